@@ -1,0 +1,43 @@
+//! The command line: arguments and printing, nothing else.
+
+mod formal;
+mod output;
+
+use crate::diagnostic::ErrorKind;
+use clap::{Parser, Subcommand};
+use output::{Output, Status};
+use std::process::ExitCode;
+
+/// A behavioural simulator: write a creature as a process, check it, and run millions.
+#[derive(Parser)]
+#[command(name = "sillage", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Formal(formal::Command),
+}
+
+/// Runs the `sillage` command on this process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let output = Output::new(arguments.json);
+    let outcome = match arguments.command {
+        Command::Formal(command) => command.execute(&output),
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        output.error(&error);
+        match error.kind() {
+            ErrorKind::Input => Status::BadInput,
+            ErrorKind::Fault => Status::Failed,
+        }
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,64 @@
+//! Printing: words for people or JSON for programs, and the exit status.
+
+use crate::diagnostic::{Error, Problem};
+use serde::Serialize;
+use serde_json::json;
+use std::io::{IsTerminal, Write, stderr, stdout};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// Done, or it holds.
+    Done = 0,
+    /// It does not hold, or the run hit a fault.
+    Failed = 1,
+    BadInput = 2,
+    /// The checker cannot tell.
+    Unknown = 3,
+}
+
+pub struct Output {
+    json: bool,
+    colour: bool,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        let plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        Self { json, colour: stderr().is_terminal() && !plain }
+    }
+
+    /// Prints a command's result: `data` with `--json`, and otherwise `words`.
+    pub fn result(&self, data: &impl Serialize, words: &str) {
+        let text = if self.json { json!(data).to_string() } else { printable(words.trim_end()) };
+        // A reader that has closed the pipe wants no more.
+        let _ = writeln!(stdout(), "{text}");
+    }
+
+    pub fn warning(&self, problem: &Problem) {
+        let _ = writeln!(stderr(), "{}\n", problem.render_warning(self.colour));
+    }
+
+    pub fn error(&self, error: &Error) {
+        let _ = writeln!(stderr(), "{}", error.render(self.colour));
+        if self.json {
+            let errors: Vec<_> = error.problems().iter().map(problem_json).collect();
+            self.result(&json!({ "errors": errors }), "");
+        }
+    }
+}
+
+pub fn problem_json(problem: &Problem) -> serde_json::Value {
+    let place = problem.location.as_ref();
+    json!({
+        "message": problem.message,
+        "hint": problem.hint,
+        "file": place.map(|place| &place.file),
+        "line": place.map(|place| place.line),
+        "column": place.map(|place| place.column),
+    })
+}
+
+/// Keeps a name from a user's file from acting as a terminal command.
+fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
+}

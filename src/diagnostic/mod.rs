@@ -1,0 +1,42 @@
+//! Errors as data: where, what, and what to change.
+
+mod error;
+mod source;
+
+pub use error::{Error, ErrorKind, Location, Problem};
+pub use source::{FileId, Sources, Span};
+
+/// A problem at a place in a source. [`Sources::error`] makes it fit to show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub span: Span,
+    pub message: String,
+    pub hint: String,
+}
+
+impl Diagnostic {
+    pub fn new(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { span, message: message.into(), hint: hint.into() }
+    }
+}
+
+/// "did you mean …?", if one of `known` is a likely spelling of `name`.
+pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let wanted = name.to_lowercase();
+    let allowed = (wanted.chars().count() / 3).clamp(1, 3);
+    (known.into_iter())
+        .filter(|other| *other != name && other.len().abs_diff(name.len()) <= 4 * allowed)
+        .map(|other| (strsim::osa_distance(&wanted, &other.to_lowercase()), other))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min()
+        .map(|(_, other)| format!("did you mean `{other}`?"))
+}
+
+/// A likely spelling of `name`, or else the list of what is allowed.
+pub fn suggest_or_list<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    suggest(name, known.iter().copied()).unwrap_or_else(|| match known.as_slice() {
+        [] => "there is none to choose from".into(),
+        _ => format!("choose from `{}`", known.join("`, `")),
+    })
+}

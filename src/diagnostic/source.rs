@@ -1,0 +1,140 @@
+//! The texts that were read, and places in them.
+
+use super::{Diagnostic, Error, ErrorKind, Location, Problem};
+use crate::limits;
+use std::{fs::File, io::Read, ops::Range, path::Path, sync::Arc};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(u32);
+
+/// A range of bytes in a source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, bytes: Range<usize>) -> Self {
+        Self { file, start: bytes.start as u32, end: bytes.end as u32 }
+    }
+
+    /// From the start of this span to the end of `last`.
+    #[must_use]
+    pub fn to(self, last: Self) -> Self {
+        Self { end: last.end.max(self.end), ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Source {
+    name: String,
+    text: Arc<str>,
+}
+
+/// Every text that a command has read: files, and arguments such as `--set`.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<Source>,
+}
+
+impl Sources {
+    pub fn add(&mut self, name: impl Into<String>, text: &str) -> FileId {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        self.files.push(Source { name: name.into(), text: text.into() });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Reads a text file. The error is a sentence that names the file and the cause.
+    pub fn read(&mut self, path: &Path) -> Result<FileId, String> {
+        let name = path.display().to_string();
+        if let Some(index) = self.files.iter().position(|file| file.name == name) {
+            return Ok(FileId(index as u32));
+        }
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(limits::TEXT_FILE_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|cause| format!("cannot read {name}: {cause}"))?;
+        if bytes.len() as u64 > limits::TEXT_FILE_BYTES {
+            return Err(format!("{name} is over {} MiB", limits::TEXT_FILE_BYTES >> 20));
+        }
+        let text = decode(&bytes).map_err(|line| {
+            format!("line {line} of {name} is not UTF-8; save the file as UTF-8")
+        })?;
+        Ok(self.add(name, &text))
+    }
+
+    /// Reads a file that was named on the command line.
+    pub fn open(&mut self, path: &Path) -> Result<FileId, Error> {
+        self.read(path).map_err(|message| Error::input(message, "check the path and the file"))
+    }
+
+    pub fn name(&self, file: FileId) -> &str {
+        &self.files[file.0 as usize].name
+    }
+
+    pub fn text(&self, file: FileId) -> &Arc<str> {
+        &self.files[file.0 as usize].text
+    }
+
+    pub fn excerpt(&self, span: Span) -> &str {
+        self.text(span.file).get(span.start as usize..span.end as usize).unwrap_or("")
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let text = self.text(span.file);
+        let start = text.floor_char_boundary(span.start as usize);
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line = text[line_start..].lines().next().unwrap_or("");
+        let first = (start - line_start).min(line.len());
+        let last = line.ceil_char_boundary((span.end as usize).saturating_sub(line_start));
+        Location {
+            file: self.name(span.file).to_owned(),
+            line: text[..start].matches('\n').count() + 1,
+            column: line[..first].chars().count() + 1,
+            text: line.to_owned(),
+            marked: first..last.max(first),
+        }
+    }
+
+    pub fn problem(&self, diagnostic: Diagnostic) -> Problem {
+        let Diagnostic { span, message, hint } = diagnostic;
+        Problem { message, hint, location: Some(self.locate(span)) }
+    }
+
+    /// Bad input: the diagnostics in the order of the text, each once.
+    pub fn error(&self, mut diagnostics: Vec<Diagnostic>) -> Error {
+        diagnostics.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
+        diagnostics.dedup_by(|a, b| a.span == b.span);
+        let unshown = diagnostics.len().saturating_sub(limits::PROBLEMS_SHOWN);
+        diagnostics.truncate(limits::PROBLEMS_SHOWN);
+        let problems = diagnostics.into_iter().map(|each| self.problem(each)).collect();
+        Error { kind: ErrorKind::Input, problems, unshown }
+    }
+
+    /// A run that cannot go on.
+    pub fn fault(&self, diagnostic: Diagnostic) -> Error {
+        Error { kind: ErrorKind::Fault, problems: vec![self.problem(diagnostic)], unshown: 0 }
+    }
+}
+
+/// UTF-8, or UTF-16 with its byte-order mark. The error is the first line that is neither.
+fn decode(bytes: &[u8]) -> Result<String, usize> {
+    let unit = match bytes {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => {
+            let line_of =
+                |end: usize| bytes[..end].iter().filter(|&&byte| byte == b'\n').count() + 1;
+            return str::from_utf8(bytes)
+                .map(str::to_owned)
+                .map_err(|bad| line_of(bad.valid_up_to()));
+        }
+    };
+    let mut text = String::new();
+    for letter in char::decode_utf16(bytes.as_chunks().0.iter().map(|pair| unit(*pair))) {
+        text.push(letter.map_err(|_| text.matches('\n').count() + 1)?);
+    }
+    Ok(text)
+}

@@ -1,0 +1,3 @@
+//! Text to a typed program.
+
+pub mod ccs;

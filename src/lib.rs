@@ -1,0 +1,13 @@
+//! Sillage, a behavioural simulator.
+
+pub mod cli;
+mod diagnostic;
+mod lang;
+mod limits;
+mod math;
+mod pool;
+mod scent;
+mod space;
+mod verify;
+
+pub use diagnostic::{Error, ErrorKind, Location, Problem};

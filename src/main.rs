@@ -1,0 +1,5 @@
+//! The `sillage` command.
+
+fn main() -> std::process::ExitCode {
+    sillage::cli::main()
+}

@@ -1,0 +1,7 @@
+//! Arithmetic and random numbers that give the same bits on every machine.
+
+mod random;
+mod simd;
+
+pub use random::{Key, Stream};
+pub use simd::Vectors;

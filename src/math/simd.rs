@@ -1,0 +1,27 @@
+//! The choice of vector instructions, made at run time.
+
+use fearless_simd::Level;
+
+/// Which vector instructions a run may use. Results are the same for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Vectors {
+    /// The widest that this processor has.
+    #[default]
+    Widest,
+    /// Nothing wider than AVX2.
+    Avx2,
+    /// Only what every processor of this family has: SSE2 on x86-64.
+    Baseline,
+}
+
+impl Vectors {
+    pub(crate) fn level(self) -> Level {
+        match self {
+            Self::Baseline => Level::baseline(),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Self::Avx2 => Level::new().as_avx2().map_or_else(Level::new, Level::Avx2),
+            _ => Level::new(),
+        }
+    }
+}

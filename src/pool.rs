@@ -1,0 +1,65 @@
+//! The worker threads.
+
+use crate::diagnostic::Error;
+use rayon::prelude::*;
+
+/// A fixed set of threads. Results come back in the order of the tasks, whichever thread ran them.
+pub struct Pool {
+    /// A pool of one has no thread of its own: the caller does the work.
+    threads: Option<rayon::ThreadPool>,
+}
+
+impl Pool {
+    pub fn new(threads: usize) -> Result<Self, Error> {
+        if threads <= 1 {
+            return Ok(Self::serial());
+        }
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(16 << 20);
+        match builder.thread_name(|index| format!("sillage-{index}")).build() {
+            Ok(pool) => Ok(Self { threads: Some(pool) }),
+            Err(cause) => Err(Error::input(
+                format!("cannot start {threads} threads: {cause}"),
+                "ask for fewer with --threads",
+            )),
+        }
+    }
+
+    pub fn serial() -> Self {
+        Self { threads: None }
+    }
+
+    pub fn size(&self) -> usize {
+        self.threads.as_ref().map_or(1, rayon::ThreadPool::current_num_threads)
+    }
+
+    /// Runs `work` on one of the pool's threads, from where sharing out tasks costs least.
+    pub fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        match &self.threads {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
+    /// Runs every task and returns when all are done. A lone task runs on the calling thread.
+    pub fn map<T: Send, R: Send>(
+        &self,
+        tasks: impl IntoIterator<Item = T>,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        let mut slots: Vec<_> = tasks.into_iter().map(|task| (Some(task), None)).collect();
+        let mut jobs: Vec<_> =
+            (slots.iter_mut()).map(|(task, result)| || *result = task.take().map(&work)).collect();
+        self.run(jobs.iter_mut().map(|job| job as &mut (dyn FnMut() + Send)).collect());
+        slots.into_iter().filter_map(|(_, result)| result).collect()
+    }
+
+    /// Not generic, so that rayon's machinery is compiled once.
+    fn run(&self, jobs: Vec<&mut (dyn FnMut() + Send)>) {
+        match &self.threads {
+            Some(pool) if jobs.len() > 1 => {
+                pool.install(|| jobs.into_par_iter().with_max_len(1).for_each(|job| job()));
+            }
+            _ => jobs.into_iter().for_each(|job| job()),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Scent: diffusion, decay, wind and the ledger.

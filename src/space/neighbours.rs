@@ -1,0 +1,1 @@
+//! Finding the bodies near a point.

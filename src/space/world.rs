@@ -1,0 +1,89 @@
+//! The world's extent, and what happens at its edges.
+
+use glam::{DVec3, IVec3};
+
+/// What the edges of a world with a size do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Boundary {
+    /// They stop bodies, sight and scent.
+    Wall,
+    /// They stop bodies and sight, and scent escapes through them.
+    Open,
+    /// Each leads to the opposite one.
+    Wrap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct World {
+    /// In a plane every z is 0, and there is one layer of voxels.
+    pub planar: bool,
+    /// Metres from the origin; a plane's z is 0. `None` is a world without bounds.
+    pub size: Option<DVec3>,
+    pub boundary: Boundary,
+    /// The edge of a voxel, in metres.
+    pub voxel: f64,
+}
+
+impl World {
+    pub fn axes(&self) -> usize {
+        if self.planar { 2 } else { 3 }
+    }
+
+    /// The size, if the world wraps.
+    #[inline]
+    pub fn period(&self) -> Option<DVec3> {
+        self.size.filter(|_| self.boundary == Boundary::Wrap)
+    }
+
+    /// The size, if the edges stop bodies.
+    #[inline]
+    pub fn walls(&self) -> Option<DVec3> {
+        self.size.filter(|_| self.boundary != Boundary::Wrap)
+    }
+
+    /// The same place with each coordinate in [0, size), if the world wraps.
+    #[inline]
+    pub fn wrap(&self, mut point: DVec3) -> DVec3 {
+        if let Some(period) = self.period() {
+            for axis in 0..self.axes() {
+                point[axis] = wrap(point[axis], period[axis]);
+            }
+        }
+        point
+    }
+
+    /// The shortest way between two wrapped points.
+    #[inline]
+    pub fn offset(&self, from: DVec3, to: DVec3) -> DVec3 {
+        let direct = to - from;
+        match self.period() {
+            Some(period) => {
+                DVec3::from_array([0, 1, 2].map(|axis| shortest(direct[axis], period[axis])))
+            }
+            None => direct,
+        }
+    }
+
+    /// The voxel that holds a wrapped point.
+    #[inline]
+    pub fn voxel_at(&self, point: DVec3) -> IVec3 {
+        (point / self.voxel).floor().as_ivec3()
+    }
+}
+
+#[inline]
+pub fn wrap(coordinate: f64, period: f64) -> f64 {
+    if coordinate > 0.0 && coordinate < period {
+        return coordinate;
+    }
+    // A tiny negative number rounds up to the period itself, and adding zero turns -0 into 0.
+    let wrapped = coordinate.rem_euclid(period);
+    if wrapped < period { wrapped + 0.0 } else { 0.0 }
+}
+
+#[inline(always)]
+pub fn shortest(difference: f64, period: f64) -> f64 {
+    let down = if difference > 0.5 * period { period } else { 0.0 };
+    let up = if difference < -0.5 * period { period } else { 0.0 };
+    difference - down + up
+}

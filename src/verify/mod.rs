@@ -1,0 +1,1 @@
+//! Transition systems, equivalences and properties. It knows no voxel.
