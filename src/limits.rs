@@ -24,3 +24,28 @@ pub const VOXEL_COORDINATE: i32 = 1 << 30;
 pub const STATES: usize = 2_000_000;
 /// Transitions in a transition system, for each state allowed.
 pub const TRANSITIONS_PER_STATE: usize = 16;
+
+/// Parts of an expression with its functions written out, or of a choice with its calls written out.
+pub const EXPANDED_SIZE: u32 = 100_000;
+/// Levels in an expression with its functions written out.
+pub const EXPANDED_DEPTH: u32 = 400;
+/// Parallel components in one actor.
+pub const COMPONENTS: usize = 64;
+/// Steps that one actor takes in one tick.
+pub const STEPS_IN_A_TICK: u32 = 100_000;
+/// Kinds of actor in a scene.
+pub const KINDS: usize = 127;
+/// Living actors.
+pub const ACTORS: usize = 1 << 25;
+/// Actors ever born in a run, since an id is an integer of the language.
+pub const IDS: u32 = i32::MAX as u32;
+/// Ticks in a run, since `now` is an integer of the language.
+pub const TICKS: u64 = i32::MAX as u64;
+/// Group members that one actor senses in one tick.
+pub const MEMBERS_IN_A_TICK: usize = 1 << 26;
+/// Signals delivered in one tick.
+pub const MESSAGES: usize = 1 << 27;
+/// Cells across an eye's image.
+pub const EYE_CELLS: i32 = 255;
+/// Voxels that an eye, a nose or `surface` reaches.
+pub const REACH_VOXELS: f64 = 100_000.0;
