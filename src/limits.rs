@@ -13,6 +13,10 @@ pub const THREADS: usize = 1024;
 pub const SHAPES: usize = 1_000_000;
 /// Chunks of 8³ voxels that hold solid.
 pub const SOLID_CHUNKS: usize = 4 << 20;
+/// Tests of a shape against a block of voxels, in finding the chunks that hold solid.
+pub const SCAN_TESTS: usize = 64 << 20;
+/// Times that a ray or one step of a body is followed round a wrapped world with solids.
+pub const LAPS: u32 = 256;
 /// Chunks of 8³ voxels that hold one scent.
 pub const SCENT_CHUNKS: usize = 1 << 20;
 /// Scent sub-steps in one tick.

@@ -1,5 +1,7 @@
 //! The world's extent, and what happens at its edges.
 
+use super::chunk::{EDGE, Mask};
+use crate::limits;
 use glam::{DVec3, IVec3};
 
 /// What the edges of a world with a size do.
@@ -68,6 +70,33 @@ impl World {
     #[inline]
     pub fn voxel_at(&self, point: DVec3) -> IVec3 {
         (point / self.voxel).floor().as_ivec3()
+    }
+
+    /// The size, rounded up to whole voxels. It stops a little past the farthest voxel allowed.
+    pub fn voxels(&self) -> Option<IVec3> {
+        // 0.3 / 0.1 is three voxels, whichever way the division rounds.
+        let exact = self.size? / self.voxel;
+        let whole = if self.boundary == Boundary::Wrap {
+            exact.round()
+        } else {
+            (exact * (1.0 - 1e-12)).ceil()
+        };
+        Some(whole.as_ivec3().clamp(IVec3::ONE, IVec3::splat(limits::VOXEL_COORDINATE + 2 * EDGE)))
+    }
+
+    /// The size in voxels, if the world wraps.
+    pub fn voxel_period(&self) -> Option<IVec3> {
+        self.period().and(self.voxels())
+    }
+
+    /// The voxels of a chunk that are in the world.
+    pub fn voxels_of_chunk(&self, coordinate: IVec3) -> Mask {
+        let (mut low, mut high) =
+            self.voxels().map_or((IVec3::MIN, IVec3::MAX), |size| (IVec3::ZERO, size - 1));
+        if self.planar {
+            (low.z, high.z) = (0, 0);
+        }
+        Mask::between(low.saturating_sub(coordinate * EDGE), high.saturating_sub(coordinate * EDGE))
     }
 }
 

@@ -1,0 +1,87 @@
+//! The scene graph: shapes under nested transforms.
+
+use glam::{DAffine3, DMat3, DVec3};
+use std::sync::Arc;
+
+/// A shape in its own frame: centred on the origin, with z for its axis.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    /// Nothing but its children.
+    Group,
+    /// In a plane, a box of no height is a rectangle.
+    Box {
+        size: DVec3,
+    },
+    Sphere {
+        radius: f64,
+    },
+    Cylinder {
+        radius: f64,
+        height: f64,
+    },
+    /// Its point is at the top.
+    Cone {
+        radius: f64,
+        height: f64,
+    },
+    /// A flat disc in xy.
+    Circle {
+        radius: f64,
+    },
+    /// Straight lines from each point to the next.
+    Line {
+        points: Vec<DVec3>,
+    },
+    /// It may be concave.
+    Polygon {
+        points: Vec<DVec3>,
+    },
+    /// Filled. Each face lists indices into `points`, which must be in range.
+    Polyhedron {
+        points: Vec<DVec3>,
+        faces: Vec<Vec<usize>>,
+    },
+    /// A box in which each voxel is solid with a chance of `share`.
+    Scatter {
+        size: DVec3,
+        share: f64,
+        seed: u64,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub shape: Shape,
+    /// Hollow, with walls this thick inside the outer surface, before any scaling.
+    pub wall: Option<f64>,
+    /// From this node's frame to its parent's. It must have an inverse.
+    pub transform: DAffine3,
+    /// Taken out of the parent and the parent's earlier children.
+    pub cut: bool,
+    /// Where solids overlap, the later one's material stands.
+    pub material: u16,
+    pub children: Vec<Arc<Node>>,
+}
+
+/// Scales, turns about x, then y, then z, and moves to `at`.
+pub fn placement(at: DVec3, degrees: DVec3, scale: DVec3) -> DAffine3 {
+    let turn = |axis: usize| {
+        let (sin, cos) = sin_cos_degrees(degrees[axis]);
+        let (first, second) = ((axis + 1) % 3, (axis + 2) % 3);
+        let mut columns = DVec3::AXES;
+        columns[first] = cos * DVec3::AXES[first] + sin * DVec3::AXES[second];
+        columns[second] = cos * DVec3::AXES[second] - sin * DVec3::AXES[first];
+        DMat3::from_cols(columns[0], columns[1], columns[2])
+    };
+    DAffine3::from_mat3_translation(turn(2) * turn(1) * turn(0) * DMat3::from_diagonal(scale), at)
+}
+
+/// Exact for quarter turns, so that a turned box stays on the grid.
+fn sin_cos_degrees(degrees: f64) -> (f64, f64) {
+    match degrees.rem_euclid(360.0) {
+        90.0 => (1.0, 0.0),
+        180.0 => (0.0, -1.0),
+        270.0 => (-1.0, 0.0),
+        other => libm::sincos(other.to_radians()),
+    }
+}

@@ -1,0 +1,202 @@
+//! Rays: a DDA that steps voxel by voxel through chunks of solid, and leaps over the rest.
+
+use super::chunk::{self, EDGE};
+use super::solids::{Solids, floor};
+use crate::limits;
+use glam::{DVec3, IVec3};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub distance: f64,
+    /// `None` is the world's edge.
+    pub material: Option<u16>,
+}
+
+/// A ray's entry into a solid voxel.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    /// In voxels.
+    pub distance: f64,
+    pub voxel: IVec3,
+    pub material: u16,
+    /// The axis of the face that it came through, unless it began here.
+    pub axis: Option<usize>,
+}
+
+impl Solids {
+    /// The first solid or stopping edge within `range` along a unit direction.
+    pub fn cast(&self, from: DVec3, direction: DVec3, range: f64, ignore: &[u16]) -> Option<Hit> {
+        let (voxel, edge) = (self.world.voxel, self.distance_to_edge(from, direction));
+        let solid = self.trace(from / voxel, direction, range.min(edge) / voxel, |entry| {
+            let hit = Hit { distance: entry.distance * voxel, material: Some(entry.material) };
+            (!ignore.contains(&entry.material)).then_some(hit)
+        });
+        let sees_edge = edge <= range && edge.is_finite();
+        solid.or(sees_edge.then_some(Hit { distance: edge, material: None }))
+    }
+
+    #[inline]
+    fn distance_to_edge(&self, from: DVec3, direction: DVec3) -> f64 {
+        let Some(size) = self.world.walls() else { return f64::INFINITY };
+        let moving = (0..self.world.axes()).filter(|axis| direction[*axis] != 0.0);
+        let distances = moving.map(|axis| {
+            let edge = if direction[axis] > 0.0 { size[axis] } else { 0.0 };
+            (edge - from[axis]) / direction[axis]
+        });
+        distances.fold(f64::INFINITY, f64::min).max(0.0)
+    }
+
+    /// How far a ray or a sweep is followed, in voxels.
+    #[inline]
+    pub(super) fn longest_path(&self) -> f64 {
+        self.period.map_or(f64::INFINITY, |period| {
+            f64::from(period.max_element()) * f64::from(limits::LAPS)
+        })
+    }
+
+    /// Offers each solid voxel on a ray in turn, until `stop` has an answer. All is in voxels.
+    ///
+    /// The ray goes from voxel to voxel through faces alone, so it cannot slip between two solid
+    /// voxels that share only an edge.
+    #[inline]
+    pub fn trace<Answer>(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        range: f64,
+        mut stop: impl FnMut(Entry) -> Option<Answer>,
+    ) -> Option<Answer> {
+        if self.is_empty() || direction == DVec3::ZERO {
+            return None;
+        }
+        let (mut start, mut end) = (0.0, range.min(self.longest_path()));
+        if self.period.is_none() {
+            // The margin starts the ray in the air, so that it enters its first solid by a face.
+            let (enter, leave) =
+                self.extent.grown(DVec3::splat(0.5)).crossing(origin, direction)?;
+            (start, end) = (enter.max(0.0), end.min(leave));
+        }
+        let mut walk = Walk::new(origin, direction, start);
+        if self.period.is_none() {
+            // From very far away, rounding could start the ray anywhere.
+            walk.voxel =
+                walk.voxel.clamp(self.extent.low.as_ivec3() - 1, self.extent.high.as_ivec3());
+        }
+        while walk.distance <= end {
+            if let Some(period) = self.period {
+                walk.wrap(period);
+            }
+            let coordinate = chunk::holding(walk.voxel);
+            let found = self.chunk(coordinate);
+            let level = if found.is_some() { 0 } else { self.directory.empty_level(coordinate) };
+            let low = (coordinate >> level << level) * EDGE;
+            let high = (low + (EDGE << level)).min(self.period.unwrap_or(IVec3::MAX));
+            if low.abs().max_element() > limits::VOXEL_COORDINATE + (EDGE << level) {
+                return None;
+            }
+            let Some(found) = found else {
+                walk.leap(low, high);
+                continue;
+            };
+            let mut ahead = walk.distances_out_of(walk.voxel, walk.voxel + 1);
+            loop {
+                let index = chunk::index_of(walk.voxel);
+                if found.solid.has(index) {
+                    let Walk { distance, voxel, axis, .. } = walk;
+                    let answer =
+                        stop(Entry { distance, voxel, material: found.material(index), axis });
+                    if answer.is_some() {
+                        return answer;
+                    }
+                }
+                if !walk.step(&mut ahead, low, high) || walk.distance > end {
+                    break;
+                }
+            }
+        }
+        None
+    }
+}
+
+struct Walk {
+    origin: DVec3,
+    direction: DVec3,
+    /// Infinite on an axis along which the ray does not move.
+    inverse: DVec3,
+    voxel: IVec3,
+    distance: f64,
+    axis: Option<usize>,
+}
+
+impl Walk {
+    #[inline(always)]
+    fn new(origin: DVec3, direction: DVec3, distance: f64) -> Self {
+        // Adding zero turns -0 into 0, whose inverse is the infinity that is never reached.
+        let inverse = (direction + 0.0).recip();
+        Self {
+            origin,
+            direction,
+            inverse,
+            voxel: floor(origin + distance * direction),
+            distance,
+            axis: None,
+        }
+    }
+
+    #[inline(always)]
+    fn wrap(&mut self, period: IVec3) {
+        if !self.voxel.as_uvec3().cmplt(period.as_uvec3()).all() {
+            let wrapped = self.voxel.rem_euclid(period);
+            self.origin += (wrapped - self.voxel).as_dvec3();
+            self.voxel = wrapped;
+        }
+    }
+
+    /// For each axis, where the ray leaves the voxels from `low` up to but not including `high`.
+    #[inline(always)]
+    fn distances_out_of(&self, low: IVec3, high: IVec3) -> DVec3 {
+        let faces = IVec3::select(self.inverse.cmpgt(DVec3::ZERO), high, low).as_dvec3();
+        DVec3::select(
+            self.inverse.is_finite_mask(),
+            (faces - self.origin) * self.inverse,
+            DVec3::INFINITY,
+        )
+    }
+
+    /// Goes to the next voxel, and tells whether that is still between `low` and `high`.
+    #[inline(always)]
+    fn step(&mut self, ahead: &mut DVec3, low: IVec3, high: IVec3) -> bool {
+        let mut along = |axis: usize, ahead: &mut DVec3| {
+            self.distance = ahead[axis];
+            self.axis = Some(axis);
+            self.voxel[axis] += if self.inverse[axis] > 0.0 { 1 } else { -1 };
+            ahead[axis] += self.inverse[axis].abs();
+            (low[axis]..high[axis]).contains(&self.voxel[axis])
+        };
+        // Constant axes keep the vectors in registers.
+        if ahead.x <= ahead.y && ahead.x <= ahead.z {
+            along(0, ahead)
+        } else if ahead.y <= ahead.z {
+            along(1, ahead)
+        } else {
+            along(2, ahead)
+        }
+    }
+
+    /// Goes to the first voxel beyond an empty box.
+    #[inline(always)]
+    fn leap(&mut self, low: IVec3, high: IVec3) {
+        let exits = self.distances_out_of(low, high);
+        let axis = exits.min_position();
+        self.distance = exits[axis].max(self.distance);
+        self.axis = Some(axis);
+        // Whatever the rounding, the ray leaves from a voxel of the box and never turns back.
+        let forward = self.inverse.cmpgt(DVec3::ZERO);
+        let (least, most) =
+            (IVec3::select(forward, self.voxel, low), IVec3::select(forward, high - 1, self.voxel));
+        let within = floor(self.origin + self.distance * self.direction).max(least).min(most);
+        let beyond = IVec3::select(forward, high, low - 1);
+        self.voxel =
+            IVec3::select(IVec3::new(0, 1, 2).cmpeq(IVec3::splat(axis as i32)), beyond, within);
+    }
+}

@@ -1,0 +1,120 @@
+//! One shape, placed on the grid. Places here are in voxels.
+
+use super::convex::Convex;
+use super::mesh::Mesh;
+use super::probe::{Probe, Span, overlap};
+use crate::math::Key;
+use crate::space::Bounds;
+use glam::{DAffine3, DMat3, DVec3};
+use std::sync::Arc;
+
+/// A shape in its own frame.
+#[derive(Clone)]
+pub enum Form {
+    Convex {
+        outer: Convex,
+        cavity: Option<Convex>,
+    },
+    Mesh {
+        mesh: Arc<Mesh>,
+        wall: Option<f64>,
+    },
+    /// From the origin along x. It has no inside: it takes each voxel that it passes through.
+    Segment {
+        length: f64,
+    },
+}
+
+pub struct Primitive {
+    pub form: Form,
+    /// Keeps each voxel with this chance.
+    pub thinning: Option<(Key, f64)>,
+    pub transform: DAffine3,
+    pub bounds: Bounds,
+    inverse: DMat3,
+}
+
+impl Form {
+    pub fn bounds(&self) -> Bounds {
+        match self {
+            Self::Convex { outer, .. } => outer.bounds(),
+            Self::Mesh { mesh, .. } => mesh.bounds(),
+            Self::Segment { length } => Bounds { low: DVec3::ZERO, high: DVec3::X * length },
+        }
+    }
+}
+
+impl Primitive {
+    /// `None` if the numbers are too large or too small to work with.
+    pub fn new(form: Form, transform: DAffine3) -> Option<Self> {
+        let inverse = transform.matrix3.try_inverse()?;
+        let bounds = form.bounds().mapped(transform.matrix3).moved(transform.translation);
+        let is_finite = inverse.is_finite() && bounds.size().length_squared().is_finite();
+        is_finite.then_some(Self { form, thinning: None, transform, bounds, inverse })
+    }
+
+    pub fn segment(from: DVec3, to: DVec3) -> Option<Self> {
+        let along = (to - from).normalize_or(DVec3::X);
+        let (across, up) = along.any_orthonormal_pair();
+        let form = Form::Segment { length: from.distance(to) };
+        Self::new(form, DAffine3::from_cols(along, across, up, from))
+    }
+
+    /// False only if the block is clear of the shape.
+    pub fn meets(&self, block: Bounds) -> bool {
+        self.bounds.meets(block) && {
+            let block = self.own(block);
+            match &self.form {
+                Form::Convex { outer, cavity } => {
+                    outer.meets(block) && !cavity.is_some_and(|cavity| cavity.swallows(block))
+                }
+                Form::Mesh { mesh, wall } => mesh.meets(block, *wall),
+                Form::Segment { .. } => self.form.bounds().meets(block),
+            }
+        }
+    }
+
+    /// True only if the whole block is inside the shape.
+    pub fn swallows(&self, block: Bounds) -> bool {
+        let Form::Convex { outer, cavity: None } = self.form else { return false };
+        self.thinning.is_none() && self.bounds.meets(block) && outer.swallows(self.own(block))
+    }
+
+    /// Fills `spans` with the stretches of the probe that are inside the shape.
+    pub fn spans(&self, probe: &Probe, spans: &mut Vec<Span>) {
+        spans.clear();
+        let origin = self.inverse * (probe.origin - self.transform.translation);
+        let own = Probe { origin, direction: self.inverse * probe.direction, ..*probe };
+        match &self.form {
+            Form::Convex { outer, cavity } => {
+                let Some(whole) = outer.span(&own) else { return };
+                let empty = cavity.and_then(|cavity| cavity.span(&own));
+                match empty.filter(|empty| overlap(*empty, whole).is_some()) {
+                    Some(empty) => spans.extend(
+                        [(whole.0, empty.0), (empty.1, whole.1)]
+                            .into_iter()
+                            .filter(|(start, end)| start <= end),
+                    ),
+                    None => spans.push(whole),
+                }
+            }
+            Form::Mesh { mesh, wall } => mesh.spans(&own, *wall, spans),
+            Form::Segment { .. } => {}
+        }
+        if let Some((key, share)) = self.thinning {
+            let is_kept = |middle: f64| {
+                let [x, y, z] = probe.at(middle).floor().as_i64vec3().to_array();
+                key.with(x as u64).with(y as u64).with(z as u64).fine_unit() < share
+            };
+            let whole = spans.len();
+            for index in 0..whole {
+                spans.extend(probe.pieces(spans[index], is_kept));
+            }
+            spans.drain(..whole);
+        }
+    }
+
+    fn own(&self, block: Bounds) -> Bounds {
+        block.moved(-self.transform.translation).mapped(self.inverse)
+    }
+}

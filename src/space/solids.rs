@@ -1,0 +1,183 @@
+//! The solid voxels of a world, read without a lock.
+
+use super::chunk::{self, EDGE, Mask, VOLUME};
+use super::directory::Directory;
+use super::{Bounds, Node, TooLarge, World, scan};
+use crate::pool::Pool;
+use glam::{DVec3, IVec3};
+use std::{ops::ControlFlow, sync::Arc};
+
+pub struct Solids {
+    pub(super) world: World,
+    /// In voxels, if the world wraps.
+    pub(super) period: Option<IVec3>,
+    /// The tightest box around the solid voxels, in voxels.
+    pub(super) extent: Bounds,
+    /// In spatial order.
+    pub(super) chunks: Vec<SolidChunk>,
+    pub(super) directory: Directory,
+}
+
+pub(super) struct SolidChunk {
+    pub solid: Mask,
+    coordinate: IVec3,
+    /// Of every voxel, until a second one comes.
+    material: u16,
+    mixed: Option<Box<[u16; VOLUME]>>,
+}
+
+impl SolidChunk {
+    pub fn new(coordinate: IVec3) -> Self {
+        Self { solid: Mask::EMPTY, coordinate, material: 0, mixed: None }
+    }
+
+    pub fn add(&mut self, voxels: Mask, material: u16) {
+        if self.solid.is_empty() {
+            self.material = material;
+        } else if material != self.material && !voxels.is_empty() {
+            let mixed = self.mixed.get_or_insert_with(|| Box::new([self.material; VOLUME]));
+            voxels.for_each(|index| mixed[index] = material);
+        }
+        self.solid = self.solid.or(voxels);
+    }
+
+    #[inline]
+    pub fn material(&self, index: usize) -> u16 {
+        self.mixed.as_ref().map_or(self.material, |mixed| mixed[index])
+    }
+
+    fn extent(&self) -> Bounds {
+        let layers = self.solid.0;
+        let plan = layers.iter().fold(0, |all, layer| all | layer);
+        let used = [
+            plan.to_le_bytes().iter().fold(0, |all, row| all | row),
+            (plan.to_le_bytes().iter().rev()).fold(0, |all, row| all << 1 | u8::from(*row != 0)),
+            layers.iter().rev().fold(0, |all, layer| all << 1 | u8::from(*layer != 0)),
+        ];
+        let corner = (self.coordinate * EDGE).as_dvec3();
+        Bounds {
+            low: corner + DVec3::from_array(used.map(|bits| f64::from(bits.trailing_zeros()))),
+            high: corner + DVec3::from_array(used.map(|bits| f64::from(8 - bits.leading_zeros()))),
+        }
+    }
+}
+
+impl Solids {
+    pub fn build(world: World, roots: &[Arc<Node>], pool: &Pool) -> Result<Self, TooLarge> {
+        let chunks = scan::convert(world, roots, pool)?;
+        let extent = chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.union(chunk.extent()));
+        let coordinates: Vec<_> = chunks.iter().map(|chunk| chunk.coordinate).collect();
+        let (low, high) =
+            (chunk::holding(extent.low.as_ivec3()), chunk::holding(extent.high.as_ivec3()));
+        let directory = Directory::new(&coordinates, low, high);
+        Ok(Self { world, period: world.voxel_period(), extent, chunks, directory })
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.chunks.is_empty()
+    }
+
+    pub fn voxel_count(&self) -> u64 {
+        self.chunks.iter().map(|chunk| u64::from(chunk.solid.count())).sum()
+    }
+
+    /// The tightest box around the solid voxels, in voxels.
+    pub fn extent(&self) -> Bounds {
+        self.extent
+    }
+
+    #[inline]
+    pub fn material_at(&self, voxel: IVec3) -> Option<u16> {
+        let voxel = self.period.map_or(voxel, |period| voxel.rem_euclid(period));
+        let (chunk, index) = (self.chunk(chunk::holding(voxel))?, chunk::index_of(voxel));
+        chunk.solid.has(index).then(|| chunk.material(index))
+    }
+
+    /// The voxels of a chunk that are in the world and not solid.
+    pub fn air_in(&self, coordinate: IVec3) -> Mask {
+        let solid = self.chunk(coordinate).map_or(Mask::EMPTY, |chunk| chunk.solid);
+        self.world.voxels_of_chunk(coordinate).without(solid)
+    }
+
+    #[inline(always)]
+    pub(super) fn chunk(&self, coordinate: IVec3) -> Option<&SolidChunk> {
+        self.directory.find(coordinate).map(|place| &self.chunks[place])
+    }
+
+    /// Whether a box, in voxels, meets a solid voxel.
+    #[inline]
+    pub(super) fn any_in(&self, block: Bounds) -> bool {
+        self.chunks_in(block, &mut |_, _, _| ControlFlow::Break(())).is_break()
+    }
+
+    /// Visits the lowest corner and the material of each solid voxel that meets a box. Both box
+    /// and corner are in voxels, and run on past the seam of a wrapped world.
+    #[inline]
+    pub(super) fn voxels_in(&self, block: Bounds, mut visit: impl FnMut(DVec3, u16)) {
+        let _ = self.chunks_in(block, &mut |chunk, voxels, corner| {
+            voxels.for_each(|index| {
+                visit(corner + chunk::offset_of(index).as_dvec3(), chunk.material(index))
+            });
+            ControlFlow::Continue(())
+        });
+    }
+
+    #[inline]
+    fn chunks_in(&self, block: Bounds, visit: &mut impl ChunkVisitor) -> ControlFlow<()> {
+        let Some(period) = self.period.filter(|_| !self.is_empty()) else {
+            return self.chunks_in_copy(block, DVec3::ZERO, visit);
+        };
+        let period = period.as_dvec3();
+        let (first, last) = (floor(block.low / period), floor(block.high / period));
+        chunk::coordinates(first, last).try_for_each(|lap| {
+            let shift = lap.as_dvec3() * period;
+            self.chunks_in_copy(block.moved(-shift), shift, visit)
+        })
+    }
+
+    #[inline]
+    fn chunks_in_copy(
+        &self,
+        block: Bounds,
+        shift: DVec3,
+        visit: &mut impl ChunkVisitor,
+    ) -> ControlFlow<()> {
+        let block = block.intersection(self.extent);
+        if block.is_empty() {
+            return ControlFlow::Continue(());
+        }
+        let (low, high) = (floor(block.low), floor(block.high));
+        let mut offer = |chunk: &SolidChunk| {
+            let corner = chunk.coordinate * EDGE;
+            let voxels = chunk
+                .solid
+                .and(Mask::between(low.saturating_sub(corner), high.saturating_sub(corner)));
+            if voxels.is_empty() {
+                ControlFlow::Continue(())
+            } else {
+                visit(chunk, voxels, corner.as_dvec3() + shift)
+            }
+        };
+        let (first, last) = (chunk::holding(low), chunk::holding(high));
+        if (last - first + 1).as_dvec3().element_product() > self.chunks.len() as f64 {
+            return self.chunks.iter().try_for_each(offer);
+        }
+        chunk::coordinates(first, last)
+            .filter_map(|coordinate| self.chunk(coordinate))
+            .try_for_each(&mut offer)
+    }
+}
+
+/// Takes a chunk, those of its solid voxels that were asked for, and its lowest corner.
+trait ChunkVisitor: FnMut(&SolidChunk, Mask, DVec3) -> ControlFlow<()> {}
+impl<Visit: FnMut(&SolidChunk, Mask, DVec3) -> ControlFlow<()>> ChunkVisitor for Visit {}
+
+/// Without SSE4, which the portable build cannot assume, `f64::floor` is a call.
+#[inline(always)]
+pub(super) fn floor(point: DVec3) -> IVec3 {
+    IVec3::from_array(point.to_array().map(|value| {
+        let whole = value as i32;
+        whole.saturating_sub(i32::from(f64::from(whole) > value))
+    }))
+}

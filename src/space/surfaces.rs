@@ -1,0 +1,106 @@
+//! What is near a point: the closest surface, and whether a body fits.
+
+use super::Bounds;
+use super::solids::{Solids, floor};
+use glam::DVec3;
+
+/// A body that overlaps by this many voxels only touches: the rest is rounding.
+pub(super) const ROUNDING: f64 = 1e-9;
+/// The first reach of a search, in voxels. It doubles until something is found.
+const FIRST_REACH: f64 = 2.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Surface {
+    /// To the closest point. It is zero from inside a solid.
+    pub offset: DVec3,
+    /// `None` is the world's edge.
+    pub material: Option<u16>,
+}
+
+impl Solids {
+    /// Whether a sphere is inside the world and in no solid. It may touch either.
+    pub fn is_clear(&self, centre: DVec3, radius: f64) -> bool {
+        let overlap = radius / self.world.voxel - ROUNDING;
+        let least = (overlap * self.world.voxel).max(0.0);
+        let is_inside = self.world.walls().is_none_or(|size| {
+            (0..self.world.axes()).all(|axis| (least..size[axis] - least).contains(&centre[axis]))
+        });
+        let point = self.world.wrap(centre) / self.world.voxel;
+        is_inside
+            && (self.is_empty() || self.material_at(floor(point)).is_none())
+            && (overlap <= 0.0 || self.nearest_voxel(point, overlap, |_| true).is_none())
+    }
+
+    /// The closest surface within `range`. Stopping edges count unless `only` names materials.
+    pub fn nearest_surface(
+        &self,
+        point: DVec3,
+        range: f64,
+        only: Option<&[u16]>,
+    ) -> Option<Surface> {
+        let edge =
+            self.nearest_edge(point).filter(|offset| only.is_none() && offset.length() <= range);
+        let (voxel, range) = (self.world.voxel, edge.map_or(range, DVec3::length));
+        let counts = |material| only.is_none_or(|only| only.contains(&material));
+        match self.nearest_voxel(self.world.wrap(point) / voxel, range / voxel, counts) {
+            Some((offset, material)) => {
+                Some(Surface { offset: offset * voxel, material: Some(material) })
+            }
+            None => edge.map(|offset| Surface { offset, material: None }),
+        }
+    }
+
+    fn nearest_edge(&self, point: DVec3) -> Option<DVec3> {
+        let size = self.world.walls()?;
+        let gap = |axis: usize| {
+            if 2.0 * point[axis] <= size[axis] { -point[axis] } else { size[axis] - point[axis] }
+        };
+        let axis = (0..self.world.axes())
+            .min_by(|first, second| gap(*first).abs().total_cmp(&gap(*second).abs()))?;
+        let mut offset = DVec3::ZERO;
+        offset[axis] = gap(axis);
+        Some(offset)
+    }
+
+    /// The offset to the closest voxel that counts, and its material. All is in voxels.
+    pub(super) fn nearest_voxel(
+        &self,
+        point: DVec3,
+        range: f64,
+        counts: impl Fn(u16) -> bool,
+    ) -> Option<(DVec3, u16)> {
+        if self.is_empty() {
+            return None;
+        }
+        let farthest = match self.period {
+            Some(period) => period.as_dvec3().length(),
+            None => (point - self.extent.low).abs().max((point - self.extent.high).abs()).length(),
+        };
+        let range = range.min(farthest);
+        let mut reach = range.min(FIRST_REACH);
+        loop {
+            let (mut nearest, mut least) = (None, reach * reach);
+            self.voxels_in(
+                Bounds::around(point, self.margin(reach + ROUNDING)),
+                |low, material| {
+                    let offset = Bounds { low, high: low + 1.0 }.nearest(point) - point;
+                    if offset.length_squared() <= least && counts(material) {
+                        (nearest, least) = (Some((offset, material)), offset.length_squared());
+                    }
+                },
+            );
+            if nearest.is_some() || reach >= range {
+                return nearest;
+            }
+            reach = range.min(2.0 * reach);
+        }
+    }
+
+    /// How far to look along each axis for what is within `reach`. Past half a period, every
+    /// voxel has a nearer copy.
+    #[inline]
+    pub(super) fn margin(&self, reach: f64) -> DVec3 {
+        let margin = DVec3::new(reach, reach, if self.world.planar { 0.0 } else { reach });
+        self.period.map_or(margin, |period| margin.min(0.5 * period.as_dvec3() + 1.0))
+    }
+}
