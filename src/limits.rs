@@ -53,3 +53,13 @@ pub const MESSAGES: usize = 1 << 27;
 pub const EYE_CELLS: i32 = 255;
 /// Voxels that an eye, a nose or `surface` reaches.
 pub const REACH_VOXELS: f64 = 100_000.0;
+/// The most that `--max-states` may say, since transitions are numbered in 32 bits.
+pub const MOST_STATES: usize = 100_000_000;
+/// Steps of work in one stage of a check, for each state allowed.
+pub const STEPS_PER_STATE: usize = 256;
+/// Bytes of tables in one stage of a check, for each state allowed.
+pub const BYTES_PER_STATE: usize = 160;
+/// A lower `--max-states` than this lowers the limit on states alone.
+pub const LEAST_BUDGET_STATES: usize = 100_000;
+/// Bytes in a line of a `.aut` file.
+pub const AUT_LINE_BYTES: u64 = 64 << 10;
