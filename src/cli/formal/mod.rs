@@ -1,0 +1,67 @@
+//! The commands `check`, `equiv` and `lts`.
+
+mod check;
+mod equiv;
+mod lts;
+mod subject;
+
+use super::output::{Output, Status};
+use crate::diagnostic::Error;
+use crate::limits;
+use crate::verify::{Budget, Exceeded};
+use serde_json::{Value, json};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Look for a deadlock, or check a formula
+    Check(check::Check),
+    /// Compare two processes
+    Equiv(equiv::Equiv),
+    /// Build a transition system, and minimise or write it
+    Lts(lts::Build),
+}
+
+impl Command {
+    pub fn execute(self, output: &Output) -> Result<Status, Error> {
+        match self {
+            Self::Check(command) => command.execute(output),
+            Self::Equiv(command) => command.execute(output),
+            Self::Lts(command) => command.execute(output),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+struct Limit {
+    /// Say "unknown" past this many states; the bounds on memory and work grow with it
+    #[arg(long, value_name = "N", default_value_t = limits::STATES as u64)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=limits::MOST_STATES as u64))]
+    max_states: u64,
+}
+
+impl Limit {
+    fn budget(&self) -> Budget {
+        Budget { states: self.max_states as usize }
+    }
+
+    /// Says "unknown". `data` has `null` for each answer.
+    fn give_up(&self, exceeded: Exceeded, mut data: Value, output: &Output) -> Status {
+        data["unknown"] = json!(exceeded.to_string());
+        let words = format!(
+            "unknown: {exceeded}\nThe system is infinite, or needs a --max-states above {}.",
+            self.max_states
+        );
+        output.result(&data, &words);
+        Status::Unknown
+    }
+}
+
+/// "1 state", "2 states".
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn size(lts: &crate::verify::Lts) -> String {
+    let (states, transitions) = (lts.graph.state_count(), lts.graph.transition_count());
+    format!("{}, {}", counted(states, "state"), counted(transitions, "transition"))
+}

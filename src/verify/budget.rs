@@ -1,0 +1,73 @@
+//! How much the checker may build and do before it says "unknown".
+
+use crate::limits;
+
+/// Every bound grows with one number, the states allowed.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub states: usize,
+}
+
+/// Why the checker stopped short of an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Exceeded {
+    #[error("there are more than {0} states")]
+    States(usize),
+    #[error("there are more than {0} transitions")]
+    Transitions(usize),
+    #[error("{0} takes more memory than the limit on states allows")]
+    Memory(&'static str),
+    #[error("{0} takes more work than the limit on states allows")]
+    Work(&'static str),
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { states: limits::STATES }
+    }
+}
+
+impl Budget {
+    /// A low limit on states must not starve a system that fits it.
+    fn scale(self) -> usize {
+        self.states.max(limits::LEAST_BUDGET_STATES)
+    }
+
+    pub fn transitions(self) -> usize {
+        self.scale() * limits::TRANSITIONS_PER_STATE
+    }
+
+    /// For a search of the checker's own making, whose states are not the user's.
+    pub fn for_search(self) -> Self {
+        Self { states: self.scale() }
+    }
+
+    /// `task` names what is measured, as the subject of a sentence.
+    pub fn meter(self, task: &'static str) -> Meter {
+        Meter {
+            task,
+            steps_left: self.scale() * limits::STEPS_PER_STATE,
+            bytes: self.scale() * limits::BYTES_PER_STATE,
+        }
+    }
+}
+
+/// Counts the work of one task, and not its time, so that every machine gives the same answer.
+pub struct Meter {
+    task: &'static str,
+    steps_left: usize,
+    bytes: usize,
+}
+
+impl Meter {
+    /// A step is about one look at a transition.
+    pub fn spend(&mut self, steps: usize) -> Result<(), Exceeded> {
+        self.steps_left = self.steps_left.checked_sub(steps).ok_or(Exceeded::Work(self.task))?;
+        Ok(())
+    }
+
+    /// Whether the task's tables may take `bytes` in all.
+    pub fn hold(&self, bytes: usize) -> Result<(), Exceeded> {
+        if bytes > self.bytes { Err(Exceeded::Memory(self.task)) } else { Ok(()) }
+    }
+}

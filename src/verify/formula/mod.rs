@@ -1,0 +1,149 @@
+//! Hennessy-Milner logic with recursion, in CAAL's spelling.
+
+mod evidence;
+mod parser;
+mod solve;
+mod writer;
+
+pub use writer::{Text, Writer};
+
+use super::budget::{Budget, Exceeded};
+use super::components::components;
+use super::graph::{Edge, Label};
+use super::lts::{Labels, Lts};
+use crate::diagnostic::{Diagnostic, Error, FileId, Sources, Span, suggest};
+use solve::Solution;
+
+type NodeId = u32;
+
+/// Each operator has two forms, so there is no need for negation.
+#[derive(Clone, Debug)]
+struct Node {
+    /// `and` or a box, and not `or` or a diamond.
+    every: bool,
+    operator: Operator,
+    span: Span,
+}
+
+#[derive(Clone, Debug)]
+enum Operator {
+    /// With no operand it is `tt` or `ff`. A variable has one, its body.
+    Junction(Vec<NodeId>),
+    /// One step, with an index into [`Formula::action_sets`].
+    Step(u32, NodeId),
+    /// Any number of silent steps. A weak modality is made of these and one step.
+    Silently(NodeId),
+}
+
+impl Node {
+    fn operands(&self) -> &[NodeId] {
+        match &self.operator {
+            Operator::Junction(operands) => operands,
+            Operator::Step(_, body) | Operator::Silently(body) => std::slice::from_ref(body),
+        }
+    }
+}
+
+/// Names with their places, or `None` for any action.
+type ActionSet = Option<Vec<(String, Span)>>;
+
+/// An `X min= …` or `X max= …`.
+struct Equation {
+    variable: NodeId,
+    greatest: bool,
+}
+
+/// A variable is a node that its uses point to, so recursion is a cycle.
+#[derive(Debug)]
+pub struct Formula {
+    nodes: Vec<Node>,
+    root: NodeId,
+    action_sets: Vec<ActionSet>,
+    /// Nodes on one cycle share a stratum. An operand's is never higher than its parent's.
+    strata: Vec<u32>,
+    /// For each stratum, whether it is a greatest fixed point; `None` if it has no variable.
+    greatest: Vec<Option<bool>>,
+}
+
+pub struct Verdict {
+    pub holds: bool,
+    /// A counterexample, or an example if the formula holds, when one run is enough.
+    pub evidence: Option<Evidence>,
+}
+
+/// A shortest run that settles a formula.
+pub struct Evidence {
+    pub path: Vec<Edge>,
+    pub ending: Ending,
+}
+
+pub enum Ending {
+    /// At the end of the path, this part of the formula has the value of the whole.
+    Settled(Span),
+    /// The path repeats for ever from this step on.
+    Loop(usize),
+}
+
+impl Formula {
+    pub fn parse(sources: &Sources, file: FileId) -> Result<Self, Error> {
+        parser::parse(sources.text(file), file).map_err(|problems| sources.error(problems))
+    }
+
+    fn stratify(
+        nodes: Vec<Node>,
+        root: NodeId,
+        action_sets: Vec<ActionSet>,
+        equations: &[Equation],
+    ) -> Result<Self, Diagnostic> {
+        let strata = components(nodes.len(), |id| nodes[id as usize].operands().iter().copied());
+        let mut greatest = vec![None; nodes.len()];
+        for equation in equations {
+            let sign = &mut greatest[strata[equation.variable as usize] as usize];
+            if *sign.get_or_insert(equation.greatest) != equation.greatest {
+                return Err(Diagnostic::new(
+                    nodes[equation.variable as usize].span,
+                    "a `min=` and a `max=` variable depend on each other",
+                    "variables that depend on each other must be all `min=` or all `max=`",
+                ));
+            }
+        }
+        Ok(Self { nodes, root, action_sets, strata, greatest })
+    }
+
+    /// Warnings: an action that the system has never heard of is most likely misspelt.
+    pub fn unknown_actions(&self, labels: &Labels) -> Vec<Diagnostic> {
+        let named = self.action_sets.iter().flatten().flatten();
+        let warning = |(name, span): &(String, Span)| {
+            let hint = suggest(name, labels.names());
+            let hint = hint.unwrap_or_else(|| "it counts as an action that never happens".into());
+            Diagnostic::new(*span, format!("the file has no action `{name}`"), hint)
+        };
+        let unknown = named.filter(|(name, _)| labels.find(name).is_none());
+        unknown.take(crate::limits::PROBLEMS_SHOWN).map(warning).collect()
+    }
+
+    /// Whether the formula is true in the system's first state.
+    pub fn check(&self, lts: &Lts, budget: Budget) -> Result<Verdict, Exceeded> {
+        let solution = Solution::new(self, lts, budget)?;
+        let holds = solution.holds(self.root, 0);
+        Ok(Verdict { holds, evidence: evidence::find(self, &lts.graph, &solution, budget) })
+    }
+}
+
+/// An [`ActionSet`] in one system's labels, sorted.
+struct LabelSet(Option<Vec<Label>>);
+
+impl LabelSet {
+    fn new(actions: &ActionSet, labels: &Labels) -> Self {
+        Self(actions.as_ref().map(|names| {
+            let mut known: Vec<_> =
+                names.iter().filter_map(|(name, _)| labels.find(name)).collect();
+            known.sort_unstable();
+            known
+        }))
+    }
+
+    fn contains(&self, label: Label) -> bool {
+        self.0.as_ref().is_none_or(|labels| labels.binary_search(&label).is_ok())
+    }
+}
