@@ -28,6 +28,16 @@ pub const VOXEL_COORDINATE: i32 = 1 << 30;
 pub const STATES: usize = 2_000_000;
 /// Transitions in a transition system, for each state allowed.
 pub const TRANSITIONS_PER_STATE: usize = 16;
+/// The most that `--max-states` may say, since transitions are numbered in 32 bits.
+pub const MOST_STATES: usize = 100_000_000;
+/// Steps of work in one stage of a check, for each state allowed.
+pub const STEPS_PER_STATE: usize = 256;
+/// Bytes of tables in one stage of a check, for each state allowed.
+pub const BYTES_PER_STATE: usize = 160;
+/// A lower `--max-states` than this lowers the limit on states alone.
+pub const LEAST_BUDGET_STATES: usize = 100_000;
+/// Bytes in a line of a `.aut` file.
+pub const AUT_LINE_BYTES: u64 = 64 << 10;
 
 /// Parts of an expression with its functions written out, or of a choice with its calls written out.
 pub const EXPANDED_SIZE: u32 = 100_000;
@@ -53,13 +63,3 @@ pub const MESSAGES: usize = 1 << 27;
 pub const EYE_CELLS: i32 = 255;
 /// Voxels that an eye, a nose or `surface` reaches.
 pub const REACH_VOXELS: f64 = 100_000.0;
-/// The most that `--max-states` may say, since transitions are numbered in 32 bits.
-pub const MOST_STATES: usize = 100_000_000;
-/// Steps of work in one stage of a check, for each state allowed.
-pub const STEPS_PER_STATE: usize = 256;
-/// Bytes of tables in one stage of a check, for each state allowed.
-pub const BYTES_PER_STATE: usize = 160;
-/// A lower `--max-states` than this lowers the limit on states alone.
-pub const LEAST_BUDGET_STATES: usize = 100_000;
-/// Bytes in a line of a `.aut` file.
-pub const AUT_LINE_BYTES: u64 = 64 << 10;
