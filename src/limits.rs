@@ -19,6 +19,8 @@ pub const SCAN_TESTS: usize = 64 << 20;
 pub const LAPS: u32 = 256;
 /// Chunks of 8³ voxels that hold one scent.
 pub const SCENT_CHUNKS: usize = 1 << 20;
+/// Moles of a scent in a cubic metre.
+pub const CONCENTRATION: f32 = 1e30;
 /// Scent sub-steps in one tick.
 pub const SUB_STEPS: u32 = 100_000;
 /// Voxels from the origin to a solid or a scent, along an axis.

@@ -1,1 +1,15 @@
 //! Scent: diffusion, decay, wind and the ledger.
+
+mod cloud;
+mod field;
+mod kernel;
+mod ledger;
+mod physics;
+mod site;
+#[cfg(test)]
+mod tests;
+mod transport;
+
+pub use field::Field;
+pub use ledger::{Ledger, Overflow};
+pub use physics::Physics;

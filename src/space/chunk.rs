@@ -44,8 +44,9 @@ pub struct Mask(pub [u64; 8]);
 
 impl Mask {
     pub const EMPTY: Self = Self([0; 8]);
+    pub const FULL: Self = Self([u64::MAX; 8]);
     /// The voxels of a layer whose x is 0.
-    pub const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
+    const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 
     /// The voxels from `low` to `high`, both included. Either may lie outside the chunk.
     #[inline]
@@ -59,6 +60,29 @@ impl Mask {
         Self(std::array::from_fn(
             |z| if (low.z..=high.z).contains(&(z as i32)) { layer } else { 0 },
         ))
+    }
+
+    /// The voxels that have one coordinate on an axis.
+    pub fn plane(axis: usize, coordinate: i32) -> Self {
+        let (mut low, mut high) = (IVec3::ZERO, IVec3::splat(EDGE - 1));
+        (low[axis], high[axis]) = (coordinate, coordinate);
+        Self::between(low, high)
+    }
+
+    /// Moved less than a chunk along an axis. What leaves the chunk is lost.
+    pub fn shifted(self, axis: usize, steps: i32) -> Self {
+        let by = IVec3::AXES[axis] * steps;
+        let moved = Self(std::array::from_fn(|z| {
+            let layer = self.0.get((z as i32 - by.z) as usize).copied().unwrap_or(0);
+            layer.rotate_left((by.x + 8 * by.y).rem_euclid(64) as u32)
+        }));
+        moved.and(Self::between(by, by + (EDGE - 1)))
+    }
+
+    /// The bits of a row, from x = 0.
+    #[inline(always)]
+    pub fn row(&self, y: usize, z: usize) -> u8 {
+        self.0[z].to_le_bytes()[y]
     }
 
     #[inline(always)]

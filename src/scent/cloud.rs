@@ -1,0 +1,213 @@
+//! The chunks that a scent occupies: a pool in spatial order, each linked to its six neighbours.
+
+use super::Overflow;
+use super::kernel::{Layer, value, value_mut};
+use super::site::{Site, border, neighbour};
+use crate::limits;
+use crate::pool::Pool;
+use crate::space::chunk::{self, EDGE, Mask};
+use crate::space::{Solids, World};
+use dashmap::DashMap;
+use glam::IVec3;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+/// A link to no chunk, where there is no scent.
+pub const NOWHERE: u32 = u32::MAX;
+/// The pool is put in order once one chunk in this many is out of place or no longer needed.
+const UNTIDY_ONE_IN: usize = 8;
+const CHUNKS_PER_TASK: usize = 512;
+
+pub struct Cloud {
+    pub world: World,
+    /// Layers in a chunk.
+    pub depth: usize,
+    pub sites: Vec<Site>,
+    pub links: Vec<[u32; 6]>,
+    /// Whether each chunk holds any scent.
+    pub is_scented: Vec<bool>,
+    pub layers: Vec<Layer>,
+    /// Where a sub-step writes.
+    pub spare: Vec<Layer>,
+    /// The voxels of these chunks that are in the world.
+    pub voxels: u64,
+    directory: FxHashMap<IVec3, u32>,
+    /// Chunks that may have a door to a missing neighbour.
+    frontier: Vec<u32>,
+    /// The chunks before this are in spatial order. Newer ones follow.
+    sorted: usize,
+}
+
+impl Cloud {
+    pub fn new(world: World) -> Self {
+        Self {
+            world,
+            depth: if world.planar { 1 } else { EDGE as usize },
+            sites: Vec::new(),
+            links: Vec::new(),
+            is_scented: Vec::new(),
+            layers: Vec::new(),
+            spare: Vec::new(),
+            voxels: 0,
+            directory: FxHashMap::default(),
+            frontier: Vec::new(),
+            sorted: 0,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.sites.len()
+    }
+
+    #[inline]
+    pub fn chunk(&self, place: usize) -> &[Layer] {
+        &self.layers[place * self.depth..][..self.depth]
+    }
+
+    #[inline]
+    pub fn concentration(&self, voxel: IVec3) -> f32 {
+        match self.directory.get(&chunk::holding(voxel)) {
+            Some(place) if !self.world.planar || voxel.z == 0 => {
+                value(self.chunk(*place as usize), chunk::index_of(voxel))
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// The chunks that hold scent, in spatial order.
+    pub fn scented(&self) -> impl Iterator<Item = (IVec3, &[Layer])> {
+        let places = self.in_order(|place| self.is_scented[place]).into_iter();
+        places.map(|place| (self.sites[place].coordinate, self.chunk(place)))
+    }
+
+    /// The place of a chunk, which is made if there is `room` for it.
+    #[inline]
+    pub fn reach(
+        &mut self,
+        solids: &Solids,
+        coordinate: IVec3,
+        room: usize,
+    ) -> Result<usize, Overflow> {
+        match self.directory.get(&coordinate) {
+            Some(place) => Ok(*place as usize),
+            None if self.len() >= room => Err(Overflow::Chunks),
+            None => check_distance(coordinate)
+                .map(|()| self.insert(Site::new(&self.world, solids, coordinate))),
+        }
+    }
+
+    /// Adds to one voxel of air.
+    #[inline]
+    pub fn add(&mut self, place: usize, index: usize, concentration: f64) -> Result<(), Overflow> {
+        let held = value_mut(&mut self.layers[place * self.depth..], index);
+        let sum = (f64::from(*held) + concentration) as f32;
+        if !(concentration >= 0.0 && sum <= limits::CONCENTRATION) {
+            return Err(Overflow::Concentration);
+        }
+        *held = sum;
+        self.is_scented[place] |= sum > 0.0;
+        Ok(())
+    }
+
+    /// Makes each chunk that the next sub-step can carry scent into, up to `room` in all.
+    pub fn spread(&mut self, solids: &Solids, pool: &Pool, room: usize) -> Result<(), Overflow> {
+        let mut frontier = std::mem::take(&mut self.frontier);
+        frontier.retain(|place| self.unlinked_doors(*place as usize).next().is_some());
+        self.frontier = frontier;
+        if self.frontier.is_empty() {
+            return Ok(());
+        }
+        let reached: DashMap<IVec3, Site, _> =
+            DashMap::with_hasher_and_shard_amount(FxBuildHasher, 16);
+        pool.map(self.frontier.chunks(CHUNKS_PER_TASK), |places| {
+            for place in
+                places.iter().map(|place| *place as usize).filter(|place| self.is_scented[*place])
+            {
+                for side in self.unlinked_doors(place).filter(|side| self.is_at_door(place, *side))
+                {
+                    let next = neighbour(&self.world, self.sites[place].coordinate, side);
+                    reached.entry(next).or_insert_with(|| Site::new(&self.world, solids, next));
+                }
+            }
+        });
+        if self.len() + reached.len() > room {
+            return Err(Overflow::Chunks);
+        }
+        let mut sites: Vec<_> = reached.into_iter().map(|(_, site)| site).collect();
+        sites.sort_unstable_by_key(|site| chunk::spatial_order(site.coordinate));
+        for site in sites {
+            check_distance(site.coordinate)?;
+            self.insert(site);
+        }
+        Ok(())
+    }
+
+    /// Drops the chunks that scent has left and sorts the rest, if enough has changed to pay for it.
+    pub fn tidy(&mut self) {
+        let is_needed = |place: usize| {
+            let mut beside = self.links[place].iter().filter(|link| **link != NOWHERE);
+            self.is_scented[place] || beside.any(|link| self.is_scented[*link as usize])
+        };
+        let untidy =
+            (0..self.len()).filter(|place| *place >= self.sorted || !is_needed(*place)).count();
+        if untidy * UNTIDY_ONE_IN <= self.len() {
+            return;
+        }
+        let kept = self.in_order(is_needed);
+        let mut old = std::mem::replace(self, Self::new(self.world));
+        old.spare = Vec::new();
+        let mut sites: Vec<_> = old.sites.drain(..).map(Some).collect();
+        self.layers.reserve_exact(kept.len() * self.depth);
+        for (from, site) in kept.into_iter().filter_map(|from| Some((from, sites[from].take()?))) {
+            let place = self.insert(site);
+            self.is_scented[place] = old.is_scented[from];
+            self.layers[place * self.depth..].copy_from_slice(old.chunk(from));
+        }
+    }
+
+    fn in_order(&self, keep: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut places: Vec<_> = (0..self.len()).filter(|place| keep(*place)).collect();
+        places.sort_by_key(|place| chunk::spatial_order(self.sites[*place].coordinate));
+        places
+    }
+
+    fn insert(&mut self, site: Site) -> usize {
+        let (place, coordinate) = (self.len(), site.coordinate);
+        let follows =
+            |last: &Site| chunk::spatial_order(last.coordinate) < chunk::spatial_order(coordinate);
+        self.sorted += usize::from(self.sorted == place && self.sites.last().is_none_or(follows));
+        self.directory.insert(coordinate, place as u32);
+        self.links.push([NOWHERE; 6]);
+        for side in 0..2 * self.world.axes() {
+            if let Some(&other) = self.directory.get(&neighbour(&self.world, coordinate, side)) {
+                self.links[place][side] = other;
+                self.links[other as usize][side ^ 1] = place as u32;
+            }
+        }
+        self.voxels += u64::from(self.world.voxels_of_chunk(coordinate).count());
+        self.frontier.push(place as u32);
+        self.sites.push(site);
+        self.is_scented.push(false);
+        self.layers.resize((place + 1) * self.depth, Layer::EMPTY);
+        place
+    }
+
+    fn unlinked_doors(&self, place: usize) -> impl Iterator<Item = usize> {
+        (0..6).filter(move |side| {
+            self.links[place][*side] == NOWHERE && self.sites[place].doors >> side & 1 != 0
+        })
+    }
+
+    /// Whether scent lies against an open face on that side.
+    fn is_at_door(&self, place: usize, side: usize) -> bool {
+        let (site, layers, mut found) = (&self.sites[place], self.chunk(place), false);
+        let door =
+            site.open[side].and(Mask::plane(side / 2, border(&self.world, site.coordinate, side)));
+        door.for_each(|index| found |= value(layers, index) > 0.0);
+        found
+    }
+}
+
+fn check_distance(coordinate: IVec3) -> Result<(), Overflow> {
+    let is_near = coordinate.abs().max_element() <= limits::VOXEL_COORDINATE / EDGE;
+    if is_near { Ok(()) } else { Err(Overflow::Distance) }
+}

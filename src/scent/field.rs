@@ -1,0 +1,233 @@
+//! One scent: where it is, who gave it off, and its ledger.
+
+use super::cloud::Cloud;
+use super::kernel::Layer;
+use super::physics::Rates;
+use super::transport::{self, Losses};
+use super::{Ledger, Overflow, Physics};
+use crate::limits;
+use crate::pool::Pool;
+use crate::space::chunk::{self, EDGE};
+use crate::space::{Solids, World};
+use fearless_simd::Level;
+use glam::IVec3;
+use std::collections::BTreeMap;
+use xxhash_rust::xxh3::Xxh3;
+
+/// Sub-steps between two looks for chunks to drop.
+const TIDY_EVERY: u64 = 16;
+
+/// Every call on one field must be given the same solids.
+pub struct Field {
+    whole: Cloud,
+    /// Each contributor's own part, moved as the whole is, if contributors are tracked.
+    shares: Option<BTreeMap<u32, Cloud>>,
+    chunks_in_shares: usize,
+    period: Option<IVec3>,
+    /// All but `present`, which is added up when it is asked for.
+    ledger: Ledger,
+    sub_steps: u64,
+}
+
+impl Field {
+    pub fn new(world: World, tracked: bool) -> Self {
+        Self {
+            whole: Cloud::new(world),
+            shares: tracked.then(BTreeMap::new),
+            chunks_in_shares: 0,
+            period: world.voxel_period(),
+            ledger: Ledger::default(),
+            sub_steps: 0,
+        }
+    }
+
+    /// Adds scent to a voxel. If that is solid or outside the world, the scent is counted as pruned.
+    pub fn deposit(
+        &mut self,
+        solids: &Solids,
+        voxel: IVec3,
+        moles: f64,
+        contributor: Option<u32>,
+    ) -> Result<(), Overflow> {
+        if moles == 0.0 {
+            return Ok(());
+        }
+        if !(moles > 0.0 && moles.is_finite()) {
+            return Err(Overflow::Concentration);
+        }
+        let (voxel, concentration) = (self.wrap(voxel), moles / self.voxel_volume());
+        let (coordinate, index) = (chunk::holding(voxel), chunk::index_of(voxel));
+        let place = self.whole.reach(solids, coordinate, limits::SCENT_CHUNKS)?;
+        self.ledger.emitted += moles;
+        if !self.whole.sites[place].air.has(index) {
+            self.ledger.pruned += moles;
+            return Ok(());
+        }
+        self.whole.add(place, index, concentration)?;
+        if let (Some(shares), Some(contributor)) = (&mut self.shares, contributor) {
+            let share = shares.entry(contributor).or_insert_with(|| Cloud::new(self.whole.world));
+            let others = self.chunks_in_shares - share.len();
+            let place = share
+                .reach(solids, coordinate, limits::SCENT_CHUNKS - others)
+                .map_err(of_shares)?;
+            self.chunks_in_shares = others + share.len();
+            share.add(place, index, concentration)?;
+        }
+        Ok(())
+    }
+
+    /// Adds a concentration to every voxel of air. A world without a size has too many.
+    pub fn fill(&mut self, solids: &Solids, concentration: f64) -> Result<(), Overflow> {
+        if concentration == 0.0 {
+            return Ok(());
+        }
+        let last = chunk::holding(self.whole.world.voxels().ok_or(Overflow::Chunks)? - 1);
+        if (last + 1).as_dvec3().element_product() > limits::SCENT_CHUNKS as f64 {
+            return Err(Overflow::Chunks);
+        }
+        let mut voxels = 0;
+        for coordinate in
+            chunk::coordinates(IVec3::ZERO, last).filter(|each| !solids.air_in(*each).is_empty())
+        {
+            let place = self.whole.reach(solids, coordinate, limits::SCENT_CHUNKS)?;
+            let (air, mut outcome) = (self.whole.sites[place].air, Ok(()));
+            air.for_each(|index| {
+                outcome = outcome.and(self.whole.add(place, index, concentration))
+            });
+            outcome?;
+            voxels += u64::from(air.count());
+        }
+        self.ledger.emitted += concentration * self.voxel_volume() * voxels as f64;
+        Ok(())
+    }
+
+    /// Moves and fades the scent for one tick, and returns the number of voxel updates.
+    pub fn step(
+        &mut self,
+        physics: &Physics,
+        dt: f64,
+        solids: &Solids,
+        pool: &Pool,
+        level: Level,
+    ) -> Result<u64, Overflow> {
+        let (world, volume) = (self.whole.world, self.voxel_volume());
+        let count = physics.sub_steps(&world, dt).ok_or(Overflow::SubSteps)?;
+        let sub_steps = self.sub_steps..self.sub_steps + u64::from(count);
+        self.sub_steps = sub_steps.end;
+        let tick = Tick {
+            rates: physics.rates(&world, dt / f64::from(count)),
+            sub_steps,
+            solids,
+            pool,
+            level,
+        };
+
+        let (losses, mut updates) = tick.apply(&mut self.whole, limits::SCENT_CHUNKS)?;
+        self.ledger.decayed += losses.decayed * volume;
+        self.ledger.escaped += losses.escaped * volume;
+        self.ledger.pruned += losses.pruned * volume;
+        if let Some(shares) = &mut self.shares {
+            for share in shares.values_mut() {
+                let others = self.chunks_in_shares - share.len();
+                let outcome = tick.apply(share, limits::SCENT_CHUNKS - others);
+                self.chunks_in_shares = others + share.len();
+                updates += outcome.map_err(of_shares)?.1;
+            }
+            shares.retain(|_, share| share.len() > 0);
+        }
+        Ok(updates)
+    }
+
+    /// In mol/m³.
+    #[inline]
+    pub fn concentration(&self, voxel: IVec3) -> f32 {
+        self.whole.concentration(self.wrap(voxel))
+    }
+
+    /// The ids, in order, of those whose own scent in a voxel is above the floor.
+    pub fn contributors(&self, voxel: IVec3) -> Vec<u32> {
+        let shares = self.shares.iter().flatten();
+        shares
+            .filter(|(_, share)| share.concentration(self.wrap(voxel)) > 0.0)
+            .map(|(id, _)| *id)
+            .collect()
+    }
+
+    /// Visits each voxel that holds scent, with its concentration.
+    pub fn for_each_voxel(&self, mut visit: impl FnMut(IVec3, f32)) {
+        for (coordinate, layers) in self.whole.scented() {
+            for (index, value) in values(layers).enumerate().filter(|(_, value)| *value > 0.0) {
+                visit(coordinate * EDGE + chunk::offset_of(index), value);
+            }
+        }
+    }
+
+    /// It reads every voxel that holds scent.
+    pub fn ledger(&self) -> Ledger {
+        let chunks =
+            self.whole.scented().map(|(_, layers)| values(layers).map(f64::from).sum::<f64>());
+        Ledger {
+            present: chunks.fold(0.0, |all, chunk| all + chunk) * self.voxel_volume(),
+            ..self.ledger
+        }
+    }
+
+    /// Hashes the concentrations alone, so tracking contributors changes no hash.
+    pub fn digest(&self, hasher: &mut Xxh3) {
+        let mut bytes = Vec::new();
+        for (coordinate, layers) in self.whole.scented() {
+            bytes.clear();
+            bytes.extend(coordinate.to_array().into_iter().flat_map(i32::to_le_bytes));
+            bytes.extend(values(layers).flat_map(f32::to_le_bytes));
+            hasher.update(&bytes);
+        }
+    }
+
+    #[inline]
+    fn wrap(&self, voxel: IVec3) -> IVec3 {
+        match self.period {
+            Some(period) if !voxel.as_uvec3().cmplt(period.as_uvec3()).all() => {
+                voxel.rem_euclid(period)
+            }
+            _ => voxel,
+        }
+    }
+
+    fn voxel_volume(&self) -> f64 {
+        let edge = self.whole.world.voxel;
+        edge * edge * edge
+    }
+}
+
+struct Tick<'a> {
+    rates: Rates,
+    /// Their numbers, counted from the start of the run.
+    sub_steps: std::ops::Range<u64>,
+    solids: &'a Solids,
+    pool: &'a Pool,
+    level: Level,
+}
+
+impl Tick<'_> {
+    /// Returns what was lost and the number of voxel updates. The cloud may grow to `room` chunks.
+    fn apply(&self, cloud: &mut Cloud, room: usize) -> Result<(Losses, u64), Overflow> {
+        let (mut losses, mut updates) = (Losses::default(), 0);
+        for number in self.sub_steps.clone() {
+            if number.is_multiple_of(TIDY_EVERY) {
+                cloud.tidy();
+            }
+            cloud.spread(self.solids, self.pool, room)?;
+            losses += transport::advance(cloud, &self.rates, self.pool, self.level)?;
+            updates += cloud.voxels;
+        }
+        Ok((losses, updates))
+    }
+}
+
+fn values(layers: &[Layer]) -> impl Iterator<Item = f32> {
+    layers.iter().flat_map(|layer| layer.0.as_flattened()).copied()
+}
+
+fn of_shares(overflow: Overflow) -> Overflow {
+    if overflow == Overflow::Chunks { Overflow::Tracking } else { overflow }
+}

@@ -1,0 +1,58 @@
+//! Where every mole has gone, and what can go wrong.
+
+use crate::limits;
+
+/// In moles. Each term is measured on its own, so their balance is a check on the solver.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+pub struct Ledger {
+    /// Given off by sources.
+    pub emitted: f64,
+    /// In the air now.
+    pub present: f64,
+    /// Lost to decay.
+    pub decayed: f64,
+    /// Gone through an open edge.
+    pub escaped: f64,
+    /// Dropped for being below the floor, or for being given off inside a solid.
+    pub pruned: f64,
+}
+
+impl Ledger {
+    /// The share of what was emitted that rounding has made or lost.
+    pub fn drift(&self) -> f64 {
+        let accounted = self.present + self.decayed + self.escaped + self.pruned;
+        (accounted - self.emitted).abs() / self.emitted.max(f64::MIN_POSITIVE)
+    }
+}
+
+/// A scent went past a limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Overflow {
+    #[error("it fills more than {} chunks of 8³ voxels", limits::SCENT_CHUNKS)]
+    Chunks,
+    #[error("its contributors' shares fill more than {} chunks of 8³ voxels", limits::SCENT_CHUNKS)]
+    Tracking,
+    #[error("it is more than {} voxels from the origin", limits::VOXEL_COORDINATE)]
+    Distance,
+    #[error("a concentration is not between 0 and {:e} mol/m³", limits::CONCENTRATION)]
+    Concentration,
+    #[error("a tick needs more than {} sub-steps", limits::SUB_STEPS)]
+    SubSteps,
+}
+
+impl Overflow {
+    /// What to change.
+    pub fn hint(self) -> &'static str {
+        match self {
+            Self::Chunks => {
+                "use larger voxels or a smaller world, or raise the scent's decay or floor"
+            }
+            Self::Tracking => "stop tracking its contributors, or raise the scent's decay or floor",
+            Self::Distance => "use larger voxels, or keep its sources nearer the origin",
+            Self::Concentration => {
+                "give each source a smaller amount or rate, and not a negative one"
+            }
+            Self::SubSteps => "lower the diffusivity, the wind or dt, or use larger voxels",
+        }
+    }
+}
