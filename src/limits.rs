@@ -38,6 +38,8 @@ pub const STEPS_PER_STATE: usize = 256;
 pub const BYTES_PER_STATE: usize = 160;
 /// A lower `--max-states` than this lowers the limit on states alone.
 pub const LEAST_BUDGET_STATES: usize = 100_000;
+/// Steps of a trace that are shown.
+pub const TRACE_STEPS_SHOWN: usize = 100_000;
 /// Bytes in a line of a `.aut` file.
 pub const AUT_LINE_BYTES: u64 = 64 << 10;
 

@@ -113,6 +113,10 @@ fn a_formula_decides_the_status_and_shows_a_run() {
     assert_eq!((status, &data["loop_from"]), (1, &json!(1)));
     assert_eq!(actions(&data), ["start", "tau"]);
 
+    // No one run shows that something holds in every state.
+    let (status, data) = check("X max= <<stop,start>>tt and [start,tau]X");
+    assert_eq!((status, data.get("trace")), (0, None));
+
     assert_eq!(check("tt or ff and ff").0, 0);
 }
 
@@ -220,6 +224,8 @@ fn a_system_past_the_limit_is_unknown_and_never_holds() {
         assert_eq!((status, data.get(answer)), (3, Some(&Value::Null)), "{arguments:?}");
         assert!(data["unknown"].is_string());
     }
+    let (status, data) = ask(&["equiv", "a.ccs", "Slide0", "Slide1", "--by", "branching"]);
+    assert_eq!((status, &data["formula"]), (1, &json!("<<s0>>tt")));
     assert_eq!(ask(&["check", "a.ccs", "--process", "Stuck"]).1["deadlock"], true);
 }
 

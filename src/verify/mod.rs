@@ -20,5 +20,6 @@ mod state_space;
 mod tests;
 
 pub use budget::{Budget, Exceeded};
+pub use graph::Edge;
 pub use lts::Lts;
 pub use state_space::{StateSpace, Step};

@@ -3,8 +3,9 @@
 use super::{Limit, counted, size, subject::Specification};
 use crate::cli::output::{Output, Status};
 use crate::diagnostic::{Error, Sources};
+use crate::limits;
 use crate::verify::formula::{Ending, Formula};
-use crate::verify::{Exceeded, StateSpace, Step};
+use crate::verify::{Edge, Exceeded, StateSpace, Step};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
@@ -75,14 +76,12 @@ impl Check {
         let mut words =
             format!("the formula {}\n", if verdict.holds { "holds" } else { "does not hold" });
         if let Some(evidence) = verdict.evidence {
-            let trace = space.trace(&evidence.path);
-            data["trace"] = json!(trace);
-            words += &table(&trace);
+            words += &show_trace(space, &evidence.path, data);
             words += &match evidence.ending {
                 Ending::Settled(part) => {
                     let part = sources.excerpt(part);
                     data["settled_by"] = json!(part);
-                    let when = if trace.is_empty() { "At the start" } else { "Then" };
+                    let when = if evidence.path.is_empty() { "At the start" } else { "Then" };
                     // "Then `ff` is false" would add nothing to the trace.
                     match part {
                         "tt" | "T" | "ff" | "F" => String::new(),
@@ -111,13 +110,23 @@ fn check_deadlock(space: &mut StateSpace, data: &mut Value) -> Answer {
     let path = space.deadlock()?;
     data["deadlock"] = json!(path.is_some());
     let Some(path) = path else { return Ok((true, "no deadlock".into())) };
-    let trace = space.trace(&path);
-    data["trace"] = json!(trace);
-    let words = match trace.len() {
+    let table = show_trace(space, &path, data);
+    let words = match path.len() {
         0 => "deadlock at the start".into(),
-        steps => format!("deadlock after {}\n{}", counted(steps, "step"), table(&trace)),
+        steps => format!("deadlock after {}\n{table}", counted(steps, "step")),
     };
     Ok((false, words))
+}
+
+/// Adds the trace to `data`, and returns it in words.
+fn show_trace(space: &mut StateSpace, path: &[Edge], data: &mut Value) -> String {
+    let trace = space.trace(&path[..path.len().min(limits::TRACE_STEPS_SHOWN)]);
+    data["trace_length"] = json!(path.len());
+    data["trace"] = json!(trace);
+    match path.len() - trace.len() {
+        0 => table(&trace),
+        unshown => format!("{}  and {unshown} more\n", table(&trace)),
+    }
 }
 
 /// A line for each step: its number, its action, and the prefixes that fired.

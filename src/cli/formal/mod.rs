@@ -34,7 +34,7 @@ impl Command {
 #[derive(clap::Args)]
 struct Limit {
     /// Say "unknown" past this many states; the bounds on memory and work grow with it
-    #[arg(long, value_name = "N", default_value_t = limits::STATES as u64)]
+    #[arg(long, value_name = "N", default_value_t = Budget::default().states as u64)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=limits::MOST_STATES as u64))]
     max_states: u64,
 }

@@ -61,25 +61,26 @@ pub fn compare(
         return Ok(None);
     }
     let weakly = || bisimulate(&saturate(&graph, budget)?, &labels, starts, Logic::Weak, budget);
-    Ok(match by {
-        Equivalence::Weak => weakly()?.map(by_formula),
+    let by_traces = |weak| {
+        let trace = traces::lone_trace(&graph, &labels, starts, weak, budget)?;
+        Ok(trace.map(|it| Difference { formula: Ok(trace_formula(&it, weak)), trace: Some(it) }))
+    };
+    match by {
+        Equivalence::Weak => Ok(weakly()?.map(by_formula)),
         Equivalence::Branching => {
-            // A weak formula is the easier to read, and respects branching bisimilarity too.
-            let formula = match weakly() {
-                Ok(Some(Ok(formula))) => Ok(formula),
-                _ => bisimulate(&graph, &labels, starts, Logic::Until, budget)
-                    .and_then(|formula| formula.expect("the reduction told them apart")),
+            // What respects a coarser equivalence respects this one, and is easier to read.
+            let weak_formula = match weakly() {
+                Ok(formula) => formula,
+                Err(_) => by_traces(true).ok().flatten().map(|difference| difference.formula),
             };
-            Some(by_formula(formula))
+            let formula = weak_formula.filter(Result::is_ok).unwrap_or_else(|| {
+                bisimulate(&graph, &labels, starts, Logic::Until, budget)?
+                    .expect("the reduction told them apart")
+            });
+            Ok(Some(by_formula(formula)))
         }
-        _ => {
-            let weak = by == Equivalence::WeakTrace;
-            traces::lone_trace(&graph, &labels, starts, weak, budget)?.map(|trace| Difference {
-                formula: Ok(trace_formula(&trace, weak)),
-                trace: Some(trace),
-            })
-        }
-    })
+        _ => by_traces(by == Equivalence::WeakTrace),
+    }
 }
 
 /// `None` if the two states are bisimilar, and otherwise a formula that tells them apart.

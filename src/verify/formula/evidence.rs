@@ -2,10 +2,11 @@
 //!
 //! Take a false formula; a true one is the mirror image. One false operand explains an `and`, and
 //! one step explains a box, so the search follows those. It ends at a part that no single run
-//! explains: `ff`, a diamond, or an `or` with several operands that could be followed.
+//! explains: `ff`, a diamond, or an `or`. It does go on through an `or` that has just one
+//! operand to follow, if the others are free of recursion.
 
 use super::solve::Solution;
-use super::{Ending, Evidence, Formula, NodeId, Operator};
+use super::{Ending, Evidence, Formula, Node, NodeId, Operator};
 use crate::verify::budget::Budget;
 use crate::verify::components::components;
 use crate::verify::explore::{Exploration, Visit, explore};
@@ -82,19 +83,26 @@ pub fn find(
         }
     };
     path.iter_mut().for_each(|edge| edge.target = pair(edge.target).0);
-    let says_nothing = path.is_empty() && !leads_on[formula.root as usize];
-    (!says_nothing).then_some(Evidence { path, ending })
+    let is_whole =
+        settled == formula.root || formula.nodes[formula.root as usize].operands() == [settled];
+    (!path.is_empty() || !is_whole).then_some(Evidence { path, ending })
 }
 
 /// For each node, whether a single run can go on to explain it.
 fn leads_on(formula: &Formula, verdict: bool) -> Vec<bool> {
-    let is_variable = |id: NodeId| matches!(&formula.nodes[id as usize].operator, Operator::Junction(body) if body.len() == 1);
+    let is_variable =
+        |node: &Node| matches!(&node.operator, Operator::Junction(it) if it.len() == 1);
     // Operands come before their parents, except for variables.
-    let mut leads_on: Vec<bool> = (0..formula.nodes.len() as NodeId).map(is_variable).collect();
+    let mut leads_on: Vec<bool> = formula.nodes.iter().map(is_variable).collect();
+    let mut has_variable = leads_on.clone();
     for (id, node) in formula.nodes.iter().enumerate() {
-        let followed = node.operands().iter().filter(|&&each| leads_on[each as usize]).count();
+        let operands = node.operands().iter().map(|&operand| operand as usize);
+        has_variable[id] |= operands.clone().any(|each| has_variable[each]);
         leads_on[id] |= match &node.operator {
-            Operator::Junction(_) if node.every == verdict => followed == 1,
+            Operator::Junction(_) if node.every == verdict => {
+                let mut open = operands.filter(|&each| leads_on[each] || has_variable[each]);
+                open.next().is_some_and(|only| leads_on[only]) && open.next().is_none()
+            }
             _ => node.every != verdict && !node.operands().is_empty(),
         };
     }
