@@ -200,9 +200,10 @@ impl Cloud {
     /// Whether scent lies against an open face on that side.
     fn is_at_door(&self, place: usize, side: usize) -> bool {
         let (site, layers, mut found) = (&self.sites[place], self.chunk(place), false);
-        let door =
-            site.open[side].and(Mask::plane(side / 2, border(&self.world, site.coordinate, side)));
-        door.for_each(|index| found |= value(layers, index) > 0.0);
+        let plane = Mask::plane(side / 2, border(&self.world, site.coordinate, side));
+        plane
+            .and(site.air)
+            .for_each(|index| found |= value(layers, index) > 0.0 && site.is_open(index, side));
         found
     }
 }

@@ -1,19 +1,21 @@
-//! One sub-step of one chunk, a row of eight voxels at a time.
+//! One sub-step of one chunk, a strip of two rows at a time.
 //!
-//! What crosses a face is worked out to the same bits from both sides, so only the last addition
-//! can make or lose scent. Every vector has eight lanes on every processor.
+//! What crosses a face is worked out to the same bits from both sides, so only adding it up can
+//! make or lose scent. Every vector has sixteen lanes on every processor.
 
 use super::physics::Rates;
-use crate::space::chunk::Mask;
-use fearless_simd::{f32x8, prelude::*, u32x8};
+use fearless_simd::{f32x16, mask32x16, prelude::*, u32x8};
 
 /// The concentrations of 8 × 8 voxels. A chunk has eight layers, or one in a plane.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub struct Layer(pub [[f32; 8]; 8]);
+pub struct Layer(pub [[f32; 16]; 4]);
+
+/// For each strip of a chunk and each side, a bit for each voxel whose face is open.
+pub type OpenFaces = [[u16; 6]; 32];
 
 impl Layer {
-    pub const EMPTY: Self = Self([[0.0; 8]; 8]);
+    pub const EMPTY: Self = Self([[0.0; 16]; 4]);
 }
 
 /// A voxel's concentration, by its number within the chunk.
@@ -30,7 +32,7 @@ pub fn value_mut(layers: &mut [Layer], index: usize) -> &mut f32 {
 #[repr(align(64))]
 struct LaneMasks([[u32; 8]; 256]);
 
-/// For each byte, the lanes of its bits. One load is quicker than spreading the bits.
+/// For each byte, the lanes of its bits. Without mask registers, a load is the quickest way to them.
 static LANES: LaneMasks = {
     let (mut table, mut entry) = ([[0; 8]; 256], 0);
     while entry < 256 * 8 {
@@ -46,86 +48,112 @@ pub struct Stencil<'a, const LAYERS: usize> {
     /// What its voxels see of their neighbours within it: itself, except at a seam.
     pub within: &'a [Layer; LAYERS],
     pub beside: [&'a [Layer; LAYERS]; 6],
-    pub open: &'a [Mask; 6],
+    pub open: &'a OpenFaces,
 }
 
 /// For each lane, sums of concentrations and the greatest one left.
 pub struct Totals<S: Simd> {
-    pub decayed: f32x8<S>,
-    pub pruned: f32x8<S>,
-    pub peak: f32x8<S>,
+    pub decayed: f32x16<S>,
+    pub pruned: f32x16<S>,
+    pub peak: f32x16<S>,
 }
 
 #[inline(always)]
-pub fn advance<S: Simd, const LAYERS: usize, const WINDY: bool>(
+pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool>(
     simd: S,
     stencil: &Stencil<'_, LAYERS>,
     rates: &Rates,
     next: &mut [Layer; LAYERS],
 ) -> Totals<S> {
     let Stencil { own, within, beside, open } = *stencil;
-    let zero = f32x8::splat(simd, 0.0);
+    let zero = f32x16::splat(simd, 0.0);
     let mut totals = Totals { decayed: zero, pruned: zero, peak: zero };
     for z in 0..LAYERS {
         let below = if z > 0 { &within[z - 1] } else { &beside[4][LAYERS - 1] };
         let above = if z + 1 < LAYERS { &within[z + 1] } else { &beside[5][0] };
-        for y in 0..8 {
-            let row = f32x8::load_array_ref(simd, &within[z].0[y]);
+        let (mut previous, mut current) = (load(simd, &beside[2][z], 3), load(simd, &within[z], 0));
+        for strip in 0..4 {
+            let following = if strip < 3 {
+                load(simd, &within[z], strip + 1)
+            } else {
+                load(simd, &beside[3][z], 0)
+            };
             let neighbours = [
-                f32x8::load_array_ref(simd, &beside[0][z].0[y]).slide::<7>(row),
-                row.slide::<1>(f32x8::load_array_ref(simd, &beside[1][z].0[y])),
-                f32x8::load_array_ref(
-                    simd,
-                    if y > 0 { &within[z].0[y - 1] } else { &beside[2][z].0[7] },
-                ),
-                f32x8::load_array_ref(
-                    simd,
-                    if y < 7 { &within[z].0[y + 1] } else { &beside[3][z].0[0] },
-                ),
-                f32x8::load_array_ref(simd, &below.0[y]),
-                f32x8::load_array_ref(simd, &above.0[y]),
+                slide_rows::<S, 7>(load(simd, &beside[0][z], strip), current),
+                slide_rows::<S, 1>(current, load(simd, &beside[1][z], strip)),
+                previous.slide::<8>(current),
+                current.slide::<8>(following),
+                load(simd, below, strip),
+                load(simd, above, strip),
             ];
-            let centre = f32x8::load_array_ref(simd, &own[z].0[y]);
-            let mut gains = [zero; 3];
-            for axis in 0..if LAYERS == 1 { 2 } else { 3 } {
-                let (low, high) = (2 * axis, 2 * axis + 1);
-                gains[axis] =
-                    inflow::<S, WINDY>(centre, neighbours[low], low, open[low].row(y, z), rates)
-                        + inflow::<S, WINDY>(
-                            centre,
-                            neighbours[high],
-                            high,
-                            open[high].row(y, z),
-                            rates,
-                        );
+            (previous, current) = (current, following);
+
+            let (centre, open) = (load(simd, &own[z], strip), &open[4 * z + strip]);
+            let mut gain = gain_along::<S, CAREFUL>(0, centre, &neighbours, open, rates);
+            gain += gain_along::<S, CAREFUL>(1, centre, &neighbours, open, rates);
+            if LAYERS > 1 {
+                gain += gain_along::<S, CAREFUL>(2, centre, &neighbours, open, rates);
             }
-            let gain = gains[0] + gains[1] + gains[2];
-            let moved = centre + if WINDY { gain } else { gain * rates.outflow[0] };
+            let moved = centre + if CAREFUL { gain } else { gain * rates.outflow[0] };
             let kept = moved - moved * rates.decay;
-            let result = kept.simd_lt(rates.floor).select(zero, kept);
+            let result = kept.simd_ge(rates.floor).select(kept, zero);
             totals.decayed += moved - kept;
             totals.pruned += kept - result;
             totals.peak = totals.peak.max(result);
-            result.store_array(&mut next[z].0[y]);
+            result.store_array(&mut next[z].0[strip]);
         }
     }
     totals
 }
 
-/// What comes in through one side. In still air it is yet to be multiplied by the common rate.
 #[inline(always)]
-fn inflow<S: Simd, const WINDY: bool>(
-    centre: f32x8<S>,
-    neighbour: f32x8<S>,
-    side: usize,
-    open: u8,
+fn load<S: Simd>(simd: S, layer: &Layer, strip: usize) -> f32x16<S> {
+    f32x16::load_array_ref(simd, &layer.0[strip])
+}
+
+/// Each row of `west` is joined to that of `east`, and read from `START`.
+#[inline(always)]
+fn slide_rows<S: Simd, const START: usize>(west: f32x16<S>, east: f32x16<S>) -> f32x16<S> {
+    let (west, east) = (west.split(), east.split());
+    west.0.slide::<START>(east.0).combine(west.1.slide::<START>(east.1))
+}
+
+/// What comes in through the two faces on an axis. Unless careful, it lacks the common rate.
+#[inline(always)]
+fn gain_along<S: Simd, const CAREFUL: bool>(
+    axis: usize,
+    centre: f32x16<S>,
+    neighbours: &[f32x16<S>; 6],
+    open: &[u16; 6],
     rates: &Rates,
-) -> f32x8<S> {
-    let flow = if WINDY {
-        neighbour * rates.outflow[side ^ 1] - centre * rates.outflow[side]
+) -> f32x16<S> {
+    let (low, high) = (2 * axis, 2 * axis + 1);
+    if CAREFUL {
+        let (backward, forward) = (rates.outflow[low], rates.outflow[high]);
+        only(open[low], flux(neighbours[low], centre, forward, backward))
+            - only(open[high], flux(centre, neighbours[high], forward, backward))
     } else {
-        neighbour - centre
-    };
-    (flow.bitcast::<u32x8<S>>() & u32x8::load_array_ref(centre.simd, &LANES.0[usize::from(open)]))
-        .bitcast()
+        only(open[low], neighbours[low] - centre) + only(open[high], neighbours[high] - centre)
+    }
+}
+
+/// What crosses a face. Each way is rounded down to the last digit of the two voxels' sum, so
+/// both can hold it exactly and neither gives more than it has.
+#[inline(always)]
+fn flux<S: Simd>(low: f32x16<S>, high: f32x16<S>, forward: f32, backward: f32) -> f32x16<S> {
+    let (both, last_digit_down) = (low + high, 1f32.next_down());
+    ((low * forward + both) * last_digit_down).max(both)
+        - ((high * backward + both) * last_digit_down).max(both)
+}
+
+/// Zero in each lane whose bit is not set.
+#[inline(always)]
+fn only<S: Simd>(bits: u16, values: f32x16<S>) -> f32x16<S> {
+    let simd = values.simd;
+    if S::f32s::LEN == 16 {
+        return mask32x16::from_bitmask(simd, bits.into()).select(values, f32x16::splat(simd, 0.0));
+    }
+    let first = u32x8::load_array_ref(simd, &LANES.0[usize::from(bits & 255)]);
+    let second = u32x8::load_array_ref(simd, &LANES.0[usize::from(bits >> 8)]);
+    (first.combine(second) & values.to_bits()).bitcast()
 }

@@ -9,6 +9,8 @@ const SAFE_LOAD: f64 = 0.9;
 /// A voxel that gave away everything would leave a checkerboard that never fades. So in the last
 /// hundredth below the stability limit, diffusion is held to this share of that limit.
 const DAMPED_LOAD: f64 = 0.99;
+/// A share of a voxel's scent for each face and sub-step, below which rounding begins to tell.
+const SLOW_SPREAD: f32 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Physics {
@@ -70,7 +72,9 @@ impl Physics {
 }
 
 impl Rates {
-    pub fn is_windy(&self) -> bool {
-        self.outflow.chunks(2).any(|pair| pair[0] != pair[1])
+    /// Whether each face's flux must be rounded on its own, which is slower. Otherwise a steady
+    /// trickle, too small to change the fuller of two voxels, would make the ledger drift.
+    pub fn need_care(&self) -> bool {
+        self.outflow[0] < SLOW_SPREAD || self.outflow.chunks(2).any(|pair| pair[0] != pair[1])
     }
 }

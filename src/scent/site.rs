@@ -2,6 +2,7 @@
 //!
 //! Sides are numbered −x, +x, −y, +y, −z, +z.
 
+use super::kernel::OpenFaces;
 use crate::space::chunk::{self, EDGE, Mask};
 use crate::space::{Boundary, Solids, World};
 use glam::IVec3;
@@ -9,9 +10,8 @@ use glam::IVec3;
 pub struct Site {
     pub coordinate: IVec3,
     pub air: Mask,
-    /// For each side, the voxels whose face on that side is open.
-    pub open: [Mask; 6],
-    /// Of those, the ones that lead out of the world.
+    pub open: OpenFaces,
+    /// For each side, the voxels whose open face leads out of the world.
     pub exits: Option<Box<[Mask; 6]>>,
     /// A bit for each side across which there is air to reach.
     pub doors: u8,
@@ -42,7 +42,14 @@ impl Site {
             is_at_seam |= near.max(far) != EDGE - 1;
         }
         let exits = (exits != [Mask::EMPTY; 6]).then(|| Box::new(exits));
+        let open = std::array::from_fn(|strip| {
+            open.map(|mask| (mask.0[strip / 4] >> (strip % 4 * 16)) as u16)
+        });
         Self { coordinate, air, open, exits, doors, is_at_seam }
+    }
+
+    pub fn is_open(&self, index: usize, side: usize) -> bool {
+        self.open[index / 16][side] >> (index % 16) & 1 != 0
     }
 }
 

@@ -79,16 +79,18 @@ fn dense_step(air: &Air, old: &[f32], rates: &Rates) -> Vec<f32> {
     };
     let update = |voxel: IVec3| {
         let Some(centre) = across(voxel) else { return 0.0 };
-        let inflow = |side: usize| match across(voxel + IVec3::AXES[side / 2] * [-1, 1][side % 2]) {
-            Some(other) if rates.is_windy() => {
-                other * rates.outflow[side ^ 1] - centre * rates.outflow[side]
-            }
-            Some(other) => other - centre,
-            None => 0.0,
+        let flux = |low: f32, high: f32, axis: usize| {
+            let carried = |amount: f32| (amount + (low + high)).next_down().max(low + high);
+            carried(low * rates.outflow[2 * axis + 1]) - carried(high * rates.outflow[2 * axis])
         };
-        let gain: f32 =
-            (0..air.world.axes()).map(|axis| inflow(2 * axis) + inflow(2 * axis + 1)).sum();
-        let moved = centre + if rates.is_windy() { gain } else { gain * rates.outflow[0] };
+        let inflow = |axis: usize, step: i32| match across(voxel + IVec3::AXES[axis] * step) {
+            None => 0.0,
+            Some(other) if !rates.need_care() => other - centre,
+            Some(other) if step < 0 => flux(other, centre, axis),
+            Some(other) => -flux(centre, other, axis),
+        };
+        let gain: f32 = (0..air.world.axes()).map(|axis| inflow(axis, -1) + inflow(axis, 1)).sum();
+        let moved = centre + if rates.need_care() { gain } else { gain * rates.outflow[0] };
         Some(moved - moved * rates.decay).filter(|kept| *kept >= rates.floor).unwrap_or(0.0)
     };
     air.voxels().map(update).collect()

@@ -8,7 +8,7 @@ use super::site::border;
 use crate::limits;
 use crate::pool::Pool;
 use crate::space::chunk::{EDGE, Mask};
-use fearless_simd::{Level, dispatch, f32x8, f64x4, prelude::*};
+use fearless_simd::{Level, dispatch, f32x16, f64x8, prelude::*};
 use std::mem;
 
 const LAYERS_PER_TASK: usize = 1024;
@@ -51,7 +51,7 @@ pub fn advance(
     let tasks = next.chunks_mut(LAYERS_PER_TASK).zip(is_scented.chunks_mut(chunks)).enumerate();
     let results = pool.map(tasks, |(number, (next, is_scented))| {
         let task = Task { cloud, rates, first: number * chunks, next, is_scented };
-        match (cloud.world.planar, rates.is_windy()) {
+        match (cloud.world.planar, rates.need_care()) {
             (false, false) => dispatch!(level, simd => task.run::<_, 8, false>(simd)),
             (false, true) => dispatch!(level, simd => task.run::<_, 8, true>(simd)),
             (true, false) => dispatch!(level, simd => task.run::<_, 1, false>(simd)),
@@ -69,7 +69,7 @@ pub fn advance(
 
 impl Task<'_> {
     #[inline(always)]
-    fn run<S: Simd, const LAYERS: usize, const WINDY: bool>(
+    fn run<S: Simd, const LAYERS: usize, const CAREFUL: bool>(
         self,
         simd: S,
     ) -> Result<Losses, Overflow> {
@@ -77,8 +77,8 @@ impl Task<'_> {
         let chunks = cloud.layers.as_chunks::<LAYERS>().0;
         let nothing = const { &[Layer::EMPTY; LAYERS] };
         let mut seam = None;
-        let (mut decayed, mut pruned) = (f64x4::splat(simd, 0.0), f64x4::splat(simd, 0.0));
-        let (mut peak, mut escaped) = (f32x8::splat(simd, 0.0), 0.0);
+        let (mut decayed, mut pruned) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
+        let (mut peak, mut escaped) = (f32x16::splat(simd, 0.0), 0.0);
         let outputs = self.next.as_chunks_mut::<LAYERS>().0.iter_mut().zip(self.is_scented);
         for (place, (next, is_scented)) in (self.first..).zip(outputs) {
             let (site, own) = (&cloud.sites[place], &chunks[place]);
@@ -89,7 +89,7 @@ impl Task<'_> {
             if site.is_at_seam {
                 seam.get_or_insert_with(Seam::new).join(cloud, place, &mut stencil);
             }
-            let totals = kernel::advance::<S, LAYERS, WINDY>(simd, &stencil, &rates, next);
+            let totals = kernel::advance::<S, LAYERS, CAREFUL>(simd, &stencil, &rates, next);
             decayed += folded(totals.decayed);
             pruned += folded(totals.pruned);
             peak = peak.max(totals.peak);
@@ -111,7 +111,7 @@ impl Task<'_> {
 }
 
 #[inline(always)]
-fn folded<S: Simd>(lanes: f32x8<S>) -> f64x4<S> {
+fn folded<S: Simd>(lanes: f32x16<S>) -> f64x8<S> {
     let (low, high) = lanes.widen();
     low + high
 }

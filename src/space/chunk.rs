@@ -79,12 +79,6 @@ impl Mask {
         moved.and(Self::between(by, by + (EDGE - 1)))
     }
 
-    /// The bits of a row, from x = 0.
-    #[inline(always)]
-    pub fn row(&self, y: usize, z: usize) -> u8 {
-        self.0[z].to_le_bytes()[y]
-    }
-
     #[inline(always)]
     pub fn has(&self, index: usize) -> bool {
         self.0[index >> 6] >> (index & 63) & 1 != 0

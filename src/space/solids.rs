@@ -94,6 +94,14 @@ impl Solids {
         chunk.solid.has(index).then(|| chunk.material(index))
     }
 
+    /// One solid voxel of each chunk, with its material.
+    pub fn samples(&self) -> impl Iterator<Item = (IVec3, u16)> {
+        self.chunks.iter().filter_map(|chunk| {
+            let index = (0..VOLUME).find(|index| chunk.solid.has(*index))?;
+            Some((chunk.coordinate * EDGE + chunk::offset_of(index), chunk.material(index)))
+        })
+    }
+
     /// The voxels of a chunk that are in the world and not solid.
     pub fn air_in(&self, coordinate: IVec3) -> Mask {
         let solid = self.chunk(coordinate).map_or(Mask::EMPTY, |chunk| chunk.solid);
