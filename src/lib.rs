@@ -7,6 +7,7 @@ mod limits;
 mod math;
 mod pool;
 mod scent;
+mod show;
 mod space;
 mod verify;
 

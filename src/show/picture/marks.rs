@@ -1,0 +1,206 @@
+//! What is painted over the scenery: trails, bodies and their shadows. Sizes are in samples.
+
+use super::camera::{Camera, SAMPLES};
+use super::colour::to_light;
+use super::{Dot, Picture, Trail, scenery};
+use crate::space::chunk::EDGE;
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
+use std::ops::Range;
+
+const PIXEL: f32 = SAMPLES as f32;
+/// Half the length of a body's dart, among very many bodies and among few.
+const DART: (f32, f32) = (0.5 * PIXEL, 8.5 * PIXEL);
+/// Below this size a dart is only a dot.
+const SMALLEST_DART: f32 = 1.5 * PIXEL;
+const MOST_SHADOWS: usize = 500;
+const TRAIL_HALF_WIDTH: f32 = 0.65 * PIXEL;
+/// A trail is drawn in strokes of about this length, each at its own depth.
+const STROKE: f32 = 4.0 * PIXEL;
+/// Trails that would cover more than this share of the picture fade sooner.
+const TRAIL_COVER: f32 = 0.03;
+/// Trails are shortened to this many strokes in all.
+const MOST_STROKES: usize = 1_000_000;
+
+pub struct Mark {
+    pub depth: f32,
+    centre: Vec2,
+    figure: Figure,
+    colour: Vec3,
+    opacity: f32,
+}
+
+#[derive(Clone, Copy)]
+enum Figure {
+    Stroke {
+        half: Vec2,
+    },
+    Ball {
+        radius: f32,
+    },
+    /// An arrowhead with a notch. It is seen end on if `nose` is short.
+    Dart {
+        nose: Vec2,
+        span: f32,
+    },
+    Shadow {
+        radius: f32,
+    },
+}
+
+pub fn of(picture: &Picture, camera: &Camera) -> Vec<Mark> {
+    let mut marks = Vec::new();
+    add_specks(picture, camera, &mut marks);
+    add_trails(picture, camera, &mut marks);
+    let room = ((camera.width * camera.height) as f32 / picture.bodies.len().max(1) as f32).sqrt();
+    for body in &picture.bodies {
+        add_body(body, (0.14 * room).clamp(DART.0, DART.1), picture, camera, &mut marks);
+    }
+    marks
+}
+
+/// From so far away that the rays miss whole solids, each chunk gets a dot.
+fn add_specks(picture: &Picture, camera: &Camera, marks: &mut Vec<Mark>) {
+    if camera.scale < 0.5 {
+        let radius = if camera.scale < 0.01 { 2.0 * PIXEL } else { PIXEL };
+        marks.extend(picture.solids.samples().map(|(voxel, material)| {
+            // It sits behind its chunk, to show only where no ray has hit.
+            let at = camera.project(voxel.as_dvec3()) + DVec3::Z * f64::from(2 * EDGE);
+            Mark::new(
+                at.as_vec3(),
+                Figure::Ball { radius },
+                to_light(scenery::paint(picture, material).colour),
+                1.0,
+            )
+        }));
+    }
+}
+
+fn add_body(
+    body: &Dot,
+    least_size: f32,
+    picture: &Picture,
+    camera: &Camera,
+    marks: &mut Vec<Mark>,
+) {
+    let (position, colour) = (body.position / picture.world.voxel, to_light(body.colour));
+    let radius = (f64::from(body.radius) / picture.world.voxel * camera.scale) as f32;
+    let (size, at) = (least_size.max(0.9 * radius), project(camera, position));
+    if !camera.planar && picture.bodies.len() <= MOST_SHADOWS {
+        let below = camera.project(position.with_z(camera.stage.low.z)).as_vec3();
+        marks.push(Mark::new(
+            below.with_z(f32::MAX),
+            Figure::Shadow { radius: 0.7 * size },
+            Vec3::ZERO,
+            0.5,
+        ));
+    }
+    if size < SMALLEST_DART || body.heading == Vec3::ZERO {
+        // In a crowd, dimming the far ones is all that shows depth.
+        let far = if camera.planar { 0.0 } else { 0.5 + 0.5 * at.z / camera.half_depth() as f32 };
+        marks.push(Mark::new(
+            at,
+            Figure::Ball { radius: radius.max(0.5 * size) },
+            colour * (1.0 - 0.8 * far),
+            1.0,
+        ));
+        return;
+    }
+    if radius > 0.6 * size {
+        marks.push(Mark::new(at, Figure::Ball { radius }, 0.3 * colour, 1.0));
+    }
+    let tip = position + body.heading.as_dvec3().normalize() * f64::from(size) / camera.scale;
+    let seen = (project(camera, tip) - at).xy();
+    let nose = seen.normalize_or(Vec2::NEG_Y) * seen.length().max(0.6 * size);
+    marks.push(Mark::new(at, Figure::Dart { nose, span: 0.7 * size }, colour, 1.0));
+}
+
+fn add_trails(picture: &Picture, camera: &Camera, marks: &mut Vec<Mark>) {
+    let most = MOST_STROKES / picture.trails.len().max(1);
+    let paths: Vec<_> =
+        picture.trails.iter().map(|trail| strokes(trail, most, picture, camera)).collect();
+    let ink = paths.iter().map(Vec::len).sum::<usize>() as f32 * STROKE * 2.0 * TRAIL_HALF_WIDTH;
+    let excess = (ink / (TRAIL_COVER * (camera.width * camera.height) as f32)).max(1.0);
+    for (trail, path) in picture.trails.iter().zip(&paths) {
+        for (age, (from, to)) in path.iter().enumerate() {
+            let fading = 1.0 + 5.0 * excess * age as f32 / path.len() as f32;
+            let opacity = 0.7 / (fading * fading) + 0.02 / excess;
+            let figure = Figure::Stroke { half: 0.5 * (to - from).xy() };
+            marks.push(Mark::new(from.midpoint(*to), figure, to_light(trail.colour), opacity));
+        }
+    }
+}
+
+/// The ends of a trail's strokes, the newest first. None joins the two sides of a seam.
+fn strokes(trail: &Trail, most: usize, picture: &Picture, camera: &Camera) -> Vec<(Vec3, Vec3)> {
+    let (world, mut strokes, mut pen) = (picture.world, Vec::new(), None);
+    for pair in trail.points.windows(2).rev() {
+        if world.offset(pair[1], pair[0]) != pair[0] - pair[1] {
+            pen = None;
+            continue;
+        }
+        let from = *pen.get_or_insert_with(|| project(camera, pair[1] / world.voxel));
+        let to = project(camera, pair[0] / world.voxel);
+        let count = ((from.xy().distance(to.xy()) / STROKE) as usize).min(most - strokes.len());
+        let along = |step: usize| from.lerp(to, step as f32 / count as f32);
+        strokes.extend((0..count).map(|step| (along(step), along(step + 1))));
+        pen = Some(if count > 0 { to } else { from });
+    }
+    strokes
+}
+
+/// What moves in a plane is drawn over the solids.
+fn project(camera: &Camera, point: DVec3) -> Vec3 {
+    camera.project(if camera.planar { point.with_z(2.0) } else { point }).as_vec3()
+}
+
+impl Mark {
+    fn new(at: Vec3, figure: Figure, colour: Vec3, opacity: f32) -> Self {
+        Self { depth: at.z, centre: at.xy(), figure, colour, opacity }
+    }
+
+    /// The columns (axis 0) or rows (axis 1) of `within` that it may touch.
+    pub fn extent(&self, axis: usize, within: Range<usize>) -> Range<usize> {
+        let reach = 0.5
+            + match self.figure {
+                Figure::Stroke { half } => half[axis].abs() + TRAIL_HALF_WIDTH,
+                Figure::Ball { radius } | Figure::Shadow { radius } => radius,
+                Figure::Dart { nose, span } => nose[axis].abs() + span,
+            };
+        let [start, end] = [0.5 - reach, 0.5 + reach]
+            .map(|side| ((self.centre[axis] + side) as usize).clamp(within.start, within.end));
+        start..end.max(start)
+    }
+
+    /// Its colour and opacity at a place.
+    #[inline]
+    pub fn ink(&self, place: Vec2) -> (Vec3, f32) {
+        let offset = place - self.centre;
+        let coverage = |inside: f32| (inside + 0.5).clamp(0.0, 1.0);
+        let (light, covered) = match self.figure {
+            // Square ends let strokes meet without overlapping.
+            Figure::Stroke { half } if offset.dot(half).abs() > half.length_squared() => (1.0, 0.0),
+            Figure::Stroke { half } => {
+                (1.0, coverage(TRAIL_HALF_WIDTH - offset.perp_dot(half).abs() / half.length()))
+            }
+            Figure::Ball { radius } => {
+                let from_highlight = (offset / radius + 0.35).length_squared();
+                ((1.1 - 0.35 * from_highlight).max(0.3), coverage(radius - offset.length()))
+            }
+            Figure::Shadow { radius } => {
+                (1.0, (1.0 - (offset * Vec2::new(1.0, 2.2) / radius).length_squared()).max(0.0))
+            }
+            Figure::Dart { nose, span } => {
+                let length = nose.length();
+                let (along, aside) = (offset.dot(nose) / length, offset.perp_dot(nose) / length);
+                let (wing, point) = (Vec2::new(-0.8 * length, span), Vec2::new(along, aside.abs()));
+                let outside =
+                    |from: Vec2, to: Vec2| (point - from).perp_dot(to - from) / from.distance(to);
+                let inside =
+                    -outside(Vec2::X * length, wing).max(outside(wing, Vec2::X * (-0.3 * length)));
+                // The upper wing catches the light.
+                (if aside * nose.x > 0.0 { 1.15 } else { 0.55 }, coverage(inside))
+            }
+        };
+        (self.colour * light, covered * self.opacity)
+    }
+}

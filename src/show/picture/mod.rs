@@ -1,0 +1,148 @@
+//! A still picture of the world, drawn without a GPU.
+//!
+//! Solids are ray-cast, at four samples a pixel. Trails and bodies are then painted from far to
+//! near, each seen through the glass and the glow in front of it. Lengths here are in voxels.
+
+mod camera;
+mod colour;
+mod glow;
+mod marks;
+mod scenery;
+#[cfg(test)]
+mod tests;
+
+use crate::diagnostic::Error;
+use crate::pool::Pool;
+use crate::scent::Field;
+use crate::space::{Solids, World};
+use camera::{Camera, SAMPLES};
+use glam::{DVec3, Vec2, Vec3};
+use glow::Glow;
+use marks::Mark;
+use scenery::{Scenery, Sight};
+use std::path::Path;
+
+/// Rows of samples in one task.
+const BAND: usize = 8 * SAMPLES;
+
+pub struct Picture<'a> {
+    pub world: World,
+    pub solids: &'a Solids,
+    /// By material.
+    pub paints: Vec<Paint>,
+    pub scents: Vec<(&'a Field, [u8; 3])>,
+    pub bodies: Vec<Dot>,
+    pub trails: Vec<Trail>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Paint {
+    pub colour: [u8; 3],
+    pub glass: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Dot {
+    pub position: DVec3,
+    pub heading: Vec3,
+    pub radius: f32,
+    pub colour: [u8; 3],
+}
+
+#[derive(Clone, Debug)]
+pub struct Trail {
+    /// The oldest first.
+    pub points: Vec<DVec3>,
+    pub colour: [u8; 3],
+}
+
+struct Image {
+    width: usize,
+    height: usize,
+    /// By rows, from the top.
+    pixels: Vec<[u8; 3]>,
+}
+
+/// Writes the picture as a PNG.
+pub fn draw(picture: &Picture, path: &Path, pool: &Pool) -> Result<(), Error> {
+    let bytes = encode(&render(picture, pool)).map_err(|cause| Error::unwritable(path, cause))?;
+    std::fs::write(path, bytes).map_err(|cause| Error::unwritable(path, cause))
+}
+
+fn encode(image: &Image) -> Result<Vec<u8>, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, image.width as u32, image.height as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::High);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(image.pixels.as_flattened())?;
+    writer.finish()?;
+    Ok(bytes)
+}
+
+fn render(picture: &Picture, pool: &Pool) -> Image {
+    let camera = Camera::framing(picture);
+    let glows: Vec<_> =
+        pool.map(&picture.scents, |(field, colour)| Glow::new(field, *colour, &camera));
+    let (scenery, marks) = (Scenery::new(picture, &camera), marks::of(picture, &camera));
+    let mut bands = vec![Vec::new(); camera.height.div_ceil(BAND)];
+    for mark in &marks {
+        let rows = mark.extent(1, 0..camera.height);
+        bands[rows.start / BAND..rows.end.div_ceil(BAND)]
+            .iter_mut()
+            .for_each(|band| band.push(mark));
+    }
+    let pixels = pool.map(bands.into_iter().enumerate(), |(number, marks)| {
+        let rows = number * BAND..camera.height.min((number + 1) * BAND);
+        render_band(rows, camera.width, &scenery, &glows, marks)
+    });
+    Image {
+        width: camera.width / SAMPLES,
+        height: camera.height / SAMPLES,
+        pixels: pixels.concat(),
+    }
+}
+
+fn render_band(
+    rows: std::ops::Range<usize>,
+    width: usize,
+    scenery: &Scenery,
+    glows: &[Glow],
+    mut marks: Vec<&Mark>,
+) -> Vec<[u8; 3]> {
+    let centre = |x: usize, y: usize| Vec2::new(x as f32, y as f32) + 0.5;
+    let mut panes = Vec::new();
+    let places = || rows.clone().flat_map(|y| (0..width).map(move |x| centre(x, y)));
+    let sights: Vec<Sight> = places().map(|place| scenery.look(place, &mut panes)).collect();
+    let seen = |sight: &Sight, place: Vec2, colour: Vec3, depth: f32| {
+        let glazed = sight.through_glass(&panes, colour, depth);
+        glows.iter().fold(glazed, |colour, glow| glow.over(colour, place, depth))
+    };
+    let mut samples: Vec<_> = sights
+        .iter()
+        .zip(places())
+        .map(|(sight, place)| seen(sight, place, sight.colour, sight.depth))
+        .collect();
+
+    marks.sort_by(|first, second| second.depth.total_cmp(&first.depth));
+    for mark in marks {
+        let columns = mark.extent(0, 0..width);
+        for y in mark.extent(1, rows.clone()) {
+            for x in columns.clone() {
+                let (index, place) = ((y - rows.start) * width + x, centre(x, y));
+                let (colour, opacity) = mark.ink(place);
+                if opacity > 0.0 && mark.depth < sights[index].depth {
+                    samples[index] = samples[index]
+                        .lerp(seen(&sights[index], place, colour, mark.depth), opacity);
+                }
+            }
+        }
+    }
+
+    let pixel = |rows: &[Vec3], x: usize| {
+        let sum: Vec3 = rows.chunks(width).flat_map(|row| &row[x..x + SAMPLES]).sum();
+        colour::to_bytes(sum / (SAMPLES * SAMPLES) as f32)
+    };
+    let pixel_rows = samples.chunks(width * SAMPLES);
+    pixel_rows.flat_map(|rows| (0..width).step_by(SAMPLES).map(move |x| pixel(rows, x))).collect()
+}

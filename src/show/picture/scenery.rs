@@ -1,0 +1,197 @@
+//! What stands still: the backdrop, the floor, and solids of stone or glass.
+
+use super::camera::Camera;
+use super::colour::to_light;
+use super::{Paint, Picture};
+use crate::space::{Bounds, Entry};
+use glam::{DVec3, IVec3, Vec2, Vec3, Vec3Swizzles};
+
+const BACKDROP: Vec3 = to_light([11, 14, 26]);
+const FLOOR: Vec3 = to_light([30, 38, 60]);
+const GRID: Vec3 = to_light([46, 57, 86]);
+const RIM: Vec3 = to_light([84, 102, 146]);
+const UNPAINTED: Paint = Paint { colour: [170, 175, 185], glass: false };
+const TOWARD_SUN: DVec3 = DVec3::new(-0.42, -0.33, 0.85);
+/// The light on a face whose normal is along x, y or z.
+const FACE_LIGHT: [f32; 3] = [0.3, 0.56, 1.0];
+/// The share of light that is left in shadow, behind stone and behind glass.
+const SHADE: [f32; 2] = [0.5, 0.68];
+/// The opacity of a face of glass, and of its edges.
+const GLASS: (f32, f32) = (0.12, 0.6);
+/// A ray gives up after this many voxels of glass.
+const THICKEST_GLASS: u32 = 96;
+/// A ray begins and ends this far off the box around the solids, in voxels.
+const CLEARANCE: f64 = 1e-3;
+
+pub struct Scenery<'a> {
+    picture: &'a Picture<'a>,
+    camera: &'a Camera,
+    /// Between the floor's lines, in voxels: a round number of metres.
+    spacing: f64,
+}
+
+/// What one sample sees.
+pub struct Sight {
+    /// Of the first opaque thing.
+    pub colour: Vec3,
+    /// Infinite for the floor, since nothing is under it.
+    pub depth: f32,
+    /// The panes in front of it, the nearest first.
+    panes: std::ops::Range<usize>,
+}
+
+/// A face of glass.
+pub struct Pane {
+    colour: Vec3,
+    opacity: f32,
+    depth: f32,
+}
+
+impl Sight {
+    #[inline]
+    pub fn through_glass(&self, panes: &[Pane], colour: Vec3, depth: f32) -> Vec3 {
+        let in_front = panes[self.panes.clone()].iter().rev().filter(|pane| pane.depth < depth);
+        in_front.fold(colour, |colour, pane| colour.lerp(pane.colour, pane.opacity))
+    }
+}
+
+pub fn paint(picture: &Picture, material: u16) -> Paint {
+    picture.paints.get(usize::from(material)).copied().unwrap_or(UNPAINTED)
+}
+
+impl<'a> Scenery<'a> {
+    pub fn new(picture: &'a Picture<'a>, camera: &'a Camera) -> Self {
+        let widest = camera.stage.size().xy().max_element() * picture.world.voxel / 12.0;
+        let decade = libm::exp10(libm::log10(widest).floor());
+        let round =
+            [5.0, 2.0].map(|factor| factor * decade).into_iter().find(|step| *step <= widest);
+        Self { picture, camera, spacing: round.unwrap_or(decade) / picture.world.voxel }
+    }
+
+    pub fn look(&self, place: Vec2, panes: &mut Vec<Pane>) -> Sight {
+        let (origin, direction) = self.camera.ray(place);
+        let (first_pane, mut previous, mut thickness) = (panes.len(), None, 0);
+        let solid = self.trace(origin, direction, f64::NEG_INFINITY, |entry, axis| {
+            let Paint { colour, glass } = paint(self.picture, entry.material);
+            let normal = IVec3::AXES[axis] * if direction[axis] > 0.0 { -1 } else { 1 };
+            let point = origin + entry.distance * direction;
+            let (face, depth) =
+                (Face { voxel: entry.voxel, normal, axis, point }, entry.distance as f32);
+            let (pure, colour) = (to_light(colour), to_light(colour) * FACE_LIGHT[axis]);
+            if !glass {
+                return Some((colour * self.openness(&face) * self.sunlight(point, normal), depth));
+            }
+            if previous.replace((entry.voxel, entry.material))
+                != Some((entry.voxel + normal, entry.material))
+            {
+                let edge = self.edge(&face);
+                let colour = colour.lerp(pure.lerp(Vec3::ONE, 0.3), edge);
+                panes.push(Pane { colour, opacity: GLASS.0 + (GLASS.1 - GLASS.0) * edge, depth });
+            }
+            thickness += 1;
+            (thickness > THICKEST_GLASS).then_some((FLOOR, depth))
+        });
+        let (colour, depth) =
+            solid.unwrap_or_else(|| (self.floor(origin, direction), f32::INFINITY));
+        Sight { colour, depth, panes: first_pane..panes.len() }
+    }
+
+    /// Follows a ray through one copy of the solids, even in a wrapped world.
+    fn trace<Answer>(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        from: f64,
+        mut stop: impl FnMut(Entry, usize) -> Option<Answer>,
+    ) -> Option<Answer> {
+        let solids = Some(self.picture.solids).filter(|solids| !solids.is_empty())?;
+        let extent: Bounds = solids.extent();
+        let (enter, leave) = extent.crossing(origin, direction)?;
+        let start = (enter - CLEARANCE).max(from);
+        solids.trace(origin + start * direction, direction, leave - CLEARANCE - start, |entry| {
+            stop(Entry { distance: start + entry.distance, ..entry }, entry.axis?)
+        })
+    }
+
+    fn floor(&self, origin: DVec3, direction: DVec3) -> Vec3 {
+        let stage = self.camera.stage;
+        let point = origin + direction * ((stage.low.z - origin.z) / direction.z);
+        let inside =
+            (point - stage.low).min(stage.high - point).xy().min_element() * self.camera.scale;
+        if inside.is_nan() || inside < -2.0 {
+            return BACKDROP;
+        }
+        let lines = point.xy() / self.spacing;
+        let from_line =
+            (lines - lines.round()).abs().min_element() * self.spacing * self.camera.scale;
+        let ground = FLOOR.lerp(GRID, coverage(1.2 - from_line)) * self.sunlight(point, IVec3::Z);
+        BACKDROP.lerp(ground, coverage(inside)).lerp(RIM, coverage(1.4 - inside.abs()))
+    }
+
+    fn sunlight(&self, point: DVec3, normal: IVec3) -> f32 {
+        if normal.as_dvec3().dot(TOWARD_SUN) <= 0.0 {
+            return 1.0;
+        }
+        let shade =
+            |entry: Entry, _| Some(SHADE[usize::from(paint(self.picture, entry.material).glass)]);
+        self.trace(point + CLEARANCE * normal.as_dvec3(), TOWARD_SUN, 0.0, shade).unwrap_or(1.0)
+    }
+
+    /// Less than 1 near the corners where other voxels rise from the face.
+    fn openness(&self, face: &Face) -> f32 {
+        let [(first, first_gap), (second, second_gap)] = face.nearest_sides();
+        let rises = |step: IVec3| self.is_solid(face.voxel + face.normal + step);
+        let (near_first, near_second) = (1.0 - 2.0 * first_gap, 1.0 - 2.0 * second_gap);
+        let crowding = match (rises(first), rises(second)) {
+            (true, true) => near_first + near_second - near_first * near_second,
+            (true, false) => near_first,
+            (false, true) => near_second,
+            (false, false) if rises(first + second) => near_first * near_second,
+            (false, false) => 0.0,
+        };
+        (1.0 - 0.45 * crowding * crowding) as f32 * (1.0 + 0.25 * self.edge(face))
+    }
+
+    /// 1 on a line where the surface ends or folds away, and 0 elsewhere.
+    fn edge(&self, face: &Face) -> f32 {
+        let sides = face.nearest_sides().map(|(step, gap)| {
+            let strength = coverage(1.7f64.min(0.12 * self.camera.scale) - gap * self.camera.scale);
+            if strength > 0.0 && !self.is_solid(face.voxel + step) { strength } else { 0.0 }
+        });
+        sides[0].max(sides[1])
+    }
+
+    fn is_solid(&self, voxel: IVec3) -> bool {
+        let centre = voxel.as_dvec3() + 0.5;
+        self.picture.solids.extent().nearest(centre) == centre
+            && self.picture.solids.material_at(voxel).is_some()
+    }
+}
+
+/// A point on the face of a voxel.
+struct Face {
+    voxel: IVec3,
+    normal: IVec3,
+    axis: usize,
+    point: DVec3,
+}
+
+impl Face {
+    /// On each axis of the face, the step to the nearer neighbour and the gap to it.
+    fn nearest_sides(&self) -> [(IVec3, f64); 2] {
+        [1, 2].map(|turn| {
+            let axis = (self.axis + turn) % 3;
+            let within = (self.point[axis] - f64::from(self.voxel[axis])).clamp(0.0, 1.0);
+            if within < 0.5 {
+                (-IVec3::AXES[axis], within)
+            } else {
+                (IVec3::AXES[axis], 1.0 - within)
+            }
+        })
+    }
+}
+
+/// How much of a sample is covered by a shape, from this many samples inside its outline.
+fn coverage(inside: f64) -> f32 {
+    (inside as f32 + 0.5).clamp(0.0, 1.0)
+}
