@@ -74,7 +74,7 @@ impl Camera {
     /// Where a point falls, in samples, and for z its depth beyond the centre of the stage.
     #[inline]
     pub fn project(&self, point: DVec3) -> DVec3 {
-        let view = self.axes.mul_transpose_vec3(point - self.stage.centre());
+        let view = self.axes.transpose_mul_vec3(point - self.stage.centre());
         (self.middle + view.xy() * (self.scale / (1.0 + view.z * self.convergence))).extend(view.z)
     }
 
