@@ -12,7 +12,7 @@ use fearless_simd::{f32x16, mask32x16, prelude::*, u32x8};
 pub struct Layer(pub [[f32; 16]; 4]);
 
 /// For each strip of a chunk and each side, a bit for each voxel whose face is open.
-pub type OpenFaces = [[u16; 6]; 32];
+pub type OpenFaces = [[[u8; 2]; 6]; 32];
 
 impl Layer {
     pub const EMPTY: Self = Self([[0.0; 16]; 4]);
@@ -64,11 +64,13 @@ pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool>(
     stencil: &Stencil<'_, LAYERS>,
     rates: &Rates,
     next: &mut [Layer; LAYERS],
+    before_layer: impl Fn(usize),
 ) -> Totals<S> {
     let Stencil { own, within, beside, open } = *stencil;
     let zero = f32x16::splat(simd, 0.0);
     let mut totals = Totals { decayed: zero, pruned: zero, peak: zero };
     for z in 0..LAYERS {
+        before_layer(z);
         let below = if z > 0 { &within[z - 1] } else { &beside[4][LAYERS - 1] };
         let above = if z + 1 < LAYERS { &within[z + 1] } else { &beside[5][0] };
         let (mut previous, mut current) = (load(simd, &beside[2][z], 3), load(simd, &within[z], 0));
@@ -124,7 +126,7 @@ fn gain_along<S: Simd, const CAREFUL: bool>(
     axis: usize,
     centre: f32x16<S>,
     neighbours: &[f32x16<S>; 6],
-    open: &[u16; 6],
+    open: &[[u8; 2]; 6],
     rates: &Rates,
 ) -> f32x16<S> {
     let (low, high) = (2 * axis, 2 * axis + 1);
@@ -148,12 +150,13 @@ fn flux<S: Simd>(low: f32x16<S>, high: f32x16<S>, forward: f32, backward: f32) -
 
 /// Zero in each lane whose bit is not set.
 #[inline(always)]
-fn only<S: Simd>(bits: u16, values: f32x16<S>) -> f32x16<S> {
+fn only<S: Simd>(bits: [u8; 2], values: f32x16<S>) -> f32x16<S> {
     let simd = values.simd;
     if S::f32s::LEN == 16 {
-        return mask32x16::from_bitmask(simd, bits.into()).select(values, f32x16::splat(simd, 0.0));
+        return mask32x16::from_bitmask(simd, u16::from_le_bytes(bits).into())
+            .select(values, f32x16::splat(simd, 0.0));
     }
-    let first = u32x8::load_array_ref(simd, &LANES.0[usize::from(bits & 255)]);
-    let second = u32x8::load_array_ref(simd, &LANES.0[usize::from(bits >> 8)]);
+    let first = u32x8::load_array_ref(simd, &LANES.0[usize::from(bits[0])]);
+    let second = u32x8::load_array_ref(simd, &LANES.0[usize::from(bits[1])]);
     (first.combine(second) & values.to_bits()).bitcast()
 }

@@ -5,6 +5,7 @@ mod field;
 mod kernel;
 mod ledger;
 mod physics;
+mod prefetch;
 mod site;
 #[cfg(test)]
 mod tests;

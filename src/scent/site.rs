@@ -43,13 +43,13 @@ impl Site {
         }
         let exits = (exits != [Mask::EMPTY; 6]).then(|| Box::new(exits));
         let open = std::array::from_fn(|strip| {
-            open.map(|mask| (mask.0[strip / 4] >> (strip % 4 * 16)) as u16)
+            open.map(|mask| ((mask.0[strip / 4] >> (strip % 4 * 16)) as u16).to_le_bytes())
         });
         Self { coordinate, air, open, exits, doors, is_at_seam }
     }
 
     pub fn is_open(&self, index: usize, side: usize) -> bool {
-        self.open[index / 16][side] >> (index % 16) & 1 != 0
+        self.open[index / 16][side][index / 8 % 2] >> (index % 8) & 1 != 0
     }
 }
 

@@ -302,10 +302,10 @@ fn chunks_come_as_scent_spreads_and_go_when_it_fades() {
 #[test]
 fn threads_and_vector_widths_change_no_bit() {
     let outcome = |threads, vectors, ticks| {
-        let world = sized([70, 60, 50], Boundary::Open, 1.0);
+        let world = sized([110, 100, 90], Boundary::Open, 1.0);
         let mut air =
             Air { pool: Pool::new(threads).unwrap(), vectors, ..Air::among_rubble(world, 2) };
-        for source in air.random_air(3).take(9).collect::<Vec<_>>() {
+        for source in air.random_air(3).take(60).collect::<Vec<_>>() {
             air.release(source, 1.0);
         }
         air.run(&Physics { decay: 0.02, ..still(0.15) }, ticks);

@@ -4,6 +4,7 @@ use super::Overflow;
 use super::cloud::{Cloud, NOWHERE};
 use super::kernel::{self, Layer, Stencil, value, value_mut};
 use super::physics::Rates;
+use super::prefetch::{LEAD, Upcoming};
 use super::site::border;
 use crate::limits;
 use crate::pool::Pool;
@@ -79,8 +80,11 @@ impl Task<'_> {
         let mut seam = None;
         let (mut decayed, mut pruned) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
         let (mut peak, mut escaped) = (f32x16::splat(simd, 0.0), 0.0);
-        let outputs = self.next.as_chunks_mut::<LAYERS>().0.iter_mut().zip(self.is_scented);
-        for (place, (next, is_scented)) in (self.first..).zip(outputs) {
+        let outputs = self.next.as_chunks_mut::<LAYERS>().0;
+        for (number, is_scented) in self.is_scented.iter_mut().enumerate() {
+            let (place, (done, later)) = (self.first + number, outputs.split_at_mut(number + 1));
+            let upcoming =
+                later.get(LEAD - 1).and_then(|output| Upcoming::of(cloud, place + LEAD, output));
             let (site, own) = (&cloud.sites[place], &chunks[place]);
             let mut stencil = Stencil { own, within: own, beside: [nothing; 6], open: &site.open };
             for (beside, link) in stencil.beside.iter_mut().zip(cloud.links[place]) {
@@ -89,7 +93,18 @@ impl Task<'_> {
             if site.is_at_seam {
                 seam.get_or_insert_with(Seam::new).join(cloud, place, &mut stencil);
             }
-            let totals = kernel::advance::<S, LAYERS, CAREFUL>(simd, &stencil, &rates, next);
+            let totals = kernel::advance::<S, LAYERS, CAREFUL>(
+                simd,
+                &stencil,
+                &rates,
+                &mut done[number],
+                #[inline(always)]
+                |z| {
+                    if let Some(upcoming) = &upcoming {
+                        upcoming.fetch(simd, z);
+                    }
+                },
+            );
             decayed += folded(totals.decayed);
             pruned += folded(totals.pruned);
             peak = peak.max(totals.peak);

@@ -59,10 +59,18 @@ impl Directory {
     /// Around a missing chunk, the aligned cube of two to this power chunks is empty too.
     #[inline(always)]
     pub fn empty_level(&self, coordinate: IVec3) -> u32 {
-        let Self::Hashed { occupied, .. } = self else { return 0 };
-        let levels = COARSE_LEVELS.into_iter().zip(occupied);
-        let empty = levels.take_while(|(level, cubes)| !cubes.contains(&(coordinate >> *level)));
-        empty.last().map_or(0, |(level, _)| level)
+        match self {
+            Self::Table { low, size, .. } => {
+                let gap = (*low - coordinate).max(coordinate - (*low + *size - 1)).max_element();
+                gap.max(1).ilog2().min(COARSE_LEVELS[3])
+            }
+            Self::Hashed { occupied, .. } => {
+                let levels = COARSE_LEVELS.into_iter().zip(occupied);
+                let empty =
+                    levels.take_while(|(level, cubes)| !cubes.contains(&(coordinate >> *level)));
+                empty.last().map_or(0, |(level, _)| level)
+            }
+        }
     }
 }
 

@@ -1,9 +1,13 @@
 //! Rays: a DDA that steps voxel by voxel through chunks of solid, and leaps over the rest.
 
+use super::Bounds;
 use super::chunk::{self, EDGE};
 use super::solids::{Solids, floor};
 use crate::limits;
 use glam::{DVec3, IVec3};
+
+/// A part of a direction that is smaller than this counts as this, so that its inverse is finite.
+const NEGLIGIBLE: f64 = 1e-100;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
@@ -26,7 +30,7 @@ pub struct Entry {
 impl Solids {
     /// The first solid or stopping edge within `range` along a unit direction.
     pub fn cast(&self, from: DVec3, direction: DVec3, range: f64, ignore: &[u16]) -> Option<Hit> {
-        let (voxel, edge) = (self.world.voxel, self.distance_to_edge(from, direction));
+        let (voxel, edge) = (self.world.voxel, self.distance_to_edge(from, direction, range));
         let solid = self.trace(from / voxel, direction, range.min(edge) / voxel, |entry| {
             let hit = Hit { distance: entry.distance * voxel, material: Some(entry.material) };
             (!ignore.contains(&entry.material)).then_some(hit)
@@ -35,9 +39,14 @@ impl Solids {
         solid.or(sees_edge.then_some(Hit { distance: edge, material: None }))
     }
 
+    /// It may be infinite if it is beyond `range`.
     #[inline]
-    fn distance_to_edge(&self, from: DVec3, direction: DVec3) -> f64 {
-        let Some(size) = self.world.walls() else { return f64::INFINITY };
+    fn distance_to_edge(&self, from: DVec3, direction: DVec3, range: f64) -> f64 {
+        let end = from + range * direction;
+        let ends_inside = |size: &DVec3| (end.cmpgt(DVec3::ZERO) & end.cmplt(*size)).all();
+        let Some(size) = self.world.walls().filter(|size| !ends_inside(size)) else {
+            return f64::INFINITY;
+        };
         let moving = (0..self.world.axes()).filter(|axis| direction[*axis] != 0.0);
         let distances = moving.map(|axis| {
             let edge = if direction[axis] > 0.0 { size[axis] } else { 0.0 };
@@ -69,15 +78,18 @@ impl Solids {
         if self.is_empty() || direction == DVec3::ZERO {
             return None;
         }
-        let (mut start, mut end) = (0.0, range.min(self.longest_path()));
+        let mut end = range.min(self.longest_path());
+        let mut walk = Walk::new(origin, direction);
         if self.period.is_none() {
             // The margin starts the ray in the air, so that it enters its first solid by a face.
-            let (enter, leave) =
-                self.extent.grown(DVec3::splat(0.5)).crossing(origin, direction)?;
-            (start, end) = (enter.max(0.0), end.min(leave));
+            let (enter, leave) = walk.crossing(self.extent.grown(DVec3::splat(0.5)));
+            (walk.distance, end) = (enter, end.min(leave));
+            if enter > end {
+                return None;
+            }
         }
-        let mut walk = Walk::new(origin, direction, start);
-        if self.period.is_none() {
+        walk.voxel = floor(origin + walk.distance * direction);
+        if walk.distance > 0.0 {
             // From very far away, rounding could start the ray anywhere.
             walk.voxel =
                 walk.voxel.clamp(self.extent.low.as_ivec3() - 1, self.extent.high.as_ivec3());
@@ -121,7 +133,7 @@ impl Solids {
 struct Walk {
     origin: DVec3,
     direction: DVec3,
-    /// Infinite on an axis along which the ray does not move.
+    /// Huge and positive on an axis along which the ray does not move.
     inverse: DVec3,
     voxel: IVec3,
     distance: f64,
@@ -130,17 +142,18 @@ struct Walk {
 
 impl Walk {
     #[inline(always)]
-    fn new(origin: DVec3, direction: DVec3, distance: f64) -> Self {
-        // Adding zero turns -0 into 0, whose inverse is the infinity that is never reached.
-        let inverse = (direction + 0.0).recip();
-        Self {
-            origin,
-            direction,
-            inverse,
-            voxel: floor(origin + distance * direction),
-            distance,
-            axis: None,
-        }
+    fn new(origin: DVec3, direction: DVec3) -> Self {
+        let inverse = direction
+            .map(|part| if part.abs() < NEGLIGIBLE { 1.0 / NEGLIGIBLE } else { 1.0 / part });
+        Self { origin, direction, inverse, voxel: IVec3::ZERO, distance: 0.0, axis: None }
+    }
+
+    /// Where the ray enters a box, but not before its origin, and where it leaves.
+    #[inline(always)]
+    fn crossing(&self, bounds: Bounds) -> (f64, f64) {
+        let (low, high) =
+            ((bounds.low - self.origin) * self.inverse, (bounds.high - self.origin) * self.inverse);
+        (low.min(high).max_element().max(0.0), low.max(high).min_element())
     }
 
     #[inline(always)]
@@ -156,31 +169,22 @@ impl Walk {
     #[inline(always)]
     fn distances_out_of(&self, low: IVec3, high: IVec3) -> DVec3 {
         let faces = IVec3::select(self.inverse.cmpgt(DVec3::ZERO), high, low).as_dvec3();
-        DVec3::select(
-            self.inverse.is_finite_mask(),
-            (faces - self.origin) * self.inverse,
-            DVec3::INFINITY,
-        )
+        (faces - self.origin) * self.inverse
     }
 
     /// Goes to the next voxel, and tells whether that is still between `low` and `high`.
     #[inline(always)]
     fn step(&mut self, ahead: &mut DVec3, low: IVec3, high: IVec3) -> bool {
-        let mut along = |axis: usize, ahead: &mut DVec3| {
-            self.distance = ahead[axis];
-            self.axis = Some(axis);
-            self.voxel[axis] += if self.inverse[axis] > 0.0 { 1 } else { -1 };
-            ahead[axis] += self.inverse[axis].abs();
-            (low[axis]..high[axis]).contains(&self.voxel[axis])
-        };
-        // Constant axes keep the vectors in registers.
-        if ahead.x <= ahead.y && ahead.x <= ahead.z {
-            along(0, ahead)
-        } else if ahead.y <= ahead.z {
-            along(1, ahead)
-        } else {
-            along(2, ahead)
-        }
+        // Which axis comes next cannot be predicted, so nothing here branches on it.
+        let x_first = (ahead.x <= ahead.y) & (ahead.x <= ahead.z);
+        let y_first = !x_first & (ahead.y <= ahead.z);
+        let first = IVec3::new(x_first.into(), y_first.into(), (!x_first & !y_first).into());
+        self.distance = ahead.min_element();
+        self.axis = Some((first.y + 2 * first.z) as usize);
+        self.voxel +=
+            first * IVec3::select(self.inverse.cmpgt(DVec3::ZERO), IVec3::ONE, IVec3::NEG_ONE);
+        *ahead += first.as_dvec3() * self.inverse.abs();
+        ((self.voxel - low) | (high - 1 - self.voxel)).min_element() >= 0
     }
 
     /// Goes to the first voxel beyond an empty box.

@@ -100,3 +100,15 @@ fn a_ray_crosses_a_billion_empty_voxels_and_an_endless_one_ends() {
     let wrapped = build(sized([19, 13, 11], Boundary::Wrap, 1.0), [block([2.0; 3], [5.0; 3])]);
     assert_eq!(wrapped.cast(DVec3::ONE, DVec3::X, f64::INFINITY, &[]), None);
 }
+
+#[test]
+fn a_ray_goes_round_a_huge_wrapped_world_to_what_is_behind_it() {
+    let solids = build(
+        sized([1_000_000_003, 13, 11], Boundary::Wrap, 1.0),
+        [block([2.0; 3], [70.0, 5.0, 5.0])],
+    );
+    for (x, direction) in [(72.0, DVec3::X), (68.0, DVec3::NEG_X)] {
+        let hit = solids.cast(DVec3::new(x, 5.0, 5.0), direction, 2e9, &[]);
+        assert_eq!(hit, Some(Hit { distance: 1e9, material: Some(0) }));
+    }
+}
