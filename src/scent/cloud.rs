@@ -95,11 +95,17 @@ impl Cloud {
         }
     }
 
-    /// Adds to one voxel of air.
+    /// Adds to one voxel of air, before the sub-step with this number.
     #[inline]
-    pub fn add(&mut self, place: usize, index: usize, concentration: f64) -> Result<(), Overflow> {
+    pub fn add(
+        &mut self,
+        place: usize,
+        index: usize,
+        concentration: f64,
+        sub_step: u64,
+    ) -> Result<(), Overflow> {
         let held = value_mut(&mut self.layers[place * self.depth..], index);
-        let sum = (f64::from(*held) + concentration) as f32;
+        let sum = dithered_sum(*held, concentration, sub_step);
         if !(concentration >= 0.0 && sum <= limits::CONCENTRATION) {
             return Err(Overflow::Concentration);
         }
@@ -206,6 +212,18 @@ impl Cloud {
             .for_each(|index| found |= value(layers, index) > 0.0 && site.is_open(index, side));
         found
     }
+}
+
+/// A steady trickle into a full voxel would round the same way every time, and the errors would
+/// pile up. So the point where it rounds up moves on by the golden ratio with each `turn`.
+#[inline]
+fn dithered_sum(held: f32, added: f64, turn: u64) -> f32 {
+    let sum = f64::from(held) + added;
+    if f64::from(held) < 16.0 * added {
+        return sum as f32;
+    }
+    let dither = (turn.wrapping_mul(0x9e37_79b9_7f4a_7c15) as i64 >> 40) as f64 + 0.5;
+    (sum + f64::from(held.next_up() - held) * dither / f64::from(1 << 24)) as f32
 }
 
 fn check_distance(coordinate: IVec3) -> Result<(), Overflow> {

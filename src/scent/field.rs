@@ -63,7 +63,7 @@ impl Field {
             self.ledger.pruned += moles;
             return Ok(());
         }
-        self.whole.add(place, index, concentration)?;
+        self.whole.add(place, index, concentration, self.sub_steps)?;
         if let (Some(shares), Some(contributor)) = (&mut self.shares, contributor) {
             let share = shares.entry(contributor).or_insert_with(|| Cloud::new(self.whole.world));
             let others = self.chunks_in_shares - share.len();
@@ -71,7 +71,7 @@ impl Field {
                 .reach(solids, coordinate, limits::SCENT_CHUNKS - others)
                 .map_err(of_shares)?;
             self.chunks_in_shares = others + share.len();
-            share.add(place, index, concentration)?;
+            share.add(place, index, concentration, self.sub_steps)?;
         }
         Ok(())
     }
@@ -92,7 +92,7 @@ impl Field {
             let place = self.whole.reach(solids, coordinate, limits::SCENT_CHUNKS)?;
             let (air, mut outcome) = (self.whole.sites[place].air, Ok(()));
             air.for_each(|index| {
-                outcome = outcome.and(self.whole.add(place, index, concentration))
+                outcome = outcome.and(self.whole.add(place, index, concentration, self.sub_steps))
             });
             outcome?;
             voxels += u64::from(air.count());

@@ -170,6 +170,16 @@ prop_assert!((0.0..=most).contains(&air.at(voxel)));
     }
 }
 
+#[test]
+fn a_steady_source_of_a_scent_that_stays_put_does_not_drift() {
+    let mut air = Air::new(PLANE, []);
+    for _ in 0..10_000 {
+        air.release(IVec3::ZERO, 0.1);
+        air.run(&still(0.0), 1);
+    }
+    assert!(air.field.ledger().drift() < 2e-6, "{:?}", air.field.ledger());
+}
+
 /// The worst error of a point release against the Gaussian, as a share of the peak.
 fn gaussian_error(world: World, physics: &Physics, seconds: u32) -> f64 {
     let mut air = Air::new(world, []);
