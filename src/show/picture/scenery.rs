@@ -3,7 +3,7 @@
 use super::camera::Camera;
 use super::colour::to_light;
 use super::{Paint, Picture};
-use crate::space::{Bounds, Entry};
+use crate::space::Entry;
 use glam::{DVec3, IVec3, Vec2, Vec3, Vec3Swizzles};
 
 const BACKDROP: Vec3 = to_light([11, 14, 26]);
@@ -105,11 +105,12 @@ impl<'a> Scenery<'a> {
         mut stop: impl FnMut(Entry, usize) -> Option<Answer>,
     ) -> Option<Answer> {
         let solids = Some(self.picture.solids).filter(|solids| !solids.is_empty())?;
-        let extent: Bounds = solids.extent();
-        let (enter, leave) = extent.crossing(origin, direction)?;
+        let (enter, leave) = solids.extent().crossing(origin, direction)?;
         let start = (enter - CLEARANCE).max(from);
         solids.trace(origin + start * direction, direction, leave - CLEARANCE - start, |entry| {
-            stop(Entry { distance: start + entry.distance, ..entry }, entry.axis?)
+            // A ray may begin in a solid, but not in the next copy's, just outside this one.
+            let axis = entry.axis.or((start == from).then_some(2))?;
+            stop(Entry { distance: start + entry.distance, ..entry }, axis)
         })
     }
 
