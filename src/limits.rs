@@ -67,3 +67,13 @@ pub const MESSAGES: usize = 1 << 27;
 pub const EYE_CELLS: i32 = 255;
 /// Voxels that an eye, a nose or `surface` reaches.
 pub const REACH_VOXELS: f64 = 100_000.0;
+/// Control states that the actors of one kind reach in a run.
+pub const CONTROL_STATES: usize = 100_000;
+/// Random places tried for one body, before its region counts as full.
+pub const PLACEMENT_TRIES: u64 = 2_000;
+/// Actors of one kind that leave a trail in a run's picture.
+pub const TRAILS: u64 = 10_000;
+/// Metrics in a chain, each of which reads the next.
+pub const METRIC_CHAIN: usize = 32;
+/// Seeds in one test of a scene.
+pub const SEEDS: u64 = 1_000_000;

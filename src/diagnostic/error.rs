@@ -64,6 +64,14 @@ impl Error {
         )
     }
 
+    /// Bad input that came to light only at this tick.
+    pub(crate) fn during_run(mut self, tick: u64) -> Self {
+        self.problems
+            .iter_mut()
+            .for_each(|problem| problem.message = format!("at tick {tick}, {}", problem.message));
+        Self { kind: ErrorKind::Fault, ..self }
+    }
+
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -2,7 +2,8 @@
 
 use super::{Diagnostic, Error, ErrorKind, Location, Problem};
 use crate::limits;
-use std::{fs::File, io::Read, ops::Range, path::Path, sync::Arc};
+use std::path::{Path, PathBuf};
+use std::{fs::File, io::Read, ops::Range, sync::Arc};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
@@ -68,6 +69,11 @@ impl Sources {
     /// Reads a file that was named on the command line.
     pub fn open(&mut self, path: &Path) -> Result<FileId, Error> {
         self.read(path).map_err(|message| Error::input(message, "check the path and the file"))
+    }
+
+    /// A path written in `file`, which starts from that file's folder. Either slash will do.
+    pub fn beside(&self, file: FileId, path: &str) -> PathBuf {
+        Path::new(self.name(file)).parent().unwrap_or(Path::new("")).join(path.replace('\\', "/"))
     }
 
     pub fn name(&self, file: FileId) -> &str {

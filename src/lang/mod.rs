@@ -1,3 +1,28 @@
-//! Text to a typed program.
+//! Text to a typed program, and what that program means.
+//!
+//! `syntax` parses, `spec` gathers the files that a spec uses, and `check` gives a [`Program`].
+//! `eval` is the meaning of an expression and `control` the meaning of a process.
 
 pub mod ccs;
+mod check;
+pub mod control;
+pub mod eval;
+mod expr;
+pub mod operation;
+mod program;
+mod signature;
+mod spec;
+pub mod syntax;
+#[cfg(test)]
+mod tests;
+mod types;
+mod vocabulary;
+
+pub use check::{Instance, Setting, check_formula, check_spec};
+pub use expr::{Binder, Cell, Draw, Expr, Field, Form, Local, Reduction};
+pub use operation::Op;
+pub use program::{Action, Actuator, Address, Channel, Program, Sensor, Term, TermId, Var};
+pub use signature::{Parameter, Role, Signature, Takes};
+pub use spec::Spec;
+pub use types::{Member, NOBODY, Record, RecordType, Type, Value};
+pub use vocabulary::{Target, Vocabulary};

@@ -40,6 +40,11 @@ impl Key {
         self.0
     }
 
+    #[inline]
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     /// Uniform in [0, 1), and exact as an `f32`.
     #[inline]
     pub fn unit(self) -> f32 {

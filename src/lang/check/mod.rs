@@ -1,0 +1,218 @@
+//! The type checker: a syntax tree to a [`Program`].
+//!
+//! Types only ever widen, from unknown to known and from integer to number. So the checker goes
+//! over a spec until none changes, and reports the errors of that last pass.
+
+mod action;
+mod call;
+mod coerce;
+mod declaration;
+mod expression;
+mod field;
+mod group;
+mod names;
+mod port;
+mod process;
+mod recursion;
+
+#[cfg(test)]
+pub use {
+    call::PRIMITIVES, call::SPECIAL_FORMS, field::BODY_FIELDS, group::REDUCTIONS, names::WORDS,
+};
+
+use super::expr::{Binder, Expr, Form};
+use super::operation::Precision;
+use super::program::Program;
+use super::signature::Signature;
+use super::spec::Spec;
+use super::syntax::{Expression, Name};
+use super::types::{Type, Value};
+use super::vocabulary::Vocabulary;
+use crate::diagnostic::{Diagnostic, Span};
+use names::{Meaning, Names};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// What a scene says about one kind's use of a spec.
+#[derive(Clone, Debug, Default)]
+pub struct Instance {
+    pub process: Option<Name>,
+    pub params: Vec<(Name, Expression)>,
+    pub vars: Vec<(Name, Expression)>,
+}
+
+/// Where an expression stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    /// In a spec, worked out by one actor.
+    Rule,
+    /// In a scene, worked out before the run.
+    Scene,
+    /// In a metric, an event or an expectation, over the whole world.
+    Metric,
+}
+
+/// Checks a spec. It adds its vars, signals and enumerations to `vocabulary`.
+pub fn check_spec(
+    spec: &Spec,
+    instance: &Instance,
+    ports: &[&Signature],
+    vocabulary: &mut Vocabulary,
+) -> Result<Program, Vec<Diagnostic>> {
+    let mut inferred = Inferred::default();
+    loop {
+        let before = (inferred.clone(), vocabulary.clone());
+        let mut checker =
+            Checker { ports, inferred, ..Checker::new(spec, vocabulary, Setting::Rule) };
+        checker.declarations(instance);
+        checker.processes(instance.process.as_ref());
+        if checker.inferred == before.0 && *checker.vocabulary == before.1 {
+            checker.errors.extend(recursion::check(&checker.program));
+            return if checker.errors.is_empty() {
+                Ok(checker.program)
+            } else {
+                Err(checker.errors)
+            };
+        }
+        inferred = checker.inferred;
+    }
+}
+
+/// Checks an expression of a scene. Its draws and its `ever`s are numbered from `first_site`.
+pub fn check_formula(
+    formula: &Expression,
+    wanted: Type,
+    setting: Setting,
+    first_site: u64,
+    prelude: &Spec,
+    vocabulary: &Vocabulary,
+) -> Result<Arc<Expr>, Vec<Diagnostic>> {
+    let mut vocabulary = vocabulary.clone();
+    let mut checker =
+        Checker { sites: first_site, ..Checker::new(prelude, &mut vocabulary, setting) };
+    let checked = checker.expecting(formula, wanted);
+    if checker.errors.is_empty() { Ok(checked) } else { Err(checker.errors) }
+}
+
+/// The types that one pass hands to the next.
+#[derive(Clone, Default, PartialEq)]
+struct Inferred {
+    vars: FxHashMap<String, Type>,
+    /// By the span of the parameter's name.
+    parameters: FxHashMap<Span, Type>,
+    channels: FxHashMap<String, Type>,
+}
+
+struct Checker<'a> {
+    spec: &'a Spec,
+    names: Names<'a>,
+    ports: &'a [&'a Signature],
+    vocabulary: &'a mut Vocabulary,
+    setting: Setting,
+    inferred: Inferred,
+    program: Program,
+    errors: Vec<Diagnostic>,
+    /// What each declaration checked so far means, by the span of its name.
+    meanings: FxHashMap<Span, Meaning>,
+    /// The module whose text is being checked. A scene's text is in none.
+    module: Option<usize>,
+    scope: Vec<(String, Arc<Expr>)>,
+    /// The members of the groups being run over, outermost first.
+    members: Vec<Binder>,
+    /// The functions being written out, by the spans of their names.
+    calls: Vec<Span>,
+    /// The user's call, while the prelude's text is being checked.
+    blame: Option<Span>,
+    /// Each mention of a process's local, in order.
+    mentions: Vec<super::expr::Local>,
+    /// The processes that were named, in the order of their definitions in the program.
+    reached: Vec<names::Found<'a>>,
+    binders: u32,
+    sites: u64,
+    depth: u32,
+    /// Parts checked since the outermost expression began.
+    effort: u32,
+}
+
+impl<'a> Checker<'a> {
+    fn new(spec: &'a Spec, vocabulary: &'a mut Vocabulary, setting: Setting) -> Self {
+        Self {
+            spec,
+            names: Names::new(spec),
+            ports: &[],
+            vocabulary,
+            setting,
+            inferred: Inferred::default(),
+            program: Program::default(),
+            errors: Vec::new(),
+            meanings: FxHashMap::default(),
+            module: None,
+            scope: Vec::new(),
+            members: Vec::new(),
+            calls: Vec::new(),
+            blame: None,
+            mentions: Vec::new(),
+            reached: Vec::new(),
+            binders: 0,
+            sites: 0,
+            depth: 0,
+            effort: 0,
+        }
+    }
+
+    fn precision(&self) -> Precision {
+        if self.setting == Setting::Rule { Precision::Single } else { Precision::Double }
+    }
+
+    /// Reports a problem, and gives a stand-in that causes no further ones.
+    fn error(
+        &mut self,
+        span: Span,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Arc<Expr> {
+        self.errors.push(Diagnostic::new(span, message, hint));
+        self.unknown(span)
+    }
+
+    fn unknown(&self, span: Span) -> Arc<Expr> {
+        self.node(Form::Unknowable, Vec::new(), Type::Unknown, span)
+    }
+
+    fn node(&self, form: Form, operands: Vec<Arc<Expr>>, ty: Type, span: Span) -> Arc<Expr> {
+        Expr::new(form, operands, ty, self.blame.unwrap_or(span))
+    }
+
+    fn constant(&self, value: Value, ty: Type, span: Span) -> Arc<Expr> {
+        self.node(Form::Const(self.precision().fit(value)), Vec::new(), ty, span)
+    }
+
+    fn truth(&self, truth: bool, span: Span) -> Arc<Expr> {
+        self.constant(Value::Boolean(truth), Type::Boolean, span)
+    }
+
+    fn binder(&mut self) -> Binder {
+        self.binders += 1;
+        Binder(self.binders)
+    }
+
+    /// Checks text that belongs elsewhere, and so sees none of the local names here.
+    fn within<T>(&mut self, module: Option<usize>, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (std::mem::replace(&mut self.module, module), std::mem::take(&mut self.scope));
+        let result = inner(self);
+        (self.module, self.scope) = outer;
+        result
+    }
+
+    /// Reports each name that stands twice in a list.
+    fn distinct<'n>(&mut self, names: impl IntoIterator<Item = &'n Name>) {
+        let mut seen = rustc_hash::FxHashSet::default();
+        for name in names.into_iter().filter(|name| !seen.insert(&name.text)) {
+            self.error(
+                name.span,
+                format!("`{}` stands here twice", name.text),
+                "remove one, or rename it",
+            );
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! What a name stands for.
+
+use super::{Checker, Setting};
+use crate::diagnostic::{Span, suggest};
+use crate::lang::expr::{Expr, Form};
+use crate::lang::spec::Spec;
+use crate::lang::syntax::{Declaration, Name};
+use crate::lang::types::{Member, NOBODY, Type, Value};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+pub const PRELUDE: usize = 0;
+
+/// The words of the language, other than the fields of the actor's own body.
+pub const WORDS: [&str; 9] =
+    ["now", "time", "dt", "pi", "dimensions", "extent", "wraps", "self", "nobody"];
+
+#[derive(Clone)]
+pub enum Meaning {
+    Value(Arc<Expr>),
+    Var(usize),
+    Enum(u32),
+    Signal(u32),
+    Device(&'static str, Vec<Arc<Expr>>),
+    Process(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Found<'a> {
+    pub module: usize,
+    pub name: &'a Name,
+    pub declaration: &'a Declaration,
+}
+
+/// Every declaration of a spec, by name. Each variant stands under its own name too.
+pub struct Names<'a>(FxHashMap<&'a str, Vec<Found<'a>>>);
+
+impl<'a> Names<'a> {
+    pub fn new(spec: &'a Spec) -> Self {
+        let mut table: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (module, file) in spec.modules.iter().enumerate() {
+            for declaration in &file.declarations {
+                let variants = if let Declaration::Enum { variants, .. } = declaration {
+                    &variants[..]
+                } else {
+                    &[]
+                };
+                for name in declaration.name().into_iter().chain(variants) {
+                    table.entry(name.text.as_str()).or_default().push(Found {
+                        module,
+                        name,
+                        declaration,
+                    });
+                }
+            }
+        }
+        Self(table)
+    }
+
+    pub fn all(&self, name: &str) -> &[Found<'a>] {
+        self.0.get(name).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl<'a> Checker<'a> {
+    fn sees(&self, other: usize) -> bool {
+        other == PRELUDE
+            || self
+                .module
+                .is_some_and(|own| own == other || self.spec.modules[own].uses.contains(&other))
+    }
+
+    /// The declaration in sight that passes the test. A file's own hides those that it uses.
+    pub(super) fn find(
+        &self,
+        name: &str,
+        test: impl Fn(&Declaration) -> bool,
+    ) -> Option<Found<'a>> {
+        self.names
+            .all(name)
+            .iter()
+            .rfind(|found| self.sees(found.module) && test(found.declaration))
+            .copied()
+    }
+
+    pub(super) fn names_in_sight(&self, test: impl Fn(&Declaration) -> bool) -> Vec<&'a str> {
+        let passes = |found: &&Found<'a>| self.sees(found.module) && test(found.declaration);
+        let mut names: Vec<_> =
+            self.names.0.values().flatten().filter(passes).map(|found| &*found.name.text).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    pub(super) fn meaning(
+        &self,
+        name: &str,
+        test: impl Fn(&Declaration) -> bool,
+    ) -> Option<Meaning> {
+        self.meanings.get(&self.find(name, test)?.name.span).cloned()
+    }
+
+    /// The value of a name. `wanted` lets a spec without a scene name its kinds and scents.
+    pub(super) fn name(&mut self, name: &str, span: Span, wanted: Type) -> Arc<Expr> {
+        if let Some((_, value)) = self.scope.iter().rfind(|(known, _)| known == name) {
+            if let Form::Local(local) = value.form {
+                self.mentions.push(local);
+            }
+            return self.moved(value, span);
+        }
+        if let Some(found) = self.find(name, is_value) {
+            return match self.meanings.get(&found.name.span) {
+                Some(Meaning::Value(value)) => self.moved(value, span),
+                Some(Meaning::Var(index)) => self.var(*index, span),
+                Some(_) => {
+                    self.error(span, format!("`{name}` is not a value"), "name one of its variants")
+                }
+                None => self.error(
+                    span,
+                    format!("`{name}` has no value yet"),
+                    "declare it above this line",
+                ),
+            };
+        }
+        let found = self.setting_of_scene(name, span).or_else(|| self.word(name, span));
+        found
+            .or_else(|| self.name_in_scene(name, span, wanted))
+            .unwrap_or_else(|| self.not_found(name, span, wanted))
+    }
+
+    /// The same value, for errors to point at this use of it.
+    fn moved(&self, value: &Expr, span: Span) -> Arc<Expr> {
+        self.node(value.form, value.operands.clone(), value.ty, span)
+    }
+
+    pub(super) fn var(&self, index: usize, span: Span) -> Arc<Expr> {
+        self.node(
+            Form::Cell(crate::lang::Cell::Var(index)),
+            Vec::new(),
+            self.program.vars[index].ty,
+            span,
+        )
+    }
+
+    fn setting_of_scene(&self, name: &str, span: Span) -> Option<Arc<Expr>> {
+        let (_, ty, value) = self.vocabulary.settings.iter().find(|setting| setting.0 == name)?;
+        self.module.is_none().then(|| self.constant(*value, *ty, span))
+    }
+
+    fn word(&mut self, name: &str, span: Span) -> Option<Arc<Expr>> {
+        let (in_rule, has_clock) = (self.setting == Setting::Rule, self.setting != Setting::Scene);
+        let world = &*self.vocabulary;
+        let (value, ty) = match name {
+            "now" if has_clock => {
+                return Some(self.node(Form::Now, Vec::new(), Type::Integer, span));
+            }
+            "time" if has_clock => {
+                let (now, dt) = (self.word("now", span)?, self.word("dt", span)?);
+                return Some(self.binary("*", now, dt, span));
+            }
+            "self" if in_rule => return Some(self.me(span)),
+            "dt" => (Value::Number(world.dt), Type::Number),
+            "pi" => (Value::Number(std::f64::consts::PI), Type::Number),
+            "dimensions" => (Value::Integer(if world.planar { 2 } else { 3 }), Type::Integer),
+            "extent" => (Value::Vector(world.extent), Type::Vector),
+            "wraps" => (Value::Boolean(world.wraps), Type::Boolean),
+            "nobody" => (Value::Index(NOBODY), Type::Actor),
+            _ if in_rule => return self.body_field(self.me(span), name, span),
+            _ => return None,
+        };
+        match name {
+            "pi" | "nobody" => Some(self.constant(value, ty, span)),
+            _ if world.knows_world => Some(self.constant(value, ty, span)),
+            _ => world.open.then(|| self.node(Form::Unknowable, Vec::new(), ty, span)),
+        }
+    }
+
+    pub(super) fn me(&self, span: Span) -> Arc<Expr> {
+        self.node(Form::Me, Vec::new(), Type::Actor, span)
+    }
+
+    fn name_in_scene(&mut self, name: &str, span: Span, wanted: Type) -> Option<Arc<Expr>> {
+        let in_metric = self.setting == Setting::Metric;
+        if let Some(target) = self.vocabulary.target(name).filter(|_| in_metric) {
+            return Some(self.node(
+                Form::Everyone(target),
+                Vec::new(),
+                Type::Group(Member::Actor),
+                span,
+            ));
+        }
+        if let Some(measure) = self.measure(name, false, span) {
+            return Some(measure);
+        }
+        let variants = (0..self.vocabulary.enums.len() as u32)
+            .map(Type::Enum)
+            .filter(|_| self.module.is_none());
+        let types: Vec<_> = [wanted, Type::Kind, Type::Scent].into_iter().chain(variants).collect();
+        types.into_iter().find_map(|ty| self.symbol(name, ty, ty == wanted, span))
+    }
+
+    pub(super) fn measure(&self, name: &str, last: bool, span: Span) -> Option<Arc<Expr>> {
+        let measures = &self.vocabulary.measures;
+        let index = measures.iter().position(|measure| measure.0 == name)?;
+        (self.setting == Setting::Metric)
+            .then(|| self.node(Form::Measure { index, last }, Vec::new(), measures[index].1, span))
+    }
+
+    /// The kind, scent or variant of this name. With `trust`, a spec without a scene may coin one.
+    pub(super) fn symbol(
+        &mut self,
+        name: &str,
+        ty: Type,
+        trust: bool,
+        span: Span,
+    ) -> Option<Arc<Expr>> {
+        let words = &mut *self.vocabulary;
+        let coin = trust && words.open;
+        let index = match ty {
+            Type::Enum(which) => {
+                words.enums[which as usize].variants.iter().position(|known| known == name)?
+            }
+            Type::Kind => {
+                if coin {
+                    words.target_named(name);
+                }
+                words.target(name)? as usize
+            }
+            Type::Scent => words.scents.iter().position(|known| known == name).or_else(|| {
+                coin.then(|| words.scents.push(name.into()))?;
+                Some(words.scents.len() - 1)
+            })?,
+            _ => return None,
+        };
+        Some(self.constant(Value::Index(index as u32), ty, span))
+    }
+
+    fn not_found(&mut self, name: &str, span: Span, wanted: Type) -> Arc<Expr> {
+        let words = &*self.vocabulary;
+        let mut known = self.names_in_sight(is_value);
+        known.extend(self.scope.iter().map(|(name, _)| name.as_str()));
+        known.extend(WORDS.into_iter().chain(super::field::BODY_FIELDS.map(|field| field.0)));
+        known.extend(
+            words
+                .targets
+                .iter()
+                .map(|target| target.name.as_str())
+                .chain(words.scents.iter().map(|s| &**s)),
+        );
+        known.extend(
+            words
+                .settings
+                .iter()
+                .map(|each| &*each.0)
+                .chain(words.measures.iter().map(|each| &*each.0)),
+        );
+        let (message, hint) =
+            match (wanted, self.find(name, |_| true).map(|found| found.declaration)) {
+                (_, Some(Declaration::Function { .. })) => {
+                    (format!("`{name}` is a function"), format!("call it: `{name}(…)`"))
+                }
+                (_, Some(_)) => (
+                    format!("`{name}` is not a value"),
+                    "only a param, a var or a local name has one".into(),
+                ),
+                (Type::Kind, _) => (
+                    format!("the scene has no kind `{name}`"),
+                    format!("add `[actors.{name}]` to the scene"),
+                ),
+                (Type::Scent, _) => (
+                    format!("the scene has no scent `{name}`"),
+                    format!("add `[scents.{name}]` to the scene"),
+                ),
+                _ if self.module.is_some() => {
+                    (format!("`{name}` is not defined"), "declare it with `param` or `var`".into())
+                }
+                _ => (
+                    format!("`{name}` is not defined here"),
+                    "give it a value under `[params]`".into(),
+                ),
+            };
+        let hint = suggest(name, known).unwrap_or(hint);
+        self.error(span, message, hint)
+    }
+}
+
+pub fn is_value(declaration: &Declaration) -> bool {
+    matches!(
+        declaration,
+        Declaration::Param { .. } | Declaration::Var { .. } | Declaration::Enum { .. }
+    )
+}

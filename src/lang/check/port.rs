@@ -1,0 +1,148 @@
+//! Matching the arguments of a port to its signature.
+
+use super::Checker;
+use super::names::Meaning;
+use crate::diagnostic::suggest_or_list;
+use crate::lang::expr::Expr;
+use crate::lang::operation::Op;
+use crate::lang::signature::{Parameter, Signature, Takes};
+use crate::lang::syntax::{Argument, Declaration, Expression, ExpressionForm, Name};
+use crate::lang::types::{Type, Value};
+use std::sync::Arc;
+
+impl Checker<'_> {
+    /// A value for each parameter in order, with defaults filled in and devices written out.
+    pub(super) fn port_arguments(
+        &mut self,
+        signature: &Signature,
+        port: &Name,
+        arguments: &[Argument],
+    ) -> Vec<Arc<Expr>> {
+        let takes_vars = signature.parameters.last().is_some_and(|last| last.takes == Takes::Vars);
+        let parameters =
+            &signature.parameters[..signature.parameters.len() - usize::from(takes_vars)];
+        self.distinct(arguments.iter().filter_map(|argument| argument.label.as_ref()));
+        let (errors, mut given, mut vars) =
+            (self.errors.len(), vec![None; parameters.len()], Vec::new());
+        for (place, argument) in arguments.iter().enumerate() {
+            let named =
+                |label: &Name| parameters.iter().position(|parameter| parameter.name == label.text);
+            let index = argument.label.as_ref().map_or(Some(place), named);
+            match (index.and_then(|index| given.get_mut(index)), &argument.label) {
+                _ if argument.over.is_some() => {
+                    let message = format!("`{}` does not run over a group", port.text);
+                    self.error(argument.value.span, message, "put `sum(…)` or `mean(…)` around it");
+                }
+                (Some(slot @ None), _) => *slot = Some(&argument.value),
+                (None, Some(label)) if takes_vars => {
+                    vars.extend(self.given_var(label, &argument.value))
+                }
+                (None, Some(label)) => {
+                    let hint = suggest_or_list(
+                        &label.text,
+                        parameters.iter().map(|parameter| parameter.name),
+                    );
+                    self.error(
+                        label.span,
+                        format!("`{}` has no `{}`", port.text, label.text),
+                        hint,
+                    );
+                }
+                _ => drop(self.error(
+                    argument.value.span,
+                    format!("`{}` has no place for this", port.text),
+                    usage(signature),
+                )),
+            }
+        }
+        let is_well_formed = self.errors.len() == errors;
+        let mut values = Vec::new();
+        for (parameter, given) in parameters.iter().zip(given) {
+            match (given, parameter.default) {
+                (Some(given), _) => values.extend(self.port_argument(parameter, given)),
+                (None, Some(default)) => {
+                    values.push(self.constant(default, parameter.takes.ty(), port.span))
+                }
+                (None, None) if is_well_formed => {
+                    self.error(
+                        port.span,
+                        format!("`{}` needs its `{}`", port.text, parameter.name),
+                        usage(signature),
+                    );
+                }
+                (None, None) => {}
+            }
+        }
+        values.into_iter().chain(vars).collect()
+    }
+
+    fn port_argument(&mut self, parameter: &Parameter, given: &Expression) -> Vec<Arc<Expr>> {
+        if let Takes::Device(device) = parameter.takes {
+            return self.device_arguments(device, given);
+        }
+        let value = self.expecting(given, parameter.takes.ty());
+        vec![match (parameter.takes, value.constant()) {
+            (Takes::Angle, Some(Value::Number(angle)))
+                if angle > 1.0001 * std::f64::consts::TAU =>
+            {
+                self.error(
+                    given.span,
+                    "this angle is more than a full turn",
+                    "angles are in radians; for degrees write `240deg`",
+                )
+            }
+            (Takes::Positive | Takes::Angle, _) => self.checked(Op::Positive, value),
+            (Takes::Integer(low, high), _) => self.checked(Op::Within(low, high), value),
+            (Takes::Actors, Some(Value::Index(target)))
+                if !self.vocabulary.open && self.vocabulary.kinds_of(target).is_empty() =>
+            {
+                let hint = "only `touch`, `blocked` and `surface` know solids by name; make it a kind of actor";
+                self.error(given.span, "this names a solid, not a kind", hint)
+            }
+            _ => value,
+        }]
+    }
+
+    fn device_arguments(&mut self, wanted: &str, given: &Expression) -> Vec<Arc<Expr>> {
+        let is_sensor =
+            |declaration: &Declaration| matches!(declaration, Declaration::Sensor { .. });
+        let name = if let ExpressionForm::Name(name) = &given.form { name.as_str() } else { "" };
+        match (self.meaning(name, is_sensor), self.find(name, is_sensor)) {
+            (Some(Meaning::Device(device, arguments)), _) if device == wanted => return arguments,
+            // Its declaration was wrong, and has been reported.
+            (None, Some(_)) => {}
+            _ => {
+                let hint = crate::diagnostic::suggest(name, self.names_in_sight(is_sensor))
+                    .unwrap_or_else(|| format!("declare one with `sensor name = {wanted}(…)`"));
+                self.error(given.span, format!("expected a `{wanted}` sensor"), hint);
+            }
+        }
+        Vec::new()
+    }
+
+    fn given_var(&mut self, name: &Name, value: &Expression) -> Vec<Arc<Expr>> {
+        let Some((index, known)) = self.shared_var(name) else {
+            self.expression(value);
+            return Vec::new();
+        };
+        let value = self.hoping_for(value, known);
+        let shared = &mut self.vocabulary.fields[index];
+        let ty = known.join(value.ty).unwrap_or(known);
+        shared.given_number |= value.ty == Type::Number;
+        shared.ty = Some(ty);
+        let span = value.span;
+        vec![
+            self.constant(Value::Integer(index as i64), Type::Integer, name.span),
+            self.coerce(value, ty, span),
+        ]
+    }
+}
+
+fn usage(signature: &Signature) -> String {
+    let spell = |parameter: &Parameter| match (parameter.takes, parameter.default) {
+        (Takes::Vars, _) => "var: …".into(),
+        (_, Some(_)) => format!("{}: …", parameter.name),
+        _ => parameter.name.to_owned(),
+    };
+    format!("it takes ({})", signature.parameters.iter().map(spell).collect::<Vec<_>>().join(", "))
+}

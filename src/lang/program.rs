@@ -1,0 +1,150 @@
+//! A checked spec: the processes of one kind of actor.
+
+use super::expr::{Expr, Local};
+use super::types::Type;
+use crate::diagnostic::Span;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TermId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Channel(pub u32);
+
+/// Restriction and relabelling in one: what each listed channel is called outside, if anything.
+/// It is sorted.
+pub type Renaming = Arc<[(Channel, Option<Channel>)]>;
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub terms: Vec<TermInfo>,
+    pub definitions: Vec<Definition>,
+    /// The definition that an actor starts as.
+    pub start: usize,
+    pub vars: Vec<Var>,
+    pub locals: Vec<(String, Type)>,
+    pub channels: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Definition {
+    pub name: String,
+    pub span: Span,
+    pub parameters: Vec<Local>,
+    pub body: TermId,
+}
+
+#[derive(Debug)]
+pub struct Var {
+    pub name: String,
+    pub ty: Type,
+    pub range: Option<(i32, i32)>,
+    pub initial: Arc<Expr>,
+    /// Its index in the vocabulary. A `param` that is drawn for each actor has none.
+    pub field: Option<u32>,
+}
+
+#[derive(Debug)]
+pub struct TermInfo {
+    pub term: Term,
+    pub span: Span,
+    /// The definition that it stands in.
+    pub owner: usize,
+    /// The locals that it needs from before it.
+    pub free: Vec<Local>,
+}
+
+#[derive(Debug)]
+pub enum Term {
+    Stop,
+    Call(usize, Vec<Arc<Expr>>),
+    Else(Vec<TermId>),
+    Choice(Vec<TermId>),
+    Parallel(Vec<TermId>),
+    When(Arc<Expr>, TermId),
+    Let(Local, Arc<Expr>, TermId),
+    Prefix(Action, TermId),
+    Scope(Renaming, TermId),
+}
+
+#[derive(Debug)]
+pub enum Action {
+    Tau,
+    Tick,
+    Set(Vec<(usize, Arc<Expr>)>),
+    Output {
+        channel: Channel,
+        value: Option<Arc<Expr>>,
+    },
+    Input {
+        channel: Channel,
+        binder: Option<Local>,
+        filter: Option<Arc<Expr>>,
+    },
+    Sense {
+        sensor: Sensor,
+        arguments: Vec<Arc<Expr>>,
+        ty: Type,
+        binder: Option<Local>,
+        filter: Option<Arc<Expr>>,
+    },
+    Act {
+        actuator: Actuator,
+        arguments: Vec<Arc<Expr>>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sensor {
+    /// By its place among the signatures.
+    Port(usize),
+    Signal(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Actuator {
+    /// By its place among the signatures.
+    Port(usize),
+    Signal(u32, Address),
+}
+
+/// Whom a signal is for, and so what its arguments are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Address {
+    /// A range, then the value.
+    Within,
+    /// An actor, then the value.
+    One,
+    /// A group of records, each an actor and then its value.
+    Each,
+}
+
+impl Program {
+    pub fn info(&self, term: TermId) -> &TermInfo {
+        &self.terms[term.0 as usize]
+    }
+
+    pub fn local_type(&self, local: Local) -> Type {
+        self.locals[local.0 as usize].1
+    }
+
+    /// Every action in the text, with its place.
+    pub fn actions(&self) -> impl Iterator<Item = (&Action, Span)> {
+        self.terms.iter().filter_map(|info| match &info.term {
+            Term::Prefix(action, _) => Some((action, info.span)),
+            _ => None,
+        })
+    }
+
+    /// The terms that a term can begin as, without taking a step.
+    pub fn openings<'a>(&'a self, term: &'a Term) -> &'a [TermId] {
+        match term {
+            Term::Stop | Term::Prefix(..) => &[],
+            Term::Call(callee, _) => std::slice::from_ref(&self.definitions[*callee].body),
+            Term::Else(operands) | Term::Choice(operands) | Term::Parallel(operands) => operands,
+            Term::When(_, inner) | Term::Let(_, _, inner) | Term::Scope(_, inner) => {
+                std::slice::from_ref(inner)
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The grammar of declarations.
+
+use super::parser::{Parsed, Parser};
+use super::token::Class;
+use super::tree::{Declaration, Name};
+use crate::diagnostic::{Diagnostic, suggest};
+
+const OPENINGS: [&str; 7] = ["use", "param", "var", "enum", "signal", "sensor", "fn"];
+
+impl Parser<'_> {
+    pub fn declarations(&mut self) -> Vec<Declaration> {
+        let mut declarations = Vec::new();
+        while self.peek().class != Class::End {
+            let start = self.at;
+            self.depth = 0;
+            match self.declaration() {
+                Ok(declaration) => declarations.push(declaration),
+                Err(error) => {
+                    self.errors.push(error);
+                    while self.peek().class != Class::End
+                        && (self.at == start || !self.starts_declaration())
+                    {
+                        self.advance();
+                    }
+                }
+            }
+        }
+        declarations
+    }
+
+    fn declaration(&mut self) -> Parsed<Declaration> {
+        let opening = self.peek();
+        if opening.class == Class::Name
+            && opening.text.starts_with(|first: char| !first.is_lowercase())
+        {
+            let name = self.name("a process")?;
+            let parameters = if self.eat("(") { self.parameters()? } else { Vec::new() };
+            self.expect("=", "a process is defined as `Name = …`")?;
+            return Ok(Declaration::Process { name, parameters, body: self.process()? });
+        }
+        if !OPENINGS.contains(&opening.text) {
+            return Err(self.not_a_declaration());
+        }
+        self.advance();
+        if opening.text == "use" && self.peek().class == Class::Quoted {
+            let path = self.advance();
+            return Ok(Declaration::UseFile(Name {
+                text: path.text.trim_matches('"').into(),
+                span: path.span,
+            }));
+        }
+        let name = self.name("a name")?;
+        match opening.text {
+            "use" => Ok(Declaration::UseLibrary(name)),
+            "param" => {
+                self.expect("=", "a param has a default, as in `param pace = 1.5`")?;
+                Ok(Declaration::Param { name, value: self.expression()? })
+            }
+            "var" => self.var(name),
+            "enum" => {
+                let hint = "write `enum Mood = {calm, angry}`";
+                self.expect("=", hint)?;
+                self.expect("{", hint)?;
+                Ok(Declaration::Enum {
+                    name,
+                    variants: self.list("}", |parser| parser.name("a name"))?,
+                })
+            }
+            "signal" => {
+                let payload = if self.eat(":") { Some(self.name("a type")?) } else { None };
+                Ok(Declaration::Signal { name, payload })
+            }
+            "sensor" => {
+                let hint = "write `sensor eye = vision(range: 10)`";
+                self.expect("=", hint)?;
+                let device = self.name("a device")?;
+                self.expect("(", hint)?;
+                Ok(Declaration::Sensor { name, device, arguments: self.arguments()? })
+            }
+            _ => {
+                let hint = "write `fn double(x) = 2 * x`";
+                self.expect("(", hint)?;
+                let parameters = self.parameters()?;
+                self.expect("=", hint)?;
+                Ok(Declaration::Function { name, parameters, body: self.expression()? })
+            }
+        }
+    }
+
+    fn not_a_declaration(&self) -> Diagnostic {
+        let token = self.peek();
+        if token.class == Class::Name && self.starts_declaration() {
+            let hint = "a process's name starts with a capital; a value needs `param`, `var` or `fn` before it";
+            return Diagnostic::new(
+                token.span,
+                format!("`{}` cannot be defined like this", token.text),
+                hint,
+            );
+        }
+        let hint =
+            suggest(token.text, OPENINGS).filter(|_| token.class == Class::Name).unwrap_or_else(
+                || "join two branches with `else`, `+` or `|`, or start a new `Name = …`".into(),
+            );
+        self.unexpected("a declaration", &hint)
+    }
+
+    fn var(&mut self, name: Name) -> Parsed<Declaration> {
+        let hint = "write `var energy = 10`, or with a range `var lives: 0..9 = 9`";
+        let mut range = None;
+        if self.eat(":") {
+            let low = self.expression()?;
+            self.expect("..", hint)?;
+            range = Some(Box::new([low, self.expression()?]));
+        }
+        self.expect("=", hint)?;
+        Ok(Declaration::Var { name, range, value: self.expression()? })
+    }
+
+    fn parameters(&mut self) -> Parsed<Vec<Name>> {
+        self.list(")", |parser| parser.name("a parameter's name"))
+    }
+}

@@ -1,0 +1,133 @@
+//! The syntax tree: what was written, with nothing resolved.
+
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Declaration {
+    /// `use "file.act"`.
+    UseFile(Name),
+    /// `use flocking`.
+    UseLibrary(Name),
+    Param {
+        name: Name,
+        value: Expression,
+    },
+    Var {
+        name: Name,
+        range: Option<Box<[Expression; 2]>>,
+        value: Expression,
+    },
+    Enum {
+        name: Name,
+        variants: Vec<Name>,
+    },
+    Signal {
+        name: Name,
+        payload: Option<Name>,
+    },
+    Sensor {
+        name: Name,
+        device: Name,
+        arguments: Vec<Argument>,
+    },
+    Function {
+        name: Name,
+        parameters: Vec<Name>,
+        body: Expression,
+    },
+    Process {
+        name: Name,
+        parameters: Vec<Name>,
+        body: Process,
+    },
+}
+
+impl Declaration {
+    /// The name that it defines.
+    pub fn name(&self) -> Option<&Name> {
+        match self {
+            Self::UseFile(_) | Self::UseLibrary(_) => None,
+            Self::Param { name, .. }
+            | Self::Var { name, .. }
+            | Self::Enum { name, .. }
+            | Self::Signal { name, .. }
+            | Self::Sensor { name, .. }
+            | Self::Function { name, .. }
+            | Self::Process { name, .. } => Some(name),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Process {
+    pub form: ProcessForm,
+    /// The head alone, for a prefix or a guard.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ProcessForm {
+    Stop,
+    Call(Name, Vec<Expression>),
+    Else(Vec<Process>),
+    Choice(Vec<Process>),
+    Parallel(Vec<Process>),
+    When(Expression, Box<Process>),
+    Let(Vec<(Name, Expression)>, Box<Process>),
+    Prefix(Box<Prefix>, Box<Process>),
+    Restrict(Box<Process>, Vec<Name>),
+    /// Pairs of a new name and an old one.
+    Relabel(Box<Process>, Vec<(Name, Name)>),
+}
+
+#[derive(Debug)]
+pub enum Prefix {
+    Tau,
+    Tick,
+    Set(Vec<(Name, Expression)>),
+    Output { name: Name, arguments: Vec<Argument> },
+    Input { name: Name, arguments: Vec<Argument>, binder: Option<Name>, filter: Option<Expression> },
+}
+
+#[derive(Clone, Debug)]
+pub struct Expression {
+    pub form: ExpressionForm,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExpressionForm {
+    Integer(i64),
+    Number(f64),
+    Boolean(bool),
+    Name(String),
+    Vector(Vec<Expression>),
+    Negate(Box<Expression>),
+    Not(Box<Expression>),
+    Binary(&'static str, Box<[Expression; 2]>),
+    If(Box<[Expression; 3]>),
+    Let(Vec<(Name, Expression)>, Box<Expression>),
+    Field(Box<Expression>, Name),
+    Call(Name, Vec<Argument>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub label: Option<Name>,
+    pub value: Expression,
+    pub over: Option<Box<Over>>,
+}
+
+/// `for member in group if filter`.
+#[derive(Clone, Debug)]
+pub struct Over {
+    pub member: Name,
+    pub group: Expression,
+    pub filter: Option<Expression>,
+}

@@ -1,0 +1,140 @@
+//! The names that the specs and expressions of one scene share.
+
+use super::types::{Member, NOBODY, Record, Type, Value};
+use glam::DVec3;
+
+/// What a value of type kind stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Target {
+    pub name: String,
+    pub kinds: Vec<u32>,
+    pub materials: Vec<u16>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Enumeration {
+    pub name: String,
+    pub variants: Vec<String>,
+}
+
+/// The `var`s of one name, in whichever kinds have one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SharedVar {
+    pub name: String,
+    /// What a reader gets. It is `None` if two kinds disagree.
+    pub ty: Option<Type>,
+    /// Some `spawn` gives it a number, so an integer will not do.
+    pub given_number: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Vocabulary {
+    /// There is no scene, so a name where a kind, a scent or another's var belongs is taken on trust.
+    pub open: bool,
+    /// Whether the next four are known. A scene's `[params]` are read before its `[world]`.
+    pub knows_world: bool,
+    pub planar: bool,
+    pub dt: f64,
+    /// Zero if the world has no bounds.
+    pub extent: DVec3,
+    pub wraps: bool,
+    /// The kinds in order, then tags and the names of solids.
+    pub targets: Vec<Target>,
+    pub scents: Vec<String>,
+    /// The scene's `[params]`.
+    pub settings: Vec<(String, Type, Value)>,
+    pub fields: Vec<SharedVar>,
+    pub enums: Vec<Enumeration>,
+    pub signals: Vec<(String, Option<Type>)>,
+    /// What a metric can read by name: metrics, then probes.
+    pub measures: Vec<(String, Type)>,
+}
+
+impl Vocabulary {
+    /// For checking a spec on its own.
+    pub fn without_scene() -> Self {
+        Self { open: true, ..Self::default() }
+    }
+
+    pub fn target(&self, name: &str) -> Option<u32> {
+        self.targets.iter().position(|target| target.name == name).map(|index| index as u32)
+    }
+
+    /// The target of this name, which is added if it is new.
+    pub fn target_named(&mut self, name: &str) -> &mut Target {
+        let index = self.target(name).map_or(self.targets.len(), |index| index as usize);
+        if index == self.targets.len() {
+            self.targets.push(Target {
+                name: name.into(),
+                kinds: Vec::new(),
+                materials: Vec::new(),
+            });
+        }
+        &mut self.targets[index]
+    }
+
+    pub fn field(&self, name: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name == name)
+    }
+
+    /// The kinds that a kind or a tag stands for.
+    pub fn kinds_of(&self, target: u32) -> &[u32] {
+        self.targets.get(target as usize).map_or(&[], |target| &target.kinds)
+    }
+
+    pub fn materials_of(&self, target: u32) -> &[u16] {
+        self.targets.get(target as usize).map_or(&[], |target| &target.materials)
+    }
+
+    /// Whether two kinds or tags have a kind in common: the meaning of `==` between them.
+    pub fn overlap(&self, first: u32, second: u32) -> bool {
+        first == second
+            || self.kinds_of(first).iter().any(|kind| self.kinds_of(second).contains(kind))
+    }
+
+    /// Each field of a record, with its first lane.
+    pub fn record_fields(&self, record: Record) -> Vec<(&'static str, Type, usize)> {
+        let (fields, payload) = match record {
+            Record::Report(report) => (report.fields, None),
+            Record::Message(signal) => (&Record::MESSAGE[..], self.signals[signal as usize].1),
+        };
+        let mut lane = 0;
+        let place = |(name, ty): (&'static str, Type)| {
+            lane += ty.lanes();
+            (name, ty, lane - ty.lanes())
+        };
+        fields.iter().copied().chain(payload.map(|ty| ("value", ty))).map(place).collect()
+    }
+
+    /// A type in words, with its article.
+    pub fn describe(&self, ty: Type) -> String {
+        match ty {
+            Type::Number => "a number".into(),
+            Type::Integer => "an integer".into(),
+            Type::Boolean => "a boolean".into(),
+            Type::Vector => "a vector".into(),
+            Type::Enum(index) => format!("a `{}`", self.enums[index as usize].name),
+            Type::Kind => "a kind".into(),
+            Type::Scent => "a scent".into(),
+            Type::Actor => "an actor".into(),
+            Type::Record(Record::Report(report)) => format!("a {}", report.name),
+            Type::Record(Record::Message(signal)) => {
+                format!("a message of `{}`", self.signals[signal as usize].0)
+            }
+            Type::Group(Member::Actor) => "a group of actors".into(),
+            Type::Group(member) => format!("a group, each {}", self.describe(member.ty())),
+            Type::Unknown => "a value".into(),
+        }
+    }
+
+    /// The name of a variant, a kind or a scent.
+    pub fn name_of(&self, ty: Type, index: u32) -> Option<&str> {
+        match ty {
+            _ if index == NOBODY => None,
+            Type::Enum(which) => Some(&self.enums[which as usize].variants[index as usize]),
+            Type::Kind => Some(&self.targets[index as usize].name),
+            Type::Scent => Some(&self.scents[index as usize]),
+            _ => None,
+        }
+    }
+}
