@@ -1,14 +1,31 @@
-//! Sillage, a behavioural simulator.
+//! Sillage is a behavioural simulator. You write what a creature does as a process in a small
+//! language, and run from one to millions of them in a voxel world that they see, smell and touch.
+//! The same seed gives the same bits on any number of cores.
+//!
+//! Start at [`Simulation`].
 
+mod actor;
+#[doc(hidden)]
 pub mod cli;
 mod diagnostic;
+mod environment;
 mod lang;
 mod limits;
 mod math;
+mod model;
 mod pool;
+mod ports;
+mod record;
+mod runtime;
+mod scene;
 mod scent;
 mod show;
 mod space;
 mod verify;
 
+pub use actor::Engine;
 pub use diagnostic::{Error, ErrorKind, Location, Problem};
+pub use environment::{Parcel, ParcelKind};
+pub use math::Vectors;
+pub use runtime::{Actor, Options, Simulation, Summary, Value};
+pub use scent::Ledger;

@@ -2,6 +2,8 @@
 
 mod formal;
 mod output;
+mod run;
+mod test;
 
 use crate::diagnostic::ErrorKind;
 use clap::{Parser, Subcommand};
@@ -21,6 +23,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Command),
+    Test(test::Command),
     #[command(flatten)]
     Formal(formal::Command),
 }
@@ -30,6 +34,8 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let output = Output::new(arguments.json);
     let outcome = match arguments.command {
+        Command::Run(command) => command.execute(&output),
+        Command::Test(command) => command.execute(&output),
         Command::Formal(command) => command.execute(&output),
     };
     let status = outcome.unwrap_or_else(|error| {

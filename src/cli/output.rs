@@ -38,8 +38,13 @@ impl Output {
         let _ = writeln!(stderr(), "{}\n", problem.render_warning(self.colour));
     }
 
-    pub fn error(&self, error: &Error) {
+    /// Shows an error that does not end the command.
+    pub fn complain(&self, error: &Error) {
         let _ = writeln!(stderr(), "{}", error.render(self.colour));
+    }
+
+    pub fn error(&self, error: &Error) {
+        self.complain(error);
         if self.json {
             let errors: Vec<_> = error.problems().iter().map(problem_json).collect();
             self.result(&json!({ "errors": errors }), "");

@@ -1,5 +1,6 @@
 //! Pictures of a run.
 
 mod picture;
+mod portrait;
 
-pub use picture::{Dot, Paint, Picture, Trail, draw};
+pub use portrait::Portrait;

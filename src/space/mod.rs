@@ -16,9 +16,7 @@ mod world;
 
 pub use bounds::Bounds;
 pub use graph::{Node, Shape, placement};
-pub use rays::{Entry, Hit};
+pub use rays::Entry;
 pub use scan::TooLarge;
 pub use solids::Solids;
-pub use surfaces::Surface;
-pub use sweep::Contact;
 pub use world::{Boundary, World};

@@ -1,0 +1,296 @@
+//! The fast interpreter's control: it parts a tile of actors by state and by answer, so that each
+//! compiled question and step runs once for all who come to it.
+
+use super::automaton::State;
+use super::kernel::{Faulted, Kernel, Machine, Selection, WIDTH};
+use super::minds::Thought;
+use super::plan::{Ask, Plan, Store, Take};
+use super::{Batch, Outcome, Workbench, own_key, site_key};
+use crate::environment::Handle;
+use crate::lang::{Cell, Sensor};
+use crate::math::Stream;
+use crate::ports::Call;
+use std::ops::Range;
+
+/// A tile that takes more steps is likely to be stuck, which one actor shows sooner than all.
+const PATIENCE: usize = 2_000;
+/// A tile is kept to about this many group members, so that they stay in the cache.
+const MEMBERS: usize = 16_384;
+/// Until it is known how large the groups are.
+const FIRST_TILE: usize = 64;
+
+struct Run<'a, 'b> {
+    batch: &'a Batch<'a>,
+    bench: &'b mut Workbench,
+    outcome: &'b mut Outcome,
+    /// Who is in which state, for the next round of steps.
+    waiting: Vec<(u32, Selection)>,
+    /// The state in which each actor waits for the clock.
+    resting: [u32; WIDTH],
+    stored: Vec<Store>,
+    consumed: Vec<(Sensor, [bool; WIDTH])>,
+}
+
+pub fn run(batch: &Batch<'_>, bench: &mut Workbench, outcome: &mut Outcome) -> Result<(), Faulted> {
+    let kept: Vec<_> = batch
+        .minds
+        .kept
+        .iter()
+        .map(|((cell, lane), column)| (batch.automaton.place(*cell, *lane), column))
+        .collect();
+    let vars = batch.view.herds[batch.kind].var_columns();
+    let mut run = Run {
+        batch,
+        bench,
+        outcome,
+        waiting: Vec::new(),
+        resting: [0; WIDTH],
+        stored: Vec::new(),
+        consumed: Vec::new(),
+    };
+    let (mut start, mut size) = (batch.rows.start, FIRST_TILE);
+    while start < batch.rows.end {
+        let rows = start..batch.rows.end.min(start + size);
+        run.bench.reports.clear();
+        run.bench.tile.begin(rows.start);
+        for (place, column) in vars.iter().enumerate().chain(kept.iter().copied()) {
+            column.copy_to(rows.start, &mut run.bench.tile.cell_mut(place)[..rows.len()]);
+        }
+        run.tile(rows.clone())?;
+        size = (MEMBERS * rows.len() / run.bench.reports.mark().max(1)).clamp(1, WIDTH);
+        start = rows.end;
+    }
+    Ok(())
+}
+
+impl Run<'_, '_> {
+    fn tile(&mut self, rows: Range<usize>) -> Result<(), Faulted> {
+        let (automaton, count) = (self.batch.automaton, rows.len());
+        let mut before = [0; WIDTH];
+        self.batch.minds.states.copy_to(rows.start, &mut before[..count]);
+        let mut first = 0;
+        for run in before[..count].chunk_by(|a, b| a == b) {
+            self.wait_in(run[0]).extend(first..first + run.len() as u16);
+            first += run.len() as u16;
+        }
+        self.consumed.clear();
+        for _ in 0..PATIENCE {
+            for (number, selection) in std::mem::take(&mut self.waiting) {
+                self.decide(&automaton.state(number), selection)?;
+            }
+            if self.waiting.is_empty() {
+                if self.resting[..count] != before[..count] {
+                    self.outcome.thoughts.push(Thought::State, rows.start, &self.resting[..count]);
+                }
+                self.hand_in(rows);
+                return Ok(());
+            }
+        }
+        Err(Faulted)
+    }
+
+    fn wait_in(&mut self, state: u32) -> &mut Selection {
+        let index =
+            self.waiting.iter().position(|(known, _)| *known == state).unwrap_or_else(|| {
+                self.waiting.push((state, Selection::new()));
+                self.waiting.len() - 1
+            });
+        &mut self.waiting[index].1
+    }
+
+    /// Hands in each cell that was stored to and that outlasts the tick.
+    fn hand_in(&mut self, rows: Range<usize>) {
+        let mut states = self.resting[..rows.len()].to_vec();
+        states.sort_unstable();
+        states.dedup();
+        let states: Vec<_> =
+            states.into_iter().map(|number| self.batch.automaton.state(number)).collect();
+        for Store { cell, lane, place } in self.stored.drain(..) {
+            let values = &self.bench.tile.cell_mut(place)[..rows.len()];
+            if let Cell::Var(_) = cell {
+                self.outcome.requests.vars.push(place, rows.start, values);
+            } else if states
+                .iter()
+                .any(|state| state.cells.iter().any(|(needed, _)| *needed == cell))
+            {
+                self.outcome.thoughts.push(Thought::Kept(cell, lane), rows.start, values);
+            }
+        }
+    }
+
+    /// Takes one step for each of the selection.
+    fn decide(&mut self, state: &State, selection: Selection) -> Result<(), Faulted> {
+        let (automaton, planar) = (self.batch.automaton, self.batch.view.world.planar);
+        let mut open = vec![(&state.plan, &[][..], None, selection)];
+        while let Some((plan, earlier, last, selection)) = open.pop() {
+            match plan.get_or_init(|| {
+                Plan::new(automaton, state, earlier.iter().copied().chain(last).collect(), planar)
+            }) {
+                Plan::Fault => return Err(Faulted),
+                Plan::Take(take) => self.take(take, selection)?,
+                Plan::Ask { ask, answers, then } => {
+                    let parts = self.ask(ask, &selection, then.len())?.into_iter().enumerate();
+                    open.extend(
+                        parts.filter(|(_, part)| !part.is_empty()).map(|(answer, part)| {
+                            (&then[answer], &answers[..], Some(answer), part)
+                        }),
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn evaluate(&mut self, kernel: &Kernel, selection: &[u16]) -> Result<(), Faulted> {
+        let Workbench { reports, tile, registers } = &mut *self.bench;
+        Machine {
+            view: self.batch.view,
+            kind: self.batch.kind,
+            tile,
+            selection,
+            reports,
+            registers,
+        }
+        .run(kernel)
+    }
+
+    /// The selection, parted by answer.
+    fn ask(
+        &mut self,
+        ask: &Ask,
+        selection: &[u16],
+        ways: usize,
+    ) -> Result<Vec<Selection>, Faulted> {
+        let (view, first) =
+            (self.batch.view, Handle::new(self.batch.kind, self.bench.tile.first_row).0);
+        let mut answers = [0; WIDTH];
+        match ask {
+            Ask::Passes(kernel) => {
+                self.evaluate(kernel, selection)?;
+                answers
+                    .iter_mut()
+                    .zip(self.bench.registers[kernel.outputs[0]].iter())
+                    .for_each(|(answer, holds)| *answer = holds & 1);
+            }
+            Ask::Pick(draw) => {
+                let (site, visits) =
+                    (site_key(view, Stream::Choice, *draw), self.bench.tile.visits(draw.slot));
+                for (answer, actor) in answers.iter_mut().zip(selection) {
+                    *answer = own_key(
+                        site,
+                        view.id(Handle(first + u32::from(*actor))),
+                        visits[usize::from(*actor)],
+                    )
+                    .below(ways) as u32;
+                }
+            }
+            Ask::Offered(kernel, sensor, places) => {
+                self.sense(kernel, *sensor, places, selection, &mut answers)?
+            }
+        }
+        let mut parts = vec![Selection::new(); ways];
+        if answers[..selection.len()].iter().all(|answer| *answer == answers[0]) {
+            parts[answers[0] as usize].extend_from_slice(selection);
+        } else {
+            parts.iter_mut().for_each(|part| part.reserve(selection.len()));
+            selection
+                .iter()
+                .zip(answers)
+                .for_each(|(actor, answer)| parts[answer as usize].push(*actor));
+        }
+        Ok(parts)
+    }
+
+    fn sense(
+        &mut self,
+        kernel: &Kernel,
+        sensor: Sensor,
+        places: &[usize],
+        selection: &[u16],
+        offered: &mut [u32],
+    ) -> Result<(), Faulted> {
+        self.evaluate(kernel, selection)?;
+        let Workbench { reports, tile, registers } = &mut *self.bench;
+        let (view, first) = (self.batch.view, Handle::new(self.batch.kind, tile.first_row).0);
+        let consumed = self.consumed.iter().find(|(known, _)| *known == sensor);
+        let (mut arguments, mut values) = (vec![0; kernel.outputs.len()], [[0; 3]; WIDTH]);
+        for (lane, actor) in selection.iter().enumerate() {
+            if consumed.is_some_and(|(_, has_read)| has_read[usize::from(*actor)]) {
+                continue;
+            }
+            arguments
+                .iter_mut()
+                .zip(&kernel.outputs)
+                .for_each(|(argument, output)| *argument = registers[*output][lane]);
+            let call = Call { view, me: Handle(first + u32::from(*actor)), arguments: &arguments };
+            if let Some(report) = call.sense(sensor, reports).map_err(|_| Faulted)? {
+                (values[lane], offered[lane]) = (report, 1);
+            }
+        }
+        for (part, place) in places.iter().enumerate() {
+            let cell = tile.cell_mut(*place);
+            selection
+                .iter()
+                .zip(&values)
+                .for_each(|(actor, value)| cell[usize::from(*actor)] = value[part]);
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, take: &Take, selection: Selection) -> Result<(), Faulted> {
+        self.evaluate(&take.kernel, &selection)?;
+        let Workbench { reports, tile, registers } = &mut *self.bench;
+        let (stored, asked) = take.kernel.outputs.split_at(take.stores.len());
+        for (store, output) in take.stores.iter().zip(stored) {
+            let cell = tile.cell_mut(store.place);
+            selection
+                .iter()
+                .zip(registers[*output].iter())
+                .for_each(|(actor, value)| cell[usize::from(*actor)] = *value);
+            if !self.stored.contains(store) {
+                self.stored.push(*store);
+            }
+        }
+        if let Some(actuator) = take.request {
+            let (first, mut arguments) =
+                (Handle::new(self.batch.kind, tile.first_row).0, vec![0; asked.len()]);
+            for (lane, actor) in selection.iter().enumerate() {
+                arguments
+                    .iter_mut()
+                    .zip(asked)
+                    .for_each(|(argument, output)| *argument = registers[*output][lane]);
+                let call = Call {
+                    view: self.batch.view,
+                    me: Handle(first + u32::from(*actor)),
+                    arguments: &arguments,
+                };
+                call.act(actuator, reports, &mut self.outcome.requests).map_err(|_| Faulted)?;
+            }
+        }
+        if take.ticks {
+            selection.iter().for_each(|actor| self.resting[usize::from(*actor)] = take.next);
+            return Ok(());
+        }
+        for slot in &take.moved {
+            let visits = tile.visits(*slot);
+            selection.iter().for_each(|actor| visits[usize::from(*actor)] += 1);
+        }
+        if let Some(sensor) = take.consumes {
+            self.consume(sensor, &selection);
+        }
+        match self.wait_in(take.next) {
+            others if others.is_empty() => *others = selection,
+            others => others.extend(selection),
+        }
+        Ok(())
+    }
+
+    fn consume(&mut self, sensor: Sensor, selection: &[u16]) {
+        if !self.consumed.iter().any(|(known, _)| *known == sensor) {
+            self.consumed.push((sensor, [false; WIDTH]));
+        }
+        for (_, has_read) in self.consumed.iter_mut().filter(|(known, _)| *known == sensor) {
+            selection.iter().for_each(|actor| has_read[usize::from(*actor)] = true);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Writing instructions: each once, at the outermost level where it can stand, and only if needed.
+
+use super::{Arithmetic, Instruction, Kernel, Opcode, Register, TRUE};
+use crate::actor::Automaton;
+use crate::lang::Binder;
+use rustc_hash::FxHashMap;
+
+pub struct Compiler<'a> {
+    pub(super) automaton: &'a Automaton,
+    pub(super) planar: bool,
+    /// The code of each level that is open, outermost first, with the register of its member.
+    pub(super) levels: Vec<(Register, Vec<Instruction>)>,
+    origins: Vec<Origin>,
+    constants: FxHashMap<u32, Register>,
+    known: FxHashMap<(Opcode, [Register; 3]), Register>,
+    pub(super) bound: Vec<(Binder, Vec<Register>)>,
+    /// The lanes for which the expression at hand is really being worked out.
+    pub(super) mask: Register,
+}
+
+#[derive(Clone, Copy)]
+enum Origin {
+    /// It is the same in every lane, so it serves at any level.
+    Constant(u32),
+    Level(usize),
+}
+
+impl<'a> Compiler<'a> {
+    /// Registers 0 and 1 hold zero and true. An operand that is not used is register 0.
+    pub fn new(automaton: &'a Automaton, planar: bool) -> Self {
+        let (origins, constants) = (
+            vec![Origin::Constant(0), Origin::Constant(TRUE)],
+            [(0, 0), (TRUE, 1)].into_iter().collect(),
+        );
+        Self {
+            automaton,
+            planar,
+            levels: vec![(0, Vec::new())],
+            origins,
+            constants,
+            known: FxHashMap::default(),
+            bound: Vec::new(),
+            mask: 1,
+        }
+    }
+
+    pub(super) fn constant(&mut self, bits: u32) -> Register {
+        *self.constants.entry(bits).or_insert_with(|| {
+            self.origins.push(Origin::Constant(bits));
+            self.origins.len() - 1
+        })
+    }
+
+    pub(super) fn bits_of(&self, register: Register) -> Option<u32> {
+        if let Origin::Constant(bits) = self.origins[register] { Some(bits) } else { None }
+    }
+
+    pub(super) fn level_of(&self, register: Register) -> usize {
+        if let Origin::Level(level) = self.origins[register] { level } else { 0 }
+    }
+
+    pub(super) fn allocate(&mut self, level: usize, count: usize) -> Register {
+        self.origins.extend(vec![Origin::Level(level); count]);
+        self.origins.len() - count
+    }
+
+    fn write(&mut self, level: usize, opcode: Opcode, from: [Register; 3]) -> Register {
+        if let Some(register) = self.known.get(&(opcode, from)) {
+            return *register;
+        }
+        let to = self.allocate(level, opcode.results());
+        self.levels[level].1.push(Instruction::Simple { opcode, to, from });
+        self.known.insert((opcode, from), to);
+        to
+    }
+
+    /// The register's value in the lanes of a level at or below its own.
+    pub(super) fn bring(&mut self, register: Register, level: usize) -> Register {
+        if self.bits_of(register).is_some() {
+            return register;
+        }
+        (self.level_of(register) + 1..=level).fold(register, |above, level| {
+            self.write(level, Opcode::Broadcast, [above, self.levels[level].0, 0])
+        })
+    }
+
+    pub(super) fn emit(&mut self, opcode: Opcode, operands: &[Register]) -> Register {
+        let level = operands.iter().map(|operand| self.level_of(*operand)).max().unwrap_or(0);
+        let mut from = [0; 3];
+        for (slot, operand) in from.iter_mut().zip(operands) {
+            *slot = self.bring(*operand, level);
+        }
+        self.write(level, opcode, from)
+    }
+
+    /// Zeros are folded away, so that a plane pays nothing for its z. This can change the sign of
+    /// a zero, which no program can tell.
+    pub(super) fn arithmetic(&mut self, op: Arithmetic, operands: &[Register]) -> Register {
+        use Arithmetic::{Add, And, Canonical, IsNotFinite, Multiply, Select, Subtract};
+        match (op, operands) {
+            (Add | Subtract, [other, 0]) | (Add, [0, other]) | (And, [other, 1] | [1, other]) => {
+                *other
+            }
+            (Multiply | And, [_, 0] | [0, _]) | (Canonical | IsNotFinite, [0]) => 0,
+            (Select, [_, yes, no]) if yes == no => *yes,
+            (Select, [condition, 1, 0]) => *condition,
+            _ => self.emit(Opcode::Arithmetic(op), operands),
+        }
+    }
+
+    pub(super) fn not(&mut self, condition: Register) -> Register {
+        self.arithmetic(Arithmetic::Xor, &[condition, 1])
+    }
+
+    pub(super) fn fault_if(&mut self, condition: Register) {
+        if condition != 0 {
+            self.emit(Opcode::Check, &[condition, self.mask]);
+        }
+    }
+
+    pub(super) fn finish(mut self, outputs: Vec<Register>) -> Kernel {
+        let mut is_needed = vec![false; self.origins.len()];
+        outputs.iter().for_each(|output| is_needed[*output] = true);
+        let mut code = self.levels.swap_remove(0).1;
+        prune(&mut code, &mut is_needed);
+        let constants = self
+            .constants
+            .into_iter()
+            .map(|(bits, register)| (register, bits))
+            .filter(|pair| is_needed[pair.0])
+            .collect();
+        Kernel { registers: self.origins.len(), constants, code, outputs }
+    }
+}
+
+impl Opcode {
+    pub(super) fn results(self) -> usize {
+        if matches!(self, Self::Key(_) | Self::Mix) { 2 } else { 1 }
+    }
+
+    fn can_fault(self) -> bool {
+        matches!(self, Self::Check | Self::Scalar(..) | Self::Field(crate::lang::Field::Var(_), ..))
+    }
+}
+
+/// Drops what gives nothing that is needed and cannot fault.
+fn prune(code: &mut Vec<Instruction>, is_needed: &mut [bool]) {
+    code.reverse();
+    code.retain_mut(|instruction| match instruction {
+        Instruction::Simple { opcode, to, from } => {
+            let stays =
+                opcode.can_fault() || is_needed[*to..*to + opcode.results()].contains(&true);
+            from.iter().for_each(|operand| is_needed[*operand] |= stays);
+            stays
+        }
+        Instruction::Reduce(reduce) => {
+            reduce
+                .values
+                .iter()
+                .chain(&reduce.filter)
+                .chain(&reduce.group)
+                .for_each(|register| is_needed[*register] = true);
+            prune(&mut reduce.code, is_needed);
+            true
+        }
+    });
+    code.reverse();
+}

@@ -1,0 +1,148 @@
+//! Filling a register from the world, or from a sensor's report.
+//!
+//! A lane that is masked off may hold anything, so every look-up here is safe for any bits.
+
+use super::arithmetic::mask;
+use super::reduce::{BLOCK, Blocks};
+use super::{Faulted, Lanes, Opcode};
+use crate::environment::{Handle, Herd, View};
+use crate::lang::{Field, Type};
+use crate::ports::Reports;
+use crate::space::neighbours::Found;
+use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
+
+/// `second` is the reader for an offset, and the mask for a var.
+pub fn field(
+    view: View<'_>,
+    reports: &Reports,
+    what: (Field, Type, usize),
+    to: &mut [u32],
+    of: &Lanes,
+    second: &Lanes,
+) -> Result<(), Faulted> {
+    let ((field, _, part), of) = (what, &of[..to.len()]);
+    let exists = |actor: Handle| {
+        view.herds.get(actor.kind()).is_some_and(|herd| actor.row() < herd.ids.len())
+    };
+    match field {
+        Field::Lane(first) => fill(to, of, |record| {
+            reports.records.get(record as usize + first + part).copied().unwrap_or(0)
+        }),
+        Field::Alive => fill(to, of, |actor| mask(view.is_alive(Handle(actor)))),
+        Field::Kind => fill(to, of, |actor| Handle(actor).kind() as u32),
+        Field::Offset => {
+            for ((to, other), reader) in to.iter_mut().zip(of).zip(second.iter()) {
+                let (reader, other) = (Handle(*reader), Handle(*other));
+                *to = if exists(other) && exists(reader) {
+                    (view.offset(reader, other)[part] as f32).to_bits()
+                } else {
+                    0
+                };
+            }
+        }
+        _ => {
+            let is_one_kind =
+                Handle(of.iter().fold(0, |differences, actor| differences | (actor ^ of[0])))
+                    .kind()
+                    == 0;
+            let mut start = 0;
+            while start < of.len() {
+                let kind = Handle(of[start]).kind();
+                let same = || {
+                    of[start..].iter().take_while(|actor| Handle(**actor).kind() == kind).count()
+                };
+                let lanes = start..if is_one_kind { of.len() } else { start + same() };
+                let has_it = view.herds.get(kind).is_none_or(|herd| {
+                    of_herd(herd, what, &mut to[lanes.clone()], &of[lanes.clone()])
+                });
+                if !has_it && second[lanes.clone()].iter().any(|counts| *counts != 0) {
+                    return Err(Faulted);
+                }
+                start = lanes.end;
+            }
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn fill(to: &mut [u32], of: &[u32], read: impl Fn(u32) -> u32) {
+    to.iter_mut().zip(of).for_each(|(to, of)| *to = read(*of));
+}
+
+/// Whether the herd has the field.
+fn of_herd(
+    herd: &Herd,
+    (field, ty, part): (Field, Type, usize),
+    to: &mut [u32],
+    of: &[u32],
+) -> bool {
+    let row = |actor| Handle(actor).row();
+    match (field, herd.stored(field)) {
+        (_, Some((columns, Type::Integer))) if ty == Type::Number => {
+            fill(to, of, |actor| (columns[0].get(row(actor)) as i32 as f32).to_bits())
+        }
+        (_, Some((columns, _))) => {
+            let (values, common) = columns[part].parts();
+            fill(to, of, |actor| values.get(row(actor)).copied().unwrap_or(common));
+        }
+        (Field::Id, _) => fill(to, of, |actor| herd.ids.get(row(actor)).copied().unwrap_or(0)),
+        (Field::Position, _) => fill(to, of, |actor| {
+            herd.positions.0[part].get(row(actor)).map_or(0, |exact| (*exact as f32).to_bits())
+        }),
+        _ => return false,
+    }
+    true
+}
+
+/// The instructions that fill a level from its blocks.
+pub fn of_members(
+    level: Level,
+    opcode: Opcode,
+    to: &mut Lanes,
+    above: &Lanes,
+    blocks: &Blocks,
+    found: &Found,
+) {
+    dispatch!(level, simd => by_block(simd, opcode, to, above, blocks, found));
+}
+
+#[inline(always)]
+fn by_block<S: Simd>(
+    simd: S,
+    opcode: Opcode,
+    to: &mut Lanes,
+    above: &Lanes,
+    blocks: &Blocks,
+    found: &Found,
+) {
+    let places = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
+    macro_rules! each {
+        (|$block:ident| $lanes:expr) => {
+            for (to, $block) in to.as_chunks_mut::<BLOCK>().0.iter_mut().zip(blocks) {
+                $lanes.store_array(to);
+            }
+        };
+    }
+    match opcode {
+        Opcode::Broadcast => each!(|block| u32x8::splat(simd, above[usize::from(block.owner)])),
+        Opcode::Place => each!(|block| places + block.place),
+        Opcode::IsMember => each!(|block| places
+            .simd_lt(u32::from(block.members))
+            .select(u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0))),
+        Opcode::MemberOffset(axis) => {
+            each!(|block| f32x8::from_slice(
+                simd,
+                &found.offsets[axis][block.source as usize..][..BLOCK]
+            )
+            .bitcast::<u32x8<S>>());
+        }
+        // Padding repeats the block's first member, so that looking it up misses no cache.
+        _ => each!(|block| {
+            let names = &found.names[block.source as usize..][..BLOCK];
+            places
+                .simd_lt(u32::from(block.members))
+                .select(u32x8::from_slice(simd, names), u32x8::splat(simd, names[0]))
+        }),
+    }
+}

@@ -1,0 +1,143 @@
+//! Running a kernel for a selection of actors.
+
+use super::arithmetic::{self, mask};
+use super::reduce::Blocks;
+use super::{Instruction, Kernel, Lanes, Opcode, Register, WIDTH, load};
+use crate::actor::{own_key, site_key};
+use crate::environment::{Handle, View};
+use crate::lang::Value;
+use crate::lang::operation::Precision;
+use crate::math::{Key, Stream};
+use crate::ports::Reports;
+
+/// Some lane had a fault. The reference interpreter can say which, and why.
+pub struct Faulted;
+
+/// The working state of up to [`WIDTH`] actors in consecutive rows.
+#[derive(Default)]
+pub struct Tile {
+    pub first_row: usize,
+    cells: Vec<Lanes>,
+    /// By slot, how often each actor's component has moved in this tick.
+    visits: Vec<Lanes>,
+}
+
+impl Tile {
+    pub fn begin(&mut self, first_row: usize) {
+        self.first_row = first_row;
+        self.visits.clear();
+    }
+
+    pub fn cell_mut(&mut self, place: usize) -> &mut Lanes {
+        grown(&mut self.cells, place)
+    }
+
+    pub fn visits(&mut self, slot: u8) -> &mut Lanes {
+        grown(&mut self.visits, slot.into())
+    }
+}
+
+fn grown(columns: &mut Vec<Lanes>, index: usize) -> &mut Lanes {
+    if columns.len() <= index {
+        columns.resize(index + 1, Lanes::default());
+    }
+    &mut columns[index]
+}
+
+pub struct Machine<'a> {
+    pub view: View<'a>,
+    pub kind: usize,
+    pub tile: &'a mut Tile,
+    pub selection: &'a [u16],
+    pub reports: &'a mut Reports,
+    pub registers: &'a mut Vec<Lanes>,
+}
+
+impl Machine<'_> {
+    /// Leaves the value for the selection's k-th actor in lane k of each output.
+    pub fn run(&mut self, kernel: &Kernel) -> Result<(), Faulted> {
+        grown(self.registers, kernel.registers);
+        kernel.constants.iter().for_each(|(register, bits)| self.registers[*register].fill(*bits));
+        self.run_code(&kernel.code, self.selection.len(), &[])
+    }
+
+    pub(super) fn run_code(
+        &mut self,
+        code: &[Instruction],
+        count: usize,
+        blocks: &Blocks,
+    ) -> Result<(), Faulted> {
+        code.iter().try_for_each(|instruction| match instruction {
+            Instruction::Simple { opcode, to, from } => {
+                self.simple(*opcode, *to, *from, count, blocks)
+            }
+            Instruction::Reduce(reduce) => self.reduce(reduce, count),
+        })
+    }
+
+    fn simple(
+        &mut self,
+        opcode: Opcode,
+        to: Register,
+        from: [Register; 3],
+        count: usize,
+        blocks: &Blocks,
+    ) -> Result<(), Faulted> {
+        let (earlier, later) = self.registers.split_at_mut(to);
+        let ([to, second, ..], [a, b, c]) = (later, from.map(|register| &earlier[register])) else {
+            unreachable!("one is spare")
+        };
+        let (view, count) = (self.view, count.min(WIDTH));
+        let actors = self.selection.iter().map(|actor| usize::from(*actor) % WIDTH);
+        let first = Handle::new(self.kind, self.tile.first_row);
+        let key = |lane: usize| Key::from_bits(u64::from(a[lane]) << 32 | u64::from(b[lane]));
+        let halves = |key: Key| ((key.bits() >> 32) as u32, key.bits() as u32);
+        match opcode {
+            Opcode::Arithmetic(op) => arithmetic::run(view.level, op, to, [a, b, c], count),
+            Opcode::Check if arithmetic::any(view.level, a, b, count) => return Err(Faulted),
+            Opcode::Check => {}
+            Opcode::Scalar(op, ty) => {
+                for lane in (0..count).filter(|lane| c[*lane] != 0) {
+                    let operands = [a, b].map(|operand| Value::from_lanes(ty, |_| operand[lane]));
+                    to[lane] = Precision::Single
+                        .apply(op, &operands)
+                        .map_err(|_| Faulted)?
+                        .lanes()
+                        .next()
+                        .unwrap_or(0);
+                }
+            }
+            Opcode::Overlap => (0..count)
+                .for_each(|lane| to[lane] = mask(view.vocabulary.overlap(a[lane], b[lane]))),
+            Opcode::Me => {
+                to.iter_mut().zip(actors).for_each(|(to, actor)| *to = first.0 + actor as u32)
+            }
+            Opcode::Now => to.fill(view.now as u32),
+            Opcode::Cell(place) => {
+                let cell = self.tile.cell_mut(place);
+                to.iter_mut().zip(actors).for_each(|(to, actor)| *to = cell[actor]);
+            }
+            Opcode::Field(field, ty, part) => {
+                load::field(view, self.reports, (field, ty, part), &mut to[..count], a, b)?
+            }
+            Opcode::Key(draw) => {
+                let (site, ids) =
+                    (site_key(view, Stream::Rule, draw), &view.herd(first).ids[first.row()..]);
+                let visits = self.tile.visits(draw.slot);
+                for (lane, actor) in actors.enumerate() {
+                    (to[lane], second[lane]) = halves(own_key(site, ids[actor], visits[actor]));
+                }
+            }
+            Opcode::Mix => (0..count)
+                .for_each(|lane| (to[lane], second[lane]) = halves(key(lane).with(c[lane].into()))),
+            Opcode::Draw { normal: false } => {
+                (0..count).for_each(|lane| to[lane] = key(lane).unit().to_bits())
+            }
+            Opcode::Draw { normal: true } => {
+                (0..count).for_each(|lane| to[lane] = key(lane).normal().to_bits())
+            }
+            _ => load::of_members(view.level, opcode, to, a, blocks, &self.reports.nearby.found),
+        }
+        Ok(())
+    }
+}

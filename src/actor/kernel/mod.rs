@@ -1,0 +1,134 @@
+//! Expressions as straight-line code, each instruction of which runs over a column of lanes.
+//!
+//! At the top a lane is an actor. Inside a run over a group, a lane is one member for one lane of
+//! the level above. A vector is three registers. Both sides of an `if` are worked out, and a mask
+//! says in which lanes a fault counts.
+
+mod arithmetic;
+mod compile;
+mod emit;
+mod load;
+mod machine;
+mod reduce;
+
+pub use emit::Compiler;
+pub use machine::{Faulted, Machine, Tile};
+
+use crate::lang::{Draw, Field, Op, Reduction, Type};
+
+/// Lanes in a column. A few dozen columns of this size fit the first cache.
+pub const WIDTH: usize = 256;
+const TRUE: u32 = u32::MAX;
+
+/// Actors by their place in a tile.
+pub type Selection = Vec<u16>;
+
+#[derive(Clone)]
+#[repr(align(64))]
+pub struct Lanes([u32; WIDTH]);
+
+impl Default for Lanes {
+    fn default() -> Self {
+        Self([0; WIDTH])
+    }
+}
+
+impl std::ops::Deref for Lanes {
+    type Target = [u32; WIDTH];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Lanes {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+/// Each is written once, and comes after those that it is made from.
+type Register = usize;
+
+pub struct Kernel {
+    registers: usize,
+    constants: Vec<(Register, u32)>,
+    code: Vec<Instruction>,
+    /// The lanes of its expressions, in order.
+    pub outputs: Vec<Register>,
+}
+
+enum Instruction {
+    Simple { opcode: Opcode, to: Register, from: [Register; 3] },
+    Reduce(Box<Reduce>),
+}
+
+/// What the processor's vector units do well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Sqrt,
+    Min,
+    Max,
+    Less,
+    AtMost,
+    Equal,
+    IsNotFinite,
+    /// Turns negative zero into zero.
+    Canonical,
+    ToNumber,
+    IntegerAdd,
+    IntegerSubtract,
+    IntegerLess,
+    SameBits,
+    And,
+    Xor,
+    Select,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Opcode {
+    Arithmetic(Arithmetic),
+    /// Any other operation on two operands of this type, a lane at a time, under a mask.
+    Scalar(Op, Type),
+    /// Faults if a condition holds under a mask.
+    Check,
+    Overlap,
+    Me,
+    Now,
+    /// From this place in the tile.
+    Cell(usize),
+    /// One lane of a field, as this type, under a mask. An offset also takes the reader.
+    Field(Field, Type, usize),
+    /// This and `Mix` fill two registers, with the halves of a key.
+    Key(Draw),
+    Mix,
+    Draw {
+        normal: bool,
+    },
+    /// The rest stand inside a [`Reduce`]. This one copies a register of the level above.
+    Broadcast,
+    Member,
+    /// Whether a lane holds a member at all, since each group is padded to whole blocks.
+    IsMember,
+    Place,
+    MemberOffset(usize),
+}
+
+struct Reduce {
+    how: Reduction,
+    /// Of the level above: each group's start and length, and the mask.
+    group: [Register; 3],
+    code: Vec<Instruction>,
+    /// Which lanes count, unless all members do.
+    filter: Option<Register>,
+    values: Vec<Register>,
+    integers: bool,
+    /// The count, then a register for each of the results.
+    to: Register,
+}

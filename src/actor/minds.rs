@@ -1,0 +1,98 @@
+//! What the actors of a kind keep to themselves: a control state, and the locals that it needs.
+
+use super::{Automaton, Outcome};
+use crate::environment::{Column, Handle, Reordering};
+use crate::lang::{Cell, Type};
+use crate::pool::Pool;
+use std::collections::BTreeMap;
+use xxhash_rust::xxh3::Xxh3;
+
+/// The column that a patch is for.
+#[derive(Clone, Copy, Debug)]
+pub enum Thought {
+    State,
+    /// A lane of a cell.
+    Kept(Cell, usize),
+}
+
+/// Its rows are those of the kind's herd.
+#[derive(Default)]
+pub struct Minds {
+    rows: usize,
+    pub(super) states: Column,
+    /// Only the locals that some actor has kept over a tick. A row means nothing if its state has no need of it.
+    pub(super) kept: BTreeMap<(Cell, usize), Column>,
+}
+
+impl Minds {
+    /// Adds a row for each newborn, up to `rows` in all.
+    pub fn grow(&mut self, rows: usize) {
+        for row in self.rows..rows {
+            self.states.push(Automaton::START, row);
+            self.kept
+                .values_mut()
+                .for_each(|column| column.push(column.common().unwrap_or(0), row));
+        }
+        self.rows = rows;
+    }
+
+    pub fn state(&self, row: usize) -> u32 {
+        self.states.get(row)
+    }
+
+    /// The one state that all are in, if that is known.
+    pub fn common_state(&self) -> Option<u32> {
+        self.states.common()
+    }
+
+    pub(super) fn lane(&self, cell: Cell, lane: usize, row: usize) -> u32 {
+        self.kept.get(&(cell, lane)).map_or(0, |column| column.get(row))
+    }
+
+    pub fn apply(&mut self, outcome: &Outcome) {
+        for (thought, first_row, values) in outcome.thoughts.iter() {
+            let column = match thought {
+                Thought::State => &mut self.states,
+                Thought::Kept(cell, lane) => self.kept.entry((cell, lane)).or_default(),
+            };
+            column.write(first_row, values, self.rows);
+        }
+    }
+
+    pub fn follow(
+        &mut self,
+        kind: usize,
+        reordering: &Reordering,
+        automaton: &Automaton,
+        spare: &mut Vec<u32>,
+        pool: &Pool,
+    ) {
+        self.states.collapse();
+        if let Some(order) = reordering.order(kind) {
+            self.rows = order.len();
+            self.kept
+                .values_mut()
+                .chain([&mut self.states])
+                .for_each(|column| column.reorder(order, spare, pool));
+        }
+        for ((cell, _), column) in &mut self.kept {
+            if matches!(cell, Cell::Kept(_, local) if automaton.program.local_type(*local) == Type::Actor)
+            {
+                column.update(|actor| reordering.follow(Handle(actor)).0);
+            }
+        }
+    }
+
+    /// States are numbered as workers happen to meet them, so each goes in by what it is.
+    pub fn digest(&self, living: usize, automaton: &Automaton, hasher: &mut Xxh3) {
+        let states = automaton.states();
+        for row in 0..living {
+            let state = &states[self.state(row) as usize];
+            hasher.update(&state.fingerprint.to_le_bytes());
+            for (cell, ty) in &state.cells {
+                (0..ty.lanes())
+                    .for_each(|lane| hasher.update(&self.lane(*cell, lane, row).to_le_bytes()));
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Runs processes against the ports.
+//!
+//! `columns` is the fast way: it runs compiled `kernel`s over many actors at once. `reference`
+//! walks the program for one actor at a time. They give the same bits. The fast way only notices
+//! that a batch has a fault; the reference then runs that batch again, and says what it is.
+
+mod automaton;
+mod columns;
+mod kernel;
+mod minds;
+mod plan;
+mod reference;
+
+pub use automaton::Automaton;
+pub use minds::Minds;
+
+use crate::environment::{Handle, Patches, Requests, View};
+use crate::lang::Draw;
+use crate::lang::eval::Fault;
+use crate::math::{Key, Stream};
+use crate::ports::Reports;
+use std::ops::Range;
+
+/// How processes are run. Results are the same for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Compiled, and many actors at a time.
+    #[default]
+    Compiled,
+    /// A plain interpreter, an actor at a time. It is slow, and serves to test the other.
+    Reference,
+}
+
+/// Some rows of one kind, and all that they need for a tick.
+#[derive(Clone)]
+pub struct Batch<'a> {
+    pub view: View<'a>,
+    pub automaton: &'a Automaton,
+    pub minds: &'a Minds,
+    pub kind: usize,
+    pub rows: Range<usize>,
+}
+
+/// What came of a batch.
+#[derive(Default)]
+pub struct Outcome {
+    pub requests: Requests,
+    /// Changes to the actors' own state.
+    thoughts: Patches<minds::Thought>,
+    /// The compiled code gave up, and the reference interpreter ran the batch.
+    pub fell_back: bool,
+}
+
+/// One worker's memory, kept from batch to batch.
+#[derive(Default)]
+pub struct Workbench {
+    reports: Reports,
+    tile: kernel::Tile,
+    registers: Vec<kernel::Lanes>,
+}
+
+impl Batch<'_> {
+    /// Runs each actor until it can only wait for the clock.
+    pub fn run(
+        &self,
+        engine: Engine,
+        bench: &mut Workbench,
+        outcome: &mut Outcome,
+    ) -> Result<(), (Handle, Fault)> {
+        self.begin(outcome);
+        if engine == Engine::Compiled {
+            outcome.fell_back = columns::run(self, bench, outcome).is_err();
+            if !outcome.fell_back {
+                return Ok(());
+            }
+            self.begin(outcome);
+        }
+        self.rows.clone().map(|row| Handle::new(self.kind, row)).try_for_each(|me| {
+            reference::run(self, me, &mut bench.reports, outcome).map_err(|fault| (me, fault))
+        })
+    }
+
+    /// Readies an outcome, which stands as it is for actors that do nothing.
+    pub fn begin(&self, outcome: &mut Outcome) {
+        outcome.requests.reset(self.kind, self.rows.clone());
+        outcome.thoughts.clear();
+    }
+}
+
+/// The part of a draw's key that all actors share.
+fn site_key(view: View<'_>, stream: Stream, draw: Draw) -> Key {
+    Key::new(view.seed, stream).with(view.now).with(draw.site).with(draw.slot.into())
+}
+
+/// The key of one actor's draw, when its component has moved `visit` times in this tick.
+#[inline]
+fn own_key(site: Key, id: u32, visit: u32) -> Key {
+    site.with(u64::from(id) << 32 | u64::from(visit))
+}

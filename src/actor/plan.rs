@@ -1,0 +1,131 @@
+//! A control state's choice as a tree of compiled questions, grown as actors give new answers.
+
+use super::automaton::{Automaton, State};
+use super::kernel::{Compiler, Kernel};
+use crate::lang::control::{Oracle, Question, Step};
+use crate::lang::eval::Fault;
+use crate::lang::{Actuator, Cell, Draw, Sensor};
+use crate::ports;
+use std::sync::OnceLock;
+
+pub enum Plan {
+    /// The plan for each answer follows, once an actor has given it.
+    Ask {
+        ask: Ask,
+        answers: Vec<usize>,
+        then: Vec<OnceLock<Plan>>,
+    },
+    Take(Take),
+    Fault,
+}
+
+pub enum Ask {
+    /// The kernel gives the condition.
+    Passes(Kernel),
+    /// The kernel gives the arguments. The report goes to these places in the tile.
+    Offered(Kernel, Sensor, Vec<usize>),
+    Pick(Draw),
+}
+
+pub struct Take {
+    /// It gives the lanes to store, then the request's arguments.
+    pub kernel: Kernel,
+    pub stores: Vec<Store>,
+    pub request: Option<Actuator>,
+    pub consumes: Option<Sensor>,
+    pub moved: Vec<u8>,
+    pub ticks: bool,
+    pub next: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Store {
+    pub cell: Cell,
+    pub lane: usize,
+    pub place: usize,
+}
+
+/// Gives the answers so far, and stops at the first question beyond them.
+struct Replay<'a>(std::slice::Iter<'a, usize>);
+
+impl Oracle for Replay<'_> {
+    type Stop = Question;
+
+    fn answer(&mut self, question: Question) -> Result<usize, Question> {
+        self.0.next().copied().ok_or(question)
+    }
+}
+
+impl Plan {
+    /// What to do in a state after these answers.
+    pub fn new(automaton: &Automaton, state: &State, answers: Vec<usize>, planar: bool) -> Self {
+        let compiler = Compiler::new(automaton, planar);
+        let plan = match state.stand.choose(&mut Replay(answers.iter())) {
+            Ok(chosen) => state
+                .stand
+                .step(&chosen)
+                .and_then(|step| Take::new(automaton, step, compiler))
+                .map(Self::Take),
+            Err(question) => Ask::new(automaton, state, question, compiler).map(|ask| {
+                let ways = if let Question::Pick { ways, .. } = question { ways } else { 2 };
+                Self::Ask { ask, answers, then: (0..ways).map(|_| OnceLock::new()).collect() }
+            }),
+        };
+        plan.unwrap_or(Self::Fault)
+    }
+
+    pub fn only_waits_in(&self, state: u32) -> bool {
+        matches!(self, Self::Take(take) if take.ticks && take.stores.is_empty() && take.next == state)
+    }
+}
+
+impl Ask {
+    fn new(
+        automaton: &Automaton,
+        state: &State,
+        question: Question,
+        compiler: Compiler<'_>,
+    ) -> Result<Self, Fault> {
+        Ok(match question {
+            Question::Passes { node, partner } => {
+                Self::Passes(compiler.compile(&[state.stand.condition(node, partner)?]))
+            }
+            Question::Pick { node, .. } => Self::Pick(state.stand.pick(node)),
+            Question::Offered { node } => {
+                let reading = state.stand.reading(node)?;
+                let places = (0..reading.ty.lanes())
+                    .map(|lane| automaton.place(reading.cell, lane))
+                    .collect();
+                Self::Offered(compiler.compile(&reading.arguments), reading.sensor, places)
+            }
+        })
+    }
+}
+
+impl Take {
+    fn new(automaton: &Automaton, step: Step, compiler: Compiler<'_>) -> Result<Self, Fault> {
+        let lanes = step
+            .stores
+            .iter()
+            .flat_map(|(cell, expr)| (0..expr.ty.lanes()).map(|lane| (*cell, lane)));
+        let stores = lanes
+            .map(|(cell, lane)| Store { cell, lane, place: automaton.place(cell, lane) })
+            .collect();
+        let (request, arguments) = step.request.unzip();
+        let exprs: Vec<_> = step
+            .stores
+            .into_iter()
+            .map(|(_, expr)| expr)
+            .chain(arguments.into_iter().flatten())
+            .collect();
+        Ok(Self {
+            kernel: compiler.compile(&exprs),
+            stores,
+            request,
+            consumes: step.read.filter(|sensor| ports::is_consumed(*sensor)),
+            moved: step.moved,
+            ticks: step.ticks,
+            next: automaton.number(step.next)?,
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! The plain interpreter: one actor, one step and one expression at a time.
+
+use super::minds::Thought;
+use super::{Batch, Outcome, own_key, site_key};
+use crate::environment::{Handle, View};
+use crate::lang::control::{Oracle, Question, Stand, Step};
+use crate::lang::eval::{Evaluator, Fault, Host};
+use crate::lang::operation::{Failure, Precision};
+use crate::lang::{Cell, Draw, Expr, Field, Form, Sensor, Type, Value};
+use crate::limits;
+use crate::math::{Key, Stream};
+use crate::ports::{self, Call, Reports};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+struct Actor<'a> {
+    view: View<'a>,
+    me: Handle,
+    cells: FxHashMap<Cell, Value>,
+    visits: [u32; limits::COMPONENTS],
+    consumed: Vec<Sensor>,
+    reports: &'a mut Reports,
+}
+
+type Interpreter<'a> = Evaluator<'a, Actor<'a>>;
+
+pub fn run(
+    batch: &Batch<'_>,
+    me: Handle,
+    reports: &mut Reports,
+    outcome: &mut Outcome,
+) -> Result<(), Fault> {
+    let (view, row, herd) = (batch.view, me.row(), batch.view.herd(me));
+    let mut state = batch.automaton.state(batch.minds.state(row));
+    let vars = (0..herd.breed.vars.len()).map(|var| (Cell::Var(var), herd.var(var, row)));
+    let kept = state
+        .cells
+        .iter()
+        .map(|&(cell, ty)| (cell, Value::from_lanes(ty, |lane| batch.minds.lane(cell, lane, row))));
+    reports.clear();
+    let actor = Actor {
+        view,
+        me,
+        cells: vars.chain(kept).collect(),
+        visits: [0; _],
+        consumed: Vec::new(),
+        reports,
+    };
+    let mut interpreter = Evaluator::new(actor, Precision::Single, &view.vocabulary);
+    let mut steps = 0;
+    let resting = loop {
+        let step =
+            state.stand.step(&state.stand.choose(&mut Answers(&mut interpreter, &state.stand))?)?;
+        steps += 1;
+        if steps > limits::STEPS_IN_A_TICK {
+            let what =
+                format!("it has taken {} steps without reaching `tick`", limits::STEPS_IN_A_TICK);
+            return Err(Fault {
+                span: step.span,
+                failure: Failure::new(what, "put `tick.` in this loop"),
+            });
+        }
+        perform(&mut interpreter, &step, outcome)?;
+        let next = batch.automaton.number(step.next)?;
+        state = batch.automaton.state(next);
+        if step.ticks {
+            break next;
+        }
+    };
+    let cells = &interpreter.host.cells;
+    outcome.thoughts.push(Thought::State, row, &[resting]);
+    for (cell, _) in &state.cells {
+        cells[cell].lanes().enumerate().for_each(|(lane, bits)| {
+            outcome.thoughts.push(Thought::Kept(*cell, lane), row, &[bits])
+        });
+    }
+    let lanes = (0..herd.breed.vars.len()).flat_map(|var| cells[&Cell::Var(var)].lanes());
+    lanes.enumerate().for_each(|(lane, bits)| outcome.requests.vars.push(lane, row, &[bits]));
+    Ok(())
+}
+
+fn lanes(interpreter: &mut Interpreter<'_>, exprs: &[Arc<Expr>]) -> Result<Vec<u32>, Fault> {
+    let values: Vec<_> =
+        exprs.iter().map(|expr| interpreter.finite(expr)).collect::<Result<_, _>>()?;
+    Ok(values.into_iter().flat_map(Value::lanes).collect())
+}
+
+fn perform(
+    interpreter: &mut Interpreter<'_>,
+    step: &Step,
+    outcome: &mut Outcome,
+) -> Result<(), Fault> {
+    let stored: Vec<_> = step
+        .stores
+        .iter()
+        .map(|(cell, expr)| Ok((*cell, interpreter.finite(expr)?)))
+        .collect::<Result<_, _>>()?;
+    if let Some((actuator, arguments)) = &step.request {
+        let arguments = &lanes(interpreter, arguments)?;
+        let Actor { view, me, reports, .. } = &interpreter.host;
+        let acted =
+            Call { view: *view, me: *me, arguments }.act(*actuator, reports, &mut outcome.requests);
+        acted.map_err(|failure| Fault { span: step.span, failure })?;
+    }
+    let actor = &mut interpreter.host;
+    actor.cells.extend(stored);
+    actor.consumed.extend(step.read.filter(|sensor| ports::is_consumed(*sensor)));
+    step.moved.iter().for_each(|slot| actor.visits[usize::from(*slot)] += 1);
+    Ok(())
+}
+
+struct Answers<'a, 'b>(&'b mut Interpreter<'a>, &'b Stand);
+
+impl Oracle for Answers<'_, '_> {
+    type Stop = Fault;
+
+    fn answer(&mut self, question: Question) -> Result<usize, Fault> {
+        let Self(interpreter, stand) = self;
+        match question {
+            Question::Passes { node, partner } => {
+                Ok(interpreter.value(&*stand.condition(node, partner)?)?.is_true().into())
+            }
+            Question::Pick { node, ways } => {
+                Ok(interpreter.host.key_in(Stream::Choice, stand.pick(node)).below(ways))
+            }
+            Question::Offered { node } => {
+                let reading = stand.reading(node)?;
+                let arguments = &lanes(interpreter, &reading.arguments)?;
+                let actor = &mut interpreter.host;
+                if actor.consumed.contains(&reading.sensor) {
+                    return Ok(0);
+                }
+                let report = Call { view: actor.view, me: actor.me, arguments }
+                    .sense(reading.sensor, actor.reports);
+                let report = report.map_err(|failure| Fault { span: reading.span, failure })?;
+                actor.cells.extend(report.map(|lanes| {
+                    (reading.cell, Value::from_lanes(reading.ty, |lane| lanes[lane]))
+                }));
+                Ok(report.is_some().into())
+            }
+        }
+    }
+}
+
+impl Actor<'_> {
+    fn key_in(&self, stream: Stream, draw: Draw) -> Key {
+        own_key(
+            site_key(self.view, stream, draw),
+            self.view.id(self.me),
+            self.visits[usize::from(draw.slot)],
+        )
+    }
+}
+
+impl Host for Actor<'_> {
+    fn read(&mut self, leaf: &Expr) -> Result<Value, Fault> {
+        Ok(match leaf.form {
+            Form::Cell(cell) => self.cells[&cell],
+            Form::Me => Value::Index(self.me.0),
+            Form::Now => Value::Integer(self.view.now as i64),
+            other => unreachable!("{other:?} does not stand in a rule"),
+        })
+    }
+
+    fn key(&mut self, draw: Draw) -> Key {
+        self.key_in(Stream::Rule, draw)
+    }
+
+    fn field(&mut self, field: Field, of: u32, ty: Type) -> Result<Value, Failure> {
+        match field {
+            Field::Lane(first) => {
+                Ok(Value::from_lanes(ty, |lane| self.reports.records[of as usize + first + lane]))
+            }
+            _ => self
+                .view
+                .field(field, Handle(of), self.me, ty)
+                .map(|value| Precision::Single.fit(value)),
+        }
+    }
+
+    fn member(&mut self, start: u32, place: u32) -> u32 {
+        self.reports.nearby.found.names[(start + place) as usize]
+    }
+
+    fn collect(&mut self, lanes: &[u32], width: usize) -> Value {
+        let start = self.reports.mark() as u32;
+        lanes.chunks(width).for_each(|record| self.reports.add_member(record.iter().copied()));
+        Value::Group { start, len: (lanes.len() / width) as u32 }
+    }
+}

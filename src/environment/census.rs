@@ -1,0 +1,121 @@
+//! Putting the herds back in order after moves, deaths and births.
+
+use super::Environment;
+use super::column::reorder;
+use super::herd::{Handle, Herd, VARS};
+use crate::lang::Type;
+use crate::pool::Pool;
+use crate::space::World;
+use crate::space::neighbours::Sorter;
+use std::sync::OnceLock;
+
+/// Working memory, kept from one census to the next.
+#[derive(Default)]
+pub struct Census {
+    sorter: Sorter,
+    spare_lanes: Vec<u32>,
+    spare_coordinates: Vec<f64>,
+}
+
+/// How a census moved the rows. Whoever keeps rows or handles of their own follows it.
+#[derive(Default)]
+pub struct Reordering {
+    herds: Vec<Shuffle>,
+}
+
+#[derive(Default)]
+struct Shuffle {
+    happened: bool,
+    old_len: usize,
+    /// The old row of each new one.
+    order: Vec<u32>,
+    /// The new row of each old one. Only a run that keeps references needs it.
+    inverse: OnceLock<Vec<u32>>,
+}
+
+impl Reordering {
+    /// The old row of each new one, unless the herd was left as it was.
+    pub fn order(&self, kind: usize) -> Option<&[u32]> {
+        self.herds.get(kind).filter(|shuffle| shuffle.happened).map(|shuffle| &shuffle.order[..])
+    }
+
+    /// Where an actor is now.
+    pub fn follow(&self, actor: Handle) -> Handle {
+        let Some(shuffle) = self.herds.get(actor.kind()).filter(|shuffle| shuffle.happened) else {
+            return actor;
+        };
+        let inverse = shuffle.inverse.get_or_init(|| {
+            let mut inverse = vec![Handle::NOBODY.0; shuffle.old_len];
+            for (new, old) in shuffle.order.iter().enumerate() {
+                inverse[*old as usize] = Handle::new(actor.kind(), new).0;
+            }
+            inverse
+        });
+        inverse.get(actor.row()).map_or(Handle::NOBODY, |handle| Handle(*handle))
+    }
+}
+
+impl Environment {
+    /// Sorts each herd that has changed, and rewrites every handle that the environment holds.
+    pub fn take_census(&mut self, reordering: &mut Reordering, pool: &Pool) {
+        reordering.herds.resize_with(self.herds.len(), Shuffle::default);
+        for (herd, shuffle) in self.herds.iter_mut().zip(&mut reordering.herds) {
+            let has_newcomers = herd.ids.len() > herd.living + herd.remains;
+            let drops_remains = herd.remains > 0 && !herd.keeps_remains;
+            shuffle.happened =
+                herd.has_moved || has_newcomers || drops_remains || !herd.dying.is_empty();
+            (shuffle.old_len, shuffle.inverse) = (herd.ids.len(), OnceLock::new());
+            if shuffle.happened {
+                self.census.sort(herd, &mut shuffle.order, &self.world, pool);
+            }
+            herd.keeps_remains = true;
+        }
+        for herd in &mut self.herds {
+            for var in (0..herd.breed.vars.len())
+                .filter(|var| herd.breed.vars[*var].0 == Type::Actor)
+                .collect::<Vec<_>>()
+            {
+                let column = VARS + herd.var_lane(var);
+                herd.columns[column].update(|actor| reordering.follow(Handle(actor)).0);
+            }
+        }
+        self.catches
+            .iter_mut()
+            .for_each(|catch| *catch = (reordering.follow(catch.0), reordering.follow(catch.1)));
+        self.catches.sort_unstable();
+        self.mail.follow(reordering, &self.vocabulary);
+    }
+}
+
+impl Census {
+    fn sort(&mut self, herd: &mut Herd, order: &mut Vec<u32>, world: &World, pool: &Pool) {
+        let mut left_out = std::mem::take(&mut herd.dying);
+        let newly_dead = left_out.len();
+        left_out.extend(herd.living as u32..(herd.living + herd.remains) as u32);
+        let contact =
+            (herd.widest > 0.0).then(|| 3.0 * f64::from(herd.widest)).map(|reach| (reach, reach));
+        let radii = [herd.breed.sensed_within, contact]
+            .into_iter()
+            .flatten()
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        self.sorter.sort(
+            (&mut herd.grid, order),
+            (&herd.positions, &herd.ids),
+            &left_out,
+            radii,
+            (world, pool),
+        );
+
+        herd.living = order.len();
+        order.extend(if herd.keeps_remains { &left_out[..] } else { &left_out[..newly_dead] });
+        herd.remains = order.len() - herd.living;
+        herd.has_moved = false;
+        reorder(&mut herd.ids, order, &mut self.spare_lanes, pool);
+        for column in &mut herd.positions.0[..world.axes()] {
+            reorder(column, order, &mut self.spare_coordinates, pool);
+        }
+        herd.columns
+            .iter_mut()
+            .for_each(|column| column.reorder(order, &mut self.spare_lanes, pool));
+    }
+}

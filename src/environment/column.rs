@@ -1,0 +1,136 @@
+//! One 32-bit value for each actor of a kind.
+
+use crate::pool::Pool;
+
+const CHUNK: usize = 16_384;
+
+/// A column whose rows all hold one value takes no memory, and no time to reorder.
+#[derive(Clone, Debug, Default)]
+pub struct Column {
+    /// Empty, or a value for every row.
+    values: Vec<u32>,
+    common: u32,
+}
+
+impl Column {
+    pub fn filled(common: u32) -> Self {
+        Self { values: Vec::new(), common }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> u32 {
+        self.values.get(row).copied().unwrap_or(self.common)
+    }
+
+    #[inline(always)]
+    pub fn number(&self, row: usize) -> f32 {
+        f32::from_bits(self.get(row))
+    }
+
+    /// The value of every row, if the column is known to have only one.
+    pub fn common(&self) -> Option<u32> {
+        self.values.is_empty().then_some(self.common)
+    }
+
+    /// The values, and what stands for any row beyond them.
+    pub fn parts(&self) -> (&[u32], u32) {
+        (&self.values, self.common)
+    }
+
+    pub fn copy_to(&self, first_row: usize, out: &mut [u32]) {
+        match self.values.get(first_row..first_row + out.len()) {
+            Some(values) => out.copy_from_slice(values),
+            None => out.fill(self.common),
+        }
+    }
+
+    /// A value for each of the `rows`, to write to.
+    pub fn spread(&mut self, rows: usize) -> &mut [u32] {
+        self.values.resize(rows, self.common);
+        &mut self.values
+    }
+
+    pub fn write(&mut self, first_row: usize, values: &[u32], rows: usize) {
+        if !self.values.is_empty() || values.iter().any(|value| *value != self.common) {
+            self.spread(rows)[first_row..first_row + values.len()].copy_from_slice(values);
+        }
+    }
+
+    /// Adds a row to a column of `rows`.
+    pub fn push(&mut self, value: u32, rows: usize) {
+        if rows == 0 {
+            *self = Self::filled(value);
+        } else if !self.values.is_empty() || value != self.common {
+            self.spread(rows + 1)[rows] = value;
+        }
+    }
+
+    pub fn update(&mut self, change: impl Fn(u32) -> u32) {
+        self.common = change(self.common);
+        self.values.iter_mut().for_each(|value| *value = change(*value));
+    }
+
+    /// Row `i` becomes what row `order[i]` was.
+    pub fn reorder(&mut self, order: &[u32], spare: &mut Vec<u32>, pool: &Pool) {
+        self.collapse();
+        if !self.values.is_empty() {
+            reorder(&mut self.values, order, spare, pool);
+        }
+    }
+
+    /// Notices if all rows have come to hold one value.
+    pub fn collapse(&mut self) {
+        if let Some(&first) = self.values.first()
+            && self.values.iter().all(|value| *value == first)
+        {
+            self.common = first;
+            self.values.clear();
+        }
+    }
+}
+
+pub fn reorder<T: Copy + Default + Send + Sync>(
+    values: &mut Vec<T>,
+    order: &[u32],
+    spare: &mut Vec<T>,
+    pool: &Pool,
+) {
+    spare.resize(order.len(), T::default());
+    pool.map(spare.chunks_mut(CHUNK).zip(order.chunks(CHUNK)), |(new, order)| {
+        new.iter_mut().zip(order).for_each(|(value, row)| *value = values[*row as usize]);
+    });
+    std::mem::swap(values, spare);
+}
+
+/// New values for runs of rows, in columns that a `Target` names.
+#[derive(Debug)]
+pub struct Patches<Target> {
+    /// A column, a first row, and where the values end.
+    heads: Vec<(Target, usize, usize)>,
+    values: Vec<u32>,
+}
+
+impl<Target> Default for Patches<Target> {
+    fn default() -> Self {
+        Self { heads: Vec::new(), values: Vec::new() }
+    }
+}
+
+impl<Target: Copy> Patches<Target> {
+    pub fn clear(&mut self) {
+        self.heads.clear();
+        self.values.clear();
+    }
+
+    pub fn push(&mut self, target: Target, first_row: usize, values: &[u32]) {
+        self.values.extend_from_slice(values);
+        self.heads.push((target, first_row, self.values.len()));
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Target, usize, &[u32])> {
+        let mut start = 0;
+        self.heads.iter().map(move |&(target, row, end)| {
+            (target, row, &self.values[std::mem::replace(&mut start, end)..end])
+        })
+    }
+}

@@ -1,0 +1,212 @@
+//! Moving bodies that have a radius, so that none ever enters a solid or another body.
+//!
+//! In each of a fixed number of rounds, every body with some way still to go proposes a straight
+//! step that is clear of solids and of where the others stand. The step is accepted unless it meets
+//! the proposal of a body with right of way, which is drawn afresh each tick. So bodies are apart
+//! after every round, and a round needs nothing but the neighbours' state from before it.
+
+use super::motion::along;
+use super::{Environment, Handle, Nearby, View};
+use crate::math::{Key, Stream};
+use crate::pool::Pool;
+use glam::DVec3;
+
+const ROUNDS: usize = 6;
+/// In the first rounds, a body waits for one ahead that is leaving, instead of sliding round it.
+const PATIENT_ROUNDS: usize = 2;
+const CHUNK: usize = 512;
+/// Bodies stop this share short of touching, so that rounding never makes an overlap.
+const SKIN: f64 = 1e-6;
+
+#[derive(Clone, Copy, Default)]
+struct Walker {
+    position: DVec3,
+    velocity: DVec3,
+    /// What is left of this tick's step.
+    to_go: DVec3,
+    /// Zero for a point and for the dying, which take no part.
+    radius: f64,
+    right_of_way: u64,
+}
+
+/// A step, and the walker after it.
+#[derive(Clone, Copy, Default)]
+struct Proposal {
+    step: DVec3,
+    after: Walker,
+}
+
+/// Each walker's neighbours, for one chunk of walkers.
+struct Neighbours {
+    ends: Vec<usize>,
+    others: Vec<usize>,
+}
+
+impl Neighbours {
+    fn of(&self, index: usize) -> &[usize] {
+        &self.others[self.ends[index]..self.ends[index + 1]]
+    }
+}
+
+pub fn settle(environment: &mut Environment, pool: &Pool) {
+    let view = environment.view();
+    if !view.herds.iter().any(|herd| herd.widest > 0.0 && herd.has_moved) {
+        return;
+    }
+    let (mut handles, mut firsts) = (Vec::new(), Vec::new());
+    for herd in &view.herds {
+        firsts.push(handles.len());
+        handles.extend(
+            (0..if herd.widest > 0.0 { herd.living } else { 0 })
+                .map(|row| Handle::new(herd.kind, row)),
+        );
+    }
+    let mut walkers: Vec<_> = handles.iter().map(|handle| Walker::new(view, *handle)).collect();
+    let longest = walkers.iter().map(|walker| walker.to_go.length()).fold(0.0, f64::max);
+    let neighbours =
+        pool.map(walkers.chunks(CHUNK).zip(handles.chunks(CHUNK)), |(chunk, handles)| {
+            let (mut nearby, mut lists) =
+                (Nearby::default(), Neighbours { ends: vec![0], others: Vec::new() });
+            for (walker, handle) in chunk.iter().zip(handles) {
+                if walker.to_go != DVec3::ZERO {
+                    let found = view.obstacles(
+                        walker.position,
+                        walker.radius + walker.to_go.length() + longest,
+                        *handle,
+                        &mut nearby,
+                    );
+                    let indices = found.iter().map(|(other, _)| firsts[other.kind()] + other.row());
+                    lists.others.extend(indices.filter(|other| walkers[*other].radius > 0.0));
+                }
+                lists.ends.push(lists.others.len());
+            }
+            lists
+        });
+    let mut proposals = vec![Proposal::default(); walkers.len()];
+    for round in 0..ROUNDS {
+        if walkers.iter().all(|walker| walker.to_go == DVec3::ZERO) {
+            break;
+        }
+        pool.map(
+            proposals.chunks_mut(CHUNK).zip(walkers.chunks(CHUNK)).zip(&neighbours),
+            |((proposals, chunk), lists)| {
+                for (index, (proposal, walker)) in proposals.iter_mut().zip(chunk).enumerate() {
+                    *proposal = walker.propose(
+                        view,
+                        lists.of(index).iter().map(|other| &walkers[*other]),
+                        round < PATIENT_ROUNDS,
+                    );
+                }
+            },
+        );
+        let accepted = pool.map(neighbours.iter().enumerate(), |(chunk, lists)| {
+            let is_accepted = |index: usize| {
+                let own = chunk * CHUNK + index;
+                !lists.of(index).iter().any(|other| {
+                    walkers[own].yields(view, &proposals[own], &walkers[*other], &proposals[*other])
+                })
+            };
+            (0..lists.ends.len() - 1).map(is_accepted).collect::<Vec<_>>()
+        });
+        for ((walker, proposal), _) in
+            walkers.iter_mut().zip(&proposals).zip(accepted.iter().flatten()).filter(|pair| *pair.1)
+        {
+            *walker = proposal.after;
+        }
+    }
+    for (walker, handle) in walkers.iter().zip(handles).filter(|(walker, _)| walker.radius > 0.0) {
+        let herd = &mut environment.herds[handle.kind()];
+        herd.positions.set(handle.row(), walker.position);
+        herd.set_velocity(handle.row(), walker.velocity.as_vec3());
+    }
+}
+
+impl Walker {
+    fn new(view: View<'_>, handle: Handle) -> Self {
+        let (herd, row) = (view.herd(handle), handle.row());
+        if herd.radius(row) == 0.0 || herd.is_dying(row) {
+            return Self::default();
+        }
+        let velocity = herd.velocity(row).as_dvec3();
+        let right_of_way = Key::new(view.seed, Stream::RightOfWay)
+            .with(view.now)
+            .with(herd.ids[row].into())
+            .bits();
+        Self {
+            position: view.position(handle),
+            velocity,
+            to_go: velocity * view.vocabulary.dt,
+            radius: view.radius(handle),
+            right_of_way,
+        }
+    }
+
+    fn propose<'a>(
+        &self,
+        view: View<'_>,
+        others: impl Iterator<Item = &'a Self>,
+        is_patient: bool,
+    ) -> Proposal {
+        if self.to_go == DVec3::ZERO {
+            return Proposal { step: DVec3::ZERO, after: *self };
+        }
+        let world = &view.world;
+        // A longer step could meet another body the other way round the world.
+        let stride = world.period().map_or(f64::INFINITY, |period| {
+            (0..world.axes())
+                .map(|axis| period[axis] / 8.0 / self.to_go[axis].abs())
+                .fold(f64::INFINITY, f64::min)
+        });
+        let wanted = self.to_go * stride.min(1.0);
+        let solid = view.solids.sweep(self.position, wanted, self.radius, &[]);
+        let (mut share, mut obstacle) =
+            solid.map_or((1.0, None), |contact| (contact.fraction, Some((contact.normal, None))));
+        for other in others {
+            let offset = world.offset(self.position, other.position);
+            if let Some(sooner) =
+                meeting(offset, wanted, self.radius + other.radius).filter(|sooner| *sooner < share)
+            {
+                (share, obstacle) =
+                    (sooner, Some(((wanted * sooner - offset).normalize_or_zero(), Some(other))));
+            }
+        }
+        let step = wanted * share;
+        let mut after =
+            Self { position: world.wrap(self.position + step), to_go: self.to_go - step, ..*self };
+        match obstacle {
+            Some((normal, Some(other))) if is_patient && other.to_go.dot(normal) < 0.0 => {}
+            Some((normal, other)) => {
+                let giving_way = other.map_or(0.0, |other| (-other.velocity.dot(normal)).max(0.0));
+                after.to_go = along(after.to_go, normal, 0.0);
+                after.velocity = along(self.velocity, normal, giving_way);
+            }
+            None => {}
+        }
+        Proposal { step, after }
+    }
+
+    fn yields(&self, view: View<'_>, own: &Proposal, other: &Self, theirs: &Proposal) -> bool {
+        let offset = || view.world.offset(self.position, other.position);
+        other.right_of_way > self.right_of_way
+            && own.step != DVec3::ZERO
+            && theirs.step != DVec3::ZERO
+            && meeting(offset(), own.step - theirs.step, self.radius + other.radius).is_some()
+    }
+}
+
+/// The share of `step` after which a point comes within `apart` of one at `offset`, if it does.
+/// One that is that close already may move along the other or away, but no closer.
+pub fn meeting(offset: DVec3, step: DVec3, apart: f64) -> Option<f64> {
+    let (toward, length_squared) = (offset.dot(step), step.length_squared());
+    if toward <= 0.0 {
+        return None;
+    }
+    let closest = (offset - step * (toward / length_squared).min(1.0)).length();
+    if closest >= (apart * (1.0 + SKIN / 2.0)).min(offset.length() * (1.0 - 1e-14)) {
+        return None;
+    }
+    let stop = apart * (1.0 + SKIN);
+    let miss_squared = (offset - step * (toward / length_squared)).length_squared();
+    let short = (stop * stop - miss_squared).max(0.0).sqrt();
+    Some((toward / length_squared - short / length_squared.sqrt()).clamp(0.0, 1.0))
+}

@@ -1,0 +1,40 @@
+//! What must be true of any world after any tick.
+
+use super::{Handle, Nearby, View};
+
+/// The ledger may miss by this share of what was emitted, for each 10⁴ sub-steps or part of them.
+const DRIFT: f64 = 1e-4;
+
+impl View<'_> {
+    /// The first broken invariant, in words: a body in a solid or in another, or scent unaccounted for.
+    pub fn broken_invariant(self, sub_steps: u64) -> Option<String> {
+        let allowed = DRIFT * sub_steps.div_ceil(10_000).max(1) as f64;
+        for (field, name) in self.air.fields.iter().zip(&self.vocabulary.scents) {
+            let drift = field.ledger().drift();
+            if drift.abs() > allowed || drift.is_nan() {
+                return Some(format!(
+                    "the ledger of `{name}` misses by {drift:.1e} of what was emitted"
+                ));
+            }
+        }
+        let mut nearby = Nearby::default();
+        let mut bodies = self
+            .herds
+            .iter()
+            .flat_map(|herd| (0..herd.living).map(|row| Handle::new(herd.kind, row)));
+        bodies.find_map(|body| self.penetration(body, &mut nearby))
+    }
+
+    fn penetration(self, body: Handle, nearby: &mut Nearby) -> Option<String> {
+        let (position, radius) = (self.position(body), self.radius(body));
+        if !self.solids.is_clear(position, radius) {
+            return Some(format!("{} is in a solid, or outside the world", self.describe(body)));
+        }
+        let others =
+            if radius > 0.0 { self.obstacles(position, radius, body, nearby) } else { Vec::new() };
+        let (other, _) = others
+            .into_iter()
+            .find(|(other, _)| self.offset(body, *other).length() < radius + self.radius(*other))?;
+        Some(format!("{} overlaps {}", self.describe(body), self.describe(other)))
+    }
+}

@@ -1,0 +1,140 @@
+//! Signals on their way: sent in one tick, read in the next.
+
+use super::census::Reordering;
+use super::requests::{Post, Recipients, Requests};
+use super::{Environment, Handle, Nearby};
+use crate::diagnostic::Error;
+use crate::lang::{Type, Vocabulary};
+use crate::limits;
+use crate::pool::Pool;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+const CHUNK: usize = 1024;
+
+#[derive(Clone, Copy)]
+struct Letter {
+    to: Handle,
+    signal: u32,
+    sender: Handle,
+    value: [u32; 3],
+}
+
+/// In the order of recipient, signal, and sender's id.
+#[derive(Default)]
+pub struct Mail {
+    letters: Vec<Letter>,
+}
+
+impl Mail {
+    pub fn clear(&mut self) {
+        self.letters.clear();
+    }
+
+    pub fn addressed(&self, to: Handle, signal: u32) -> impl Iterator<Item = (Handle, [u32; 3])> {
+        let first =
+            self.letters.partition_point(|letter| (letter.to, letter.signal) < (to, signal));
+        let own = self.letters[first..]
+            .iter()
+            .take_while(move |letter| (letter.to, letter.signal) == (to, signal));
+        own.map(|letter| (letter.sender, letter.value))
+    }
+
+    pub fn follow(&mut self, reordering: &Reordering, vocabulary: &Vocabulary) {
+        for letter in &mut self.letters {
+            (letter.to, letter.sender) =
+                (reordering.follow(letter.to), reordering.follow(letter.sender));
+            letter.value = followed(letter.value, letter.signal, reordering, vocabulary);
+        }
+        self.sort();
+    }
+
+    fn sort(&mut self) {
+        self.letters.sort_by_key(|letter| (letter.to, letter.signal));
+    }
+
+    pub fn lanes(&self) -> impl Iterator<Item = u32> {
+        self.letters.iter().flat_map(|letter| {
+            [letter.to.0, letter.signal, letter.sender.0].into_iter().chain(letter.value)
+        })
+    }
+}
+
+fn followed(
+    mut value: [u32; 3],
+    signal: u32,
+    reordering: &Reordering,
+    vocabulary: &Vocabulary,
+) -> [u32; 3] {
+    if vocabulary.signals[signal as usize].1 == Some(Type::Actor) {
+        value[0] = reordering.follow(Handle(value[0])).0;
+    }
+    value
+}
+
+impl Environment {
+    /// Addresses this tick's signals, after the census: a broadcast reaches those then in range.
+    pub fn deliver(
+        &mut self,
+        requests: &[&Requests],
+        reordering: &Reordering,
+        pool: &Pool,
+    ) -> Result<(), Error> {
+        let view = self.view();
+        let follow = |post: &Post| Post {
+            sender: reordering.follow(post.sender),
+            to: if let Recipients::One(to) = post.to {
+                Recipients::One(reordering.follow(to))
+            } else {
+                post.to
+            },
+            value: followed(post.value, post.signal, reordering, &self.vocabulary),
+            ..*post
+        };
+        let mut posts: Vec<_> =
+            requests.iter().flat_map(|batch| &batch.posts).map(follow).collect();
+        posts.sort_by_key(|post| view.id(post.sender));
+
+        let total = AtomicUsize::new(0);
+        let chunks = pool.map(posts.chunks(CHUNK), |posts| {
+            let (mut nearby, mut letters) = (Nearby::default(), Vec::new());
+            for &Post { sender, signal, to, value } in posts {
+                let before = letters.len();
+                let mut address = |to| letters.push(Letter { to, signal, sender, value });
+                match to {
+                    Recipients::One(to) if view.is_alive(to) => address(to),
+                    Recipients::One(_) => {}
+                    Recipients::Within(range) => {
+                        for herd in
+                            view.herds.iter().filter(|herd| herd.breed.hears.contains(&signal))
+                        {
+                            view.search(
+                                herd.kind,
+                                view.position(sender),
+                                range,
+                                sender,
+                                &mut nearby,
+                            );
+                        }
+                        let found = std::mem::take(&mut nearby.found.len);
+                        nearby.found.names[..found].iter().for_each(|to| address(Handle(*to)));
+                    }
+                }
+                if total.fetch_add(letters.len() - before, Relaxed) > limits::MESSAGES {
+                    break;
+                }
+            }
+            letters
+        });
+        if total.into_inner() > limits::MESSAGES {
+            let message = format!(
+                "at tick {}, more than {} signals would arrive at once",
+                self.now,
+                limits::MESSAGES
+            );
+            return Err(Error::fault(message, "shorten a signal's `range`, or send it less often"));
+        }
+        self.mail.letters.extend(chunks.into_iter().flatten());
+        self.mail.sort();
+        Ok(())
+    }
+}

@@ -1,0 +1,125 @@
+//! The environment service. It owns the solids, the scents, the bodies and their published vars.
+//! It gives actors a read-only view, and settles their requests. It never calls into an actor.
+
+mod air;
+mod census;
+mod column;
+mod contest;
+mod crowd;
+mod herd;
+mod invariants;
+mod mail;
+mod motion;
+mod parcel;
+mod requests;
+mod room;
+mod view;
+
+pub use census::Reordering;
+pub use column::{Column, Patches};
+pub use crowd::meeting;
+pub use herd::{Body, Breed, Handle, Herd};
+pub use parcel::{Parcel, ParcelKind};
+pub use requests::{Post, Recipients, Requests, Spawn, Wish};
+pub use room::Room;
+pub use view::{Nearby, View};
+
+use crate::diagnostic::Error;
+use crate::lang::Vocabulary;
+use crate::pool::Pool;
+use crate::scene::Scene;
+use crate::space::{Solids, World};
+use fearless_simd::Level;
+use std::sync::Arc;
+
+pub struct Environment {
+    pub world: World,
+    pub solids: Solids,
+    /// For each material, the place of its solid in the scene.
+    solid_of: Vec<u32>,
+    pub air: air::Air,
+    pub herds: Vec<Herd>,
+    pub vocabulary: Arc<Vocabulary>,
+    pub level: Level,
+    pub seed: u64,
+    /// The ticks so far.
+    pub now: u64,
+    /// The ids given out so far.
+    pub ids_used: u32,
+    mail: mail::Mail,
+    /// Each winner of last tick's contests and its prey, in the order of the winners.
+    catches: Vec<(Handle, Handle)>,
+    census: census::Census,
+}
+
+impl Environment {
+    /// The scene's solids and air, with no body yet.
+    pub fn new(
+        scene: &Scene,
+        vocabulary: Arc<Vocabulary>,
+        breeds: Vec<Breed>,
+        level: Level,
+        pool: &Pool,
+    ) -> Result<Self, Error> {
+        let solids = scene.scan_solids(pool)?;
+        Ok(Self {
+            world: scene.world,
+            air: air::Air::new(scene, &solids)?,
+            solids,
+            solid_of: scene.materials.iter().map(|material| material.solid).collect(),
+            herds: (0..)
+                .zip(breeds)
+                .map(|(kind, breed)| Herd::new(kind, breed, scene.world.axes()))
+                .collect(),
+            vocabulary,
+            level,
+            seed: scene.run.seed,
+            now: 0,
+            ids_used: 0,
+            mail: mail::Mail::default(),
+            catches: Vec::new(),
+            census: census::Census::default(),
+        })
+    }
+
+    pub fn view(&self) -> View<'_> {
+        View(self)
+    }
+
+    pub fn living(&self) -> usize {
+        self.herds.iter().map(Herd::living).sum()
+    }
+
+    /// The first part of settling a tick: vars, contests, deaths, moves and collisions.
+    /// Births, [`Self::take_census`], [`Self::deliver`] and [`Self::step_air`] follow.
+    pub fn settle_bodies(&mut self, requests: &[&Requests], pool: &Pool) -> Result<(), Error> {
+        self.mail.clear();
+        self.herds.iter_mut().for_each(Herd::forget_remains);
+        for batch in requests {
+            self.herds[batch.kind].publish(&batch.vars);
+        }
+        self.catches = contest::settle(self, requests);
+        for (_, prey) in &self.catches {
+            self.herds[prey.kind()].dying.push(prey.row() as u32);
+        }
+        for batch in requests {
+            self.herds[batch.kind].dying.extend(&batch.deaths);
+        }
+        for herd in &mut self.herds {
+            herd.dying.sort_unstable();
+            herd.dying.dedup();
+        }
+        motion::settle(self, requests, pool)?;
+        crowd::settle(self, pool);
+        Ok(())
+    }
+
+    pub fn digest(&self, hasher: &mut xxhash_rust::xxh3::Xxh3) {
+        hasher.update(&self.now.to_le_bytes());
+        hasher.update(&self.ids_used.to_le_bytes());
+        self.herds.iter().for_each(|herd| herd.digest(hasher));
+        self.air.fields.iter().for_each(|field| field.digest(hasher));
+        let catches = self.catches.iter().flat_map(|(winner, prey)| [winner.0, prey.0]);
+        catches.chain(self.mail.lanes()).for_each(|lane| hasher.update(&lane.to_le_bytes()));
+    }
+}

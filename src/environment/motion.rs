@@ -1,0 +1,230 @@
+//! From what a body asks for to where it goes: limits first, then solids.
+
+use super::column::Column;
+use super::herd::{Herd, MASS, MAX_SPEED, MAX_TURN, PACE, RADIUS, VELOCITY};
+use super::requests::{Motion, Requests, Wish};
+use super::{Environment, Handle};
+use crate::diagnostic::Error;
+use crate::pool::Pool;
+use crate::space::{Solids, World};
+use glam::DVec3;
+use std::f64::consts::PI;
+
+/// Surfaces that a body may slide along in one tick.
+const SLIDES: usize = 4;
+
+/// One batch's rows of the columns that motion writes.
+struct Rows<'a> {
+    requests: &'a Requests,
+    dying: &'a [u32],
+    /// The herd's columns from `MASS` on.
+    traits: &'a [Column],
+    position: Vec<&'a mut [f64]>,
+    velocity: Vec<&'a mut [u32]>,
+    heading: Vec<&'a mut [u32]>,
+    pace: &'a mut [u32],
+}
+
+struct Physics<'a> {
+    world: &'a World,
+    solids: &'a Solids,
+    dt: f64,
+}
+
+/// Sets each body's velocity, and moves those without a radius. `crowd` moves the rest.
+pub fn settle(
+    environment: &mut Environment,
+    requests: &[&Requests],
+    pool: &Pool,
+) -> Result<(), Error> {
+    let Environment { world, solids, herds, vocabulary, .. } = environment;
+    let physics = Physics { world, solids, dt: vocabulary.dt };
+    let mut tasks = Vec::new();
+    for herd in herds {
+        let batches: Vec<_> =
+            requests.iter().copied().filter(|batch| batch.kind == herd.kind).collect();
+        let is_at_rest =
+            herd.columns[VELOCITY..VELOCITY + 3].iter().all(|column| column.common() == Some(0));
+        if !is_at_rest || batches.iter().any(|batch| !batch.motions.is_empty()) {
+            herd.has_moved = true;
+            tasks.extend(split(herd, &batches, world.axes()));
+        }
+    }
+    let is_small = tasks.iter().map(|rows| rows.pace.len()).sum::<usize>() < 2048;
+    let advance = if world.planar { Rows::advance::<2> } else { Rows::advance::<3> };
+    let alone = Pool::serial();
+    let runaways = if is_small { &alone } else { pool }.map(tasks, |rows| advance(rows, &physics));
+    match runaways.into_iter().flatten().next() {
+        None => Ok(()),
+        Some(actor) => Err(Error::fault(
+            format!(
+                "{} at tick {}: its velocity grew too large to hold",
+                environment.view().describe(actor),
+                environment.now
+            ),
+            "give its kind a `max_speed`, or `push` it less",
+        )),
+    }
+}
+
+/// The batches come in order, and cover the living.
+fn split<'a>(herd: &'a mut Herd, batches: &[&'a Requests], axes: usize) -> Vec<Rows<'a>> {
+    fn front<'a, T>(column: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+        column.split_off_mut(..count).expect("a batch lies within its herd")
+    }
+    let len = herd.ids.len();
+    let (moving, traits) = herd.columns.split_at_mut(MASS);
+    let (vectors, pace) = moving.split_at_mut(PACE);
+    let (velocity, heading) = vectors.split_at_mut(3);
+    let spread = |columns: &'a mut [Column]| {
+        columns[..axes].iter_mut().map(|column| column.spread(len)).collect::<Vec<_>>()
+    };
+    let (mut velocity, mut heading, mut pace) =
+        (spread(velocity), spread(heading), pace[0].spread(len));
+    let mut position: Vec<_> = herd.positions.0[..axes].iter_mut().map(Vec::as_mut_slice).collect();
+    let (dying, traits) = (&herd.dying[..], &*traits);
+    let rows_of = |requests: &&'a Requests| {
+        let count = requests.rows.len();
+        Rows {
+            requests,
+            dying,
+            traits,
+            position: position.iter_mut().map(|column| front(column, count)).collect(),
+            velocity: velocity.iter_mut().map(|column| front(column, count)).collect(),
+            heading: heading.iter_mut().map(|column| front(column, count)).collect(),
+            pace: front(&mut pace, count),
+        }
+    };
+    batches.iter().map(rows_of).collect()
+}
+
+impl Rows<'_> {
+    /// Gives the first body whose velocity is no longer finite.
+    fn advance<const AXES: usize>(mut self, physics: &Physics<'_>) -> Option<Handle> {
+        let read = |columns: &[&mut [u32]], index: usize| {
+            DVec3::from_array([0, 1, 2].map(|axis| {
+                if axis < AXES { f32::from_bits(columns[axis][index]).into() } else { 0.0 }
+            }))
+        };
+        let write = |columns: &mut [&mut [u32]], index: usize, vector: DVec3| {
+            (0..AXES).for_each(|axis| columns[axis][index] = (vector[axis] as f32 + 0.0).to_bits());
+        };
+        let is_open_space = physics.solids.is_empty() && physics.world.walls().is_none();
+        let first_dying =
+            self.dying.partition_point(|row| (*row as usize) < self.requests.rows.start);
+        let mut dying = self.dying[first_dying..].iter().peekable();
+        for (index, row) in self.requests.rows.clone().enumerate() {
+            if dying.next_if(|dead| **dead as usize == row).is_some() {
+                continue;
+            }
+            let own = |column: usize| f64::from(self.traits[column - MASS].number(row));
+            let mut velocity = read(&self.velocity, index);
+            if let Some(motion) =
+                self.requests.motions.get(index).filter(|motion| **motion != Motion::default())
+            {
+                let course = Course {
+                    velocity,
+                    heading: read(&self.heading, index),
+                    pace: f32::from_bits(self.pace[index]).into(),
+                };
+                let course = course.obey::<AXES>(motion, physics.dt, own);
+                if !(course.pace as f32).is_finite() {
+                    return Some(Handle::new(self.requests.kind, row));
+                }
+                write(&mut self.heading, index, course.heading);
+                self.pace[index] = (course.pace as f32).to_bits();
+                velocity = course.velocity.as_vec3().as_dvec3();
+            }
+            if own(RADIUS) == 0.0 && velocity != DVec3::ZERO {
+                let from = DVec3::from_array(
+                    [0, 1, 2]
+                        .map(|axis| if axis < AXES { self.position[axis][index] } else { 0.0 }),
+                );
+                let to = if is_open_space {
+                    physics.world.wrap(from + velocity * physics.dt)
+                } else {
+                    physics.slide(from, &mut velocity)
+                };
+                (0..AXES).for_each(|axis| self.position[axis][index] = to[axis]);
+            }
+            write(&mut self.velocity, index, velocity);
+        }
+        None
+    }
+}
+
+struct Course {
+    velocity: DVec3,
+    heading: DVec3,
+    pace: f64,
+}
+
+impl Course {
+    #[inline(always)]
+    fn obey<const AXES: usize>(self, motion: &Motion, dt: f64, own: impl Fn(usize) -> f64) -> Self {
+        let flat =
+            |vector: glam::Vec3| if AXES == 2 { vector.with_z(0.0) } else { vector }.as_dvec3();
+        let (mut facing, mut wanted) = match motion.wish {
+            Wish::CarryOn => (self.heading, self.velocity),
+            Wish::Move(velocity) => (self.heading, flat(velocity)),
+            Wish::Steer(direction) => {
+                let facing = flat(direction).normalize_or(self.heading);
+                (facing, facing * self.pace)
+            }
+        };
+        if motion.force != glam::Vec3::ZERO {
+            wanted += flat(motion.force) * (dt / own(MASS));
+        }
+        let speed = wanted.length();
+        if speed > 0.0 {
+            facing = wanted * (1.0 / speed);
+        }
+        let heading = turn(self.heading, facing, own(MAX_TURN) * dt, AXES == 2);
+        let pace = if speed > own(MAX_SPEED) { own(MAX_SPEED) } else { speed };
+        // Within its limits, a body gets the very velocity that it asked for.
+        Self {
+            velocity: if heading == facing && pace == speed { wanted } else { heading * pace },
+            heading,
+            pace,
+        }
+    }
+}
+
+/// The direction nearest `to` that is at most `most` radians from `from`.
+#[inline(always)]
+fn turn(from: DVec3, to: DVec3, most: f64, planar: bool) -> DVec3 {
+    if most >= PI {
+        return to;
+    }
+    let (from, (sin, cos)) = (from.normalize(), libm::sincos(most));
+    if from.dot(to) >= cos {
+        return to;
+    }
+    let side = to - from * from.dot(to);
+    let is_about_turn = side.length_squared() < 1e-18;
+    let left = DVec3::Z.cross(from).normalize_or(DVec3::X);
+    from * cos
+        + if is_about_turn { left } else { side.normalize() }
+            * DVec3::new(sin, sin, if planar { 0.0 } else { sin })
+}
+
+impl Physics<'_> {
+    /// Where a point ends up. It loses the part of its velocity that runs into a surface.
+    fn slide(&self, mut position: DVec3, velocity: &mut DVec3) -> DVec3 {
+        let mut step = *velocity * self.dt;
+        for _ in 0..SLIDES {
+            let Some(contact) = self.solids.sweep(position, step, 0.0, &[]) else {
+                return self.world.wrap(position + step);
+            };
+            position = self.world.wrap(position + step * contact.fraction);
+            step = along(step * (1.0 - contact.fraction), contact.normal, 0.0);
+            *velocity = along(*velocity, contact.normal, 0.0);
+        }
+        position
+    }
+}
+
+/// Cuts the part of `vector` that runs against `normal` down to `allowed`.
+pub fn along(vector: DVec3, normal: DVec3, allowed: f64) -> DVec3 {
+    vector + normal * (-vector.dot(normal) - allowed).max(0.0)
+}

@@ -1,0 +1,83 @@
+//! What a batch of actors asks of the environment in one tick.
+
+use super::column::Patches;
+use super::herd::Handle;
+use crate::lang::Value;
+use glam::Vec3;
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Wish {
+    #[default]
+    CarryOn,
+    Move(Vec3),
+    Steer(Vec3),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Motion {
+    pub wish: Wish,
+    pub force: Vec3,
+}
+
+#[derive(Clone, Debug)]
+pub struct Spawn {
+    pub parent: Handle,
+    pub kind: usize,
+    pub offset: Vec3,
+    /// Zero leaves it to the kind.
+    pub heading: Vec3,
+    /// By the var's place in the newborn's program.
+    pub vars: Vec<(usize, Value)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Recipients {
+    Within(f32),
+    One(Handle),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Post {
+    pub sender: Handle,
+    pub signal: u32,
+    pub to: Recipients,
+    pub value: [u32; 3],
+}
+
+/// One actor's requests are in the order that it made them. Between actors there is no order.
+#[derive(Debug, Default)]
+pub struct Requests {
+    pub kind: usize,
+    pub rows: Range<usize>,
+    /// By the lane of the herd's var columns.
+    pub vars: Patches<usize>,
+    /// Empty, or one for each row.
+    pub motions: Vec<Motion>,
+    /// A taker and its target.
+    pub takes: Vec<(Handle, Handle)>,
+    pub deaths: Vec<u32>,
+    pub spawns: Vec<Spawn>,
+    pub posts: Vec<Post>,
+}
+
+impl Requests {
+    /// Empties it for another batch, and keeps its memory.
+    pub fn reset(&mut self, kind: usize, rows: Range<usize>) {
+        (self.kind, self.rows) = (kind, rows);
+        self.vars.clear();
+        self.motions.clear();
+        self.takes.clear();
+        self.deaths.clear();
+        self.spawns.clear();
+        self.posts.clear();
+    }
+
+    #[inline]
+    pub fn motion(&mut self, row: usize) -> &mut Motion {
+        if self.motions.is_empty() {
+            self.motions.resize(self.rows.len(), Motion::default());
+        }
+        &mut self.motions[row - self.rows.start]
+    }
+}

@@ -1,0 +1,164 @@
+//! The world as actors may see it: one instant, read-only.
+
+use super::Environment;
+use super::herd::{Handle, Herd};
+use crate::lang::operation::Failure;
+use crate::lang::{Field, Type, Value};
+use crate::space::neighbours::{Candidates, Found, Search};
+use glam::{DVec3, Vec3};
+
+#[derive(Clone, Copy)]
+pub struct View<'a>(pub(super) &'a Environment);
+
+impl std::ops::Deref for View<'_> {
+    type Target = Environment;
+
+    #[inline]
+    fn deref(&self) -> &Environment {
+        self.0
+    }
+}
+
+/// One worker's memory for neighbour searches.
+#[derive(Default)]
+pub struct Nearby {
+    pub found: Found,
+    candidates: Vec<Candidates>,
+}
+
+impl Nearby {
+    /// Must be called before the first search of each view.
+    pub fn reset(&mut self) {
+        self.found.len = 0;
+        self.candidates.iter_mut().for_each(Candidates::forget);
+    }
+}
+
+impl<'a> View<'a> {
+    #[inline]
+    pub fn herd(self, actor: Handle) -> &'a Herd {
+        &self.0.herds[actor.kind()]
+    }
+
+    #[inline]
+    pub fn position(self, actor: Handle) -> DVec3 {
+        self.herd(actor).positions.get(actor.row())
+    }
+
+    #[inline]
+    pub fn id(self, actor: Handle) -> u32 {
+        self.herd(actor).ids[actor.row()]
+    }
+
+    pub fn radius(self, actor: Handle) -> f64 {
+        self.herd(actor).radius(actor.row()).into()
+    }
+
+    pub fn offset(self, from: Handle, to: Handle) -> DVec3 {
+        self.world.offset(self.position(from), self.position(to))
+    }
+
+    pub fn is_alive(self, actor: Handle) -> bool {
+        self.herds.get(actor.kind()).is_some_and(|herd| actor.row() < herd.living)
+    }
+
+    /// An actor as a message names it: `wolf 12`.
+    pub fn describe(self, actor: Handle) -> String {
+        format!("{} {}", self.vocabulary.targets[actor.kind()].name, self.id(actor))
+    }
+
+    /// Adds to `nearby.found` the living of one kind within `radius` of a point.
+    #[inline]
+    pub fn search(
+        self,
+        kind: usize,
+        centre: DVec3,
+        radius: f32,
+        except: Handle,
+        nearby: &mut Nearby,
+    ) {
+        if nearby.candidates.len() <= kind {
+            nearby.candidates.resize_with(kind + 1, Candidates::default);
+        }
+        let (Herd { grid, positions: points, .. }, first_name) =
+            (&self.herds[kind], Handle::new(kind, 0).0);
+        let search = Search {
+            world: &self.world,
+            grid,
+            points,
+            first_name,
+            centre,
+            radius,
+            except: except.0,
+        };
+        search.run(self.level, &mut nearby.candidates[kind], &mut nearby.found);
+    }
+
+    /// The bodies with a radius whose surface may be within `reach` of a point, and their offsets.
+    pub fn obstacles(
+        self,
+        centre: DVec3,
+        reach: f64,
+        except: Handle,
+        nearby: &mut Nearby,
+    ) -> Vec<(Handle, Vec3)> {
+        let start = nearby.found.len;
+        for herd in self.herds.iter().filter(|herd| herd.widest > 0.0) {
+            self.search(herd.kind, centre, (reach as f32 + herd.widest) * 1.001, except, nearby);
+        }
+        let found =
+            nearby.found.split_off(start).into_iter().map(|(name, offset)| (Handle(name), offset));
+        found.filter(|(other, _)| self.radius(*other) > 0.0).collect()
+    }
+
+    /// A field of an actor, as `ty`. An offset is from `reader`.
+    pub fn field(
+        self,
+        field: Field,
+        of: Handle,
+        reader: Handle,
+        ty: Type,
+    ) -> Result<Value, Failure> {
+        if field == Field::Alive {
+            return Ok(Value::Boolean(self.is_alive(of)));
+        }
+        let Some(herd) = self.herds.get(of.kind()).filter(|herd| of.row() < herd.ids.len()) else {
+            return Err(Failure::new(
+                "this reads a field of `nobody`, or of an actor long dead",
+                "test it with `alive` first",
+            ));
+        };
+        Ok(match (field, herd.stored(field)) {
+            (_, Some((columns, stored))) => {
+                match Value::from_lanes(stored, |lane| columns[lane].get(of.row())) {
+                    Value::Integer(whole) if ty == Type::Number => Value::Number(whole as f64),
+                    value => value,
+                }
+            }
+            (Field::Id, _) => Value::Integer(self.id(of).into()),
+            (Field::Kind, _) => Value::Index(of.kind() as u32),
+            (Field::Position, _) => Value::Vector(self.position(of)),
+            (Field::Offset, _) => Value::Vector(self.offset(reader, of)),
+            (Field::Var(var), _) => {
+                let what = format!(
+                    "{} has no var `{}`",
+                    self.describe(of),
+                    self.vocabulary.fields[var as usize].name
+                );
+                return Err(Failure::new(what, "test its `kind` first"));
+            }
+            _ => unreachable!("{field:?} is not an actor's"),
+        })
+    }
+
+    /// What this actor won in the last tick.
+    pub fn catch_of(self, winner: Handle) -> Option<Handle> {
+        let index = self.catches.binary_search_by_key(&winner, |catch| catch.0).ok()?;
+        Some(self.catches[index].1)
+    }
+
+    /// What was sent to this actor in the last tick, in the order of the senders' ids.
+    pub fn letters(self, to: Handle, signal: u32) -> impl Iterator<Item = (Handle, [u32; 3])> + 'a {
+        self.0.mail.addressed(to, signal)
+    }
+}

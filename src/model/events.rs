@@ -1,0 +1,215 @@
+//! Events: when they fire, and what they do.
+//!
+//! To set a value, the scene is read again with the change made. So whatever depends on the value
+//! follows it, and a rule is compiled with its params as constants.
+
+use super::{Model, Observer};
+use crate::diagnostic::{Diagnostic, Error, Span};
+use crate::environment::{Environment, Handle, Patches, View};
+use crate::pool::Pool;
+use crate::scene::{Change, Place, Trigger};
+
+/// Which events have fired.
+#[derive(Default)]
+pub struct Script {
+    fired: Vec<usize>,
+}
+
+/// One thing that an event does. A census must follow each.
+pub enum Deed {
+    Set(Vec<Change>, Span),
+    Add {
+        kind: usize,
+        count: usize,
+        place: Place,
+    },
+    /// The kinds in `lifted` are about to be placed too.
+    Place {
+        kind: usize,
+        place: Place,
+        lifted: Vec<u32>,
+    },
+}
+
+impl Script {
+    /// What the events that fire now do, in order. All are judged on the same instant.
+    pub fn due(
+        &mut self,
+        model: &Model,
+        observer: &Observer,
+        view: View<'_>,
+    ) -> Result<Vec<Deed>, Error> {
+        let value = |expr| {
+            observer.value(expr, model, view).map_err(|fault| model.failure(view.now, fault.into()))
+        };
+        let mut deeds = Vec::new();
+        for (index, event) in model.scene.events.iter().enumerate() {
+            let has_fired = self.fired.contains(&index);
+            let fires = match (&event.trigger, &model.measures.conditions[index]) {
+                (Trigger::At(tick), _) => *tick == view.now && !has_fired,
+                (Trigger::When { repeat, .. }, Some(condition)) if *repeat || !has_fired => {
+                    value(condition)?.is_true()
+                }
+                _ => false,
+            };
+            if !fires {
+                continue;
+            }
+            self.fired.extend((!has_fired).then_some(index));
+            let changes = event.changes.iter().zip(&model.measures.values[index]).map(
+                |((change, _), expr)| match expr {
+                    Some(expr) => Ok(change.to(value(expr)?)),
+                    None => Ok(change.clone()),
+                },
+            );
+            if !event.changes.is_empty() {
+                deeds.push(Deed::Set(changes.collect::<Result<_, Error>>()?, event.span));
+            }
+            let place = |given: &Option<Place>, kind: usize| {
+                given.as_ref().unwrap_or(&model.scene.kinds[kind].place).clone()
+            };
+            deeds.extend(event.adds.iter().map(|(kind, count, given)| Deed::Add {
+                kind: *kind,
+                count: *count,
+                place: place(given, *kind),
+            }));
+            for (target, given) in &event.moves {
+                let kinds = model.vocabulary.kinds_of(*target);
+                for (done, kind) in kinds.iter().map(|kind| *kind as usize).enumerate() {
+                    deeds.push(Deed::Place {
+                        kind,
+                        place: place(given, kind),
+                        lifted: kinds[done..].to_vec(),
+                    });
+                }
+            }
+        }
+        Ok(deeds)
+    }
+}
+
+impl Model {
+    /// Does a deed, and gives the model that takes this one's place, if any.
+    pub fn perform(
+        &self,
+        deed: &Deed,
+        environment: &mut Environment,
+        pool: &Pool,
+    ) -> Result<Option<Self>, Error> {
+        match deed {
+            Deed::Add { kind, count, place } => {
+                self.populate(environment, *kind, *count, place, pool).map(|()| None)
+            }
+            Deed::Place { kind, place, lifted } => {
+                self.relocate(environment, *kind, place, lifted, pool).map(|()| None)
+            }
+            Deed::Set(changes, span) => {
+                let changed = self
+                    .changed_in_place(changes, *span)
+                    .map_err(|error| error.during_run(environment.now))?;
+                changed
+                    .update_the_living(environment, changes)
+                    .map_err(|error| self.failure(environment.now, error))?;
+                Ok(Some(changed))
+            }
+        }
+    }
+
+    /// Finds before tick 0 what is wrong with any change whose value is known by then.
+    pub(super) fn rehearse_events(&self) -> Result<(), Error> {
+        for (event, values) in self
+            .scene
+            .events
+            .iter()
+            .zip(&self.measures.values)
+            .filter(|(event, _)| !event.changes.is_empty())
+        {
+            let known =
+                event.changes.iter().zip(values).filter_map(|((change, _), expr)| match expr {
+                    Some(expr) => Some(change.to(expr.constant()?)),
+                    None => Some(change.clone()),
+                });
+            self.changed_in_place(&known.collect::<Vec<_>>(), event.span)?;
+        }
+        Ok(())
+    }
+
+    /// The changed model, if a run of this one can go on with it.
+    fn changed_in_place(&self, changes: &[Change], span: Span) -> Result<Self, Error> {
+        let changed = self.changed(changes)?;
+        let layout = |model: &Self| {
+            let of_program = |program: &std::sync::Arc<crate::lang::Program>| {
+                (
+                    program
+                        .vars
+                        .iter()
+                        .map(|var| (var.name.clone(), var.ty, var.range))
+                        .collect::<Vec<_>>(),
+                    program.locals.clone(),
+                )
+            };
+            (
+                model.programs.iter().map(of_program).collect::<Vec<_>>(),
+                model.vocabulary.measures.clone(),
+            )
+        };
+        let names = |model: &Self| {
+            (model.scene.kinds.len(), model.scene.scents.len(), model.vocabulary.settings.len())
+        };
+        let (old, new) = (&self.scene, &changed.scene);
+        let (message, hint) = if names(self) != names(&changed) {
+            (
+                "this event names a param, a kind or a scent that the scene lacks",
+                "check the spelling of its keys",
+            )
+        } else if old.world != new.world || old.dt != new.dt || old.solids != new.solids {
+            (
+                "this event would change the world or its solids",
+                "give what it sets a param of its own",
+            )
+        } else if layout(self) != layout(&changed) {
+            let hint = "keep the type and the range: start a number with a point, as in `1.0`, and a drawn param with a draw";
+            ("this event would change the type of a value", hint)
+        } else {
+            return Ok(changed);
+        };
+        Err(self.scene.sources.error(vec![Diagnostic::new(span, message, hint)]))
+    }
+
+    /// Gives the living their kinds' limits, and any var or drawn param that a change names.
+    fn update_the_living(
+        &self,
+        environment: &mut Environment,
+        changes: &[Change],
+    ) -> Result<(), Diagnostic> {
+        let now = environment.now;
+        environment.vocabulary = self.vocabulary.clone();
+        for (herd, breed) in environment.herds.iter_mut().zip(self.breeds()) {
+            herd.breed = breed;
+            let (kind, vars) = (&self.scene.kinds[herd.kind], &self.programs[herd.kind].vars);
+            let is_set = |var: &usize| {
+                changes.iter().any(|change| matches!(change.keys()[..], ["actors", own, _, name] if own == kind.name.text && name == vars[*var].name))
+            };
+            let (set, kept): (Vec<_>, Vec<_>) = (0..vars.len()).partition(is_set);
+            let mut patches = Patches::default();
+            for row in 0..herd.living() {
+                if kind.max_speed.is_some() || kind.max_turn.is_some() {
+                    let drawn = self.body(herd.kind, herd.ids[row])?;
+                    herd.set_limits(row, drawn.max_speed, drawn.max_turn);
+                }
+                if !set.is_empty() {
+                    let given: Vec<_> =
+                        kept.iter().map(|var| (*var, herd.var(*var, row))).collect();
+                    let lanes =
+                        self.vars(&herd.body(row), Handle::new(herd.kind, row), now, &given)?;
+                    lanes
+                        .into_iter()
+                        .enumerate()
+                        .for_each(|(lane, bits)| patches.push(lane, row, &[bits]));
+                }
+            }
+            herd.publish(&patches);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,165 @@
+//! The types of a scene's metrics, expectations and event conditions.
+
+use crate::diagnostic::Diagnostic;
+use crate::lang::{Expr, Form, Setting, Type, Vocabulary, check_formula};
+use crate::scene::{Formula, Scene, Trigger};
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Measures {
+    pub metrics: Vec<Arc<Expr>>,
+    /// The metrics and probes that must be worked out at every tick, because something remembers them.
+    pub remembered: Vec<usize>,
+    pub always: Vec<Arc<Expr>>,
+    pub finally: Vec<Arc<Expr>>,
+    /// For each event: its condition, and the value of each change that reads the world.
+    pub conditions: Vec<Option<Arc<Expr>>>,
+    pub values: Vec<Vec<Option<Arc<Expr>>>>,
+}
+
+impl Measures {
+    pub fn check(scene: &Scene, vocabulary: &mut Vocabulary, errors: &mut Vec<Diagnostic>) -> Self {
+        let names: Vec<_> = scene
+            .metrics
+            .iter()
+            .map(|(name, _)| name)
+            .chain(scene.probes.iter().map(|probe| &probe.name))
+            .collect();
+        for (index, name) in names.iter().enumerate() {
+            if names[..index].iter().any(|other| other.text == name.text) {
+                errors.push(Diagnostic::new(
+                    name.span,
+                    format!("`{}` is a metric already", name.text),
+                    "rename one of them",
+                ));
+            }
+            let ty = if index < scene.metrics.len() { Type::Unknown } else { Type::Number };
+            vocabulary.measures.push((name.text.clone(), ty));
+        }
+        infer_types(scene, vocabulary);
+
+        let mut check = |formula: &Formula, wanted: Type| {
+            typed(formula, wanted, scene, vocabulary).unwrap_or_else(|found| {
+                errors.extend(found);
+                Expr::leaf(Form::Unknowable, wanted, formula.expression.span)
+            })
+        };
+        let mut measures = Self {
+            metrics: scene
+                .metrics
+                .iter()
+                .zip(&vocabulary.measures)
+                .map(|((_, formula), (_, ty))| check(formula, *ty))
+                .collect(),
+            always: scene.always.iter().map(|formula| check(formula, Type::Boolean)).collect(),
+            finally: scene.finally.iter().map(|formula| check(formula, Type::Boolean)).collect(),
+            ..Self::default()
+        };
+        for event in &scene.events {
+            let condition = if let Trigger::When { condition, .. } = &event.trigger {
+                Some(condition)
+            } else {
+                None
+            };
+            measures.conditions.push(condition.map(|condition| check(condition, Type::Boolean)));
+            let value = |(change, formula): &(crate::scene::Change, Option<Formula>)| {
+                let setting = vocabulary
+                    .settings
+                    .iter()
+                    .find(|setting| change.keys().last() == Some(&setting.0.as_str()))?;
+                // A kind is set by its name, which stands as it is.
+                formula
+                    .as_ref()
+                    .filter(|_| !matches!(setting.1, Type::Kind | Type::Scent))
+                    .map(|formula| check(formula, setting.1))
+            };
+            measures.values.push(event.changes.iter().map(value).collect());
+        }
+        for ((name, _), metric) in scene.metrics.iter().zip(&measures.metrics) {
+            if metric.ty.is_fleeting() || metric.ty == Type::Actor {
+                let message = format!(
+                    "`{}` is {}, which cannot be recorded",
+                    name.text,
+                    vocabulary.describe(metric.ty)
+                );
+                errors.push(Diagnostic::new(
+                    metric.span,
+                    message,
+                    "take its `count`, or one of its fields",
+                ));
+            }
+        }
+        errors.extend(measures.circular().map(|index| {
+            let name = &scene.metrics[index].0;
+            Diagnostic::new(
+                name.span,
+                format!("`{}` needs its own value", name.text),
+                format!("for its value a tick ago, write `last.{}`", name.text),
+            )
+        }));
+        measures.remembered =
+            (0..names.len()).filter(|index| measures.is_remembered(*index)).collect();
+        measures
+    }
+
+    fn is_remembered(&self, index: usize) -> bool {
+        let conditions = self.conditions.iter().chain(self.values.iter().flatten()).flatten();
+        let mut all =
+            self.metrics.iter().chain(&self.always).chain(&self.finally).chain(conditions);
+        all.any(|expr| expr.has(&mut |part| part.form == Form::Measure { index, last: true }))
+            || self.metrics.get(index).is_some_and(|metric| has_ever(metric))
+    }
+
+    /// A metric that needs its own present value, or that stands too deep in a chain of them.
+    fn circular(&self) -> Option<usize> {
+        let mut is_settled = vec![false; self.metrics.len()];
+        for _ in 0..self.metrics.len().min(crate::limits::METRIC_CHAIN) {
+            let waits = |part: &Expr| matches!(part.form, Form::Measure { index, last: false } if is_settled.get(index) == Some(&false));
+            is_settled =
+                self.metrics.iter().map(|metric| !metric.has(&mut |part| waits(part))).collect();
+        }
+        is_settled.iter().position(|is_settled| !is_settled)
+    }
+}
+
+pub fn has_ever(expr: &Expr) -> bool {
+    expr.has(&mut |part| matches!(part.form, Form::Ever(_)))
+}
+
+fn typed(
+    formula: &Formula,
+    wanted: Type,
+    scene: &Scene,
+    vocabulary: &Vocabulary,
+) -> Result<Arc<Expr>, Vec<Diagnostic>> {
+    let expr = check_formula(
+        &formula.expression,
+        wanted,
+        Setting::Metric,
+        formula.site,
+        &scene.prelude,
+        vocabulary,
+    )?;
+    Ok(Expr::new(expr.form, expr.operands.clone(), expr.ty, formula.expression.span))
+}
+
+/// Metrics read each other, so their types widen until none changes. One still unknown is a number.
+fn infer_types(scene: &Scene, vocabulary: &mut Vocabulary) {
+    loop {
+        let before = vocabulary.measures.clone();
+        for (index, (_, formula)) in scene.metrics.iter().enumerate() {
+            let (known, found) =
+                (before[index].1, typed(formula, Type::Unknown, scene, vocabulary));
+            vocabulary.measures[index].1 =
+                found.ok().and_then(|expr| known.join(expr.ty)).unwrap_or(known);
+        }
+        if vocabulary.measures == before {
+            let Some(unknown) =
+                vocabulary.measures.iter_mut().find(|measure| measure.1 == Type::Unknown)
+            else {
+                return;
+            };
+            unknown.1 = Type::Number;
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! A scene bound to its specs: who is born where, and what is measured, expected and made to happen.
+
+mod events;
+mod measures;
+mod nursery;
+mod observer;
+mod placement;
+
+pub use events::Script;
+pub use observer::Observer;
+
+use crate::diagnostic::{Diagnostic, Error};
+use crate::environment::Breed;
+use crate::lang::{Action, Expr, Program, Sensor, Spec, Value, Vocabulary, check_spec};
+use crate::ports;
+use crate::scene::{Change, Scene};
+use measures::Measures;
+use std::sync::Arc;
+
+pub struct Model {
+    pub scene: Scene,
+    pub vocabulary: Arc<Vocabulary>,
+    /// One of each for each kind.
+    specs: Vec<Arc<Spec>>,
+    pub programs: Vec<Arc<Program>>,
+    measures: Measures,
+}
+
+impl Model {
+    /// Reads each kind's spec, and checks everything that can be checked before tick 0.
+    pub fn bind(mut scene: Scene) -> Result<Self, Error> {
+        let specs = load_specs(&mut scene).map_err(|errors| scene.sources.error(errors))?;
+        let model = Self::check(scene, specs)?;
+        model.rehearse_events()?;
+        Ok(model)
+    }
+
+    /// The same model with some of the scene's values changed. No file is read again.
+    fn changed(&self, changes: &[Change]) -> Result<Self, Error> {
+        Self::check(self.scene.changed(changes)?, self.specs.clone())
+    }
+
+    fn check(scene: Scene, specs: Vec<Arc<Spec>>) -> Result<Self, Error> {
+        let (ports, mut vocabulary) = (ports::signatures(), scene.vocabulary.clone());
+        // A spec may read the vars of a later one, so all are checked until none adds anything.
+        let results = loop {
+            let before = vocabulary.clone();
+            let kinds = scene.kinds.iter().zip(&specs);
+            let results: Vec<_> = kinds
+                .map(|(kind, spec)| check_spec(spec, &kind.instance, &ports, &mut vocabulary))
+                .collect();
+            if vocabulary == before {
+                break results;
+            }
+        };
+        let mut errors: Vec<_> =
+            results.iter().filter_map(|result| result.as_ref().err()).flatten().cloned().collect();
+        let measures = Measures::check(&scene, &mut vocabulary, &mut errors);
+        if !errors.is_empty() {
+            return Err(scene.sources.error(errors));
+        }
+        let programs = results.into_iter().flatten().map(Arc::new).collect();
+        Ok(Self { scene, vocabulary: Arc::new(vocabulary), specs, programs, measures })
+    }
+
+    pub fn breeds(&self) -> Vec<Breed> {
+        let breed =
+            |program: &Arc<Program>| Breed {
+                vars: program.vars.iter().map(|var| (var.ty, var.field)).collect(),
+                sensed_within: None,
+                hears: sensors(program)
+                    .filter_map(|(sensor, _)| {
+                        if let Sensor::Signal(signal) = sensor { Some(signal) } else { None }
+                    })
+                    .collect(),
+            };
+        let mut breeds: Vec<_> = self.programs.iter().map(breed).collect();
+        for (sensor, arguments) in self.programs.iter().flat_map(|program| sensors(program)) {
+            let fixed = |search: ports::Searches| {
+                Some((arguments[search.kind].constant()?, arguments[search.reach].constant()?))
+            };
+            let Some((Value::Index(target), Value::Number(reach @ 1e-30..))) =
+                ports::searches(sensor).and_then(fixed)
+            else {
+                continue;
+            };
+            for kind in self.vocabulary.kinds_of(target) {
+                let (least, greatest) =
+                    breeds[*kind as usize].sensed_within.get_or_insert((reach, reach));
+                (*least, *greatest) = (least.min(reach), greatest.max(reach));
+            }
+        }
+        breeds
+    }
+
+    pub fn casts_rays(&self, kind: usize) -> bool {
+        sensors(&self.programs[kind]).any(|(sensor, _)| ports::casts_rays(sensor))
+    }
+
+    /// Before tick 0 it is the input that is wrong; later, the run has a fault.
+    fn failure(&self, tick: u64, diagnostic: Diagnostic) -> Error {
+        match tick {
+            0 => self.scene.sources.error(vec![diagnostic]),
+            _ => self.scene.sources.fault(diagnostic).during_run(tick),
+        }
+    }
+}
+
+fn sensors(program: &Program) -> impl Iterator<Item = (Sensor, &[Arc<Expr>])> {
+    program.actions().filter_map(|(action, _)| match action {
+        Action::Sense { sensor, arguments, .. } => Some((*sensor, &arguments[..])),
+        _ => None,
+    })
+}
+
+fn load_specs(scene: &mut Scene) -> Result<Vec<Arc<Spec>>, Vec<Diagnostic>> {
+    let (scene_file, sources) = (scene.file(), &mut scene.sources);
+    let (mut specs, mut errors) = (Vec::new(), Vec::new());
+    for kind in &scene.kinds {
+        let file = match &kind.spec {
+            None => Ok(sources.add("std/still.act", "Still = 0")),
+            Some(path) => {
+                (sources.read(&sources.beside(scene_file, &path.text))).map_err(|message| {
+                    vec![Diagnostic::new(
+                        path.span,
+                        message,
+                        "the path starts from the folder of the scene",
+                    )]
+                })
+            }
+        };
+        match file.and_then(|file| Spec::load(sources, file)) {
+            Ok(spec) => specs.push(Arc::new(spec)),
+            Err(found) => errors.extend(found),
+        }
+    }
+    if errors.is_empty() { Ok(specs) } else { Err(errors) }
+}

@@ -1,0 +1,312 @@
+//! Putting actors into the world: at the start, by an event, and by birth.
+
+use super::Model;
+use crate::diagnostic::{Diagnostic, Error};
+use crate::environment::{Body, Environment, Handle, Requests, Room, Spawn, View};
+use crate::lang::Value;
+use crate::limits;
+use crate::math::{Key, Stream};
+use crate::pool::Pool;
+use crate::scene::{Place, Region};
+use glam::DVec3;
+use std::f64::consts::PI;
+
+/// Actors made at a time, so that millions need little memory beyond their own.
+const LOT: usize = 1 << 18;
+const CHUNK: usize = 2048;
+/// Places tried around the one asked for, for a newborn that does not fit there.
+const BIRTH_TRIES: u64 = 16;
+
+/// A body on its way in, with its kind and the vars that it is given.
+type Arrival<'a> = (usize, Body, &'a [(usize, Value)]);
+
+impl Model {
+    /// Adds actors of one kind, at random in the free space of a place.
+    pub fn populate(
+        &self,
+        environment: &mut Environment,
+        kind: usize,
+        count: usize,
+        place: &Place,
+        pool: &Pool,
+    ) -> Result<(), Error> {
+        let now = environment.now;
+        let first = self.reserve_ids(environment, count)?;
+        let add = |environment: &mut Environment| {
+            let ids: Vec<_> = (first..first + count as u32).collect();
+            let radii = match self.scene.kinds[kind].radius {
+                Some(_) => each(pool, &ids, |_, id| Ok(self.body(kind, *id)?.radius))?,
+                None => vec![0.0; count],
+            };
+            let positions =
+                self.find_places(environment, (kind, place), &ids, &radii, &[], pool)?;
+            for (ids, positions) in ids.chunks(LOT).zip(positions.chunks(LOT)) {
+                let arrivals = each(pool, ids, |index, id| {
+                    Ok((
+                        kind,
+                        Body { position: positions[index], ..self.body(kind, *id)? },
+                        &[][..],
+                    ))
+                })?;
+                self.admit(environment, arrivals, pool)?;
+            }
+            Ok(())
+        };
+        add(environment).map_err(|error| self.failure(now, error))
+    }
+
+    /// Puts every actor of one kind somewhere else. The kinds in `lifted` are not in its way.
+    pub(super) fn relocate(
+        &self,
+        environment: &mut Environment,
+        kind: usize,
+        place: &Place,
+        lifted: &[u32],
+        pool: &Pool,
+    ) -> Result<(), Error> {
+        let herd = &environment.herds[kind];
+        let radii: Vec<_> = (0..herd.living()).map(|row| herd.radius(row)).collect();
+        let positions = self.find_places(
+            environment,
+            (kind, place),
+            &herd.ids[..herd.living()],
+            &radii,
+            lifted,
+            pool,
+        );
+        for (row, position) in
+            positions.map_err(|error| self.failure(environment.now, error))?.into_iter().enumerate()
+        {
+            environment.herds[kind].place(row, position);
+        }
+        Ok(())
+    }
+
+    /// Settles this tick's `spawn`s in the order of their parents' ids, and counts those with no room.
+    pub fn give_birth(
+        &self,
+        environment: &mut Environment,
+        requests: &[&Requests],
+        pool: &Pool,
+    ) -> Result<u64, Error> {
+        let mut spawns: Vec<_> = requests.iter().flat_map(|batch| &batch.spawns).collect();
+        if spawns.is_empty() {
+            return Ok(0);
+        }
+        let (now, first) = (environment.now, self.reserve_ids(environment, spawns.len())?);
+        let view = environment.view();
+        spawns.sort_by_cached_key(|spawn| view.id(spawn.parent));
+        let fail = |error| self.scene.sources.fault(error).during_run(now);
+        let bodies =
+            each(pool, &spawns, |index, spawn| self.body(spawn.kind, first + index as u32))
+                .map_err(fail)?;
+        let mut room =
+            Room::new(environment, bodies.iter().map(|body| body.radius).fold(0.0, f32::max));
+        let placed = spawns.iter().zip(bodies).filter_map(|(spawn, body)| {
+            Some((spawn.kind, cradle(view, spawn, body, &mut room)?, &spawn.vars[..]))
+        });
+        let arrivals: Vec<_> = placed.collect();
+        let unborn = (spawns.len() - arrivals.len()) as u64;
+        self.admit(environment, arrivals, pool).map_err(fail)?;
+        Ok(unborn)
+    }
+
+    fn reserve_ids(&self, environment: &mut Environment, count: usize) -> Result<u32, Error> {
+        let (first, now) = (environment.ids_used, environment.now);
+        let error = if now == 0 && environment.living() == 0 { Error::input } else { Error::fault };
+        if environment.living() + count > limits::ACTORS {
+            let message =
+                format!("at tick {now}, there would be more than {} actors", limits::ACTORS);
+            return Err(error(message, "start with fewer, or let births depend on food or room"));
+        }
+        if first as usize + count > limits::IDS as usize {
+            return Err(error(
+                format!("at tick {now}, more than {} actors would have been born", limits::IDS),
+                "run fewer ticks",
+            ));
+        }
+        environment.ids_used += count as u32;
+        Ok(first)
+    }
+
+    /// Gives bodies their vars, and adds them to their herds.
+    fn admit(
+        &self,
+        environment: &mut Environment,
+        mut arrivals: Vec<Arrival<'_>>,
+        pool: &Pool,
+    ) -> Result<(), Diagnostic> {
+        let mut rows: Vec<_> = environment.herds.iter().map(|herd| herd.ids.len()..).collect();
+        let handles: Vec<_> = arrivals
+            .iter()
+            .map(|(kind, ..)| Handle::new(*kind, rows[*kind].next().unwrap_or(0)))
+            .collect();
+        let now = environment.now;
+        let vars = each(pool, &arrivals, |index, (_, body, given)| {
+            self.vars(body, handles[index], now, given)
+        })?;
+        for ((kind, body, _), vars) in arrivals.iter_mut().zip(vars) {
+            body.vars = vars;
+            environment.herds[*kind].add(body);
+        }
+        Ok(())
+    }
+
+    fn find_places(
+        &self,
+        environment: &Environment,
+        (kind, place): (usize, &Place),
+        ids: &[u32],
+        radii: &[f32],
+        lifted: &[u32],
+        pool: &Pool,
+    ) -> Result<Vec<DVec3>, Diagnostic> {
+        let (view, widest) = (environment.view(), radii.iter().copied().fold(0.0, f32::max));
+        let region = self.bounded(&place.region, ids.len(), widest);
+        let no_room = |detail: String| {
+            let message = format!(
+                "{} of `{}` do not fit in {}: {detail}",
+                ids.len(),
+                self.scene.kinds[kind].name.text,
+                self.describe(&region)
+            );
+            Diagnostic::new(
+                place.span,
+                message,
+                "use fewer or smaller bodies, or a larger region with more air in it",
+            )
+        };
+        let (needed, offered) = (
+            radii.iter().map(|radius| self.ball((*radius).into())).sum::<f64>(),
+            self.capacity(&region, widest.into()),
+        );
+        if needed > offered {
+            return Err(no_room(format!("they would fill it {:.1} times", needed / offered)));
+        }
+        let find = |index: usize, is_free: &mut dyn FnMut(DVec3) -> bool| {
+            let key = Key::new(view.seed, Stream::Placement).with(view.now).with(ids[index].into());
+            for attempt in 0..limits::PLACEMENT_TRIES {
+                let position = view.world.wrap(self.sample(&region, key.with(attempt))?);
+                if is_free(position) {
+                    return Ok(position);
+                }
+            }
+            Err(no_room(if index == 0 {
+                "it has no free space".into()
+            } else {
+                format!("there was room for {index}")
+            }))
+        };
+        if widest == 0.0 {
+            return each(pool, ids, |index, _| {
+                find(index, &mut |position| view.solids.is_clear(position, 0.0))
+            });
+        }
+        let mut room = Room::new(environment, widest);
+        (0..ids.len())
+            .map(|index| {
+                find(index, &mut |position| room.claim(view, position, radii[index], lifted))
+            })
+            .collect()
+    }
+
+    /// Anywhere is the whole world, or without bounds a box about the origin with room for all.
+    fn bounded(&self, region: &Region, count: usize, widest: f32) -> Region {
+        let world = &self.scene.world;
+        match (region, world.size) {
+            (Region::Anywhere, Some(size)) => Region::Box { centre: size / 2.0, size },
+            (Region::Anywhere, None) => {
+                let side = libm::pow(count as f64, 1.0 / world.axes() as f64)
+                    * f64::from(4.0 * widest).max(1.0);
+                Region::Box {
+                    centre: DVec3::ZERO,
+                    size: DVec3::new(side, side, if world.planar { 0.0 } else { side }),
+                }
+            }
+            _ => region.clone(),
+        }
+    }
+
+    fn sample(&self, region: &Region, key: Key) -> Result<DVec3, Diagnostic> {
+        let world = &self.scene.world;
+        Ok(match region {
+            Region::Box { centre, size } => {
+                centre
+                    + size
+                        * DVec3::from_array([1, 2, 3].map(|axis| key.with(axis).fine_unit() - 0.5))
+            }
+            Region::Ball { centre, radius } => {
+                centre
+                    + key.direction(world.planar)
+                        * radius
+                        * libm::pow(key.with(1).fine_unit(), 1.0 / world.axes() as f64)
+            }
+            Region::At(position) => position.draw(key, &self.vocabulary)?.vector(),
+            Region::Anywhere => unreachable!("it has been given bounds"),
+        })
+    }
+
+    fn ball(&self, radius: f64) -> f64 {
+        PI * radius * radius * if self.scene.world.planar { 1.0 } else { 4.0 / 3.0 * radius }
+    }
+
+    /// The space that bodies with their centres in a region can reach.
+    fn capacity(&self, region: &Region, widest: f64) -> f64 {
+        match region {
+            Region::Box { size, .. } => {
+                (0..self.scene.world.axes()).map(|axis| size[axis] + 2.0 * widest).product()
+            }
+            Region::Ball { radius, .. } => self.ball(radius + widest),
+            _ => f64::INFINITY,
+        }
+    }
+
+    fn describe(&self, region: &Region) -> String {
+        let parts = |vector: &DVec3| format!("{:?}", &vector.to_array()[..self.scene.world.axes()]);
+        match region {
+            Region::Box { centre, size } => {
+                format!("the region of size {} at {}", parts(size), parts(centre))
+            }
+            Region::Ball { centre, radius } => {
+                format!("the region of radius {radius} at {}", parts(centre))
+            }
+            _ => "this place".into(),
+        }
+    }
+}
+
+/// A newborn where it was asked for, or else just beside that, with no solid between it and its parent.
+fn cradle(view: View<'_>, spawn: &Spawn, mut body: Body, room: &mut Room) -> Option<Body> {
+    let flat =
+        |vector: glam::Vec3| if view.world.planar { vector.with_z(0.0) } else { vector }.as_dvec3();
+    body.heading =
+        flat(spawn.heading).try_normalize().map_or(body.heading, |heading| heading.as_vec3());
+    let (parent, key) =
+        (view.position(spawn.parent), Key::new(view.seed, Stream::Placement).with(body.id.into()));
+    let apart = 1.01 * (view.radius(spawn.parent) + f64::from(body.radius));
+    let beside = (0..if body.radius > 0.0 { BIRTH_TRIES } else { 0 })
+        .map(|attempt| key.with(attempt).direction(view.world.planar) * apart);
+    let offsets = [DVec3::ZERO].into_iter().chain(beside).map(|shift| flat(spawn.offset) + shift);
+    let reachable = offsets.filter(|offset| {
+        *offset == DVec3::ZERO || view.solids.sweep(parent, *offset, 0.0, &[]).is_none()
+    });
+    body.position = reachable
+        .map(|offset| view.world.wrap(parent + offset))
+        .find(|position| room.claim(view, *position, body.radius, &[]))?;
+    Some(body)
+}
+
+/// Maps in parallel. The error is that of the first item to fail.
+fn each<T: Sync, R: Send>(
+    pool: &Pool,
+    items: &[T],
+    work: impl Fn(usize, &T) -> Result<R, Diagnostic> + Sync,
+) -> Result<Vec<R>, Diagnostic> {
+    let chunks = pool.map(items.chunks(CHUNK).enumerate(), |(chunk, items)| {
+        (chunk * CHUNK..)
+            .zip(items)
+            .map(|(index, item)| work(index, item))
+            .collect::<Result<Vec<_>, _>>()
+    });
+    Ok(chunks.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+}

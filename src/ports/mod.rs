@@ -1,0 +1,150 @@
+//! The sensors and actuators: all that an actor can learn of the world, or do to it.
+//!
+//! A port is a signature and a function. A new one takes a file here and a line in [`PORTS`].
+
+mod life;
+mod motion;
+mod near;
+mod reports;
+mod signal;
+mod smell;
+mod touch;
+mod vision;
+
+pub use reports::Reports;
+
+use crate::environment::{Handle, Requests, View};
+use crate::lang::operation::Failure;
+use crate::lang::{Actuator, Role, Sensor, Signature};
+use glam::Vec3;
+
+static PORTS: [&Port; 16] = [
+    &near::NEAR,
+    &vision::VISION,
+    &vision::SEE,
+    &vision::LOOK,
+    &vision::BLOCKED,
+    &touch::TOUCH,
+    &touch::SURFACE,
+    &smell::OLFACTION,
+    &smell::SMELL,
+    &motion::MOVE,
+    &motion::STEER,
+    &motion::PUSH,
+    &life::SPAWN,
+    &life::DIE,
+    &life::TAKE,
+    &life::TOOK,
+];
+
+struct Port {
+    signature: Signature,
+    work: Work,
+}
+
+/// A sensor's value in lanes, if it has anything to report.
+pub type Report = Result<Option<[u32; 3]>, Failure>;
+
+enum Work {
+    /// A device only holds settings.
+    None,
+    Sense {
+        read: fn(Call<'_>, &mut Reports) -> Report,
+        casts_rays: bool,
+        searches: Option<Searches>,
+    },
+    Act(fn(Call<'_>, &mut Requests) -> Result<(), Failure>),
+}
+
+/// The places, among a sensor's arguments, of the kind that it searches for and of its reach.
+#[derive(Clone, Copy)]
+pub struct Searches {
+    pub kind: usize,
+    pub reach: usize,
+}
+
+/// One actor's use of one port.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub view: View<'a>,
+    pub me: Handle,
+    /// In the order of the signature.
+    pub arguments: &'a [u32],
+}
+
+impl Call<'_> {
+    fn number(&self, lane: usize) -> f32 {
+        f32::from_bits(self.arguments[lane])
+    }
+
+    fn vector(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.number(lane), self.number(lane + 1), self.number(lane + 2))
+    }
+
+    /// A distance over which voxels are walked one by one.
+    fn reach(&self, lane: usize) -> Result<f64, Failure> {
+        let reach = f64::from(self.number(lane));
+        if reach <= crate::limits::REACH_VOXELS * self.view.world.voxel {
+            return Ok(reach);
+        }
+        Err(Failure::new(
+            format!("a reach of {reach} m is over {} voxels", crate::limits::REACH_VOXELS),
+            "shorten it, or use larger voxels",
+        ))
+    }
+
+    #[inline]
+    pub fn sense(self, sensor: Sensor, reports: &mut Reports) -> Report {
+        let report = match sensor {
+            Sensor::Signal(signal) => Ok(signal::receive(self, signal, reports)),
+            Sensor::Port(port) => match PORTS[port].work {
+                Work::Sense { read, .. } => read(self, reports),
+                _ => unreachable!("only a sensor is read"),
+            },
+        };
+        reports.check_size().and(report)
+    }
+
+    #[inline]
+    pub fn act(
+        self,
+        actuator: Actuator,
+        reports: &Reports,
+        requests: &mut Requests,
+    ) -> Result<(), Failure> {
+        match actuator {
+            Actuator::Signal(signal, address) => {
+                signal::send(self, signal, address, reports, requests)
+            }
+            Actuator::Port(port) => match PORTS[port].work {
+                Work::Act(act) => act(self, requests),
+                _ => unreachable!("only an actuator is written to"),
+            },
+        }
+    }
+}
+
+pub fn signatures() -> Vec<&'static Signature> {
+    PORTS.iter().map(|port| &port.signature).collect()
+}
+
+/// Whether reading it uses it up for the rest of the tick.
+pub fn is_consumed(sensor: Sensor) -> bool {
+    match sensor {
+        Sensor::Port(port) => matches!(PORTS[port].signature.role, Role::Notice(_)),
+        Sensor::Signal(_) => true,
+    }
+}
+
+/// Whether it is so slow that a few actors are worth a task of their own.
+pub fn casts_rays(sensor: Sensor) -> bool {
+    matches!(sensor, Sensor::Port(port) if matches!(PORTS[port].work, Work::Sense { casts_rays: true, .. }))
+}
+
+/// What it asks of the neighbour search, from which the cells get their size.
+pub fn searches(sensor: Sensor) -> Option<Searches> {
+    match sensor {
+        Sensor::Port(port) if let Work::Sense { searches, .. } = PORTS[port].work => searches,
+        _ => None,
+    }
+}

@@ -1,0 +1,82 @@
+//! `near`: the actors within a distance, whatever lies between.
+
+use super::{Call, Port, Report, Reports, Searches, Work};
+use crate::environment::Handle;
+use crate::lang::{Member, Parameter, Role, Signature, Takes, Type, Value};
+use glam::Vec3;
+
+/// 0 keeps them all.
+pub(super) const CLOSEST: Parameter =
+    Parameter::optional("closest", Takes::Integer(1, i32::MAX), Value::Integer(0));
+
+pub(super) static NEAR: Port = Port {
+    signature: Signature {
+        name: "near",
+        role: Role::Sensor(Type::Group(Member::Actor)),
+        parameters: &[
+            Parameter::required("kind", Takes::Actors),
+            Parameter::required("range", Takes::Value(Type::Number)),
+            CLOSEST,
+        ],
+    },
+    work: Work::Sense {
+        read: near,
+        casts_rays: false,
+        searches: Some(Searches { kind: 0, reach: 1 }),
+    },
+};
+
+fn near(call: Call<'_>, reports: &mut Reports) -> Report {
+    let (target, range, closest) = (call.arguments[0], call.number(1), call.arguments[2] as usize);
+    let start = reports.mark();
+    if closest == 0 {
+        search(call, target, range, reports);
+        return Ok(reports.group_since(start));
+    }
+    // A few out of a wide range are found sooner by widening the search until there are enough.
+    let cells = call
+        .view
+        .vocabulary
+        .kinds_of(target)
+        .iter()
+        .map(|kind| call.view.herds[*kind as usize].cell_size());
+    let mut radius = cells.fold(f64::INFINITY, f64::min) as f32;
+    loop {
+        search(call, target, radius.min(range), reports);
+        let found = reports.nearby.found.split_off(start);
+        if found.len() >= closest || radius >= range {
+            return Ok(report_closest(call, found, closest, reports));
+        }
+        radius = (2.0 * radius).max(f32::MIN_POSITIVE);
+    }
+}
+
+#[inline]
+pub(super) fn search(call: Call<'_>, target: u32, radius: f32, reports: &mut Reports) {
+    let centre = call.view.position(call.me);
+    for kind in call.view.vocabulary.kinds_of(target) {
+        call.view.search(*kind as usize, centre, radius, call.me, &mut reports.nearby);
+    }
+}
+
+/// The `closest` of the actors as a group, nearest first, or all of them as they are if it is 0.
+pub(super) fn report_closest(
+    call: Call<'_>,
+    mut actors: Vec<(u32, Vec3)>,
+    closest: usize,
+    reports: &mut Reports,
+) -> Option<[u32; 3]> {
+    if closest > 0 {
+        let by_distance = |(name, offset): &(u32, Vec3)| {
+            (offset.length_squared().to_bits(), call.view.id(Handle(*name)))
+        };
+        if closest < actors.len() {
+            actors.select_nth_unstable_by_key(closest, by_distance);
+            actors.truncate(closest);
+        }
+        actors.sort_unstable_by_key(by_distance);
+    }
+    let start = reports.mark();
+    actors.into_iter().for_each(|(name, offset)| reports.nearby.found.push(name, offset));
+    reports.group_since(start)
+}

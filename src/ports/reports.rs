@@ -1,0 +1,71 @@
+//! Where the groups and records that sensors report are kept until the tick ends.
+
+use super::vision::Retina;
+use crate::environment::Nearby;
+use crate::lang::operation::Failure;
+use crate::limits;
+use glam::Vec3;
+
+/// A group is a run of `nearby.found`, and a record is a run of `records`.
+#[derive(Default)]
+pub struct Reports {
+    pub nearby: Nearby,
+    pub records: Vec<u32>,
+    pub(super) retina: Retina,
+}
+
+impl Reports {
+    pub fn clear(&mut self) {
+        self.nearby.reset();
+        self.records.clear();
+    }
+
+    /// Where the next group will start.
+    #[inline]
+    pub fn mark(&self) -> usize {
+        self.nearby.found.len
+    }
+
+    /// The group of all members since `start`, unless there is none.
+    #[inline]
+    pub(super) fn group_since(&self, start: usize) -> Option<[u32; 3]> {
+        (self.mark() > start).then(|| [start as u32, (self.mark() - start) as u32, 0])
+    }
+
+    pub(super) fn record(&mut self, lanes: impl IntoIterator<Item = u32>) -> u32 {
+        let start = self.records.len() as u32;
+        self.records.extend(lanes);
+        start
+    }
+
+    /// Adds a record as the next member of a group.
+    pub fn add_member(&mut self, lanes: impl IntoIterator<Item = u32>) {
+        let record = self.record(lanes);
+        self.nearby.found.push(record, Vec3::ZERO);
+    }
+
+    #[inline]
+    pub(super) fn check_size(&self) -> Result<(), Failure> {
+        if self.mark() <= limits::MEMBERS_IN_A_TICK {
+            return Ok(());
+        }
+        let what = format!(
+            "it has sensed more than {} group members in one tick",
+            limits::MEMBERS_IN_A_TICK
+        );
+        Err(Failure::new(what, "check that this loop reaches `tick`"))
+    }
+}
+
+pub fn number_lane(number: f32) -> u32 {
+    (number + 0.0).to_bits()
+}
+
+pub fn vector_lanes(vector: Vec3) -> [u32; 3] {
+    vector.to_array().map(number_lane)
+}
+
+/// The lanes of an `offset` and of the `distance` that follows it.
+pub fn place_lanes(offset: Vec3) -> impl Iterator<Item = u32> {
+    vector_lanes(offset).into_iter().chain([number_lane(offset.length())])
+}

@@ -1,0 +1,55 @@
+//! Sending and receiving the signals that specs declare.
+
+use super::reports::place_lanes;
+use super::{Call, Reports};
+use crate::environment::{Handle, Post, Recipients, Requests};
+use crate::lang::operation::Failure;
+use crate::lang::{Address, Type};
+use crate::limits;
+
+pub fn send(
+    call: Call<'_>,
+    signal: u32,
+    address: Address,
+    reports: &Reports,
+    requests: &mut Requests,
+) -> Result<(), Failure> {
+    let width = call.view.vocabulary.signals[signal as usize].1.map_or(0, Type::lanes);
+    let mut post = |to, lanes: &[u32]| {
+        let mut value = [0; 3];
+        value[..width].copy_from_slice(&lanes[1..=width]);
+        requests.posts.push(Post { sender: call.me, signal, to, value });
+    };
+    match address {
+        Address::Within => post(Recipients::Within(call.number(0)), call.arguments),
+        Address::One => post(Recipients::One(Handle(call.arguments[0])), call.arguments),
+        Address::Each => {
+            for record in &reports.nearby.found.names[call.arguments[0] as usize..]
+                [..call.arguments[1] as usize]
+            {
+                let lanes = &reports.records[*record as usize..];
+                post(Recipients::One(Handle(lanes[0])), lanes);
+            }
+        }
+    }
+    if requests.posts.len() <= limits::MESSAGES {
+        return Ok(());
+    }
+    Err(Failure::new(
+        format!("more than {} signals would be sent at once", limits::MESSAGES),
+        "check that this loop ends",
+    ))
+}
+
+pub fn receive(call: Call<'_>, signal: u32, reports: &mut Reports) -> Option<[u32; 3]> {
+    let start = reports.mark();
+    for (sender, value) in call.view.letters(call.me, signal) {
+        reports.add_member(
+            [sender.0]
+                .into_iter()
+                .chain(place_lanes(call.view.offset(call.me, sender).as_vec3()))
+                .chain(value),
+        );
+    }
+    reports.group_since(start)
+}

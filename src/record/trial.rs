@@ -1,0 +1,135 @@
+//! Testing a scene: its expectations over many seeds, and a snapshot of the results.
+
+use crate::diagnostic::{Error, ErrorKind, Sources};
+use crate::runtime::{Options, Simulation};
+use serde_json::{Map, Value, json};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// The results that a snapshot holds. The rest differ from run to run, or follow from these.
+const RECORDED: [&str; 6] = ["ticks", "kinds", "metrics", "probes", "scents", "state_hash"];
+
+pub struct Trial<'a> {
+    pub scene: &'a Path,
+    pub options: &'a Options,
+    /// It runs the scene's own seed and those that follow.
+    pub seeds: u64,
+}
+
+pub enum Verdict {
+    Passed(Snapshot),
+    /// The lowest seed that fails.
+    Failed {
+        seed: u64,
+        tick: u64,
+        error: Error,
+    },
+}
+
+/// The results of each seed, as they are kept in `SCENE.snapshot.json`.
+pub struct Snapshot {
+    pub path: PathBuf,
+    results: Map<String, Value>,
+}
+
+impl Trial<'_> {
+    /// The error is bad input. A fault in a run is a verdict.
+    pub fn run(&self) -> Result<Verdict, Error> {
+        let mut sources = Sources::default();
+        let file = sources.open(self.scene)?;
+        let first = self.options.model(sources, file)?.scene.run.seed;
+        let (pool, first_failure) = (self.options.pool()?, AtomicU64::new(u64::MAX));
+        let next = AtomicU64::new(0);
+        // Each worker takes the next seed, so that a failure stops those after it.
+        let done = pool.map(0..pool.size(), |_| {
+            let indices = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            let run = |index| {
+                (
+                    index,
+                    self.run_seed(first.wrapping_add(index))
+                        .inspect_err(|_| _ = first_failure.fetch_min(index, Relaxed)),
+                )
+            };
+            indices
+                .take_while(|index| *index < self.seeds.min(first_failure.load(Relaxed)))
+                .map(run)
+                .collect::<Vec<_>>()
+        });
+        let mut done: Vec<_> = done.into_iter().flatten().collect();
+        done.sort_unstable_by_key(|(index, _)| *index);
+        let mut results = Map::new();
+        for (index, result) in done {
+            let seed = first.wrapping_add(index);
+            match result {
+                Ok(result) => drop(results.insert(seed.to_string(), result)),
+                Err((_, error)) if index == 0 && error.kind() == ErrorKind::Input => {
+                    return Err(error);
+                }
+                Err((tick, error)) => return Ok(Verdict::Failed { seed, tick, error }),
+            }
+        }
+        Ok(Verdict::Passed(Snapshot { path: self.scene.with_extension("snapshot.json"), results }))
+    }
+
+    /// The error comes with the number of ticks that it takes to meet it again.
+    fn run_seed(&self, seed: u64) -> Result<Value, (u64, Error)> {
+        let options =
+            if self.seeds == 1 { self.options.clone() } else { self.options.clone().threads(1) };
+        let mut simulation =
+            Simulation::load(self.scene, &options.seed(seed)).map_err(|error| (0, error))?;
+        simulation.run_checked().map_err(|error| (simulation.ticks_begun(), error))?;
+        let summary = json!(simulation.summary());
+        Ok(RECORDED.into_iter().map(|key| (key, summary[key].clone())).collect())
+    }
+}
+
+impl Snapshot {
+    pub fn record(&self) -> Result<(), Error> {
+        std::fs::write(&self.path, format!("{:#}\n", json!(self.results)))
+            .map_err(|cause| Error::unwritable(&self.path, cause))
+    }
+
+    /// How many seeds the recorded snapshot has too, and the first of them that differs, with how.
+    pub fn compare(&self) -> Result<(usize, Option<(u64, Error)>), Error> {
+        if !self.path.exists() {
+            return Ok((0, None));
+        }
+        let (mut sources, hint) =
+            (Sources::default(), "if the change is meant, record the snapshot again with --record");
+        let file = sources.open(&self.path)?;
+        let recorded: Map<String, Value> =
+            serde_json::from_str(sources.text(file)).map_err(|cause| {
+                Error::input(
+                    format!("{} is not a snapshot: {cause}", self.path.display()),
+                    "record it again with --record",
+                )
+            })?;
+        let pairs: Vec<_> = self
+            .results
+            .iter()
+            .filter_map(|(seed, new)| Some((seed, recorded.get(seed)?, new)))
+            .collect();
+        let first = pairs.iter().find(|(_, old, new)| old != new).map(|(seed, old, new)| {
+            let message = format!(
+                "the results differ from {}: {}",
+                self.path.display(),
+                differences("", old, new).join("; ")
+            );
+            (seed.parse().unwrap_or(0), Error::fault(message, hint))
+        });
+        Ok((pairs.len(), first))
+    }
+}
+
+/// A phrase for each value that differs.
+fn differences(key: &str, old: &Value, new: &Value) -> Vec<String> {
+    let (Value::Object(before), Value::Object(after)) = (old, new) else {
+        return if old == new { Vec::new() } else { vec![format!("{key} was {old} and is {new}")] };
+    };
+    let names = before.keys().chain(after.keys().filter(|name| !before.contains_key(*name)));
+    names
+        .flat_map(|name| {
+            differences(format!("{key}.{name}").trim_start_matches('.'), &old[name], &new[name])
+        })
+        .collect()
+}

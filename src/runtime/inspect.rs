@@ -1,0 +1,277 @@
+//! Reading a simulation's state. Nothing here changes it.
+
+use super::Simulation;
+use crate::diagnostic::{Diagnostic, Error, Problem, suggest_or_list};
+use crate::environment::{Handle, Herd, Parcel};
+use crate::lang::{self, Type};
+use crate::scent::Ledger;
+use serde::{Serialize, Serializer};
+use std::fmt;
+
+/// The value of a var or a metric.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Value {
+    /// A var's is exactly an `f32`.
+    Number(f64),
+    /// A whole number.
+    Integer(i64),
+    /// True or false.
+    Boolean(bool),
+    /// x, y and z.
+    Vector([f64; 3]),
+    /// A variant, a kind or a scent.
+    Name(String),
+    /// An actor's id, or `None` for nobody.
+    Actor(Option<u32>),
+}
+
+/// One living actor.
+#[derive(Clone, Copy)]
+pub struct Actor<'a> {
+    simulation: &'a Simulation,
+    handle: Handle,
+}
+
+/// The results so far, as `sillage run --json` prints them. Each list is in the scene's order.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The ticks so far.
+    pub ticks: u64,
+    /// The run's seed.
+    pub seed: u64,
+    /// The living.
+    pub actors: usize,
+    /// The living of each kind.
+    #[serde(serialize_with = "as_map")]
+    pub kinds: Vec<(String, usize)>,
+    /// The `spawn`s that found no room.
+    pub unborn: u64,
+    /// The living at each tick, added up.
+    pub actor_steps: u64,
+    /// Voxels of scent at each sub-step, added up.
+    pub voxel_updates: u64,
+    /// Wall time spent in ticks, without set-up or recording.
+    pub step_seconds: f64,
+    /// The same as [`Simulation::state_hash`].
+    pub state_hash: String,
+    /// `None` for one that has no value, such as a share of nobody.
+    #[serde(serialize_with = "as_map")]
+    pub metrics: Vec<(String, Option<Value>)>,
+    /// In mol/m³.
+    #[serde(serialize_with = "as_map")]
+    pub probes: Vec<(String, Option<Value>)>,
+    /// Where each scent has gone.
+    #[serde(serialize_with = "as_map")]
+    pub scents: Vec<(String, Ledger)>,
+}
+
+fn as_map<S: Serializer, T: Serialize>(
+    pairs: &[(String, T)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
+}
+
+impl Simulation {
+    /// The ticks so far.
+    pub fn now(&self) -> u64 {
+        self.environment.now
+    }
+
+    /// The living, in the order of their ids.
+    pub fn actors(&self) -> impl ExactSizeIterator<Item = Actor<'_>> {
+        let of_herd = |herd: &'_ Herd| {
+            (0..herd.living())
+                .map(|row| (herd.ids[row], Handle::new(herd.kind, row)))
+                .collect::<Vec<_>>()
+        };
+        let mut living: Vec<_> = self.environment.herds.iter().flat_map(of_herd).collect();
+        living.sort_unstable();
+        living.into_iter().map(|(_, handle)| Actor { simulation: self, handle })
+    }
+
+    /// The present value of a metric or a probe.
+    pub fn metric(&self, name: &str) -> Result<Value, Error> {
+        let measures = &self.model.vocabulary.measures;
+        let Some(index) = measures.iter().position(|measure| measure.0 == name) else {
+            return Err(Error::input(
+                format!("there is no metric `{name}`"),
+                suggest_or_list(name, measures.iter().map(|each| &*each.0)),
+            ));
+        };
+        match self.observer.measure(index, &self.model, self.environment.view()) {
+            Ok(value) => Ok(self.publish(value, measures[index].1)),
+            Err(fault) => {
+                let message =
+                    format!("`{name}` has no value at tick {}: {}", self.now(), fault.failure.what);
+                Err(self.model.scene.sources.fault(Diagnostic { message, ..fault.into() }))
+            }
+        }
+    }
+
+    /// What the voxel that holds a point has in it.
+    pub fn parcels(&self, point: [f64; 3]) -> Vec<Parcel> {
+        self.environment.view().parcels(point.into())
+    }
+
+    /// The conditions of `[expect]` that have failed: `always` so far, and `finally` once the run is over.
+    pub fn unmet_expectations(&self) -> Vec<Problem> {
+        let unmet = self.observer.unmet(&self.model, self.environment.view());
+        unmet.into_iter().map(|each| self.model.scene.sources.problem(each)).collect()
+    }
+
+    /// A fingerprint of the whole state. It depends on the scene, the specs and the seed alone.
+    pub fn state_hash(&self) -> String {
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        self.environment.digest(&mut hasher);
+        for ((minds, automaton), herd) in
+            self.minds.iter().zip(&self.automata).zip(&self.environment.herds)
+        {
+            minds.digest(herd.living(), automaton, &mut hasher);
+        }
+        format!("{:016x}", hasher.digest())
+    }
+
+    /// The results so far.
+    pub fn summary(&self) -> Summary {
+        let (scene, environment) = (&self.model.scene, &self.environment);
+        let measured = |name: &String| (name.clone(), self.metric(name).ok());
+        Summary {
+            ticks: self.now(),
+            seed: scene.run.seed,
+            actors: environment.living(),
+            kinds: scene
+                .kinds
+                .iter()
+                .zip(&environment.herds)
+                .map(|(kind, herd)| (kind.name.text.clone(), herd.living()))
+                .collect(),
+            unborn: self.unborn,
+            actor_steps: self.actor_steps,
+            voxel_updates: environment.air.voxel_updates,
+            step_seconds: self.stepping.as_secs_f64(),
+            state_hash: self.state_hash(),
+            metrics: scene.metrics.iter().map(|(name, _)| measured(&name.text)).collect(),
+            probes: scene.probes.iter().map(|probe| measured(&probe.name.text)).collect(),
+            scents: scene
+                .scents
+                .iter()
+                .zip(&environment.air.fields)
+                .map(|(scent, field)| (scent.name.text.clone(), field.ledger()))
+                .collect(),
+        }
+    }
+
+    fn publish(&self, value: lang::Value, ty: Type) -> Value {
+        let view = self.environment.view();
+        match value {
+            lang::Value::Number(number) => Value::Number(number),
+            lang::Value::Integer(integer) => Value::Integer(integer),
+            lang::Value::Boolean(truth) => Value::Boolean(truth),
+            lang::Value::Vector(vector) => Value::Vector(vector.into()),
+            _ if ty == Type::Actor => Value::Actor(
+                Some(Handle(value.index()))
+                    .filter(|actor| view.is_alive(*actor))
+                    .map(|actor| view.id(actor)),
+            ),
+            _ => Value::Name(view.vocabulary.name_of(ty, value.index()).unwrap_or_default().into()),
+        }
+    }
+}
+
+impl<'a> Actor<'a> {
+    fn herd(&self) -> &'a Herd {
+        &self.simulation.environment.herds[self.handle.kind()]
+    }
+
+    /// Ids count up from 0 in the order of birth, and none is used twice.
+    pub fn id(&self) -> u32 {
+        self.herd().ids[self.handle.row()]
+    }
+
+    /// The name of its kind.
+    pub fn kind(&self) -> &'a str {
+        &self.simulation.model.scene.kinds[self.handle.kind()].name.text
+    }
+
+    /// In metres.
+    pub fn position(&self) -> [f64; 3] {
+        self.herd().positions.get(self.handle.row()).into()
+    }
+
+    /// In metres a second.
+    pub fn velocity(&self) -> [f32; 3] {
+        self.herd().velocity(self.handle.row()).into()
+    }
+
+    /// The way that it faces, of length 1.
+    pub fn heading(&self) -> [f32; 3] {
+        self.herd().heading(self.handle.row()).into()
+    }
+
+    /// In metres.
+    pub fn radius(&self) -> f32 {
+        self.herd().radius(self.handle.row())
+    }
+
+    /// The process that each of its components is in, such as `Stomach|Sated`, or `0`.
+    pub fn state(&self) -> String {
+        let (kind, simulation) = (self.handle.kind(), self.simulation);
+        let automaton = &simulation.automata[kind];
+        automaton
+            .state(simulation.minds[kind].state(self.handle.row()))
+            .stand
+            .config
+            .name(&automaton.program)
+    }
+
+    /// Its var of this name, if it has one.
+    pub fn var(&self, name: &str) -> Option<Value> {
+        let vars = &self.simulation.model.programs[self.handle.kind()].vars;
+        let index = vars.iter().position(|var| var.name == name && var.field.is_some())?;
+        Some(self.simulation.publish(self.herd().var(index, self.handle.row()), vars[index].ty))
+    }
+}
+
+impl Value {
+    /// A number or an integer as it is, and a boolean as 1 or 0.
+    pub fn as_number(&self) -> Option<f64> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Integer(integer) => Some(*integer as f64),
+            Self::Boolean(truth) => Some(f64::from(*truth)),
+            _ => None,
+        }
+    }
+}
+
+/// For people: a number has six significant digits.
+impl fmt::Display for Value {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => {
+                let rounded: f64 = format!("{number:.5e}").parse().unwrap_or(*number);
+                if rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) {
+                    write!(formatter, "{rounded}")
+                } else {
+                    write!(formatter, "{rounded:e}")
+                }
+            }
+            Self::Integer(integer) => write!(formatter, "{integer}"),
+            Self::Boolean(truth) => write!(formatter, "{truth}"),
+            Self::Vector([x, y, z]) => write!(
+                formatter,
+                "[{}, {}, {}]",
+                Self::Number(*x),
+                Self::Number(*y),
+                Self::Number(*z)
+            ),
+            Self::Name(name) => write!(formatter, "{name}"),
+            Self::Actor(Some(id)) => write!(formatter, "{id}"),
+            Self::Actor(None) => write!(formatter, "nobody"),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! The clock, the channels, and [`Simulation`], the library's front door.
+
+mod clock;
+mod inspect;
+mod options;
+mod simulation;
+#[cfg(test)]
+mod tests;
+mod tick;
+
+pub use inspect::{Actor, Summary, Value};
+pub use options::Options;
+pub use simulation::Simulation;

@@ -1,0 +1,192 @@
+//! Loading a scene and running it.
+
+use super::Options;
+use crate::actor::{Automaton, Engine, Minds, Outcome, Workbench};
+use crate::diagnostic::{Error, Sources};
+use crate::environment::{Environment, Reordering};
+use crate::limits;
+use crate::model::{Model, Observer, Script};
+use crate::pool::Pool;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// A scene being run.
+///
+/// ```
+/// use sillage::{Options, Simulation};
+///
+/// let options = Options::new().seed(7).set("actors.bird.count=50");
+/// let mut flock = Simulation::load("scenes/flocking.toml", &options)?;
+/// flock.advance(10)?;
+/// assert_eq!(flock.actors().len(), 50);
+/// # Ok::<(), sillage::Error>(())
+/// ```
+pub struct Simulation {
+    pub(crate) model: Model,
+    pub(crate) environment: Environment,
+    pub(crate) pool: Arc<Pool>,
+    pub(super) engine: Engine,
+    /// One of each for each kind.
+    pub(super) automata: Vec<Automaton>,
+    pub(super) minds: Vec<Minds>,
+    pub(super) casts_rays: Vec<bool>,
+    pub(super) observer: Observer,
+    pub(super) script: Script,
+    pub(super) actor_steps: u64,
+    pub(super) unborn: u64,
+    /// Batches that the compiled code left to the reference interpreter.
+    pub(super) slow_batches: u64,
+    pub(super) stepping: Duration,
+    /// A tick that failed is half done, so nothing can follow it.
+    fault: Option<Error>,
+    /// Working memory, kept from tick to tick.
+    pub(super) benches: Vec<Workbench>,
+    pub(super) outcomes: Vec<Outcome>,
+    pub(super) reordering: Reordering,
+    pub(super) spare: Vec<u32>,
+}
+
+impl Simulation {
+    /// Reads a scene and its specs, checks them, and sets the world up for tick 0.
+    pub fn load(scene: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+        let mut sources = Sources::default();
+        let file = sources.open(scene.as_ref())?;
+        Self::start(options.model(sources, file)?, options)
+    }
+
+    /// The same from texts, each with the file name by which the others know it. The scene is first.
+    pub fn from_texts(files: &[(&str, &str)], options: &Options) -> Result<Self, Error> {
+        let mut sources = Sources::default();
+        let ids: Vec<_> = files.iter().map(|(name, text)| sources.add(*name, text)).collect();
+        let scene = ids
+            .first()
+            .ok_or_else(|| Error::input("there is no scene", "give it as the first text"))?;
+        Self::start(options.model(sources, *scene)?, options)
+    }
+
+    fn start(model: Model, options: &Options) -> Result<Self, Error> {
+        let (pool, kinds) = (Arc::new(options.pool()?), 0..model.programs.len());
+        let automata = model
+            .programs
+            .iter()
+            .map(|program| Automaton::new(program.clone()))
+            .collect::<Result<_, _>>();
+        let mut simulation = Self {
+            automata: automata.map_err(|fault| model.scene.sources.error(vec![fault.into()]))?,
+            environment: Environment::new(
+                &model.scene,
+                model.vocabulary.clone(),
+                model.breeds(),
+                options.vectors.level(),
+                &pool,
+            )?,
+            minds: kinds.clone().map(|_| Minds::default()).collect(),
+            casts_rays: kinds.map(|kind| model.casts_rays(kind)).collect(),
+            model,
+            pool: pool.clone(),
+            engine: options.engine,
+            observer: Observer::default(),
+            script: Script::default(),
+            actor_steps: 0,
+            unborn: 0,
+            slow_batches: 0,
+            stepping: Duration::ZERO,
+            fault: None,
+            benches: (0..pool.size()).map(|_| Workbench::default()).collect(),
+            outcomes: Vec::new(),
+            reordering: Reordering::default(),
+            spare: Vec::new(),
+        };
+        pool.enter(|| contained(|| simulation.begin(&pool)))?;
+        Ok(simulation)
+    }
+
+    /// Runs one tick. After a fault, every further tick gives that fault again.
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.advance(1)
+    }
+
+    /// Runs this many ticks, whatever the scene's own total.
+    pub fn advance(&mut self, ticks: u64) -> Result<(), Error> {
+        self.advance_watched(ticks, |_| Ok(()))
+    }
+
+    /// Runs the rest of the scene's ticks.
+    pub fn run(&mut self) -> Result<(), Error> {
+        self.advance(self.ticks_left())
+    }
+
+    /// Runs the rest of the scene's ticks as a test. It stops with an error at the first tick at
+    /// which a condition of `[expect]` fails, a body is inside something, or scent goes missing.
+    pub fn run_checked(&mut self) -> Result<(), Error> {
+        self.check()?;
+        self.advance_watched(self.ticks_left(), Self::check)
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        let (scene, view) = (&self.model.scene, self.environment.view());
+        if let Some(unmet) = self.observer.unmet(&self.model, view).into_iter().next() {
+            return Err(scene.sources.fault(unmet));
+        }
+        let sub_steps = scene
+            .scents
+            .iter()
+            .filter_map(|scent| scent.physics.sub_steps(&scene.world, scene.dt))
+            .max();
+        match view
+            .broken_invariant(u64::from(sub_steps.unwrap_or(0)) * (scene.run.warmup + view.now))
+        {
+            Some(broken) => Err(Error::fault(format!("at tick {}, {broken}", view.now), BUG)),
+            None => Ok(()),
+        }
+    }
+
+    /// The ticks so far, and the one that failed if one did.
+    pub(crate) fn ticks_begun(&self) -> u64 {
+        self.now() + u64::from(self.fault.is_some())
+    }
+
+    pub(crate) fn ticks_left(&self) -> u64 {
+        self.model.scene.run.ticks.saturating_sub(self.now())
+    }
+
+    /// Calls `watch` after each tick, and stops at its first error.
+    pub(crate) fn advance_watched(
+        &mut self,
+        ticks: u64,
+        mut watch: impl FnMut(&Self) -> Result<(), Error> + Send,
+    ) -> Result<(), Error> {
+        if ticks > limits::TICKS - self.now() {
+            return Err(Error::input(
+                format!("a run has at most {} ticks", limits::TICKS),
+                "ask for fewer",
+            ));
+        }
+        let pool = self.pool.clone();
+        pool.enter(|| {
+            (0..ticks).try_for_each(|_| {
+                if self.fault.is_none() {
+                    let start = Instant::now();
+                    self.fault = contained(|| self.tick(&pool)).err();
+                    self.stepping += start.elapsed();
+                }
+                self.fault.clone().map_or_else(|| watch(self), Err)
+            })
+        })
+    }
+}
+
+const BUG: &str = "this is a bug in Sillage; please report it with the scene and the seed";
+
+/// Turns a panic, on this thread or a worker's, into an error.
+pub(super) fn contained(work: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let cause = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref::<&str>().copied());
+        Err(Error::fault(format!("a worker failed: {}", cause.unwrap_or("no cause is known")), BUG))
+    })
+}

@@ -1,0 +1,127 @@
+//! A tick, phase by phase.
+
+use super::{Simulation, clock};
+use crate::actor::{Automaton, Batch, Outcome};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::pool::Pool;
+use std::ops::Range;
+
+impl Simulation {
+    /// What comes before tick 0: the first actors, the air, and any event that is due.
+    pub(super) fn begin(&mut self, pool: &Pool) -> Result<(), Error> {
+        for kind in 0..self.minds.len() {
+            let own = &self.model.scene.kinds[kind];
+            self.model.populate(&mut self.environment, kind, own.count, &own.place, pool)?;
+            self.take_census(pool);
+        }
+        self.environment.prepare_air(&self.model.scene, pool)?;
+        self.observe(pool)
+    }
+
+    pub(super) fn tick(&mut self, pool: &Pool) -> Result<(), Error> {
+        self.actor_steps += self.environment.living() as u64;
+        let mut outcomes = std::mem::take(&mut self.outcomes);
+        self.act(&mut outcomes, pool)?;
+        let requests: Vec<_> = outcomes.iter().map(|outcome| &outcome.requests).collect();
+        self.environment.settle_bodies(&requests, pool)?;
+        self.unborn += self.model.give_birth(&mut self.environment, &requests, pool)?;
+        self.take_census(pool);
+        self.environment.deliver(&requests, &self.reordering, pool)?;
+        self.environment.step_air(&self.model.scene, pool)?;
+        self.environment.now += 1;
+        self.outcomes = outcomes;
+        self.observe(pool)
+    }
+
+    /// The rows of each batch. They depend on the scene alone, never on the number of workers.
+    fn batches(&self) -> Vec<(usize, Range<usize>)> {
+        let of_herd = |(kind, living): (usize, usize)| {
+            let size = if self.casts_rays[kind] {
+                (living / 32).clamp(8, 256)
+            } else {
+                (living / 16).clamp(512, 4096)
+            };
+            (0..living).step_by(size).map(move |start| (kind, start..living.min(start + size)))
+        };
+        self.environment
+            .herds
+            .iter()
+            .map(|herd| (herd.kind, herd.living()))
+            .flat_map(of_herd)
+            .collect()
+    }
+
+    /// Every actor runs until it can only wait for the clock.
+    fn act(&mut self, outcomes: &mut Vec<Outcome>, pool: &Pool) -> Result<(), Error> {
+        let (view, batches) = (self.environment.view(), self.batches());
+        outcomes.resize_with(batches.len(), Outcome::default);
+        let is_idle: Vec<_> = (self.minds.iter().zip(&self.automata))
+            .map(|(minds, automaton)| {
+                minds.common_state().is_some_and(|state| automaton.is_idle(state))
+            })
+            .collect();
+        let (mut jobs, mut effort) = (Vec::new(), 0);
+        for ((kind, rows), outcome) in batches.into_iter().zip(outcomes.iter_mut()) {
+            let batch = Batch {
+                view,
+                automaton: &self.automata[kind],
+                minds: &self.minds[kind],
+                kind,
+                rows,
+            };
+            if is_idle[kind] {
+                batch.begin(outcome);
+            } else {
+                effort += batch.rows.len() * if self.casts_rays[kind] { 64 } else { 1 };
+                jobs.push((batch, outcome));
+            }
+        }
+        // Waking a second worker takes as long as a few hundred simple actors do.
+        let workers = if effort <= 512 { 1 } else { self.benches.len() };
+        let done =
+            clock::beat(pool, &mut self.benches[..workers], jobs, |(batch, outcome), bench| {
+                batch.run(self.engine, bench, outcome).map(|()| (batch, outcome))
+            });
+        done.map_err(|(actor, fault)| {
+            let message =
+                format!("{} at tick {}: {}", view.describe(actor), view.now, fault.failure.what);
+            self.model.scene.sources.fault(Diagnostic::new(fault.span, message, fault.failure.hint))
+        })?;
+        for outcome in outcomes {
+            self.minds[outcome.requests.kind].apply(outcome);
+            self.slow_batches += u64::from(outcome.fell_back);
+        }
+        Ok(())
+    }
+
+    fn take_census(&mut self, pool: &Pool) {
+        self.minds
+            .iter_mut()
+            .zip(&self.environment.herds)
+            .for_each(|(minds, herd)| minds.grow(herd.ids.len()));
+        self.environment.take_census(&mut self.reordering, pool);
+        for (kind, (minds, automaton)) in self.minds.iter_mut().zip(&self.automata).enumerate() {
+            minds.follow(kind, &self.reordering, automaton, &mut self.spare, pool);
+        }
+    }
+
+    /// Measures the settled world, then lets the events that are due change it.
+    fn observe(&mut self, pool: &Pool) -> Result<(), Error> {
+        self.observer.observe(&self.model, self.environment.view());
+        for deed in self.script.due(&self.model, &self.observer, self.environment.view())? {
+            if let Some(model) = self.model.perform(&deed, &mut self.environment, pool)? {
+                let rebound = self
+                    .automata
+                    .iter()
+                    .zip(&model.programs)
+                    .map(|(old, program)| old.rebound(program.clone()));
+                self.automata = rebound
+                    .collect::<Result<Vec<Automaton>, _>>()
+                    .map_err(|fault| model.scene.sources.fault(fault.into()))?;
+                self.model = model;
+            }
+            self.take_census(pool);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! `[actors]`: each kind's spec, body and starting place.
+
+use super::quantity::{Quantity, Rule};
+use super::reader::{Entry, Reader, Table};
+use crate::diagnostic::Span;
+use crate::lang::Instance;
+use crate::lang::syntax::{Expression, Name};
+use crate::limits;
+use glam::DVec3;
+
+const KEYS: [&str; 16] = [
+    "spec",
+    "process",
+    "params",
+    "vars",
+    "tags",
+    "count",
+    "region",
+    "at",
+    "heading",
+    "speed",
+    "mass",
+    "radius",
+    "max_speed",
+    "max_turn",
+    "colour",
+    "trails",
+];
+
+/// Each quantity is drawn for each actor, and has a default if it is left out.
+pub struct Kind {
+    pub name: Name,
+    /// Without one, an actor does nothing.
+    pub spec: Option<Name>,
+    pub instance: Instance,
+    pub count: usize,
+    pub place: Place,
+    pub heading: Option<Quantity>,
+    pub speed: Option<Quantity>,
+    pub mass: Option<Quantity>,
+    pub radius: Option<Quantity>,
+    pub max_speed: Option<Quantity>,
+    pub max_turn: Option<Quantity>,
+    pub colour: [u8; 3],
+    /// How many of its actors leave a trail in the picture.
+    pub trails: usize,
+}
+
+/// Where actors are put.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub region: Region,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Region {
+    Anywhere,
+    Box { centre: DVec3, size: DVec3 },
+    Ball { centre: DVec3, radius: f64 },
+    At(Quantity),
+}
+
+impl Reader<'_> {
+    pub fn kinds(&mut self, top: &Table<'_>) -> Vec<Kind> {
+        let entries = self.named(top.get("actors")).into_iter().enumerate();
+        entries.map(|(index, (name, entry))| self.kind(name, entry, index)).collect()
+    }
+
+    fn kind(&mut self, name: &Name, entry: Entry<'_>, index: usize) -> Kind {
+        let table = self.table(Some(entry), &KEYS);
+        let instance = Instance {
+            process: self.text(table.get("process")),
+            params: self.overrides(table.get("params")),
+            vars: self.overrides(table.get("vars")),
+        };
+        if instance.process.is_some() || !instance.params.is_empty() || !instance.vars.is_empty() {
+            self.required(&table, "spec");
+        }
+        Kind {
+            name: name.clone(),
+            spec: self.text(table.get("spec")),
+            instance,
+            count: self.headcount(&table),
+            place: self.place(&table).unwrap_or(Place {
+                region: Region::Anywhere,
+                span: table.get("count").map_or(name.span, Entry::span),
+            }),
+            heading: self.quantity(table.get("heading"), Rule::Vector),
+            speed: self.quantity(table.get("speed"), Rule::NotNegative),
+            mass: self.quantity(table.get("mass"), Rule::Positive),
+            radius: self.quantity(table.get("radius"), Rule::NotNegative),
+            max_speed: self.quantity(table.get("max_speed"), Rule::NotNegative),
+            max_turn: self.quantity(table.get("max_turn"), Rule::NotNegative),
+            colour: self.colour_or_next(&table, index),
+            trails: self.count(table.get("trails"), limits::TRAILS).unwrap_or(3) as usize,
+        }
+    }
+
+    pub fn headcount(&mut self, table: &Table<'_>) -> usize {
+        self.count(table.get("count"), limits::ACTORS as u64).unwrap_or(1) as usize
+    }
+
+    fn overrides(&mut self, entry: Option<Entry<'_>>) -> Vec<(Name, Expression)> {
+        self.named(entry)
+            .into_iter()
+            .filter_map(|(name, value)| Some((name.clone(), self.expression(value.item)?)))
+            .collect()
+    }
+
+    /// A table's `at` or `region`, if it has one.
+    pub fn place(&mut self, table: &Table<'_>) -> Option<Place> {
+        self.exclusive(table, "region", "at");
+        if let Some(at) = table.get("at") {
+            return Some(Place {
+                region: Region::At(self.quantity(Some(at), Rule::Position(self.world))?),
+                span: at.span(),
+            });
+        }
+        let table = self.table(Some(table.get("region")?), &["at", "size", "radius"]);
+        self.exclusive(&table, "size", "radius");
+        let middle = self.world.size.unwrap_or_default() / 2.0;
+        let centre = self.vector(table.get("at"), Rule::Position(self.world)).unwrap_or(middle);
+        let region = if table.get("radius").is_some() {
+            Region::Ball { centre, radius: self.number(table.get("radius"), Rule::NotNegative)? }
+        } else {
+            let size = self.required(&table, "size");
+            Region::Box { centre, size: self.vector(size, Rule::Size)? }
+        };
+        Some(Place { region, span: table.span() })
+    }
+
+    pub fn kind_or_tag(&mut self, entry: Option<Entry<'_>>) -> Option<u32> {
+        let targets = self.vocabulary.targets.iter().take_while(|target| !target.kinds.is_empty());
+        let names: Vec<_> = targets.map(|target| target.name.clone()).collect();
+        self.choice(entry, "kind", &names).map(|index| index as u32)
+    }
+}

@@ -1,0 +1,159 @@
+//! `[metrics]`, `[[events]]` and `[expect]`. Their expressions are typed once the specs are known.
+
+use super::document::{Change, Data, split_key};
+use super::kinds::Place;
+use super::reader::{Entry, Reader, Table};
+use crate::diagnostic::Span;
+use crate::lang::syntax::{Expression, Name};
+use crate::limits;
+
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub expression: Expression,
+    /// Keys its draws and its `ever`s.
+    pub site: u64,
+}
+
+#[derive(Clone, Debug)]
+pub enum Trigger {
+    At(u64),
+    When { condition: Formula, repeat: bool },
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub trigger: Trigger,
+    /// Each with its value as a formula if it is one of `[params]`, which may read the world.
+    pub changes: Vec<(Change, Option<Formula>)>,
+    /// A kind, a count, and a place other than the kind's own.
+    pub adds: Vec<(usize, usize, Option<Place>)>,
+    /// A kind or a tag, and a place other than each kind's own.
+    pub moves: Vec<(u32, Option<Place>)>,
+    pub span: Span,
+}
+
+impl Reader<'_> {
+    fn formula(&mut self, entry: Entry<'_>) -> Option<Formula> {
+        Some(Formula { expression: self.expression(entry.item)?, site: entry.site })
+    }
+
+    pub fn metrics(&mut self, top: &Table<'_>) -> Vec<(Name, Formula)> {
+        self.named(top.get("metrics"))
+            .into_iter()
+            .filter_map(|(name, entry)| Some((name.clone(), self.formula(entry)?)))
+            .collect()
+    }
+
+    pub fn expectations(&mut self, top: &Table<'_>) -> (Vec<Formula>, Vec<Formula>) {
+        let table = self.table(top.get("expect"), &["always", "finally"]);
+        let mut conditions = |key| {
+            self.one_or_more(table.get(key))
+                .into_iter()
+                .filter_map(|entry| self.formula(entry))
+                .collect()
+        };
+        (conditions("always"), conditions("finally"))
+    }
+
+    pub fn events(&mut self, top: &Table<'_>) -> Vec<Event> {
+        self.list(top.get("events")).into_iter().filter_map(|entry| self.event(entry)).collect()
+    }
+
+    fn event(&mut self, entry: Entry<'_>) -> Option<Event> {
+        let table =
+            self.table(Some(entry), &["name", "at", "when", "repeat", "set", "add", "place"]);
+        self.text(table.get("name"));
+        self.exclusive(&table, "at", "when");
+        self.exclusive(&table, "at", "repeat");
+        if ["set", "add", "place"].iter().all(|key| table.get(key).is_none()) {
+            self.error::<()>(
+                entry.span(),
+                "this event does nothing",
+                "give it `set`, `add` or `place`",
+            );
+        }
+        let mut changes = Vec::new();
+        self.changes(table.get("set"), &[], &mut changes);
+        let adds = self
+            .one_or_more(table.get("add"))
+            .into_iter()
+            .filter_map(|add| self.addition(add))
+            .collect();
+        let moves = self
+            .one_or_more(table.get("place"))
+            .into_iter()
+            .filter_map(|place| self.relocation(place))
+            .collect();
+        let trigger = match (table.get("at"), table.get("when")) {
+            (Some(at), _) => Trigger::At(self.count(Some(at), limits::TICKS)?),
+            (_, Some(when)) => Trigger::When {
+                condition: self.formula(when)?,
+                repeat: self.flag(table.get("repeat")).unwrap_or(false),
+            },
+            _ => {
+                return self.error(
+                    entry.span(),
+                    "this event never fires",
+                    "give it a tick with `at`, or a condition with `when`",
+                );
+            }
+        };
+        Some(Event { trigger, changes, adds, moves, span: entry.span() })
+    }
+
+    /// A key may be dotted in quotes or without, and TOML makes nested tables of the second.
+    fn changes(
+        &mut self,
+        table: Option<Entry<'_>>,
+        above: &[Name],
+        changes: &mut Vec<(Change, Option<Formula>)>,
+    ) {
+        for (key, entry) in self.named(table) {
+            let Ok(parts) = split_key(&key.text, key.span).map_err(|error| self.errors.push(error))
+            else {
+                continue;
+            };
+            let path = [above, &parts].concat();
+            if matches!(entry.item.data, Data::Table(_)) {
+                self.changes(Some(entry), &path, changes);
+                continue;
+            }
+            let change = Change { path, value: entry.item.clone() };
+            match change.keys()[..] {
+                ["params", _] => {
+                    changes.extend(self.formula(entry).map(|formula| (change, Some(formula))))
+                }
+                ["actors", _, "params" | "vars", _]
+                | ["actors", _, "max_speed" | "max_turn"]
+                | ["sources", _, "rate" | "at"]
+                | ["scents", _, "diffusivity" | "decay" | "wind"] => changes.push((change, None)),
+                _ => {
+                    let hint = "an event sets `params.NAME`; a kind's `params.NAME`, `vars.NAME`, `max_speed` or `max_turn`; \
+                                a source's `rate` or `at`; or a scent's `diffusivity`, `decay` or `wind`";
+                    self.error::<()>(
+                        key.span,
+                        format!("`{}` cannot change during a run", change.keys().join(".")),
+                        hint,
+                    );
+                }
+            }
+        }
+    }
+
+    fn addition(&mut self, entry: Entry<'_>) -> Option<(usize, usize, Option<Place>)> {
+        let table = self.table(Some(entry), &["kind", "count", "region", "at"]);
+        let (kind, count, place) =
+            (self.required(&table, "kind")?, self.headcount(&table), self.place(&table));
+        let target = self.kind_or_tag(Some(kind))?;
+        match self.vocabulary.kinds_of(target) {
+            [kind] => Some((*kind as usize, count, place)),
+            _ => self.error(kind.span(), "this tag stands for several kinds", "name one of them"),
+        }
+    }
+
+    fn relocation(&mut self, entry: Entry<'_>) -> Option<(u32, Option<Place>)> {
+        let table = self.table(Some(entry), &["kind", "region", "at"]);
+        let kind = self.required(&table, "kind");
+        Some((self.kind_or_tag(kind)?, self.place(&table)))
+    }
+}

@@ -1,0 +1,302 @@
+//! `[[solids]]` and `[groups]`: the scene graph.
+
+use super::document::Data;
+use super::quantity::Rule;
+use super::reader::{Entry, Reader, Table};
+use crate::diagnostic::Span;
+use crate::lang::syntax::Name;
+use crate::limits;
+use crate::space::{Node, Shape, placement};
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+const COMMON_KEYS: [&str; 10] =
+    ["name", "shape", "group", "at", "rotate", "scale", "cut", "colour", "glass", "children"];
+
+/// Each shape, with the keys that it adds.
+const SHAPES: [(&str, &[&str]); 9] = [
+    ("box", &["size", "wall"]),
+    ("sphere", &["radius", "wall"]),
+    ("cylinder", &["radius", "height", "wall"]),
+    ("cone", &["radius", "height", "wall"]),
+    ("circle", &["radius", "wall"]),
+    ("line", &["points"]),
+    ("polygon", &["points"]),
+    ("polyhedron", &["points", "faces", "wall"]),
+    ("scatter", &["size", "share"]),
+];
+
+/// What a solid voxel is made of. A child takes its parent's, but for what it says itself.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Material {
+    /// The place in `[[solids]]` of the tree that it belongs to.
+    pub solid: u32,
+    pub colour: [u8; 3],
+    pub glass: bool,
+    /// Its own name and those of its ancestors.
+    names: Vec<String>,
+}
+
+struct Graph<'r, 'a, 'e> {
+    reader: &'r mut Reader<'a>,
+    groups: Vec<(&'e Name, Entry<'e>)>,
+    /// The groups being written out.
+    open: Vec<usize>,
+    materials: Vec<Material>,
+    numbers: FxHashMap<Material, u16>,
+    shapes: usize,
+}
+
+impl Reader<'_> {
+    pub fn solids(&mut self, top: &Table<'_>) -> (Vec<Arc<Node>>, Vec<Span>, Vec<Material>) {
+        let (roots, groups) = (self.list(top.get("solids")), self.named(top.get("groups")));
+        let mut graph = Graph {
+            reader: self,
+            groups,
+            open: Vec::new(),
+            materials: Vec::new(),
+            numbers: FxHashMap::default(),
+            shapes: 0,
+        };
+        let plain =
+            |solid| Material { solid, colour: [170, 170, 175], glass: false, names: Vec::new() };
+        let nodes = (0..)
+            .zip(&roots)
+            .filter_map(|(solid, root)| graph.node(*root, &plain(solid), 0))
+            .collect();
+        let materials = std::mem::take(&mut graph.materials);
+        // A group that nothing uses may still have a mistake in it.
+        graph.shapes = 0;
+        for (_, group) in graph.groups.clone() {
+            graph.node(group, &plain(0), 1);
+        }
+        for (number, material) in (0..=u16::MAX).zip(&materials) {
+            material
+                .names
+                .iter()
+                .for_each(|name| self.vocabulary.target_named(name).materials.push(number));
+        }
+        (nodes, roots.iter().map(|root| root.span()).collect(), materials)
+    }
+}
+
+impl<'e> Graph<'_, '_, 'e> {
+    fn node(&mut self, entry: Entry<'e>, parent: &Material, depth: usize) -> Option<Arc<Node>> {
+        self.shapes += 1;
+        if self.shapes > limits::SHAPES || depth > limits::NESTING {
+            let message = format!(
+                "with its groups written out, the scene has over {} shapes or {} levels",
+                limits::SHAPES,
+                limits::NESTING
+            );
+            let is_reported =
+                std::mem::replace(&mut self.shapes, limits::SHAPES + 1) > limits::SHAPES + 1;
+            return if is_reported {
+                None
+            } else {
+                self.reader.error(entry.span(), message, "use fewer")
+            };
+        }
+        let reader = &mut *self.reader;
+        let named = entry.item.get("shape").map(Entry::from);
+        let shape = if named.is_some() {
+            Some(SHAPES[reader.choice(named, "shape", &SHAPES.map(|shape| shape.0))?])
+        } else {
+            None
+        };
+        let table = reader.table(
+            Some(entry),
+            &[&COMMON_KEYS[..], shape.map_or(&[][..], |shape| shape.1)].concat(),
+        );
+        if table.get("group").is_none() && table.get("children").is_none() {
+            reader.required(&table, "shape");
+        }
+        let cut = reader.flag(table.get("cut")).unwrap_or(false);
+        if cut && depth == 0 {
+            reader.error::<()>(
+                entry.span(),
+                "a cut needs a parent to cut from",
+                "put it under `[[solids.children]]`",
+            );
+        }
+        let wall = reader.number(table.get("wall"), Rule::Positive);
+        let shape = shape.map_or(Some(Shape::Group), |(name, _)| reader.shape(name, &table));
+        let transform = reader.transform(&table);
+        let material = reader.material(&table, parent);
+        let mut children: Vec<_> =
+            self.group(table.get("group"), &material, depth).into_iter().collect();
+        for child in self.reader.list(table.get("children")) {
+            children.extend(self.node(child, &material, depth + 1));
+        }
+        Some(Arc::new(Node {
+            shape: shape?,
+            wall,
+            transform,
+            cut,
+            material: self.number(material, entry.span())?,
+            children,
+        }))
+    }
+
+    fn group(
+        &mut self,
+        entry: Option<Entry<'e>>,
+        material: &Material,
+        depth: usize,
+    ) -> Option<Arc<Node>> {
+        let span = entry?.span();
+        let names: Vec<_> = self.groups.iter().map(|(name, _)| name.text.as_str()).collect();
+        let index = self.reader.choice(entry, "group", &names)?;
+        if self.open.contains(&index) {
+            return self.reader.error(
+                span,
+                format!("the group `{}` contains itself", names[index]),
+                "remove this use of it",
+            );
+        }
+        self.open.push(index);
+        let node = self.node(self.groups[index].1, material, depth + 1);
+        self.open.pop();
+        node
+    }
+
+    fn number(&mut self, material: Material, span: Span) -> Option<u16> {
+        if let Some(number) = self.numbers.get(&material) {
+            return Some(*number);
+        }
+        let Ok(number) = u16::try_from(self.materials.len()) else {
+            return self.reader.error(
+                span,
+                "the scene has over 65536 solids, names and colours",
+                "make solids the children of one",
+            );
+        };
+        self.materials.push(material.clone());
+        self.numbers.insert(material, number);
+        Some(number)
+    }
+}
+
+impl Reader<'_> {
+    fn material(&mut self, table: &Table<'_>, parent: &Material) -> Material {
+        let mut material = parent.clone();
+        material.colour = self.colour(table).unwrap_or(parent.colour);
+        material.glass = self.flag(table.get("glass")).unwrap_or(parent.glass);
+        material.names.extend(
+            self.text(table.get("name"))
+                .map(|name| name.text)
+                .filter(|name| !parent.names.contains(name)),
+        );
+        material
+    }
+
+    fn transform(&mut self, table: &Table<'_>) -> glam::DAffine3 {
+        let is_list = |entry: &Entry<'_>| matches!(entry.item.data, Data::List(_));
+        let degrees = match table.get("rotate") {
+            Some(about_each) if is_list(&about_each) => self.vector(Some(about_each), Rule::Triple),
+            about_z => self.number(about_z, Rule::Number).map(|degrees| DVec3::Z * degrees),
+        };
+        let scale = match table.get("scale") {
+            Some(by_axis) if is_list(&by_axis) => self
+                .extent(Some(by_axis))
+                .map(|scale| if self.world.planar { scale.with_z(1.0) } else { scale }),
+            evenly => self.number(evenly, Rule::Positive).map(DVec3::splat),
+        };
+        let at = self.vector(table.get("at"), Rule::Vector);
+        placement(at.unwrap_or_default(), degrees.unwrap_or_default(), scale.unwrap_or(DVec3::ONE))
+    }
+
+    /// A size that is above zero along each of the world's axes.
+    fn extent(&mut self, entry: Option<Entry<'_>>) -> Option<DVec3> {
+        let size = self.vector(entry, Rule::Size)?;
+        if size.to_array()[..self.world.axes()].contains(&0.0) {
+            return self.error(
+                entry?.span(),
+                "a part of this is zero",
+                "give a positive number for each axis; a `polygon` is flat",
+            );
+        }
+        Some(size)
+    }
+
+    fn length(&mut self, table: &Table<'_>, key: &str) -> Option<f64> {
+        let entry = self.required(table, key);
+        self.number(entry, Rule::Positive)
+    }
+
+    fn shape(&mut self, name: &str, table: &Table<'_>) -> Option<Shape> {
+        Some(match name {
+            "box" | "scatter" => {
+                let size = self.required(table, "size");
+                let size = self.extent(size)?;
+                if name == "box" { Shape::Box { size } } else { self.scatter(size, table)? }
+            }
+            "sphere" => Shape::Sphere { radius: self.length(table, "radius")? },
+            "circle" => Shape::Circle { radius: self.length(table, "radius")? },
+            "cylinder" => Shape::Cylinder {
+                radius: self.length(table, "radius")?,
+                height: self.length(table, "height")?,
+            },
+            "cone" => Shape::Cone {
+                radius: self.length(table, "radius")?,
+                height: self.length(table, "height")?,
+            },
+            "line" => Shape::Line { points: self.points(table, 2)? },
+            "polygon" => Shape::Polygon { points: self.points(table, 3)? },
+            _ => {
+                let points = self.points(table, 4)?;
+                let faces = self
+                    .at_least(table, "faces", 4)?
+                    .into_iter()
+                    .map(|face| self.face(face, points.len()))
+                    .collect::<Option<_>>()?;
+                Shape::Polyhedron { points, faces }
+            }
+        })
+    }
+
+    fn scatter(&mut self, size: DVec3, table: &Table<'_>) -> Option<Shape> {
+        let entry = self.required(table, "share")?;
+        match self.number(Some(entry), Rule::NotNegative)? {
+            share if share <= 1.0 => {
+                Some(Shape::Scatter { size, share, seed: self.seed ^ entry.site })
+            }
+            _ => self.error(entry.span(), "a share is at most 1", "for 5%, write 0.05"),
+        }
+    }
+
+    fn at_least<'e>(
+        &mut self,
+        table: &Table<'e>,
+        key: &str,
+        fewest: usize,
+    ) -> Option<Vec<Entry<'e>>> {
+        let list = self.required(table, key)?;
+        Some(self.list(Some(list))).filter(|entries| entries.len() >= fewest).or_else(|| {
+            self.error(list.span(), format!("this shape needs at least {fewest} {key}"), "add more")
+        })
+    }
+
+    fn points(&mut self, table: &Table<'_>, fewest: usize) -> Option<Vec<DVec3>> {
+        self.at_least(table, "points", fewest)?
+            .into_iter()
+            .map(|point| self.vector(Some(point), Rule::Vector))
+            .collect()
+    }
+
+    fn face(&mut self, face: Entry<'_>, points: usize) -> Option<Vec<usize>> {
+        let corners = self.list(Some(face));
+        if corners.len() < 3 {
+            return self.error(
+                face.span(),
+                "a face needs at least 3 corners",
+                "list places in `points`, from 0",
+            );
+        }
+        corners
+            .into_iter()
+            .map(|corner| self.count(Some(corner), points as u64 - 1).map(|index| index as usize))
+            .collect()
+    }
+}

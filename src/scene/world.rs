@@ -1,0 +1,201 @@
+//! What the rest of a scene builds on: its names, `[params]`, `[world]` and `[run]`.
+
+use super::document::{Data, Item};
+use super::quantity::Rule;
+use super::reader::{Reader, Table};
+use crate::diagnostic::suggest_or_list;
+use crate::lang::Target;
+use crate::limits;
+use crate::space::{Boundary, World};
+use glam::DVec3;
+
+const BOUNDARIES: [(&str, Boundary); 3] =
+    [("wall", Boundary::Wall), ("open", Boundary::Open), ("wrap", Boundary::Wrap)];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    pub ticks: u64,
+    pub seed: u64,
+    /// Ticks for which scent spreads before tick 0.
+    pub warmup: u64,
+}
+
+impl Reader<'_> {
+    /// Gathers the kinds, tags and scents, which any expression may name.
+    pub fn learn_names(&mut self, top: &Table<'_>) {
+        let kinds = self.named(top.get("actors"));
+        if let Some((name, _)) = kinds.get(limits::KINDS) {
+            self.error::<()>(
+                name.span,
+                format!("a scene has at most {} kinds", limits::KINDS),
+                "tell actors apart by a `var`",
+            );
+        }
+        for (index, (name, _)) in (0..).zip(&kinds) {
+            self.identifier(name);
+            self.vocabulary.targets.push(Target {
+                name: name.text.clone(),
+                kinds: vec![index],
+                materials: Vec::new(),
+            });
+        }
+        for (index, (_, kind)) in (0..).zip(&kinds) {
+            for tag in self.one_or_more(kind.item.get("tags").map(Into::into)) {
+                let Some(tag) = self.text(Some(tag)) else { continue };
+                self.identifier(&tag);
+                if kinds.iter().any(|(name, _)| name.text == tag.text) {
+                    self.error::<()>(
+                        tag.span,
+                        format!("`{}` is a kind already", tag.text),
+                        "give the tag another name",
+                    );
+                }
+                let members = &mut self.vocabulary.target_named(&tag.text).kinds;
+                members.extend((!members.contains(&index)).then_some(index));
+            }
+        }
+        for (name, _) in self.named(top.get("scents")) {
+            self.identifier(name);
+            self.vocabulary.scents.push(name.text.clone());
+        }
+        match top.get("run").and_then(|run| run.item.get("seed")) {
+            Some(Item { data: Data::Integer(seed), .. }) if u64::try_from(*seed).is_ok() => {
+                self.seed = *seed as u64
+            }
+            Some(other) => {
+                _ = self.error::<()>(
+                    other.span,
+                    "this is not a seed",
+                    "give a whole number from 0 to 2⁶⁴ − 1",
+                )
+            }
+            None => {}
+        }
+    }
+
+    /// A param may use any other, so they are read over and over until no more can be.
+    pub fn params(&mut self, top: &Table<'_>) {
+        let mut waiting = self.named(top.get("params"));
+        for (name, _) in &waiting {
+            self.identifier(name);
+            if name.span.file != top.span().file
+                && !top.item().is_some_and(|scene| mentions(scene, &name.text))
+            {
+                let own = waiting.iter().filter(|(other, _)| other.span.file == top.span().file);
+                let hint = suggest_or_list(&name.text, own.map(|(other, _)| other.text.as_str()));
+                self.error::<()>(
+                    name.span,
+                    format!("nothing in the scene uses a param `{}`", name.text),
+                    hint,
+                );
+            }
+        }
+        let errors = self.errors.len();
+        loop {
+            let before = waiting.len();
+            self.errors.truncate(errors);
+            waiting.retain(|(name, entry)| {
+                let Some((value, ty)) = self.value(Some(*entry), Rule::Any) else { return true };
+                self.vocabulary.settings.push((name.text.clone(), ty, value));
+                false
+            });
+            if waiting.len() == before {
+                break;
+            }
+        }
+    }
+
+    pub fn world(&mut self, top: &Table<'_>) -> (World, f64) {
+        let table =
+            self.table(top.get("world"), &["size", "dimensions", "boundary", "voxel", "dt"]);
+        let sides = self.list(table.get("size"));
+        let mut size = DVec3::ZERO;
+        for (axis, side) in sides.iter().enumerate().take(3) {
+            size[axis] = self.number(Some(*side), Rule::Positive).unwrap_or(1.0);
+        }
+        if let Some(size) = table.get("size").filter(|_| !matches!(sides.len(), 2 | 3)) {
+            self.error::<()>(
+                size.span(),
+                "a world's size has two or three numbers",
+                "leave it out for a world without bounds",
+            );
+        }
+        let dimensions = self.count(table.get("dimensions"), 3).map(|count| count as usize);
+        if let Some(entry) = table.get("dimensions").filter(|_| {
+            dimensions.is_some_and(|count| count < 2 || !sides.is_empty() && count != sides.len())
+        }) {
+            self.error::<()>(
+                entry.span(),
+                "this does not fit the world",
+                "give 2 or 3, as many as `size` has numbers",
+            );
+        }
+        if let (Some(boundary), None) = (table.get("boundary"), table.get("size")) {
+            self.error::<()>(
+                boundary.span(),
+                "a world without bounds has no boundary",
+                "give it a `size`, or remove this",
+            );
+        }
+        let boundary =
+            self.choice(table.get("boundary"), "boundary", &BOUNDARIES.map(|pair| pair.0));
+        self.world = World {
+            planar: dimensions.unwrap_or(sides.len()) == 2,
+            size: table.get("size").map(|_| size),
+            boundary: BOUNDARIES[boundary.unwrap_or(0)].1,
+            voxel: self.number(table.get("voxel"), Rule::Positive).unwrap_or(1.0),
+        };
+        let dt = self.number(table.get("dt"), Rule::Positive).unwrap_or(1.0);
+        let words = &mut self.vocabulary;
+        (words.knows_world, words.planar, words.dt) = (true, self.world.planar, dt);
+        (words.extent, words.wraps) = (size, self.world.period().is_some());
+        (self.world, dt)
+    }
+
+    pub fn run(&mut self, top: &Table<'_>) -> Run {
+        let table = self.table(top.get("run"), &["ticks", "seed", "warmup"]);
+        let ticks = self.count(table.get("ticks"), limits::TICKS).unwrap_or(1000);
+        Run {
+            ticks,
+            seed: self.seed,
+            warmup: self.count(table.get("warmup"), limits::TICKS).unwrap_or(0),
+        }
+    }
+
+    /// Solids and scent need a world that voxels can number, and that wraps at a voxel's face.
+    pub fn fits_voxels(&mut self, top: &Table<'_>) {
+        let (Some(size), Some(item)) =
+            (self.world.size, top.get("world").and_then(|world| world.item.get("size")))
+        else {
+            return;
+        };
+        let voxels = size / self.world.voxel;
+        if voxels.max_element() > f64::from(limits::VOXEL_COORDINATE) {
+            self.error::<()>(
+                item.span,
+                format!("this is over {} voxels across", limits::VOXEL_COORDINATE),
+                "use larger voxels",
+            );
+        } else if self.world.period().is_some()
+            && !voxels.abs_diff_eq(voxels.round(), 1e-9 * voxels.max_element())
+        {
+            let message =
+                "a wrapped world with solids or scent must be a whole number of voxels across";
+            self.error::<()>(
+                item.span,
+                message,
+                format!("make each side a multiple of `voxel`, which is {}", self.world.voxel),
+            );
+        }
+    }
+}
+
+fn mentions(scene: &Item, name: &str) -> bool {
+    let mut found = false;
+    let is_in = |text: &str| {
+        text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+            .any(|word| word == name)
+    };
+    scene.walk(&mut |item| found |= item.text().is_some_and(is_in));
+    found
+}

@@ -1,1 +1,0 @@
-//! Finding the bodies near a point.

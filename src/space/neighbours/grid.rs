@@ -1,0 +1,165 @@
+//! Cells, and the buckets that they fold into.
+//!
+//! Cell `c` of an axis lies in bucket `c mod n`. There are about as many buckets as points, so a
+//! world of any size costs the same memory. Points that share a bucket but not a cell are far
+//! apart, and the distance test drops them.
+
+use super::Points;
+use crate::space::World;
+use glam::DVec3;
+use std::ops::Range;
+
+/// Covers the rounding of a distance that is worked out in `f32`.
+const MARGIN: f64 = 1.0 + 1e-6;
+
+#[derive(Clone, Debug)]
+pub struct Grid {
+    origin: DVec3,
+    per_metre: DVec3,
+    pub(super) buckets: [i64; 3],
+    /// The first row of each bucket, then the number of rows.
+    pub(super) starts: Vec<u32>,
+}
+
+/// The first and last cell in reach, along each axis.
+pub(super) type Window = [(i64, i64); 3];
+
+impl Default for Grid {
+    fn default() -> Self {
+        Self { origin: DVec3::ZERO, per_metre: DVec3::ZERO, buckets: [1; 3], starts: vec![0, 0] }
+    }
+}
+
+impl Grid {
+    /// Lays out cells for `count` points. `radii` is the least and the greatest that will be searched.
+    pub(super) fn lay_out(
+        &mut self,
+        world: &World,
+        points: &Points,
+        count: usize,
+        radii: Option<(f64, f64)>,
+    ) {
+        let axes = world.axes();
+        let (origin, extent) =
+            world.size.map_or_else(|| bounds(points), |size| (DVec3::ZERO, size));
+        let side = spacing(&extent.to_array()[..axes], count);
+        let side = radii.map_or(side, |(least, greatest)| side.clamp(least, 2.0 * greatest))
+            * MARGIN
+            * MARGIN;
+        let side = side.max(extent.max_element() * 1e-12).max(1e-30);
+        let mut cells = [1; 3];
+        (0..axes).for_each(|axis| {
+            cells[axis] =
+                ((extent[axis] / side) as i64 + i64::from(world.period().is_none())).max(1)
+        });
+
+        let mut folds = [1; 3];
+        let buckets = |folds: [i64; 3]| [0, 1, 2].map(|axis| cells[axis] / folds[axis]);
+        while buckets(folds).iter().map(|count| *count as f64).product::<f64>()
+            > (4 * count + 64) as f64
+        {
+            folds[(0..3).max_by_key(|axis| buckets(folds)[*axis]).unwrap_or(0)] *= 2;
+        }
+        self.buckets = buckets(folds);
+        self.origin = origin;
+        self.per_metre = DVec3::ZERO;
+        for axis in 0..axes {
+            // A whole number of folds must fit a wrapped axis, for buckets to agree across the seam.
+            let fitted = world
+                .period()
+                .map(|period| (self.buckets[axis] * folds[axis]) as f64 / period[axis]);
+            self.per_metre[axis] = fitted.unwrap_or(1.0 / side);
+        }
+    }
+
+    /// The edge of a cell, in metres.
+    pub fn cell_size(&self) -> f64 {
+        1.0 / self.per_metre.x
+    }
+
+    #[inline(always)]
+    fn cell(&self, axis: usize, coordinate: f64) -> i64 {
+        // `floor` is a library call on processors without SSE4.
+        let scaled = (coordinate - self.origin[axis]) * self.per_metre[axis];
+        let whole = scaled as i64;
+        whole.saturating_sub(i64::from(scaled < whole as f64))
+    }
+
+    #[inline(always)]
+    fn fold(&self, axis: usize, cell: i64) -> usize {
+        let count = self.buckets[axis];
+        (if (0..count).contains(&cell) { cell } else { cell.rem_euclid(count) }) as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn bucket<const AXES: usize>(&self, point: DVec3) -> u32 {
+        let along = |axis| self.fold(axis, self.cell(axis, point[axis]));
+        (0..AXES).rev().fold(0, |bucket, axis| bucket * self.buckets[axis] as usize + along(axis))
+            as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn window<const AXES: usize>(&self, centre: DVec3, radius: f64) -> Window {
+        let mut window = [(0, 0); 3];
+        for axis in 0..AXES {
+            let reach = radius * MARGIN + centre[axis].abs() * 1e-15;
+            window[axis] =
+                (self.cell(axis, centre[axis] - reach), self.cell(axis, centre[axis] + reach));
+        }
+        window
+    }
+
+    /// Visits the rows of a window's buckets in rising order, each once.
+    #[inline(always)]
+    pub(super) fn runs(&self, window: &Window, mut visit: impl FnMut(Range<usize>)) {
+        let [across, along, up] = [0, 1, 2].map(|axis| self.folded(axis, window[axis]));
+        for z in up[0].clone().chain(up[1].clone()) {
+            for y in along[0].clone().chain(along[1].clone()) {
+                let line = (z * self.buckets[1] as usize + y) * self.buckets[0] as usize;
+                for run in across.iter().filter(|run| !run.is_empty()) {
+                    visit(
+                        self.starts[line + run.start] as usize
+                            ..self.starts[line + run.end] as usize,
+                    );
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn folded(&self, axis: usize, (first, last): (i64, i64)) -> [Range<usize>; 2] {
+        let count = self.buckets[axis];
+        if last.saturating_sub(first) >= count - 1 {
+            return [0..count as usize, 0..0];
+        }
+        let (first, last) = (self.fold(axis, first), self.fold(axis, last));
+        if first <= last { [first..last + 1, 0..0] } else { [0..last + 1, first..count as usize] }
+    }
+}
+
+fn bounds(points: &Points) -> (DVec3, DVec3) {
+    let ends = points.0.each_ref().map(|column| {
+        let first = column.first().copied().unwrap_or(0.0);
+        let widen = |(low, high): (f64, f64), &value: &f64| {
+            (if value < low { value } else { low }, if value > high { value } else { high })
+        };
+        column.iter().fold((first, first), widen)
+    });
+    (
+        DVec3::from_array(ends.map(|(low, _)| low)),
+        DVec3::from_array(ends.map(|(low, high)| high - low)),
+    )
+}
+
+/// The side of a cell that holds two points, if they are spread evenly. A thin axis counts for one cell.
+fn spacing(extent: &[f64], count: usize) -> f64 {
+    let mut sides = extent.to_vec();
+    sides.sort_by(|a, b| b.total_cmp(a));
+    let over = |axes: usize| {
+        libm::pow(
+            2.0 * sides[..axes].iter().product::<f64>() / count.max(1) as f64,
+            1.0 / axes as f64,
+        )
+    };
+    (1..=sides.len()).map(over).fold(0.0, f64::max)
+}

@@ -1,0 +1,35 @@
+//! Finding the points near a point: sort them by cell, then filter the cells in reach.
+
+mod find;
+mod grid;
+mod sort;
+#[cfg(test)]
+mod tests;
+
+pub use find::{Candidates, Found, Search};
+pub use grid::Grid;
+pub use sort::Sorter;
+
+use glam::DVec3;
+
+/// Positions, a column for each axis. In a plane the z column is empty.
+#[derive(Clone, Debug, Default)]
+pub struct Points(pub [Vec<f64>; 3]);
+
+impl Points {
+    #[inline]
+    pub fn get(&self, row: usize) -> DVec3 {
+        DVec3::new(self.0[0][row], self.0[1][row], self.0[2].get(row).copied().unwrap_or(0.0))
+    }
+
+    pub fn set(&mut self, row: usize, point: DVec3) {
+        for (axis, column) in self.0.iter_mut().enumerate().filter(|(_, column)| !column.is_empty())
+        {
+            column[row] = point[axis];
+        }
+    }
+
+    pub fn push(&mut self, point: DVec3, axes: usize) {
+        (0..axes).for_each(|axis| self.0[axis].push(point[axis]));
+    }
+}

@@ -1,0 +1,132 @@
+use super::*;
+use crate::math::{Key, Stream, Vectors};
+use crate::pool::Pool;
+use crate::space::{Boundary, World};
+use proptest::{prelude::*, test_runner::RngSeed};
+
+fn torus(x: f64, y: f64) -> World {
+    World { planar: true, size: Some(DVec3::new(x, y, 0.0)), boundary: Boundary::Wrap, voxel: 1.0 }
+}
+
+fn scattered(world: &World, count: usize, seed: u64) -> Vec<DVec3> {
+    let point = |index: usize| {
+        let key = Key::new(seed, Stream::Placement).with(index as u64);
+        let unit = DVec3::from_array([0, 1, 2].map(|axis| key.with(axis).fine_unit()));
+        // Without bounds: two clumps, far from each other and from the origin.
+        let point =
+            world.size.map_or(unit * 9.0 + 1e9 * (index % 2) as f64 - 3e6, |size| unit * size);
+        point.with_z(if world.planar { 0.0 } else { point.z })
+    };
+    (0..count).map(point).collect()
+}
+
+fn sorted(world: &World, places: &[DVec3], hint: Option<f64>, pool: &Pool) -> (Grid, Vec<u32>) {
+    let ids: Vec<u32> = (0..places.len() as u32).rev().collect();
+    let (mut grid, mut order) = (Grid::default(), Vec::new());
+    let radii = hint.map(|radius| (radius, radius));
+    Sorter::default().sort(
+        (&mut grid, &mut order),
+        (&columns(world, places), &ids),
+        &[],
+        radii,
+        (world, pool),
+    );
+    (grid, order)
+}
+
+fn columns(world: &World, places: &[DVec3]) -> Points {
+    let mut points = Points::default();
+    places.iter().for_each(|place| points.push(*place, world.axes()));
+    points
+}
+
+fn assert_equals_brute_force(world: &World, places: &[DVec3], radius: f32, hint: Option<f64>) {
+    let (grid, order) = sorted(world, places, hint, &Pool::serial());
+    let places: Vec<_> = order.iter().map(|row| places[*row as usize]).collect();
+    let points = &columns(world, &places);
+    for vectors in [Vectors::Widest, Vectors::Avx2, Vectors::Baseline] {
+        let (mut candidates, mut found) = (Candidates::default(), Found::default());
+        for (except, &centre) in (0..).zip(&places) {
+            let search =
+                Search { world, grid: &grid, points, first_name: 0, centre, radius, except };
+            search.run(vectors.level(), &mut candidates, &mut found);
+            let all = (0..)
+                .zip(&places)
+                .map(|(name, other)| (name, world.offset(centre, *other).as_vec3()));
+            let near = all.filter(|(name, offset)| {
+                *name != except && offset.length_squared() <= radius * radius
+            });
+            assert_eq!(found.split_off(0), near.collect::<Vec<_>>());
+        }
+    }
+}
+
+#[test]
+fn neighbours_equal_brute_force_at_awkward_radii() {
+    for (side, radius) in [(10.0, 5.0), (10.0, 10.0), (10.0, 20.0), (1.0, 0.05), (3.1, 1.0)] {
+        for world in [
+            torus(side, side),
+            torus(side, 2.3 * side),
+            World { boundary: Boundary::Wall, ..torus(side, side) },
+        ] {
+            assert_equals_brute_force(
+                &world,
+                &scattered(&world, 300, 1),
+                radius,
+                Some(radius.into()),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_lattice_finds_neighbours_at_exactly_the_radius() {
+    let lattice: Vec<_> =
+        (0..49).map(|index| DVec3::new((index % 7).into(), (index / 7).into(), 0.0)).collect();
+    assert_equals_brute_force(&torus(7.0, 7.0), &lattice, 1.0, Some(1.0));
+}
+
+#[test]
+fn the_order_does_not_depend_on_the_threads() {
+    let world = torus(500.0, 300.0);
+    let places = scattered(&world, 70_000, 2);
+    let [one, five] =
+        [1, 5].map(|threads| sorted(&world, &places, Some(3.0), &Pool::new(threads).unwrap()));
+    assert!(one.1 == five.1 && one.0.starts == five.0.starts);
+}
+
+#[test]
+fn the_way_across_a_torus_is_the_short_one() {
+    let world = torus(100.0, 100.0);
+    let offset =
+        |from: f64, to: f64| world.offset(DVec3::new(from, from, 0.0), DVec3::new(to, to, 0.0));
+    assert_eq!(offset(51.0, 49.0), DVec3::new(-2.0, -2.0, 0.0));
+    assert_eq!(offset(1.0, 99.0), DVec3::new(-2.0, -2.0, 0.0));
+}
+
+#[test]
+fn edge_positions_wrap_into_the_world() {
+    for edge in [100.0, -0.0, -1e-17] {
+        assert_eq!(
+            torus(100.0, 100.0).wrap(DVec3::new(edge, 1.0, 0.0)).x.to_bits(),
+            0f64.to_bits()
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn neighbours_equal_brute_force(
+        (planar, sides) in (any::<bool>(), prop::option::weighted(0.8, [0.5..40.0, 0.5..40.0, 0.5..40.0f64])),
+        boundary in prop::sample::select(&[Boundary::Wall, Boundary::Wrap][..]),
+        (count, seed) in (0..150usize, any::<u64>()),
+        radius in 0.0..25.0f32,
+        hint in prop::option::of(prop_oneof![0.001..0.5, 0.5..20.0f64]),
+    ) {
+        let size = sides.map(|[x, y, z]| DVec3::new(x, y, if planar { 0.0 } else { z }));
+        let world = World { planar, size, boundary, voxel: 1.0 };
+        assert_equals_brute_force(&world, &scattered(&world, count, seed), radius, hint);
+    }
+}
