@@ -1,5 +1,5 @@
 use super::*;
-use crate::space::{Bounds, Hit};
+use crate::space::{Bounds, rays::Hit};
 
 fn brute_force_cast(
     yard: &Yard,
