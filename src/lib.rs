@@ -5,6 +5,7 @@
 //! Start at [`Simulation`].
 
 mod actor;
+mod archive;
 #[doc(hidden)]
 pub mod cli;
 mod diagnostic;

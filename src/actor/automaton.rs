@@ -40,7 +40,7 @@ impl Automaton {
         Self::with_states(program, self.states().iter().map(|state| state.stand.config.clone()))
     }
 
-    fn with_states(
+    pub(super) fn with_states(
         program: Arc<Program>,
         configs: impl IntoIterator<Item = Config>,
     ) -> Result<Self, Fault> {

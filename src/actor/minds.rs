@@ -18,7 +18,7 @@ pub enum Thought {
 /// Its rows are those of the kind's herd.
 #[derive(Default)]
 pub struct Minds {
-    rows: usize,
+    pub(super) rows: usize,
     pub(super) states: Column,
     /// Only the locals that some actor has kept over a tick. A row means nothing if its state has no need of it.
     pub(super) kept: BTreeMap<(Cell, usize), Column>,

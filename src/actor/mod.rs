@@ -10,6 +10,7 @@ mod kernel;
 mod minds;
 mod plan;
 mod reference;
+mod saving;
 
 pub use automaton::Automaton;
 pub use minds::Minds;

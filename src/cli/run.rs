@@ -77,10 +77,10 @@ impl Command {
         let style = ProgressStyle::with_template("{wide_bar} tick {pos} of {len}, {eta} to go")
             .expect("the template is valid");
         let bar = ProgressBar::new(simulation.ticks_left()).with_style(style);
-        let ran = simulation.advance_watched(simulation.ticks_left(), |simulation| {
+        let ran = simulation.run_watched(|simulation| {
             portrait.iter_mut().for_each(|portrait| portrait.watch(simulation));
             bar.inc(1);
-            Ok(())
+            Ok(true)
         });
         bar.finish_and_clear();
         ran?;

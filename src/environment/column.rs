@@ -5,7 +5,7 @@ use crate::pool::Pool;
 const CHUNK: usize = 16_384;
 
 /// A column whose rows all hold one value takes no memory, and no time to reorder.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Column {
     /// Empty, or a value for every row.
     values: Vec<u32>,

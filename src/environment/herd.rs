@@ -18,7 +18,9 @@ pub(super) const VARS: usize = 11;
 
 /// An actor as a value of the language: its kind and its row. Rows change from tick to tick, and
 /// every stored handle is rewritten when they do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub struct Handle(pub u32);
 
 impl Handle {
@@ -83,9 +85,9 @@ pub struct Herd {
     pub(super) has_moved: bool,
     /// No less than any body's radius.
     pub widest: f32,
-    axes: usize,
+    pub(super) axes: usize,
     /// The first lane of each var, then the number of lanes.
-    var_lanes: Vec<usize>,
+    pub(super) var_lanes: Vec<usize>,
 }
 
 impl Herd {

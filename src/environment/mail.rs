@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 const CHUNK: usize = 1024;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 struct Letter {
     to: Handle,
     signal: u32,
@@ -20,7 +20,7 @@ struct Letter {
 }
 
 /// In the order of recipient, signal, and sender's id.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Mail {
     letters: Vec<Letter>,
 }

@@ -6,6 +6,7 @@ mod census;
 mod column;
 mod contest;
 mod crowd;
+mod happening;
 mod herd;
 mod invariants;
 mod mail;
@@ -13,11 +14,13 @@ mod motion;
 mod parcel;
 mod requests;
 mod room;
+mod saving;
 mod view;
 
 pub use census::Reordering;
 pub use column::{Column, Patches};
 pub use crowd::meeting;
+pub use happening::{Fate, Happening};
 pub use herd::{Body, Breed, Handle, Herd};
 pub use parcel::{Parcel, ParcelKind};
 pub use requests::{Post, Recipients, Requests, Spawn, Wish};
@@ -46,6 +49,8 @@ pub struct Environment {
     pub now: u64,
     /// The ids given out so far.
     pub ids_used: u32,
+    /// What the last tick brought. Nothing in a run depends on it.
+    pub happenings: Vec<Happening>,
     mail: mail::Mail,
     /// Each winner of last tick's contests and its prey, in the order of the winners.
     catches: Vec<(Handle, Handle)>,
@@ -76,6 +81,7 @@ impl Environment {
             seed: scene.run.seed,
             now: 0,
             ids_used: 0,
+            happenings: Vec::new(),
             mail: mail::Mail::default(),
             catches: Vec::new(),
             census: census::Census::default(),
@@ -111,6 +117,7 @@ impl Environment {
         }
         motion::settle(self, requests, pool)?;
         crowd::settle(self, pool);
+        self.note_meals_and_deaths();
         Ok(())
     }
 

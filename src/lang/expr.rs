@@ -6,7 +6,9 @@ use crate::diagnostic::Span;
 use std::sync::Arc;
 
 /// A name that a process binds: a parameter, an input or a `let`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Local(pub u32);
 
 /// A name that an expression binds: a function's argument, a `let`, or a group's member.
@@ -14,7 +16,9 @@ pub struct Local(pub u32);
 pub struct Binder(pub u32);
 
 /// Where a running actor holds a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Cell {
     Var(usize),
     /// A local of the component in this slot.

@@ -81,7 +81,7 @@ impl Type {
 }
 
 /// A value. In a rule, a number is always exactly an `f32` and an integer fits an `i32`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Value {
     Number(f64),
     Integer(i64),

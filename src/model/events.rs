@@ -5,14 +5,25 @@
 
 use super::{Model, Observer};
 use crate::diagnostic::{Diagnostic, Error, Span};
-use crate::environment::{Environment, Handle, Patches, View};
+use crate::environment::{Environment, Fate, Handle, Patches, View};
+use crate::lang::Value;
 use crate::pool::Pool;
 use crate::scene::{Change, Place, Trigger};
 
 /// Which events have fired.
 #[derive(Default)]
 pub struct Script {
-    fired: Vec<usize>,
+    pub(super) fired: Vec<usize>,
+    /// What has been set, oldest first. Of an event that repeats, only the last time counts.
+    pub(super) settings: Vec<Setting>,
+}
+
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(super) enum Setting {
+    /// One of an event's changes, with its value if that read the world.
+    Event { event: usize, change: usize, value: Option<Value> },
+    /// `KEY=VALUE`.
+    Fork(String),
 }
 
 /// One thing that an event does. A census must follow each.
@@ -56,10 +67,13 @@ impl Script {
                 continue;
             }
             self.fired.extend((!has_fired).then_some(index));
-            let changes = event.changes.iter().zip(&model.measures.values[index]).map(
-                |((change, _), expr)| match expr {
-                    Some(expr) => Ok(change.to(value(expr)?)),
-                    None => Ok(change.clone()),
+            self.settings
+                .retain(|old| !matches!(old, Setting::Event { event, .. } if *event == index));
+            let changes = event.changes.iter().zip(&model.measures.values[index]).enumerate().map(
+                |(place, ((change, _), expr))| {
+                    let value = expr.as_deref().map(value).transpose()?;
+                    self.settings.push(Setting::Event { event: index, change: place, value });
+                    Ok(value.map_or_else(|| change.clone(), |value| change.to(value)))
                 },
             );
             if !event.changes.is_empty() {
@@ -98,7 +112,13 @@ impl Model {
     ) -> Result<Option<Self>, Error> {
         match deed {
             Deed::Add { kind, count, place } => {
-                self.populate(environment, *kind, *count, place, pool).map(|()| None)
+                let first = environment.herds[*kind].ids.len();
+                self.populate(environment, *kind, *count, place, pool)?;
+                for row in first..first + count {
+                    let birth = environment.happening(Fate::Birth, Handle::new(*kind, row), None);
+                    environment.happenings.push(birth);
+                }
+                Ok(None)
             }
             Deed::Place { kind, place, lifted } => {
                 self.relocate(environment, *kind, place, lifted, pool).map(|()| None)
@@ -135,7 +155,7 @@ impl Model {
     }
 
     /// The changed model, if a run of this one can go on with it.
-    fn changed_in_place(&self, changes: &[Change], span: Span) -> Result<Self, Error> {
+    pub(super) fn changed_in_place(&self, changes: &[Change], span: Span) -> Result<Self, Error> {
         let changed = self.changed(changes)?;
         let layout = |model: &Self| {
             let of_program = |program: &std::sync::Arc<crate::lang::Program>| {
@@ -177,7 +197,7 @@ impl Model {
     }
 
     /// Gives the living their kinds' limits, and any var or drawn param that a change names.
-    fn update_the_living(
+    pub(super) fn update_the_living(
         &self,
         environment: &mut Environment,
         changes: &[Change],

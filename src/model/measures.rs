@@ -12,6 +12,8 @@ pub struct Measures {
     pub remembered: Vec<usize>,
     pub always: Vec<Arc<Expr>>,
     pub finally: Vec<Arc<Expr>>,
+    /// The condition that ends the run.
+    pub until: Option<Arc<Expr>>,
     /// For each event: its condition, and the value of each change that reads the world.
     pub conditions: Vec<Option<Arc<Expr>>>,
     pub values: Vec<Vec<Option<Arc<Expr>>>>,
@@ -53,6 +55,7 @@ impl Measures {
                 .collect(),
             always: scene.always.iter().map(|formula| check(formula, Type::Boolean)).collect(),
             finally: scene.finally.iter().map(|formula| check(formula, Type::Boolean)).collect(),
+            until: scene.until.as_ref().map(|formula| check(formula, Type::Boolean)),
             ..Self::default()
         };
         for event in &scene.events {
@@ -104,8 +107,13 @@ impl Measures {
 
     fn is_remembered(&self, index: usize) -> bool {
         let conditions = self.conditions.iter().chain(self.values.iter().flatten()).flatten();
-        let mut all =
-            self.metrics.iter().chain(&self.always).chain(&self.finally).chain(conditions);
+        let mut all = self
+            .metrics
+            .iter()
+            .chain(&self.always)
+            .chain(&self.finally)
+            .chain(&self.until)
+            .chain(conditions);
         all.any(|expr| expr.has(&mut |part| part.form == Form::Measure { index, last: true }))
             || self.metrics.get(index).is_some_and(|metric| has_ever(metric))
     }

@@ -5,6 +5,7 @@ mod measures;
 mod nursery;
 mod observer;
 mod placement;
+mod saving;
 
 pub use events::Script;
 pub use observer::Observer;
@@ -24,6 +25,8 @@ pub struct Model {
     specs: Vec<Arc<Spec>>,
     pub programs: Vec<Arc<Program>>,
     measures: Measures,
+    /// For each fork with a seed of its own: the first id that it gave out, and that seed.
+    forks: Vec<(u32, u64)>,
 }
 
 impl Model {
@@ -37,7 +40,8 @@ impl Model {
 
     /// The same model with some of the scene's values changed. No file is read again.
     fn changed(&self, changes: &[Change]) -> Result<Self, Error> {
-        Self::check(self.scene.changed(changes)?, self.specs.clone())
+        let changed = Self::check(self.scene.changed(changes)?, self.specs.clone())?;
+        Ok(Self { forks: self.forks.clone(), ..changed })
     }
 
     fn check(scene: Scene, specs: Vec<Arc<Spec>>) -> Result<Self, Error> {
@@ -60,7 +64,14 @@ impl Model {
             return Err(scene.sources.error(errors));
         }
         let programs = results.into_iter().flatten().map(Arc::new).collect();
-        Ok(Self { scene, vocabulary: Arc::new(vocabulary), specs, programs, measures })
+        Ok(Self {
+            scene,
+            vocabulary: Arc::new(vocabulary),
+            specs,
+            programs,
+            measures,
+            forks: Vec::new(),
+        })
     }
 
     pub fn breeds(&self) -> Vec<Breed> {

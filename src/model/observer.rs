@@ -2,7 +2,7 @@
 
 use super::Model;
 use super::measures::has_ever;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Error};
 use crate::environment::{Handle, View};
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::operation::{Failure, Precision};
@@ -13,12 +13,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// What `last` and `ever` remember. Any other metric is worked out only when it is asked for.
 #[derive(Default)]
 pub struct Observer {
-    last: FxHashMap<usize, Value>,
-    current: FxHashMap<usize, Result<Value, Fault>>,
+    pub(super) last: FxHashMap<usize, Value>,
+    pub(super) current: FxHashMap<usize, Result<Value, Fault>>,
     /// Each site of an `ever`, with the id for which it has held, or -1.
-    ever: FxHashSet<(u64, i64)>,
+    pub(super) ever: FxHashSet<(u64, i64)>,
     /// For each `always` that has failed: its place, the first such tick, and its fault if it had one.
-    broken: Vec<(usize, u64, Option<Fault>)>,
+    pub(super) broken: Vec<(usize, u64, Option<Fault>)>,
+    /// Whether `run.until` holds.
+    pub has_ended: bool,
 }
 
 /// One look at the world.
@@ -42,6 +44,7 @@ impl Observer {
             measures.conditions.iter().chain(measures.values.iter().flatten()).flatten();
         conditions
             .chain(&measures.finally)
+            .chain(&measures.until)
             .filter(|expr| has_ever(expr))
             .for_each(|expr| drop(look.value(expr)));
         let unbroken = measures
@@ -58,6 +61,16 @@ impl Observer {
         self.broken.extend(broken);
         self.ever.extend(newly_held);
         self.forget_the_dead(view);
+    }
+
+    /// Must be called once a tick's events have fired.
+    pub fn judge_end(&mut self, model: &Model, view: View<'_>) -> Result<(), Error> {
+        if let Some(until) = &model.measures.until {
+            let value = self.value(until, model, view);
+            self.has_ended =
+                value.map_err(|fault| model.failure(view.now, fault.into()))?.is_true();
+        }
+        Ok(())
     }
 
     /// Done now and then, when enough may be dead to pay for it.
@@ -89,7 +102,8 @@ impl Observer {
             .broken
             .iter()
             .map(|(index, tick, fault)| (&measures.always[*index], *tick, fault.clone()));
-        let finally = measures.finally.iter().filter(|_| view.now >= model.scene.run.ticks);
+        let finally =
+            measures.finally.iter().filter(|_| self.has_ended || view.now >= model.scene.run.ticks);
         let failures: Vec<_> = always
             .chain(finally.filter_map(|expr| Some((expr, view.now, look.fails(expr)?))))
             .collect();

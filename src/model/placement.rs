@@ -2,7 +2,7 @@
 
 use super::Model;
 use crate::diagnostic::{Diagnostic, Error};
-use crate::environment::{Body, Environment, Handle, Requests, Room, Spawn, View};
+use crate::environment::{Body, Environment, Fate, Handle, Happening, Requests, Room, Spawn, View};
 use crate::lang::Value;
 use crate::limits;
 use crate::math::{Key, Stream};
@@ -107,6 +107,13 @@ impl Model {
         });
         let arrivals: Vec<_> = placed.collect();
         let unborn = (spawns.len() - arrivals.len()) as u64;
+        let birth = |(kind, Body { id, position, .. }, _): &Arrival<'_>| {
+            let parent = spawns[(id - first) as usize].parent;
+            let other = Some((view.id(parent), parent.kind()));
+            Happening { fate: Fate::Birth, id: *id, kind: *kind, position: *position, other }
+        };
+        let births: Vec<_> = arrivals.iter().map(birth).collect();
+        environment.happenings.extend(births);
         self.admit(environment, arrivals, pool).map_err(fail)?;
         Ok(unborn)
     }

@@ -141,7 +141,7 @@ impl Simulation {
         let measured = |name: &String| (name.clone(), self.metric(name).ok());
         Summary {
             ticks: self.now(),
-            seed: scene.run.seed,
+            seed: environment.seed,
             actors: environment.living(),
             kinds: scene
                 .kinds

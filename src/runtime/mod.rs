@@ -3,6 +3,7 @@
 mod clock;
 mod inspect;
 mod options;
+mod saving;
 mod simulation;
 #[cfg(test)]
 mod tests;

@@ -40,7 +40,7 @@ pub struct Simulation {
     pub(super) slow_batches: u64,
     pub(super) stepping: Duration,
     /// A tick that failed is half done, so nothing can follow it.
-    fault: Option<Error>,
+    pub(super) fault: Option<Error>,
     /// Working memory, kept from tick to tick.
     pub(super) benches: Vec<Workbench>,
     pub(super) outcomes: Vec<Outcome>,
@@ -66,14 +66,22 @@ impl Simulation {
         Self::start(options.model(sources, *scene)?, options)
     }
 
-    fn start(model: Model, options: &Options) -> Result<Self, Error> {
+    pub(crate) fn start(model: Model, options: &Options) -> Result<Self, Error> {
+        let mut simulation = Self::empty(model, options)?;
+        let pool = simulation.pool.clone();
+        pool.enter(|| contained(|| simulation.begin(&pool)))?;
+        Ok(simulation)
+    }
+
+    /// The scene's solids, and no actor yet.
+    pub(super) fn empty(model: Model, options: &Options) -> Result<Self, Error> {
         let (pool, kinds) = (Arc::new(options.pool()?), 0..model.programs.len());
         let automata = model
             .programs
             .iter()
             .map(|program| Automaton::new(program.clone()))
             .collect::<Result<_, _>>();
-        let mut simulation = Self {
+        Ok(Self {
             automata: automata.map_err(|fault| model.scene.sources.error(vec![fault.into()]))?,
             environment: Environment::new(
                 &model.scene,
@@ -98,9 +106,7 @@ impl Simulation {
             outcomes: Vec::new(),
             reordering: Reordering::default(),
             spare: Vec::new(),
-        };
-        pool.enter(|| contained(|| simulation.begin(&pool)))?;
-        Ok(simulation)
+        })
     }
 
     /// Runs one tick. After a fault, every further tick gives that fault again.
@@ -108,21 +114,28 @@ impl Simulation {
         self.advance(1)
     }
 
-    /// Runs this many ticks, whatever the scene's own total.
+    /// Runs this many ticks, whatever the scene's own total and its `run.until`.
     pub fn advance(&mut self, ticks: u64) -> Result<(), Error> {
-        self.advance_watched(ticks, |_| Ok(()))
+        if ticks > limits::TICKS - self.now() {
+            return Err(Error::input(
+                format!("a run has at most {} ticks", limits::TICKS),
+                "ask for fewer",
+            ));
+        }
+        let pool = self.pool.clone();
+        pool.enter(|| (0..ticks).try_for_each(|_| self.timed_tick(&pool)))
     }
 
-    /// Runs the rest of the scene's ticks.
+    /// Runs the rest of the scene's ticks, or until its `run.until` holds.
     pub fn run(&mut self) -> Result<(), Error> {
-        self.advance(self.ticks_left())
+        self.run_watched(|_| Ok(true))
     }
 
     /// Runs the rest of the scene's ticks as a test. It stops with an error at the first tick at
     /// which a condition of `[expect]` fails, a body is inside something, or scent goes missing.
     pub fn run_checked(&mut self) -> Result<(), Error> {
         self.check()?;
-        self.advance_watched(self.ticks_left(), Self::check)
+        self.run_watched(|simulation| simulation.check().map(|()| true))
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -149,32 +162,37 @@ impl Simulation {
     }
 
     pub(crate) fn ticks_left(&self) -> u64 {
-        self.model.scene.run.ticks.saturating_sub(self.now())
+        if self.observer.has_ended {
+            0
+        } else {
+            self.model.scene.run.ticks.saturating_sub(self.now())
+        }
     }
 
-    /// Calls `watch` after each tick, and stops at its first error.
-    pub(crate) fn advance_watched(
+    /// Runs to the end. Calls `watch` after each tick, which says whether to go on.
+    pub(crate) fn run_watched(
         &mut self,
-        ticks: u64,
-        mut watch: impl FnMut(&Self) -> Result<(), Error> + Send,
+        mut watch: impl FnMut(&Self) -> Result<bool, Error> + Send,
     ) -> Result<(), Error> {
-        if ticks > limits::TICKS - self.now() {
-            return Err(Error::input(
-                format!("a run has at most {} ticks", limits::TICKS),
-                "ask for fewer",
-            ));
-        }
         let pool = self.pool.clone();
         pool.enter(|| {
-            (0..ticks).try_for_each(|_| {
-                if self.fault.is_none() {
-                    let start = Instant::now();
-                    self.fault = contained(|| self.tick(&pool)).err();
-                    self.stepping += start.elapsed();
+            while self.ticks_left() > 0 {
+                self.timed_tick(&pool)?;
+                if !watch(self)? {
+                    break;
                 }
-                self.fault.clone().map_or_else(|| watch(self), Err)
-            })
+            }
+            Ok(())
         })
+    }
+
+    fn timed_tick(&mut self, pool: &Pool) -> Result<(), Error> {
+        if self.fault.is_none() {
+            let start = Instant::now();
+            self.fault = contained(|| self.tick(pool)).err();
+            self.stepping += start.elapsed();
+        }
+        self.fault.clone().map_or(Ok(()), Err)
     }
 }
 

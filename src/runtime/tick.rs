@@ -1,7 +1,7 @@
 //! A tick, phase by phase.
 
 use super::{Simulation, clock};
-use crate::actor::{Automaton, Batch, Outcome};
+use crate::actor::{Batch, Outcome};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::pool::Pool;
 use std::ops::Range;
@@ -110,18 +110,10 @@ impl Simulation {
         self.observer.observe(&self.model, self.environment.view());
         for deed in self.script.due(&self.model, &self.observer, self.environment.view())? {
             if let Some(model) = self.model.perform(&deed, &mut self.environment, pool)? {
-                let rebound = self
-                    .automata
-                    .iter()
-                    .zip(&model.programs)
-                    .map(|(old, program)| old.rebound(program.clone()));
-                self.automata = rebound
-                    .collect::<Result<Vec<Automaton>, _>>()
-                    .map_err(|fault| model.scene.sources.fault(fault.into()))?;
-                self.model = model;
+                self.adopt(model)?;
             }
             self.take_census(pool);
         }
-        Ok(())
+        self.observer.judge_end(&self.model, self.environment.view())
     }
 }

@@ -51,6 +51,8 @@ pub struct Scene {
     pub events: Vec<Event>,
     pub always: Vec<Formula>,
     pub finally: Vec<Formula>,
+    /// The condition that ends the run early.
+    pub until: Option<Formula>,
 }
 
 impl Scene {
@@ -75,7 +77,7 @@ impl Scene {
         reader.learn_names(&top);
         reader.params(&top);
         let (world, dt) = reader.world(&top);
-        let run = reader.run(&top);
+        let (run, until) = reader.run(&top);
         // Every later number depends on these, so their errors would only be repeated.
         if !reader.errors.is_empty() {
             return Err(sources.error(reader.errors));
@@ -112,6 +114,7 @@ impl Scene {
             events,
             always,
             finally,
+            until,
         })
     }
 

@@ -3,6 +3,7 @@
 use super::document::{Data, Item};
 use super::quantity::Rule;
 use super::reader::{Reader, Table};
+use super::script::Formula;
 use crate::diagnostic::suggest_or_list;
 use crate::lang::Target;
 use crate::limits;
@@ -152,14 +153,14 @@ impl Reader<'_> {
         (self.world, dt)
     }
 
-    pub fn run(&mut self, top: &Table<'_>) -> Run {
-        let table = self.table(top.get("run"), &["ticks", "seed", "warmup"]);
+    pub fn run(&mut self, top: &Table<'_>) -> (Run, Option<Formula>) {
+        let table = self.table(top.get("run"), &["ticks", "seed", "warmup", "until"]);
         let ticks = self.count(table.get("ticks"), limits::TICKS).unwrap_or(1000);
-        Run {
-            ticks,
-            seed: self.seed,
-            warmup: self.count(table.get("warmup"), limits::TICKS).unwrap_or(0),
-        }
+        let warmup = self.count(table.get("warmup"), limits::TICKS).unwrap_or(0);
+        let until = table.get("until").and_then(|entry| {
+            Some(Formula { expression: self.expression(entry.item)?, site: entry.site })
+        });
+        (Run { ticks, seed: self.seed, warmup }, until)
     }
 
     /// Solids and scent need a world that voxels can number, and that wraps at a voxel's face.

@@ -30,11 +30,11 @@ pub struct Cloud {
     pub spare: Vec<Layer>,
     /// The voxels of these chunks that are in the world.
     pub voxels: u64,
-    directory: FxHashMap<IVec3, u32>,
+    pub(super) directory: FxHashMap<IVec3, u32>,
     /// Chunks that may have a door to a missing neighbour.
-    frontier: Vec<u32>,
+    pub(super) frontier: Vec<u32>,
     /// The chunks before this are in spatial order. Newer ones follow.
-    sorted: usize,
+    pub(super) sorted: usize,
 }
 
 impl Cloud {

@@ -19,14 +19,14 @@ const TIDY_EVERY: u64 = 16;
 
 /// Every call on one field must be given the same solids.
 pub struct Field {
-    whole: Cloud,
+    pub(super) whole: Cloud,
     /// Each contributor's own part, moved as the whole is, if contributors are tracked.
-    shares: Option<BTreeMap<u32, Cloud>>,
-    chunks_in_shares: usize,
-    period: Option<IVec3>,
+    pub(super) shares: Option<BTreeMap<u32, Cloud>>,
+    pub(super) chunks_in_shares: usize,
+    pub(super) period: Option<IVec3>,
     /// All but `present`, which is added up when it is asked for.
-    ledger: Ledger,
-    sub_steps: u64,
+    pub(super) ledger: Ledger,
+    pub(super) sub_steps: u64,
 }
 
 impl Field {

@@ -6,6 +6,7 @@ mod kernel;
 mod ledger;
 mod physics;
 mod prefetch;
+mod saving;
 mod site;
 #[cfg(test)]
 mod tests;

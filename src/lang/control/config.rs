@@ -5,7 +5,7 @@ use crate::lang::program::{Channel, Program, Renaming, Term, TermId};
 use crate::lang::types::Type;
 
 /// Kept in a normal form, so that a loop through `|` and `\` comes back to the same value.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Config {
     /// A sequential process. Its slot names its locals and keys its draws.
     Component {

@@ -12,7 +12,7 @@ use std::ops::Range;
 /// Covers the rounding of a distance that is worked out in `f32`.
 const MARGIN: f64 = 1.0 + 1e-6;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Grid {
     origin: DVec3,
     per_metre: DVec3,

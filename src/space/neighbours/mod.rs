@@ -13,7 +13,7 @@ pub use sort::Sorter;
 use glam::DVec3;
 
 /// Positions, a column for each axis. In a plane the z column is empty.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Points(pub [Vec<f64>; 3]);
 
 impl Points {

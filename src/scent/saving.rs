@@ -1,0 +1,67 @@
+//! Saving a scent between two ticks.
+
+use super::cloud::Cloud;
+use super::kernel::Layer;
+use super::{Field, Ledger};
+use crate::archive::{Misfit, Restorer, Saver, fits};
+use crate::space::Solids;
+
+impl Field {
+    pub fn save(&self, saver: &mut Saver) {
+        let Self { period: _, whole, shares, chunks_in_shares, ledger, sub_steps } = self;
+        let Ledger { present: _, emitted, decayed, escaped, pruned } = ledger;
+        saver.put(&(chunks_in_shares, sub_steps, emitted, decayed, escaped, pruned));
+        whole.save(saver);
+        saver.put(&shares.iter().flatten().map(|(id, _)| id).collect::<Vec<_>>());
+        shares.iter().flatten().for_each(|(_, share)| share.save(saver));
+    }
+
+    pub fn restore(&mut self, restorer: &mut Restorer<'_>, solids: &Solids) -> Result<(), Misfit> {
+        let Ledger { present: _, emitted, decayed, escaped, pruned } = &mut self.ledger;
+        (self.chunks_in_shares, self.sub_steps, *emitted, *decayed, *escaped, *pruned) =
+            restorer.take()?;
+        self.whole = self.whole.restored(restorer, solids)?;
+        for id in restorer.take::<Vec<u32>>()? {
+            self.shares.as_mut().ok_or(Misfit)?.insert(id, self.whole.restored(restorer, solids)?);
+        }
+        Ok(())
+    }
+}
+
+impl Cloud {
+    /// Adding the chunks again in the pool's order gives back all that is not saved.
+    fn save(&self, saver: &mut Saver) {
+        let Self {
+            world: _,
+            depth: _,
+            links: _,
+            spare: _,
+            voxels: _,
+            directory: _,
+            sorted: _,
+            sites,
+            is_scented,
+            layers,
+            frontier,
+        } = self;
+        saver.put(&sites.iter().map(|site| site.coordinate).collect::<Vec<_>>());
+        saver.put(&(is_scented, frontier));
+        for layer in layers {
+            let holds_any = layer.0.as_flattened().iter().any(|value| value.to_bits() != 0);
+            saver.put(&holds_any.then_some(&layer.0));
+        }
+    }
+
+    /// Another cloud in this one's world.
+    fn restored(&self, restorer: &mut Restorer<'_>, solids: &Solids) -> Result<Self, Misfit> {
+        let mut cloud = Self::new(self.world);
+        for coordinate in restorer.take::<Vec<_>>()? {
+            cloud.reach(solids, coordinate, crate::limits::SCENT_CHUNKS).map_err(|_| Misfit)?;
+        }
+        (cloud.is_scented, cloud.frontier) = restorer.take()?;
+        for layer in &mut cloud.layers {
+            *layer = restorer.take::<Option<_>>()?.map_or(Layer::EMPTY, Layer);
+        }
+        fits(cloud.is_scented.len() == cloud.len()).map(|()| cloud)
+    }
+}
