@@ -4,11 +4,13 @@ use super::Checker;
 use crate::diagnostic::Span;
 use crate::lang::expr::{Binder, Expr, Form, Reduction};
 use crate::lang::syntax::{Argument, Name};
-use crate::lang::types::Type;
+use crate::lang::types::{Member, Type};
 use std::sync::Arc;
 
 pub const REDUCTIONS: [&str; 11] =
     ["sum", "mean", "min", "max", "count", "any", "all", "nearest", "argmin", "argmax", "rank"];
+
+const GROUP: Type = Type::Group(Member::Actor);
 
 /// `value for member in group if filter`, checked. A bare group is `each for each in group`.
 pub struct Comprehension {
@@ -22,10 +24,10 @@ pub struct Comprehension {
 impl Checker<'_> {
     pub(super) fn comprehension(&mut self, argument: &Argument) -> Comprehension {
         let Some(over) = &argument.over else {
-            let group = self.expression(&argument.value);
+            let group = self.hoping_for(&argument.value, GROUP);
             return self.whole(group);
         };
-        let group = self.expression(&over.group);
+        let group = self.hoping_for(&over.group, GROUP);
         let mut each = self.whole(group);
         self.scope.push((over.member.text.clone(), each.member.clone()));
         self.members.push(each.binder);

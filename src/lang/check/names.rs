@@ -122,7 +122,13 @@ impl<'a> Checker<'a> {
                 ),
             };
         }
-        let found = self.setting_of_scene(name, span).or_else(|| self.word(name, span));
+        // A scene may well have a kind and a param of one name: `count = "sheep"`.
+        let is_kind =
+            matches!(wanted, Type::Group(_) | Type::Kind) && self.vocabulary.target(name).is_some();
+        let found = self
+            .setting_of_scene(name, span)
+            .filter(|_| !is_kind)
+            .or_else(|| self.word(name, span));
         found
             .or_else(|| self.name_in_scene(name, span, wanted))
             .unwrap_or_else(|| self.not_found(name, span, wanted))

@@ -1,0 +1,96 @@
+//! The compiled engine against the reference interpreter.
+
+use super::programs::{generate, scene};
+use crate::{Engine, Error, Options, Simulation, Vectors};
+use proptest::{prelude::*, test_runner::RngSeed};
+
+/// The hash after each tick, or the fault that ended the run.
+fn history(scene: &str, spec: &str, options: &Options) -> (Vec<Result<String, Error>>, Simulation) {
+    let files = [("scene.toml", scene), ("spec.act", spec)];
+    let mut simulation =
+        Simulation::from_texts(&files, options).unwrap_or_else(|error| panic!("{error}\n{spec}"));
+    let hashes = (0..simulation.ticks_left())
+        .map(|_| simulation.step().map(|()| simulation.state_hash()))
+        .collect();
+    (hashes, simulation)
+}
+
+fn assert_engines_agree(scene: &str, spec: &str, vectors: Vectors, threads: usize) -> Simulation {
+    let (expected, _) = history(scene, spec, &Options::new().threads(1).engine(Engine::Reference));
+    let (found, compiled) = history(scene, spec, &Options::new().threads(threads).vectors(vectors));
+    assert_eq!(found, expected, "{spec}");
+    assert_eq!(
+        compiled.slow_batches, 0,
+        "the compiled code saw a fault where there is none:\n{spec}"
+    );
+    compiled
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(2), failure_persistence: None, max_shrink_iters: 0, ..ProptestConfig::default() })]
+
+    #[test]
+    fn compiled_equals_interpreted(
+        seed in any::<u64>(),
+        vectors in prop::sample::select(&[Vectors::Widest, Vectors::Avx2, Vectors::Baseline][..]),
+        threads in 1..4usize,
+    ) {
+        assert_engines_agree(&scene(seed), &generate(seed), vectors, threads);
+    }
+}
+
+#[test]
+fn generated_programs_live_die_and_mostly_run_to_the_end() {
+    let runs: Vec<_> = (0..40)
+        .map(|seed| history(&scene(seed), &generate(seed), &Options::new().threads(1)).1)
+        .collect();
+    let count = |test: fn(&Simulation) -> bool| runs.iter().filter(|run| test(run)).count();
+    assert!(count(|run| run.now() == 8) >= 30);
+    assert!(count(|run| run.environment.ids_used > 82) >= 5);
+    assert!(count(|run| run.environment.living() < run.environment.ids_used as usize) >= 5);
+}
+
+#[test]
+fn both_engines_have_the_same_faults() {
+    let values = [
+        "1 / (id - 50)",
+        "0 / (id - 50)",
+        "sqrt(49 - id)",
+        "log(abs(id - 50))",
+        "id % (id - 50)",
+        "2147483598 + id",
+        "-2147483599 - id",
+        "id * 43000000",
+        "floor(id * 4.3e7)",
+        "1e37 * id * 0.7",
+        "nobody.mass",
+        "(if id == 50 then nobody else self).distance",
+        "min(o.mass for o in others if id != 50)",
+        "sum(1 / (o.id - 50) for o in others)",
+        "sum(1000000000 for o in others)",
+    ];
+    for value in values {
+        let spec = format!(
+            "var x = 0.0\nMain = near(bug, 3)?others.set(x: {value}).tick.Main else tick.Main"
+        );
+        assert_eq!(
+            assert_engines_agree(
+                &scene(0).replace("params = { pace = 'uniform(0, 2)' }", ""),
+                &spec,
+                Vectors::Widest,
+                2
+            )
+            .now(),
+            0,
+            "{value}"
+        );
+    }
+}
+
+#[test]
+fn groups_larger_than_a_column_are_summed_alike() {
+    let scene =
+        "[world]\nsize = [9, 9, 9]\n[run]\nticks = 2\n[actors.bug]\nspec = 'spec.act'\ncount = 700";
+    let spec = "var place = 0\nMain = near(bug, 99)?all.move!(mean(o.offset for o in all) / 9).set(place: rank(o.position.x for o in all)).tick.Main";
+    assert_eq!(assert_engines_agree(scene, spec, Vectors::Widest, 2).now(), 2);
+}
