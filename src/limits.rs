@@ -15,6 +15,18 @@ pub const SHAPES: usize = 1_000_000;
 pub const SOLID_CHUNKS: usize = 4 << 20;
 /// Tests of a shape against a block of voxels, in finding the chunks that hold solid.
 pub const SCAN_TESTS: usize = 64 << 20;
+/// Bytes in a mesh file, and in the buffers of a glTF together.
+pub const MESH_FILE_BYTES: u64 = 1 << 30;
+/// Triangles in a mesh file with its instances written out, and in a scene's files together.
+pub const TRIANGLES: usize = 10_000_000;
+/// Triangles in a scene, counting each use of a mesh.
+pub const PLACED_TRIANGLES: usize = 500_000_000;
+/// Corners of one face of a mesh.
+pub const FACE_CORNERS: usize = 1 << 14;
+/// The size of a coordinate in a mesh file.
+pub const MESH_COORDINATE: f64 = 1e15;
+/// Cubes in a MagicaVoxel file, with its instances written out.
+pub const VOX_CUBES: usize = 1 << 28;
 /// Times that a ray or one step of a body is followed round a wrapped world with solids.
 pub const LAPS: u32 = 256;
 /// Chunks of 8³ voxels that hold one scent.

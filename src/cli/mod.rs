@@ -4,6 +4,7 @@ mod formal;
 mod output;
 mod run;
 mod test;
+mod voxelize;
 
 use crate::diagnostic::ErrorKind;
 use clap::{Parser, Subcommand};
@@ -25,6 +26,7 @@ struct Arguments {
 enum Command {
     Run(run::Command),
     Test(test::Command),
+    Voxelize(voxelize::Command),
     #[command(flatten)]
     Formal(formal::Command),
 }
@@ -36,6 +38,7 @@ pub fn main() -> ExitCode {
     let outcome = match arguments.command {
         Command::Run(command) => command.execute(&output),
         Command::Test(command) => command.execute(&output),
+        Command::Voxelize(command) => command.execute(&output),
         Command::Formal(command) => command.execute(&output),
     };
     let status = outcome.unwrap_or_else(|error| {

@@ -3,6 +3,7 @@
 mod air;
 mod document;
 mod kinds;
+pub mod mesh;
 mod quantity;
 mod reader;
 mod script;
@@ -19,11 +20,10 @@ pub use world::Run;
 
 use crate::diagnostic::{Diagnostic, Error, FileId, Sources, Span};
 use crate::lang::{Spec, Vocabulary, syntax::Name};
-use crate::limits;
 use crate::pool::Pool;
 use crate::space::{Node, Solids, World};
 use reader::Reader;
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 const SECTIONS: [&str; 12] = [
     "params", "world", "run", "scents", "sources", "probes", "solids", "groups", "actors",
@@ -45,6 +45,9 @@ pub struct Scene {
     pub probes: Vec<Probe>,
     pub solids: Vec<Arc<Node>>,
     solid_spans: Vec<Span>,
+    /// The mesh files that were read, and the buffers of each glTF among them.
+    pub meshes: Vec<PathBuf>,
+    library: mesh::Library,
     pub materials: Vec<Material>,
     pub kinds: Vec<Kind>,
     pub metrics: Vec<(Name, Formula)>,
@@ -58,7 +61,7 @@ pub struct Scene {
 impl Scene {
     pub fn read(mut sources: Sources, document: Document) -> Result<Self, Error> {
         let prelude = Arc::new(Spec::prelude(&mut sources));
-        Self::read_with(sources, document, prelude)
+        Self::read_with(sources, document, prelude, mesh::Library::default())
     }
 
     /// The same scene with some values changed.
@@ -68,10 +71,15 @@ impl Scene {
             .iter()
             .try_for_each(|change| document.change(change))
             .map_err(|error| self.sources.error(vec![error]))?;
-        Self::read_with(self.sources.clone(), document, self.prelude.clone())
+        Self::read_with(self.sources.clone(), document, self.prelude.clone(), self.library.closed())
     }
 
-    fn read_with(sources: Sources, document: Document, prelude: Arc<Spec>) -> Result<Self, Error> {
+    fn read_with(
+        sources: Sources,
+        document: Document,
+        prelude: Arc<Spec>,
+        mut library: mesh::Library,
+    ) -> Result<Self, Error> {
         let mut reader = Reader::new(&prelude);
         let top = reader.table(Some(document.root()), &SECTIONS);
         reader.learn_names(&top);
@@ -84,7 +92,7 @@ impl Scene {
         }
         let (scents, emitters, probes) =
             (reader.scents(&top, dt), reader.sources(&top), reader.probes(&top));
-        let (solids, solid_spans, materials) = reader.solids(&top);
+        let (solids, solid_spans, materials) = reader.solids(&top, &sources, &mut library);
         let (kinds, metrics, events) =
             (reader.kinds(&top), reader.metrics(&top), reader.events(&top));
         let (always, finally) = reader.expectations(&top);
@@ -108,6 +116,8 @@ impl Scene {
             probes,
             solids,
             solid_spans,
+            meshes: library.files(),
+            library,
             materials,
             kinds,
             metrics,
@@ -123,17 +133,9 @@ impl Scene {
     }
 
     pub fn scan_solids(&self, pool: &Pool) -> Result<Solids, Error> {
-        Solids::build(self.world, &self.solids, pool).map_err(|too_large| {
-            let message = format!(
-                "this solid is too far out, or takes more than {} chunks of 8³ voxels",
-                limits::SOLID_CHUNKS
-            );
-            let hint = "use larger voxels, or make it smaller or hollow";
-            self.sources.error(vec![Diagnostic::new(
-                self.solid_spans[too_large.root],
-                message,
-                hint,
-            )])
+        Solids::build(self.world, &self.solids, pool).map_err(|refusal| {
+            let mesh::Flaw { message, hint } = mesh::explain(&refusal.cause, self.world);
+            self.sources.error(vec![Diagnostic::new(self.solid_spans[refusal.root], message, hint)])
         })
     }
 }

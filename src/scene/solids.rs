@@ -1,18 +1,22 @@
 //! `[[solids]]` and `[groups]`: the scene graph.
 
 use super::document::Data;
+use super::mesh::Library;
 use super::quantity::Rule;
 use super::reader::{Entry, Reader, Table};
-use crate::diagnostic::Span;
+use crate::diagnostic::{FileId, Sources, Span};
 use crate::lang::syntax::Name;
 use crate::limits;
-use crate::space::{Node, Shape, placement};
+use crate::space::{Node, Shape, Up, placement};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-const COMMON_KEYS: [&str; 10] =
-    ["name", "shape", "group", "at", "rotate", "scale", "cut", "colour", "glass", "children"];
+const COMMON_KEYS: [&str; 11] = [
+    "name", "shape", "mesh", "group", "at", "rotate", "scale", "cut", "colour", "glass", "children",
+];
+
+const MESH_KEYS: [&str; 2] = ["up", "fill"];
 
 /// Each shape, with the keys that it adds.
 const SHAPES: [(&str, &[&str]); 9] = [
@@ -40,6 +44,12 @@ pub struct Material {
 
 struct Graph<'r, 'a, 'e> {
     reader: &'r mut Reader<'a>,
+    sources: &'r Sources,
+    /// The scene's file, from whose folder a mesh's path starts.
+    file: FileId,
+    library: &'r mut Library,
+    /// Whether the node being read is a cut, or part of one.
+    is_cutting: bool,
     groups: Vec<(&'e Name, Entry<'e>)>,
     /// The groups being written out.
     open: Vec<usize>,
@@ -49,10 +59,19 @@ struct Graph<'r, 'a, 'e> {
 }
 
 impl Reader<'_> {
-    pub fn solids(&mut self, top: &Table<'_>) -> (Vec<Arc<Node>>, Vec<Span>, Vec<Material>) {
+    pub fn solids(
+        &mut self,
+        top: &Table<'_>,
+        sources: &Sources,
+        library: &mut Library,
+    ) -> (Vec<Arc<Node>>, Vec<Span>, Vec<Material>) {
         let (roots, groups) = (self.list(top.get("solids")), self.named(top.get("groups")));
         let mut graph = Graph {
             reader: self,
+            sources,
+            file: top.span().file,
+            library,
+            is_cutting: false,
             groups,
             open: Vec::new(),
             materials: Vec::new(),
@@ -105,11 +124,11 @@ impl<'e> Graph<'_, '_, 'e> {
         } else {
             None
         };
-        let table = reader.table(
-            Some(entry),
-            &[&COMMON_KEYS[..], shape.map_or(&[][..], |shape| shape.1)].concat(),
-        );
-        if table.get("group").is_none() && table.get("children").is_none() {
+        let is_mesh = entry.item.get("mesh").is_some();
+        let own_keys = shape.map_or(if is_mesh { &MESH_KEYS[..] } else { &[] }, |shape| shape.1);
+        let table = reader.table(Some(entry), &[&COMMON_KEYS[..], own_keys].concat());
+        reader.exclusive(&table, "shape", "mesh");
+        if !is_mesh && table.get("group").is_none() && table.get("children").is_none() {
             reader.required(&table, "shape");
         }
         let cut = reader.flag(table.get("cut")).unwrap_or(false);
@@ -124,11 +143,15 @@ impl<'e> Graph<'_, '_, 'e> {
         let shape = shape.map_or(Some(Shape::Group), |(name, _)| reader.shape(name, &table));
         let transform = reader.transform(&table);
         let material = reader.material(&table, parent);
+        let was_cutting = self.is_cutting;
+        self.is_cutting |= cut;
+        let shape = if is_mesh { self.mesh(&table) } else { shape };
         let mut children: Vec<_> =
             self.group(table.get("group"), &material, depth).into_iter().collect();
         for child in self.reader.list(table.get("children")) {
             children.extend(self.node(child, &material, depth + 1));
         }
+        self.is_cutting = was_cutting;
         Some(Arc::new(Node {
             shape: shape?,
             wall,
@@ -137,6 +160,21 @@ impl<'e> Graph<'_, '_, 'e> {
             material: self.number(material, entry.span())?,
             children,
         }))
+    }
+
+    fn mesh(&mut self, table: &Table<'_>) -> Option<Shape> {
+        let reader = &mut *self.reader;
+        let up =
+            reader.choice(table.get("up"), "up axis", &["y", "z"]).map(|axis| [Up::Y, Up::Z][axis]);
+        let fill = reader.flag(table.get("fill")).unwrap_or(self.is_cutting);
+        if self.is_cutting && !fill {
+            let message = "a bare surface has no thickness, so it would cut nothing";
+            return reader.error(table.get("fill")?.span(), message, "remove `fill = false`");
+        }
+        let Name { text, span } = reader.text(table.get("mesh"))?;
+        let mesh = self.library.get(self.sources.beside(self.file, &text));
+        mesh.and_then(|mesh| mesh.shape(up, fill))
+            .map_or_else(|flaw| reader.error(span, flaw.message, flaw.hint), Some)
     }
 
     fn group(

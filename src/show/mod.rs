@@ -2,5 +2,7 @@
 
 mod picture;
 mod portrait;
+mod preview;
 
 pub use portrait::Portrait;
+pub use preview::preview;

@@ -56,6 +56,16 @@ impl Directory {
         (place != NONE).then_some(place as usize)
     }
 
+    pub fn memory_bytes(&self) -> usize {
+        match self {
+            Self::Table { places, .. } => size_of_val(places.as_slice()),
+            Self::Hashed { places, occupied } => {
+                let cubes: usize = occupied.iter().map(FxHashSet::capacity).sum();
+                places.capacity() * size_of::<(IVec3, u32)>() + cubes * size_of::<IVec3>()
+            }
+        }
+    }
+
     /// Around a missing chunk, the aligned cube of two to this power chunks is empty too.
     #[inline(always)]
     pub fn empty_level(&self, coordinate: IVec3) -> u32 {

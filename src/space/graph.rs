@@ -1,5 +1,6 @@
 //! The scene graph: shapes under nested transforms.
 
+use super::{Bounds, Triangles};
 use glam::{DAffine3, DMat3, DVec3};
 use std::sync::Arc;
 
@@ -41,12 +42,40 @@ pub enum Shape {
         points: Vec<DVec3>,
         faces: Vec<Vec<usize>>,
     },
+    /// An imported surface, about its file's origin.
+    Mesh {
+        triangles: Arc<Triangles>,
+        up: Up,
+        filled: bool,
+    },
     /// A box in which each voxel is solid with a chance of `share`.
     Scatter {
         size: DVec3,
         share: f64,
         seed: u64,
     },
+}
+
+/// The axis of a mesh file that points up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Up {
+    Y,
+    Z,
+}
+
+impl Up {
+    /// The turn about x that brings it to z.
+    pub(super) fn upright(self) -> DAffine3 {
+        match self {
+            Self::Y => DAffine3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y, DVec3::ZERO),
+            Self::Z => DAffine3::IDENTITY,
+        }
+    }
+
+    /// A box after that turn, with no rounding.
+    pub fn upright_bounds(self, bounds: Bounds) -> Bounds {
+        Bounds::of([bounds.low, bounds.high].map(|corner| self.upright().transform_point3(corner)))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

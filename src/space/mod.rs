@@ -6,17 +6,20 @@ mod directory;
 mod graph;
 pub mod neighbours;
 mod rays;
+mod regions;
 mod scan;
 mod solids;
 mod surfaces;
 mod sweep;
 #[cfg(test)]
 pub mod tests;
+mod triangles;
 mod world;
 
 pub use bounds::Bounds;
-pub use graph::{Node, Shape, placement};
+pub use graph::{Node, Shape, Up, placement};
 pub use rays::Entry;
-pub use scan::TooLarge;
+pub use scan::{Cause, Refusal, Unseen};
 pub use solids::Solids;
+pub use triangles::{Triangle, Triangles};
 pub use world::{Boundary, World};

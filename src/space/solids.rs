@@ -2,7 +2,7 @@
 
 use super::chunk::{self, EDGE, Mask, VOLUME};
 use super::directory::Directory;
-use super::{Bounds, Node, TooLarge, World, scan};
+use super::{Bounds, Node, Refusal, World, scan};
 use crate::pool::Pool;
 use glam::{DVec3, IVec3};
 use std::{ops::ControlFlow, sync::Arc};
@@ -20,7 +20,7 @@ pub struct Solids {
 
 pub(super) struct SolidChunk {
     pub solid: Mask,
-    coordinate: IVec3,
+    pub coordinate: IVec3,
     /// Of every voxel, until a second one comes.
     material: u16,
     mixed: Option<Box<[u16; VOLUME]>>,
@@ -63,8 +63,9 @@ impl SolidChunk {
 }
 
 impl Solids {
-    pub fn build(world: World, roots: &[Arc<Node>], pool: &Pool) -> Result<Self, TooLarge> {
-        let chunks = scan::convert(world, roots, pool)?;
+    pub fn build(world: World, roots: &[Arc<Node>], pool: &Pool) -> Result<Self, Refusal> {
+        let mut chunks = scan::convert(world, roots, pool)?;
+        chunks.shrink_to_fit();
         let extent = chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.union(chunk.extent()));
         let coordinates: Vec<_> = chunks.iter().map(|chunk| chunk.coordinate).collect();
         let (low, high) =
@@ -80,6 +81,14 @@ impl Solids {
 
     pub fn voxel_count(&self) -> u64 {
         self.chunks.iter().map(|chunk| u64::from(chunk.solid.count())).sum()
+    }
+
+    /// What the chunks and their directory take.
+    pub fn memory_bytes(&self) -> usize {
+        let mixed = self.chunks.iter().filter(|chunk| chunk.mixed.is_some()).count();
+        self.chunks.capacity() * size_of::<SolidChunk>()
+            + mixed * size_of::<[u16; VOLUME]>()
+            + self.directory.memory_bytes()
     }
 
     /// The tightest box around the solid voxels, in voxels.

@@ -1,9 +1,10 @@
 //! From the scene graph to a list of placed shapes, each with the cuts that apply to it.
 
 use super::convex::Convex;
+use super::imported::Imported;
 use super::mesh::Mesh;
 use super::primitive::{Form, Primitive};
-use super::{TooLarge, paint::TRIM};
+use super::{Cause, Refusal, paint::TRIM};
 use crate::limits;
 use crate::math::{Key, Stream};
 use crate::space::{Bounds, Node, Shape, World};
@@ -30,13 +31,22 @@ pub struct Pieces {
 }
 
 impl Pieces {
-    pub fn new(world: World, roots: &[Arc<Node>]) -> Result<Self, TooLarge> {
-        let mut walk =
-            Walk { world, pieces: Self::default(), meshes: FxHashMap::default(), shapes: 0 };
+    pub fn new(world: World, roots: &[Arc<Node>]) -> Result<Self, Refusal> {
+        let mut walk = Walk {
+            world,
+            pieces: Self::default(),
+            meshes: FxHashMap::default(),
+            shapes: 0,
+            triangles: 0,
+        };
         let to_voxels = DAffine3::from_scale(DVec3::splat(1.0 / world.voxel));
         for (root, node) in roots.iter().enumerate().filter(|(_, node)| !node.cut) {
             let mut found = Vec::new();
-            walk.visit(node, to_voxels, None, 0, &mut found).ok_or(TooLarge { root })?;
+            walk.visit(node, to_voxels, None, 0, &mut found)
+                .ok_or(Refusal { root, cause: Cause::TooLarge })?;
+            if walk.triangles > limits::PLACED_TRIANGLES {
+                return Err(Refusal { root, cause: Cause::TooManyTriangles });
+            }
             walk.pieces.solid.extend(found.into_iter().rev().map(|piece| (root, piece)));
         }
         Ok(walk.pieces)
@@ -60,6 +70,7 @@ struct Walk {
     /// By the address of the node, so that a group's copies share one.
     meshes: FxHashMap<*const Node, Arc<Mesh>>,
     shapes: usize,
+    triangles: usize,
 }
 
 impl Walk {
@@ -104,6 +115,11 @@ impl Walk {
         if let Shape::Line { points } = &node.shape {
             return self.segments(points.windows(2).map(|pair| (place(&pair[0]), place(&pair[1]))));
         }
+        if let Shape::Mesh { triangles, up, filled } = &node.shape {
+            self.triangles = self.triangles.saturating_add(triangles.count());
+            let mesh = Imported { triangles: Arc::clone(triangles), up: *up, filled: *filled };
+            return Some(vec![Primitive::new(Form::Imported(mesh), transform * up.upright())?]);
+        }
         let Some(form) = self.form(node, transform).filter(|form| !form.bounds().is_empty()) else {
             return Some(Vec::new());
         };
@@ -129,7 +145,7 @@ impl Walk {
         let is_level = lies_in_plane(&[DVec3::ZERO, DVec3::X, DVec3::Y]);
         let thick = |height: f64| if is_level && height == 0.0 { tall } else { height };
         let outer = match &node.shape {
-            Shape::Group | Shape::Line { .. } => return None,
+            Shape::Group | Shape::Line { .. } | Shape::Mesh { .. } => return None,
             Shape::Box { size } | Shape::Scatter { size, .. } => {
                 Convex::Box { half: 0.5 * size.with_z(thick(size.z)) }
             }

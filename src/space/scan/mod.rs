@@ -6,6 +6,7 @@
 
 mod convex;
 mod flatten;
+mod imported;
 mod mesh;
 mod paint;
 mod primitive;
@@ -14,11 +15,11 @@ mod survey;
 
 use super::chunk::{self, EDGE, Mask};
 use super::solids::SolidChunk;
-use super::{Node, World};
+use super::{Bounds, Node, Up, World};
 use crate::pool::Pool;
 use dashmap::DashMap;
 use flatten::Pieces;
-use glam::{DVec3, IVec3};
+use glam::{DAffine3, DVec3, IVec3};
 use rustc_hash::FxBuildHasher;
 use std::sync::Arc;
 use survey::Survey;
@@ -26,11 +27,29 @@ use survey::Survey;
 const PIECES_PER_TASK: usize = 64;
 const CHUNKS_PER_TASK: usize = 64;
 
-/// The solids are past a limit: too many shapes or chunks, or too far from the origin.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TooLarge {
-    /// The root that went past it.
+/// Why the solids cannot be built.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Refusal {
+    /// The root that is to blame.
     pub root: usize,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// Too many shapes or chunks, or too far from the origin.
+    TooLarge,
+    TooManyTriangles,
+    NoVoxel(Box<Unseen>),
+}
+
+/// A mesh that takes no voxel, and where it was put, in metres.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unseen {
+    pub name: String,
+    pub up: Up,
+    pub bounds: Bounds,
+    pub with_other_up: Bounds,
 }
 
 /// The number of a piece that may reach a chunk, and the whole periods from the chunk to it.
@@ -41,12 +60,14 @@ pub(super) fn convert(
     world: World,
     roots: &[Arc<Node>],
     pool: &Pool,
-) -> Result<Vec<SolidChunk>, TooLarge> {
+) -> Result<Vec<SolidChunk>, Refusal> {
     let pieces = Pieces::new(world, roots)?;
     // Counting first refuses a scene before it has taken any memory.
     let mut count = Survey::new(world, &pieces);
     for (root, piece) in &pieces.solid {
-        count.chunks_of(piece, &mut |_, _| {}).ok_or(TooLarge { root: *root })?;
+        count
+            .chunks_of(piece, &mut |_, _| {})
+            .ok_or(Refusal { root: *root, cause: Cause::TooLarge })?;
     }
 
     let directory: DashMap<IVec3, Vec<Visit>, FxBuildHasher> = DashMap::default();
@@ -62,6 +83,7 @@ pub(super) fn convert(
     });
     let mut reached: Vec<_> = directory.into_iter().collect();
     reached.sort_unstable_by_key(|(coordinate, _)| chunk::spatial_order(*coordinate));
+    every_mesh_shows(world, &pieces, &reached)?;
 
     let painted = pool.map(reached.chunks_mut(CHUNKS_PER_TASK), |batch| {
         let chunks =
@@ -69,6 +91,31 @@ pub(super) fn convert(
         chunks.filter(|chunk| !chunk.solid.is_empty()).collect::<Vec<_>>()
     });
     Ok(painted.into_iter().flatten().collect())
+}
+
+/// Each mesh must take a voxel, even if a later solid then covers it.
+fn every_mesh_shows(
+    world: World,
+    pieces: &Pieces,
+    reached: &[(IVec3, Vec<Visit>)],
+) -> Result<(), Refusal> {
+    let mut unseen: Vec<_> =
+        pieces.solid.iter().map(|(_, piece)| piece.primitive.imported()).collect();
+    for (coordinate, visits) in reached {
+        for (number, shift) in visits {
+            unseen[*number].take_if(|_| {
+                let (corner, inside) =
+                    ((coordinate * EDGE).as_dvec3() + shift, world.voxels_of_chunk(*coordinate));
+                !paint::paint(pieces, &pieces.solid[*number].1, corner, inside, world.planar)
+                    .is_empty()
+            });
+        }
+    }
+    pieces.solid.iter().zip(unseen).try_for_each(|((root, piece), mesh)| {
+        let Some(mesh) = mesh else { return Ok(()) };
+        let placed = DAffine3::from_scale(DVec3::splat(world.voxel)) * piece.primitive.transform;
+        Err(Refusal { root: *root, cause: Cause::NoVoxel(Box::new(mesh.unseen(placed))) })
+    })
 }
 
 fn fill(world: World, pieces: &Pieces, coordinate: IVec3, visits: &mut [Visit]) -> SolidChunk {

@@ -41,13 +41,32 @@ pub fn paint(pieces: &Pieces, piece: &Piece, corner: DVec3, allowed: Mask, plana
     }
     let mut taken = Mask::EMPTY;
     for axis in 0..if planar { 2 } else { 3 } {
+        if let Some(mesh) = piece.primitive.imported() {
+            let crossings = mesh.cross_rows(piece.primitive.transform, corner, axis);
+            for row in crossings.chunk_by(|first, second| first.0 == second.0) {
+                let (mut first, number) = (IVec3::ZERO, row[0].0 as i32);
+                (first[(axis + 1) % 3], first[(axis + 2) % 3]) = (number % EDGE, number / EDGE);
+                mesh.spans_of(row, &mut painter.spans);
+                painter.along_row(&row_probe(corner, first, axis), first, axis, &mut taken);
+            }
+            continue;
+        }
         let mut last = top;
         last[axis] = 0;
         for first in chunk::coordinates(IVec3::ZERO, last) {
-            painter.along_row(corner, first, axis, &mut taken);
+            let probe = row_probe(corner, first, axis);
+            piece.primitive.spans(&probe, &mut painter.spans);
+            painter.along_row(&probe, first, axis, &mut taken);
         }
     }
     taken.and(allowed)
+}
+
+/// Through the centres of the row that starts at a chunk's voxel `first`.
+fn row_probe(corner: DVec3, first: IVec3, axis: usize) -> Probe {
+    let direction = DVec3::AXES[axis];
+    let origin = corner + first.as_dvec3() + 0.5 * (DVec3::ONE - direction);
+    Probe { origin, direction, length: EDGE }
 }
 
 struct Painter<'a> {
@@ -62,12 +81,8 @@ struct Painter<'a> {
 impl Painter<'_> {
     /// A span takes the voxels whose centres it covers, or else the one that holds its middle.
     /// So a step between two neighbouring voxels of air never passes through the shape.
-    fn along_row(&mut self, corner: DVec3, first: IVec3, axis: usize, taken: &mut Mask) {
-        let direction = DVec3::AXES[axis];
-        let origin = corner + first.as_dvec3() + 0.5 * (DVec3::ONE - direction);
-        let probe = Probe { origin, direction, length: EDGE };
-        self.piece.primitive.spans(&probe, &mut self.spans);
-        self.cut(&probe, FLUSH);
+    fn along_row(&mut self, probe: &Probe, first: IVec3, axis: usize, taken: &mut Mask) {
+        self.cut(probe, FLUSH);
         for &(start, end) in &self.spans {
             let (mut low, mut high) = ((start - 0.5).ceil(), (end - 0.5).floor());
             if low > high {

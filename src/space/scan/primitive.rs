@@ -1,6 +1,7 @@
 //! One shape, placed on the grid. Places here are in voxels.
 
 use super::convex::Convex;
+use super::imported::Imported;
 use super::mesh::Mesh;
 use super::probe::{Probe, Span, overlap};
 use crate::math::Key;
@@ -19,6 +20,7 @@ pub enum Form {
         mesh: Arc<Mesh>,
         wall: Option<f64>,
     },
+    Imported(Imported),
     /// From the origin along x. It has no inside: it takes each voxel that it passes through.
     Segment {
         length: f64,
@@ -39,6 +41,7 @@ impl Form {
         match self {
             Self::Convex { outer, .. } => outer.bounds(),
             Self::Mesh { mesh, .. } => mesh.bounds(),
+            Self::Imported(mesh) => mesh.triangles.bounds(),
             Self::Segment { length } => Bounds { low: DVec3::ZERO, high: DVec3::X * length },
         }
     }
@@ -63,21 +66,45 @@ impl Primitive {
     /// False only if the block is clear of the shape.
     pub fn meets(&self, block: Bounds) -> bool {
         self.bounds.meets(block) && {
-            let block = self.own(block);
+            let own = self.own(block);
             match &self.form {
                 Form::Convex { outer, cavity } => {
-                    outer.meets(block) && !cavity.is_some_and(|cavity| cavity.swallows(block))
+                    outer.meets(own) && !cavity.is_some_and(|cavity| cavity.swallows(own))
                 }
-                Form::Mesh { mesh, wall } => mesh.meets(block, *wall),
-                Form::Segment { .. } => self.form.bounds().meets(block),
+                Form::Mesh { mesh, wall } => mesh.meets(own, *wall),
+                Form::Imported(mesh) => {
+                    mesh.triangles.meets(self.transform, block)
+                        || self.holds(mesh, block) != Some(false)
+                }
+                Form::Segment { .. } => self.form.bounds().meets(own),
             }
         }
     }
 
     /// True only if the whole block is inside the shape.
     pub fn swallows(&self, block: Bounds) -> bool {
-        let Form::Convex { outer, cavity: None } = self.form else { return false };
-        self.thinning.is_none() && self.bounds.meets(block) && outer.swallows(self.own(block))
+        self.thinning.is_none()
+            && self.bounds.meets(block)
+            && match &self.form {
+                Form::Convex { outer, cavity: None } => outer.swallows(self.own(block)),
+                Form::Imported(mesh) if mesh.filled => {
+                    !mesh.triangles.meets(self.transform, block)
+                        && self.holds(mesh, block) == Some(true)
+                }
+                _ => false,
+            }
+    }
+
+    pub fn imported(&self) -> Option<&Imported> {
+        if let Form::Imported(mesh) = &self.form { Some(mesh) } else { None }
+    }
+
+    /// Whether a block that is clear of a mesh's surface is solid, if that can be told.
+    fn holds(&self, mesh: &Imported, block: Bounds) -> Option<bool> {
+        if !mesh.filled {
+            return Some(false);
+        }
+        mesh.triangles.holds(self.own(block).centre(), self.inverse.x_axis.length())
     }
 
     /// Fills `spans` with the stretches of the probe that are inside the shape.
@@ -99,6 +126,7 @@ impl Primitive {
                 }
             }
             Form::Mesh { mesh, wall } => mesh.spans(&own, *wall, spans),
+            Form::Imported(mesh) => mesh.spans(&own, spans),
             Form::Segment { .. } => {}
         }
         if let Some((key, share)) = self.thinning {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::space::TooLarge;
+use crate::space::{Cause, Refusal};
 use rustc_hash::FxHashSet;
 use std::f64::consts::PI;
 
@@ -246,7 +246,7 @@ fn a_scene_past_a_limit_is_refused_and_its_root_named() {
         let roots = [Arc::new(block([1.0; 3], DVec3::ZERO)), root];
         assert_eq!(
             Solids::build(UNBOUNDED, &roots, &Pool::serial()).err(),
-            Some(TooLarge { root: 1 })
+            Some(Refusal { root: 1, cause: Cause::TooLarge })
         );
     }
 }

@@ -1,0 +1,94 @@
+//! PLY, text and binary of either byte order.
+
+use super::{Flaw, Soup, file};
+use crate::limits;
+use glam::DVec3;
+use ply_rs_bw::parser::{ParseError, Parser, Reader};
+use ply_rs_bw::ply::{Encoding, Property, PropertyAccess, PropertyAccessResult};
+
+/// A vertex, a face, or something else of which nothing is kept.
+struct Element {
+    point: DVec3,
+    /// `None` unless the element lists whole numbers from 0.
+    corners: Option<Vec<u32>>,
+}
+
+impl PropertyAccess for Element {
+    fn new() -> Self {
+        Self { point: DVec3::NAN, corners: None }
+    }
+
+    fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
+        let number = match property {
+            Property::Double(number) => number,
+            Property::Int(number) => number.into(),
+            Property::UInt(number) => number.into(),
+            _ => property.to_f32_lossy().map_or(f64::NAN, f64::from),
+        };
+        match name {
+            "x" => self.point.x = number,
+            "y" => self.point.y = number,
+            "z" => self.point.z = number,
+            "vertex_indices" | "vertex_index" => self.corners = property.to_u32_list(),
+            _ => return PropertyAccessResult::Ignored,
+        }
+        PropertyAccessResult::Set
+    }
+}
+
+pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
+    let damaged = |cause: ParseError| Flaw::damaged(file::excerpt(&cause.to_string()));
+    let bytes = tidied(bytes);
+    let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(bytes.as_slice()));
+    let header = parser.read_header(&mut reader).map_err(damaged)?;
+    let (mut vertices, mut faces) = (Vec::new(), Vec::new());
+    for (name, kind) in header.elements.iter().filter(|(_, kind)| !kind.properties.is_empty()) {
+        if kind.count > reader.get_ref().len() {
+            let message =
+                format!("it promises {} of `{name}`, and is too short for that", kind.count);
+            return Err(Flaw::damaged(message));
+        }
+        let most = if name == "face" { limits::TRIANGLES } else { 3 * limits::TRIANGLES };
+        if kind.count > most {
+            return Err(Flaw::too_many(most, &format!("of `{name}`")));
+        }
+        let elements =
+            parser.read_payload_for_element(&mut reader, kind, &header).map_err(damaged)?;
+        match name.as_str() {
+            "vertex" => vertices = elements,
+            "face" => faces = elements,
+            _ => {}
+        }
+    }
+    let rest = *reader.get_ref();
+    if !rest.trim_ascii().is_empty() || (header.encoding != Encoding::Ascii && rest.len() > 2) {
+        return Err(Flaw::damaged("it holds more than its header promises"));
+    }
+    faces.into_iter().zip(1..).try_for_each(|(face, number): (Element, usize)| {
+        let point = |index: u32| vertices.get(index as usize).map(|vertex| vertex.point);
+        let corners: Option<Vec<_>> =
+            face.corners.and_then(|face| face.into_iter().map(point).collect());
+        soup.add_face(&corners.ok_or_else(|| {
+            let count = vertices.len();
+            Flaw::damaged(format!(
+                "face {number} has no `vertex_indices` among its {count} vertices"
+            ))
+        })?)
+    })
+}
+
+/// The file with its text made plain, and its binary part, if any, untouched.
+fn tidied(bytes: &[u8]) -> Vec<u8> {
+    let find = |word: &[u8]| bytes.windows(word.len()).take(1 << 20).position(|each| each == word);
+    let binary_start = find(b"format binary")
+        .and(find(b"\nend_header"))
+        .and_then(|end| Some(end + 2 + bytes[end + 1..].iter().position(|byte| *byte == b'\n')?));
+    let (text, binary) = bytes.split_at(binary_start.unwrap_or(bytes.len()));
+    let mut tidy = Vec::with_capacity(bytes.len() + 1);
+    for line in file::text(text).lines().map(str::trim).filter(|line| !line.is_empty()) {
+        tidy.extend_from_slice(line.as_bytes());
+        tidy.push(b'\n');
+    }
+    tidy.extend_from_slice(binary);
+    tidy
+}

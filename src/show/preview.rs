@@ -1,0 +1,22 @@
+//! The picture of a mesh's voxels, alone.
+
+use super::picture::{Paint, Picture, draw};
+use crate::diagnostic::Error;
+use crate::pool::Pool;
+use crate::space::{Solids, World};
+use std::path::Path;
+
+const CLAY: Paint = Paint { colour: [214, 196, 170], glass: false };
+
+/// Writes a PNG of solids that are all of material 0.
+pub fn preview(world: World, solids: &Solids, path: &Path, pool: &Pool) -> Result<(), Error> {
+    let picture = Picture {
+        world,
+        solids,
+        paints: vec![CLAY],
+        scents: Vec::new(),
+        bodies: Vec::new(),
+        trails: Vec::new(),
+    };
+    draw(&picture, path, pool)
+}
