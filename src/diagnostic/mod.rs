@@ -36,7 +36,7 @@ pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 pub fn suggest_or_list<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     suggest(name, known.iter().copied()).unwrap_or_else(|| match known.as_slice() {
-        [] => "there is none to choose from".into(),
+        [] => "none is defined; define it first".into(),
         _ => format!("choose from `{}`", known.join("`, `")),
     })
 }

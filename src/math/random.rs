@@ -75,3 +75,20 @@ impl Key {
         DVec3::new(ring * cos, ring * sin, z)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first three are SplitMix64's published outputs for the seed 0.
+    #[test]
+    fn the_generator_is_pinned() {
+        let first = [0, 1, 2].map(|part| Key(0).with(part).bits());
+        assert_eq!(first, [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4, 0x06c4_5d18_8009_454f]);
+        let key = Key::new(1, Stream::Rule).with(2);
+        insta::assert_snapshot!(format!(
+            "{:?}",
+            (key.bits(), key.unit(), key.normal(), key.below(10), key.direction(false))
+        ));
+    }
+}

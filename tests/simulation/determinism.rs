@@ -1,0 +1,80 @@
+//! The state depends on the scene, the specs and the seed, and on nothing else.
+
+use crate::support::*;
+use sillage::{Engine, Options, Simulation, Vectors};
+
+/// Each scene with enough actors to be cut into many batches, for a few ticks.
+const RUNS: [(&str, &[&str]); 4] = [
+    ("digiflies", &["run.warmup=150", "run.ticks=120", "actors.digifly.params.peckish=590"]),
+    ("flocking", &["params.birds=20000", "run.ticks=8"]),
+    ("wolf-sheep", &["params.area=9", "run.ticks=50"]),
+    ("swarm-torus", &["actors.fish.count=700", "run.ticks=10"]),
+];
+
+fn run(scene: &str, changes: &[&str], options: Options) -> Simulation {
+    let options = changes.iter().copied().fold(options, Options::set);
+    let mut simulation = Simulation::load(format!("scenes/{scene}.toml"), &options).unwrap();
+    simulation.run().unwrap();
+    simulation
+}
+
+fn every_way() -> impl Iterator<Item = Options> {
+    let wide = [(1, Vectors::Widest), (2, Vectors::Avx2), (3, Vectors::Widest), (8, Vectors::Avx2)];
+    let both = |(threads, wide)| {
+        [wide, Vectors::Baseline].map(|vectors| Options::new().threads(threads).vectors(vectors))
+    };
+    wide.into_iter().flat_map(both)
+}
+
+#[test]
+fn each_scene_reaches_one_committed_hash_on_any_threads_and_vectors() {
+    let describe = |(scene, changes): (&str, &[&str])| {
+        let summary = run(scene, changes, Options::new().engine(Engine::Reference)).summary();
+        for options in every_way() {
+            assert_eq!(
+                run(scene, changes, options.clone()).state_hash(),
+                summary.state_hash,
+                "{scene} with {options:?}"
+            );
+        }
+        let metrics: Vec<_> = summary
+            .metrics
+            .iter()
+            .map(|(name, value)| format!("  {name} = {}\n", value.as_ref().unwrap()))
+            .collect();
+        format!(
+            "{scene}: {} after {} ticks, {:?}\n{}",
+            summary.state_hash,
+            summary.ticks,
+            summary.kinds,
+            metrics.concat()
+        )
+    };
+    insta::assert_snapshot!(RUNS.map(describe).concat());
+}
+
+#[test]
+fn births_deaths_contests_signals_and_collisions_give_one_hash() {
+    let scene = "[world]\nsize = [90, 90]\nboundary = 'wrap'\n".to_owned()
+        + &kind("crab", "A", "count = 3000; radius = 0.3; speed = 0.4");
+    let spec = "signal warning: vector\nvar fear = 0.0\n\
+                A = took?.spawn!(crab, fear: fear).B else warning?calls.set(fear: count(calls)).steer!(mean(c.value for c in calls)).B else B\n\
+                B = when (chance(0.01)) die!.0 else near(crab, 1)?g if (chance(0.2)).take!(nearest(g)).warning!(wander(), range: 3).tick.A else tick.A";
+    let hashes = every_way().map(|options| {
+        let mut simulation = try_load(&scene, spec, &options).unwrap();
+        simulation.advance(25).unwrap();
+        assert!(
+            simulation.actors().any(|actor| actor.id() > 4000)
+                && mean(&numbers(&simulation, "fear")) > 0.5
+        );
+        simulation.state_hash()
+    });
+    assert_eq!(hashes.collect::<std::collections::BTreeSet<_>>().len(), 1);
+}
+
+#[test]
+fn measuring_changes_nothing_and_the_seed_changes_everything() {
+    let hash = |changes: &[&str]| run("flocking", changes, Options::new().ticks(20)).state_hash();
+    assert_eq!(hash(&[]), hash(&["metrics.luck=last.luck + sum(uniform(0, 1) for b in bird)"]));
+    assert_ne!(hash(&[]), hash(&["run.seed=2"]));
+}

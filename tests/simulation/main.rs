@@ -1,0 +1,12 @@
+//! Scenes and specs as a user meets them, through the library and the command.
+
+mod bodies;
+mod command;
+mod determinism;
+mod errors;
+mod language;
+mod life;
+mod models;
+mod scenes;
+mod senses;
+mod support;
