@@ -100,7 +100,11 @@ impl Run<'_, '_> {
 
     /// Hands in each cell that was stored to and that outlasts the tick.
     fn hand_in(&mut self, rows: Range<usize>) {
+        if self.stored.is_empty() {
+            return;
+        }
         let mut states = self.resting[..rows.len()].to_vec();
+        states.dedup();
         states.sort_unstable();
         states.dedup();
         let states: Vec<_> =

@@ -7,6 +7,7 @@ use crate::lang::Type;
 use crate::pool::Pool;
 use crate::space::World;
 use crate::space::neighbours::Sorter;
+use fearless_simd::Level;
 use std::sync::OnceLock;
 
 /// Working memory, kept from one census to the next.
@@ -66,7 +67,7 @@ impl Environment {
                 herd.has_moved || has_newcomers || drops_remains || !herd.dying.is_empty();
             (shuffle.old_len, shuffle.inverse) = (herd.ids.len(), OnceLock::new());
             if shuffle.happened {
-                self.census.sort(herd, &mut shuffle.order, &self.world, pool);
+                self.census.sort(herd, &mut shuffle.order, (&self.world, pool, self.level));
             }
             herd.keeps_remains = true;
         }
@@ -88,7 +89,12 @@ impl Environment {
 }
 
 impl Census {
-    fn sort(&mut self, herd: &mut Herd, order: &mut Vec<u32>, world: &World, pool: &Pool) {
+    fn sort(
+        &mut self,
+        herd: &mut Herd,
+        order: &mut Vec<u32>,
+        (world, pool, level): (&World, &Pool, Level),
+    ) {
         let mut left_out = std::mem::take(&mut herd.dying);
         let newly_dead = left_out.len();
         left_out.extend(herd.living as u32..(herd.living + herd.remains) as u32);
@@ -103,7 +109,7 @@ impl Census {
             (&herd.positions, &herd.ids),
             &left_out,
             radii,
-            (world, pool),
+            (world, pool, level),
         );
 
         herd.living = order.len();

@@ -196,9 +196,12 @@ impl Walker {
 
 /// The share of `step` after which a point comes within `apart` of one at `offset`, if it does.
 /// One that is that close already may move along the other or away, but no closer.
+#[inline]
 pub fn meeting(offset: DVec3, step: DVec3, apart: f64) -> Option<f64> {
     let (toward, length_squared) = (offset.dot(step), step.length_squared());
-    if toward <= 0.0 {
+    // Most are missed by so much that no root is needed to tell.
+    let wide = offset.length_squared() * (1.0 - 1e-9) - 1.01 * apart * apart;
+    if toward <= 0.0 || wide * length_squared > toward * toward {
         return None;
     }
     let closest = (offset - step * (toward / length_squared).min(1.0)).length();

@@ -6,7 +6,7 @@ use super::requests::{Motion, Requests, Wish};
 use super::{Environment, Handle};
 use crate::diagnostic::Error;
 use crate::pool::Pool;
-use crate::space::{Solids, World};
+use crate::space::{Solids, World, wrap};
 use glam::DVec3;
 use std::f64::consts::PI;
 
@@ -100,57 +100,74 @@ fn split<'a>(herd: &'a mut Herd, batches: &[&'a Requests], axes: usize) -> Vec<R
 
 impl Rows<'_> {
     /// Gives the first body whose velocity is no longer finite.
-    fn advance<const AXES: usize>(mut self, physics: &Physics<'_>) -> Option<Handle> {
-        let read = |columns: &[&mut [u32]], index: usize| {
-            DVec3::from_array([0, 1, 2].map(|axis| {
-                if axis < AXES { f32::from_bits(columns[axis][index]).into() } else { 0.0 }
-            }))
+    fn advance<const AXES: usize>(self, physics: &Physics<'_>) -> Option<Handle> {
+        let Self { requests, dying, traits, position, velocity, heading, pace } = self;
+        let (mut positions, count) = (columns::<_, AXES>(position, pace.len()), pace.len());
+        let (mut velocities, mut headings) =
+            (columns::<_, AXES>(velocity, count), columns::<_, AXES>(heading, count));
+        let read = |columns: &[&mut [u32]; AXES], index: usize| {
+            vector::<AXES>(|axis| f32::from_bits(columns[axis][index]).into())
         };
-        let write = |columns: &mut [&mut [u32]], index: usize, vector: DVec3| {
+        let write = |columns: &mut [&mut [u32]; AXES], index: usize, vector: DVec3| {
             (0..AXES).for_each(|axis| columns[axis][index] = (vector[axis] as f32 + 0.0).to_bits());
         };
+        let traits: [_; 4] = std::array::from_fn(|column| traits[column].parts());
         let is_open_space = physics.solids.is_empty() && physics.world.walls().is_none();
-        let first_dying =
-            self.dying.partition_point(|row| (*row as usize) < self.requests.rows.start);
-        let mut dying = self.dying[first_dying..].iter().peekable();
-        for (index, row) in self.requests.rows.clone().enumerate() {
+        let (dt, period) = (physics.dt, physics.world.period());
+        let mut dying = dying[dying.partition_point(|row| (*row as usize) < requests.rows.start)..]
+            .iter()
+            .peekable();
+        for (index, row) in (0..count).zip(requests.rows.clone()) {
             if dying.next_if(|dead| **dead as usize == row).is_some() {
                 continue;
             }
-            let own = |column: usize| f64::from(self.traits[column - MASS].number(row));
-            let mut velocity = read(&self.velocity, index);
+            let own = |column: usize| {
+                let (values, common) = traits[column - MASS];
+                f64::from(f32::from_bits(values.get(row).copied().unwrap_or(common)))
+            };
+            let mut velocity = read(&velocities, index);
             if let Some(motion) =
-                self.requests.motions.get(index).filter(|motion| **motion != Motion::default())
+                requests.motions.get(index).filter(|motion| **motion != Motion::default())
             {
                 let course = Course {
                     velocity,
-                    heading: read(&self.heading, index),
-                    pace: f32::from_bits(self.pace[index]).into(),
+                    heading: read(&headings, index),
+                    pace: f32::from_bits(pace[index]).into(),
                 };
-                let course = course.obey::<AXES>(motion, physics.dt, own);
+                let course = course.obey::<AXES>(motion, dt, own);
                 if !(course.pace as f32).is_finite() {
-                    return Some(Handle::new(self.requests.kind, row));
+                    return Some(Handle::new(requests.kind, row));
                 }
-                write(&mut self.heading, index, course.heading);
-                self.pace[index] = (course.pace as f32).to_bits();
+                write(&mut headings, index, course.heading);
+                pace[index] = (course.pace as f32).to_bits();
                 velocity = course.velocity.as_vec3().as_dvec3();
             }
             if own(RADIUS) == 0.0 && velocity != DVec3::ZERO {
-                let from = DVec3::from_array(
-                    [0, 1, 2]
-                        .map(|axis| if axis < AXES { self.position[axis][index] } else { 0.0 }),
-                );
-                let to = if is_open_space {
-                    physics.world.wrap(from + velocity * physics.dt)
-                } else {
-                    physics.slide(from, &mut velocity)
-                };
-                (0..AXES).for_each(|axis| self.position[axis][index] = to[axis]);
+                let from = vector::<AXES>(|axis| positions[axis][index]);
+                let mut to = from + velocity * dt;
+                if !is_open_space {
+                    (to, velocity) = physics.slide(from, velocity);
+                } else if let Some(period) = period {
+                    to = vector::<AXES>(|axis| wrap(to[axis], period[axis]));
+                }
+                (0..AXES).for_each(|axis| positions[axis][index] = to[axis]);
             }
-            write(&mut self.velocity, index, velocity);
+            write(&mut velocities, index, velocity);
         }
         None
     }
+}
+
+/// As an array of slices of one known length, which spares the loop its tests of bounds.
+#[inline(always)]
+fn columns<T, const AXES: usize>(columns: Vec<&mut [T]>, count: usize) -> [&mut [T]; AXES] {
+    let mut columns = columns.into_iter();
+    std::array::from_fn(|_| &mut columns.next().expect("there is a column for each axis")[..count])
+}
+
+#[inline(always)]
+fn vector<const AXES: usize>(part: impl Fn(usize) -> f64) -> DVec3 {
+    DVec3::new(part(0), part(1), if AXES == 3 { part(2) } else { 0.0 })
 }
 
 struct Course {
@@ -179,7 +196,8 @@ impl Course {
         if speed > 0.0 {
             facing = wanted * (1.0 / speed);
         }
-        let heading = turn(self.heading, facing, own(MAX_TURN) * dt, AXES == 2);
+        let most = own(MAX_TURN) * dt;
+        let heading = if most < PI { turn(self.heading, facing, most, AXES == 2) } else { facing };
         let pace = if speed > own(MAX_SPEED) { own(MAX_SPEED) } else { speed };
         // Within its limits, a body gets the very velocity that it asked for.
         Self {
@@ -191,11 +209,7 @@ impl Course {
 }
 
 /// The direction nearest `to` that is at most `most` radians from `from`.
-#[inline(always)]
 fn turn(from: DVec3, to: DVec3, most: f64, planar: bool) -> DVec3 {
-    if most >= PI {
-        return to;
-    }
     let (from, (sin, cos)) = (from.normalize(), libm::sincos(most));
     if from.dot(to) >= cos {
         return to;
@@ -209,18 +223,18 @@ fn turn(from: DVec3, to: DVec3, most: f64, planar: bool) -> DVec3 {
 }
 
 impl Physics<'_> {
-    /// Where a point ends up. It loses the part of its velocity that runs into a surface.
-    fn slide(&self, mut position: DVec3, velocity: &mut DVec3) -> DVec3 {
-        let mut step = *velocity * self.dt;
+    /// Where a point ends up, and its velocity less the part that ran into a surface.
+    fn slide(&self, mut position: DVec3, mut velocity: DVec3) -> (DVec3, DVec3) {
+        let mut step = velocity * self.dt;
         for _ in 0..SLIDES {
             let Some(contact) = self.solids.sweep(position, step, 0.0, &[]) else {
-                return self.world.wrap(position + step);
+                return (self.world.wrap(position + step), velocity);
             };
             position = self.world.wrap(position + step * contact.fraction);
             step = along(step * (1.0 - contact.fraction), contact.normal, 0.0);
-            *velocity = along(*velocity, contact.normal, 0.0);
+            velocity = along(velocity, contact.normal, 0.0);
         }
-        position
+        (position, velocity)
     }
 }
 

@@ -51,7 +51,7 @@ fn near(call: Call<'_>, reports: &mut Reports) -> Report {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn search(call: Call<'_>, target: u32, radius: f32, reports: &mut Reports) {
     let centre = call.view.position(call.me);
     for kind in call.view.vocabulary.kinds_of(target) {

@@ -22,4 +22,4 @@ pub use rays::Entry;
 pub use scan::{Cause, Refusal, Unseen};
 pub use solids::Solids;
 pub use triangles::{Triangle, Triangles};
-pub use world::{Boundary, World};
+pub use world::{Boundary, World, wrap};

@@ -1,13 +1,21 @@
 //! The instructions that treat every lane alike, built once for each vector width.
 
-use super::{Arithmetic, Lanes, TRUE};
+use super::{Arithmetic, Lanes, Register, TRUE};
 use fearless_simd::{Level, dispatch};
 
 /// The widest vector. Lanes past the count are worked out too, and mean nothing.
 const STRIDE: usize = 16;
 
-pub fn run(level: Level, op: Arithmetic, to: &mut Lanes, from: [&Lanes; 3], count: usize) {
-    dispatch!(level, _ => lanewise(op, to, from, count));
+pub fn run(
+    level: Level,
+    code: &[(Arithmetic, Register, [Register; 3])],
+    registers: &mut [Lanes],
+    count: usize,
+) {
+    dispatch!(level, _ => for &(op, to, [a, b, c]) in code {
+        let (earlier, later) = registers.split_at_mut(to);
+        lanewise(op, &mut later[0], [&earlier[a], &earlier[b], &earlier[c]], count);
+    });
 }
 
 /// Whether a condition holds under a mask in any of the first lanes.

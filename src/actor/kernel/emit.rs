@@ -143,7 +143,7 @@ impl Opcode {
     }
 }
 
-/// Drops what gives nothing that is needed and cannot fault.
+/// Drops what gives nothing that is needed and cannot fault, and joins runs of arithmetic.
 fn prune(code: &mut Vec<Instruction>, is_needed: &mut [bool]) {
     code.reverse();
     code.retain_mut(|instruction| match instruction {
@@ -163,6 +163,18 @@ fn prune(code: &mut Vec<Instruction>, is_needed: &mut [bool]) {
             prune(&mut reduce.code, is_needed);
             true
         }
+        Instruction::Arithmetic(_) => true,
     });
-    code.reverse();
+    for instruction in std::mem::take(code).into_iter().rev() {
+        match (instruction, code.last_mut()) {
+            (
+                Instruction::Simple { opcode: Opcode::Arithmetic(op), to, from },
+                Some(Instruction::Arithmetic(run)),
+            ) => run.push((op, to, from)),
+            (Instruction::Simple { opcode: Opcode::Arithmetic(op), to, from }, _) => {
+                code.push(Instruction::Arithmetic(vec![(op, to, from)]))
+            }
+            (other, _) => code.push(other),
+        }
+    }
 }

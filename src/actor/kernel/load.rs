@@ -41,10 +41,7 @@ pub fn field(
             }
         }
         _ => {
-            let is_one_kind =
-                Handle(of.iter().fold(0, |differences, actor| differences | (actor ^ of[0])))
-                    .kind()
-                    == 0;
+            let is_one_kind = Handle(dispatch!(view.level, _ => differing_bits(of))).kind() == 0;
             let mut start = 0;
             while start < of.len() {
                 let kind = Handle(of[start]).kind();
@@ -53,7 +50,7 @@ pub fn field(
                 };
                 let lanes = start..if is_one_kind { of.len() } else { start + same() };
                 let has_it = view.herds.get(kind).is_none_or(|herd| {
-                    of_herd(herd, what, &mut to[lanes.clone()], &of[lanes.clone()])
+                    of_herd(view.level, herd, what, &mut to[lanes.clone()], &of[lanes.clone()])
                 });
                 if !has_it && second[lanes.clone()].iter().any(|counts| *counts != 0) {
                     return Err(Faulted);
@@ -70,8 +67,33 @@ fn fill(to: &mut [u32], of: &[u32], read: impl Fn(u32) -> u32) {
     to.iter_mut().zip(of).for_each(|(to, of)| *to = read(*of));
 }
 
+#[inline(always)]
+fn differing_bits(lanes: &[u32]) -> u32 {
+    let mut bits = 0;
+    for lane in lanes {
+        bits |= lane ^ lanes[0];
+    }
+    bits
+}
+
+/// A block is read whole before it is written, so that no load has to wait for a store.
+#[inline(always)]
+fn gather(to: &mut [u32], of: &[u32], values: &[u32]) {
+    let Some(last) = values.len().checked_sub(1) else { return };
+    let ((blocks, rest), (actors, others)) = (to.as_chunks_mut::<BLOCK>(), of.as_chunks::<BLOCK>());
+    for (block, actors) in blocks.iter_mut().zip(actors) {
+        let mut read = [0; BLOCK];
+        for (value, actor) in read.iter_mut().zip(actors) {
+            *value = values[Handle(*actor).row().min(last)];
+        }
+        *block = read;
+    }
+    fill(rest, others, |actor| values[Handle(actor).row().min(last)]);
+}
+
 /// Whether the herd has the field.
 fn of_herd(
+    level: Level,
     herd: &Herd,
     (field, ty, part): (Field, Type, usize),
     to: &mut [u32],
@@ -82,10 +104,10 @@ fn of_herd(
         (_, Some((columns, Type::Integer))) if ty == Type::Number => {
             fill(to, of, |actor| (columns[0].get(row(actor)) as i32 as f32).to_bits())
         }
-        (_, Some((columns, _))) => {
-            let (values, common) = columns[part].parts();
-            fill(to, of, |actor| values.get(row(actor)).copied().unwrap_or(common));
-        }
+        (_, Some((columns, _))) => match columns[part].parts() {
+            ([], common) => to.fill(common),
+            (values, _) => dispatch!(level, _ => gather(to, of, values)),
+        },
         (Field::Id, _) => fill(to, of, |actor| herd.ids.get(row(actor)).copied().unwrap_or(0)),
         (Field::Position, _) => fill(to, of, |actor| {
             herd.positions.0[part].get(row(actor)).map_or(0, |exact| (*exact as f32).to_bits())

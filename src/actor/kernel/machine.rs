@@ -71,6 +71,10 @@ impl Machine<'_> {
             Instruction::Simple { opcode, to, from } => {
                 self.simple(*opcode, *to, *from, count, blocks)
             }
+            Instruction::Arithmetic(run) => {
+                arithmetic::run(self.view.level, run, self.registers, count);
+                Ok(())
+            }
             Instruction::Reduce(reduce) => self.reduce(reduce, count),
         })
     }
@@ -93,7 +97,6 @@ impl Machine<'_> {
         let key = |lane: usize| Key::from_bits(u64::from(a[lane]) << 32 | u64::from(b[lane]));
         let halves = |key: Key| ((key.bits() >> 32) as u32, key.bits() as u32);
         match opcode {
-            Opcode::Arithmetic(op) => arithmetic::run(view.level, op, to, [a, b, c], count),
             Opcode::Check if arithmetic::any(view.level, a, b, count) => return Err(Faulted),
             Opcode::Check => {}
             Opcode::Scalar(op, ty) => {
@@ -136,6 +139,7 @@ impl Machine<'_> {
             Opcode::Draw { normal: true } => {
                 (0..count).for_each(|lane| to[lane] = key(lane).normal().to_bits())
             }
+            Opcode::Arithmetic(_) => unreachable!("arithmetic is joined into runs"),
             _ => load::of_members(view.level, opcode, to, a, blocks, &self.reports.nearby.found),
         }
         Ok(())

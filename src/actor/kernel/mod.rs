@@ -61,7 +61,13 @@ pub struct Kernel {
 }
 
 enum Instruction {
-    Simple { opcode: Opcode, to: Register, from: [Register; 3] },
+    Simple {
+        opcode: Opcode,
+        to: Register,
+        from: [Register; 3],
+    },
+    /// Several in a row, which pay once for the choice of vector width.
+    Arithmetic(Vec<(Arithmetic, Register, [Register; 3])>),
     Reduce(Box<Reduce>),
 }
 

@@ -117,6 +117,6 @@ impl Parser<'_> {
     }
 
     fn parameters(&mut self) -> Parsed<Vec<Name>> {
-        self.list(")", |parser| parser.name("a parameter's name"))
+        self.list(")", |parser| parser.deepen().and_then(|()| parser.name("a parameter's name")))
     }
 }

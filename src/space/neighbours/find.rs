@@ -46,7 +46,7 @@ impl Found {
     }
 }
 
-/// The points of one window, side by side. Searches from one cell share them.
+/// The points of one window, side by side in blocks. Searches from one cell share them.
 #[derive(Default)]
 pub struct Candidates {
     window: Option<Window>,
@@ -74,23 +74,41 @@ impl Candidates {
     }
 
     #[inline(always)]
-    fn append<const AXES: usize>(&mut self, search: &Search<'_>, rows: Range<usize>) {
-        let needed = self.len + rows.len() + LANES;
+    fn make_room<const AXES: usize>(&mut self, more: usize) {
+        let needed = self.len + more + LANES;
         if needed > self.names.len() {
             self.names.resize(2 * needed, 0);
             self.coordinates[..AXES].iter_mut().for_each(|column| column.resize(2 * needed, 0.0));
         }
-        for (row, at) in rows.clone().step_by(LANES).zip((self.len..).step_by(LANES)) {
-            let names: [u32; LANES] =
-                std::array::from_fn(|lane| search.first_name + (row + lane) as u32);
-            self.names[at..at + LANES].copy_from_slice(&names);
-            for axis in 0..AXES {
-                let (from, to) =
-                    (&search.points.0[axis][row..], &mut self.coordinates[axis][at..at + LANES]);
-                match from.first_chunk::<LANES>() {
-                    Some(whole) => to.copy_from_slice(whole),
-                    None => to[..from.len()].copy_from_slice(from),
+    }
+
+    #[inline(always)]
+    fn append<const AXES: usize>(&mut self, search: &Search<'_>, rows: Range<usize>) {
+        self.make_room::<AXES>(rows.len());
+        let padded = self.len..self.len + rows.len().next_multiple_of(LANES);
+        let first_name = search.first_name + rows.start as u32;
+        for (names, first) in self.names[padded.clone()]
+            .as_chunks_mut::<LANES>()
+            .0
+            .iter_mut()
+            .zip((first_name..).step_by(LANES))
+        {
+            *names = std::array::from_fn(|lane| first + lane as u32);
+        }
+        for (to, from) in self.coordinates[..AXES].iter_mut().zip(&search.points.0) {
+            match from.get(rows.start..rows.start + padded.len()) {
+                // Adding zero keeps the compiler from turning these few blocks into a call of `memcpy`.
+                Some(from) => {
+                    for (to, from) in to[padded.clone()]
+                        .as_chunks_mut::<LANES>()
+                        .0
+                        .iter_mut()
+                        .zip(from.as_chunks::<LANES>().0)
+                    {
+                        *to = from.map(|coordinate| coordinate + 0.0);
+                    }
                 }
+                None => to[self.len..][..rows.len()].copy_from_slice(&from[rows.clone()]),
             }
         }
         self.len += rows.len();
@@ -126,6 +144,9 @@ impl Search<'_> {
                 #[inline(always)]
                 |rows| candidates.append::<AXES>(self, rows),
             );
+            // Padding is never near anything.
+            candidates.make_room::<AXES>(0);
+            candidates.coordinates[0][candidates.len..][..LANES].fill(f64::NAN);
         }
         found.make_room(candidates.len);
         let is_inland = |period: &DVec3| {
@@ -158,15 +179,24 @@ impl Search<'_> {
         found: &mut Found,
         way: impl Fn(usize, f64) -> f64,
     ) {
-        let places = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
-        let mut len = found.len;
-        for at in (0..candidates.len).step_by(LANES) {
+        let (centre, limit, except) =
+            (self.centre.to_array(), self.radius * self.radius, self.except);
+        let padded = candidates.len.next_multiple_of(LANES);
+        let names = candidates.names[..padded].as_chunks::<LANES>().0;
+        let coordinates: [_; AXES] = std::array::from_fn(|axis| {
+            &candidates.coordinates[axis].as_chunks::<LANES>().0[..names.len()]
+        });
+        // Equal lengths, so that one test of bounds serves all the columns.
+        let room = found.len..found.len + padded;
+        let found_names = &mut found.names[room.clone()];
+        let mut found_offsets = found.offsets.each_mut().map(|column| &mut column[room.clone()]);
+        let mut len = 0;
+        for (block, names) in names.iter().enumerate() {
             let mut offsets = [f32x8::splat(simd, 0.0); AXES];
             for (axis, offset) in offsets.iter_mut().enumerate() {
-                let coordinates = &candidates.coordinates[axis][at..at + LANES];
                 let mut parts = [0.0; LANES];
-                for (part, coordinate) in parts.iter_mut().zip(coordinates) {
-                    *part = way(axis, coordinate - self.centre[axis]) as f32;
+                for (part, coordinate) in parts.iter_mut().zip(&coordinates[axis][block]) {
+                    *part = way(axis, coordinate - centre[axis]) as f32;
                 }
                 *offset = f32x8::load_array(simd, parts);
             }
@@ -174,16 +204,14 @@ impl Search<'_> {
             for offset in &offsets[1..] {
                 squared += *offset * *offset;
             }
-            let names = u32x8::from_slice(simd, &candidates.names[at..at + LANES]);
-            let is_candidate =
-                places.simd_lt((candidates.len - at) as u32) & names.simd_ne(self.except);
-            let is_near = squared.simd_le(self.radius * self.radius) & is_candidate;
-            names.compress(is_near).store_slice(&mut found.names[len..len + LANES]);
-            for (offset, column) in offsets.iter().zip(&mut found.offsets) {
+            let names = u32x8::load_array_ref(simd, names);
+            let is_near = squared.simd_le(limit) & names.simd_ne(except);
+            names.compress(is_near).store_slice(&mut found_names[len..len + LANES]);
+            for (offset, column) in offsets.iter().zip(&mut found_offsets) {
                 offset.compress(is_near).store_slice(&mut column[len..len + LANES]);
             }
             len += is_near.to_bitmask().count_ones() as usize;
         }
-        found.len = len;
+        found.len += len;
     }
 }

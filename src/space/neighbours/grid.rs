@@ -21,8 +21,8 @@ pub struct Grid {
     pub(super) starts: Vec<u32>,
 }
 
-/// The first and last cell in reach, along each axis.
-pub(super) type Window = [(i64, i64); 3];
+/// The first and last cell in reach, along each axis. They are whole numbers.
+pub(super) type Window = [[f64; 2]; 3];
 
 impl Default for Grid {
     fn default() -> Self {
@@ -78,11 +78,8 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn cell(&self, axis: usize, coordinate: f64) -> i64 {
-        // `floor` is a library call on processors without SSE4.
-        let scaled = (coordinate - self.origin[axis]) * self.per_metre[axis];
-        let whole = scaled as i64;
-        whole.saturating_sub(i64::from(scaled < whole as f64))
+    fn cell(&self, axis: usize, coordinate: f64) -> f64 {
+        ((coordinate - self.origin[axis]) * self.per_metre[axis]).floor()
     }
 
     #[inline(always)]
@@ -93,18 +90,18 @@ impl Grid {
 
     #[inline(always)]
     pub(super) fn bucket<const AXES: usize>(&self, point: DVec3) -> u32 {
-        let along = |axis| self.fold(axis, self.cell(axis, point[axis]));
+        let along = |axis| self.fold(axis, self.cell(axis, point[axis]) as i64);
         (0..AXES).rev().fold(0, |bucket, axis| bucket * self.buckets[axis] as usize + along(axis))
             as u32
     }
 
     #[inline(always)]
     pub(super) fn window<const AXES: usize>(&self, centre: DVec3, radius: f64) -> Window {
-        let mut window = [(0, 0); 3];
+        let mut window = [[0.0; 2]; 3];
         for axis in 0..AXES {
             let reach = radius * MARGIN + centre[axis].abs() * 1e-15;
             window[axis] =
-                (self.cell(axis, centre[axis] - reach), self.cell(axis, centre[axis] + reach));
+                [self.cell(axis, centre[axis] - reach), self.cell(axis, centre[axis] + reach)];
         }
         window
     }
@@ -127,8 +124,8 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn folded(&self, axis: usize, (first, last): (i64, i64)) -> [Range<usize>; 2] {
-        let count = self.buckets[axis];
+    fn folded(&self, axis: usize, [first, last]: [f64; 2]) -> [Range<usize>; 2] {
+        let (first, last, count) = (first as i64, last as i64, self.buckets[axis]);
         if last.saturating_sub(first) >= count - 1 {
             return [0..count as usize, 0..0];
         }

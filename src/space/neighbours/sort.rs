@@ -5,6 +5,8 @@
 use super::{Grid, Points};
 use crate::pool::Pool;
 use crate::space::World;
+use fearless_simd::{Level, dispatch};
+use glam::DVec3;
 use std::ops::Range;
 
 const CHUNK: usize = 8192;
@@ -37,7 +39,7 @@ impl Sorter {
         (points, ids): (&Points, &[u32]),
         left_out: &[u32],
         radii: Option<(f64, f64)>,
-        (world, pool): (&World, &Pool),
+        (world, pool, level): (&World, &Pool, Level),
     ) {
         let count = ids.len() - left_out.len();
         grid.lay_out(world, points, count, radii);
@@ -48,8 +50,12 @@ impl Sorter {
         self.buckets.resize(ids.len(), 0);
         let mut tallies =
             pool.map(self.buckets.chunks_mut(CHUNK).enumerate(), |(chunk, buckets)| {
-                let assign = if world.planar { assign::<2> } else { assign::<3> };
-                assign(grid, points, chunk * CHUNK, buckets, shift)
+                let first = chunk * CHUNK;
+                // Rounding down is one instruction only with the wider vectors.
+                dispatch!(level, _ => match world.planar {
+                    true => assign::<2>(grid, points, first, buckets, shift),
+                    false => assign::<3>(grid, points, first, buckets, shift),
+                })
             });
         for &row in left_out {
             let bucket = std::mem::replace(&mut self.buckets[row as usize], LEFT_OUT);
@@ -87,6 +93,7 @@ impl Sorter {
 }
 
 /// Finds each point's bucket, and counts the points of each band.
+#[inline(always)]
 fn assign<const AXES: usize>(
     grid: &Grid,
     points: &Points,
@@ -95,9 +102,18 @@ fn assign<const AXES: usize>(
     shift: u32,
 ) -> [u32; MOST_BANDS] {
     let mut tally = [0; MOST_BANDS];
-    for (row, bucket) in (first..).zip(buckets) {
-        *bucket = grid.bucket::<AXES>(points.get(row));
-        tally[(*bucket >> shift) as usize] += 1;
+    let columns: [&[f64]; AXES] =
+        std::array::from_fn(|axis| &points.0[axis][first..first + buckets.len()]);
+    for (index, bucket) in buckets.iter_mut().enumerate() {
+        *bucket = grid.bucket::<AXES>(DVec3::new(
+            columns[0][index],
+            columns[1][index],
+            columns[AXES - 1][index],
+        ));
+    }
+    // The rows are nearly in order already, so a band's come in long runs.
+    for run in buckets.chunk_by(|a, b| a >> shift == b >> shift) {
+        tally[(run[0] >> shift) as usize] += run.len() as u32;
     }
     tally
 }

@@ -29,7 +29,7 @@ fn sorted(world: &World, places: &[DVec3], hint: Option<f64>, pool: &Pool) -> (G
         (&columns(world, places), &ids),
         &[],
         radii,
-        (world, pool),
+        (world, pool, Vectors::Widest.level()),
     );
     (grid, order)
 }
