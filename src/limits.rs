@@ -89,3 +89,10 @@ pub const TRAILS: u64 = 10_000;
 pub const METRIC_CHAIN: usize = 32;
 /// Seeds in one test of a scene.
 pub const SEEDS: u64 = 1_000_000;
+
+/// The checker follows an integer in a local name up to this size, or within a var's range.
+pub const TRACKED_INTEGER: i32 = 64;
+/// Values that the checker tries one by one for a ranged var that it has lost track of.
+pub const GUESSED_VALUES: i64 = 1024;
+/// States that the search for piling components visits, for each one so far, to find one more.
+pub const PILING_PATIENCE: usize = 64;

@@ -19,7 +19,7 @@ pub fn add_lanes<T: Copy>(lanes: [T; SUM_LANES], add: impl Fn(T, T) -> T) -> T {
     add(add(a, c), add(b, d))
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fault {
     pub span: Span,
     pub failure: Failure,

@@ -3,6 +3,7 @@
 //! `syntax` parses, `spec` gathers the files that a spec uses, and `check` gives a [`Program`].
 //! `eval` is the meaning of an expression and `control` the meaning of a process.
 
+pub mod assertion;
 pub mod ccs;
 mod check;
 pub mod control;

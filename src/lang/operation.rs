@@ -77,7 +77,7 @@ pub enum Precision {
 }
 
 /// Why an expression has no value, and what to change.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Failure {
     pub what: String,
     pub hint: &'static str,

@@ -1,5 +1,6 @@
 //! A checked spec: the processes of one kind of actor.
 
+use super::assertion::Assertion;
 use super::expr::{Expr, Local};
 use super::types::Type;
 use crate::diagnostic::Span;
@@ -28,6 +29,9 @@ pub struct Program {
     pub vars: Vec<Var>,
     pub locals: Vec<(String, Type)>,
     pub channels: Vec<String>,
+    pub assertions: Vec<Assertion>,
+    /// The names of the spec's own params, functions, sensors and signals that nothing mentions.
+    pub unmentioned: Vec<Span>,
 }
 
 #[derive(Debug)]
@@ -138,6 +142,20 @@ impl Program {
             Term::Prefix(action, _) => Some((action, info.span)),
             _ => None,
         })
+    }
+
+    /// The terms that a term can go on as, at once or after a step.
+    pub fn parts(&self, term: TermId) -> &[TermId] {
+        match &self.info(term).term {
+            Term::Prefix(_, next) => std::slice::from_ref(next),
+            other => self.openings(other),
+        }
+    }
+
+    /// The definition that a component at this term is in, or is about to call.
+    pub fn whereabouts(&self, term: TermId) -> usize {
+        let info = self.info(term);
+        if let Term::Call(callee, _) = info.term { callee } else { info.owner }
     }
 
     /// The terms that a term can begin as, without taking a step.

@@ -127,6 +127,21 @@ impl Vocabulary {
         }
     }
 
+    /// A value as a spec would write it.
+    pub fn spell(&self, value: Value, ty: Type) -> String {
+        match value {
+            Value::Number(number) => (number as f32).to_string(),
+            Value::Integer(integer) => integer.to_string(),
+            Value::Boolean(truth) => truth.to_string(),
+            Value::Vector(vector) => vector.as_vec3().to_string(),
+            Value::Index(NOBODY) => "nobody".into(),
+            Value::Index(index) => {
+                self.name_of(ty, index).map_or_else(|| self.describe(ty), Into::into)
+            }
+            Value::Group { .. } => self.describe(ty),
+        }
+    }
+
     /// The name of a variant, a kind or a scent.
     pub fn name_of(&self, ty: Type, index: u32) -> Option<&str> {
         match ty {

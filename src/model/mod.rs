@@ -1,5 +1,6 @@
 //! A scene bound to its specs: who is born where, and what is measured, expected and made to happen.
 
+mod checks;
 mod events;
 mod measures;
 mod nursery;
@@ -34,6 +35,10 @@ impl Model {
     pub fn bind(mut scene: Scene) -> Result<Self, Error> {
         let specs = load_specs(&mut scene).map_err(|errors| scene.sources.error(errors))?;
         let model = Self::check(scene, specs)?;
+        let piles = model.piles();
+        if !piles.is_empty() {
+            return Err(model.scene.sources.error(piles));
+        }
         model.rehearse_events()?;
         Ok(model)
     }

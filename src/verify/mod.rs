@@ -1,8 +1,9 @@
 //! Transition systems, equivalences and properties. It knows no voxel.
 //!
-//! A front end ([`ccs`], [`aut`]) hands its moves to [`explore::explore`] and returns a
+//! A front end ([`act`], [`ccs`], [`aut`]) hands its moves to [`explore::explore`] and returns a
 //! [`StateSpace`]. Everything else works on the [`Lts`] inside, wherever it came from.
 
+pub mod act;
 pub mod aut;
 mod budget;
 pub mod ccs;
@@ -22,4 +23,4 @@ mod tests;
 pub use budget::{Budget, Exceeded};
 pub use graph::Edge;
 pub use lts::Lts;
-pub use state_space::{StateSpace, Step};
+pub use state_space::{Reliance, StateSpace, Step};

@@ -5,6 +5,7 @@ use super::explore::{Exploration, Key};
 use super::graph::{Edge, State};
 use super::lts::{Labels, Lts};
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 /// One step of a trace, in the file's own words.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -14,6 +15,31 @@ pub struct Step {
     pub channel: Option<String>,
     /// The prefixes that fired: two for a handshake.
     pub sites: Vec<Site>,
+    /// What it takes of the world: `offered S` or `absent S`, for each sensor that is first asked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<String>,
+    /// The untracked data that it leans on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub untracked: Vec<String>,
+}
+
+/// What an answer leans on that the checker cannot know, in words.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Reliance {
+    pub sensors: BTreeSet<String>,
+    pub untracked: BTreeSet<String>,
+}
+
+impl Reliance {
+    pub fn is_empty(&self) -> bool {
+        self.sensors.is_empty() && self.untracked.is_empty()
+    }
+
+    pub fn and(mut self, other: Self) -> Self {
+        self.sensors.extend(other.sensors);
+        self.untracked.extend(other.untracked);
+        self
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -38,12 +64,15 @@ pub struct StateSpace {
     expanded: State,
     exceeded: Option<Exceeded>,
     origins: Option<Box<dyn Origins>>,
+    /// If it is not empty, the system has every run that can happen, and may have more.
+    pub reliance: Reliance,
 }
 
 impl StateSpace {
     pub fn new(found: Exploration, labels: Labels, origins: Option<Box<dyn Origins>>) -> Self {
         let Exploration { graph, keys, expanded, outcome } = found;
-        Self { lts: Lts { labels, graph }, keys, expanded, exceeded: outcome.err(), origins }
+        let (lts, exceeded) = (Lts { labels, graph }, outcome.err());
+        Self { lts, keys, expanded, exceeded, origins, reliance: Reliance::default() }
     }
 
     /// The system, if all of it was built. No answer can be drawn from a part by mistake.

@@ -1,34 +1,62 @@
 //! `sillage check`.
 
-use super::{Limit, counted, size, subject::Specification};
+use super::review::Review;
+use super::subject::{Specification, extension, find_start};
+use super::{Limit, counted, size, spec, words};
 use crate::cli::output::{Output, Status};
 use crate::diagnostic::{Error, Sources};
 use crate::limits;
+use crate::verify::act;
 use crate::verify::formula::{Ending, Formula};
-use crate::verify::{Edge, Exceeded, StateSpace, Step};
+use crate::verify::{Edge, Exceeded, StateSpace};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// A .ccs or .aut file
+    /// A .act, .ccs or .aut file, or a scene
     file: PathBuf,
-    /// The process, or a state of a .aut file [default: the last definition that no other uses]
+    /// The process, or a state of a .aut file [default: the first of a .act file; in a .ccs file, the last that no other uses]
     #[arg(long, value_name = "P")]
     process: Option<String>,
     /// Check a formula of Hennessy-Milner logic, such as 'X max= <a>tt and [-]X'; @FILE reads one
     #[arg(long, value_name = "TEXT")]
     formula: Option<String>,
+    /// Change a value of the scene: KEY is a dotted path, and VALUE is TOML
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    changes: Vec<String>,
     #[command(flatten)]
     limit: Limit,
 }
 
-/// Whether what was asked holds, and the words for it.
-type Answer = Result<(bool, String), Exceeded>;
+/// What came of the question, and the words for it.
+type Answer = Result<(Status, String), Exceeded>;
 
 impl Check {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
-        let subject = Specification::open(&self.file)?.subject(self.process.as_deref(), output)?;
+        if extension(&self.file) == "toml" {
+            if self.process.is_some() || self.formula.is_some() {
+                let message = "--process and --formula are about one spec, and this is a scene";
+                return Err(Error::input(
+                    message,
+                    "name the `.act` file, or write an `assert` in it",
+                ));
+            }
+            return Review::new(&self.limit)
+                .scene(&spec::read_scene(&self.file, &self.changes)?, output);
+        }
+        if !self.changes.is_empty() {
+            return Err(Error::input(
+                "--set changes a scene, and this is none",
+                "name a `.toml` file",
+            ));
+        }
+        let specification = Specification::open(&self.file)?;
+        if let (Specification::Act(behaviour), None) = (&specification, &self.formula) {
+            let only = self.process.as_ref().map(|name| find_start(behaviour, name)).transpose()?;
+            return Review::new(&self.limit).spec(behaviour, only, output);
+        }
+        let subject = specification.subject(self.process.as_deref(), output)?;
         let mut sources = Sources::default();
         let formula = self.formula.as_ref().map(|text| read_formula(text, &mut sources));
         let formula = formula.transpose()?;
@@ -43,9 +71,17 @@ impl Check {
                 data["transitions"] = json!(lts.graph.transition_count());
                 heading = format!("{heading} ({})", size(lts));
             }
-            let (holds, words) = match &formula {
+            let (status, words) = match &formula {
                 Some(formula) => {
-                    data["deadlock"] = json!(space.deadlock().ok().map(|path| path.is_some()));
+                    data["deadlock"] = json!(match &specification {
+                        Specification::Act(behaviour) => {
+                            let start = find_start(behaviour, &subject.name).ok();
+                            start.and_then(|start| {
+                                act::survey(behaviour, start, false, self.limit.budget()).deadlock()
+                            })
+                        }
+                        _ => space.deadlock().ok().map(|path| path.is_some()),
+                    });
                     for warning in formula.unknown_actions(&space.lts()?.labels) {
                         output.warning(&sources.problem(warning));
                     }
@@ -53,12 +89,12 @@ impl Check {
                 }
                 None => check_deadlock(&mut space, &mut data)?,
             };
-            Ok((holds, format!("{heading}: {words}")))
+            Ok((status, format!("{heading}: {words}")))
         });
         Ok(match answer {
-            Ok((holds, words)) => {
+            Ok((status, words)) => {
                 output.result(&data, &words);
-                if holds { Status::Done } else { Status::Failed }
+                status
             }
             Err(exceeded) => self.limit.give_up(exceeded, data, output),
         })
@@ -72,9 +108,23 @@ impl Check {
         data: &mut Value,
     ) -> Answer {
         let verdict = formula.check(space.lts()?, self.limit.budget())?;
-        data["holds"] = json!(verdict.holds);
-        let mut words =
-            format!("the formula {}\n", if verdict.holds { "holds" } else { "does not hold" });
+        let reliance = space.reliance.clone();
+        // The system may have runs that no world has. They cannot help a claim about every run.
+        let (status, mut words) = match verdict.holds {
+            false => (Status::Failed, "the formula does not hold\n".into()),
+            true if reliance.is_empty() || formula.is_universal() => {
+                (Status::Done, "the formula holds\n".into())
+            }
+            true => {
+                let reason = format!("the formula depends on {}", words::reliance(&reliance));
+                data["unknown"] = json!(reason);
+                (Status::Unknown, reason + "\n")
+            }
+        };
+        data["holds"] = json!((status != Status::Unknown).then_some(verdict.holds));
+        if status != Status::Done && !reliance.is_empty() {
+            data["leans_on"] = json!(reliance);
+        }
         if let Some(evidence) = verdict.evidence {
             words += &show_trace(space, &evidence.path, data);
             words += &match evidence.ending {
@@ -94,7 +144,10 @@ impl Check {
                 }
             };
         }
-        Ok((verdict.holds, words))
+        if status == Status::Failed {
+            words = format!("{}\n{}", words.trim_end(), words::doubt(&reliance.untracked));
+        }
+        Ok((status, words))
     }
 }
 
@@ -109,13 +162,13 @@ fn read_formula(text: &str, sources: &mut Sources) -> Result<Formula, Error> {
 fn check_deadlock(space: &mut StateSpace, data: &mut Value) -> Answer {
     let path = space.deadlock()?;
     data["deadlock"] = json!(path.is_some());
-    let Some(path) = path else { return Ok((true, "no deadlock".into())) };
+    let Some(path) = path else { return Ok((Status::Done, "no deadlock".into())) };
     let table = show_trace(space, &path, data);
     let words = match path.len() {
         0 => "deadlock at the start".into(),
         steps => format!("deadlock after {}\n{table}", counted(steps, "step")),
     };
-    Ok((false, words))
+    Ok((Status::Failed, words))
 }
 
 /// Adds the trace to `data`, and returns it in words.
@@ -123,29 +176,5 @@ fn show_trace(space: &mut StateSpace, path: &[Edge], data: &mut Value) -> String
     let trace = space.trace(&path[..path.len().min(limits::TRACE_STEPS_SHOWN)]);
     data["trace_length"] = json!(path.len());
     data["trace"] = json!(trace);
-    match path.len() - trace.len() {
-        0 => table(&trace),
-        unshown => format!("{}  and {unshown} more\n", table(&trace)),
-    }
-}
-
-/// A line for each step: its number, its action, and the prefixes that fired.
-fn table(trace: &[Step]) -> String {
-    const WIDEST_ALIGNED: usize = 40;
-    let action = |step: &Step| match &step.channel {
-        Some(channel) => format!("{} ({channel})", step.action),
-        None => step.action.clone(),
-    };
-    let widest = trace.iter().map(|step| action(step).chars().count()).max().unwrap_or(0);
-    let (width, digits) = (widest.min(WIDEST_ALIGNED), trace.len().to_string().len());
-    let mut text = String::new();
-    for (number, step) in (1..).zip(trace) {
-        let sites: Vec<_> = (step.sites.iter())
-            .map(|site| format!("{} in {}, line {}", site.action, site.process, site.line))
-            .collect();
-        let line = format!("  {number:digits$}. {:width$}  {}", action(step), sites.join("; "));
-        text += line.trim_end();
-        text.push('\n');
-    }
-    text
+    words::table(&trace, path.len())
 }

@@ -1,17 +1,17 @@
 //! `sillage equiv`.
 
-use super::Limit;
 use super::subject::{Specification, Subject, extension};
+use super::{Limit, words};
 use crate::cli::output::{Output, Status};
 use crate::diagnostic::Error;
 use crate::verify::equivalence::{Difference, Equivalence, compare};
-use crate::verify::{Exceeded, StateSpace};
+use crate::verify::{Exceeded, Reliance, StateSpace};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Equiv {
-    /// A .ccs or .aut file
+    /// A .act, .ccs or .aut file
     file: PathBuf,
     /// A process of FILE, a state of it, or another .aut file
     #[arg(value_name = "P")]
@@ -31,7 +31,8 @@ impl Equiv {
         let subjects = self.subjects(output)?;
         let [first, second] = subjects.each_ref().map(|subject| subject.name.as_str());
         let mut data = json!({ "processes": [first, second], "by": self.by, "equivalent": null });
-        let difference = match self.compare(&subjects)? {
+        let mut reliance = Reliance::default();
+        let difference = match self.compare(&subjects, &mut reliance)? {
             Ok(difference) => difference,
             Err(exceeded) => return Ok(self.limit.give_up(exceeded, data, output)),
         };
@@ -43,6 +44,17 @@ impl Equiv {
             Equivalence::Trace => "trace equivalent",
             Equivalence::WeakTrace => "weak trace equivalent",
         };
+        if !reliance.is_empty() {
+            data["leans_on"] = json!(reliance);
+        }
+        if difference.is_none() && !reliance.is_empty() {
+            let reason = format!("that depends on {}", words::reliance(&reliance));
+            (data["equivalent"], data["unknown"]) = (json!(null), json!(reason));
+            let words =
+                format!("No difference is found between {first} and {second}, but {reason}.");
+            output.result(&data, &words);
+            return Ok(Status::Unknown);
+        }
         let Some(Difference { formula, trace }) = difference else {
             output.result(&data, &format!("{first} and {second} are {relation}"));
             return Ok(Status::Done);
@@ -59,7 +71,7 @@ impl Equiv {
             Ok(formula) => format!("This is true of {first} and false of {second}:\n  {formula}"),
             Err(exceeded) => format!("No formula is shown: {exceeded}. Raise --max-states."),
         };
-        output.result(&data, &words);
+        output.result(&data, &format!("{words}\n{}", words::doubt(&reliance.untracked)));
         Ok(Status::Failed)
     }
 
@@ -82,14 +94,19 @@ impl Equiv {
 
     fn compare(
         &self,
-        [first, second]: &[Subject; 2],
+        subjects: &[Subject; 2],
+        reliance: &mut Reliance,
     ) -> Result<Result<Option<Difference>, Exceeded>, Error> {
         let budget = self.limit.budget();
-        let first = match first.explore(budget)?.and_then(StateSpace::into_lts) {
+        let mut lts = |space: StateSpace| {
+            *reliance = space.reliance.clone().and(reliance.clone());
+            space.into_lts()
+        };
+        let first = match subjects[0].explore_among(subjects, budget)?.and_then(&mut lts) {
             Ok(first) => first,
             Err(exceeded) => return Ok(Err(exceeded)),
         };
-        let second = second.explore(budget)?.and_then(StateSpace::into_lts);
+        let second = subjects[1].explore_among(subjects, budget)?.and_then(lts);
         Ok(second.and_then(|second| compare(first, second, self.by, budget)))
     }
 }

@@ -13,9 +13,9 @@ use std::{fs::File, time::Instant};
 
 #[derive(clap::Args)]
 pub struct Build {
-    /// A .ccs or .aut file
+    /// A .act, .ccs or .aut file
     file: PathBuf,
-    /// The process, or a state of a .aut file [default: the last definition that no other uses]
+    /// The process, or a state of a .aut file [default: the first of a .act file; in a .ccs file, the last that no other uses]
     #[arg(long, value_name = "P")]
     process: Option<String>,
     /// Merge bisimilar states

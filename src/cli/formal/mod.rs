@@ -3,7 +3,10 @@
 mod check;
 mod equiv;
 mod lts;
+mod review;
+mod spec;
 mod subject;
+mod words;
 
 use super::output::{Output, Status};
 use crate::diagnostic::Error;
@@ -13,7 +16,7 @@ use serde_json::{Value, json};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Look for a deadlock, or check a formula
+    /// Check a spec or a scene before running it, or check a formula
     Check(check::Check),
     /// Compare two processes
     Equiv(equiv::Equiv),
@@ -47,12 +50,15 @@ impl Limit {
     /// Says "unknown". `data` has `null` for each answer.
     fn give_up(&self, exceeded: Exceeded, mut data: Value, output: &Output) -> Status {
         data["unknown"] = json!(exceeded.to_string());
-        let words = format!(
+        output.result(&data, &self.excuse(exceeded));
+        Status::Unknown
+    }
+
+    fn excuse(&self, exceeded: Exceeded) -> String {
+        format!(
             "unknown: {exceeded}\nThe system is infinite, or needs a --max-states above {}.",
             self.max_states
-        );
-        output.result(&data, &words);
-        Status::Unknown
+        )
     }
 }
 

@@ -4,12 +4,14 @@ use crate::cli::output::Output;
 use crate::diagnostic::{Diagnostic, Error, Sources, suggest, suggest_or_list};
 use crate::lang::ccs::{self, Program};
 use crate::limits;
+use crate::verify::act::Behaviour;
 use crate::verify::{self, Budget, Exceeded, StateSpace};
 use std::path::{Path, PathBuf};
 use std::{fs::File, io::BufReader, rc::Rc};
 
 /// A file that holds processes.
 pub enum Specification {
+    Act(Rc<Behaviour>),
     Ccs(Sources, Rc<Program>),
     Aut(PathBuf),
 }
@@ -21,6 +23,7 @@ pub struct Subject {
 }
 
 enum Start {
+    Process(Rc<Behaviour>, usize),
     Definition(Rc<Program>, u32),
     State(PathBuf, Option<u64>),
 }
@@ -33,6 +36,7 @@ pub fn extension(path: &Path) -> String {
 impl Specification {
     pub fn open(path: &Path) -> Result<Self, Error> {
         match extension(path).as_str() {
+            "act" => Ok(Self::Act(super::spec::read_spec(path)?)),
             "ccs" => {
                 let mut sources = Sources::default();
                 let file = sources.open(path)?;
@@ -42,7 +46,7 @@ impl Specification {
             "aut" => Ok(Self::Aut(path.to_owned())),
             _ => Err(Error::input(
                 format!("cannot tell what kind of file {} is", path.display()),
-                "its name must end in `.ccs` or `.aut`",
+                "its name must end in `.act`, `.ccs` or `.aut`; `check` also takes a scene, `.toml`",
             )),
         }
     }
@@ -50,9 +54,18 @@ impl Specification {
     /// The process called `name`, or the default one.
     pub fn subject(&self, name: Option<&str>, output: &Output) -> Result<Subject, Error> {
         match self {
+            Self::Act(behaviour) => {
+                let program = &behaviour.program;
+                let start = name.map_or(Ok(program.start), |name| find_start(behaviour, name))?;
+                let name = program.definitions[start].name.clone();
+                Ok(Subject { name, start: Start::Process(behaviour.clone(), start) })
+            }
             Self::Ccs(sources, program) => {
                 let definition = match name {
-                    Some(name) => find_process(program, name)?,
+                    Some(name) => {
+                        find_process(program.definitions.iter().map(|it| it.name.as_str()), name)?
+                            as u32
+                    }
                     None => default_process(sources, program, output),
                 };
                 let name = program.definitions[definition as usize].name.clone();
@@ -72,7 +85,24 @@ impl Specification {
 
 impl Subject {
     pub fn explore(&self, budget: Budget) -> Result<Result<StateSpace, Exceeded>, Error> {
+        self.explore_among(std::slice::from_ref(self), budget)
+    }
+
+    /// Processes that are compared live in one world, which answers for the sensors of all.
+    pub fn explore_among(
+        &self,
+        compared: &[Self],
+        budget: Budget,
+    ) -> Result<Result<StateSpace, Exceeded>, Error> {
         match &self.start {
+            Start::Process(behaviour, start) => {
+                let starts = compared.iter().filter_map(|subject| match subject.start {
+                    Start::Process(_, start) => Some(start),
+                    _ => None,
+                });
+                verify::act::observe(behaviour, *start, &starts.collect::<Vec<_>>(), budget)
+                    .map_err(|fault| behaviour.sources.error(vec![fault.into()]))
+            }
             Start::Definition(program, definition) => {
                 Ok(verify::ccs::generate(program, *definition, budget))
             }
@@ -87,10 +117,26 @@ impl Subject {
     }
 }
 
-fn find_process(program: &Program, name: &str) -> Result<u32, Error> {
-    let names = || program.definitions.iter().map(|definition| definition.name.as_str());
-    names().position(|each| each == name).map(|index| index as u32).ok_or_else(|| {
-        let hint = match program.definitions.len() {
+/// A process of a spec that an actor could start as.
+pub fn find_start(behaviour: &Behaviour, name: &str) -> Result<usize, Error> {
+    let definitions = &behaviour.program.definitions;
+    let index = find_process(definitions.iter().map(|it| it.name.as_str()), name)?;
+    if definitions[index].parameters.is_empty() {
+        return Ok(index);
+    }
+    let hint = format!("name a call of it, as in `Start = {name}(…)`");
+    let problem =
+        Diagnostic::new(definitions[index].span, format!("`{name}` has parameters"), hint);
+    Err(behaviour.sources.error(vec![problem]))
+}
+
+fn find_process<'a>(
+    known: impl Iterator<Item = &'a str> + Clone,
+    name: &str,
+) -> Result<usize, Error> {
+    let names = || known.clone();
+    names().position(|each| each == name).ok_or_else(|| {
+        let hint = match names().count() {
             0..=limits::PROBLEMS_SHOWN => suggest_or_list(name, names()),
             _ => suggest(name, names()).unwrap_or_else(|| "name one that the file defines".into()),
         };

@@ -4,6 +4,7 @@
 //! over a spec until none changes, and reports the errors of that last pass.
 
 mod action;
+mod assertion;
 mod call;
 mod coerce;
 mod declaration;
@@ -30,7 +31,8 @@ use super::types::{Type, Value};
 use super::vocabulary::Vocabulary;
 use crate::diagnostic::{Diagnostic, Span};
 use names::{Meaning, Names};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
 use std::sync::Arc;
 
 /// What a scene says about one kind's use of a spec.
@@ -66,7 +68,9 @@ pub fn check_spec(
             Checker { ports, inferred, ..Checker::new(spec, vocabulary, Setting::Rule) };
         checker.declarations(instance);
         checker.processes(instance.process.as_ref());
+        checker.assertions();
         if checker.inferred == before.0 && *checker.vocabulary == before.1 {
+            checker.program.unmentioned = checker.unmentioned();
             checker.errors.extend(recursion::check(&checker.program));
             return if checker.errors.is_empty() {
                 Ok(checker.program)
@@ -114,6 +118,8 @@ struct Checker<'a> {
     errors: Vec<Diagnostic>,
     /// What each declaration checked so far means, by the span of its name.
     meanings: FxHashMap<Span, Meaning>,
+    /// The declarations that were looked up, likewise.
+    looked_up: RefCell<FxHashSet<Span>>,
     /// The module whose text is being checked. A scene's text is in none.
     module: Option<usize>,
     scope: Vec<(String, Arc<Expr>)>,
@@ -146,6 +152,7 @@ impl<'a> Checker<'a> {
             program: Program::default(),
             errors: Vec::new(),
             meanings: FxHashMap::default(),
+            looked_up: RefCell::default(),
             module: None,
             scope: Vec::new(),
             members: Vec::new(),
@@ -206,7 +213,7 @@ impl<'a> Checker<'a> {
 
     /// Reports each name that stands twice in a list.
     fn distinct<'n>(&mut self, names: impl IntoIterator<Item = &'n Name>) {
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         for name in names.into_iter().filter(|name| !seen.insert(&name.text)) {
             self.error(
                 name.span,

@@ -81,6 +81,19 @@ impl<'a> Checker<'a> {
             .iter()
             .rfind(|found| self.sees(found.module) && test(found.declaration))
             .copied()
+            .inspect(|found| self.looked_up.borrow_mut().extend([found.name.span]))
+    }
+
+    /// A var is of use to those who sense or record it, and a process to a scene.
+    pub(super) fn unmentioned(&self) -> Vec<Span> {
+        use Declaration::{Function, Param, Sensor, Signal};
+        let own = self.spec.modules[self.spec.modules.len() - 1].declarations.iter();
+        own.filter(|it| {
+            matches!(it, Param { .. } | Function { .. } | Sensor { .. } | Signal { .. })
+        })
+        .filter_map(|declaration| Some(declaration.name()?.span))
+        .filter(|name| !self.looked_up.borrow().contains(name))
+        .collect()
     }
 
     pub(super) fn names_in_sight(&self, test: impl Fn(&Declaration) -> bool) -> Vec<&'a str> {

@@ -237,6 +237,6 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn is_process(declaration: &Declaration) -> bool {
+pub fn is_process(declaration: &Declaration) -> bool {
     matches!(declaration, Declaration::Process { .. })
 }

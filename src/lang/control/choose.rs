@@ -34,6 +34,8 @@ pub enum Move {
 struct Beginnings {
     moves: Vec<Move>,
     ticks: Vec<usize>,
+    /// Halves of handshakes with a partner outside. There may be none, so they shut nothing.
+    outward: Vec<usize>,
 }
 
 struct Decision<'a, O> {
@@ -41,6 +43,8 @@ struct Decision<'a, O> {
     oracle: &'a mut O,
     /// Keep every order and every choice open, instead of settling them as a run does.
     every_order: bool,
+    /// Channels that are not restricted lead out of the process.
+    open: bool,
     answers: rustc_hash::FxHashMap<Question, usize>,
 }
 
@@ -56,6 +60,21 @@ impl Stand {
         oracle: &mut O,
         every_order: bool,
     ) -> Result<Vec<Move>, O::Stop> {
+        self.decide(Decision::new(self, oracle, every_order))
+    }
+
+    /// Every move, and as a move of its own each half of a handshake that is not restricted.
+    pub fn open_options<O: Oracle>(&self, oracle: &mut O) -> Result<Vec<Move>, O::Stop> {
+        self.decide(Decision { open: true, ..Decision::new(self, oracle, true) })
+    }
+
+    /// Whether a part could begin if no branch stood above it.
+    pub fn could_begin<O: Oracle>(&self, node: usize, oracle: &mut O) -> Result<bool, O::Stop> {
+        let found = Decision::new(self, oracle, true).beginnings(node)?;
+        Ok(!found.moves.is_empty() || !found.ticks.is_empty())
+    }
+
+    fn decide<O: Oracle>(&self, mut decision: Decision<'_, O>) -> Result<Vec<Move>, O::Stop> {
         let is_pending = |&node: &usize| {
             let is_set = matches!(self.action(node), Some(Action::Set(_)));
             self.nodes[node].component.is_some()
@@ -65,14 +84,20 @@ impl Stand {
         if !pending.is_empty() {
             return Ok(pending);
         }
-        let mut decision =
-            Decision { stand: self, oracle, every_order, answers: Default::default() };
-        let Beginnings { moves, ticks } = decision.beginnings(0)?;
-        Ok(if moves.is_empty() { vec![Move::Tick(ticks)] } else { moves })
+        let Beginnings { mut moves, ticks, outward } = decision.beginnings(0)?;
+        if moves.is_empty() {
+            moves.push(Move::Tick(ticks));
+        }
+        moves.extend(outward.into_iter().map(Move::Alone));
+        Ok(moves)
     }
 }
 
-impl<O: Oracle> Decision<'_, O> {
+impl<'a, O: Oracle> Decision<'a, O> {
+    fn new(stand: &'a Stand, oracle: &'a mut O, every_order: bool) -> Self {
+        Self { stand, oracle, every_order, open: false, answers: Default::default() }
+    }
+
     fn ask(&mut self, question: Question) -> Result<usize, O::Stop> {
         if let Some(answer) = self.answers.get(&question) {
             return Ok(*answer);
@@ -112,21 +137,27 @@ impl<O: Oracle> Decision<'_, O> {
                     .into_iter()
                     .map(|partner| Move::Handshake(node, partner))
                     .collect();
+                if self.open && stand.outer_channel(node).is_some() && self.passes(node, None)? {
+                    found.outward.push(node);
+                }
             }
             (_, Some(_)) => {
                 found.moves.extend(self.can_go_alone(node)?.then_some(Move::Alone(node)))
             }
             (Shape::Choice, _) => {
-                let operands = children
-                    .iter()
-                    .map(|child| Ok(self.beginnings(*child)?.moves))
-                    .collect::<Result<_, _>>()?;
+                let mut operands = Vec::new();
+                for child in children {
+                    let Beginnings { moves, outward, .. } = self.beginnings(*child)?;
+                    operands.push(moves);
+                    found.outward.extend(outward);
+                }
                 found.moves = self.pick(node, operands)?;
             }
             _ if !self.passes(node, None)? => {}
             (shape, _) => {
                 for child in children {
-                    let Beginnings { moves, ticks } = self.beginnings(*child)?;
+                    let Beginnings { moves, ticks, outward } = self.beginnings(*child)?;
+                    found.outward.extend(outward);
                     found.moves.extend(moves);
                     found.ticks.extend(ticks);
                     let can_begin = !found.moves.is_empty() || !found.ticks.is_empty();

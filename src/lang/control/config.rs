@@ -1,7 +1,7 @@
 //! An actor's control state: its components, and the channels that they share.
 
 use crate::lang::expr::Cell;
-use crate::lang::program::{Channel, Program, Renaming, Term, TermId};
+use crate::lang::program::{Channel, Program, Renaming, TermId};
 use crate::lang::types::Type;
 
 /// Kept in a normal form, so that a loop through `|` and `\` comes back to the same value.
@@ -61,12 +61,7 @@ impl Config {
 
     /// The process that each component is in, or is about to call: `Stomach|Sated`.
     pub fn name(&self, program: &Program) -> String {
-        let name = |(term, _): (TermId, u8)| {
-            let info = program.info(term);
-            let definition =
-                if let Term::Call(callee, _) = info.term { callee } else { info.owner };
-            program.definitions[definition].name.as_str()
-        };
+        let name = |(term, _)| program.definitions[program.whereabouts(term)].name.as_str();
         let names: Vec<_> = self.components().into_iter().map(name).collect();
         if names.is_empty() { "0".into() } else { names.join("|") }
     }

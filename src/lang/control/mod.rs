@@ -8,10 +8,11 @@
 mod choose;
 mod config;
 mod frame;
+mod outline;
 mod stand;
 mod step;
 
 pub use choose::{Move, Oracle, Question};
 pub use config::Config;
 pub use stand::{Reading, Stand};
-pub use step::Step;
+pub use step::{PILES_UP, Step};

@@ -168,7 +168,7 @@ impl Stand {
     }
 
     /// A node's channel, and whether it is the output.
-    fn half(&self, node: usize) -> Option<(Channel, bool)> {
+    pub fn half(&self, node: usize) -> Option<(Channel, bool)> {
         match self.action(node)? {
             Action::Output { channel, .. } => Some((*channel, true)),
             Action::Input { channel, .. } => Some((*channel, false)),
@@ -216,6 +216,11 @@ impl Stand {
                     Some(Action::Input { binder: Some(local), .. }),
                     Some((partner, Action::Output { value: Some(value), .. })),
                 ) => frame.with(*local, self.text(partner).1.close(value)?),
+                (Some(Action::Input { binder: Some(local), .. }), None) => {
+                    let (form, ty) =
+                        (Form::Cell(Cell::Sensed(node)), self.program.local_type(*local));
+                    frame.with(*local, Expr::leaf(form, ty, self.span(node)))
+                }
                 _ => frame.clone(),
             },
         )
@@ -232,6 +237,14 @@ impl Stand {
         };
         self.frame_after(node, partner)?
             .close(condition.expect("only a guard or a filter is asked about"))
+    }
+
+    /// The value that an output sends, if it sends one.
+    pub fn sent(&self, node: usize) -> Result<Option<Arc<Expr>>, Fault> {
+        let Some(Action::Output { value: Some(value), .. }) = self.action(node) else {
+            return Ok(None);
+        };
+        self.text(node).1.close(value).map(Some)
     }
 
     /// The sensor of a [`Question::Offered`](super::Question::Offered).

@@ -12,6 +12,10 @@ use crate::lang::program::{Action, Actuator, Program, Sensor, Term, TermId};
 use crate::limits;
 use std::sync::Arc;
 
+/// The hint of the fault that too many components cause.
+pub const PILES_UP: &str =
+    "recursion through `|` piles components up; let each end in `0` before the next begins";
+
 /// Every expression in a step is worked out before any of its effects takes place.
 #[derive(Debug)]
 pub struct Step {
@@ -192,8 +196,7 @@ impl Successor<'_> {
                 "this would make more than {} parallel components in one actor",
                 limits::COMPONENTS
             );
-            let hint = "recursion through `|` piles components up; let each end in `0` before the next begins";
-            return Err(Fault { span: info.span, failure: Failure::new(what, hint) });
+            return Err(Fault { span: info.span, failure: Failure::new(what, PILES_UP) });
         }
         self.taken |= 1 << slot;
         self.refilled |= 1 << slot;

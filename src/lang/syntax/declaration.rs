@@ -5,7 +5,7 @@ use super::token::Class;
 use super::tree::{Declaration, Name};
 use crate::diagnostic::{Diagnostic, suggest};
 
-const OPENINGS: [&str; 7] = ["use", "param", "var", "enum", "signal", "sensor", "fn"];
+const OPENINGS: [&str; 8] = ["use", "param", "var", "enum", "signal", "sensor", "fn", "assert"];
 
 impl Parser<'_> {
     pub fn declarations(&mut self) -> Vec<Declaration> {
@@ -42,6 +42,9 @@ impl Parser<'_> {
             return Err(self.not_a_declaration());
         }
         self.advance();
+        if opening.text == "assert" {
+            return Ok(Declaration::Assert(self.assertion()?));
+        }
         if opening.text == "use" && self.peek().class == Class::Quoted {
             let path = self.advance();
             return Ok(Declaration::UseFile(Name {

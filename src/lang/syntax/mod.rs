@@ -1,12 +1,15 @@
 //! `.act` text to a syntax tree.
 
+mod assertion;
 mod declaration;
 mod expression;
 mod parser;
 mod process;
+mod spelling;
 mod token;
 mod tree;
 
+pub use spelling::{Spelling, on_one_line};
 pub use tree::*;
 
 use crate::diagnostic::{Diagnostic, FileId, Span};

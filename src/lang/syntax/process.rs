@@ -104,7 +104,7 @@ impl Parser<'_> {
         Ok(Some(Prefix::Input { name, arguments, binder, filter }))
     }
 
-    fn parenthesised(&mut self, hint: &str) -> Parsed<Expression> {
+    pub fn parenthesised(&mut self, hint: &str) -> Parsed<Expression> {
         self.expect("(", hint)?;
         let expression = self.expression()?;
         self.expect(")", if self.peek().text == "=" { "compare with `==`" } else { hint })?;

@@ -1,6 +1,7 @@
 //! The syntax tree: what was written, with nothing resolved.
 
 use crate::diagnostic::Span;
+use crate::lang::assertion::Assertion;
 
 #[derive(Clone, Debug)]
 pub struct Name {
@@ -46,13 +47,22 @@ pub enum Declaration {
         parameters: Vec<Name>,
         body: Process,
     },
+    Assert(Assertion<Name, Test>),
+}
+
+/// The least part of an assertion's condition.
+#[derive(Debug)]
+pub enum Test {
+    Holds(Expression),
+    In(Name),
+    Offered(Box<Prefix>, Span),
 }
 
 impl Declaration {
     /// The name that it defines.
     pub fn name(&self) -> Option<&Name> {
         match self {
-            Self::UseFile(_) | Self::UseLibrary(_) => None,
+            Self::UseFile(_) | Self::UseLibrary(_) | Self::Assert(_) => None,
             Self::Param { name, .. }
             | Self::Var { name, .. }
             | Self::Enum { name, .. }

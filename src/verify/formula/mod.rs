@@ -118,8 +118,13 @@ impl Formula {
             let hint = hint.unwrap_or_else(|| "it counts as an action that never happens".into());
             Diagnostic::new(*span, format!("the file has no action `{name}`"), hint)
         };
-        let unknown = named.filter(|(name, _)| labels.find(name).is_none());
+        let unknown = named.filter(|(name, _)| named_by(name, labels).next().is_none());
         unknown.take(crate::limits::PROBLEMS_SHOWN).map(warning).collect()
+    }
+
+    /// Whether it says only what every run does, so that it stays true with fewer runs.
+    pub fn is_universal(&self) -> bool {
+        self.nodes.iter().all(|node| node.every || matches!(node.operator, Operator::Junction(_)))
     }
 
     /// Whether the formula is true in the system's first state.
@@ -130,6 +135,17 @@ impl Formula {
     }
 }
 
+/// The label of this name. `steer!` also stands for `steer!(…)`, and `see?` for `see(…)?`.
+fn named_by<'a>(name: &'a str, labels: &'a Labels) -> impl Iterator<Item = Label> + 'a {
+    let has_arguments = move |label: &str| match name.strip_suffix('?') {
+        Some(sensor) => label.ends_with('?') && label.split('(').next() == Some(sensor),
+        None => label.split('(').next() == Some(name),
+    };
+    let candidates = name.ends_with(['!', '?']).then(|| (0..).zip(labels.names()));
+    let variants = candidates.into_iter().flatten().filter(move |(_, label)| has_arguments(label));
+    labels.find(name).into_iter().chain(variants.map(|(label, _)| label))
+}
+
 /// An [`ActionSet`] in one system's labels, sorted.
 struct LabelSet(Option<Vec<Label>>);
 
@@ -137,7 +153,7 @@ impl LabelSet {
     fn new(actions: &ActionSet, labels: &Labels) -> Self {
         Self(actions.as_ref().map(|names| {
             let mut known: Vec<_> =
-                names.iter().filter_map(|(name, _)| labels.find(name)).collect();
+                names.iter().flat_map(|(name, _)| named_by(name, labels)).collect();
             known.sort_unstable();
             known
         }))

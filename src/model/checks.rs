@@ -1,0 +1,55 @@
+//! What the checker is told of a scene, and the checks that are cheap enough for every run.
+
+use super::Model;
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::verify::act::{self, Behaviour, Finding};
+use crate::{limits, ports};
+use std::rc::Rc;
+
+impl Model {
+    pub fn behaviour(&self, kind: usize) -> Rc<Behaviour> {
+        let (program, name) = (self.programs[kind].clone(), &self.scene.kinds[kind].name.text);
+        let changes = || self.scene.events.iter().flat_map(|event| &event.changes);
+        let is_set = |var: &usize| {
+            let var = &program.vars[*var].name;
+            changes().any(|(change, _)| matches!(change.keys()[..], ["actors", own, _, set] if own == name && set == var))
+        };
+        Rc::new(Behaviour {
+            disturbed: (0..program.vars.len()).filter(is_set).collect(),
+            program,
+            vocabulary: self.vocabulary.clone(),
+            sources: self.scene.sources.clone(),
+            ports: ports::signatures(),
+            parents: self.programs.clone(),
+        })
+    }
+
+    /// An error for each kind that is sure to pile components up in some world.
+    pub(super) fn piles(&self) -> Vec<Diagnostic> {
+        (self.programs.iter().enumerate())
+            .filter(|(_, program)| !act::recurs_through_parallel(program, program.start).is_empty())
+            .filter_map(|(kind, program)| {
+                act::piles_up(&self.behaviour(kind), program.start, false)
+            })
+            .map(|finding| finding.diagnostic)
+            .collect()
+    }
+
+    /// What the text of the specs shows, with no system built.
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = act::unheard_signals(&self.programs, &self.vocabulary);
+        for program in &self.programs {
+            findings.extend(act::lint(program, program.start, false));
+            findings.extend(act::unused(program, &self.scene.sources));
+        }
+        findings.sort_by_key(|finding| finding.diagnostic.span);
+        findings.dedup_by(|one, other| one.diagnostic == other.diagnostic);
+        findings
+    }
+
+    /// The same, fit to show before a run.
+    pub fn warnings(&self) -> Vec<Problem> {
+        let findings = self.findings().into_iter().take(limits::PROBLEMS_SHOWN);
+        findings.map(|finding| self.scene.sources.problem(finding.diagnostic)).collect()
+    }
+}

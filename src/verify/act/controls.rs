@@ -1,0 +1,108 @@
+//! Control states and their steps, each worked out once however many states share it.
+
+use super::Behaviour;
+use super::situation::is_tracked;
+use crate::lang::control::{Config, Move, Reading, Stand, Step};
+use crate::lang::eval::Fault;
+use crate::lang::{Cell, Expr};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Roughly, what is kept for a node of a control state, and for a part of an expression.
+const BYTES_OF_A_NODE: usize = 512;
+const BYTES_OF_A_PART: usize = 128;
+
+/// A control state, and what has been worked out about it.
+pub struct Control {
+    pub stand: Stand,
+    /// The tracked vars, and then the tracked locals.
+    pub cells: Vec<Cell>,
+    conditions: RefCell<FxHashMap<(usize, Option<usize>), Arc<Expr>>>,
+    readings: RefCell<FxHashMap<usize, Rc<Reading>>>,
+    plans: RefCell<FxHashMap<Move, Rc<Plan>>>,
+}
+
+pub struct Plan {
+    pub step: Step,
+    /// What goes to an actuator, or out on a channel.
+    pub sent: Vec<Arc<Expr>>,
+    pub next: u32,
+}
+
+impl Control {
+    pub fn condition(&self, node: usize, partner: Option<usize>) -> Result<Arc<Expr>, Fault> {
+        remembered(&self.conditions, &(node, partner), || self.stand.condition(node, partner))
+    }
+
+    pub fn reading(&self, node: usize) -> Result<Rc<Reading>, Fault> {
+        remembered(&self.readings, &node, || self.stand.reading(node).map(Rc::new))
+    }
+}
+
+fn remembered<K: Clone + Eq + std::hash::Hash, V: Clone>(
+    table: &RefCell<FxHashMap<K, V>>,
+    key: &K,
+    make: impl FnOnce() -> Result<V, Fault>,
+) -> Result<V, Fault> {
+    if let Some(known) = table.borrow().get(key) {
+        return Ok(known.clone());
+    }
+    let made = make()?;
+    table.borrow_mut().insert(key.clone(), made.clone());
+    Ok(made)
+}
+
+/// The control states, numbered as they are met.
+pub struct Controls {
+    behaviour: Rc<Behaviour>,
+    numbers: FxHashMap<Config, u32>,
+    pub all: Vec<Rc<Control>>,
+    pub bytes: usize,
+}
+
+impl Controls {
+    pub fn new(behaviour: Rc<Behaviour>) -> Self {
+        Self { behaviour, numbers: FxHashMap::default(), all: Vec::new(), bytes: 0 }
+    }
+
+    pub fn number(&mut self, config: &Config) -> Result<u32, Fault> {
+        if let Some(number) = self.numbers.get(config) {
+            return Ok(*number);
+        }
+        let program = &self.behaviour.program;
+        let stand = Stand::new(program.clone(), config.clone())?;
+        let vars = program.vars.iter().enumerate().map(|(index, var)| (Cell::Var(index), var.ty));
+        let cells = vars.chain(config.cells(program));
+        let cells =
+            cells.filter(|(cell, ty)| is_tracked(*cell, *ty, program)).map(|(cell, _)| cell);
+        self.bytes += BYTES_OF_A_NODE * stand.all_nodes().len();
+        let (conditions, readings, plans) = Default::default();
+        self.all.push(Rc::new(Control {
+            stand,
+            cells: cells.collect(),
+            conditions,
+            readings,
+            plans,
+        }));
+        self.numbers.insert(config.clone(), self.all.len() as u32 - 1);
+        Ok(self.all.len() as u32 - 1)
+    }
+
+    pub fn plan(&mut self, control: &Control, chosen: &Move) -> Result<Rc<Plan>, Fault> {
+        remembered(&control.plans, chosen, || {
+            let step = control.stand.step(chosen)?;
+            let sent = match (&step.request, chosen) {
+                (Some((_, arguments)), _) => arguments.clone(),
+                (None, Move::Alone(node)) => control.stand.sent(*node)?.into_iter().collect(),
+                _ => Vec::new(),
+            };
+            let exprs = sent.iter().chain(step.stores.iter().map(|(_, expr)| expr));
+            let parts = exprs.map(|expr| expr.size as usize).sum::<usize>();
+            self.bytes +=
+                BYTES_OF_A_NODE + BYTES_OF_A_PART * (parts + step.next.components().len());
+            Ok(Rc::new(Plan { next: self.number(&step.next)?, step, sent }))
+        })
+    }
+}
