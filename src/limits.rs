@@ -96,3 +96,5 @@ pub const TRACKED_INTEGER: i32 = 64;
 pub const GUESSED_VALUES: i64 = 1024;
 /// States that the search for piling components visits, for each one so far, to find one more.
 pub const PILING_PATIENCE: usize = 64;
+/// Steps of one tick that `run --trace` shows.
+pub const TRACED_STEPS: usize = 1_000;

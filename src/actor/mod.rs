@@ -11,9 +11,11 @@ mod minds;
 mod plan;
 mod reference;
 mod saving;
+mod trace;
 
 pub use automaton::Automaton;
 pub use minds::Minds;
+pub use trace::{Obstacle, Turn};
 
 use crate::environment::{Handle, Patches, Requests, View};
 use crate::lang::Draw;
@@ -78,7 +80,7 @@ impl Batch<'_> {
             self.begin(outcome);
         }
         self.rows.clone().map(|row| Handle::new(self.kind, row)).try_for_each(|me| {
-            reference::run(self, me, &mut bench.reports, outcome).map_err(|fault| (me, fault))
+            reference::run(self, me, &mut bench.reports, outcome, None).map_err(|fault| (me, fault))
         })
     }
 

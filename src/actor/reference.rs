@@ -1,7 +1,7 @@
 //! The plain interpreter: one actor, one step and one expression at a time.
 
 use super::minds::Thought;
-use super::{Batch, Outcome, own_key, site_key};
+use super::{Batch, Outcome, Turn, own_key, site_key};
 use crate::environment::{Handle, View};
 use crate::lang::control::{Oracle, Question, Stand, Step};
 use crate::lang::eval::{Evaluator, Fault, Host};
@@ -24,11 +24,13 @@ struct Actor<'a> {
 
 type Interpreter<'a> = Evaluator<'a, Actor<'a>>;
 
+/// Adds each step to `turns`, if it is given.
 pub fn run(
     batch: &Batch<'_>,
     me: Handle,
     reports: &mut Reports,
     outcome: &mut Outcome,
+    mut turns: Option<&mut Vec<Turn>>,
 ) -> Result<(), Fault> {
     let (view, row, herd) = (batch.view, me.row(), batch.view.herd(me));
     let mut state = batch.automaton.state(batch.minds.state(row));
@@ -49,8 +51,10 @@ pub fn run(
     let mut interpreter = Evaluator::new(actor, Precision::Single, &view.vocabulary);
     let mut steps = 0;
     let resting = loop {
-        let step =
-            state.stand.step(&state.stand.choose(&mut Answers(&mut interpreter, &state.stand))?)?;
+        let mut answers =
+            Answers { interpreter: &mut interpreter, stand: &state.stand, given: Vec::new() };
+        let (chosen, answers) = (state.stand.choose(&mut answers)?, answers.given);
+        let step = state.stand.step(&chosen)?;
         steps += 1;
         if steps > limits::STEPS_IN_A_TICK {
             let what =
@@ -61,6 +65,13 @@ pub fn run(
             });
         }
         perform(&mut interpreter, &step, outcome)?;
+        if let Some(turns) = &mut turns {
+            let assigned = step.stores.iter().filter_map(|(cell, _)| match cell {
+                Cell::Var(var) => Some((*var, interpreter.host.cells[cell])),
+                _ => None,
+            });
+            turns.push(Turn { state, chosen, answers, assigned: assigned.collect() });
+        }
         let next = batch.automaton.number(step.next)?;
         state = batch.automaton.state(next);
         if step.ticks {
@@ -109,13 +120,23 @@ fn perform(
     Ok(())
 }
 
-struct Answers<'a, 'b>(&'b mut Interpreter<'a>, &'b Stand);
+struct Answers<'a, 'b> {
+    interpreter: &'b mut Interpreter<'a>,
+    stand: &'b Stand,
+    given: Vec<(Question, usize)>,
+}
 
 impl Oracle for Answers<'_, '_> {
     type Stop = Fault;
 
     fn answer(&mut self, question: Question) -> Result<usize, Fault> {
-        let Self(interpreter, stand) = self;
+        self.work_out(question).inspect(|answer| self.given.push((question, *answer)))
+    }
+}
+
+impl Answers<'_, '_> {
+    fn work_out(&mut self, question: Question) -> Result<usize, Fault> {
+        let Self { interpreter, stand, .. } = self;
         match question {
             Question::Passes { node, partner } => {
                 Ok(interpreter.value(&*stand.condition(node, partner)?)?.is_true().into())

@@ -4,6 +4,7 @@ mod formal;
 mod output;
 mod run;
 mod test;
+mod trace;
 mod voxelize;
 
 use crate::diagnostic::ErrorKind;

@@ -8,7 +8,9 @@ mod simulation;
 #[cfg(test)]
 mod tests;
 mod tick;
+mod trace;
 
 pub use inspect::{Actor, Summary, Value};
 pub use options::Options;
 pub use simulation::Simulation;
+pub use trace::{Quote, Trace};

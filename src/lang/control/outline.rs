@@ -45,6 +45,11 @@ impl Stand {
         self.nodes[node].component.is_some()
     }
 
+    /// Whether the other half of a handshake is there at all, ready or not.
+    pub fn has_possible_partner(&self, node: usize) -> bool {
+        !self.nodes[node].partners.is_empty()
+    }
+
     pub fn is_guard(&self, node: usize) -> bool {
         matches!(self.nodes[node].shape, Shape::When)
     }

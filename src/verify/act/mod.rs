@@ -9,6 +9,8 @@ mod controls;
 mod explorer;
 mod facts;
 mod findings;
+#[cfg(test)]
+mod follower;
 mod guess;
 mod lint;
 mod observed;
@@ -20,12 +22,12 @@ mod transition;
 
 pub use assertions::{Verdict, judge};
 pub use findings::{Finding, Severity, Survey, survey};
+#[cfg(test)]
+pub use follower::Follower;
 pub use lint::{is_compared, lint, other_starts, unheard_signals, unused};
 pub use observed::observe;
 pub use piling::{piles_up, recurs_through_parallel};
 pub use story::Story;
-#[cfg(test)]
-pub use system::Follower;
 
 use crate::diagnostic::{Sources, Span};
 use crate::lang::syntax::on_one_line;

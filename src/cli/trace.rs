@@ -1,0 +1,78 @@
+//! The option `--trace` of `run`.
+
+use crate::actor::Obstacle;
+use crate::diagnostic::Problem;
+use crate::limits::TRACED_STEPS;
+use crate::runtime::{Quote, Simulation, Trace};
+
+/// Follows one actor through a run.
+pub struct Tracer {
+    id: u32,
+    has_lived: bool,
+    is_alive: bool,
+}
+
+impl Tracer {
+    pub fn new(id: u32) -> Self {
+        Self { id, has_lived: false, is_alive: false }
+    }
+
+    /// The lines for the tick that is about to run, if there is anything to say.
+    pub fn before_tick(&mut self, simulation: &Simulation) -> Option<String> {
+        let (now, trace) = (simulation.now(), simulation.trace(self.id));
+        let was_alive = std::mem::replace(&mut self.is_alive, trace.is_some());
+        self.has_lived |= self.is_alive;
+        let obituary = || was_alive.then(|| format!("tick {now}: actor {} is dead", self.id));
+        trace.map(|trace| in_words(now, &trace)).or_else(obituary)
+    }
+
+    /// A warning for after the run, if there was never anything to show.
+    pub fn complaint(&self) -> Option<Problem> {
+        (!self.has_lived).then(|| Problem {
+            message: format!("--trace: no actor {} was alive at any tick", self.id),
+            hint: "ids count from 0, in the order of birth; final.csv lists the living".into(),
+            location: None,
+        })
+    }
+}
+
+fn in_words(now: u64, trace: &Trace) -> String {
+    let mut lines = vec![format!("tick {now}: {} in {}", trace.actor, trace.state)];
+    let stopped = |verb: &'static str| {
+        move |(quote, obstacle): &(Quote, _)| {
+            format!("  {verb} {}: {}", cite(quote), reason(*obstacle))
+        }
+    };
+    for step in trace.steps.iter().take(TRACED_STEPS) {
+        lines.extend(step.passed_over.iter().map(stopped("skip")));
+        lines.extend(step.waits.iter().map(stopped("wait")));
+        let taken: Vec<_> = step.taken.iter().map(cite).collect();
+        let values: Vec<_> =
+            step.assigned.iter().map(|(var, value)| format!("{var} = {value}")).collect();
+        lines.extend(match (taken.join(" with "), values.join(", ")) {
+            (taken, _) if taken.is_empty() => None,
+            (taken, values) if values.is_empty() => Some(format!("  take {taken}")),
+            (taken, values) => Some(format!("  take {taken}: {values}")),
+        });
+    }
+    if trace.steps.len() > TRACED_STEPS {
+        lines.push(format!("  and {} more steps", trace.steps.len() - TRACED_STEPS));
+    }
+    lines.extend(trace.fault.iter().map(|fault| format!("  fault: {fault}")));
+    lines.join("\n")
+}
+
+fn cite(quote: &Quote) -> String {
+    format!("{} (line {})", quote.text, quote.line)
+}
+
+fn reason(obstacle: Obstacle) -> &'static str {
+    match obstacle {
+        Obstacle::GuardIsFalse => "the guard is false",
+        Obstacle::NotOffered => "not offered",
+        Obstacle::FilterRefuses => "the value does not pass its `if`",
+        Obstacle::NoPartner => "no partner is ready",
+        Obstacle::Preempted => "a component to the left moves first, with another partner",
+        Obstacle::DoesNothing => "it has no action",
+    }
+}

@@ -1,0 +1,89 @@
+//! What one actor is about to do, in its spec's own words.
+
+use super::Simulation;
+use crate::actor::{Batch, Obstacle, Turn};
+use crate::diagnostic::Span;
+use crate::environment::Handle;
+use crate::lang::eval::Fault;
+use crate::lang::syntax::on_one_line;
+
+/// One actor's tick.
+pub struct Trace {
+    /// Its kind and its id.
+    pub actor: String,
+    /// The processes that it is in as the tick opens.
+    pub state: String,
+    pub steps: Vec<TracedStep>,
+    /// What ends the tick early, if anything does.
+    pub fault: Option<String>,
+}
+
+pub struct TracedStep {
+    /// The branches above those that it takes.
+    pub passed_over: Vec<(Quote, Obstacle)>,
+    /// Two for a handshake, and for a tick one for each component that was waiting for it.
+    pub taken: Vec<Quote>,
+    /// The vars that it sets, with their new values.
+    pub assigned: Vec<(String, String)>,
+    /// The components that let the tick pass.
+    pub waits: Vec<(Quote, Obstacle)>,
+}
+
+pub struct Quote {
+    pub text: String,
+    pub line: usize,
+}
+
+impl Simulation {
+    /// What the actor with this id will do in the coming tick, if it is alive. Nothing is changed.
+    pub(crate) fn trace(&self, id: u32) -> Option<Trace> {
+        let actor = self.living_actor(id)?;
+        let (program, sources) = (&self.model.programs[actor.kind()], &self.model.scene.sources);
+        let quote = |span: Span| Quote {
+            text: on_one_line(sources.excerpt(span)),
+            line: sources.locate(span).line,
+        };
+        let quoted = |obstacles: Vec<(Span, _)>| {
+            obstacles.into_iter().map(|(span, why)| (quote(span), why)).collect()
+        };
+        let assignment = |&(var, value): &(usize, _)| {
+            let var = &program.vars[var];
+            (var.name.clone(), self.model.vocabulary.spell(value, var.ty))
+        };
+        let step = |turn: &Turn| TracedStep {
+            passed_over: quoted(turn.passed_over()),
+            taken: turn
+                .chosen
+                .nodes()
+                .into_iter()
+                .map(|node| quote(turn.stand().span(node)))
+                .collect(),
+            assigned: turn.assigned.iter().map(assignment).collect(),
+            waits: quoted(turn.waits()),
+        };
+        let (turns, fault) = self.rehearse(actor);
+        let state = self.automata[actor.kind()].state(self.minds[actor.kind()].state(actor.row()));
+        Some(Trace {
+            actor: self.environment.view().describe(actor),
+            state: state.stand.config.name(program),
+            steps: turns.iter().map(step).collect(),
+            fault: fault.map(|fault| fault.failure.what),
+        })
+    }
+
+    fn living_actor(&self, id: u32) -> Option<Handle> {
+        self.environment.herds.iter().find_map(|herd| {
+            let row = herd.ids[..herd.living()].iter().position(|own| *own == id)?;
+            Some(Handle::new(herd.kind, row))
+        })
+    }
+
+    fn rehearse(&self, actor: Handle) -> (Vec<Turn>, Option<Fault>) {
+        let (view, kind, row) = (self.environment.view(), actor.kind(), actor.row());
+        let (automaton, minds) = (&self.automata[kind], &self.minds[kind]);
+        Batch { view, automaton, minds, kind, rows: row..row + 1 }.rehearse(actor)
+    }
+}
+
+#[cfg(test)]
+mod tests;
