@@ -96,5 +96,7 @@ pub const TRACKED_INTEGER: i32 = 64;
 pub const GUESSED_VALUES: i64 = 1024;
 /// States that the search for piling components visits, for each one so far, to find one more.
 pub const PILING_PATIENCE: usize = 64;
+/// That search has the memory and the work of a system of this many states.
+pub const PILING_BUDGET: usize = 1_000_000;
 /// Steps of one tick that `run --trace` shows.
 pub const TRACED_STEPS: usize = 1_000;

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 /// Roughly, what is kept for a node of a control state, and for a part of an expression.
-const BYTES_OF_A_NODE: usize = 512;
+const BYTES_OF_A_NODE: usize = 256;
 const BYTES_OF_A_PART: usize = 128;
 
 /// A control state, and what has been worked out about it.

@@ -75,12 +75,15 @@ fn lone_channels(program: &Program, definition: usize, terms: &[TermId]) -> Vec<
     let finding = |&(channel, sends, span): &(Channel, bool, _)| {
         let name = &program.channels[channel.0 as usize];
         let (lack, other) = if sends { ("receives", '?') } else { ("sends", '!') };
-        let hint =
-            suggest(name, program.channels.iter().map(String::as_str)).unwrap_or_else(|| {
-                format!(
-                    "write `{name}{other}` in another component; between actors, declare a `signal`"
-                )
-            });
+        let hint = suggest(
+            name,
+            program.channels.iter().map(String::as_str).filter(|it| it.len() > 2),
+        )
+        .unwrap_or_else(|| {
+            format!(
+                "write `{name}{other}` in another component; between actors, declare a `signal`"
+            )
+        });
         let message = format!("the channel `{name}` has no partner: nothing {lack} on it");
         Finding::new(Sort::NoPartner, Diagnostic::new(span, message, hint))
     };
