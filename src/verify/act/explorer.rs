@@ -25,6 +25,8 @@ const STEPS_OF_A_PART: usize = 2;
 pub enum Mode {
     /// Only the order that a run takes.
     AsRun,
+    /// The same, but of the transitions that lean on untracked data, only some.
+    AsRunWithoutData,
     EveryOrder,
     /// Every order, and channels that are not restricted lead outside.
     Open,
@@ -141,7 +143,8 @@ impl Explorer {
             }
             return self.meter.hold(self.bytes());
         }
-        let (control, mut choices) = (self.control(now.control).clone(), Choices::default());
+        let control = self.control(now.control).clone();
+        let mut choices = Choices::new(self.mode == Mode::AsRunWithoutData);
         for way in 0.. {
             let blank = Transition { control: now.control, way, ..Transition::default() };
             self.add_moves(&control, now.clone(), &blank, watched, &mut choices, edges)?;
@@ -165,7 +168,9 @@ impl Explorer {
     ) -> Result<(), Exceeded> {
         let mut answers = Answers::new(&self.behaviour, &mut self.facts, control, now, choices);
         let options = match self.mode {
-            Mode::AsRun => control.stand.choose(&mut answers).map(|chosen| vec![chosen]),
+            Mode::AsRun | Mode::AsRunWithoutData => {
+                control.stand.choose(&mut answers).map(|chosen| vec![chosen])
+            }
             Mode::EveryOrder => control.stand.options(&mut answers, true),
             Mode::Open | Mode::Observed => control.stand.open_options(&mut answers),
         };

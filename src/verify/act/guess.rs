@@ -17,9 +17,19 @@ pub struct Choices {
     /// What is chosen, and out of how many.
     made: Vec<(usize, usize)>,
     next: usize,
+    /// Whatever leans on untracked data will be thrown away, so one answer about it is enough.
+    shuns_data: bool,
 }
 
 impl Choices {
+    pub fn new(shuns_data: bool) -> Self {
+        Self { shuns_data, ..Self::default() }
+    }
+
+    fn choose_data(&mut self, ways: usize) -> usize {
+        if self.shuns_data { 0 } else { self.choose(ways) }
+    }
+
     pub fn choose(&mut self, ways: usize) -> usize {
         if self.next == self.made.len() {
             self.made.push((0, ways));
@@ -90,9 +100,12 @@ impl Guess<'_> {
         Ok((self.settle(fact, leaning), fact))
     }
 
-    fn settle(&mut self, fact: Option<Fact>, leaning: impl FnOnce(bool) -> Leaning) -> bool {
+    fn settle(&mut self, fact: Option<Fact>, leaning: impl Fn(bool) -> Leaning) -> bool {
         fact.and_then(|fact| self.now.knows(fact)).unwrap_or_else(|| {
-            let truth = self.choices.choose(2) == 1;
+            let truth = match leaning(true) {
+                Leaning::Sensor(..) => self.choices.choose(2) == 1,
+                Leaning::Untracked(_) => self.choices.choose_data(2) == 1,
+            };
             fact.into_iter().for_each(|fact| self.now.learn(fact, truth));
             self.leanings.push(leaning(truth));
             truth
@@ -164,7 +177,7 @@ impl Guess<'_> {
             if ways > limits::GUESSED_VALUES {
                 return None;
             }
-            self.now.values[place] = Some(low + self.choices.choose(ways as usize) as i32);
+            self.now.values[place] = Some(low + self.choices.choose_data(ways as usize) as i32);
             self.leanings.push(Leaning::Untracked(expr.span));
         }
         self.now.values[place].map(|word| decode(word, expr.ty))

@@ -35,8 +35,8 @@ pub fn piles_up(behaviour: &Rc<Behaviour>, definition: usize, guess: bool) -> Op
     let program = &behaviour.program;
     let suspects = recurs_through_parallel(program, definition);
     let first_suspect = *suspects.first()?;
-    let mut explorer =
-        Explorer::new(behaviour, Mode::AsRun, Budget { states: limits::PILING_BUDGET });
+    let mode = if guess { Mode::AsRun } else { Mode::AsRunWithoutData };
+    let mut explorer = Explorer::new(behaviour, mode, Budget { states: limits::PILING_BUDGET });
     let start = explorer.start(definition).ok()?;
     let (mut pending, mut edges) = (BinaryHeap::from([(1, start)]), Vec::new());
     let mut way_back: FxHashMap<Key, Option<Edge>> = [(start, None)].into_iter().collect();
