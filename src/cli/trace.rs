@@ -19,6 +19,9 @@ impl Tracer {
 
     /// The lines for the tick that is about to run, if there is anything to say.
     pub fn before_tick(&mut self, simulation: &Simulation) -> Option<String> {
+        if simulation.ticks_left() == 0 {
+            return None;
+        }
         let (now, trace) = (simulation.now(), simulation.trace(self.id));
         let was_alive = std::mem::replace(&mut self.is_alive, trace.is_some());
         self.has_lived |= self.is_alive;
