@@ -8,6 +8,8 @@ mod ply;
 mod refusal;
 mod soup;
 mod stl;
+#[cfg(test)]
+mod tests;
 mod vox;
 
 pub use library::Library;
@@ -48,6 +50,13 @@ impl Flaw {
 
     fn damaged(cause: impl Into<String>) -> Self {
         Self::new(cause, "the file is cut short or damaged; copy or export it again")
+    }
+
+    fn unfinished() -> Self {
+        Self::new(
+            "it stops within a line, before its faces are complete",
+            "it seems cut short; if it is whole, end its last line",
+        )
     }
 
     fn too_many(limit: usize, things: &str) -> Self {

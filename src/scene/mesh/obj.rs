@@ -118,10 +118,7 @@ fn geometry(text: &str) -> Result<(String, usize), Flaw> {
     }
     // The format has no count and no end mark, so these are the only signs of a cut.
     if !words.is_empty() || (!is_newest_used && !text.ends_with('\n')) {
-        return Err(Flaw::new(
-            "it stops within a line, before its faces are complete",
-            "it seems cut short; if it is whole, end its last line",
-        ));
+        return Err(Flaw::unfinished());
     }
     Ok((geometry, vertices))
 }

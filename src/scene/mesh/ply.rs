@@ -37,7 +37,12 @@ impl PropertyAccess for Element {
 }
 
 pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
-    let damaged = |cause: ParseError| Flaw::damaged(file::excerpt(&cause.to_string()));
+    let damaged = |cause: ParseError| {
+        // What follows the quoted line is a dump of the parser's state.
+        let cause = cause.to_string();
+        Flaw::damaged(file::excerpt(cause.split("\tError: ParseError").next().unwrap_or(&cause)))
+    };
+    let ends_line = bytes.last().is_some_and(|byte| !byte.is_ascii_digit());
     let bytes = tidied(bytes);
     let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(bytes.as_slice()));
     let header = parser.read_header(&mut reader).map_err(damaged)?;
@@ -63,6 +68,14 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
     let rest = *reader.get_ref();
     if !rest.trim_ascii().is_empty() || (header.encoding != Encoding::Ascii && rest.len() > 2) {
         return Err(Flaw::damaged("it holds more than its header promises"));
+    }
+    // Counts cannot show a cut within the last number of a text.
+    let mut used = faces.iter().flat_map(|face| face.corners.iter().flatten());
+    if header.encoding == Encoding::Ascii
+        && !ends_line
+        && !used.any(|index| *index as usize + 1 >= vertices.len())
+    {
+        return Err(Flaw::unfinished());
     }
     faces.into_iter().zip(1..).try_for_each(|(face, number): (Element, usize)| {
         let point = |index: u32| vertices.get(index as usize).map(|vertex| vertex.point);

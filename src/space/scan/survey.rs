@@ -63,10 +63,18 @@ impl<'a> Survey<'a> {
         {
             return None;
         }
-        let mut blocks =
-            vec![(chunk::holding(bounds.low.as_ivec3()), chunk::holding(bounds.high.as_ivec3()))];
-        while let Some((low, high)) = blocks.pop() {
-            if !self.reaches(piece, low, high, shift)? {
+        let mut blocks = vec![(
+            chunk::holding(bounds.low.as_ivec3()),
+            chunk::holding(bounds.high.as_ivec3()),
+            false,
+        )];
+        while let Some((low, high, is_in_solid)) = blocks.pop() {
+            // The parts of a block that is all solid need no test, which for a mesh is a costly one.
+            let block = self.block(low, high).moved(shift);
+            let is_solid = is_in_solid || (piece.is_whole() && piece.primitive.swallows(block));
+            if is_solid {
+                self.spend(1)?;
+            } else if !self.reaches(piece, block)? {
                 continue;
             }
             if low == high {
@@ -78,17 +86,20 @@ impl<'a> Survey<'a> {
             let (mut lower_end, mut upper_start) = (high, low);
             lower_end[axis] = (low[axis] + high[axis]) >> 1;
             upper_start[axis] = lower_end[axis] + 1;
-            blocks.extend([(upper_start, high), (low, lower_end)]);
+            blocks.extend([(upper_start, high, is_solid), (low, lower_end, is_solid)]);
         }
         Some(())
     }
 
-    fn reaches(&mut self, piece: &Piece, low: IVec3, high: IVec3, shift: DVec3) -> Option<bool> {
+    fn block(&self, low: IVec3, high: IVec3) -> Bounds {
         let mut top = high * EDGE + (EDGE - 1);
         if self.world.planar {
             top.z = 0;
         }
-        let block = block((low * EDGE).as_dvec3(), top.as_dvec3(), self.world.planar).moved(shift);
+        block((low * EDGE).as_dvec3(), top.as_dvec3(), self.world.planar)
+    }
+
+    fn reaches(&mut self, piece: &Piece, block: Bounds) -> Option<bool> {
         let mut tests = 1;
         let mut cutters = self.pieces.cutters_of(piece).inspect(|_| tests += 1);
         let reaches = piece.primitive.meets(block)

@@ -1,5 +1,6 @@
 //! Small scenes for the tests of this part and of those built on it.
 
+pub mod meshes;
 mod motion;
 mod shapes;
 mod sight;

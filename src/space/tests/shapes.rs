@@ -5,11 +5,11 @@ use std::f64::consts::PI;
 
 const UPRIGHT: DVec3 = DVec3::ZERO;
 
-fn with_children(parent: Node, children: impl IntoIterator<Item = Node>) -> Node {
+pub fn with_children(parent: Node, children: impl IntoIterator<Item = Node>) -> Node {
     Node { children: children.into_iter().map(Arc::new).collect(), ..parent }
 }
 
-fn cut(node: Node) -> Node {
+pub fn cut(node: Node) -> Node {
     Node { cut: true, ..node }
 }
 
@@ -18,7 +18,7 @@ fn hollow(wall: f64, node: Node) -> Node {
 }
 
 /// Whether air leads from the origin to far outside.
-fn leaks(solids: &Solids) -> bool {
+pub fn leaks(solids: &Solids) -> bool {
     assert_eq!(solids.material_at(IVec3::ZERO), None, "the search must start in the air");
     let (mut seen, mut open) = (FxHashSet::default(), vec![IVec3::ZERO]);
     while let Some(voxel) = open.pop() {
@@ -77,7 +77,7 @@ fn vessels(wall: f64) -> Vec<Node> {
     vessels
 }
 
-fn angles() -> impl Strategy<Value = [f64; 3]> {
+pub fn angles() -> impl Strategy<Value = [f64; 3]> {
     proptest::array::uniform3(prop_oneof![Just(0.0), Just(45.0), Just(90.0), 0.0..360.0])
 }
 
