@@ -77,6 +77,16 @@ pub const MEMBERS_IN_A_TICK: usize = 1 << 26;
 pub const MESSAGES: usize = 1 << 27;
 /// Cells across an eye's image.
 pub const EYE_CELLS: i32 = 255;
+/// Sample points on what an eye looks for.
+pub const EYE_SAMPLES: i32 = 255;
+/// Rays of an eye times its range in voxels, in one `remember`.
+pub const GLANCE_VOXELS: f64 = 2e6;
+/// Places in one store of one memory.
+pub const STORE_PLACES: i32 = 1 << 20;
+/// Places in all memories together.
+pub const REMEMBERED_PLACES: usize = 1 << 26;
+/// Cells of all lagging noses together.
+pub const LAGGING_CELLS: usize = 1 << 28;
 /// Voxels that an eye, a nose or `surface` reaches.
 pub const REACH_VOXELS: f64 = 100_000.0;
 /// Control states that the actors of one kind reach in a run.

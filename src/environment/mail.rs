@@ -2,7 +2,7 @@
 
 use super::census::Reordering;
 use super::requests::{Post, Recipients, Requests};
-use super::{Environment, Handle, Nearby};
+use super::{Environment, Handle, Nearby, View};
 use crate::diagnostic::Error;
 use crate::lang::{Type, Vocabulary};
 use crate::limits;
@@ -16,6 +16,8 @@ struct Letter {
     to: Handle,
     signal: u32,
     sender: Handle,
+    /// As it arrives. Only a sound has any.
+    loudness: f32,
     value: [u32; 3],
 }
 
@@ -30,13 +32,17 @@ impl Mail {
         self.letters.clear();
     }
 
-    pub fn addressed(&self, to: Handle, signal: u32) -> impl Iterator<Item = (Handle, [u32; 3])> {
+    pub fn addressed(
+        &self,
+        to: Handle,
+        signal: u32,
+    ) -> impl Iterator<Item = (Handle, f32, [u32; 3])> {
         let first =
             self.letters.partition_point(|letter| (letter.to, letter.signal) < (to, signal));
         let own = self.letters[first..]
             .iter()
             .take_while(move |letter| (letter.to, letter.signal) == (to, signal));
-        own.map(|letter| (letter.sender, letter.value))
+        own.map(|letter| (letter.sender, letter.loudness, letter.value))
     }
 
     pub fn follow(&mut self, reordering: &Reordering, vocabulary: &Vocabulary) {
@@ -54,7 +60,11 @@ impl Mail {
 
     pub fn lanes(&self) -> impl Iterator<Item = u32> {
         self.letters.iter().flat_map(|letter| {
-            [letter.to.0, letter.signal, letter.sender.0].into_iter().chain(letter.value)
+            let loudness = (letter.loudness > 0.0).then_some(letter.loudness.to_bits());
+            [letter.to.0, letter.signal, letter.sender.0]
+                .into_iter()
+                .chain(letter.value)
+                .chain(loudness)
         })
     }
 }
@@ -69,6 +79,21 @@ fn followed(
         value[0] = reordering.follow(Handle(value[0])).0;
     }
     value
+}
+
+/// Those within `range` of a sender whose kind reads the signal.
+fn listeners(
+    view: View<'_>,
+    signal: u32,
+    sender: Handle,
+    range: f32,
+    nearby: &mut Nearby,
+) -> impl Iterator<Item = Handle> {
+    for herd in view.herds.iter().filter(|herd| herd.breed.hears.contains(&signal)) {
+        view.search(herd.kind, view.position(sender), range, sender, nearby);
+    }
+    let found = std::mem::take(&mut nearby.found.len);
+    nearby.found.names[..found].iter().map(|name| Handle(*name))
 }
 
 impl Environment {
@@ -99,24 +124,19 @@ impl Environment {
             let (mut nearby, mut letters) = (Nearby::default(), Vec::new());
             for &Post { sender, signal, to, value } in posts {
                 let before = letters.len();
-                let mut address = |to| letters.push(Letter { to, signal, sender, value });
+                let mut address =
+                    |to, loudness| letters.push(Letter { to, signal, sender, loudness, value });
                 match to {
-                    Recipients::One(to) if view.is_alive(to) => address(to),
+                    Recipients::One(to) if view.is_alive(to) => address(to, 0.0),
                     Recipients::One(_) => {}
                     Recipients::Within(range) => {
-                        for herd in
-                            view.herds.iter().filter(|herd| herd.breed.hears.contains(&signal))
-                        {
-                            view.search(
-                                herd.kind,
-                                view.position(sender),
-                                range,
-                                sender,
-                                &mut nearby,
-                            );
-                        }
-                        let found = std::mem::take(&mut nearby.found.len);
-                        nearby.found.names[..found].iter().for_each(|to| address(Handle(*to)));
+                        listeners(view, signal, sender, range, &mut nearby)
+                            .for_each(|to| address(to, 0.0));
+                    }
+                    Recipients::Hearing(sound) => {
+                        listeners(view, signal, sender, sound.range(), &mut nearby)
+                            .filter_map(|to| Some((to, sound.heard(view, sender, to)?)))
+                            .for_each(|(to, loudness)| address(to, loudness));
                     }
                 }
                 if total.fetch_add(letters.len() - before, Relaxed) > limits::MESSAGES {

@@ -8,13 +8,16 @@ mod contest;
 mod crowd;
 mod happening;
 mod herd;
+mod impressions;
 mod invariants;
 mod mail;
+mod memory;
 mod motion;
 mod parcel;
 mod requests;
 mod room;
 mod saving;
+mod sound;
 mod view;
 
 pub use census::Reordering;
@@ -22,9 +25,12 @@ pub use column::{Column, Patches};
 pub use crowd::meeting;
 pub use happening::{Fate, Happening};
 pub use herd::{Body, Breed, Handle, Herd};
+pub use impressions::Organ;
+pub use memory::{Content, Memory, Place, Retention};
 pub use parcel::{Parcel, ParcelKind};
 pub use requests::{Post, Recipients, Requests, Spawn, Wish};
 pub use room::Room;
+pub use sound::Sound;
 pub use view::{Nearby, View};
 
 use crate::diagnostic::Error;
@@ -51,6 +57,7 @@ pub struct Environment {
     pub ids_used: u32,
     /// What the last tick brought. Nothing in a run depends on it.
     pub happenings: Vec<Happening>,
+    pub impressions: impressions::Impressions,
     mail: mail::Mail,
     /// Each winner of last tick's contests and its prey, in the order of the winners.
     catches: Vec<(Handle, Handle)>,
@@ -82,6 +89,7 @@ impl Environment {
             now: 0,
             ids_used: 0,
             happenings: Vec::new(),
+            impressions: impressions::Impressions::default(),
             mail: mail::Mail::default(),
             catches: Vec::new(),
             census: census::Census::default(),
@@ -126,6 +134,7 @@ impl Environment {
         hasher.update(&self.ids_used.to_le_bytes());
         self.herds.iter().for_each(|herd| herd.digest(hasher));
         self.air.fields.iter().for_each(|field| field.digest(hasher));
+        self.impressions.digest(hasher);
         let catches = self.catches.iter().flat_map(|(winner, prey)| [winner.0, prey.0]);
         catches.chain(self.mail.lanes()).for_each(|lane| hasher.update(&lane.to_le_bytes()));
     }

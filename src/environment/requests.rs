@@ -34,6 +34,7 @@ pub struct Spawn {
 #[derive(Clone, Copy, Debug)]
 pub enum Recipients {
     Within(f32),
+    Hearing(super::Sound),
     One(Handle),
 }
 
@@ -59,6 +60,8 @@ pub struct Requests {
     pub deaths: Vec<u32>,
     pub spawns: Vec<Spawn>,
     pub posts: Vec<Post>,
+    /// The arguments of the last `remember` into each memory.
+    pub glances: std::collections::BTreeMap<super::Organ, (Handle, Vec<u32>)>,
 }
 
 impl Requests {
@@ -71,6 +74,7 @@ impl Requests {
         self.deaths.clear();
         self.spawns.clear();
         self.posts.clear();
+        self.glances.clear();
     }
 
     #[inline]

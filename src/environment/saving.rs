@@ -19,10 +19,12 @@ impl Environment {
             seed,
             now,
             ids_used,
+            impressions,
             mail,
             catches,
         } = self;
         saver.put(&(voxel_updates, seed, now, ids_used, mail, catches));
+        saver.put(impressions);
         herds.iter().for_each(|herd| herd.save(saver));
         fields.iter().for_each(|field| field.save(saver));
     }
@@ -31,6 +33,7 @@ impl Environment {
     pub fn restore(&mut self, restorer: &mut Restorer<'_>) -> Result<(), Misfit> {
         (self.air.voxel_updates, self.seed, self.now, self.ids_used, self.mail, self.catches) =
             restorer.take()?;
+        self.impressions = restorer.take()?;
         self.herds.iter_mut().try_for_each(|herd| herd.restore(restorer))?;
         self.air.fields.iter_mut().try_for_each(|field| field.restore(restorer, &self.solids))
     }

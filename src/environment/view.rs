@@ -1,11 +1,11 @@
 //! The world as actors may see it: one instant, read-only.
 
-use super::Environment;
 use super::herd::{Handle, Herd};
+use super::{Environment, Memory, Organ};
 use crate::lang::operation::Failure;
 use crate::lang::{Field, Type, Value};
 use crate::space::neighbours::{Candidates, Found, Search};
-use glam::{DVec3, Vec3};
+use glam::{DVec3, IVec3, Vec3};
 
 #[derive(Clone, Copy)]
 pub struct View<'a>(pub(super) &'a Environment);
@@ -60,6 +60,13 @@ impl<'a> View<'a> {
 
     pub fn is_alive(self, actor: Handle) -> bool {
         self.herds.get(actor.kind()).is_some_and(|herd| actor.row() < herd.living)
+    }
+
+    /// Whether a voxel is in the world and not solid.
+    pub fn is_air(self, voxel: IVec3) -> bool {
+        let is_outside = |size: IVec3| (voxel.cmplt(IVec3::ZERO) | voxel.cmpge(size)).any();
+        !self.world.walls().and(self.world.voxels()).is_some_and(is_outside)
+            && self.solids.material_at(voxel).is_none()
     }
 
     /// An actor as a message names it: `wolf 12`.
@@ -151,14 +158,23 @@ impl<'a> View<'a> {
         })
     }
 
+    pub fn memory(self, organ: Organ) -> Option<&'a Memory> {
+        self.0.impressions.memories.get(&organ)
+    }
+
     /// What this actor won in the last tick.
     pub fn catch_of(self, winner: Handle) -> Option<Handle> {
         let index = self.catches.binary_search_by_key(&winner, |catch| catch.0).ok()?;
         Some(self.catches[index].1)
     }
 
-    /// What was sent to this actor in the last tick, in the order of the senders' ids.
-    pub fn letters(self, to: Handle, signal: u32) -> impl Iterator<Item = (Handle, [u32; 3])> + 'a {
+    /// What was sent to this actor in the last tick, in the order of the senders' ids: the sender,
+    /// the loudness and the value.
+    pub fn letters(
+        self,
+        to: Handle,
+        signal: u32,
+    ) -> impl Iterator<Item = (Handle, f32, [u32; 3])> + 'a {
         self.0.mail.addressed(to, signal)
     }
 }

@@ -121,6 +121,8 @@ pub enum Actuator {
 pub enum Address {
     /// A range, then the value.
     Within,
+    /// A loudness and a muffling, then the value.
+    Aloud,
     /// An actor, then the value.
     One,
     /// A group of records, each an actor and then its value.

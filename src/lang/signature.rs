@@ -1,5 +1,6 @@
 //! What the language is told about the ports.
 
+use super::operation::Failure;
 use super::types::{Type, Value};
 
 #[derive(Debug)]
@@ -16,7 +17,8 @@ pub enum Role {
     /// A sensor that is not offered again in a tick once it has been read.
     Notice(Type),
     Actuator,
-    /// A bundle of settings that `sensor NAME = …` names, and that sensors take.
+    /// A bundle of settings that `sensor NAME = …` names, and that ports take. After its
+    /// parameters comes its serial number in the spec, under which an actor keeps any state of it.
     Device,
 }
 
@@ -32,6 +34,10 @@ pub enum Takes {
     Value(Type),
     /// A number above zero.
     Positive,
+    /// A number that is not negative. The port tests one that is not a constant.
+    Amount,
+    /// A number from 0 to 1, tested likewise.
+    Share,
     /// A number above zero and at most a full turn.
     Angle,
     /// An integer between these two.
@@ -48,11 +54,22 @@ impl Takes {
     pub fn ty(self) -> Type {
         match self {
             Self::Value(ty) => ty,
-            Self::Positive | Self::Angle => Type::Number,
+            Self::Positive | Self::Amount | Self::Share | Self::Angle => Type::Number,
             Self::Integer(..) => Type::Integer,
             Self::Actors => Type::Kind,
             Self::Device(_) | Self::Vars => Type::Unknown,
         }
+    }
+
+    /// Why a number will not do as an amount or a share.
+    #[inline]
+    pub fn refusal(self, name: &str, number: f64) -> Option<Failure> {
+        let hint = match self {
+            Self::Amount if number < 0.0 => "give 0 or more",
+            Self::Share if !(0.0..=1.0).contains(&number) => "give a share from 0 to 1",
+            _ => return None,
+        };
+        Some(Failure::new(format!("`{name}` cannot be {}", number as f32), hint))
     }
 }
 

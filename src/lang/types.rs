@@ -43,8 +43,12 @@ pub struct RecordType {
 }
 
 impl Record {
-    pub const MESSAGE: [(&str, Type); 3] =
-        [("sender", Type::Actor), ("offset", Type::Vector), ("distance", Type::Number)];
+    pub const MESSAGE: [(&str, Type); 4] = [
+        ("sender", Type::Actor),
+        ("offset", Type::Vector),
+        ("distance", Type::Number),
+        ("loudness", Type::Number),
+    ];
 }
 
 impl Member {

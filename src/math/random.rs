@@ -13,6 +13,7 @@ pub enum Stream {
     Contest = 5,
     RightOfWay = 6,
     Scene = 7,
+    Nose = 16,
 }
 
 /// The name of one random draw, built up a part at a time.

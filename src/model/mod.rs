@@ -25,6 +25,7 @@ pub struct Model {
     /// One of each for each kind.
     specs: Vec<Arc<Spec>>,
     pub programs: Vec<Arc<Program>>,
+    pub lagging_noses: ports::LaggingNoses,
     measures: Measures,
     /// For each fork with a seed of its own: the first id that it gave out, and that seed.
     forks: Vec<(u32, u64)>,
@@ -68,8 +69,10 @@ impl Model {
         if !errors.is_empty() {
             return Err(scene.sources.error(errors));
         }
-        let programs = results.into_iter().flatten().map(Arc::new).collect();
+        let programs: Vec<_> = results.into_iter().flatten().map(Arc::new).collect();
         Ok(Self {
+            lagging_noses: ports::LaggingNoses::of(&programs)
+                .map_err(|error| scene.sources.error(vec![error]))?,
             scene,
             vocabulary: Arc::new(vocabulary),
             specs,

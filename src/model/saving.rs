@@ -14,7 +14,15 @@ use std::sync::Arc;
 
 impl Model {
     pub fn save(&self, script: &Script, saver: &mut Saver) {
-        let Self { scene: _, vocabulary: _, specs: _, programs: _, measures: _, forks } = self;
+        let Self {
+            scene: _,
+            vocabulary: _,
+            specs: _,
+            programs: _,
+            lagging_noses: _,
+            measures: _,
+            forks,
+        } = self;
         let Script { fired, settings } = script;
         saver.put(&(forks, fired, settings));
     }

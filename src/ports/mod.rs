@@ -2,15 +2,21 @@
 //!
 //! A port is a signature and a function. A new one takes a file here and a line in [`PORTS`].
 
+mod eye;
+mod glance;
 mod life;
+mod memory;
 mod motion;
 mod near;
+mod nose;
 mod reports;
 mod signal;
 mod smell;
 mod touch;
 mod vision;
 
+pub use glance::settle_glances;
+pub use nose::LaggingNoses;
 pub use reports::Reports;
 
 use crate::environment::{Handle, Requests, View};
@@ -18,16 +24,20 @@ use crate::lang::operation::Failure;
 use crate::lang::{Actuator, Role, Sensor, Signature};
 use glam::Vec3;
 
-static PORTS: [&Port; 16] = [
+static PORTS: [&Port; 20] = [
     &near::NEAR,
-    &vision::VISION,
+    &eye::VISION,
     &vision::SEE,
     &vision::LOOK,
     &vision::BLOCKED,
     &touch::TOUCH,
     &touch::SURFACE,
-    &smell::OLFACTION,
+    &nose::OLFACTION,
     &smell::SMELL,
+    &memory::MEMORY,
+    &glance::REMEMBER,
+    &memory::RECALL,
+    &memory::UNEXPLORED,
     &motion::MOVE,
     &motion::STEER,
     &motion::PUSH,
@@ -79,6 +89,12 @@ impl Call<'_> {
 
     fn vector(&self, lane: usize) -> Vec3 {
         Vec3::new(self.number(lane), self.number(lane + 1), self.number(lane + 2))
+    }
+
+    /// A setting that may be zero, but no less.
+    fn amount(&self, lane: usize, name: &str) -> Result<f32, Failure> {
+        let amount = self.number(lane);
+        crate::lang::Takes::Amount.refusal(name, amount.into()).map_or(Ok(amount), Err)
     }
 
     /// A distance over which voxels are walked one by one.
@@ -148,3 +164,6 @@ pub fn searches(sensor: Sensor) -> Option<Searches> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests;

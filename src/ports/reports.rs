@@ -1,6 +1,6 @@
 //! Where the groups and records that sensors report are kept until the tick ends.
 
-use super::vision::Retina;
+use super::eye::Retina;
 use crate::environment::Nearby;
 use crate::lang::operation::Failure;
 use crate::limits;

@@ -1,10 +1,10 @@
 //! Sending and receiving the signals that specs declare.
 
-use super::reports::place_lanes;
+use super::reports::{number_lane, place_lanes};
 use super::{Call, Reports};
-use crate::environment::{Handle, Post, Recipients, Requests};
+use crate::environment::{Handle, Post, Recipients, Requests, Sound};
 use crate::lang::operation::Failure;
-use crate::lang::{Address, Type};
+use crate::lang::{Address, Takes, Type};
 use crate::limits;
 
 pub fn send(
@@ -22,6 +22,11 @@ pub fn send(
     };
     match address {
         Address::Within => post(Recipients::Within(call.number(0)), call.arguments),
+        Address::Aloud => {
+            let sound = Sound { loudness: call.amount(0, "loudness")?, muffling: call.number(1) };
+            Takes::Share.refusal("muffling", sound.muffling.into()).map_or(Ok(()), Err)?;
+            post(Recipients::Hearing(sound), &call.arguments[1..]);
+        }
         Address::One => post(Recipients::One(Handle(call.arguments[0])), call.arguments),
         Address::Each => {
             for record in &reports.nearby.found.names[call.arguments[0] as usize..]
@@ -43,11 +48,12 @@ pub fn send(
 
 pub fn receive(call: Call<'_>, signal: u32, reports: &mut Reports) -> Option<[u32; 3]> {
     let start = reports.mark();
-    for (sender, value) in call.view.letters(call.me, signal) {
+    for (sender, loudness, value) in call.view.letters(call.me, signal) {
         reports.add_member(
             [sender.0]
                 .into_iter()
                 .chain(place_lanes(call.view.offset(call.me, sender).as_vec3()))
+                .chain([number_lane(loudness)])
                 .chain(value),
         );
     }

@@ -1,12 +1,11 @@
-//! The nose: a ball of cells, each of which reads the voxel that it is in.
+//! `smell`: what a nose reports, with its noise and its threshold.
 
+use super::nose::Nose;
 use super::reports::{number_lane, place_lanes, vector_lanes};
 use super::{Call, Port, Report, Reports, Work};
-use crate::lang::{Member, Parameter, Record, RecordType, Role, Signature, Takes, Type, Value};
-use glam::{DVec3, IVec3};
-
-/// Cells from the middle of a nose to its edge, at most. A larger nose spaces them out.
-const CELLS_OUT: f64 = 4.0;
+use crate::lang::{Member, Parameter, Record, RecordType, Role, Signature, Takes, Type};
+use crate::math::{Key, Stream};
+use glam::DVec3;
 
 static CELL: RecordType = RecordType {
     name: "cell of a nose",
@@ -22,18 +21,6 @@ static SNIFF: RecordType = RecordType {
     ],
 };
 
-pub(super) static OLFACTION: Port = Port {
-    signature: Signature {
-        name: "olfaction",
-        role: Role::Device,
-        parameters: &[
-            Parameter::required("scent", Takes::Value(Type::Scent)),
-            Parameter::optional("reach", Takes::Positive, Value::Number(0.0)),
-        ],
-    },
-    work: Work::None,
-};
-
 pub(super) static SMELL: Port = Port {
     signature: Signature {
         name: "smell",
@@ -44,44 +31,33 @@ pub(super) static SMELL: Port = Port {
 };
 
 fn smell(call: Call<'_>, reports: &mut Reports) -> Report {
-    let (world, solids) = (&call.view.world, &call.view.solids);
-    let (field, position) =
-        (&call.view.air.fields[call.arguments[0] as usize], call.view.position(call.me));
-    let voxels = (call.reach(1)? / world.voxel).max(1.0) * (1.0 + 1e-6);
-    let spacing = (voxels / CELLS_OUT - 1e-3).ceil().max(1.0) as i32;
-    let out = voxels as i32 / spacing;
-    let up = if world.planar { 0 } else { out };
-    let steps = (-up..=up).flat_map(|z| {
-        (-out..=out).flat_map(move |y| (-out..=out).map(move |x| IVec3::new(x, y, z) * spacing))
-    });
-    let home = world.voxel_at(position);
-    let read = |step: IVec3| {
-        (step.as_dvec3() * world.voxel, field.concentration(home.saturating_add(step)))
-    };
-    let mut cells: Vec<_> =
-        steps.filter(|step| step.as_dvec3().length() <= voxels).map(read).collect();
-    if cells.iter().all(|(_, intensity)| *intensity == 0.0) {
-        return Ok(None);
+    let (view, nose) = (call.view, Nose::of(call)?);
+    let mut cells = nose.cells(view, call.me);
+    if nose.noise > 0.0 {
+        let key = Key::new(view.seed, Stream::Nose).with(view.now).with(view.id(call.me).into());
+        for (index, cell) in (0..).zip(&mut cells) {
+            let draw = key.with(nose.serial.into()).with(index).normal();
+            let factor = (1.0 + f64::from(nose.noise) * f64::from(draw)).max(0.0);
+            cell.intensity = ((f64::from(cell.intensity) * factor) as f32).min(f32::MAX);
+        }
     }
-    // A cell beyond a wall would draw the actor into the wall.
-    if solids.nearest_surface(position, voxels * world.voxel, None).is_some() {
-        cells.retain(|(offset, _)| {
-            *offset == DVec3::ZERO
-                || solids.cast(position, offset.normalize(), offset.length(), &[]).is_none()
-        });
+    cells.retain(|cell| !cell.is_walled_off);
+    for cell in cells.iter_mut().filter(|cell| cell.intensity < nose.threshold) {
+        cell.intensity = 0.0;
     }
-    let strongest = cells.iter().map(|cell| cell.1).fold(0.0, f32::max);
+    let strongest = cells.iter().map(|cell| cell.intensity).fold(0.0, f32::max);
     if strongest == 0.0 {
         return Ok(None);
     }
     // Cells that tie share the gradient, so that even air has none.
-    let (sum, ties) = (cells.iter().filter(|cell| cell.1 == strongest))
-        .fold((DVec3::ZERO, 0.0), |(sum, ties), cell| (sum + cell.0, ties + 1.0));
+    let (sum, ties) = (cells.iter().filter(|cell| cell.intensity == strongest))
+        .fold((DVec3::ZERO, 0.0), |(sum, ties), cell| (sum + cell.offset, ties + 1.0));
     let start = reports.mark();
-    for (offset, intensity) in &cells {
-        reports.add_member(place_lanes(offset.as_vec3()).chain([number_lane(*intensity)]));
+    for cell in &cells {
+        reports.add_member(place_lanes(cell.offset.as_vec3()).chain([number_lane(cell.intensity)]));
     }
-    let lanes = [number_lane(field.concentration(home))]
+    let middle = cells.iter().find(|cell| cell.offset == DVec3::ZERO);
+    let lanes = [number_lane(middle.map_or(0.0, |cell| cell.intensity))]
         .into_iter()
         .chain(vector_lanes((sum / ties).as_vec3()));
     Ok(Some([reports.record(lanes.chain([start as u32, cells.len() as u32])), 0, 0]))

@@ -1,39 +1,24 @@
-//! The eye: a latitude-longitude image made by rays, and what is read from it.
+//! What is read from an eye: `see`, `look` and `blocked`.
 
+use super::eye::{EYE, EYE_LANES, Eye, Gaze};
 use super::near::{CLOSEST, report_closest, search};
 use super::reports::{place_lanes, vector_lanes};
 use super::{Call, Port, Report, Reports, Searches, Work};
-use crate::environment::{Handle, View, meeting};
-use crate::lang::operation::Failure;
+use crate::environment::{Handle, meeting};
 use crate::lang::{
     Member, NOBODY, Parameter, Record, RecordType, Role, Signature, Takes, Type, Value,
 };
-use crate::limits;
-use glam::{DMat3, DVec3};
-use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use glam::DVec3;
+use std::f64::consts::{PI, TAU};
 
 /// How many ticks ahead `blocked` looks, unless it is told a distance.
 const TICKS_AHEAD: f64 = 4.0;
-/// The lanes of an eye's settings, which come first among a sensor's arguments.
-const EYE_LANES: usize = 3;
-const EYE: Parameter = Parameter::required("eye", Takes::Device("vision"));
+/// How far out a target's outer sample points are, in radii. They stay clear of what it rests on.
+const RIM: f64 = 0.99;
 
 static PIXEL: RecordType = RecordType {
     name: "cell of an image",
     fields: &[("offset", Type::Vector), ("distance", Type::Number), ("actor", Type::Actor)],
-};
-
-pub(super) static VISION: Port = Port {
-    signature: Signature {
-        name: "vision",
-        role: Role::Device,
-        parameters: &[
-            Parameter::required("range", Takes::Positive),
-            Parameter::optional("angle", Takes::Angle, Value::Number(TAU)),
-            Parameter::optional("cells", Takes::Integer(2, limits::EYE_CELLS), Value::Integer(13)),
-        ],
-    },
-    work: Work::None,
 };
 
 pub(super) static SEE: Port = Port {
@@ -71,131 +56,61 @@ pub(super) static BLOCKED: Port = Port {
     work: Work::Sense { read: blocked, casts_rays: true, searches: None },
 };
 
-/// The directions of an image's cells, with x ahead, nearest the middle first. The last is kept.
-#[derive(Default)]
-pub struct Retina {
-    settings: [u32; 2],
-    directions: Vec<DVec3>,
-}
-
-impl Retina {
-    fn directions(&mut self, call: Call<'_>) -> &[DVec3] {
-        let settings = [call.arguments[1], call.arguments[2]];
-        if self.settings != settings {
-            let (half, cells) = (half_angle(call), call.arguments[2] as i32);
-            let pitch = 2.0 * half / f64::from(cells - 1);
-            let rows = if call.view.world.planar {
-                0
-            } else {
-                (half.min(FRAC_PI_2) / pitch + 1e-6) as i32
-            };
-            let cell = |row: i32, column: i32| {
-                let (up, level) = libm::sincos(pitch * f64::from(row));
-                let (left, ahead) = libm::sincos(pitch * f64::from(column) - half);
-                DVec3::new(level * ahead, level * left, up)
-            };
-            self.directions = (-rows..=rows)
-                .flat_map(|row| (0..cells).map(move |column| cell(row, column)))
-                .collect();
-            self.directions.retain(|direction| direction.x >= libm::cos(half) - 1e-9);
-            self.directions.sort_by(|a, b| b.x.total_cmp(&a.x));
-            self.settings = settings;
-        }
-        &self.directions
-    }
-}
-
-fn half_angle(call: Call<'_>) -> f64 {
-    (f64::from(call.number(1)) / 2.0).min(PI)
-}
-
-/// An eye in the world, with the bodies that could be in its way.
-struct Gaze<'a> {
-    view: View<'a>,
-    position: DVec3,
-    /// Columns: ahead, left and up.
-    frame: DMat3,
-    range: f64,
-    see_through: &'a [u16],
-    /// Each with its offset and its radius.
-    bodies: Vec<(Handle, DVec3, f64)>,
-}
-
-impl<'a> Gaze<'a> {
-    fn new(call: Call<'a>) -> Result<Self, Failure> {
-        let ahead = call.view.herd(call.me).heading(call.me.row()).as_dvec3().normalize();
-        let left = DVec3::Z.cross(ahead).normalize_or(DVec3::Y);
-        let (frame, position) =
-            (DMat3::from_cols(ahead, left, ahead.cross(left)), call.view.position(call.me));
-        Ok(Self {
-            view: call.view,
-            position,
-            frame,
-            range: call.reach(0)?,
-            see_through: &[],
-            bodies: Vec::new(),
-        })
-    }
-
-    fn notice_bodies(&mut self, me: Handle, reach: f64, except: &[u32], reports: &mut Reports) {
-        let found = self.view.obstacles(self.position, reach, me, &mut reports.nearby);
-        let counted =
-            found.into_iter().filter(|(other, _)| !except.contains(&(other.kind() as u32)));
-        self.bodies = counted
-            .map(|(other, offset)| (other, offset.as_dvec3(), self.view.radius(other)))
-            .collect();
-    }
-
-    /// How far a sphere gets before it meets a body, and which.
-    fn first_body(&self, direction: DVec3, length: f64, radius: f64) -> Option<(f64, Handle)> {
-        let meets = |(other, offset, theirs): &(Handle, DVec3, f64)| {
-            Some((length * meeting(*offset, direction * length, radius + theirs)?, *other))
-        };
-        self.bodies.iter().filter_map(meets).min_by(|a, b| a.0.total_cmp(&b.0))
-    }
-
-    fn first_solid(&self, direction: DVec3, length: f64) -> Option<f64> {
-        self.view
-            .solids
-            .cast(self.position, direction, length, self.see_through)
-            .map(|hit| hit.distance)
-    }
-
-    /// How far the whole body could go, up to `length`.
-    fn clearance(&self, direction: DVec3, length: f64, radius: f64) -> f64 {
-        let length =
-            self.first_body(direction, length, radius).map_or(length, |(distance, _)| distance);
-        let contact =
-            self.view.solids.sweep(self.position, direction * length, radius, self.see_through);
-        contact.map_or(length, |contact| length * contact.fraction)
-    }
-}
-
-/// The test is a cone about the heading and a ray to the centre, so no way up is special.
+/// The test is a cone about the heading and a ray to each sample point, so no way up is special.
 fn see(call: Call<'_>, reports: &mut Reports) -> Report {
-    let (mut gaze, start) = (Gaze::new(call)?, reports.mark());
-    search(call, call.arguments[EYE_LANES], call.number(0), reports);
+    let (view, eye, start) = (call.view, Eye::of(call)?, reports.mark());
+    let mut gaze = if eye.is_occluded { Gaze::new(call)? } else { Gaze::without_rays(call)? };
+    search(call, call.arguments[EYE_LANES], eye.range, reports);
     let mut actors = reports.nearby.found.split_off(start);
-    if half_angle(call) < PI {
-        let edge = libm::cos(half_angle(call));
-        actors.retain(|(_, offset)| {
-            offset.as_dvec3().dot(gaze.frame.x_axis) >= edge * offset.as_dvec3().length()
+    if eye.min_speed > 0.0 {
+        // A velocity is rounded part by part, so a body at just this speed may be a hair short of it.
+        let speed = |other: Handle| view.herd(other).velocity(other.row()).length();
+        actors.retain(|(name, _)| speed(Handle(*name)) >= eye.min_speed * (1.0 - 1e-6));
+    }
+    let (ahead, edge) = (gaze.frame.x_axis, libm::cos(eye.half_angle));
+    let is_in_field = |way: &DVec3| eye.half_angle >= PI || way.dot(ahead) >= edge * way.length();
+    actors.retain(|&(name, offset)| {
+        sample_points(&gaze, Handle(name), offset.as_dvec3()).any(|way| is_in_field(&way))
+    });
+    if eye.is_occluded && !actors.is_empty() {
+        gaze.notice_bodies(call.me, gaze.range, &[], reports);
+        actors.retain(|&(name, offset)| {
+            let points = sample_points(&gaze, Handle(name), offset.as_dvec3());
+            points.filter(is_in_field).any(|way| is_in_sight(&gaze, Handle(name), way))
         });
     }
-    if !actors.is_empty() {
-        gaze.notice_bodies(call.me, gaze.range, &[], reports);
-    }
-    actors.retain(|&(name, offset)| {
-        let (way, distance) = (offset.as_dvec3(), offset.as_dvec3().length());
-        let hides = |(other, offset, radius): &(Handle, DVec3, f64)| {
-            let holds_an_end = offset.length().min(offset.distance(way)) < *radius;
-            other.0 != name && meeting(*offset, way, *radius).is_some() && !holds_an_end
-        };
-        distance == 0.0
-            || !gaze.bodies.iter().any(hides)
-                && gaze.first_solid(way / distance, distance * (1.0 - 1e-6)).is_none()
-    });
     Ok(report_closest(call, actors, call.arguments[EYE_LANES + 1] as usize, reports))
+}
+
+/// The offsets of a target's centre, then of points round its outline, or in a plane across it.
+fn sample_points(gaze: &Gaze<'_>, target: Handle, centre: DVec3) -> impl Iterator<Item = DVec3> {
+    let outer = Some(gaze.eye.samples - 1).filter(|_| gaze.view.radius(target) > 0.0).unwrap_or(0);
+    let point = move |index: u32| {
+        let toward = centre.normalize_or(gaze.frame.x_axis);
+        let radius = RIM * gaze.view.radius(target);
+        if gaze.view.world.planar {
+            let (pairs, side) = (outer.div_ceil(2), if index % 2 == 0 { 1.0 } else { -1.0 });
+            let out = radius * f64::from(pairs - index / 2) / f64::from(pairs);
+            return centre + DVec3::Z.cross(toward) * side * out;
+        }
+        let across = toward.cross(gaze.frame.x_axis);
+        let across = if across.length() > 1e-6 { across.normalize() } else { gaze.frame.y_axis };
+        let (sin, cos) = libm::sincos(TAU * f64::from(index) / f64::from(outer));
+        centre + (across.cross(toward) * cos + across * sin) * radius
+    };
+    [centre].into_iter().chain((0..outer).map(point))
+}
+
+/// Whether no solid and no other body lies on the way to a point of the target.
+fn is_in_sight(gaze: &Gaze<'_>, target: Handle, way: DVec3) -> bool {
+    let distance = way.length();
+    let hides = |(other, offset, radius): &(Handle, DVec3, f64)| {
+        let holds_an_end = offset.length().min(offset.distance(way)) < *radius;
+        *other != target && meeting(*offset, way, *radius).is_some() && !holds_an_end
+    };
+    distance == 0.0
+        || !gaze.bodies.iter().any(hides)
+            && gaze.first_solid(way / distance, distance * (1.0 - 1e-6)).is_none()
 }
 
 fn look(call: Call<'_>, reports: &mut Reports) -> Report {
@@ -209,7 +124,7 @@ fn look(call: Call<'_>, reports: &mut Reports) -> Report {
             .or(solid.map(|distance| (distance, Handle::NOBODY)))?;
         Some(((direction * distance).as_vec3(), actor))
     };
-    let hits: Vec<_> = reports.retina.directions(call).iter().filter_map(hit).collect();
+    let hits: Vec<_> = reports.retina.directions(&gaze).iter().filter_map(hit).collect();
     let start = reports.mark();
     hits.into_iter()
         .for_each(|(offset, actor)| reports.add_member(place_lanes(offset).chain([actor.0])));
@@ -239,7 +154,8 @@ fn blocked(call: Call<'_>, reports: &mut Reports) -> Report {
     let range = gaze.range;
     notice_bodies(&mut gaze, range);
     let (mut deepest, mut way) = (-1.0, gaze.frame.x_axis);
-    for direction in reports.retina.directions(call).iter().map(|direction| gaze.frame * *direction)
+    for direction in
+        reports.retina.directions(&gaze).iter().map(|direction| gaze.frame * *direction)
     {
         // The body gets no further than the ray down its middle, which costs less to try.
         let depth = gaze.first_solid(direction, range).unwrap_or(range);

@@ -23,6 +23,8 @@ impl Simulation {
         let mut outcomes = std::mem::take(&mut self.outcomes);
         self.act(&mut outcomes, pool)?;
         let requests: Vec<_> = outcomes.iter().map(|outcome| &outcome.requests).collect();
+        self.model.lagging_noses.settle(&mut self.environment, pool)?;
+        crate::ports::settle_glances(&mut self.environment, &requests, pool)?;
         self.environment.settle_bodies(&requests, pool)?;
         self.unborn += self.model.give_birth(&mut self.environment, &requests, pool)?;
         self.take_census(pool);
@@ -99,6 +101,7 @@ impl Simulation {
             .iter_mut()
             .zip(&self.environment.herds)
             .for_each(|(minds, herd)| minds.grow(herd.ids.len()));
+        self.environment.impressions.forget_the_dying(&self.environment.herds);
         self.environment.take_census(&mut self.reordering, pool);
         for (kind, (minds, automaton)) in self.minds.iter_mut().zip(&self.automata).enumerate() {
             minds.follow(kind, &self.reordering, automaton, &mut self.spare, pool);

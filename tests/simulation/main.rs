@@ -7,6 +7,7 @@ mod errors;
 mod language;
 mod life;
 mod models;
+mod perception;
 mod scenes;
 mod senses;
 mod support;

@@ -5,10 +5,15 @@ use super::names::{Meaning, is_value};
 use crate::diagnostic::{Span, suggest, suggest_or_list};
 use crate::lang::expr::{Expr, Local, Reduction};
 use crate::lang::program::{Action, Actuator, Address, Channel, Sensor};
-use crate::lang::signature::Role;
+use crate::lang::signature::{Parameter, Role, Takes};
 use crate::lang::syntax::{Argument, Declaration, Expression, Name, Prefix};
-use crate::lang::types::{Member, Record, Type};
+use crate::lang::types::{Member, Record, Type, Value};
 use std::sync::Arc;
+
+const LOUDNESS: Parameter = Parameter::required("loudness", Takes::Amount);
+const MUFFLING: Parameter = Parameter::required("muffling", Takes::Share);
+/// The share of a sound that a metre of solid takes, unless the sender says.
+const USUAL_MUFFLING: Value = Value::Number(0.9f32 as f64);
 
 impl Checker<'_> {
     pub(super) fn action(&mut self, prefix: &Prefix) -> Action {
@@ -183,6 +188,17 @@ impl Checker<'_> {
             let value = self.coerce(each.value.clone(), payload, argument.value.span);
             return act(Address::Each, vec![self.letters(each, Some(value), name.span)]);
         }
+        let is_labelled = |argument: &Argument, name: &str| {
+            argument.label.as_ref().is_some_and(|label| label.text == name)
+        };
+        let (arguments, muffling) = match arguments {
+            [.., loudness, last @ Argument { over: None, .. }]
+                if is_labelled(loudness, LOUDNESS.name) && is_labelled(last, MUFFLING.name) =>
+            {
+                (&arguments[..arguments.len() - 1], Some(&last.value))
+            }
+            _ => (arguments, None),
+        };
         let (value, label, target) = match (arguments, payload) {
             ([Argument { label: Some(label), value: target, over: None }], None) => {
                 (None, label, target)
@@ -201,6 +217,14 @@ impl Checker<'_> {
                 Address::Within,
                 [self.expecting(target, Type::Number)].into_iter().chain(value).collect(),
             ),
+            "loudness" => {
+                let mut sound = self.port_argument(&LOUDNESS, target);
+                match muffling {
+                    Some(given) => sound.extend(self.port_argument(&MUFFLING, given)),
+                    None => sound.push(self.constant(USUAL_MUFFLING, Type::Number, label.span)),
+                }
+                act(Address::Aloud, sound.into_iter().chain(value).collect())
+            }
             "to" => {
                 let to = self.expression(target);
                 if !matches!(to.ty, Type::Group(_)) {
@@ -240,10 +264,12 @@ impl Checker<'_> {
         let text = &name.text;
         let hint = if has_value {
             format!(
-                "write `{text}!(value, range: 5)`, `{text}!(value, to: other)` or `{text}!(value for each in group)`"
+                "write `{text}!(value, range: 5)`, `{text}!(value, loudness: 100, muffling: 0.9)`, `{text}!(value, to: other)` or `{text}!(value for each in group)`"
             )
         } else {
-            format!("write `{text}!(range: 5)` or `{text}!(to: other)`")
+            format!(
+                "write `{text}!(range: 5)`, `{text}!(loudness: 100, muffling: 0.9)` or `{text}!(to: other)`"
+            )
         };
         self.error(span, format!("`{text}` cannot be sent like this"), hint);
         Action::Tau

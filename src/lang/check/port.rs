@@ -5,7 +5,7 @@ use super::names::Meaning;
 use crate::diagnostic::suggest_or_list;
 use crate::lang::expr::Expr;
 use crate::lang::operation::Op;
-use crate::lang::signature::{Parameter, Signature, Takes};
+use crate::lang::signature::{Parameter, Role, Signature, Takes};
 use crate::lang::syntax::{Argument, Declaration, Expression, ExpressionForm, Name};
 use crate::lang::types::{Type, Value};
 use std::sync::Arc;
@@ -73,10 +73,19 @@ impl Checker<'_> {
                 (None, None) => {}
             }
         }
+        if signature.role == Role::Device {
+            let earlier = self.meanings.values().filter(|each| matches!(each, Meaning::Device(..)));
+            let serial = Value::Integer(earlier.count() as i64);
+            values.push(self.constant(serial, Type::Integer, port.span));
+        }
         values.into_iter().chain(vars).collect()
     }
 
-    fn port_argument(&mut self, parameter: &Parameter, given: &Expression) -> Vec<Arc<Expr>> {
+    pub(super) fn port_argument(
+        &mut self,
+        parameter: &Parameter,
+        given: &Expression,
+    ) -> Vec<Arc<Expr>> {
         if let Takes::Device(device) = parameter.takes {
             return self.device_arguments(device, given);
         }
@@ -90,6 +99,11 @@ impl Checker<'_> {
                     "this angle is more than a full turn",
                     "angles are in radians; for degrees write `240deg`",
                 )
+            }
+            (takes, Some(Value::Number(number)))
+                if let Some(refusal) = takes.refusal(parameter.name, number) =>
+            {
+                self.error(given.span, refusal.what, refusal.hint)
             }
             (Takes::Positive | Takes::Angle, _) => self.checked(Op::Positive, value),
             (Takes::Integer(low, high), _) => self.checked(Op::Within(low, high), value),

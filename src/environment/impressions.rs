@@ -1,0 +1,50 @@
+//! What actors' devices keep from tick to tick. An actor whose devices keep nothing has no entry.
+
+use super::{Herd, Memory};
+use crate::archive::Saver;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use xxhash_rust::xxh3::Xxh3;
+
+/// One device of one actor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Organ {
+    /// By its id, which unlike its row never changes.
+    pub actor: u32,
+    pub serial: u32,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Impressions {
+    /// What each cell of a lagging nose held in the last tick.
+    pub noses: BTreeMap<Organ, Vec<f32>>,
+    pub memories: BTreeMap<Organ, Memory>,
+}
+
+impl Impressions {
+    fn is_empty(&self) -> bool {
+        self.noses.is_empty() && self.memories.is_empty()
+    }
+
+    /// Must come before the census, which removes them.
+    pub fn forget_the_dying(&mut self, herds: &[Herd]) {
+        if self.is_empty() {
+            return;
+        }
+        for herd in herds {
+            for actor in herd.dying.iter().map(|row| herd.ids[*row as usize]) {
+                let own = Organ { actor, serial: 0 }..=Organ { actor, serial: u32::MAX };
+                self.noses.extract_if(own.clone(), |_, _| true).for_each(drop);
+                self.memories.extract_if(own, |_, _| true).for_each(drop);
+            }
+        }
+    }
+
+    pub(super) fn digest(&self, hasher: &mut Xxh3) {
+        if !self.is_empty() {
+            let mut saver = Saver::default();
+            saver.put(self);
+            hasher.update(&saver.0);
+        }
+    }
+}
