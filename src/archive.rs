@@ -3,6 +3,7 @@
 //! Each part saves itself in a `saving.rs` of its own, and takes itself apart there without `..`,
 //! so that a field added later does not compile until it is either saved or named as not needed.
 
+use crate::diagnostic::Error;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -18,6 +19,15 @@ pub struct Restorer<'a>(pub &'a [u8]);
 /// The bytes are not a state of this scene.
 #[derive(Debug)]
 pub struct Misfit;
+
+impl From<Misfit> for Error {
+    fn from(_: Misfit) -> Self {
+        Self::input(
+            "the checkpoint does not fit its scene",
+            "use the version of Sillage that wrote it",
+        )
+    }
+}
 
 impl Saver {
     pub fn put<T: Serialize>(&mut self, value: &T) {

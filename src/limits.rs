@@ -110,3 +110,9 @@ pub const PILING_PATIENCE: usize = 64;
 pub const PILING_BUDGET: usize = 1_000_000;
 /// Steps of one tick that `run --trace` shows.
 pub const TRACED_STEPS: usize = 1_000;
+/// Rows in one file of a recorded table.
+pub const ROWS_IN_A_FILE: u64 = 1 << 24;
+/// Runs in a sweep.
+pub const SWEEP_RUNS: u64 = 100_000_000;
+/// Values of one varied key, or samples of a Latin hypercube.
+pub const SWEEP_VALUES: u64 = 1_000_000;

@@ -1,8 +1,13 @@
 //! The command line: arguments and printing, nothing else.
 
+mod drive;
+mod export;
 mod formal;
 mod output;
+mod report;
+mod resume;
 mod run;
+mod sweep;
 mod test;
 mod trace;
 mod voxelize;
@@ -26,6 +31,10 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Command),
+    Resume(resume::Resume),
+    Fork(resume::Fork),
+    Sweep(sweep::Command),
+    Export(export::Command),
     Test(test::Command),
     Voxelize(voxelize::Command),
     #[command(flatten)]
@@ -38,6 +47,10 @@ pub fn main() -> ExitCode {
     let output = Output::new(arguments.json);
     let outcome = match arguments.command {
         Command::Run(command) => command.execute(&output),
+        Command::Resume(command) => command.execute(&output),
+        Command::Fork(command) => command.execute(&output),
+        Command::Sweep(command) => command.execute(&output),
+        Command::Export(command) => command.execute(&output),
         Command::Test(command) => command.execute(&output),
         Command::Voxelize(command) => command.execute(&output),
         Command::Formal(command) => command.execute(&output),

@@ -1,6 +1,7 @@
 //! Printing: words for people or JSON for programs, and the exit status.
 
 use crate::diagnostic::{Error, Problem};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
 use std::io::{IsTerminal, Write, stderr, stdout};
@@ -14,6 +15,9 @@ pub enum Status {
     BadInput = 2,
     /// The checker cannot tell.
     Unknown = 3,
+    /// As a shell reports Ctrl-C and SIGTERM.
+    Interrupted = 130,
+    Terminated = 143,
 }
 
 pub struct Output {
@@ -66,4 +70,20 @@ pub fn problem_json(problem: &Problem) -> serde_json::Value {
 /// Keeps a name from a user's file from acting as a terminal command.
 fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
+}
+
+/// A word as a POSIX shell needs it.
+pub fn quoted(word: &str) -> String {
+    let is_plain = !word.is_empty()
+        && word.chars().all(|letter| letter.is_alphanumeric() || "./_-=:,+".contains(letter));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+/// It draws itself only on a terminal.
+pub fn progress_bar(unit: &str, done: u64, total: u64) -> ProgressBar {
+    let template = format!("{{wide_bar}} {unit} {{pos}} of {{len}}, {{eta}} to go");
+    let style = ProgressStyle::with_template(&template).expect("the template is valid");
+    let bar = ProgressBar::new(total).with_style(style).with_position(done);
+    bar.reset_eta();
+    bar
 }

@@ -1,6 +1,6 @@
 //! The command `test`.
 
-use super::output::{Output, Status, problem_json};
+use super::output::{Output, Status, problem_json, quoted};
 use super::run::Settings;
 use crate::diagnostic::Error;
 use crate::limits;
@@ -135,11 +135,4 @@ impl Report {
             }
         }
     }
-}
-
-/// A word as a POSIX shell needs it.
-fn quoted(word: &str) -> String {
-    let is_plain = !word.is_empty()
-        && word.chars().all(|letter| letter.is_alphanumeric() || "./_-=:,+".contains(letter));
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -4,7 +4,7 @@ mod error;
 mod source;
 
 pub use error::{Error, ErrorKind, Location, Problem};
-pub use source::{FileId, Sources, Span};
+pub use source::{FileId, Sources, Span, tidy_path};
 
 /// A problem at a place in a source. [`Sources::error`] makes it fit to show.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use super::{Diagnostic, Error, ErrorKind, Location, Problem};
 use crate::limits;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{fs::File, io::Read, ops::Range, sync::Arc};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,18 +32,38 @@ impl Span {
 struct Source {
     name: String,
     text: Arc<str>,
+    is_file: bool,
 }
 
 /// Every text that a command has read: files, and arguments such as `--set`.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<Source>,
+    /// A folder that has been copied, and the copy, which is read in its place.
+    moved: Option<(PathBuf, PathBuf)>,
 }
 
 impl Sources {
+    /// For reading a copy of a folder: no path leads back to the original, even an absolute one.
+    pub fn moved(original: &Path, copy: &Path) -> Self {
+        Self { files: Vec::new(), moved: Some((original.into(), copy.into())) }
+    }
+
+    /// The name and text of each that was read from disk.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().filter(|file| file.is_file).map(|file| (&*file.name, &*file.text))
+    }
+
+    /// The name and text of each that is part of the standard library.
+    pub fn built_in(&self) -> impl Iterator<Item = (&str, &str)> {
+        let library =
+            self.files.iter().filter(|file| !file.is_file && file.name.starts_with("std/"));
+        library.map(|file| (&*file.name, &*file.text))
+    }
+
     pub fn add(&mut self, name: impl Into<String>, text: &str) -> FileId {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        self.files.push(Source { name: name.into(), text: text.into() });
+        self.files.push(Source { name: name.into(), text: text.into(), is_file: false });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -63,7 +83,9 @@ impl Sources {
         let text = decode(&bytes).map_err(|line| {
             format!("line {line} of {name} is not UTF-8; save the file as UTF-8")
         })?;
-        Ok(self.add(name, &text))
+        let file = self.add(name, &text);
+        self.files[file.0 as usize].is_file = true;
+        Ok(file)
     }
 
     /// Reads a file that was named on the command line.
@@ -73,7 +95,15 @@ impl Sources {
 
     /// A path written in `file`, which starts from that file's folder. Either slash will do.
     pub fn beside(&self, file: FileId, path: &str) -> PathBuf {
-        Path::new(self.name(file)).parent().unwrap_or(Path::new("")).join(path.replace('\\', "/"))
+        let path = PathBuf::from(path.replace('\\', "/"));
+        let joined = Path::new(self.name(file)).parent().unwrap_or(Path::new("")).join(&path);
+        let Some((original, copy)) = &self.moved else { return joined };
+        // The copy has no folder that a path only passes through.
+        match (tidy_path(&path).strip_prefix(original), joined.strip_prefix(copy)) {
+            (Ok(within), _) => copy.join(within),
+            (_, Ok(within)) => copy.join(tidy_path(within)),
+            _ => joined,
+        }
     }
 
     pub fn name(&self, file: FileId) -> &str {
@@ -123,6 +153,19 @@ impl Sources {
     pub fn fault(&self, diagnostic: Diagnostic) -> Error {
         Error { kind: ErrorKind::Fault, problems: vec![self.problem(diagnostic)], unshown: 0 }
     }
+}
+
+/// The path with each `..` worked out from its text alone.
+pub fn tidy_path(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() || tidy.has_root() => _ = tidy.pop(),
+            other => tidy.push(other),
+        }
+    }
+    tidy
 }
 
 /// UTF-8, or UTF-16 with its byte-order mark. The error is the first line that is neither.

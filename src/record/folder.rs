@@ -1,52 +1,117 @@
-//! The folder that a run writes to.
+//! Taking a folder to write to, without harm to anything in it that Sillage did not write.
 
+use super::checkpoint::{self, CHECKPOINTS};
+use super::disk::{self, Claim};
+use super::inputs::{Contents, INPUTS};
+use super::manifest::{MANIFEST, Manifest, Work};
+use super::{series, sweep};
 use crate::diagnostic::Error;
-use std::fs;
+use crate::scene::Topic;
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+pub const FINAL_STATE: &str = "final.csv";
+pub const PICTURE: &str = "picture.png";
 const RUNS: &str = "runs";
-const FINAL_STATE: &str = "final.csv";
+const LOCK: &str = ".lock";
+const TURN: &str = ".turn";
 
-pub struct Folder(PathBuf);
+/// While it lives, no other process can take the folder, unless both share it.
+pub struct Folder {
+    pub path: PathBuf,
+    _lock: File,
+}
 
 impl Folder {
-    /// The next free `runs/SCENE-N`.
-    pub fn fresh(scene: &Path) -> Result<Self, Error> {
+    /// Makes the next free `runs/SCENE-N`.
+    pub fn fresh(scene: &Path) -> Result<PathBuf, Error> {
         let stem = scene.file_stem().unwrap_or_default().to_string_lossy();
-        fs::create_dir_all(RUNS).map_err(|cause| Error::unwritable(Path::new(RUNS), cause))?;
+        disk::make_folder(Path::new(RUNS))?;
         let mut number = 1u64;
         loop {
             let path = Path::new(RUNS).join(format!("{stem}-{number}"));
             match fs::create_dir(&path) {
-                Ok(()) => return Ok(Self(path)),
+                Ok(()) => return Ok(path),
                 Err(cause) if cause.kind() == ErrorKind::AlreadyExists => number += 1,
                 Err(cause) => return Err(Error::unwritable(&path, cause)),
             }
         }
     }
 
-    /// A folder of the user's choice. One that holds a run is refused, unless `overwrite` is set.
-    pub fn at(path: &Path, overwrite: bool) -> Result<Self, Error> {
-        if path.join(FINAL_STATE).exists() && !overwrite {
-            return Err(Error::input(
-                format!("{} holds a run already", path.display()),
-                "choose another folder, or add --force",
-            ));
+    pub fn take(path: &Path, claim: Claim) -> Result<Self, Error> {
+        disk::make_folder(path)?;
+        Ok(Self { path: path.into(), _lock: disk::lock(&path.join(LOCK), claim)? })
+    }
+
+    /// Waits until no other process that shares the folder has its turn.
+    pub fn turn(&self) -> Result<File, Error> {
+        disk::lock(&self.path.join(TURN), Claim::InTurn)
+    }
+
+    /// Refuses a folder with anything in it.
+    pub fn expect_empty(path: &Path) -> Result<(), Error> {
+        let leftovers = [path.join(LOCK), path.join(TURN), disk::draft_of(&path.join(MANIFEST))];
+        if disk::entries(path).all(|entry| leftovers.contains(&entry)) {
+            return Ok(());
         }
-        fs::create_dir_all(path).map_err(|cause| Error::unwritable(path, cause))?;
-        Ok(Self(path.into()))
+        let what =
+            if path.join(MANIFEST).exists() { "holds results already" } else { "is not empty" };
+        Err(Error::input(
+            format!("{} {what}", path.display()),
+            "choose another folder, or add --force",
+        ))
     }
 
-    pub fn path(&self) -> &Path {
-        &self.0
+    /// Removes earlier results, if any, and writes the manifest and the inputs.
+    pub fn begin(&self, manifest: &Manifest, contents: &Contents) -> Result<(), Error> {
+        let old =
+            self.path.join(MANIFEST).exists().then(|| Manifest::read(&self.path)).transpose()?;
+        let ours = old.as_ref().map(|old| self.files_of(old)).transpose()?.unwrap_or_default();
+        if let Some(theirs) =
+            self.files_of(manifest)?.iter().find(|path| ours.binary_search(path).is_err())
+        {
+            let message =
+                format!("{} is in the way, and Sillage did not write it", theirs.display());
+            return Err(Error::input(message, "move it, or choose another folder"));
+        }
+        // Sorted, the checkpoints go first: if this is cut short, none is left without its tables.
+        for path in &ours {
+            disk::remove(path)?;
+            let above = path.ancestors().skip(1).take_while(|folder| *folder != self.path);
+            above.for_each(|folder| _ = fs::remove_dir(folder));
+        }
+        manifest.write(&self.path)?;
+        manifest.inputs.write(contents, &self.path)
     }
 
-    pub fn final_state(&self) -> PathBuf {
-        self.0.join(FINAL_STATE)
-    }
-
-    pub fn picture(&self) -> PathBuf {
-        self.0.join("picture.png")
+    /// What is there now of all that the work of this manifest writes, sorted.
+    fn files_of(&self, manifest: &Manifest) -> Result<Vec<PathBuf>, Error> {
+        let numbered = |name: &str, extension| {
+            disk::numbered(&self.path.join(name), extension).into_iter().map(|file| file.1)
+        };
+        let mut files = manifest.inputs.copies(&self.path)?;
+        // A link in the copy would lead to someone's own files.
+        let mut ways = files.iter().flat_map(|file| file.ancestors().skip(1));
+        if let Some(link) =
+            ways.find(|way| way.starts_with(self.path.join(INPUTS)) && way.is_symlink())
+        {
+            let message = format!("{} is a link, which Sillage did not make", link.display());
+            return Err(Error::input(message, "remove it, or choose another folder"));
+        }
+        match &manifest.work {
+            Work::Run(run) => {
+                let names = Topic::ALL.map(Topic::name).into_iter();
+                let tables = names.filter(|name| run.tables.contains_key(*name));
+                files.extend(tables.flat_map(|name| numbered(name, series::EXTENSION)));
+                files.extend(numbered(CHECKPOINTS, checkpoint::EXTENSION));
+                files.push(self.path.join(FINAL_STATE));
+                files.extend(run.picture.then(|| self.path.join(PICTURE)));
+            }
+            Work::Sweep(_) => files.extend(sweep::files(&self.path)),
+        }
+        files.retain(|path| path.symlink_metadata().is_ok());
+        files.sort_unstable();
+        Ok(files)
     }
 }

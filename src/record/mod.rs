@@ -1,9 +1,26 @@
-//! What a run leaves behind: its folder, its tables, and the snapshots that tests compare.
+//! What runs leave behind: folders, tables, checkpoints, sweeps, and the snapshots that tests compare.
 
-mod final_state;
+mod bodies;
+mod checkpoint;
+mod disk;
+mod export;
 mod folder;
+mod inputs;
+mod manifest;
+mod recorder;
+mod schedule;
+mod series;
+mod session;
+mod sweep;
+mod table;
+#[cfg(test)]
+mod tests;
+mod topics;
 mod trial;
 
-pub use final_state::write_final_state;
-pub use folder::Folder;
+pub use export::export_csv;
+pub use session::{Destination, Fork, Onlooker, Session};
+#[cfg(feature = "mpi")]
+pub use sweep::ranks::Ranks;
+pub use sweep::{Plan, Shard, Sweep, Tally};
 pub use trial::{Snapshot, Trial, Verdict};

@@ -1,6 +1,7 @@
 //! Reading a simulation's state. Nothing here changes it.
 
 use super::Simulation;
+use crate::actor::Automaton;
 use crate::diagnostic::{Diagnostic, Error, Problem, suggest_or_list};
 use crate::environment::{Handle, Herd, Parcel};
 use crate::lang::{self, Type};
@@ -110,6 +111,27 @@ impl Simulation {
                 Err(self.model.scene.sources.fault(Diagnostic { message, ..fault.into() }))
             }
         }
+    }
+
+    /// A metric or a probe by its place among the measures, if it has a value.
+    pub(crate) fn measure(&self, index: usize) -> Option<lang::Value> {
+        self.observer.measure(index, &self.model, self.environment.view()).ok()
+    }
+
+    /// For each kind, the name of each control state, by its [`Self::state_number`].
+    pub(crate) fn state_names(&self) -> Vec<Vec<String>> {
+        let names = |automaton: &Automaton| {
+            automaton
+                .states()
+                .iter()
+                .map(|state| state.stand.config.name(&automaton.program))
+                .collect()
+        };
+        self.automata.iter().map(names).collect()
+    }
+
+    pub(crate) fn state_number(&self, actor: Handle) -> usize {
+        self.minds[actor.kind()].state(actor.row()) as usize
     }
 
     /// What the voxel that holds a point has in it.

@@ -58,11 +58,26 @@ impl Options {
         Self { engine, ..self }
     }
 
+    /// The same as [`Self::set`], for a value that `--vary` gave.
+    pub(crate) fn vary(mut self, change: impl Into<String>) -> Self {
+        self.changes.push(("--vary", change.into()));
+        self
+    }
+
+    /// Each as `KEY=VALUE`.
+    pub(crate) fn changes(&self) -> Vec<String> {
+        self.changes.iter().map(|(_, change)| change.clone()).collect()
+    }
+
     pub(crate) fn pool(&self) -> Result<Pool, Error> {
+        Pool::new(self.thread_count()?)
+    }
+
+    pub(crate) fn thread_count(&self) -> Result<usize, Error> {
         match self.threads.unwrap_or_else(|| {
             std::thread::available_parallelism().map_or(1, |cores| cores.get().min(limits::THREADS))
         }) {
-            threads @ 1..=limits::THREADS => Pool::new(threads),
+            threads @ 1..=limits::THREADS => Ok(threads),
             threads => Err(Error::input(
                 format!("cannot run on {threads} threads"),
                 format!("ask for 1 to {}", limits::THREADS),

@@ -43,17 +43,11 @@ impl Simulation {
         options: &Options,
         restorer: &mut Restorer<'_>,
     ) -> Result<Self, Error> {
-        let misfit = |Misfit| {
-            Error::input(
-                "the checkpoint does not fit its scene",
-                "resume with the version of Sillage that wrote it",
-            )
-        };
-        let (model, script) = model.restore(restorer).map_err(misfit)?;
+        let (model, script) = model.restore(restorer)?;
         let mut simulation = Self::empty(model, options)?;
         simulation.script = script;
         contained(|| {
-            simulation.take_state(restorer).map_err(misfit)?;
+            simulation.take_state(restorer)?;
             simulation.observer.judge_end(&simulation.model, simulation.environment.view())
         })?;
         Ok(simulation)

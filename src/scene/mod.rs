@@ -6,6 +6,7 @@ mod kinds;
 pub mod mesh;
 mod quantity;
 mod reader;
+mod recording;
 mod script;
 mod solids;
 mod world;
@@ -14,6 +15,7 @@ pub use air::{Emitter, Probe, Scent, Source};
 pub use document::{Change, Document};
 pub use kinds::{Kind, Place, Region};
 pub use quantity::Quantity;
+pub use recording::{Recording, Topic, Wanted};
 pub use script::{Event, Formula, Trigger};
 pub use solids::Material;
 pub use world::Run;
@@ -25,9 +27,9 @@ use crate::space::{Node, Solids, World};
 use reader::Reader;
 use std::{path::PathBuf, sync::Arc};
 
-const SECTIONS: [&str; 12] = [
+const SECTIONS: [&str; 13] = [
     "params", "world", "run", "scents", "sources", "probes", "solids", "groups", "actors",
-    "metrics", "events", "expect",
+    "metrics", "events", "expect", "record",
 ];
 
 pub struct Scene {
@@ -40,6 +42,7 @@ pub struct Scene {
     pub world: World,
     pub dt: f64,
     pub run: Run,
+    pub recording: Recording,
     pub scents: Vec<Scent>,
     pub emitters: Vec<Source>,
     pub probes: Vec<Probe>,
@@ -96,6 +99,7 @@ impl Scene {
         let (kinds, metrics, events) =
             (reader.kinds(&top), reader.metrics(&top), reader.events(&top));
         let (always, finally) = reader.expectations(&top);
+        let recording = reader.recording(&top);
         if !solids.is_empty() || !scents.is_empty() {
             reader.fits_voxels(&top);
         }
@@ -111,6 +115,7 @@ impl Scene {
             world,
             dt,
             run,
+            recording,
             scents,
             emitters,
             probes,

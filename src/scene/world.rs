@@ -19,6 +19,10 @@ pub struct Run {
     pub seed: u64,
     /// Ticks for which scent spreads before tick 0.
     pub warmup: u64,
+    /// Ticks.
+    pub checkpoint_every: Option<u64>,
+    /// The longest that a run goes without a checkpoint, by the wall clock.
+    pub checkpoint_seconds: f64,
 }
 
 impl Reader<'_> {
@@ -154,13 +158,19 @@ impl Reader<'_> {
     }
 
     pub fn run(&mut self, top: &Table<'_>) -> (Run, Option<Formula>) {
-        let table = self.table(top.get("run"), &["ticks", "seed", "warmup", "until"]);
+        let table = self.table(
+            top.get("run"),
+            &["ticks", "seed", "warmup", "until", "checkpoint_every", "checkpoint_seconds"],
+        );
         let ticks = self.count(table.get("ticks"), limits::TICKS).unwrap_or(1000);
         let warmup = self.count(table.get("warmup"), limits::TICKS).unwrap_or(0);
         let until = table.get("until").and_then(|entry| {
             Some(Formula { expression: self.expression(entry.item)?, site: entry.site })
         });
-        (Run { ticks, seed: self.seed, warmup }, until)
+        let checkpoint_every = self.interval(table.get("checkpoint_every"), limits::TICKS);
+        let checkpoint_seconds =
+            self.number(table.get("checkpoint_seconds"), Rule::Positive).unwrap_or(300.0);
+        (Run { ticks, seed: self.seed, warmup, checkpoint_every, checkpoint_seconds }, until)
     }
 
     /// Solids and scent need a world that voxels can number, and that wraps at a voxel's face.

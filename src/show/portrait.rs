@@ -1,34 +1,45 @@
 //! The picture of one run: its last state, with the trails of a few actors.
 
 use super::picture::{Dot, Paint, Picture, Trail, draw};
+use crate::archive::{Restorer, Saver};
 use crate::diagnostic::Error;
 use crate::runtime::Simulation;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 /// Points in a trail, at most.
 const POINTS: u64 = 4000;
 
+#[derive(Serialize, Deserialize)]
 pub struct Portrait {
     /// Ticks between two points.
     interval: u64,
     /// For each kind: the first id that leaves a trail, and the trails of it and those after it.
-    trails: Vec<(u32, Vec<Trail>)>,
+    trails: Vec<(u32, Vec<Vec<DVec3>>)>,
 }
 
 impl Portrait {
-    pub fn begin(simulation: &Simulation) -> Self {
+    /// Goes on from what [`Self::save`] gave, or starts afresh if `saved` is empty.
+    pub fn begin(simulation: &Simulation, saved: &[u8]) -> Self {
+        let interval = simulation.ticks_left().div_ceil(POINTS).max(1);
+        if let Ok(Self { interval: old, trails }) = Restorer(saved).take() {
+            return Self { interval: interval.max(old), trails };
+        }
         let kinds = simulation.model.scene.kinds.iter().zip(&simulation.environment.herds);
         let trails = kinds.map(|(kind, herd)| {
-            let blank = (0..kind.trails.min(herd.living()))
-                .map(|_| Trail { points: Vec::new(), colour: kind.colour });
-            (herd.ids.iter().copied().min().unwrap_or(0), blank.collect())
+            let first = herd.ids[..herd.living()].iter().copied().min().unwrap_or(0);
+            (first, vec![Vec::new(); kind.trails.min(herd.living())])
         });
-        let mut portrait = Self {
-            interval: simulation.ticks_left().div_ceil(POINTS).max(1),
-            trails: trails.collect(),
-        };
+        let mut portrait = Self { interval, trails: trails.collect() };
         portrait.watch(simulation);
         portrait
+    }
+
+    pub fn save(&self) -> Vec<u8> {
+        let mut saver = Saver::default();
+        saver.put(self);
+        saver.0
     }
 
     /// To be called after each tick.
@@ -36,10 +47,11 @@ impl Portrait {
         if !simulation.now().is_multiple_of(self.interval) && simulation.ticks_left() > 0 {
             return;
         }
-        for ((first, trails), herd) in self.trails.iter_mut().zip(&simulation.environment.herds) {
+        let herds = self.trails.iter_mut().zip(&simulation.environment.herds);
+        for ((first, trails), herd) in herds.filter(|((_, trails), _)| !trails.is_empty()) {
             for (row, id) in herd.ids[..herd.living()].iter().enumerate() {
                 if let Some(trail) = trails.get_mut(id.wrapping_sub(*first) as usize) {
-                    trail.points.push(herd.positions.get(row));
+                    trail.push(herd.positions.get(row));
                 }
             }
         }
@@ -56,6 +68,9 @@ impl Portrait {
             };
             (0..herd.living()).map(dot)
         });
+        let trails = self.trails.into_iter().zip(&scene.kinds).flat_map(|((_, trails), kind)| {
+            trails.into_iter().map(|points| Trail { points, colour: kind.colour })
+        });
         let picture = Picture {
             world: scene.world,
             solids: &environment.solids,
@@ -71,7 +86,7 @@ impl Portrait {
                 .zip(scene.scents.iter().map(|scent| scent.colour))
                 .collect(),
             bodies: dots.collect(),
-            trails: self.trails.into_iter().flat_map(|(_, trails)| trails).collect(),
+            trails: trails.collect(),
         };
         draw(&picture, path, &simulation.pool)
     }

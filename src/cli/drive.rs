@@ -1,0 +1,68 @@
+//! What `run`, `resume` and `fork` share: progress, signals, the picture and the report.
+
+use super::output::{Output, Status, progress_bar, quoted};
+use super::report::Report;
+use crate::diagnostic::Error;
+use crate::record::{Onlooker, Session};
+use crate::runtime::Simulation;
+use crate::show::Portrait;
+use indicatif::ProgressBar;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+struct Audience {
+    portrait: Option<Portrait>,
+    bar: ProgressBar,
+    /// The last signal to arrive, or 0.
+    signal: Arc<AtomicUsize>,
+}
+
+impl Onlooker for Audience {
+    fn watch(&mut self, simulation: &Simulation) -> bool {
+        self.portrait.iter_mut().for_each(|portrait| portrait.watch(simulation));
+        self.bar.inc(1);
+        self.signal.load(Relaxed) == 0
+    }
+
+    fn keepsake(&self) -> Vec<u8> {
+        self.portrait.as_ref().map(Portrait::save).unwrap_or_default()
+    }
+}
+
+pub fn drive(mut session: Session, is_resumed: bool, output: &Output) -> Result<Status, Error> {
+    session.warnings.iter().for_each(|problem| output.warning(problem));
+    let (simulation, picture) = (&session.simulation, session.picture());
+    let first = simulation.now();
+    let mut audience = Audience {
+        portrait: picture.as_ref().map(|_| Portrait::begin(simulation, &session.keepsake)),
+        bar: progress_bar("tick", first, first + simulation.ticks_left()),
+        signal: Arc::default(),
+    };
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_usize(signal, audience.signal.clone(), signal as usize)
+            .expect("these two can be caught");
+    }
+    let ran = session.run(&mut audience);
+    audience.bar.finish_and_clear();
+    ran?;
+
+    let (simulation, folder) = (&session.simulation, session.folder().display().to_string());
+    let report = Report::new(simulation, folder, is_resumed.then_some(first));
+    if report.interrupted {
+        let words = format!(
+            "Stopped at tick {}, with a checkpoint. Go on with: sillage resume {}",
+            simulation.now(),
+            quoted(&report.folder)
+        );
+        output.result(&report, &words);
+        let is_by_keyboard = audience.signal.load(Relaxed) == SIGINT as usize;
+        return Ok(if is_by_keyboard { Status::Interrupted } else { Status::Terminated });
+    }
+    if let Some((portrait, path)) = audience.portrait.zip(picture) {
+        portrait.draw(simulation, &path)?;
+    }
+    report.warnings.iter().for_each(|problem| output.warning(problem));
+    output.result(&report, &report.in_words());
+    Ok(Status::Done)
+}

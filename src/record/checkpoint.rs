@@ -1,0 +1,117 @@
+//! Checkpoint files: `checkpoints/TICK.checkpoint`, of which the last two are kept.
+//!
+//! Every format starts alike, so that any version can tell a newer file from a damaged one: eight
+//! bytes of magic, the XXH3 of all that follows, and the format's number, both little-endian.
+
+use super::{disk, manifest};
+use crate::archive::{FORMAT, Saver};
+use crate::diagnostic::{Error, Problem};
+use std::path::{Path, PathBuf};
+use xxhash_rust::xxh3::xxh3_64;
+
+pub const CHECKPOINTS: &str = "checkpoints";
+pub const EXTENSION: &str = "checkpoint";
+const MAGIC: &[u8; 8] = b"SILLAGE\n";
+/// Where each field after the magic starts. `RUN` is the manifest's fingerprint.
+const CHECKSUM: usize = 8;
+const VERSION: usize = 16;
+const RUN: usize = 24;
+const BODY: usize = 32;
+
+pub struct Checkpoint(Vec<u8>);
+
+pub enum Unusable {
+    /// Why.
+    Damaged(String),
+    Refused(Error),
+}
+
+impl Checkpoint {
+    pub fn new(run: u64, save: impl FnOnce(&mut Saver)) -> Self {
+        let header = [*MAGIC, [0; 8], u64::from(FORMAT).to_le_bytes(), run.to_le_bytes()];
+        let mut saver = Saver(header.concat());
+        save(&mut saver);
+        let checksum = xxh3_64(&saver.0[VERSION..]);
+        saver.0[CHECKSUM..VERSION].copy_from_slice(&checksum.to_le_bytes());
+        Self(saver.0)
+    }
+
+    pub fn body(&self) -> &[u8] {
+        &self.0[BODY..]
+    }
+
+    /// Only once it is safely on disk are all but it and the one before removed.
+    pub fn write(&self, folder: &Path, tick: u64) -> Result<(), Error> {
+        let folder = folder.join(CHECKPOINTS);
+        disk::make_folder(&folder)?;
+        disk::write(&disk::number_in(&folder, tick, EXTENSION), &self.0)?;
+        let ticks = disk::numbered(&folder, EXTENSION).into_iter().map(|file| file.0);
+        let before = ticks.filter(|other| *other < tick).max();
+        disk::prune(&folder, EXTENSION, |other| other == tick || Some(other) == before)
+    }
+
+    pub fn read(path: &Path, run: u64) -> Result<Self, Unusable> {
+        let damaged = |why: &str| Unusable::Damaged(format!("{} {why}", path.display()));
+        // A file that cannot be read now may be sound, so it is not given up.
+        let bytes = std::fs::read(path).map_err(|cause| {
+            let message = format!("cannot read {}: {cause}", path.display());
+            Unusable::Refused(Error::input(
+                message,
+                "check the file, or move it away to use the one before",
+            ))
+        })?;
+        let field = |start: usize| Some(u64::from_le_bytes(*bytes.get(start..)?.first_chunk()?));
+        let checksum = bytes.get(VERSION..).map(xxh3_64);
+        match field(VERSION).filter(|_| bytes.starts_with(MAGIC) && field(CHECKSUM) == checksum) {
+            None => Err(damaged("is damaged")),
+            Some(format) if format > FORMAT.into() => {
+                Err(Unusable::Refused(manifest::newer(path, format, FORMAT.into())))
+            }
+            Some(format) if format < FORMAT.into() => Err(Unusable::Refused(Error::input(
+                format!("{} has format {format}, from an older Sillage", path.display()),
+                "use the version that manifest.json names",
+            ))),
+            Some(_) if field(RUN) != Some(run) => Err(Unusable::Refused(Error::input(
+                format!("{} is not of the run that manifest.json describes", path.display()),
+                "undo any edit to the manifest; to change a run, use `sillage fork`",
+            ))),
+            Some(_) => Ok(Self(bytes)),
+        }
+    }
+
+    /// The last sound one, with a warning for each that is passed over. `None` if there never was any.
+    pub fn latest(
+        folder: &Path,
+        run: u64,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Option<Self>, Error> {
+        let mut damaged = Vec::new();
+        for (tick, path) in list(folder).into_iter().rev() {
+            match Self::read(&path, run) {
+                Ok(checkpoint) => {
+                    warnings.extend(damaged.into_iter().map(|why| Problem {
+                        message: format!("{why}; falling back to the checkpoint of tick {tick}"),
+                        hint: String::new(),
+                        location: None,
+                    }));
+                    return Ok(Some(checkpoint));
+                }
+                Err(Unusable::Damaged(why)) => damaged.push(why),
+                Err(Unusable::Refused(error)) => return Err(error),
+            }
+        }
+        if damaged.is_empty() {
+            return Ok(None);
+        }
+        let message = format!("no checkpoint is sound: {}", damaged.join("; "));
+        Err(Error::input(message, "remove them, and `resume` will start again from tick 0"))
+    }
+}
+
+fn list(folder: &Path) -> Vec<(u64, PathBuf)> {
+    disk::numbered(&folder.join(CHECKPOINTS), EXTENSION)
+}
+
+pub fn remove_after(folder: &Path, tick: u64) -> Result<(), Error> {
+    disk::prune(&folder.join(CHECKPOINTS), EXTENSION, |other| other <= tick)
+}

@@ -1,0 +1,106 @@
+//! `manifest.json`: what it takes to make a folder's results again.
+
+use super::disk;
+use super::inputs::Inputs;
+use super::schedule::Schedule;
+use super::sweep::Design;
+use crate::diagnostic::Error;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+pub const MANIFEST: &str = "manifest.json";
+/// Must go up whenever an older version would misread a folder.
+const FORMAT: u64 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    format: u64,
+    /// The version that began the work.
+    pub sillage: String,
+    pub seed: u64,
+    /// Each as `KEY=VALUE`, in the order in which they are made.
+    pub overrides: Vec<String>,
+    pub inputs: Inputs,
+    #[serde(flatten)]
+    pub work: Work,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Work {
+    Run(Run),
+    Sweep(Design),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Run {
+    pub tables: Schedule,
+    pub picture: bool,
+    /// The forks that led to it, oldest first.
+    pub forks: Vec<Branching>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Branching {
+    pub from: String,
+    pub tick: u64,
+    pub seed: Option<u64>,
+    pub changes: Vec<String>,
+}
+
+impl Manifest {
+    pub fn new(seed: u64, overrides: Vec<String>, inputs: Inputs, work: Work) -> Self {
+        Self {
+            format: FORMAT,
+            sillage: env!("CARGO_PKG_VERSION").into(),
+            seed,
+            overrides,
+            inputs,
+            work,
+        }
+    }
+
+    pub fn read(folder: &Path) -> Result<Self, Error> {
+        let path = folder.join(MANIFEST);
+        let refuse = |cause: &dyn std::fmt::Display| {
+            let message = format!("cannot read {}: {cause}", path.display());
+            Error::input(message, "give a folder that `sillage run` or `sillage sweep` wrote")
+        };
+        let bytes = std::fs::read(&path).map_err(|cause| refuse(&cause))?;
+        let json: serde_json::Value =
+            serde_json::from_slice(&bytes).map_err(|cause| refuse(&cause))?;
+        match json["format"].as_u64() {
+            Some(format) if format > FORMAT => Err(newer(&path, format, FORMAT)),
+            _ => serde_json::from_value(json).map_err(|cause| refuse(&cause)),
+        }
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<(), Error> {
+        disk::write(&folder.join(MANIFEST), format!("{:#}\n", serde_json::json!(self)).as_bytes())
+    }
+
+    /// Tells this work from any other. A run's length is left out, since it can be changed.
+    pub fn fingerprint(&self) -> u64 {
+        let is_run = matches!(self.work, Work::Run(_));
+        let kept =
+            self.overrides.iter().filter(|change| !(is_run && change.starts_with("run.ticks=")));
+        let Inputs { scene, files, library, .. } = &self.inputs;
+        let all = serde_json::json!([
+            self.seed,
+            kept.collect::<Vec<_>>(),
+            scene,
+            files,
+            library,
+            self.work
+        ]);
+        xxhash_rust::xxh3::xxh3_64(all.to_string().as_bytes())
+    }
+}
+
+pub fn newer(path: &Path, found: u64, known: u64) -> Error {
+    let message = format!(
+        "{} has format {found}, from a newer Sillage; this one reads format {known}",
+        path.display()
+    );
+    Error::input(message, "use the version that manifest.json names, or a later one")
+}

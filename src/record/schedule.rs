@@ -1,0 +1,101 @@
+//! How often each table gets rows, where the scene does not say.
+//!
+//! The choice is made once, from a rough price of a tick and of a row. It reads no clock, so the
+//! same scene gives the same tables on any machine.
+
+use crate::lang::Action;
+use crate::runtime::Simulation;
+use crate::scene::{Topic, Wanted};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// The share of a run's time that one table may take.
+const SHARE: f64 = 0.025;
+/// Nanoseconds: a tick with nobody in it, and the step of an actor of each sort.
+const TICK: f64 = 2000.0;
+const PLAIN_STEP: f64 = 10.0;
+const SENSING_STEP: f64 = 80.0;
+const SEEING_STEP: f64 = 2000.0;
+/// Nanoseconds: a row of an actor, a measure, and a member of a group in a metric.
+const ROW: f64 = 200.0;
+const MEASURE: f64 = 150.0;
+const MEMBER: f64 = 100.0;
+/// A scent grows as it spreads, so the tables that read all of it have fixed intervals.
+const LEDGERS_EVERY: u64 = 200;
+const SCENTS_EVERY: u64 = 100;
+/// Actors in the trajectories at the start, and rows of them and of measures in a whole run.
+const ACTORS: f64 = 10_000.0;
+const TRAJECTORY_ROWS: f64 = 1e7;
+const MEASURE_ROWS: f64 = 1e6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rate {
+    /// Ticks.
+    pub every: u64,
+    /// Ids.
+    pub one_in: u32,
+}
+
+/// By the table's name.
+pub type Schedule = BTreeMap<String, Rate>;
+
+pub fn schedule(simulation: &Simulation) -> Schedule {
+    let tables = simulation.model.scene.recording.tables.iter();
+    tables.map(|wanted| (wanted.topic.name().into(), rate(simulation, wanted))).collect()
+}
+
+fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
+    let scene = &simulation.model.scene;
+    let (budget, ticks) = (SHARE * price_of_tick(simulation), scene.run.ticks as f64);
+    let herds = simulation.environment.herds.iter();
+    let is_chosen = |kind| wanted.kinds.as_ref().is_none_or(|kinds| kinds.contains(&(kind as u32)));
+    let actors: f64 =
+        herds.filter(|herd| is_chosen(herd.kind)).map(|herd| herd.living() as f64).sum();
+    // Whoever asks for an interval or for kinds gets every actor of them.
+    let is_open =
+        wanted.topic == Topic::Trajectories && wanted.every.is_none() && wanted.kinds.is_none();
+    let one_in = wanted.one_in.unwrap_or(if is_open { round_up(actors / ACTORS) } else { 1 });
+    let measures = |price: f64| round_up((price / budget).max(ticks / MEASURE_ROWS));
+    let every = match (wanted.topic, wanted.every) {
+        (Topic::Events, _) => 1,
+        (_, Some(every)) => every,
+        (Topic::Trajectories, _) => {
+            let rows = (actors / one_in as f64).max(1.0);
+            round_up(((rows * ROW + actors) / budget).max(rows * ticks / TRAJECTORY_ROWS))
+        }
+        (Topic::Metrics, _) => {
+            let texts = scene
+                .metrics
+                .iter()
+                .map(|(_, formula)| scene.sources.excerpt(formula.expression.span));
+            let loops = texts.flat_map(str::split_whitespace).filter(|word| *word == "for").count();
+            measures(scene.metrics.len() as f64 * MEASURE + loops as f64 * actors * MEMBER)
+        }
+        (Topic::Probes, _) => measures(scene.probes.len() as f64 * MEASURE),
+        (Topic::Ledgers, _) => LEDGERS_EVERY,
+        (Topic::Scents, _) => SCENTS_EVERY,
+    };
+    Rate { every, one_in: one_in as u32 }
+}
+
+fn price_of_tick(simulation: &Simulation) -> f64 {
+    let model = &simulation.model;
+    let price = |kind: usize| {
+        let mut actions = model.programs[kind].actions();
+        match () {
+            () if model.scene.kinds[kind].spec.is_none() => 0.0,
+            () if model.casts_rays(kind) => SEEING_STEP,
+            () if actions.any(|(action, _)| matches!(action, Action::Sense { .. })) => SENSING_STEP,
+            () => PLAIN_STEP,
+        }
+    };
+    let herds = simulation.environment.herds.iter();
+    let air = if model.scene.scents.is_empty() { 0.0 } else { 10.0 * TICK };
+    TICK + air + herds.map(|herd| herd.living() as f64 * price(herd.kind)).sum::<f64>()
+}
+
+/// The first of 1, 2, 5, 10, 20 and so on that is no less.
+fn round_up(least: f64) -> u64 {
+    let mut round = (0..10).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+    round.find(|number| *number as f64 >= least).unwrap_or(crate::limits::TICKS)
+}

@@ -1,0 +1,188 @@
+//! `results.csv` and `results.parquet`: a row for each finished run, in the order of the runs.
+
+use super::journal::{self, Entry, Extent};
+use super::{RESULTS_CSV, RESULTS_PARQUET, Sweep};
+use crate::diagnostic::Error;
+use crate::record::disk;
+use crate::record::table::{Cell, CsvWriter, Heading, ParquetWriter, Rows, Sort, add_heading};
+use serde::Serialize;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+const ROWS_IN_A_GROUP: usize = 1 << 14;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Tally {
+    pub runs: u64,
+    /// By this command.
+    pub ran: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ran_by_rank: Vec<u64>,
+    pub failed: u64,
+    /// Left to other shards.
+    pub missing: u64,
+    #[serde(skip)]
+    pub first_failure: Option<Failure>,
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    pub run: u64,
+    pub seed: u64,
+    pub changes: Vec<String>,
+    pub error: String,
+}
+
+impl Sweep {
+    pub(super) fn write_results(&self) -> Result<Tally, Error> {
+        let (runs, folder) = (self.runs(), &self.folder.path);
+        let mut tally = Tally { runs, missing: runs, ..Tally::default() };
+        let files = journal::extents(folder)?;
+        let measures = self.columns_of_measures(&files)?;
+        let headings = self.headings(&measures);
+        let mut rows = Rows::new(headings.clone());
+        let mut csv_outcome = Ok(());
+        let written = disk::replace(&folder.join(RESULTS_PARQUET), |out| {
+            let mut parquet = ParquetWriter::new(out, &headings)?;
+            csv_outcome = disk::replace(&folder.join(RESULTS_CSV), |out| {
+                let mut csv = CsvWriter::new(out, headings.iter().map(|heading| &*heading.name))?;
+                self.journals.in_order(
+                    &files,
+                    runs,
+                    |entry| self.run_of(entry),
+                    |run, entry| {
+                        let cells = self.cells(run, &entry, &measures);
+                        csv.row(cells.iter().copied())?;
+                        rows.push(&cells);
+                        if rows.len() == ROWS_IN_A_GROUP {
+                            parquet.write(&rows)?;
+                            rows.clear();
+                        }
+                        self.count(run, entry, &mut tally);
+                        Ok(())
+                    },
+                )?;
+                csv.finish()
+            });
+            csv_outcome.as_ref().map_err(|_| std::io::ErrorKind::Other)?;
+            parquet.write(&rows)?;
+            parquet.finish()
+        });
+        csv_outcome.and(written).map(|()| tally)
+    }
+
+    /// A metric's type can depend on the values that are varied, so the results have the last word.
+    fn columns_of_measures(&self, files: &[Extent]) -> Result<Vec<(String, Sort)>, Error> {
+        let mut found: BTreeMap<String, Sort> = BTreeMap::new();
+        self.journals.scan(files, |entry, _| {
+            for (name, value) in entry.measures.iter().filter(|_| self.run_of(&entry).is_some()) {
+                if let Some(sort) = sort_of(cell(value)) {
+                    found
+                        .entry(name.clone())
+                        .and_modify(|known| *known = known.join(sort))
+                        .or_insert(sort);
+                }
+            }
+        })?;
+        let declared = self
+            .measures
+            .iter()
+            .map(|part| found.remove_entry(&part.heading()).unwrap_or((part.heading(), part.sort)));
+        let declared: Vec<_> = declared.collect();
+        Ok(declared.into_iter().chain(found).collect())
+    }
+
+    fn count(&self, run: u64, entry: Entry, tally: &mut Tally) {
+        tally.missing -= 1;
+        if let Some(error) = entry.error {
+            tally.failed += 1;
+            let (seed, changes) =
+                (self.runner.seed(entry.replicate), self.runner.design.changes(entry.point));
+            tally.first_failure.get_or_insert(Failure { run, seed, changes, error });
+        }
+    }
+
+    fn headings(&self, measures: &[(String, Sort)]) -> Vec<Heading> {
+        let mut headings = vec![
+            Heading::always("run", Sort::Integer),
+            Heading::always("replicate", Sort::Integer),
+            Heading::always("seed", Sort::Unsigned),
+            Heading::always("status", Sort::Text),
+            Heading::optional("state_hash", Sort::Text),
+            Heading::always("ticks", Sort::Integer),
+            Heading::optional("actors", Sort::Integer),
+            Heading::optional("expectations_met", Sort::Truth),
+            Heading::optional("error", Sort::Text),
+        ];
+        for axis in self.runner.design.axes() {
+            let sorts = axis.values.iter().filter_map(|value| sort_of(given(value)));
+            add_heading(
+                &mut headings,
+                "varied",
+                &axis.key,
+                sorts.reduce(Sort::join).unwrap_or(Sort::Text),
+            );
+        }
+        measures.iter().for_each(|(name, sort)| add_heading(&mut headings, "metrics", name, *sort));
+        // The error is long and mostly empty, so it goes last.
+        headings[8..].rotate_left(1);
+        headings
+    }
+
+    fn cells<'a>(
+        &'a self,
+        run: u64,
+        entry: &'a Entry,
+        measures: &[(String, Sort)],
+    ) -> Vec<Cell<'a>> {
+        let text = |text: &'a Option<String>| text.as_deref().map_or(Cell::Missing, Cell::Text);
+        let mut cells = vec![
+            Cell::Integer(run as i64),
+            Cell::Integer(entry.replicate as i64),
+            Cell::Unsigned(self.runner.seed(entry.replicate)),
+            Cell::Text(if entry.error.is_some() { "failed" } else { "ok" }),
+            text(&entry.state_hash),
+            Cell::Integer(entry.ticks as i64),
+            entry.actors.map_or(Cell::Missing, |count| Cell::Integer(count.into())),
+            entry.expectations_met.map_or(Cell::Missing, Cell::Truth),
+        ];
+        cells.extend(self.runner.design.values(entry.point).into_iter().map(given));
+        cells.extend(
+            measures.iter().map(|(name, _)| entry.measures.get(name).map_or(Cell::Missing, cell)),
+        );
+        cells.push(text(&entry.error));
+        cells
+    }
+}
+
+/// A value as it was typed.
+fn given(text: &str) -> Cell<'_> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+    let plain = text.parse().ok().map(Cell::Integer).or(number.map(Cell::Double));
+    plain.or(text.parse().ok().map(Cell::Truth)).unwrap_or(Cell::Text(text))
+}
+
+fn cell(value: &Value) -> Cell<'_> {
+    match value {
+        Value::Number(number) => number
+            .as_i64()
+            .map(Cell::Integer)
+            .or(number.as_f64().map(Cell::Double))
+            .unwrap_or(Cell::Missing),
+        Value::Bool(truth) => Cell::Truth(*truth),
+        Value::String(text) => Cell::Text(text),
+        _ => Cell::Missing,
+    }
+}
+
+fn sort_of(cell: Cell<'_>) -> Option<Sort> {
+    match cell {
+        Cell::Missing => None,
+        Cell::Integer(_) => Some(Sort::Integer),
+        Cell::Unsigned(_) => Some(Sort::Unsigned),
+        Cell::Single(_) => Some(Sort::Single),
+        Cell::Double(_) => Some(Sort::Double),
+        Cell::Truth(_) => Some(Sort::Truth),
+        Cell::Text(_) => Some(Sort::Text),
+    }
+}

@@ -1,0 +1,183 @@
+//! The columns of each recorded table, and its rows at one tick.
+
+use super::bodies::{Bodies, Part, Subset};
+use super::series::Series;
+use super::table::{Cell, Heading, Sort, add_heading};
+use crate::diagnostic::{Diagnostic, Error, suggest_or_list};
+use crate::environment::Fate;
+use crate::model::Model;
+use crate::runtime::Simulation;
+use crate::scene::{Topic, Wanted};
+use crate::scent::Ledger;
+
+pub enum Subject {
+    Trajectories(Bodies),
+    Events(Subset),
+    /// Metrics or probes, by their places among the measures.
+    Measures(Vec<(usize, Vec<Part>)>),
+    Ledgers(Vec<usize>),
+    Voxels(Vec<usize>),
+}
+
+impl Subject {
+    /// `None` if the scene has nothing of the sort.
+    pub fn new(model: &Model, wanted: &Wanted, one_in: u32) -> Result<Option<Self>, Error> {
+        let (scene, words) = (&model.scene, &model.vocabulary);
+        let is_wanted = |kind| wanted.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind));
+        let subset =
+            Subset { kinds: (0..scene.kinds.len() as u32).map(is_wanted).collect(), one_in };
+        let measures = words.measures.iter().map(|(name, _)| &**name).enumerate();
+        let (what, known): (_, Vec<_>) = match wanted.topic {
+            Topic::Metrics => ("metric", measures.take(scene.metrics.len()).collect()),
+            Topic::Probes => ("probe", measures.skip(scene.metrics.len()).collect()),
+            Topic::Ledgers | Topic::Scents => {
+                ("scent", words.scents.iter().map(|name| &**name).enumerate().collect())
+            }
+            Topic::Trajectories | Topic::Events => {
+                let programs = model.programs.iter().zip(&subset.kinds).filter(|pair| *pair.1);
+                let vars = programs.flat_map(|pair| &pair.0.vars).filter(|var| var.field.is_some());
+                ("var", vars.map(|var| &*var.name).enumerate().collect())
+            }
+        };
+        let choices = || known.iter().map(|(_, name)| *name);
+        let mut asked = wanted.names.iter().flatten();
+        if let Some(name) = asked.find(|name| choices().all(|known| known != name.text)) {
+            let (message, hint) = (
+                format!("there is no {what} `{}` to record", name.text),
+                suggest_or_list(&name.text, choices()),
+            );
+            return Err(scene.sources.error(vec![Diagnostic::new(name.span, message, hint)]));
+        }
+        let is_named = |text: &str| {
+            wanted.names.as_ref().is_none_or(|names| names.iter().any(|name| name.text == text))
+        };
+        let chosen: Vec<_> =
+            known.iter().filter(|each| is_named(each.1)).map(|each| each.0).collect();
+        let parts = |index: usize| {
+            (index, Part::all_of(&words.measures[index].0, words.measures[index].1, Sort::Double))
+        };
+        Ok(match wanted.topic {
+            Topic::Trajectories => {
+                Some(Self::Trajectories(Bodies::new(model, subset, true, is_named)))
+            }
+            Topic::Events => Some(Self::Events(subset)),
+            _ if chosen.is_empty() => None,
+            Topic::Metrics | Topic::Probes => {
+                Some(Self::Measures(chosen.into_iter().map(parts).collect()))
+            }
+            Topic::Ledgers => Some(Self::Ledgers(chosen)),
+            Topic::Scents => Some(Self::Voxels(chosen)),
+        })
+    }
+
+    pub fn headings(&self, topic: Topic) -> Vec<Heading> {
+        let mut headings =
+            vec![Heading::always("tick", Sort::Integer), Heading::always("time", Sort::Double)];
+        let mut add = |names: &[&str], sort| {
+            headings.extend(names.iter().map(|name| Heading::always(name, sort)))
+        };
+        match self {
+            Self::Trajectories(bodies) => bodies.add_headings(&mut headings),
+            Self::Events(_) => {
+                add(&["event"], Sort::Text);
+                add(&["id"], Sort::Integer);
+                add(&["kind"], Sort::Text);
+                add(&["x", "y", "z"], Sort::Double);
+                headings.push(Heading::optional("other", Sort::Integer));
+                headings.push(Heading::optional("other_kind", Sort::Text));
+            }
+            Self::Measures(measures) => {
+                for part in measures.iter().flat_map(|(_, parts)| parts) {
+                    add_heading(&mut headings, topic.name(), &part.heading(), part.sort);
+                }
+            }
+            Self::Ledgers(_) => {
+                add(&["scent"], Sort::Text);
+                add(&["emitted", "present", "decayed", "escaped", "pruned"], Sort::Double);
+            }
+            Self::Voxels(_) => {
+                add(&["scent"], Sort::Text);
+                add(&["x", "y", "z"], Sort::Double);
+                add(&["concentration"], Sort::Single);
+            }
+        }
+        headings
+    }
+
+    pub fn record(&self, simulation: &Simulation, series: &mut Series) -> Result<(), Error> {
+        let (scene, environment) = (&simulation.model.scene, &simulation.environment);
+        let now = environment.now;
+        let (tick, time) = (Cell::Integer(now as i64), Cell::Double(now as f64 * scene.dt));
+        let kind = |kind: usize| Cell::Text(&scene.kinds[kind].name.text);
+        let scent = |scent: usize| Cell::Text(&scene.scents[scent].name.text);
+        match self {
+            Self::Trajectories(bodies) => {
+                bodies.for_each(simulation, &[tick, time], |cells| series.push(cells))
+            }
+            Self::Events(subset) => {
+                let all = environment.happenings.iter();
+                all.filter(|each| subset.has(each.kind, each.id)).try_for_each(|each| {
+                    let event = Cell::Text(match each.fate {
+                        Fate::Birth => "birth",
+                        Fate::Death => "death",
+                        Fate::Meal => "meal",
+                    });
+                    let (id, [x, y, z]) =
+                        (Cell::Integer(each.id.into()), each.position.to_array().map(Cell::Double));
+                    let other =
+                        each.other.map_or(Cell::Missing, |(id, _)| Cell::Integer(id.into()));
+                    let other_kind = each.other.map_or(Cell::Missing, |other| kind(other.1));
+                    series.push(&[
+                        tick,
+                        time,
+                        event,
+                        id,
+                        kind(each.kind),
+                        x,
+                        y,
+                        z,
+                        other,
+                        other_kind,
+                    ])
+                })
+            }
+            Self::Measures(measures) => {
+                let mut cells = vec![tick, time];
+                for (index, parts) in measures {
+                    let (value, ty) =
+                        (simulation.measure(*index), environment.vocabulary.measures[*index].1);
+                    cells.extend(parts.iter().map(|part| {
+                        value.map_or(Cell::Missing, |value| part.cell(value, ty, environment))
+                    }));
+                }
+                series.push(&cells)
+            }
+            Self::Ledgers(scents) => scents.iter().try_for_each(|index| {
+                let Ledger { emitted, present, decayed, escaped, pruned } =
+                    environment.air.fields[*index].ledger();
+                let moles = [emitted, present, decayed, escaped, pruned].map(Cell::Double);
+                series.push(&[&[tick, time, scent(*index)][..], &moles].concat())
+            }),
+            Self::Voxels(scents) => scents.iter().try_for_each(|index| {
+                let mut outcome = Ok(());
+                environment.air.fields[*index].for_each_voxel(|voxel, concentration| {
+                    let centre = (voxel.as_dvec3() + 0.5) * scene.world.voxel;
+                    let centre = if scene.world.planar { centre.with_z(0.0) } else { centre };
+                    let [x, y, z] = centre.to_array().map(Cell::Double);
+                    if outcome.is_ok() {
+                        outcome = series.push(&[
+                            tick,
+                            time,
+                            scent(*index),
+                            x,
+                            y,
+                            z,
+                            Cell::Single(concentration),
+                        ]);
+                    }
+                });
+                outcome
+            }),
+        }
+    }
+}

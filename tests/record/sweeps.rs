@@ -1,0 +1,146 @@
+//! `sweep`.
+
+use super::{Home, column, outcome};
+use std::collections::BTreeSet;
+
+const SWEEP: &str =
+    "sweep scenes/a.toml --ticks 20 --vary params.pace=0.5,1.5 --vary params.critters=10..30:10";
+
+fn tables(home: &Home, folder: &str) -> [Vec<u8>; 2] {
+    ["csv", "parquet"].map(|extension| home.read(&format!("{folder}/results.{extension}")))
+}
+
+#[test]
+fn replicates_differ_and_any_row_reruns_alone() {
+    let home = Home::new();
+    home.ok(&format!("{SWEEP} --replicates 2 --out a"));
+    let rows = home.rows("a/results.csv");
+    assert_eq!(column(&rows, "params.critters"), ["10", "10", "20", "20", "30", "30"].repeat(2));
+    assert_eq!(column(&rows, "state_hash").into_iter().collect::<BTreeSet<_>>().len(), 12);
+    for row in &rows {
+        let values = format!(
+            "--set params.pace={} --set params.critters={}",
+            row["params.pace"], row["params.critters"]
+        );
+        let alone = home.run(&format!("--ticks 20 --seed {} {values}", row["seed"]));
+        assert_eq!(
+            (&*row["status"], &*row["state_hash"]),
+            ("ok", alone["state_hash"].as_str().unwrap())
+        );
+        assert_eq!(alone["metrics"]["centre"][0], row["centre.x"].parse::<f64>().unwrap());
+    }
+    assert_eq!(home.table("a", "results"), rows);
+}
+
+#[test]
+fn a_failing_run_is_marked_and_the_others_finish() {
+    let home = Home::new();
+    home.write("b.act", "param fatal = 0\nvar x = 0.0\nBad = set(x: 1 / (fatal - now)).tick.Bad");
+    home.write("b.toml", "run.ticks = 5\nactors.fly = { spec = 'b.act' }");
+    for ran in [3, 0] {
+        let (status, report, complaints) =
+            home.ask("sweep b.toml --vary actors.fly.params.fatal=oops,3,9 --out a");
+        assert_eq!((status, &report["failed"], &report["ran"]), (1, &2.into(), &ran.into()));
+        assert!(
+            complaints.contains("sillage run b.toml --seed 1 --set actors.fly.params.fatal=oops")
+        );
+    }
+    let rows = home.rows("a/results.csv");
+    assert_eq!(column(&rows, "status"), ["failed", "failed", "ok"]);
+    assert!(rows[1]["error"].contains("at tick 3") && rows[1]["state_hash"].is_empty());
+}
+
+#[test]
+fn the_same_command_does_only_what_is_missing() {
+    let home = Home::new();
+    home.ok(&format!("{SWEEP} --replicates 3 --out whole --threads 1"));
+    assert_eq!(home.ok(&format!("{SWEEP} --replicates 2 --out a"))["ran"], 12);
+    let name = "a/journals/0-of-1.journal";
+    let journal = home.read(name);
+    home.write(name, &journal[..journal.len() - 9]);
+    assert_eq!(home.ok(&format!("{SWEEP} --replicates 3 --out a"))["ran"], 7);
+    assert_eq!(home.ok(&format!("{SWEEP} --replicates 3 --out a"))["ran"], 0);
+    assert!(tables(&home, "a") == tables(&home, "whole"));
+
+    home.refused(&format!("{SWEEP} --seed 9 --out a"), "--force");
+    home.write("shared/pace.act", "param pace = 2.0");
+    home.refused(&format!("{SWEEP} --out a"), "--force");
+    assert_eq!(home.ok(&format!("{SWEEP} --out a --force"))["ran"], 6);
+}
+
+#[test]
+fn shards_that_run_at_once_give_the_table_of_one_sweep() {
+    let home = Home::new();
+    home.ok(&format!("{SWEEP} --replicates 3 --out whole"));
+    for (folder, first) in [("from0", 0), ("from1", 1)] {
+        let start =
+            |index| home.start(&format!("{SWEEP} --replicates 3 --out {folder} --shard {index}/4"));
+        let shards: Vec<_> = (first..first + 4).map(start).collect();
+        let ran = shards
+            .into_iter()
+            .map(outcome)
+            .map(|(_, report, complaints)| report["ran"].as_u64().expect(&complaints));
+        assert_eq!(ran.sum::<u64>(), 18);
+        assert!(tables(&home, folder) == tables(&home, "whole"));
+    }
+    assert_eq!(home.ok(&format!("{SWEEP} --shard 1/4 --out part"))["missing"], 4);
+    assert_eq!(column(&home.rows("part/results.csv"), "run"), ["1", "5"]);
+}
+
+#[test]
+fn a_latin_hypercube_has_one_sample_in_each_slice_of_each_side() {
+    let home = Home::new();
+    let sides = "--sample params.pace=1..3 --sample params.critters=1..20:1 --samples 20";
+    home.ok(&format!("sweep scenes/a.toml --ticks 0 {sides} --out a"));
+    let rows = home.rows("a/results.csv");
+    let slices = |name, width: f64| -> Vec<u32> {
+        column(&rows, name)
+            .iter()
+            .map(|text| ((text.parse::<f64>().unwrap() - 1.0) / width) as u32)
+            .collect()
+    };
+    let (paces, counts) = (slices("params.pace", 0.1), slices("params.critters", 1.0));
+    assert!(paces != counts && !paces.is_sorted());
+    for side in [paces, counts] {
+        assert_eq!(BTreeSet::from_iter(side), (0..20).collect());
+    }
+}
+
+#[test]
+fn values_may_be_ranges_vectors_expressions_and_files() {
+    let home = Home::new();
+    home.write("specs/other.act", "param pace = 1.0\nRest = 0");
+    let values = |vary: &str| {
+        home.ok(&format!("sweep scenes/a.toml --ticks 1 --out a --force --vary {vary}"));
+        column(&home.rows("a/results.csv"), vary.split_once('=').unwrap().0).join(" ")
+    };
+    assert_eq!(values("params.pace=-0.1..0.3:0.1"), "-0.1 0.0 0.1 0.2 0.3");
+    assert_eq!(values("params.critters=1..3,7"), "1 2 3 7");
+    assert_eq!(values("scents.musk.wind=[0,1],[1,0]"), "[0,1] [1,0]");
+    assert_eq!(values("actors.stone.mass=uniform(1,2),3"), "uniform(1,2) 3");
+    let specs = "../specs/critter.act,../specs/other.act";
+    assert_eq!(values(&format!("actors.critter.spec={specs}")), specs.replace(',', " "));
+}
+
+#[test]
+fn a_wrong_command_is_refused_before_anything_is_written() {
+    let home = Home::new();
+    for (rest, words) in [
+        ("--vary params.pase=1,2", "`pace`"),
+        ("--vary params.pace", "KEY=VALUES"),
+        ("--vary params.pace=1,,2", "a value is missing"),
+        ("--vary params.pace=0.5..2", "needs a step"),
+        ("--vary params.pace=2..1", "not a range"),
+        ("--vary params.pace=1..2:0", "not a range"),
+        ("--vary params.pace=0..1:1e-300", "more than"),
+        ("--vary params.pace=1 --vary params.pace=2", "varied already"),
+        ("--vary run.seed=1,2", "--replicates"),
+        ("--vary params.pace=1..1000 --replicates 100000000", "at most"),
+        ("--sample params.pace=1,2 --samples 3", "not a range"),
+        ("--shard 5/4", "3/10"),
+        ("--threads 0", "0 threads"),
+    ] {
+        home.refused(&format!("sweep scenes/a.toml --out a {rest}"), words);
+        assert!(!home.path("a").exists());
+    }
+}
