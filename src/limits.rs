@@ -35,6 +35,8 @@ pub const SCENT_CHUNKS: usize = 1 << 20;
 pub const CONCENTRATION: f32 = 1e30;
 /// Scent sub-steps in one tick.
 pub const SUB_STEPS: u32 = 100_000;
+/// Bytes in the file of a wind field.
+pub const WIND_FILE_BYTES: u64 = 1 << 30;
 /// Voxels from the origin to a solid or a scent, along an axis.
 pub const VOXEL_COORDINATE: i32 = 1 << 30;
 
@@ -75,6 +77,8 @@ pub const TICKS: u64 = i32::MAX as u64;
 pub const MEMBERS_IN_A_TICK: usize = 1 << 26;
 /// Signals delivered in one tick.
 pub const MESSAGES: usize = 1 << 27;
+/// Uses of `emit`, `lay` and `absorb` by one batch of actors in one tick.
+pub const EXCHANGES: usize = 1 << 22;
 /// Cells across an eye's image.
 pub const EYE_CELLS: i32 = 255;
 /// Sample points on what an eye looks for.

@@ -38,6 +38,12 @@ impl Output {
         let _ = writeln!(stdout(), "{text}");
     }
 
+    /// Prints words while a command runs. With `--json`, standard output is kept for its one object.
+    pub fn aside(&self, words: &str) {
+        let text = printable(words);
+        let _ = if self.json { writeln!(stderr(), "{text}") } else { writeln!(stdout(), "{text}") };
+    }
+
     pub fn warning(&self, problem: &Problem) {
         let _ = writeln!(stderr(), "{}\n", problem.render_warning(self.colour));
     }

@@ -58,7 +58,14 @@ impl Report {
             let [emitted, present, decayed, escaped, pruned] =
                 [ledger.emitted, ledger.present, ledger.decayed, ledger.escaped, ledger.pruned]
                     .map(Value::Number);
-            rows.push((name.clone(), format!("{emitted} mol emitted: {present} present, {decayed} decayed, {escaped} escaped, {pruned} pruned")));
+            let mut fate = format!(
+                "{emitted} mol emitted: {present} present, {decayed} decayed, {escaped} escaped, \
+                 {pruned} pruned"
+            );
+            if ledger.absorbed != 0.0 {
+                let _ = write!(fate, ", {} absorbed", Value::Number(ledger.absorbed));
+            }
+            rows.push((name.clone(), fate));
         }
         rows.extend(self.resumed_from.map(|tick| ("resumed from".into(), format!("tick {tick}"))));
         rows.extend([

@@ -1,6 +1,6 @@
 //! The commands `resume` and `fork`.
 
-use super::drive::drive;
+use super::drive::{Start, drive};
 use super::output::{Output, Status};
 use super::run::{Out, Settings, means};
 use crate::diagnostic::Error;
@@ -40,7 +40,11 @@ pub struct Fork {
 
 impl Resume {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
-        drive(Session::resume(&self.folder, self.ticks, &means(self.threads))?, true, output)
+        drive(
+            Session::resume(&self.folder, self.ticks, &means(self.threads))?,
+            Start::FromCheckpoint,
+            output,
+        )
     }
 }
 
@@ -48,6 +52,10 @@ impl Fork {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
         let Settings { ticks, seed, threads, changes } = self.settings;
         let fork = record::Fork { from: &self.from, seed, ticks, changes: &changes };
-        drive(Session::fork(&fork, &means(threads), &self.out.destination())?, true, output)
+        drive(
+            Session::fork(&fork, &means(threads), &self.out.destination())?,
+            Start::FromCheckpoint,
+            output,
+        )
     }
 }

@@ -1,7 +1,8 @@
 //! The command `run`.
 
-use super::drive::drive;
+use super::drive::{Start, drive};
 use super::output::{Output, Status};
+use super::trace::Tracer;
 use crate::diagnostic::Error;
 use crate::record::{Destination, Session};
 use crate::runtime::Options;
@@ -19,6 +20,9 @@ pub struct Command {
     settings: Settings,
     #[command(flatten)]
     out: Out,
+    /// Print what the actor with this id does in each tick, and why
+    #[arg(long, value_name = "ID")]
+    trace: Option<u32>,
 }
 
 /// The options of every command that begins a run folder.
@@ -74,6 +78,8 @@ impl Out {
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
         let (options, destination) = (self.settings.options(), self.out.destination());
-        drive(Session::begin(&self.scene, &options, &destination)?, false, output)
+        let session = Session::begin(&self.scene, &options, &destination)?;
+        session.simulation.model.warnings().iter().for_each(|problem| output.warning(problem));
+        drive(session, Start::Anew(self.trace.map(Tracer::new)), output)
     }
 }

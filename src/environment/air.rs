@@ -1,16 +1,24 @@
-//! The scents of a scene, and their sources.
+//! The scents of a scene, their sources, and the wind.
 
 use super::Environment;
+use super::exchange::Intake;
 use crate::diagnostic::{Diagnostic, Error};
+use crate::math::{Key, Stream};
 use crate::pool::Pool;
-use crate::scene::{Emitter, Scene, Source};
-use crate::scent::{Field, Overflow};
+use crate::scene::{Emitter, Scene, Scent, Source};
+use crate::scent::{Field, Overflow, Wind};
 use crate::space::Solids;
+use glam::DVec3;
 
 pub struct Air {
     /// One for each of the scene's scents.
     pub fields: Vec<Field>,
     pub voxel_updates: u64,
+    /// The scene's, as events have left it.
+    pub wind: Wind,
+    pub(super) dt: f64,
+    /// What was absorbed in the last tick, in order.
+    pub(super) intakes: Vec<Intake>,
 }
 
 impl Air {
@@ -27,8 +35,11 @@ impl Air {
         if !buried.is_empty() {
             return Err(scene.sources.error(buried));
         }
-        let mut fields: Vec<_> =
-            scene.scents.iter().map(|scent| Field::new(scene.world, scent.tracked)).collect();
+        let mut fields: Vec<_> = scene
+            .scents
+            .iter()
+            .map(|scent| Field::new(scene.world, scent.open_sides, scent.tracked))
+            .collect();
         for (field, scent) in
             fields.iter_mut().zip(&scene.scents).filter(|(_, scent)| scent.initial > 0.0)
         {
@@ -39,67 +50,109 @@ impl Air {
                 .fill(solids, scent.initial)
                 .map_err(|overflow| scene.sources.error(vec![too_much(overflow)]))?;
         }
-        Ok(Self { fields, voxel_updates: 0 })
+        Ok(Self {
+            fields,
+            voxel_updates: 0,
+            wind: scene.wind.clone(),
+            dt: scene.dt,
+            intakes: Vec::new(),
+        })
+    }
+
+    pub(super) fn digest(&self, hasher: &mut xxhash_rust::xxh3::Xxh3) {
+        self.fields.iter().for_each(|field| field.digest(hasher));
+        let lanes =
+            self.intakes.iter().flat_map(|((id, scent), moles)| [*id, *scent, moles.to_bits()]);
+        lanes.for_each(|lane| hasher.update(&lane.to_le_bytes()));
     }
 }
 
 impl Environment {
+    /// The world's wind now, in m/s. Solids give no shelter from it.
+    pub fn wind_at(&self, position: DVec3) -> DVec3 {
+        self.air.wind.flow(self.seed, self.now as f64 * self.air.dt).at(&self.world, position)
+    }
+
     /// What happens before tick 0: each source's `amount`, then the warm-up.
     pub fn prepare_air(&mut self, scene: &Scene, pool: &Pool) -> Result<(), Error> {
-        self.emit(scene, |source| source.amount)?;
-        (0..scene.run.warmup).try_for_each(|_| self.step_air(scene, pool))?;
+        for source in &scene.emitters {
+            self.release(source, |_| source.amount)
+                .map_err(|overflow| overflowed(scene, source.scent, self.now, overflow))?;
+        }
+        (-(scene.run.warmup as i64)..0).try_for_each(|tick| self.step_scents(scene, tick, pool))?;
         self.air.voxel_updates = 0;
         Ok(())
     }
 
-    /// The last part of a tick: sources emit, then every scent spreads.
+    /// The last part of a tick: sources emit, then every scent moves.
     pub fn step_air(&mut self, scene: &Scene, pool: &Pool) -> Result<(), Error> {
-        self.emit(scene, |source| source.rate * scene.dt)?;
-        for (index, (field, scent)) in self.air.fields.iter_mut().zip(&scene.scents).enumerate() {
-            let stepped = field.step(&scent.physics, scene.dt, &self.solids, pool, self.level);
-            self.air.voxel_updates +=
-                stepped.map_err(|overflow| overflowed(scene, index, self.now, &overflow))?;
+        self.step_scents(scene, self.now as i64, pool)
+    }
+
+    fn step_scents(&mut self, scene: &Scene, tick: i64, pool: &Pool) -> Result<(), Error> {
+        (0..scene.scents.len()).try_for_each(|index| {
+            self.step_scent(scene, index, tick as f64, pool)
+                .map_err(|overflow| overflowed(scene, index, self.now, overflow))
+        })
+    }
+
+    /// Sources emit before each leg, or a fast wind would string their scent out in beads.
+    fn step_scent(
+        &mut self,
+        scene: &Scene,
+        index: usize,
+        tick: f64,
+        pool: &Pool,
+    ) -> Result<(), Overflow> {
+        let Scent { wind, physics, .. } = &scene.scents[index];
+        let legs = wind.legs(&self.world, scene.dt).ok_or(Overflow::SubSteps)?;
+        let seconds = scene.dt / f64::from(legs);
+        for leg in 0..legs {
+            let [start, end] =
+                [leg, leg + 1].map(|leg| (tick + f64::from(leg) / f64::from(legs)) * scene.dt);
+            for (number, source) in (0..).zip(&scene.emitters).filter(|(_, it)| it.scent == index) {
+                let key = Key::new(self.seed, Stream::Puffs).with(number);
+                self.release(source, |carrier| {
+                    let key = carrier.map_or(key, |id| key.with(id.into()));
+                    source.rate * source.puffs.map_or(seconds, |it| it.released(key, start, end))
+                })?;
+            }
+            let flow = wind.flow(self.seed, 0.5 * (start + end));
+            self.air.voxel_updates += self.air.fields[index].step(
+                physics,
+                flow,
+                seconds,
+                &self.solids,
+                pool,
+                self.level,
+            )?;
         }
         Ok(())
     }
 
-    fn emit(&mut self, scene: &Scene, moles_of: impl Fn(&Source) -> f64) -> Result<(), Error> {
-        for (source, moles) in scene
-            .emitters
-            .iter()
-            .map(|source| (source, moles_of(source)))
-            .filter(|pair| pair.1 > 0.0)
-        {
-            let mut deposit = |point, id| {
-                let deposited = self.air.fields[source.scent].deposit(
-                    &self.solids,
-                    self.world.voxel_at(point),
-                    moles,
-                    id,
-                );
-                deposited.map_err(|overflow| overflowed(scene, source.scent, self.now, &overflow))
-            };
-            match source.from {
-                Emitter::Point(point, _) => deposit(point, None)?,
-                Emitter::Carriers(target) => {
-                    for herd in self
-                        .vocabulary
-                        .kinds_of(target)
-                        .iter()
-                        .map(|kind| &self.herds[*kind as usize])
-                    {
-                        (0..herd.living).try_for_each(|row| {
-                            deposit(herd.positions.get(row), Some(herd.ids[row]))
-                        })?;
-                    }
-                }
+    /// `moles_of` is given the id of each carrier, if the source has any.
+    fn release(
+        &mut self,
+        source: &Source,
+        moles_of: impl Fn(Option<u32>) -> f64,
+    ) -> Result<(), Overflow> {
+        let field = &mut self.air.fields[source.scent];
+        let mut deposit =
+            |point, id| field.deposit(&self.solids, self.world.voxel_at(point), moles_of(id), id);
+        match source.from {
+            Emitter::Point(point, _) => deposit(point, None),
+            Emitter::Carriers(target) => {
+                self.vocabulary.kinds_of(target).iter().try_for_each(|kind| {
+                    let herd = &self.herds[*kind as usize];
+                    (0..herd.living)
+                        .try_for_each(|row| deposit(herd.positions.get(row), Some(herd.ids[row])))
+                })
             }
         }
-        Ok(())
     }
 }
 
-fn overflowed(scene: &Scene, scent: usize, tick: u64, overflow: &Overflow) -> Error {
+pub(super) fn overflowed(scene: &Scene, scent: usize, tick: u64, overflow: Overflow) -> Error {
     let name = &scene.scents[scent].name;
     scene.sources.fault(Diagnostic::new(
         name.span,

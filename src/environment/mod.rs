@@ -6,6 +6,7 @@ mod census;
 mod column;
 mod contest;
 mod crowd;
+mod exchange;
 mod happening;
 mod herd;
 mod impressions;
@@ -23,6 +24,7 @@ mod view;
 pub use census::Reordering;
 pub use column::{Column, Patches};
 pub use crowd::meeting;
+pub use exchange::{Exchange, Manner};
 pub use happening::{Fate, Happening};
 pub use herd::{Body, Breed, Handle, Herd};
 pub use impressions::Organ;
@@ -133,8 +135,8 @@ impl Environment {
         hasher.update(&self.now.to_le_bytes());
         hasher.update(&self.ids_used.to_le_bytes());
         self.herds.iter().for_each(|herd| herd.digest(hasher));
-        self.air.fields.iter().for_each(|field| field.digest(hasher));
         self.impressions.digest(hasher);
+        self.air.digest(hasher);
         let catches = self.catches.iter().flat_map(|(winner, prey)| [winner.0, prey.0]);
         catches.chain(self.mail.lanes()).for_each(|lane| hasher.update(&lane.to_le_bytes()));
     }

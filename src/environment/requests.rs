@@ -1,6 +1,7 @@
 //! What a batch of actors asks of the environment in one tick.
 
 use super::column::Patches;
+use super::exchange::Exchange;
 use super::herd::Handle;
 use crate::lang::Value;
 use glam::Vec3;
@@ -62,6 +63,7 @@ pub struct Requests {
     pub posts: Vec<Post>,
     /// The arguments of the last `remember` into each memory.
     pub glances: std::collections::BTreeMap<super::Organ, (Handle, Vec<u32>)>,
+    pub exchanges: Vec<Exchange>,
 }
 
 impl Requests {
@@ -75,6 +77,7 @@ impl Requests {
         self.spawns.clear();
         self.posts.clear();
         self.glances.clear();
+        self.exchanges.clear();
     }
 
     #[inline]

@@ -14,7 +14,7 @@ impl Environment {
             level: _,
             census: _,
             happenings: _,
-            air: Air { fields, voxel_updates },
+            air: Air { fields, voxel_updates, intakes, wind: _, dt: _ },
             herds,
             seed,
             now,
@@ -25,6 +25,7 @@ impl Environment {
         } = self;
         saver.put(&(voxel_updates, seed, now, ids_used, mail, catches));
         saver.put(impressions);
+        saver.put(intakes);
         herds.iter().for_each(|herd| herd.save(saver));
         fields.iter().for_each(|field| field.save(saver));
     }
@@ -34,6 +35,7 @@ impl Environment {
         (self.air.voxel_updates, self.seed, self.now, self.ids_used, self.mail, self.catches) =
             restorer.take()?;
         self.impressions = restorer.take()?;
+        self.air.intakes = restorer.take()?;
         self.herds.iter_mut().try_for_each(|herd| herd.restore(restorer))?;
         self.air.fields.iter_mut().try_for_each(|field| field.restore(restorer, &self.solids))
     }

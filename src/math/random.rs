@@ -14,6 +14,8 @@ pub enum Stream {
     RightOfWay = 6,
     Scene = 7,
     Nose = 16,
+    Wind = 10,
+    Puffs = 11,
 }
 
 /// The name of one random draw, built up a part at a time.

@@ -204,6 +204,7 @@ impl Model {
     ) -> Result<(), Diagnostic> {
         let now = environment.now;
         environment.vocabulary = self.vocabulary.clone();
+        environment.air.wind = self.scene.wind.clone();
         for (herd, breed) in environment.herds.iter_mut().zip(self.breeds()) {
             herd.breed = breed;
             let (kind, vars) = (&self.scene.kinds[herd.kind], &self.programs[herd.kind].vars);

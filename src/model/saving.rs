@@ -68,6 +68,7 @@ impl Model {
                 | ["actors", _, "params" | "vars", _]
                 | ["actors", _, "max_speed" | "max_turn"]
                 | ["sources", _, "rate" | "at"]
+                | ["wind", "velocity"]
                 | ["scents", _, "diffusivity" | "decay" | "wind"]
         ) {
             let hint =

@@ -2,6 +2,7 @@
 //!
 //! A port is a signature and a function. A new one takes a file here and a line in [`PORTS`].
 
+mod air;
 mod eye;
 mod glance;
 mod life;
@@ -24,7 +25,7 @@ use crate::lang::operation::Failure;
 use crate::lang::{Actuator, Role, Sensor, Signature};
 use glam::Vec3;
 
-static PORTS: [&Port; 20] = [
+static PORTS: &[&Port] = &[
     &near::NEAR,
     &eye::VISION,
     &vision::SEE,
@@ -45,6 +46,11 @@ static PORTS: [&Port; 20] = [
     &life::DIE,
     &life::TAKE,
     &life::TOOK,
+    &air::WIND,
+    &air::EMIT,
+    &air::LAY,
+    &air::ABSORB,
+    &air::ABSORBED,
 ];
 
 struct Port {

@@ -40,8 +40,11 @@ impl Inputs {
             for (name, text) in scene.sources.files() {
                 found.insert(PathBuf::from(name), text.as_bytes().to_vec());
             }
-            for path in
-                scene.meshes.iter().filter(|path| !found.contains_key(*path)).collect::<Vec<_>>()
+            for path in scene
+                .data_files
+                .iter()
+                .filter(|path| !found.contains_key(*path))
+                .collect::<Vec<_>>()
             {
                 found.insert(
                     path.clone(),

@@ -143,11 +143,8 @@ impl Simulation {
         if let Some(unmet) = self.observer.unmet(&self.model, view).into_iter().next() {
             return Err(scene.sources.fault(unmet));
         }
-        let sub_steps = scene
-            .scents
-            .iter()
-            .filter_map(|scent| scent.physics.sub_steps(&scene.world, scene.dt))
-            .max();
+        let sub_steps =
+            scene.scents.iter().filter_map(|scent| scent.sub_steps(&scene.world, scene.dt)).max();
         match view
             .broken_invariant(u64::from(sub_steps.unwrap_or(0)) * (scene.run.warmup + view.now))
         {

@@ -26,6 +26,7 @@ impl Simulation {
         self.model.lagging_noses.settle(&mut self.environment, pool)?;
         crate::ports::settle_glances(&mut self.environment, &requests, pool)?;
         self.environment.settle_bodies(&requests, pool)?;
+        self.environment.exchange_scent(&self.model.scene, &requests)?;
         self.unborn += self.model.give_birth(&mut self.environment, &requests, pool)?;
         self.take_census(pool);
         self.environment.deliver(&requests, &self.reordering, pool)?;

@@ -4,11 +4,13 @@ mod air;
 mod document;
 mod kinds;
 pub mod mesh;
+mod npy;
 mod quantity;
 mod reader;
 mod recording;
 mod script;
 mod solids;
+mod wind;
 mod world;
 
 pub use air::{Emitter, Probe, Scent, Source};
@@ -23,13 +25,14 @@ pub use world::Run;
 use crate::diagnostic::{Diagnostic, Error, FileId, Sources, Span};
 use crate::lang::{Spec, Vocabulary, syntax::Name};
 use crate::pool::Pool;
+use crate::scent::Wind;
 use crate::space::{Node, Solids, World};
 use reader::Reader;
 use std::{path::PathBuf, sync::Arc};
 
-const SECTIONS: [&str; 13] = [
+const SECTIONS: [&str; 14] = [
     "params", "world", "run", "scents", "sources", "probes", "solids", "groups", "actors",
-    "metrics", "events", "expect", "record",
+    "metrics", "events", "expect", "record", "wind",
 ];
 
 pub struct Scene {
@@ -43,13 +46,15 @@ pub struct Scene {
     pub dt: f64,
     pub run: Run,
     pub recording: Recording,
+    pub wind: Wind,
+    wind_file: wind::WindFile,
     pub scents: Vec<Scent>,
     pub emitters: Vec<Source>,
     pub probes: Vec<Probe>,
     pub solids: Vec<Arc<Node>>,
     solid_spans: Vec<Span>,
-    /// The mesh files that were read, and the buffers of each glTF among them.
-    pub meshes: Vec<PathBuf>,
+    /// The mesh files that were read, the buffers of each glTF among them, and the wind field.
+    pub data_files: Vec<PathBuf>,
     library: mesh::Library,
     pub materials: Vec<Material>,
     pub kinds: Vec<Kind>,
@@ -64,7 +69,13 @@ pub struct Scene {
 impl Scene {
     pub fn read(mut sources: Sources, document: Document) -> Result<Self, Error> {
         let prelude = Arc::new(Spec::prelude(&mut sources));
-        Self::read_with(sources, document, prelude, mesh::Library::default())
+        Self::read_with(
+            sources,
+            document,
+            prelude,
+            mesh::Library::default(),
+            wind::WindFile::default(),
+        )
     }
 
     /// The same scene with some values changed.
@@ -74,7 +85,13 @@ impl Scene {
             .iter()
             .try_for_each(|change| document.change(change))
             .map_err(|error| self.sources.error(vec![error]))?;
-        Self::read_with(self.sources.clone(), document, self.prelude.clone(), self.library.closed())
+        Self::read_with(
+            self.sources.clone(),
+            document,
+            self.prelude.clone(),
+            self.library.closed(),
+            self.wind_file.closed(),
+        )
     }
 
     fn read_with(
@@ -82,6 +99,7 @@ impl Scene {
         document: Document,
         prelude: Arc<Spec>,
         mut library: mesh::Library,
+        mut wind_file: wind::WindFile,
     ) -> Result<Self, Error> {
         let mut reader = Reader::new(&prelude);
         let top = reader.table(Some(document.root()), &SECTIONS);
@@ -93,8 +111,9 @@ impl Scene {
         if !reader.errors.is_empty() {
             return Err(sources.error(reader.errors));
         }
+        let wind = reader.wind(&top, &sources, &mut wind_file);
         let (scents, emitters, probes) =
-            (reader.scents(&top, dt), reader.sources(&top), reader.probes(&top));
+            (reader.scents(&top, &wind, dt), reader.sources(&top), reader.probes(&top));
         let (solids, solid_spans, materials) = reader.solids(&top, &sources, &mut library);
         let (kinds, metrics, events) =
             (reader.kinds(&top), reader.metrics(&top), reader.events(&top));
@@ -121,7 +140,9 @@ impl Scene {
             probes,
             solids,
             solid_spans,
-            meshes: library.files(),
+            data_files: library.files().into_iter().chain(wind_file.path()).collect(),
+            wind,
+            wind_file,
             library,
             materials,
             kinds,

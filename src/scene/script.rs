@@ -126,10 +126,11 @@ impl Reader<'_> {
                 ["actors", _, "params" | "vars", _]
                 | ["actors", _, "max_speed" | "max_turn"]
                 | ["sources", _, "rate" | "at"]
+                | ["wind", "velocity"]
                 | ["scents", _, "diffusivity" | "decay" | "wind"] => changes.push((change, None)),
                 _ => {
                     let hint = "an event sets `params.NAME`; a kind's `params.NAME`, `vars.NAME`, `max_speed` or `max_turn`; \
-                                a source's `rate` or `at`; or a scent's `diffusivity`, `decay` or `wind`";
+                                a source's `rate` or `at`; `wind.velocity`; or a scent's `diffusivity`, `decay` or `wind`";
                     self.error::<()>(
                         key.span,
                         format!("`{}` cannot change during a run", change.keys().join(".")),

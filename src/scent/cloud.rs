@@ -1,6 +1,7 @@
 //! The chunks that a scent occupies: a pool in spatial order, each linked to its six neighbours.
 
 use super::Overflow;
+use super::carry::Outbox;
 use super::kernel::{Layer, value, value_mut};
 use super::site::{Site, border, neighbour};
 use crate::limits;
@@ -19,6 +20,8 @@ const CHUNKS_PER_TASK: usize = 512;
 
 pub struct Cloud {
     pub world: World,
+    /// The sides of the world through which scent escapes.
+    pub open_sides: [bool; 6],
     /// Layers in a chunk.
     pub depth: usize,
     pub sites: Vec<Site>,
@@ -28,6 +31,8 @@ pub struct Cloud {
     pub layers: Vec<Layer>,
     /// Where a sub-step writes.
     pub spare: Vec<Layer>,
+    /// Where wind leaves what passes between chunks.
+    pub outboxes: Vec<Outbox>,
     /// The voxels of these chunks that are in the world.
     pub voxels: u64,
     pub(super) directory: FxHashMap<IVec3, u32>,
@@ -38,20 +43,27 @@ pub struct Cloud {
 }
 
 impl Cloud {
-    pub fn new(world: World) -> Self {
+    pub fn new(world: World, open_sides: [bool; 6]) -> Self {
         Self {
             world,
+            open_sides,
             depth: if world.planar { 1 } else { EDGE as usize },
             sites: Vec::new(),
             links: Vec::new(),
             is_scented: Vec::new(),
             layers: Vec::new(),
             spare: Vec::new(),
+            outboxes: Vec::new(),
             voxels: 0,
             directory: FxHashMap::default(),
             frontier: Vec::new(),
             sorted: 0,
         }
+    }
+
+    /// A cloud with no scent, in the same world.
+    pub fn emptied(&self) -> Self {
+        Self::new(self.world, self.open_sides)
     }
 
     pub fn len(&self) -> usize {
@@ -91,7 +103,7 @@ impl Cloud {
             Some(place) => Ok(*place as usize),
             None if self.len() >= room => Err(Overflow::Chunks),
             None => check_distance(coordinate)
-                .map(|()| self.insert(Site::new(&self.world, solids, coordinate))),
+                .map(|()| self.insert(Site::new(&self.world, self.open_sides, solids, coordinate))),
         }
     }
 
@@ -114,6 +126,12 @@ impl Cloud {
         Ok(())
     }
 
+    /// The concentration in a voxel, if its chunk is here.
+    pub fn held(&mut self, voxel: IVec3) -> Option<&mut f32> {
+        let place = *self.directory.get(&chunk::holding(voxel))? as usize;
+        Some(value_mut(&mut self.layers[place * self.depth..], chunk::index_of(voxel)))
+    }
+
     /// Makes each chunk that the next sub-step can carry scent into, up to `room` in all.
     pub fn spread(&mut self, solids: &Solids, pool: &Pool, room: usize) -> Result<(), Overflow> {
         let mut frontier = std::mem::take(&mut self.frontier);
@@ -131,7 +149,9 @@ impl Cloud {
                 for side in self.unlinked_doors(place).filter(|side| self.is_at_door(place, *side))
                 {
                     let next = neighbour(&self.world, self.sites[place].coordinate, side);
-                    reached.entry(next).or_insert_with(|| Site::new(&self.world, solids, next));
+                    reached
+                        .entry(next)
+                        .or_insert_with(|| Site::new(&self.world, self.open_sides, solids, next));
                 }
             }
         });
@@ -159,7 +179,7 @@ impl Cloud {
             return;
         }
         let kept = self.in_order(is_needed);
-        let mut old = std::mem::replace(self, Self::new(self.world));
+        let mut old = std::mem::replace(self, self.emptied());
         old.spare = Vec::new();
         let mut sites: Vec<_> = old.sites.drain(..).map(Some).collect();
         self.layers.reserve_exact(kept.len() * self.depth);

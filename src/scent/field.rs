@@ -1,9 +1,11 @@
 //! One scent: where it is, who gave it off, and its ledger.
 
+use super::carry::carry;
 use super::cloud::Cloud;
 use super::kernel::Layer;
 use super::physics::Rates;
 use super::transport::{self, Losses};
+use super::wind::Flow;
 use super::{Ledger, Overflow, Physics};
 use crate::limits;
 use crate::pool::Pool;
@@ -17,7 +19,7 @@ use xxhash_rust::xxh3::Xxh3;
 /// Sub-steps between two looks for chunks to drop.
 const TIDY_EVERY: u64 = 16;
 
-/// Every call on one field must be given the same solids.
+/// Every call on one field must be given the same solids, until [`Field::displace`] changes them.
 pub struct Field {
     pub(super) whole: Cloud,
     /// Each contributor's own part, moved as the whole is, if contributors are tracked.
@@ -30,9 +32,10 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn new(world: World, tracked: bool) -> Self {
+    /// Scent escapes through `open_sides`: −x, +x, −y, +y, −z and +z.
+    pub fn new(world: World, open_sides: [bool; 6], tracked: bool) -> Self {
         Self {
-            whole: Cloud::new(world),
+            whole: Cloud::new(world, open_sides),
             shares: tracked.then(BTreeMap::new),
             chunks_in_shares: 0,
             period: world.voxel_period(),
@@ -65,15 +68,33 @@ impl Field {
         }
         self.whole.add(place, index, concentration, self.sub_steps)?;
         if let (Some(shares), Some(contributor)) = (&mut self.shares, contributor) {
-            let share = shares.entry(contributor).or_insert_with(|| Cloud::new(self.whole.world));
+            let share = shares.entry(contributor).or_insert_with(|| self.whole.emptied());
             let others = self.chunks_in_shares - share.len();
             let place = share
                 .reach(solids, coordinate, limits::SCENT_CHUNKS - others)
-                .map_err(of_shares)?;
+                .map_err(Overflow::of_shares)?;
             self.chunks_in_shares = others + share.len();
             share.add(place, index, concentration, self.sub_steps)?;
         }
         Ok(())
+    }
+
+    /// Takes up to this many moles from a voxel, and returns how many it got.
+    pub fn absorb(&mut self, voxel: IVec3, moles: f64) -> f64 {
+        let (voxel, volume) = (self.wrap(voxel), self.voxel_volume());
+        let Some(held) = self.whole.held(voxel).filter(|held| **held > 0.0) else { return 0.0 };
+        let (before, least) = (*held, (f64::from(*held) - moles / volume).max(0.0));
+        // Rounded up, so that nobody gets more than they ask for.
+        let after = least as f32;
+        *held = if f64::from(after) < least { after.next_up() } else { after };
+        let (kept, got) = (*held / before, (f64::from(before) - f64::from(*held)) * volume);
+        for share in self.shares.iter_mut().flat_map(BTreeMap::values_mut) {
+            if let Some(own) = share.held(voxel) {
+                *own *= kept;
+            }
+        }
+        self.ledger.absorbed += got;
+        got
     }
 
     /// Adds a concentration to every voxel of air. A world without a size has too many.
@@ -101,10 +122,12 @@ impl Field {
         Ok(())
     }
 
-    /// Moves and fades the scent for one tick, and returns the number of voxel updates.
+    /// Moves and fades the scent for `dt` seconds, and returns the number of voxel updates.
+    /// With wind, `dt` is at most one of [`super::Wind::legs`].
     pub fn step(
         &mut self,
         physics: &Physics,
+        flow: Flow<'_>,
         dt: f64,
         solids: &Solids,
         pool: &Pool,
@@ -114,13 +137,15 @@ impl Field {
         let count = physics.sub_steps(&world, dt).ok_or(Overflow::SubSteps)?;
         let sub_steps = self.sub_steps..self.sub_steps + u64::from(count);
         self.sub_steps = sub_steps.end;
-        let tick = Tick {
-            rates: physics.rates(&world, dt / f64::from(count)),
-            sub_steps,
-            solids,
-            pool,
-            level,
-        };
+        let (mut rates, mut axes) =
+            (physics.rates(&world, dt / f64::from(count)), flow.axes(&world));
+        // Wind keeps up steady trickles however fast the scent spreads.
+        rates.is_careful |= !axes.is_empty();
+        // What one order of the axes gets wrong, the opposite one puts right.
+        if (sub_steps.start / u64::from(count)) % 2 == 1 {
+            axes.reverse();
+        }
+        let tick = Tick { rates, flow, axes, dt, sub_steps, solids, pool, level };
 
         let (losses, mut updates) = tick.apply(&mut self.whole, limits::SCENT_CHUNKS)?;
         self.ledger.decayed += losses.decayed * volume;
@@ -131,7 +156,7 @@ impl Field {
                 let others = self.chunks_in_shares - share.len();
                 let outcome = tick.apply(share, limits::SCENT_CHUNKS - others);
                 self.chunks_in_shares = others + share.len();
-                updates += outcome.map_err(of_shares)?.1;
+                updates += outcome.map_err(Overflow::of_shares)?.1;
             }
             shares.retain(|_, share| share.len() > 0);
         }
@@ -193,7 +218,7 @@ impl Field {
         }
     }
 
-    fn voxel_volume(&self) -> f64 {
+    pub(super) fn voxel_volume(&self) -> f64 {
         let edge = self.whole.world.voxel;
         edge * edge * edge
     }
@@ -201,6 +226,10 @@ impl Field {
 
 struct Tick<'a> {
     rates: Rates,
+    flow: Flow<'a>,
+    /// Those along which the wind carries the scent, in turn, before it spreads.
+    axes: Vec<usize>,
+    dt: f64,
     /// Their numbers, counted from the start of the run.
     sub_steps: std::ops::Range<u64>,
     solids: &'a Solids,
@@ -212,6 +241,10 @@ impl Tick<'_> {
     /// Returns what was lost and the number of voxel updates. The cloud may grow to `room` chunks.
     fn apply(&self, cloud: &mut Cloud, room: usize) -> Result<(Losses, u64), Overflow> {
         let (mut losses, mut updates) = (Losses::default(), 0);
+        for axis in &self.axes {
+            cloud.spread(self.solids, self.pool, room)?;
+            losses.escaped += carry(cloud, self.flow, *axis, self.dt, self.pool, self.level);
+        }
         for number in self.sub_steps.clone() {
             if number.is_multiple_of(TIDY_EVERY) {
                 cloud.tidy();
@@ -226,8 +259,4 @@ impl Tick<'_> {
 
 fn values(layers: &[Layer]) -> impl Iterator<Item = f32> {
     layers.iter().flat_map(|layer| layer.0.as_flattened()).copied()
-}
-
-fn of_shares(overflow: Overflow) -> Overflow {
-    if overflow == Overflow::Chunks { Overflow::Tracking } else { overflow }
 }

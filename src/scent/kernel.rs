@@ -96,7 +96,7 @@ pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool>(
             if LAYERS > 1 {
                 gain += gain_along::<S, CAREFUL>(2, centre, &neighbours, open, rates);
             }
-            let moved = centre + if CAREFUL { gain } else { gain * rates.outflow[0] };
+            let moved = centre + if CAREFUL { gain } else { gain * rates.spread };
             let kept = moved - moved * rates.decay;
             let result = kept.simd_ge(rates.floor).select(kept, zero);
             totals.decayed += moved - kept;
@@ -131,9 +131,8 @@ fn gain_along<S: Simd, const CAREFUL: bool>(
 ) -> f32x16<S> {
     let (low, high) = (2 * axis, 2 * axis + 1);
     if CAREFUL {
-        let (backward, forward) = (rates.outflow[low], rates.outflow[high]);
-        only(open[low], flux(neighbours[low], centre, forward, backward))
-            - only(open[high], flux(centre, neighbours[high], forward, backward))
+        only(open[low], flux(neighbours[low], centre, rates.spread))
+            - only(open[high], flux(centre, neighbours[high], rates.spread))
     } else {
         only(open[low], neighbours[low] - centre) + only(open[high], neighbours[high] - centre)
     }
@@ -142,15 +141,15 @@ fn gain_along<S: Simd, const CAREFUL: bool>(
 /// What crosses a face. Each way is rounded down to the last digit of the two voxels' sum, so
 /// both can hold it exactly and neither gives more than it has.
 #[inline(always)]
-fn flux<S: Simd>(low: f32x16<S>, high: f32x16<S>, forward: f32, backward: f32) -> f32x16<S> {
+fn flux<S: Simd>(low: f32x16<S>, high: f32x16<S>, spread: f32) -> f32x16<S> {
     let (both, last_digit_down) = (low + high, 1f32.next_down());
-    ((low * forward + both) * last_digit_down).max(both)
-        - ((high * backward + both) * last_digit_down).max(both)
+    ((low * spread + both) * last_digit_down).max(both)
+        - ((high * spread + both) * last_digit_down).max(both)
 }
 
 /// Zero in each lane whose bit is not set.
 #[inline(always)]
-fn only<S: Simd>(bits: [u8; 2], values: f32x16<S>) -> f32x16<S> {
+pub fn only<S: Simd>(bits: [u8; 2], values: f32x16<S>) -> f32x16<S> {
     let simd = values.simd;
     if S::f32s::LEN == 16 {
         return mask32x16::from_bitmask(simd, u16::from_le_bytes(bits).into())

@@ -5,7 +5,7 @@ use crate::limits;
 /// In moles. Each term is measured on its own, so their balance is a check on the solver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Ledger {
-    /// Given off by sources.
+    /// Given off by sources and actors.
     pub emitted: f64,
     /// In the air now.
     pub present: f64,
@@ -13,14 +13,17 @@ pub struct Ledger {
     pub decayed: f64,
     /// Gone through an open edge.
     pub escaped: f64,
-    /// Dropped for being below the floor, or for being given off inside a solid.
+    /// Dropped for being below the floor, for being given off inside a solid, or for being crushed
+    /// between solids.
     pub pruned: f64,
+    /// Taken up by actors.
+    pub absorbed: f64,
 }
 
 impl Ledger {
     /// The share of what was emitted that rounding has made or lost.
     pub fn drift(&self) -> f64 {
-        let accounted = self.present + self.decayed + self.escaped + self.pruned;
+        let accounted = self.present + self.decayed + self.escaped + self.pruned + self.absorbed;
         (accounted - self.emitted).abs() / self.emitted.max(f64::MIN_POSITIVE)
     }
 }
@@ -41,6 +44,11 @@ pub enum Overflow {
 }
 
 impl Overflow {
+    /// The same, when it befalls a contributor's share.
+    pub(super) fn of_shares(self) -> Self {
+        if self == Self::Chunks { Self::Tracking } else { self }
+    }
+
     /// What to change.
     pub fn hint(self) -> &'static str {
         match self {

@@ -9,16 +9,16 @@ use crate::space::Solids;
 impl Field {
     pub fn save(&self, saver: &mut Saver) {
         let Self { period: _, whole, shares, chunks_in_shares, ledger, sub_steps } = self;
-        let Ledger { present: _, emitted, decayed, escaped, pruned } = ledger;
-        saver.put(&(chunks_in_shares, sub_steps, emitted, decayed, escaped, pruned));
+        let Ledger { present: _, emitted, decayed, escaped, pruned, absorbed } = ledger;
+        saver.put(&(chunks_in_shares, sub_steps, emitted, decayed, escaped, pruned, absorbed));
         whole.save(saver);
         saver.put(&shares.iter().flatten().map(|(id, _)| id).collect::<Vec<_>>());
         shares.iter().flatten().for_each(|(_, share)| share.save(saver));
     }
 
     pub fn restore(&mut self, restorer: &mut Restorer<'_>, solids: &Solids) -> Result<(), Misfit> {
-        let Ledger { present: _, emitted, decayed, escaped, pruned } = &mut self.ledger;
-        (self.chunks_in_shares, self.sub_steps, *emitted, *decayed, *escaped, *pruned) =
+        let Ledger { present: _, emitted, decayed, escaped, pruned, absorbed } = &mut self.ledger;
+        (self.chunks_in_shares, self.sub_steps, *emitted, *decayed, *escaped, *pruned, *absorbed) =
             restorer.take()?;
         self.whole = self.whole.restored(restorer, solids)?;
         for id in restorer.take::<Vec<u32>>()? {
@@ -33,6 +33,8 @@ impl Cloud {
     fn save(&self, saver: &mut Saver) {
         let Self {
             world: _,
+            open_sides: _,
+            outboxes: _,
             depth: _,
             links: _,
             spare: _,
@@ -54,7 +56,7 @@ impl Cloud {
 
     /// Another cloud in this one's world.
     fn restored(&self, restorer: &mut Restorer<'_>, solids: &Solids) -> Result<Self, Misfit> {
-        let mut cloud = Self::new(self.world);
+        let mut cloud = self.emptied();
         for coordinate in restorer.take::<Vec<_>>()? {
             cloud.reach(solids, coordinate, crate::limits::SCENT_CHUNKS).map_err(|_| Misfit)?;
         }

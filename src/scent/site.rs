@@ -3,9 +3,11 @@
 //! Sides are numbered −x, +x, −y, +y, −z, +z.
 
 use super::kernel::OpenFaces;
+use super::wind_field::FaceWinds;
 use crate::space::chunk::{self, EDGE, Mask};
-use crate::space::{Boundary, Solids, World};
+use crate::space::{Solids, World};
 use glam::IVec3;
+use std::sync::OnceLock;
 
 pub struct Site {
     pub coordinate: IVec3,
@@ -17,10 +19,12 @@ pub struct Site {
     pub doors: u8,
     /// Whether it is beside a seam of a wrapped world that falls within a chunk.
     pub is_at_seam: bool,
+    /// The wind field here, once it has been needed.
+    pub winds: OnceLock<Box<FaceWinds>>,
 }
 
 impl Site {
-    pub fn new(world: &World, solids: &Solids, coordinate: IVec3) -> Self {
+    pub fn new(world: &World, open_sides: [bool; 6], solids: &Solids, coordinate: IVec3) -> Self {
         let air = solids.air_in(coordinate);
         let outside = |coordinate| Mask::FULL.without(world.voxels_of_chunk(coordinate));
         let (mut open, mut exits) = ([Mask::EMPTY; 6], [Mask::EMPTY; 6]);
@@ -33,7 +37,7 @@ impl Site {
                 air.and(theirs.and(Mask::plane(axis, far)).shifted(axis, near - far))
             };
             let onward = across(solids.air_in(next));
-            if world.size.is_some() && world.boundary == Boundary::Open {
+            if open_sides[side] {
                 exits[side] =
                     air.and(outside(coordinate).shifted(axis, step_back)).or(across(outside(next)));
             }
@@ -45,7 +49,7 @@ impl Site {
         let open = std::array::from_fn(|strip| {
             open.map(|mask| ((mask.0[strip / 4] >> (strip % 4 * 16)) as u16).to_le_bytes())
         });
-        Self { coordinate, air, open, exits, doors, is_at_seam }
+        Self { coordinate, air, open, exits, doors, is_at_seam, winds: OnceLock::new() }
     }
 
     pub fn is_open(&self, index: usize, side: usize) -> bool {

@@ -12,7 +12,7 @@ use crate::space::chunk::{EDGE, Mask};
 use fearless_simd::{Level, dispatch, f32x16, f64x8, prelude::*};
 use std::mem;
 
-const LAYERS_PER_TASK: usize = 1024;
+pub const LAYERS_PER_TASK: usize = 1024;
 
 /// Sums of concentrations that left the air.
 #[derive(Clone, Copy, Default)]
@@ -52,7 +52,7 @@ pub fn advance(
     let tasks = next.chunks_mut(LAYERS_PER_TASK).zip(is_scented.chunks_mut(chunks)).enumerate();
     let results = pool.map(tasks, |(number, (next, is_scented))| {
         let task = Task { cloud, rates, first: number * chunks, next, is_scented };
-        match (cloud.world.planar, rates.need_care()) {
+        match (cloud.world.planar, rates.is_careful) {
             (false, false) => dispatch!(level, simd => task.run::<_, 8, false>(simd)),
             (false, true) => dispatch!(level, simd => task.run::<_, 8, true>(simd)),
             (true, false) => dispatch!(level, simd => task.run::<_, 1, false>(simd)),
@@ -133,8 +133,8 @@ fn folded<S: Simd>(lanes: f32x16<S>) -> f64x8<S> {
 
 fn leaving(layers: &[Layer], exits: &[Mask; 6], rates: &Rates) -> f64 {
     let mut sum = 0.0;
-    for (exit, rate) in exits.iter().zip(rates.outflow) {
-        exit.for_each(|index| sum += f64::from(value(layers, index) * rate));
+    for exit in exits {
+        exit.for_each(|index| sum += f64::from(value(layers, index) * rates.spread));
     }
     sum
 }

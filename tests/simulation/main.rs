@@ -1,5 +1,6 @@
 //! Scenes and specs as a user meets them, through the library and the command.
 
+mod air;
 mod bodies;
 mod command;
 mod determinism;

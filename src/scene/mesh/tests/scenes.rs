@@ -97,11 +97,11 @@ fn a_scene_lists_its_files_and_never_reads_them_again() {
         scene("solids = [{ mesh = 'box.obj' }, { mesh = 'box.gltf' }, { mesh = './box.obj' }]");
     let mut scene = scene.unwrap();
     assert_eq!(
-        scene.meshes,
+        scene.data_files,
         ["box data.bin", "box.gltf", "box.obj"].map(|name| folder.path().join(name))
     );
     assert_eq!(scene.solids[0].shape, scene.solids[2].shape, "one file is one mesh");
-    scene.meshes.iter().for_each(|path| fs::remove_file(path).unwrap());
+    scene.data_files.iter().for_each(|path| fs::remove_file(path).unwrap());
 
     let [harmless, new_mesh] = ["run.ticks=5", "solids=[{ mesh = 'open.obj' }]"]
         .map(|change| Change::parse(&mut scene.sources, "--set", change).unwrap());

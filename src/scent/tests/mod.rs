@@ -1,5 +1,8 @@
+mod displace;
+mod wind;
+
 use super::physics::Rates;
-use super::{Field, Overflow, Physics};
+use super::{Field, Overflow, Physics, Swing, Wind, WindField};
 use crate::math::{Key, Stream, Vectors};
 use crate::pool::Pool;
 use crate::space::tests::{PLANE, UNBOUNDED, block, build, cases, node, rubble, sized};
@@ -8,24 +11,36 @@ use glam::{DVec3, IVec3, Vec3Swizzles};
 use proptest::prelude::*;
 use proptest::sample::select;
 use std::f64::consts::PI;
+use std::sync::Arc;
 use xxhash_rust::xxh3::Xxh3;
 
 fn still(diffusivity: f64) -> Physics {
-    Physics { diffusivity, decay: 0.0, wind: DVec3::ZERO, floor: Physics::DEFAULT_FLOOR }
+    Physics { diffusivity, decay: 0.0, floor: Physics::DEFAULT_FLOOR }
 }
 
 struct Air {
     world: World,
     solids: Solids,
     field: Field,
+    wind: Wind,
+    seconds: f64,
     pool: Pool,
     vectors: Vectors,
 }
 
 impl Air {
     fn new(world: World, roots: impl IntoIterator<Item = Node>) -> Self {
-        let (solids, field) = (build(world, roots), Field::new(world, true));
-        Self { world, solids, field, pool: Pool::serial(), vectors: Vectors::Widest }
+        let (solids, field) =
+            (build(world, roots), Field::new(world, [world.boundary == Boundary::Open; 6], true));
+        Self {
+            world,
+            solids,
+            field,
+            wind: Wind::default(),
+            seconds: 0.0,
+            pool: Pool::serial(),
+            vectors: Vectors::Widest,
+        }
     }
 
     fn among_rubble(world: World, seed: u64) -> Self {
@@ -38,9 +53,14 @@ impl Air {
 
     /// Ticks of one second. Returns the voxel updates of the last.
     fn run(&mut self, physics: &Physics, ticks: u32) -> u64 {
-        let level = self.vectors.level();
-        (0..ticks)
-            .fold(0, |_, _| self.field.step(physics, 1.0, &self.solids, &self.pool, level).unwrap())
+        let legs = self.wind.legs(&self.world, 1.0).unwrap();
+        (0..ticks * legs).fold(0, |_, _| self.step(physics, 1.0 / f64::from(legs)).unwrap())
+    }
+
+    fn step(&mut self, physics: &Physics, dt: f64) -> Result<u64, Overflow> {
+        let flow = self.wind.flow(1, self.seconds);
+        self.seconds += dt;
+        self.field.step(physics, flow, dt, &self.solids, &self.pool, self.vectors.level())
     }
 
     fn at(&self, voxel: impl Into<IVec3>) -> f32 {
@@ -79,18 +99,18 @@ fn dense_step(air: &Air, old: &[f32], rates: &Rates) -> Vec<f32> {
     };
     let update = |voxel: IVec3| {
         let Some(centre) = across(voxel) else { return 0.0 };
-        let flux = |low: f32, high: f32, axis: usize| {
+        let flux = |low: f32, high: f32| {
             let carried = |amount: f32| (amount + (low + high)).next_down().max(low + high);
-            carried(low * rates.outflow[2 * axis + 1]) - carried(high * rates.outflow[2 * axis])
+            carried(low * rates.spread) - carried(high * rates.spread)
         };
         let inflow = |axis: usize, step: i32| match across(voxel + IVec3::AXES[axis] * step) {
             None => 0.0,
-            Some(other) if !rates.need_care() => other - centre,
-            Some(other) if step < 0 => flux(other, centre, axis),
-            Some(other) => -flux(centre, other, axis),
+            Some(other) if !rates.is_careful => other - centre,
+            Some(other) if step < 0 => flux(other, centre),
+            Some(other) => -flux(centre, other),
         };
         let gain: f32 = (0..air.world.axes()).map(|axis| inflow(axis, -1) + inflow(axis, 1)).sum();
-        let moved = centre + if rates.need_care() { gain } else { gain * rates.outflow[0] };
+        let moved = centre + if rates.is_careful { gain } else { gain * rates.spread };
         Some(moved - moved * rates.decay).filter(|kept| *kept >= rates.floor).unwrap_or(0.0)
     };
     air.voxels().map(update).collect()
@@ -103,20 +123,31 @@ fn worlds() -> impl Strategy<Value = World> {
         .prop_map(|(x, y, z, boundary, voxel)| sized([x, y, z], boundary, voxel))
 }
 
+/// Every cell blows its own way, so it piles scent up and tears it apart.
+fn rough_field(seed: u64) -> Arc<WindField> {
+    Arc::new(WindField::new(IVec3::new(5, 4, 3), |cell| {
+        let number = cell.dot(IVec3::new(1, 5, 20)) as u64;
+        Key::new(seed, Stream::Placement).with(number).direction(false).as_vec3() * 0.5
+    }))
+}
+
+fn winds() -> impl Strategy<Value = Wind> {
+    let swing = |most| proptest::option::of(Just(Swing { most, interval: 9.0 }));
+    let field = proptest::option::of(any::<u64>().prop_map(rough_field));
+    let moving = (proptest::array::uniform3(-0.9..0.9), field, swing(0.6), swing(2.0)).prop_map(
+        |(velocity, field, gusts, meander)| Wind {
+            velocity: velocity.into(),
+            field,
+            gusts,
+            meander,
+        },
+    );
+    prop_oneof![1 => Just(Wind::default()), 3 => moving]
+}
+
 fn physics() -> impl Strategy<Value = Physics> {
-    let wind = prop_oneof![2 => Just([0.0; 3]), 1 => proptest::array::uniform3(-0.4..0.4)];
-    (
-        0.01..0.3,
-        select(vec![0.0, 0.001, 0.2]),
-        wind,
-        select(vec![0.0, Physics::DEFAULT_FLOOR, 1e-4]),
-    )
-        .prop_map(|(diffusivity, decay, wind, floor)| Physics {
-            diffusivity,
-            decay,
-            wind: wind.into(),
-            floor,
-        })
+    (0.01..0.3, select(vec![0.0, 0.001, 0.2]), select(vec![0.0, Physics::DEFAULT_FLOOR, 1e-4]))
+        .prop_map(|(diffusivity, decay, floor)| Physics { diffusivity, decay, floor })
 }
 
 proptest! {
@@ -149,13 +180,14 @@ proptest! {
     fn the_ledger_closes_among_random_solids_and_no_scent_is_negative_or_in_a_solid(
         world in worlds(),
         physics in physics(),
+        wind in winds(),
         seed: u64,
     ) {
-        let mut air = Air::among_rubble(world, seed);
+        let mut air = Air { wind, ..Air::among_rubble(world, seed) };
         for source in air.random_air(seed).take(4).collect::<Vec<_>>() {
             air.release(source, 3.0);
         }
-        let ticks = 10_000u32.div_ceil(physics.sub_steps(&world, 1.0).unwrap());
+        let ticks = 10_000u32.div_ceil(physics.sub_steps(&world, 1.0).unwrap().max(air.wind.legs(&world, 1.0).unwrap()));
         for ticks in [10, ticks - 10] {
             air.run(&physics, ticks);
             let ledger = air.field.ledger();
@@ -164,7 +196,7 @@ proptest! {
             prop_assert!(ledger.escaped == 0.0 || world.boundary == Boundary::Open);
             for voxel in air.voxels() {
                 let most = air.solids.material_at(voxel).map_or(f32::MAX, |_| 0.0);
-prop_assert!((0.0..=most).contains(&air.at(voxel)));
+                prop_assert!((0.0..=most).contains(&air.at(voxel)));
             }
         }
     }
@@ -181,13 +213,13 @@ fn a_steady_source_of_a_scent_that_stays_put_does_not_drift() {
 }
 
 /// The worst error of a point release against the Gaussian, as a share of the peak.
-fn gaussian_error(world: World, physics: &Physics, seconds: u32) -> f64 {
-    let mut air = Air::new(world, []);
+fn gaussian_error(world: World, physics: &Physics, wind: DVec3, seconds: u32) -> f64 {
+    let mut air = Air { wind: Wind::steady(wind), ..Air::new(world, []) };
     air.release(IVec3::ZERO, 1.0);
     // The tick shrinks with the voxel's square, as the sub-step must.
     let dt = world.voxel * world.voxel;
     for _ in 0..(f64::from(seconds) / dt) as u32 {
-        air.field.step(physics, dt, &air.solids, &air.pool, air.vectors.level()).unwrap();
+        air.step(physics, dt).unwrap();
     }
     let (time, mut worst) = (f64::from(seconds), 0.0f64);
     let width = 4.0 * physics.diffusivity * time;
@@ -195,9 +227,7 @@ fn gaussian_error(world: World, physics: &Physics, seconds: u32) -> f64 {
     let peak = libm::exp(-physics.decay * time) / spread;
     air.field.for_each_voxel(|voxel, found| {
         let exact = peak
-            * libm::exp(
-                -(voxel.as_dvec3() * world.voxel).distance_squared(physics.wind * time) / width,
-            );
+            * libm::exp(-(voxel.as_dvec3() * world.voxel).distance_squared(wind * time) / width);
         worst = worst.max((f64::from(found) - exact).abs() / peak);
     });
     assert!(air.field.ledger().drift() < 1e-6 && air.at(IVec3::ZERO) > 0.0);
@@ -208,16 +238,16 @@ fn gaussian_error(world: World, physics: &Physics, seconds: u32) -> f64 {
 fn a_point_release_matches_the_gaussian_and_converges_as_the_voxel_halves() {
     let physics = Physics { decay: 0.01, floor: 1e-12, ..still(0.08) };
     for world in [UNBOUNDED, PLANE] {
-        let [coarse, fine] =
-            [1.0, 0.5].map(|voxel| gaussian_error(World { voxel, ..world }, &physics, 120));
+        let [coarse, fine] = [1.0, 0.5]
+            .map(|voxel| gaussian_error(World { voxel, ..world }, &physics, DVec3::ZERO, 120));
         assert!(coarse < 0.02 && fine < coarse / 3.0, "{coarse}, then {fine}");
     }
 }
 
 #[test]
 fn a_puff_in_wind_matches_the_moving_gaussian() {
-    let physics = Physics { wind: DVec3::new(0.0, -0.1, 0.0), floor: 1e-12, ..still(0.12) };
-    let error = gaussian_error(UNBOUNDED, &physics, 200);
+    let physics = Physics { floor: 1e-12, ..still(0.12) };
+    let error = gaussian_error(UNBOUNDED, &physics, DVec3::new(0.0, -0.1, 0.0), 200);
     assert!(error < 0.02, "{error}");
 }
 
@@ -236,9 +266,11 @@ fn the_stability_limit_takes_one_sub_step_and_its_checkerboard_fades() {
 fn a_hundred_times_the_stable_step_is_never_negative() {
     let mut air = Air::among_rubble(sized([30, 21, 18], Boundary::Open, 1.0), 5);
     let source = air.random_air(1).next().unwrap();
-    for physics in
-        [still(100.0 / 6.0), Physics { decay: 100.0, wind: DVec3::X * 100.0, ..still(1.0) }]
-    {
+    for (physics, wind) in [
+        (still(100.0 / 6.0), DVec3::ZERO),
+        (Physics { decay: 100.0, ..still(1.0) }, DVec3::X * 100.0),
+    ] {
+        air.wind = Wind::steady(wind);
         air.release(source, 1.0);
         air.run(&Physics { floor: 0.0, ..physics }, 1);
         // A negative concentration would be flushed, and so show in the ledger.
@@ -256,7 +288,8 @@ fn swapping_axes_swaps_the_field_across_chunk_seams_and_wrapped_edges() {
         let world = sized(swap([19.0, 16.0, 11.0]).as_ivec3().into(), Boundary::Wrap, 1.0);
         let mut air = Air::new(world, [block(swap([4.0, 2.0, 6.0]), swap([0.0, 9.0, 1.0]))]);
         air.release(swap([18.0, 7.0, 0.0]).as_ivec3(), 1.0);
-        air.run(&Physics { wind: swap([0.1, -0.05, 0.3]), ..still(0.1) }, 60);
+        air.wind = Wind::steady(swap([0.1, -0.05, 0.3]));
+        air.run(&still(0.1), 60);
         air
     });
     for (voxel, turns) in airs[0].voxels().flat_map(|voxel| [(voxel, 1), (voxel, 2)]) {
@@ -274,7 +307,8 @@ fn a_sealed_rotated_box_leaks_exactly_nothing() {
     let mut air =
         Air::new(sized([32; 3], Boundary::Open, 1.0), [Node { wall: Some(0.01), ..shell }]);
     air.release([16; 3], 1.0);
-    air.run(&Physics { wind: DVec3::new(0.05, 0.02, 0.0), floor: 0.0, ..still(0.15) }, 1000);
+    air.wind = Wind::steady(DVec3::new(0.05, 0.02, 0.0));
+    air.run(&Physics { floor: 0.0, ..still(0.15) }, 1000);
     air.field.for_each_voxel(|voxel, _| {
         assert!(inverse.transform_point3(voxel.as_dvec3() + 0.5).abs().max_element() < 6.0)
     });
@@ -286,9 +320,10 @@ fn a_sealed_rotated_box_leaks_exactly_nothing() {
 fn wind_does_not_pile_scent_up_at_an_open_edge() {
     for (length, diffusivity) in [(24, 0.0), (21, 0.05), (24, 0.5)] {
         let mut air = Air::new(sized([length, 17, 17], Boundary::Open, 1.0), []);
+        air.wind = Wind::steady(DVec3::X * 0.5);
         for _ in 0..300 {
             air.release([4, 8, 8], 1.0);
-            air.run(&Physics { wind: DVec3::X * 0.5, ..still(diffusivity) }, 1);
+            air.run(&still(diffusivity), 1);
         }
         assert!((8..length).all(|x| air.at([x, 8, 8]) <= air.at([x - 1, 8, 8]) * 1.00001));
         let ledger = air.field.ledger();
@@ -319,6 +354,8 @@ fn threads_and_vector_widths_change_no_bit() {
             air.release(source, 1.0);
         }
         air.run(&Physics { decay: 0.02, ..still(0.15) }, ticks);
+        air.wind = Wind { field: Some(rough_field(1)), ..Wind::steady(DVec3::new(0.3, -0.2, 0.1)) };
+        air.run(&still(0.01), 2);
         let mut hasher = Xxh3::new();
         air.field.digest(&mut hasher);
         (hasher.digest(), air.field.ledger())
@@ -363,23 +400,17 @@ fn filling_reaches_every_voxel_of_air_and_no_scent_enters_a_solid() {
 
 #[test]
 fn going_past_a_limit_is_an_error() {
-    let Air { solids, mut field, pool, vectors, .. } =
-        Air::new(sized([100_000, 1000, 1000], Boundary::Wall, 1.0), []);
-    assert_eq!(field.fill(&solids, 1.0), Err(Overflow::Chunks));
-    assert_eq!(field.deposit(&solids, IVec3::MIN, 1.0, None), Err(Overflow::Distance));
+    let mut air = Air::new(sized([100_000, 1000, 1000], Boundary::Wall, 1.0), []);
+    let Air { solids, field, .. } = &mut air;
+    assert_eq!(field.fill(solids, 1.0), Err(Overflow::Chunks));
+    assert_eq!(field.deposit(solids, IVec3::MIN, 1.0, None), Err(Overflow::Distance));
     for moles in [f64::NAN, f64::INFINITY, -1.0, 1e39] {
-        assert_eq!(field.deposit(&solids, IVec3::ZERO, moles, None), Err(Overflow::Concentration));
+        assert_eq!(field.deposit(solids, IVec3::ZERO, moles, None), Err(Overflow::Concentration));
     }
-    assert_eq!(
-        field.step(&still(1e9), 1.0, &solids, &pool, vectors.level()),
-        Err(Overflow::SubSteps)
-    );
+    assert_eq!(air.step(&still(1e9), 1.0), Err(Overflow::SubSteps));
     for x in 0..2 {
-        field.deposit(&solids, IVec3::X * x, 0.9e30, None).unwrap();
+        air.release(IVec3::X * x, 0.9e30);
     }
-    let against_the_wall = Physics { wind: -DVec3::X, ..still(0.0) };
-    assert_eq!(
-        field.step(&against_the_wall, 1.0, &solids, &pool, vectors.level()),
-        Err(Overflow::Concentration)
-    );
+    air.wind = Wind::steady(-DVec3::X);
+    assert_eq!(air.step(&still(0.0), 1.0), Err(Overflow::Concentration));
 }

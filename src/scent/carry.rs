@@ -1,0 +1,245 @@
+//! Wind carries a whole cloud along one axis, by at most a voxel.
+//!
+//! Each voxel's scent is taken to slope toward its neighbours, as steeply as makes no new peak or
+//! trough (van Leer's monotonised central slope), and what the wind sweeps across a face moves on.
+//! Only the giver works out what crosses, so nothing is made or lost.
+
+use super::cloud::{Cloud, NOWHERE};
+use super::kernel::{Layer, only, value, value_mut};
+use super::site::border;
+use super::transport::LAYERS_PER_TASK;
+use super::wind::Flow;
+use crate::pool::Pool;
+use crate::space::chunk::VOLUME;
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use std::mem;
+
+const PLANE: usize = 64;
+
+/// What a chunk sends to the chunks before and after it, for each voxel of the plane facing them.
+pub type Outbox = [[f32; PLANE]; 2];
+
+/// A number for each voxel of a chunk, with room on each side so that it can be read a plane off.
+type Padded = [f32; PLANE + VOLUME + PLANE];
+
+/// Returns the sum of the concentrations that left the world.
+pub fn carry(
+    cloud: &mut Cloud,
+    flow: Flow<'_>,
+    axis: usize,
+    seconds: f64,
+    pool: &Pool,
+    level: Level,
+) -> f64 {
+    let (mut next, depth) = (mem::take(&mut cloud.spare), cloud.depth);
+    next.resize(cloud.layers.len(), Layer::EMPTY);
+    let (mut outboxes, mut is_scented) = (mem::take(&mut cloud.outboxes), cloud.is_scented.clone());
+    outboxes.resize(cloud.len(), [[0.0; PLANE]; 2]);
+    let chunks = LAYERS_PER_TASK / depth;
+    let sweep = Sweep { cloud, flow, axis, drift_per_speed: seconds / cloud.world.voxel };
+
+    let tasks = next.chunks_mut(LAYERS_PER_TASK).zip(outboxes.chunks_mut(chunks)).enumerate();
+    let escaped = pool.map(tasks, |(number, (next, outboxes))| {
+        dispatch!(level, simd => sweep.send_all(simd, number * chunks, next, outboxes))
+    });
+    let tasks = next.chunks_mut(LAYERS_PER_TASK).zip(is_scented.chunks_mut(chunks)).enumerate();
+    pool.map(tasks, |(number, (next, is_scented))| {
+        for (place, (next, is_scented)) in
+            (number * chunks..).zip(next.chunks_mut(depth).zip(is_scented))
+        {
+            *is_scented |= sweep.receive(place, &outboxes, next);
+        }
+    });
+    cloud.spare = mem::replace(&mut cloud.layers, next);
+    (cloud.outboxes, cloud.is_scented) = (outboxes, is_scented);
+    escaped.iter().sum()
+}
+
+struct Sweep<'a> {
+    cloud: &'a Cloud,
+    flow: Flow<'a>,
+    axis: usize,
+    /// Voxels crossed at 1 m/s.
+    drift_per_speed: f64,
+}
+
+/// One task's working memory. Each pair is for the low side, then the high one.
+struct Bench {
+    neighbours: [Padded; 2],
+    given: [Padded; 2],
+}
+
+impl Sweep<'_> {
+    #[inline(always)]
+    fn send_all<S: Simd>(
+        &self,
+        simd: S,
+        first: usize,
+        next: &mut [Layer],
+        outboxes: &mut [Outbox],
+    ) -> f64 {
+        let empty = [[0.0; PLANE + VOLUME + PLANE]; 2];
+        let (mut bench, mut escaped) = (Bench { neighbours: empty, given: empty }, 0.0);
+        for (place, (next, outbox)) in
+            (first..).zip(next.chunks_mut(self.cloud.depth).zip(outboxes))
+        {
+            if self.cloud.is_scented[place] {
+                self.look_around(place, &mut bench);
+                self.give(simd, place, &mut bench, next);
+                escaped += self.send_out(place, &mut bench, outbox);
+                self.pass_within(simd, &bench, next);
+            } else {
+                next.fill(Layer::EMPTY);
+            }
+        }
+        escaped
+    }
+
+    #[inline(always)]
+    fn look_around(&self, place: usize, bench: &mut Bench) {
+        let starts = [PLANE + self.stride(), PLANE - self.stride()];
+        for (end, (neighbours, start)) in bench.neighbours.iter_mut().zip(starts).enumerate() {
+            for (z, layer) in self.cloud.chunk(place).iter().enumerate() {
+                neighbours[start + z * PLANE..][..PLANE].copy_from_slice(layer.0.as_flattened());
+            }
+            let (near, link) = (self.border(place, end), self.link(place, end));
+            let theirs = link.map(|other| (self.cloud.chunk(other), self.border(other, end ^ 1)));
+            self.across_plane(|_, index| {
+                neighbours[PLANE + near + index] =
+                    theirs.map_or(0.0, |(layers, far)| value(layers, far + index));
+            });
+        }
+    }
+
+    /// Works out what each voxel gives each way, and writes what it keeps.
+    #[inline(always)]
+    fn give<S: Simd>(&self, simd: S, place: usize, bench: &mut Bench, next: &mut [Layer]) {
+        let (cloud, site) = (self.cloud, &self.cloud.sites[place]);
+        let (low, high) = (2 * self.axis, 2 * self.axis + 1);
+        let zero = f32x16::splat(simd, 0.0);
+        let drift = zero + (self.flow.uniform[self.axis] * self.drift_per_speed) as f32;
+        let varying = self.flow.field.map(|(field, strength)| {
+            let sample = || Box::new(field.on_faces(&cloud.world, site.coordinate, cloud.depth));
+            (site.winds.get_or_init(sample), (strength * self.drift_per_speed) as f32)
+        });
+        let own = cloud.chunk(place);
+        for strip in 0..4 * cloud.depth {
+            let (z, row, at) = (strip / 4, strip % 4, PLANE + 16 * strip);
+            let (centre, open) = (f32x16::load_array_ref(simd, &own[z].0[row]), &site.open[strip]);
+            let before = load(simd, &bench.neighbours[0], at);
+            let after = load(simd, &bench.neighbours[1], at);
+            let rise =
+                half_rise(only(open[low], centre - before), only(open[high], after - centre));
+            let (mut at_low, mut at_high) = (drift, drift);
+            if let Some((winds, scale)) = varying {
+                at_low += f32x16::load_array_ref(simd, &winds[low][z].0[row]) * scale;
+                at_high += f32x16::load_array_ref(simd, &winds[high][z].0[row]) * scale;
+            }
+            let back = only(open[low], swept(centre, before, zero - rise, zero - at_low));
+            let on = only(open[high], swept(centre, after, rise, at_high));
+            back.store_slice(&mut bench.given[0][at..][..16]);
+            on.store_slice(&mut bench.given[1][at..][..16]);
+            (centre - back - on).max(zero).store_array(&mut next[z].0[row]);
+        }
+    }
+
+    /// Takes what leaves the chunk off the bench, and returns how much of it leaves the world.
+    #[inline(always)]
+    fn send_out(&self, place: usize, bench: &mut Bench, outbox: &mut Outbox) -> f64 {
+        let mut escaped = 0.0;
+        for (end, (given, outbox)) in bench.given.iter_mut().zip(outbox).enumerate() {
+            if let Some(exits) = &self.cloud.sites[place].exits {
+                exits[2 * self.axis + end]
+                    .for_each(|index| escaped += f64::from(mem::take(&mut given[PLANE + index])));
+            }
+            let near = PLANE + self.border(place, end);
+            self.across_plane(|slot, index| outbox[slot] = mem::take(&mut given[near + index]));
+        }
+        escaped
+    }
+
+    #[inline(always)]
+    fn pass_within<S: Simd>(&self, simd: S, bench: &Bench, next: &mut [Layer]) {
+        for (strip, kept) in next.iter_mut().flat_map(|layer| &mut layer.0).enumerate() {
+            let at = PLANE + 16 * strip;
+            let gain = load(simd, &bench.given[0], at + self.stride())
+                + load(simd, &bench.given[1], at - self.stride());
+            (f32x16::load_array_ref(simd, kept) + gain).store_array(kept);
+        }
+    }
+
+    /// Adds what the chunks before and after have sent, and says whether there was any.
+    fn receive(&self, place: usize, outboxes: &[Outbox], next: &mut [Layer]) -> bool {
+        let mut any = false;
+        for end in 0..2 {
+            if let Some(other) = self.link(place, end).filter(|other| self.cloud.is_scented[*other])
+            {
+                let (near, sent) = (self.border(place, end), &outboxes[other][end ^ 1]);
+                self.across_plane(|slot, index| {
+                    *value_mut(next, near + index) += sent[slot];
+                    any |= sent[slot] > 0.0;
+                });
+            }
+        }
+        any
+    }
+
+    /// How far apart the numbers of two neighbours on the axis are.
+    #[inline(always)]
+    fn stride(&self) -> usize {
+        1 << (3 * self.axis)
+    }
+
+    /// The number of the first voxel of the plane at one end of a chunk.
+    #[inline(always)]
+    fn border(&self, place: usize, end: usize) -> usize {
+        let site = &self.cloud.sites[place];
+        let plane = match site.is_at_seam {
+            true => border(&self.cloud.world, site.coordinate, 2 * self.axis + end) as usize,
+            false => 7 * end,
+        };
+        plane * self.stride()
+    }
+
+    #[inline(always)]
+    fn link(&self, place: usize, end: usize) -> Option<usize> {
+        let link = self.cloud.links[place][2 * self.axis + end];
+        (link != NOWHERE).then_some(link as usize)
+    }
+
+    /// Visits the first plane across the axis, with each voxel's place in it and in the chunk.
+    #[inline(always)]
+    fn across_plane(&self, mut visit: impl FnMut(usize, usize)) {
+        let (inner, outer) = [(8, 64), (1, 64), (1, 8)][self.axis];
+        for row in 0..self.cloud.depth {
+            (0..8).for_each(|column| visit(8 * row + column, row * outer + column * inner));
+        }
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, values: &Padded, at: usize) -> f32x16<S> {
+    f32x16::from_slice(simd, &values[at..][..16])
+}
+
+/// From a voxel's centre to its high face, given the rises across its two faces.
+#[inline(always)]
+fn half_rise<S: Simd>(behind: f32x16<S>, ahead: f32x16<S>) -> f32x16<S> {
+    let (central, zero) = ((behind + ahead) * 0.25, f32x16::splat(behind.simd, 0.0));
+    behind.min(ahead).min(central).max(zero) + behind.max(ahead).max(central).min(zero)
+}
+
+/// What a wind that crosses `drift` voxels takes out through a face. It is rounded down to the last
+/// digit of the two voxels' sum, so that both can hold it exactly.
+#[inline(always)]
+fn swept<S: Simd>(
+    giver: f32x16<S>,
+    taker: f32x16<S>,
+    rise: f32x16<S>,
+    drift: f32x16<S>,
+) -> f32x16<S> {
+    let (zero, both) = (f32x16::splat(giver.simd, 0.0), giver + taker);
+    let drift = drift.max(zero);
+    let amount = drift * (giver + (rise - rise * drift));
+    (((amount + both) * 1f32.next_down()).max(both) - both).min(giver)
+}
