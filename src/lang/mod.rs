@@ -20,7 +20,7 @@ mod types;
 mod vocabulary;
 
 pub use check::{Instance, Setting, check_formula, check_spec};
-pub use expr::{Binder, Cell, Draw, Expr, Field, Form, Local, Reduction};
+pub use expr::{Binder, Cell, Draw, Expr, Field, Form, Reduction};
 pub use operation::Op;
 pub use program::{Action, Actuator, Address, Channel, Program, Sensor, Term, TermId, Var};
 pub use signature::{Parameter, Role, Signature, Takes};

@@ -93,7 +93,7 @@ impl Subject {
             }
             Self::Ledgers(_) => {
                 add(&["scent"], Sort::Text);
-                add(&["emitted", "present", "decayed", "escaped", "pruned"], Sort::Double);
+                add(&["emitted", "present", "decayed", "escaped", "absorbed", "pruned"], Sort::Double);
             }
             Self::Voxels(_) => {
                 add(&["scent"], Sort::Text);
@@ -153,9 +153,9 @@ impl Subject {
                 series.push(&cells)
             }
             Self::Ledgers(scents) => scents.iter().try_for_each(|index| {
-                let Ledger { emitted, present, decayed, escaped, pruned } =
+                let Ledger { emitted, present, decayed, escaped, absorbed, pruned } =
                     environment.air.fields[*index].ledger();
-                let moles = [emitted, present, decayed, escaped, pruned].map(Cell::Double);
+                let moles = [emitted, present, decayed, escaped, absorbed, pruned].map(Cell::Double);
                 series.push(&[&[tick, time, scent(*index)][..], &moles].concat())
             }),
             Self::Voxels(scents) => scents.iter().try_for_each(|index| {

@@ -28,7 +28,7 @@ fn digiflies_fly_in_by_the_gap_eat_and_leave_on_each_of_ten_seeds() {
         |[x, y, z]: [f64; 3]| (x - 56.5).abs() < 7.5 && (y - 18.5).abs() < 7.5 && z < 14.5;
     for seed in 1..=10 {
         let mut simulation = load("digiflies", seed, "run.ticks=900");
-        let mut was_inside = vec![false; 61];
+        let mut was_inside = [false; 61];
         for _ in 0..900 {
             simulation.step().unwrap();
             for fly in simulation.actors().filter(|actor| actor.kind() == "digifly") {
