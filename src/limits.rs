@@ -27,6 +27,8 @@ pub const FACE_CORNERS: usize = 1 << 14;
 pub const MESH_COORDINATE: f64 = 1e15;
 /// Cubes in a MagicaVoxel file, with its instances written out.
 pub const VOX_CUBES: usize = 1 << 28;
+/// Voxels that any part of a solid moves in a tick.
+pub const SOLID_SPEED: f64 = 512.0;
 /// Times that a ray or one step of a body is followed round a wrapped world with solids.
 pub const LAPS: u32 = 256;
 /// Chunks of 8³ voxels that hold one scent.
@@ -91,7 +93,7 @@ pub const STORE_PLACES: i32 = 1 << 20;
 pub const REMEMBERED_PLACES: usize = 1 << 26;
 /// Cells of all lagging noses together.
 pub const LAGGING_CELLS: usize = 1 << 28;
-/// Voxels that an eye, a nose or `surface` reaches.
+/// Voxels that an eye, a nose or `surface` reaches, or a body walks in a tick.
 pub const REACH_VOXELS: f64 = 100_000.0;
 /// Control states that the actors of one kind reach in a run.
 pub const CONTROL_STATES: usize = 100_000;

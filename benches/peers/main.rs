@@ -2,8 +2,10 @@
 //!
 //! `cargo bench --bench peers [-- WORD]` runs the comparisons whose titles have the word in them.
 
+mod memory;
 mod others;
 mod ours;
+mod recording;
 
 use others::Peers;
 use ours::{reduction_seconds, run, state_rate};
@@ -57,6 +59,16 @@ impl Bench {
         }
         println!();
     }
+
+    /// Measures once something that must stay under `most`.
+    fn bound(&mut self, title: &str, most: f64, measure: impl FnOnce() -> Option<f64>) {
+        if !title.contains(&self.filter) {
+            return;
+        }
+        let Some(found) = measure() else { return println!("{title}: skipped\n") };
+        println!("{title}: {found:.2}, {} {most}\n", if found < most { "under" } else { "OVER" });
+        self.is_met &= found < most;
+    }
 }
 
 fn main() -> ExitCode {
@@ -73,6 +85,8 @@ fn main() -> ExitCode {
         &[(("Devito, masked", &|| peers.devito()), Some(0.8))],
     );
     checking(&mut bench, &peers);
+    recording::costs(&mut bench);
+    recording::endurance(&mut bench);
     if bench.is_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
@@ -157,5 +171,8 @@ fn checking(bench: &mut Bench, peers: &Peers) {
             ("sillage", &ours),
             &[(("merc", &merc), Some(1.0))],
         );
+        bench.bound(&format!("scheduler, {by} reduction, peak MB"), 300.0, || {
+            memory::peaks(&["lts", scheduler.as_deref()?, "--minimize", by])?.0.pop()
+        });
     }
 }

@@ -26,17 +26,16 @@ pub fn sillage(arguments: &[&str]) -> Report {
     Report(serde_json::from_slice(&output.stdout).expect("sillage prints JSON"))
 }
 
+/// A folder that lasts as long as the first of the two, and its path.
+pub fn scratch() -> (tempfile::TempDir, String) {
+    let folder = tempfile::tempdir().expect("a scratch folder");
+    let path = folder.path().to_str().expect("a plain path").to_owned();
+    (folder, path)
+}
+
 pub fn run(scene: &str, threads: usize, changes: &[String]) -> Report {
-    let (folder, threads) = (tempfile::tempdir().expect("a scratch folder"), threads.to_string());
-    let mut arguments = vec![
-        "run",
-        scene,
-        "--no-picture",
-        "--threads",
-        &threads,
-        "--out",
-        folder.path().to_str().expect("a plain path"),
-    ];
+    let ((_kept, folder), threads) = (scratch(), threads.to_string());
+    let mut arguments = vec!["run", scene, "--no-picture", "--threads", &threads, "--out", &folder];
     arguments.extend(changes.iter().flat_map(|change| ["--set", change]));
     sillage(&arguments)
 }

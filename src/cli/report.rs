@@ -47,6 +47,9 @@ impl Report {
             (summary.unborn > 0)
                 .then(|| ("unborn".into(), format!("{} found no room", summary.unborn))),
         );
+        rows.extend((summary.held_up > 0).then(|| {
+            ("held up".into(), format!("a solid waited for a body {} times", summary.held_up))
+        }));
         let shown = |(name, value): &(String, Option<Value>)| {
             (name.clone(), value.as_ref().map_or("no value".into(), Value::to_string))
         };

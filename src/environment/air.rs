@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::math::{Key, Stream};
 use crate::pool::Pool;
 use crate::scene::{Emitter, Scene, Scent, Source};
-use crate::scent::{Field, Overflow, Wind};
+use crate::scent::{Field, Flow, Overflow, Wind};
 use crate::space::Solids;
 use glam::DVec3;
 
@@ -59,6 +59,10 @@ impl Air {
         })
     }
 
+    pub(super) fn flow(&self, seed: u64, tick: u64) -> Flow<'_> {
+        self.wind.flow(seed, tick as f64 * self.dt)
+    }
+
     pub(super) fn digest(&self, hasher: &mut xxhash_rust::xxh3::Xxh3) {
         self.fields.iter().for_each(|field| field.digest(hasher));
         let lanes =
@@ -70,7 +74,7 @@ impl Air {
 impl Environment {
     /// The world's wind now, in m/s. Solids give no shelter from it.
     pub fn wind_at(&self, position: DVec3) -> DVec3 {
-        self.air.wind.flow(self.seed, self.now as f64 * self.air.dt).at(&self.world, position)
+        self.air.flow(self.seed, self.now).at(&self.world, position)
     }
 
     /// What happens before tick 0: each source's `amount`, then the warm-up.

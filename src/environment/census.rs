@@ -59,6 +59,7 @@ impl Reordering {
 impl Environment {
     /// Sorts each herd that has changed, and rewrites every handle that the environment holds.
     pub fn take_census(&mut self, reordering: &mut Reordering, pool: &Pool) {
+        self.farthest_step = 0.0;
         reordering.herds.resize_with(self.herds.len(), Shuffle::default);
         for (herd, shuffle) in self.herds.iter_mut().zip(&mut reordering.herds) {
             let has_newcomers = herd.ids.len() > herd.living + herd.remains;

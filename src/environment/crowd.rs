@@ -5,10 +5,11 @@
 //! the proposal of a body with right of way, which is drawn afresh each tick. So bodies are apart
 //! after every round, and a round needs nothing but the neighbours' state from before it.
 
-use super::motion::along;
+use super::passage::{along, attempt};
 use super::{Environment, Handle, Nearby, View};
 use crate::math::{Key, Stream};
 use crate::pool::Pool;
+use crate::scene::Gait;
 use glam::DVec3;
 
 const ROUNDS: usize = 6;
@@ -19,7 +20,7 @@ const CHUNK: usize = 512;
 const SKIN: f64 = 1e-6;
 
 #[derive(Clone, Copy, Default)]
-struct Walker {
+struct Member {
     position: DVec3,
     velocity: DVec3,
     /// What is left of this tick's step.
@@ -27,16 +28,19 @@ struct Walker {
     /// Zero for a point and for the dying, which take no part.
     radius: f64,
     right_of_way: u64,
+    gait: Gait,
+    /// How much further it may go, climbing included. Its neighbours were sought no further.
+    leash: f64,
 }
 
-/// A step, and the walker after it.
+/// A step, and the member after it.
 #[derive(Clone, Copy, Default)]
 struct Proposal {
     step: DVec3,
-    after: Walker,
+    after: Member,
 }
 
-/// Each walker's neighbours, for one chunk of walkers.
+/// Each member's neighbours, for one chunk of members.
 struct Neighbours {
     ends: Vec<usize>,
     others: Vec<usize>,
@@ -61,39 +65,39 @@ pub fn settle(environment: &mut Environment, pool: &Pool) {
                 .map(|row| Handle::new(herd.kind, row)),
         );
     }
-    let mut walkers: Vec<_> = handles.iter().map(|handle| Walker::new(view, *handle)).collect();
-    let longest = walkers.iter().map(|walker| walker.to_go.length()).fold(0.0, f64::max);
+    let mut members: Vec<_> = handles.iter().map(|handle| Member::new(view, *handle)).collect();
+    let longest = members.iter().map(|member| member.leash).fold(0.0, f64::max);
     let neighbours =
-        pool.map(walkers.chunks(CHUNK).zip(handles.chunks(CHUNK)), |(chunk, handles)| {
+        pool.map(members.chunks(CHUNK).zip(handles.chunks(CHUNK)), |(chunk, handles)| {
             let (mut nearby, mut lists) =
                 (Nearby::default(), Neighbours { ends: vec![0], others: Vec::new() });
-            for (walker, handle) in chunk.iter().zip(handles) {
-                if walker.to_go != DVec3::ZERO {
+            for (member, handle) in chunk.iter().zip(handles) {
+                if member.to_go != DVec3::ZERO {
                     let found = view.obstacles(
-                        walker.position,
-                        walker.radius + walker.to_go.length() + longest,
+                        member.position,
+                        member.radius + member.leash + longest,
                         *handle,
                         &mut nearby,
                     );
                     let indices = found.iter().map(|(other, _)| firsts[other.kind()] + other.row());
-                    lists.others.extend(indices.filter(|other| walkers[*other].radius > 0.0));
+                    lists.others.extend(indices.filter(|other| members[*other].radius > 0.0));
                 }
                 lists.ends.push(lists.others.len());
             }
             lists
         });
-    let mut proposals = vec![Proposal::default(); walkers.len()];
+    let mut proposals = vec![Proposal::default(); members.len()];
     for round in 0..ROUNDS {
-        if walkers.iter().all(|walker| walker.to_go == DVec3::ZERO) {
+        if members.iter().all(|member| member.to_go == DVec3::ZERO) {
             break;
         }
         pool.map(
-            proposals.chunks_mut(CHUNK).zip(walkers.chunks(CHUNK)).zip(&neighbours),
+            proposals.chunks_mut(CHUNK).zip(members.chunks(CHUNK)).zip(&neighbours),
             |((proposals, chunk), lists)| {
-                for (index, (proposal, walker)) in proposals.iter_mut().zip(chunk).enumerate() {
-                    *proposal = walker.propose(
+                for (index, (proposal, member)) in proposals.iter_mut().zip(chunk).enumerate() {
+                    *proposal = member.propose(
                         view,
-                        lists.of(index).iter().map(|other| &walkers[*other]),
+                        lists.of(index).iter().map(|other| &members[*other]),
                         round < PATIENT_ROUNDS,
                     );
                 }
@@ -103,25 +107,26 @@ pub fn settle(environment: &mut Environment, pool: &Pool) {
             let is_accepted = |index: usize| {
                 let own = chunk * CHUNK + index;
                 !lists.of(index).iter().any(|other| {
-                    walkers[own].yields(view, &proposals[own], &walkers[*other], &proposals[*other])
+                    members[own].yields(view, &proposals[own], &members[*other], &proposals[*other])
                 })
             };
             (0..lists.ends.len() - 1).map(is_accepted).collect::<Vec<_>>()
         });
-        for ((walker, proposal), _) in
-            walkers.iter_mut().zip(&proposals).zip(accepted.iter().flatten()).filter(|pair| *pair.1)
+        for ((member, proposal), _) in
+            members.iter_mut().zip(&proposals).zip(accepted.iter().flatten()).filter(|pair| *pair.1)
         {
-            *walker = proposal.after;
+            *member = proposal.after;
         }
     }
-    for (walker, handle) in walkers.iter().zip(handles).filter(|(walker, _)| walker.radius > 0.0) {
+    environment.farthest_step = longest;
+    for (member, handle) in members.iter().zip(handles).filter(|(member, _)| member.radius > 0.0) {
         let herd = &mut environment.herds[handle.kind()];
-        herd.positions.set(handle.row(), walker.position);
-        herd.set_velocity(handle.row(), walker.velocity.as_vec3());
+        herd.positions.set(handle.row(), member.position);
+        herd.set_velocity(handle.row(), member.velocity.as_vec3());
     }
 }
 
-impl Walker {
+impl Member {
     fn new(view: View<'_>, handle: Handle) -> Self {
         let (herd, row) = (view.herd(handle), handle.row());
         if herd.radius(row) == 0.0 || herd.is_dying(row) {
@@ -132,19 +137,18 @@ impl Walker {
             .with(view.now)
             .with(herd.ids[row].into())
             .bits();
-        Self {
-            position: view.position(handle),
-            velocity,
-            to_go: velocity * view.vocabulary.dt,
-            radius: view.radius(handle),
-            right_of_way,
-        }
+        let (position, gait) = (view.position(handle), herd.breed.gait);
+        let to_go = gait.over_ground(velocity, || view.wind_at(position)) * view.vocabulary.dt;
+        // It can climb a step at each line of the grid that it crosses.
+        let lines = 2.0 * (to_go.length() / view.world.voxel).ceil();
+        let leash = to_go.length() + gait.step_height.map_or(0.0, |height| height * lines);
+        Self { position, velocity, to_go, radius: view.radius(handle), right_of_way, gait, leash }
     }
 
     fn propose<'a>(
         &self,
         view: View<'_>,
-        others: impl Iterator<Item = &'a Self>,
+        others: impl Iterator<Item = &'a Self> + Clone,
         is_patient: bool,
     ) -> Proposal {
         if self.to_go == DVec3::ZERO {
@@ -158,21 +162,39 @@ impl Walker {
                 .fold(f64::INFINITY, f64::min)
         });
         let wanted = self.to_go * stride.min(1.0);
-        let solid = view.solids.sweep(self.position, wanted, self.radius, &[]);
-        let (mut share, mut obstacle) =
-            solid.map_or((1.0, None), |contact| (contact.fraction, Some((contact.normal, None))));
-        for other in others {
-            let offset = world.offset(self.position, other.position);
-            if let Some(sooner) =
-                meeting(offset, wanted, self.radius + other.radius).filter(|sooner| *sooner < share)
-            {
-                (share, obstacle) =
-                    (sooner, Some(((wanted * sooner - offset).normalize_or_zero(), Some(other))));
+        let (way, solid) = attempt(&view.solids, self.gait, self.position, wanted, self.radius);
+        let mut share = solid.map_or(1.0, |contact| contact.fraction);
+        let mut obstacle = solid.map(|contact| (contact.normal, None));
+        let first_met = |way: DVec3| {
+            let met = others.clone().filter_map(|other| {
+                let offset = world.offset(self.position, other.position);
+                let part = meeting(offset, way, self.radius + other.radius)?;
+                Some((part, (way * part - offset).normalize_or_zero(), other))
+            });
+            met.min_by(|first, second| first.0.total_cmp(&second.0))
+        };
+        let mut step = way;
+        if let Some((part, normal, other)) = first_met(way) {
+            (step, share) = (way * part, share * part);
+            obstacle = Some((self.gait.level(normal).normalize_or_zero(), Some(other)));
+            // The ground is not straight, so a shorter walk is no part of the longer one.
+            if self.gait.step_height.is_some() {
+                step =
+                    attempt(&view.solids, self.gait, self.position, wanted * share, self.radius).0;
+                if first_met(step).is_some() {
+                    step = DVec3::ZERO;
+                }
             }
         }
-        let step = wanted * share;
-        let mut after =
-            Self { position: world.wrap(self.position + step), to_go: self.to_go - step, ..*self };
+        if self.gait.step_height.is_some() && step.length() > self.leash * (1.0 + SKIN) {
+            return Proposal { step: DVec3::ZERO, after: Self { to_go: DVec3::ZERO, ..*self } };
+        }
+        let mut after = Self {
+            position: world.wrap(self.position + step),
+            to_go: self.to_go - wanted * share,
+            leash: self.leash - step.length(),
+            ..*self
+        };
         match obstacle {
             Some((normal, Some(other))) if is_patient && other.to_go.dot(normal) < 0.0 => {}
             Some((normal, other)) => {

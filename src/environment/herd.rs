@@ -2,6 +2,7 @@
 
 use super::column::{Column, Patches};
 use crate::lang::{Field, NOBODY, Type, Value};
+use crate::scene::Gait;
 use crate::space::neighbours::{Grid, Points};
 use glam::{DVec3, Vec3};
 use xxhash_rust::xxh3::Xxh3;
@@ -52,6 +53,7 @@ pub struct Breed {
     pub sensed_within: Option<(f64, f64)>,
     /// The signals that it reads.
     pub hears: Vec<u32>,
+    pub gait: Gait,
 }
 
 /// A body that is about to enter the world.

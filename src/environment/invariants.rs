@@ -30,6 +30,10 @@ impl View<'_> {
         if !self.solids.is_clear(position, radius) {
             return Some(format!("{} is in a solid, or outside the world", self.describe(body)));
         }
+        let walks = self.herd(body).breed.gait.step_height.is_some();
+        if walks && !self.solids.is_standing(position, radius) {
+            return Some(format!("{} walks, but is off the ground", self.describe(body)));
+        }
         let others =
             if radius > 0.0 { self.obstacles(position, radius, body, nearby) } else { Vec::new() };
         let (other, _) = others

@@ -14,10 +14,13 @@ mod invariants;
 mod mail;
 mod memory;
 mod motion;
+mod movers;
 mod parcel;
+mod passage;
 mod requests;
 mod room;
 mod saving;
+mod shove;
 mod sound;
 mod view;
 
@@ -45,7 +48,9 @@ use std::sync::Arc;
 
 pub struct Environment {
     pub world: World,
+    /// As they stand now.
     pub solids: Solids,
+    pub movers: movers::Movers,
     /// For each material, the place of its solid in the scene.
     solid_of: Vec<u32>,
     pub air: air::Air,
@@ -64,6 +69,8 @@ pub struct Environment {
     /// Each winner of last tick's contests and its prey, in the order of the winners.
     catches: Vec<(Handle, Handle)>,
     census: census::Census,
+    /// No body has gone further than this since the last census, unless a solid pushed it.
+    farthest_step: f64,
 }
 
 impl Environment {
@@ -75,11 +82,12 @@ impl Environment {
         level: Level,
         pool: &Pool,
     ) -> Result<Self, Error> {
-        let solids = scene.scan_solids(pool)?;
+        let (movers, solids) = movers::Movers::new(scene, pool)?;
         Ok(Self {
             world: scene.world,
             air: air::Air::new(scene, &solids)?,
             solids,
+            movers,
             solid_of: scene.materials.iter().map(|material| material.solid).collect(),
             herds: (0..)
                 .zip(breeds)
@@ -95,6 +103,7 @@ impl Environment {
             mail: mail::Mail::default(),
             catches: Vec::new(),
             census: census::Census::default(),
+            farthest_step: 0.0,
         })
     }
 
@@ -107,7 +116,7 @@ impl Environment {
     }
 
     /// The first part of settling a tick: vars, contests, deaths, moves and collisions.
-    /// Births, [`Self::take_census`], [`Self::deliver`] and [`Self::step_air`] follow.
+    /// Births, [`Self::move_solids`], [`Self::take_census`], [`Self::deliver`] and [`Self::step_air`] follow.
     pub fn settle_bodies(&mut self, requests: &[&Requests], pool: &Pool) -> Result<(), Error> {
         self.mail.clear();
         self.herds.iter_mut().for_each(Herd::forget_remains);
@@ -137,6 +146,7 @@ impl Environment {
         self.herds.iter().for_each(|herd| herd.digest(hasher));
         self.impressions.digest(hasher);
         self.air.digest(hasher);
+        self.movers.digest(hasher);
         let catches = self.catches.iter().flat_map(|(winner, prey)| [winner.0, prey.0]);
         catches.chain(self.mail.lanes()).for_each(|lane| hasher.update(&lane.to_le_bytes()));
     }

@@ -2,21 +2,22 @@
 
 use super::column::Column;
 use super::herd::{Herd, MASS, MAX_SPEED, MAX_TURN, PACE, RADIUS, VELOCITY};
+use super::passage::slide;
 use super::requests::{Motion, Requests, Wish};
 use super::{Environment, Handle};
 use crate::diagnostic::Error;
 use crate::pool::Pool;
+use crate::scene::Gait;
+use crate::scent::Flow;
 use crate::space::{Solids, World, wrap};
 use glam::DVec3;
 use std::f64::consts::PI;
-
-/// Surfaces that a body may slide along in one tick.
-const SLIDES: usize = 4;
 
 /// One batch's rows of the columns that motion writes.
 struct Rows<'a> {
     requests: &'a Requests,
     dying: &'a [u32],
+    gait: Gait,
     /// The herd's columns from `MASS` on.
     traits: &'a [Column],
     position: Vec<&'a mut [f64]>,
@@ -28,6 +29,7 @@ struct Rows<'a> {
 struct Physics<'a> {
     world: &'a World,
     solids: &'a Solids,
+    wind: Flow<'a>,
     dt: f64,
 }
 
@@ -37,14 +39,14 @@ pub fn settle(
     requests: &[&Requests],
     pool: &Pool,
 ) -> Result<(), Error> {
-    let Environment { world, solids, herds, vocabulary, .. } = environment;
-    let physics = Physics { world, solids, dt: vocabulary.dt };
+    let Environment { world, solids, herds, vocabulary, air, seed, now, .. } = environment;
+    let physics = Physics { world, solids, wind: air.flow(*seed, *now), dt: vocabulary.dt };
     let mut tasks = Vec::new();
     for herd in herds {
         let batches: Vec<_> =
             requests.iter().copied().filter(|batch| batch.kind == herd.kind).collect();
-        let is_at_rest =
-            herd.columns[VELOCITY..VELOCITY + 3].iter().all(|column| column.common() == Some(0));
+        let is_at_rest = herd.breed.gait.drift == 0.0
+            && herd.columns[VELOCITY..VELOCITY + 3].iter().all(|column| column.common() == Some(0));
         if !is_at_rest || batches.iter().any(|batch| !batch.motions.is_empty()) {
             herd.has_moved = true;
             tasks.extend(split(herd, &batches, world.axes()));
@@ -82,12 +84,13 @@ fn split<'a>(herd: &'a mut Herd, batches: &[&'a Requests], axes: usize) -> Vec<R
     let (mut velocity, mut heading, mut pace) =
         (spread(velocity), spread(heading), pace[0].spread(len));
     let mut position: Vec<_> = herd.positions.0[..axes].iter_mut().map(Vec::as_mut_slice).collect();
-    let (dying, traits) = (&herd.dying[..], &*traits);
+    let (dying, traits, gait) = (&herd.dying[..], &*traits, herd.breed.gait);
     let rows_of = |requests: &&'a Requests| {
         let count = requests.rows.len();
         Rows {
             requests,
             dying,
+            gait,
             traits,
             position: position.iter_mut().map(|column| front(column, count)).collect(),
             velocity: velocity.iter_mut().map(|column| front(column, count)).collect(),
@@ -101,7 +104,7 @@ fn split<'a>(herd: &'a mut Herd, batches: &[&'a Requests], axes: usize) -> Vec<R
 impl Rows<'_> {
     /// Gives the first body whose velocity is no longer finite.
     fn advance<const AXES: usize>(self, physics: &Physics<'_>) -> Option<Handle> {
-        let Self { requests, dying, traits, position, velocity, heading, pace } = self;
+        let Self { requests, dying, gait, traits, position, velocity, heading, pace } = self;
         let (mut positions, count) = (columns::<_, AXES>(position, pace.len()), pace.len());
         let (mut velocities, mut headings) =
             (columns::<_, AXES>(velocity, count), columns::<_, AXES>(heading, count));
@@ -112,7 +115,8 @@ impl Rows<'_> {
             (0..AXES).for_each(|axis| columns[axis][index] = (vector[axis] as f32 + 0.0).to_bits());
         };
         let traits: [_; 4] = std::array::from_fn(|column| traits[column].parts());
-        let is_open_space = physics.solids.is_empty() && physics.world.walls().is_none();
+        let is_open_space =
+            gait == Gait::default() && physics.solids.is_empty() && physics.world.walls().is_none();
         let (dt, period) = (physics.dt, physics.world.period());
         let mut dying = dying[dying.partition_point(|row| (*row as usize) < requests.rows.start)..]
             .iter()
@@ -134,7 +138,8 @@ impl Rows<'_> {
                     heading: read(&headings, index),
                     pace: f32::from_bits(pace[index]).into(),
                 };
-                let course = course.obey::<AXES>(motion, dt, own);
+                let motion = if gait.step_height.is_some() { motion.levelled() } else { *motion };
+                let course = course.obey::<AXES>(&motion, dt, own);
                 if !(course.pace as f32).is_finite() {
                     return Some(Handle::new(requests.kind, row));
                 }
@@ -142,11 +147,14 @@ impl Rows<'_> {
                 pace[index] = (course.pace as f32).to_bits();
                 velocity = course.velocity.as_vec3().as_dvec3();
             }
-            if own(RADIUS) == 0.0 && velocity != DVec3::ZERO {
+            if own(RADIUS) == 0.0 && (velocity != DVec3::ZERO || gait.drift > 0.0) {
                 let from = vector::<AXES>(|axis| positions[axis][index]);
                 let mut to = from + velocity * dt;
                 if !is_open_space {
-                    (to, velocity) = physics.slide(from, velocity);
+                    let step =
+                        gait.over_ground(velocity, || physics.wind.at(physics.world, from)) * dt;
+                    (to, velocity) =
+                        slide((physics.world, physics.solids), gait, from, step, velocity);
                 } else if let Some(period) = period {
                     to = vector::<AXES>(|axis| wrap(to[axis], period[axis]));
                 }
@@ -220,25 +228,4 @@ fn turn(from: DVec3, to: DVec3, most: f64, planar: bool) -> DVec3 {
     from * cos
         + if is_about_turn { left } else { side.normalize() }
             * DVec3::new(sin, sin, if planar { 0.0 } else { sin })
-}
-
-impl Physics<'_> {
-    /// Where a point ends up, and its velocity less the part that ran into a surface.
-    fn slide(&self, mut position: DVec3, mut velocity: DVec3) -> (DVec3, DVec3) {
-        let mut step = velocity * self.dt;
-        for _ in 0..SLIDES {
-            let Some(contact) = self.solids.sweep(position, step, 0.0, &[]) else {
-                return (self.world.wrap(position + step), velocity);
-            };
-            position = self.world.wrap(position + step * contact.fraction);
-            step = along(step * (1.0 - contact.fraction), contact.normal, 0.0);
-            velocity = along(velocity, contact.normal, 0.0);
-        }
-        (position, velocity)
-    }
-}
-
-/// Cuts the part of `vector` that runs against `normal` down to `allowed`.
-pub fn along(vector: DVec3, normal: DVec3, allowed: f64) -> DVec3 {
-    vector + normal * (-vector.dot(normal) - allowed).max(0.0)
 }

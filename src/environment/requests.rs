@@ -21,6 +21,18 @@ pub struct Motion {
     pub force: Vec3,
 }
 
+impl Motion {
+    /// What of it a body that walks can do.
+    pub fn levelled(self) -> Self {
+        let wish = match self.wish {
+            Wish::CarryOn => Wish::CarryOn,
+            Wish::Move(velocity) => Wish::Move(velocity.with_z(0.0)),
+            Wish::Steer(direction) => Wish::Steer(direction.with_z(0.0)),
+        };
+        Self { wish, force: self.force.with_z(0.0) }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Spawn {
     pub parent: Handle,

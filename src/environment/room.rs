@@ -1,40 +1,36 @@
 //! Finding room for a body that is put into the world.
 
 use super::{Environment, Handle, Nearby, View};
+use crate::space::World;
 use glam::{DVec3, I64Vec3};
 use rustc_hash::FxHashMap;
 
 /// Keeps a placed body clear of the skin at which moving bodies stop.
-const CLEARANCE: f64 = 1.0 + 2e-6;
+pub(super) const CLEARANCE: f64 = 1.0 + 2e-6;
 
 /// The bodies placed since the last census, which no herd's grid knows yet.
 pub struct Room {
+    /// Each with its radius.
+    placed: Placed<f64>,
+    /// How far a body may have gone since its herd's grid was made.
+    strayed: f64,
+    nearby: Nearby,
+}
+
+/// Things at points, in cells so wide that two bodies can overlap only if their cells touch.
+pub(super) struct Placed<T> {
     cell: DVec3,
     /// Along each axis of a wrapped world.
     cells: Option<I64Vec3>,
-    placed: FxHashMap<I64Vec3, Vec<(DVec3, f64)>>,
-    /// How far a body may have gone since its herd's grid was made.
-    drift: f64,
-    nearby: Nearby,
+    contents: FxHashMap<I64Vec3, Vec<(DVec3, T)>>,
 }
 
 impl Room {
     /// For placing bodies with a radius of at most `widest`.
     pub fn new(environment: &Environment, widest: f32) -> Self {
-        let side = DVec3::splat(2.0 * f64::from(widest).max(1e-9) * CLEARANCE);
-        let period = environment.world.period();
-        let cells = period.map(|period| (period / side).floor().max(DVec3::ONE));
-        let moved = environment
-            .herds
-            .iter()
-            .filter(|herd| widest > 0.0 && herd.widest > 0.0 && herd.has_moved);
-        let fastest =
-            moved.flat_map(|herd| (0..herd.living).map(|row| herd.pace(row))).fold(0.0, f32::max);
         Self {
-            cell: period.zip(cells).map_or(side, |(period, cells)| (period / cells).max(side)),
-            cells: cells.map(|cells| cells.as_i64vec3()),
-            placed: FxHashMap::default(),
-            drift: f64::from(fastest) * environment.vocabulary.dt,
+            placed: Placed::new(&environment.world, widest),
+            strayed: environment.farthest_step,
             nearby: Nearby::default(),
         }
     }
@@ -52,24 +48,46 @@ impl Room {
             view.world.offset(position, other).length() < (radius + theirs) * CLEARANCE
         };
         let standing =
-            view.obstacles(position, radius + self.drift, Handle::NOBODY, &mut self.nearby);
+            view.obstacles(position, radius + self.strayed, Handle::NOBODY, &mut self.nearby);
         let is_in_the_way = |other: Handle| {
             let is_there =
                 !lifted.contains(&(other.kind() as u32)) && !view.herd(other).is_dying(other.row());
             is_there && overlaps(view.position(other), view.radius(other))
         };
-        let home = (position / self.cell).floor().as_i64vec3();
-        let wrapped = |cell: I64Vec3| self.cells.map_or(cell, |cells| cell.rem_euclid(cells));
-        let around = (0..27).map(|index| {
-            wrapped(home.saturating_add(I64Vec3::new(index % 3, index / 3 % 3, index / 9) - 1))
-        });
-        let mut placed = around.filter_map(|cell| self.placed.get(&cell)).flatten();
         if standing.iter().any(|(other, _)| is_in_the_way(*other))
-            || placed.any(|(other, theirs)| overlaps(*other, *theirs))
+            || self.placed.around(position).any(|(other, theirs)| overlaps(*other, *theirs))
         {
             return false;
         }
-        self.placed.entry(wrapped(home)).or_default().push((position, radius));
+        self.placed.add(position, radius);
         true
+    }
+}
+
+impl<T> Placed<T> {
+    pub fn new(world: &World, widest: f32) -> Self {
+        let side = DVec3::splat(2.0 * f64::from(widest).max(1e-9) * CLEARANCE);
+        let period = world.period();
+        let cells = period.map(|period| (period / side).floor().max(DVec3::ONE));
+        Self {
+            cell: period.zip(cells).map_or(side, |(period, cells)| (period / cells).max(side)),
+            cells: cells.map(|cells| cells.as_i64vec3()),
+            contents: FxHashMap::default(),
+        }
+    }
+
+    pub fn add(&mut self, point: DVec3, thing: T) {
+        self.contents.entry(self.cell_of(point, I64Vec3::ZERO)).or_default().push((point, thing));
+    }
+
+    /// All in the point's cell and in those that touch it. In a small wrapped world some come twice.
+    pub fn around(&self, point: DVec3) -> impl Iterator<Item = &(DVec3, T)> {
+        let shifts = (0..27).map(|index| I64Vec3::new(index % 3, index / 3 % 3, index / 9) - 1);
+        shifts.filter_map(move |shift| self.contents.get(&self.cell_of(point, shift))).flatten()
+    }
+
+    fn cell_of(&self, point: DVec3, shift: I64Vec3) -> I64Vec3 {
+        let cell = (point / self.cell).floor().as_i64vec3().saturating_add(shift);
+        self.cells.map_or(cell, |cells| cell.rem_euclid(cells))
     }
 }

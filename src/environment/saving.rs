@@ -3,6 +3,7 @@
 use super::air::Air;
 use super::{Environment, Herd};
 use crate::archive::{Misfit, Restorer, Saver, fits};
+use crate::scene::Scene;
 
 impl Environment {
     pub fn save(&self, saver: &mut Saver) {
@@ -13,6 +14,8 @@ impl Environment {
             vocabulary: _,
             level: _,
             census: _,
+            farthest_step: _,
+            movers,
             happenings: _,
             air: Air { fields, voxel_updates, intakes, wind: _, dt: _ },
             herds,
@@ -26,16 +29,18 @@ impl Environment {
         saver.put(&(voxel_updates, seed, now, ids_used, mail, catches));
         saver.put(impressions);
         saver.put(intakes);
+        movers.save(saver);
         herds.iter().for_each(|herd| herd.save(saver));
         fields.iter().for_each(|field| field.save(saver));
     }
 
     /// For a new environment of the same scene.
-    pub fn restore(&mut self, restorer: &mut Restorer<'_>) -> Result<(), Misfit> {
+    pub fn restore(&mut self, scene: &Scene, restorer: &mut Restorer<'_>) -> Result<(), Misfit> {
         (self.air.voxel_updates, self.seed, self.now, self.ids_used, self.mail, self.catches) =
             restorer.take()?;
         self.impressions = restorer.take()?;
         self.air.intakes = restorer.take()?;
+        self.restore_movers(scene, restorer)?;
         self.herds.iter_mut().try_for_each(|herd| herd.restore(restorer))?;
         self.air.fields.iter_mut().try_for_each(|field| field.restore(restorer, &self.solids))
     }

@@ -69,6 +69,14 @@ impl<'a> View<'a> {
             && self.solids.material_at(voxel).is_none()
     }
 
+    /// Where a body that is put at a point comes to be. One that walks needs ground below.
+    pub fn footing(self, kind: usize, point: DVec3, radius: f32) -> Option<DVec3> {
+        match self.herds[kind].breed.gait.step_height {
+            Some(_) => self.solids.stand(point, radius.into()),
+            None => Some(point),
+        }
+    }
+
     /// An actor as a message names it: `wolf 12`.
     pub fn describe(self, actor: Handle) -> String {
         format!("{} {}", self.vocabulary.targets[actor.kind()].name, self.id(actor))

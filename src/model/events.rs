@@ -176,17 +176,24 @@ impl Model {
         let names = |model: &Self| {
             (model.scene.kinds.len(), model.scene.scents.len(), model.vocabulary.settings.len())
         };
+        let walks = |kind: &crate::scene::Kind| kind.gait.step_height.is_some();
         let (old, new) = (&self.scene, &changed.scene);
         let (message, hint) = if names(self) != names(&changed) {
             (
                 "this event names a param, a kind or a scent that the scene lacks",
                 "check the spelling of its keys",
             )
-        } else if old.world != new.world || old.dt != new.dt || old.solids != new.solids {
+        } else if old.world != new.world
+            || old.dt != new.dt
+            || old.solids != new.solids
+            || old.tracks != new.tracks
+        {
             (
                 "this event would change the world or its solids",
                 "give what it sets a param of its own",
             )
+        } else if !old.kinds.iter().map(walks).eq(new.kinds.iter().map(walks)) {
+            ("this event would change whether a kind walks", "give what it sets a param of its own")
         } else if layout(self) != layout(&changed) {
             let hint = "keep the type and the range: start a number with a point, as in `1.0`, and a drawn param with a draw";
             ("this event would change the type of a value", hint)

@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::environment::Breed;
 use crate::lang::{Action, Expr, Program, Sensor, Spec, Value, Vocabulary, check_spec};
 use crate::ports;
-use crate::scene::{Change, Scene};
+use crate::scene::{Change, Kind, Scene};
 use measures::Measures;
 use std::sync::Arc;
 
@@ -84,7 +84,8 @@ impl Model {
 
     pub fn breeds(&self) -> Vec<Breed> {
         let breed =
-            |program: &Arc<Program>| Breed {
+            |(program, kind): (&Arc<Program>, &Kind)| Breed {
+                gait: kind.gait,
                 vars: program.vars.iter().map(|var| (var.ty, var.field)).collect(),
                 sensed_within: None,
                 hears: sensors(program)
@@ -93,7 +94,7 @@ impl Model {
                     })
                     .collect(),
             };
-        let mut breeds: Vec<_> = self.programs.iter().map(breed).collect();
+        let mut breeds: Vec<_> = self.programs.iter().zip(&self.scene.kinds).map(breed).collect();
         for (sensor, arguments) in self.programs.iter().flat_map(|program| sensors(program)) {
             let fixed = |search: ports::Searches| {
                 Some((arguments[search.kind].constant()?, arguments[search.reach].constant()?))

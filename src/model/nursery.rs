@@ -35,11 +35,13 @@ impl Model {
         let number = |quantity, default: f32| {
             Ok::<_, Diagnostic>(draw(quantity)?.map_or(default, |value| value.number() as f32))
         };
-        let heading = draw(&own.heading)?.and_then(|heading| heading.vector().try_normalize());
+        let heading =
+            draw(&own.heading)?.and_then(|it| own.gait.level(it.vector()).try_normalize());
+        let is_level = self.scene.world.planar || own.gait.step_height.is_some();
         let body = Body {
             id,
             position: DVec3::ZERO,
-            heading: heading.unwrap_or_else(|| key.direction(self.scene.world.planar)).as_vec3(),
+            heading: heading.unwrap_or_else(|| key.direction(is_level)).as_vec3(),
             speed: number(&own.speed, 0.0)?,
             mass: number(&own.mass, 1.0)?,
             radius: number(&own.radius, 0.0)?,

@@ -194,14 +194,15 @@ impl Model {
             let key = Key::new(view.seed, Stream::Placement).with(view.now).with(ids[index].into());
             for attempt in 0..limits::PLACEMENT_TRIES {
                 let position = view.world.wrap(self.sample(&region, key.with(attempt))?);
-                if is_free(position) {
+                let position = view.footing(kind, position, radii[index]);
+                if let Some(position) = position.filter(|position| is_free(*position)) {
                     return Ok(position);
                 }
             }
-            Err(no_room(if index == 0 {
-                "it has no free space".into()
-            } else {
-                format!("there was room for {index}")
+            Err(no_room(match (index, self.scene.kinds[kind].gait.step_height) {
+                (0, None) => "it has no free space".into(),
+                (0, Some(_)) => "it has no free space with ground below".into(),
+                _ => format!("there was room for {index}"),
             }))
         };
         if widest == 0.0 {
@@ -286,8 +287,8 @@ impl Model {
 fn cradle(view: View<'_>, spawn: &Spawn, mut body: Body, room: &mut Room) -> Option<Body> {
     let flat =
         |vector: glam::Vec3| if view.world.planar { vector.with_z(0.0) } else { vector }.as_dvec3();
-    body.heading =
-        flat(spawn.heading).try_normalize().map_or(body.heading, |heading| heading.as_vec3());
+    let heading = view.herds[spawn.kind].breed.gait.level(flat(spawn.heading));
+    body.heading = heading.try_normalize().map_or(body.heading, |heading| heading.as_vec3());
     let (parent, key) =
         (view.position(spawn.parent), Key::new(view.seed, Stream::Placement).with(body.id.into()));
     let apart = 1.01 * (view.radius(spawn.parent) + f64::from(body.radius));
@@ -298,7 +299,9 @@ fn cradle(view: View<'_>, spawn: &Spawn, mut body: Body, room: &mut Room) -> Opt
         *offset == DVec3::ZERO || view.solids.sweep(parent, *offset, 0.0, &[]).is_none()
     });
     body.position = reachable
-        .map(|offset| view.world.wrap(parent + offset))
+        .filter_map(|offset| {
+            view.footing(spawn.kind, view.world.wrap(parent + offset), body.radius)
+        })
         .find(|position| room.claim(view, *position, body.radius, &[]))?;
     Some(body)
 }

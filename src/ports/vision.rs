@@ -89,7 +89,8 @@ fn sample_points(gaze: &Gaze<'_>, target: Handle, centre: DVec3) -> impl Iterato
         let toward = centre.normalize_or(gaze.frame.x_axis);
         let radius = RIM * gaze.view.radius(target);
         if gaze.view.world.planar {
-            let (pairs, side) = (outer.div_ceil(2), if index.is_multiple_of(2) { 1.0 } else { -1.0 });
+            let (pairs, side) =
+                (outer.div_ceil(2), if index.is_multiple_of(2) { 1.0 } else { -1.0 });
             let out = radius * f64::from(pairs - index / 2) / f64::from(pairs);
             return centre + DVec3::Z.cross(toward) * side * out;
         }

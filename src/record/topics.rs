@@ -93,7 +93,10 @@ impl Subject {
             }
             Self::Ledgers(_) => {
                 add(&["scent"], Sort::Text);
-                add(&["emitted", "present", "decayed", "escaped", "absorbed", "pruned"], Sort::Double);
+                add(
+                    &["emitted", "present", "decayed", "escaped", "absorbed", "pruned"],
+                    Sort::Double,
+                );
             }
             Self::Voxels(_) => {
                 add(&["scent"], Sort::Text);
@@ -155,7 +158,8 @@ impl Subject {
             Self::Ledgers(scents) => scents.iter().try_for_each(|index| {
                 let Ledger { emitted, present, decayed, escaped, absorbed, pruned } =
                     environment.air.fields[*index].ledger();
-                let moles = [emitted, present, decayed, escaped, absorbed, pruned].map(Cell::Double);
+                let moles =
+                    [emitted, present, decayed, escaped, absorbed, pruned].map(Cell::Double);
                 series.push(&[&[tick, time, scent(*index)][..], &moles].concat())
             }),
             Self::Voxels(scents) => scents.iter().try_for_each(|index| {

@@ -50,6 +50,8 @@ pub struct Summary {
     pub kinds: Vec<(String, usize)>,
     /// The `spawn`s that found no room.
     pub unborn: u64,
+    /// The times that a body with nowhere to go held a moving solid up for a tick.
+    pub held_up: u64,
     /// The living at each tick, added up.
     pub actor_steps: u64,
     /// Voxels of scent at each sub-step, added up.
@@ -172,6 +174,7 @@ impl Simulation {
                 .map(|(kind, herd)| (kind.name.text.clone(), herd.living()))
                 .collect(),
             unborn: self.unborn,
+            held_up: self.environment.movers.held_up,
             actor_steps: self.actor_steps,
             voxel_updates: environment.air.voxel_updates,
             step_seconds: self.stepping.as_secs_f64(),

@@ -54,7 +54,7 @@ impl Simulation {
     }
 
     fn take_state(&mut self, restorer: &mut Restorer<'_>) -> Result<(), Misfit> {
-        self.environment.restore(restorer)?;
+        self.environment.restore(&self.model.scene, restorer)?;
         for (kind, program) in self.model.programs.iter().enumerate() {
             (self.minds[kind], self.automata[kind]) = Minds::restore(program.clone(), restorer)?;
         }

@@ -28,6 +28,7 @@ impl Simulation {
         self.environment.settle_bodies(&requests, pool)?;
         self.environment.exchange_scent(&self.model.scene, &requests)?;
         self.unborn += self.model.give_birth(&mut self.environment, &requests, pool)?;
+        self.environment.move_solids(&self.model.scene, pool)?;
         self.take_census(pool);
         self.environment.deliver(&requests, &self.reordering, pool)?;
         self.environment.step_air(&self.model.scene, pool)?;

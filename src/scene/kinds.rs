@@ -8,7 +8,7 @@ use crate::lang::syntax::{Expression, Name};
 use crate::limits;
 use glam::DVec3;
 
-const KEYS: [&str; 16] = [
+const KEYS: &[&str] = &[
     "spec",
     "process",
     "params",
@@ -23,6 +23,9 @@ const KEYS: [&str; 16] = [
     "radius",
     "max_speed",
     "max_turn",
+    "walks",
+    "step_height",
+    "drift",
     "colour",
     "trails",
 ];
@@ -41,9 +44,33 @@ pub struct Kind {
     pub radius: Option<Quantity>,
     pub max_speed: Option<Quantity>,
     pub max_turn: Option<Quantity>,
+    pub gait: Gait,
     pub colour: [u8; 3],
     /// How many of its actors leave a trail in the picture.
     pub trails: usize,
+}
+
+/// How the bodies of a kind get about.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Gait {
+    /// In metres, if they walk.
+    pub step_height: Option<f64>,
+    /// The share of the wind that carries them.
+    pub drift: f64,
+}
+
+impl Gait {
+    /// The part of a vector that such a body can follow.
+    #[inline]
+    pub fn level(self, vector: DVec3) -> DVec3 {
+        if self.step_height.is_some() { vector.with_z(0.0) } else { vector }
+    }
+
+    /// A body's velocity with its share of the wind.
+    #[inline]
+    pub fn over_ground(self, velocity: DVec3, wind: impl FnOnce() -> DVec3) -> DVec3 {
+        if self.drift > 0.0 { velocity + self.level(wind()) * self.drift } else { velocity }
+    }
 }
 
 /// Where actors are put.
@@ -68,7 +95,7 @@ impl Reader<'_> {
     }
 
     fn kind(&mut self, name: &Name, entry: Entry<'_>, index: usize) -> Kind {
-        let table = self.table(Some(entry), &KEYS);
+        let table = self.table(Some(entry), KEYS);
         let instance = Instance {
             process: self.text(table.get("process")),
             params: self.overrides(table.get("params")),
@@ -92,9 +119,35 @@ impl Reader<'_> {
             radius: self.quantity(table.get("radius"), Rule::NotNegative),
             max_speed: self.quantity(table.get("max_speed"), Rule::NotNegative),
             max_turn: self.quantity(table.get("max_turn"), Rule::NotNegative),
+            gait: self.gait(&table),
             colour: self.colour_or_next(&table, index),
             trails: self.count(table.get("trails"), limits::TRAILS).unwrap_or(3) as usize,
         }
+    }
+
+    fn gait(&mut self, table: &Table<'_>) -> Gait {
+        let walks = self.flag(table.get("walks")).unwrap_or(false);
+        let step_height = self.number(table.get("step_height"), Rule::NotNegative);
+        if let Some(entry) = table.get("walks").filter(|_| walks && self.world.planar) {
+            let hint = "remove `walks`, or give `world.size` three numbers";
+            self.error::<()>(entry.span(), "a plane has no ground to walk on", hint);
+        }
+        if let Some(entry) = table.get("step_height").filter(|_| table.get("walks").is_none()) {
+            self.error::<()>(
+                entry.span(),
+                "only a body that walks takes steps",
+                "add `walks = true`",
+            );
+        }
+        let drift = self.number(table.get("drift"), Rule::NotNegative).unwrap_or(0.0);
+        if let Some(entry) = table.get("drift").filter(|_| drift > 1.0) {
+            self.error::<()>(
+                entry.span(),
+                "a share is at most 1",
+                "1 goes with the wind, and 0 ignores it",
+            );
+        }
+        Gait { step_height: walks.then(|| step_height.unwrap_or(self.world.voxel)), drift }
     }
 
     pub fn headcount(&mut self, table: &Table<'_>) -> usize {

@@ -10,23 +10,25 @@ mod reader;
 mod recording;
 mod script;
 mod solids;
+mod track;
 mod wind;
 mod world;
 
 pub use air::{Emitter, Probe, Scent, Source};
 pub use document::{Change, Document};
-pub use kinds::{Kind, Place, Region};
+pub use kinds::{Gait, Kind, Place, Region};
 pub use quantity::Quantity;
 pub use recording::{Recording, Topic, Wanted};
 pub use script::{Event, Formula, Trigger};
 pub use solids::Material;
+pub use track::Track;
 pub use world::Run;
 
 use crate::diagnostic::{Diagnostic, Error, FileId, Sources, Span};
 use crate::lang::{Spec, Vocabulary, syntax::Name};
 use crate::pool::Pool;
 use crate::scent::Wind;
-use crate::space::{Node, Solids, World};
+use crate::space::{Cause, Node, Refusal, Solids, World};
 use reader::Reader;
 use std::{path::PathBuf, sync::Arc};
 
@@ -53,6 +55,8 @@ pub struct Scene {
     pub probes: Vec<Probe>,
     pub solids: Vec<Arc<Node>>,
     solid_spans: Vec<Span>,
+    /// Of the solids that move.
+    pub tracks: Vec<Track>,
     /// The mesh files that were read, the buffers of each glTF among them, and the wind field.
     pub data_files: Vec<PathBuf>,
     library: mesh::Library,
@@ -114,7 +118,8 @@ impl Scene {
         let wind = reader.wind(&top, &sources, &mut wind_file);
         let (scents, emitters, probes) =
             (reader.scents(&top, &wind, dt), reader.sources(&top), reader.probes(&top));
-        let (solids, solid_spans, materials) = reader.solids(&top, &sources, &mut library);
+        let (solids, solid_spans, materials, tracks) =
+            reader.solids(&top, &sources, &mut library, dt);
         let (kinds, metrics, events) =
             (reader.kinds(&top), reader.metrics(&top), reader.events(&top));
         let (always, finally) = reader.expectations(&top);
@@ -140,6 +145,7 @@ impl Scene {
             probes,
             solids,
             solid_spans,
+            tracks,
             data_files: library.files().into_iter().chain(wind_file.path()).collect(),
             wind,
             wind_file,
@@ -158,10 +164,25 @@ impl Scene {
         self.document.root().span.file
     }
 
+    /// The solids that stay put.
     pub fn scan_solids(&self, pool: &Pool) -> Result<Solids, Error> {
-        Solids::build(self.world, &self.solids, pool).map_err(|refusal| {
-            let mesh::Flaw { message, hint } = mesh::explain(&refusal.cause, self.world);
-            self.sources.error(vec![Diagnostic::new(self.solid_spans[refusal.root], message, hint)])
-        })
+        let stays = |solid: &usize| self.tracks.binary_search_by_key(solid, |it| it.solid).is_err();
+        let fixed: Vec<_> = (0..self.solids.len()).filter(stays).collect();
+        let roots: Vec<_> = fixed.iter().map(|solid| self.solids[*solid].clone()).collect();
+        Solids::build(self.world, &roots, pool)
+            .map_err(|Refusal { root, cause }| self.refusal(fixed[root], &cause))
+    }
+
+    /// One that moves, at a stage of its track. It may be out of the world for a time.
+    pub fn scan_mover(&self, track: &Track, stage: u64, pool: &Pool) -> Result<Solids, Error> {
+        let node =
+            Node { transform: track.transform(stage), ..(*self.solids[track.solid]).clone() };
+        Solids::build_moving(self.world, node, pool)
+            .map_err(|refusal| self.refusal(track.solid, &refusal.cause))
+    }
+
+    fn refusal(&self, solid: usize, cause: &Cause) -> Error {
+        let mesh::Flaw { message, hint } = mesh::explain(cause, self.world);
+        self.sources.error(vec![Diagnostic::new(self.solid_spans[solid], message, hint)])
     }
 }

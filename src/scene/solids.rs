@@ -4,10 +4,11 @@ use super::document::Data;
 use super::mesh::Library;
 use super::quantity::Rule;
 use super::reader::{Entry, Reader, Table};
+use super::track::{Pose, Track};
 use crate::diagnostic::{FileId, Sources, Span};
 use crate::lang::syntax::Name;
 use crate::limits;
-use crate::space::{Node, Shape, Up, placement};
+use crate::space::{Node, Shape, Up};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ const COMMON_KEYS: [&str; 11] = [
     "name", "shape", "mesh", "group", "at", "rotate", "scale", "cut", "colour", "glass", "children",
 ];
 
+const MOTION_KEYS: [&str; 2] = ["keyframes", "repeat"];
 const MESH_KEYS: [&str; 2] = ["up", "fill"];
 
 /// Each shape, with the keys that it adds.
@@ -56,6 +58,8 @@ struct Graph<'r, 'a, 'e> {
     materials: Vec<Material>,
     numbers: FxHashMap<Material, u16>,
     shapes: usize,
+    dt: f64,
+    tracks: Vec<Track>,
 }
 
 impl Reader<'_> {
@@ -64,7 +68,8 @@ impl Reader<'_> {
         top: &Table<'_>,
         sources: &Sources,
         library: &mut Library,
-    ) -> (Vec<Arc<Node>>, Vec<Span>, Vec<Material>) {
+        dt: f64,
+    ) -> (Vec<Arc<Node>>, Vec<Span>, Vec<Material>, Vec<Track>) {
         let (roots, groups) = (self.list(top.get("solids")), self.named(top.get("groups")));
         let mut graph = Graph {
             reader: self,
@@ -77,6 +82,8 @@ impl Reader<'_> {
             materials: Vec::new(),
             numbers: FxHashMap::default(),
             shapes: 0,
+            dt,
+            tracks: Vec::new(),
         };
         let plain =
             |solid| Material { solid, colour: [170, 170, 175], glass: false, names: Vec::new() };
@@ -84,7 +91,8 @@ impl Reader<'_> {
             .zip(&roots)
             .filter_map(|(solid, root)| graph.node(*root, &plain(solid), 0))
             .collect();
-        let materials = std::mem::take(&mut graph.materials);
+        let (materials, tracks) =
+            (std::mem::take(&mut graph.materials), std::mem::take(&mut graph.tracks));
         // A group that nothing uses may still have a mistake in it.
         graph.shapes = 0;
         for (_, group) in graph.groups.clone() {
@@ -96,7 +104,7 @@ impl Reader<'_> {
                 .iter()
                 .for_each(|name| self.vocabulary.target_named(name).materials.push(number));
         }
-        (nodes, roots.iter().map(|root| root.span()).collect(), materials)
+        (nodes, roots.iter().map(|root| root.span()).collect(), materials, tracks)
     }
 }
 
@@ -126,7 +134,12 @@ impl<'e> Graph<'_, '_, 'e> {
         };
         let is_mesh = entry.item.get("mesh").is_some();
         let own_keys = shape.map_or(if is_mesh { &MESH_KEYS[..] } else { &[] }, |shape| shape.1);
-        let table = reader.table(Some(entry), &[&COMMON_KEYS[..], own_keys].concat());
+        let table = reader.table(Some(entry), &[&COMMON_KEYS[..], &MOTION_KEYS, own_keys].concat());
+        if let Some(entry) = MOTION_KEYS.iter().find_map(|key| table.get(key)).filter(|_| depth > 0)
+        {
+            let hint = "make this an entry of `[[solids]]`; its own children move with it";
+            reader.error::<()>(entry.span(), "a part of a solid cannot move on its own", hint);
+        }
         reader.exclusive(&table, "shape", "mesh");
         if !is_mesh && table.get("group").is_none() && table.get("children").is_none() {
             reader.required(&table, "shape");
@@ -141,7 +154,7 @@ impl<'e> Graph<'_, '_, 'e> {
         }
         let wall = reader.number(table.get("wall"), Rule::Positive);
         let shape = shape.map_or(Some(Shape::Group), |(name, _)| reader.shape(name, &table));
-        let transform = reader.transform(&table);
+        let pose = reader.pose(&table);
         let material = reader.material(&table, parent);
         let was_cutting = self.is_cutting;
         self.is_cutting |= cut;
@@ -152,14 +165,13 @@ impl<'e> Graph<'_, '_, 'e> {
             children.extend(self.node(child, &material, depth + 1));
         }
         self.is_cutting = was_cutting;
-        Some(Arc::new(Node {
-            shape: shape?,
-            wall,
-            transform,
-            cut,
-            material: self.number(material, entry.span())?,
-            children,
-        }))
+        let (solid, material) = (material.solid as usize, self.number(material, entry.span())?);
+        let node =
+            Node { shape: shape?, wall, transform: pose.transform(), cut, material, children };
+        if depth == 0 {
+            self.tracks.extend(self.reader.track(&table, (solid, &node), pose, self.dt));
+        }
+        Some(Arc::new(node))
     }
 
     fn mesh(&mut self, table: &Table<'_>) -> Option<Shape> {
@@ -229,20 +241,23 @@ impl Reader<'_> {
         material
     }
 
-    fn transform(&mut self, table: &Table<'_>) -> glam::DAffine3 {
-        let is_list = |entry: &Entry<'_>| matches!(entry.item.data, Data::List(_));
-        let degrees = match table.get("rotate") {
+    pub(super) fn degrees(&mut self, table: &Table<'_>) -> Option<DVec3> {
+        match table.get("rotate") {
             Some(about_each) if is_list(&about_each) => self.vector(Some(about_each), Rule::Triple),
             about_z => self.number(about_z, Rule::Number).map(|degrees| DVec3::Z * degrees),
-        };
+        }
+    }
+
+    fn pose(&mut self, table: &Table<'_>) -> Pose {
+        let degrees = self.degrees(table).unwrap_or_default();
         let scale = match table.get("scale") {
             Some(by_axis) if is_list(&by_axis) => self
                 .extent(Some(by_axis))
                 .map(|scale| if self.world.planar { scale.with_z(1.0) } else { scale }),
             evenly => self.number(evenly, Rule::Positive).map(DVec3::splat),
         };
-        let at = self.vector(table.get("at"), Rule::Vector);
-        placement(at.unwrap_or_default(), degrees.unwrap_or_default(), scale.unwrap_or(DVec3::ONE))
+        let at = self.vector(table.get("at"), Rule::Vector).unwrap_or_default();
+        Pose { at, degrees, scale: scale.unwrap_or(DVec3::ONE) }
     }
 
     /// A size that is above zero along each of the world's axes.
@@ -337,4 +352,8 @@ impl Reader<'_> {
             .map(|corner| self.count(Some(corner), points as u64 - 1).map(|index| index as usize))
             .collect()
     }
+}
+
+fn is_list(entry: &Entry<'_>) -> bool {
+    matches!(entry.item.data, Data::List(_))
 }

@@ -21,5 +21,5 @@ pub use field::Field;
 pub use ledger::{Ledger, Overflow};
 pub use physics::Physics;
 pub use puffs::Puffs;
-pub use wind::{Swing, Wind};
+pub use wind::{Flow, Swing, Wind};
 pub use wind_field::WindField;

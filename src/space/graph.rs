@@ -92,6 +92,32 @@ pub struct Node {
     pub children: Vec<Arc<Node>>,
 }
 
+impl Node {
+    /// No point of it is further than this from its own origin, before its transform.
+    pub fn reach(&self) -> f64 {
+        let farthest = |points: &[DVec3]| points.iter().map(|it| it.length()).fold(0.0, f64::max);
+        let own = match &self.shape {
+            Shape::Group => 0.0,
+            Shape::Box { size } | Shape::Scatter { size, .. } => 0.5 * size.length(),
+            Shape::Sphere { radius } | Shape::Circle { radius } => *radius,
+            Shape::Cylinder { radius, height } | Shape::Cone { radius, height } => {
+                libm::hypot(*radius, 0.5 * height)
+            }
+            Shape::Line { points } | Shape::Polygon { points } => farthest(points),
+            Shape::Polyhedron { points, .. } => farthest(points),
+            Shape::Mesh { triangles, .. } => {
+                triangles.bounds().low.abs().max(triangles.bounds().high.abs()).length()
+            }
+        };
+        let of_child = |child: &Arc<Self>| {
+            let DMat3 { x_axis, y_axis, z_axis } = child.transform.matrix3;
+            child.transform.translation.length()
+                + child.reach() * farthest(&[x_axis, y_axis, z_axis])
+        };
+        self.children.iter().filter(|child| !child.cut).map(of_child).fold(own, f64::max)
+    }
+}
+
 /// Scales, turns about x, then y, then z, and moves to `at`.
 pub fn placement(at: DVec3, degrees: DVec3, scale: DVec3) -> DAffine3 {
     let turn = |axis: usize| {

@@ -14,6 +14,7 @@ mod sweep;
 #[cfg(test)]
 pub mod tests;
 mod triangles;
+mod walking;
 mod world;
 
 pub use bounds::Bounds;
@@ -21,5 +22,6 @@ pub use graph::{Node, Shape, Up, placement};
 pub use rays::Entry;
 pub use scan::{Cause, Refusal, Unseen};
 pub use solids::Solids;
+pub use sweep::Contact;
 pub use triangles::{Triangle, Triangles};
 pub use world::{Boundary, World, wrap};

@@ -18,12 +18,13 @@ pub struct Solids {
     pub(super) directory: Directory,
 }
 
+#[derive(Clone, PartialEq)]
 pub(super) struct SolidChunk {
     pub solid: Mask,
     pub coordinate: IVec3,
     /// Of every voxel, until a second one comes.
     material: u16,
-    mixed: Option<Box<[u16; VOLUME]>>,
+    mixed: Option<Arc<[u16; VOLUME]>>,
 }
 
 impl SolidChunk {
@@ -35,10 +36,17 @@ impl SolidChunk {
         if self.solid.is_empty() {
             self.material = material;
         } else if material != self.material && !voxels.is_empty() {
-            let mixed = self.mixed.get_or_insert_with(|| Box::new([self.material; VOLUME]));
+            let mixed = self.mixed.get_or_insert_with(|| Arc::new([self.material; VOLUME]));
+            let mixed = Arc::make_mut(mixed);
             voxels.for_each(|index| mixed[index] = material);
         }
         self.solid = self.solid.or(voxels);
+    }
+
+    fn cover(&mut self, over: &Self) {
+        let mut materials: [u16; VOLUME] = std::array::from_fn(|index| self.material(index));
+        over.solid.for_each(|index| materials[index] = over.material(index));
+        (self.solid, self.mixed) = (self.solid.or(over.solid), Some(Arc::new(materials)));
     }
 
     #[inline]
@@ -64,14 +72,41 @@ impl SolidChunk {
 
 impl Solids {
     pub fn build(world: World, roots: &[Arc<Node>], pool: &Pool) -> Result<Self, Refusal> {
-        let mut chunks = scan::convert(world, roots, pool)?;
+        Ok(Self::of(world, scan::convert(world, roots, true, pool)?))
+    }
+
+    /// For a solid on its way, which may take no voxel for a time.
+    pub fn build_moving(world: World, root: Node, pool: &Pool) -> Result<Self, Refusal> {
+        Ok(Self::of(world, scan::convert(world, &[Arc::new(root)], false, pool)?))
+    }
+
+    /// These solids with others laid over them.
+    pub fn overlaid(&self, others: &[Self]) -> Self {
+        let layers = [self].into_iter().chain(others);
+        let mut chunks: Vec<_> = layers.flat_map(|layer| layer.chunks.iter().cloned()).collect();
+        chunks.sort_by_key(|chunk| chunk::spatial_order(chunk.coordinate));
+        chunks.dedup_by(|over, under| {
+            let is_shared = over.coordinate == under.coordinate;
+            if is_shared {
+                under.cover(over);
+            }
+            is_shared
+        });
+        Self::of(self.world, chunks)
+    }
+
+    pub fn has_same_voxels(&self, other: &Self) -> bool {
+        self.chunks == other.chunks
+    }
+
+    fn of(world: World, mut chunks: Vec<SolidChunk>) -> Self {
         chunks.shrink_to_fit();
         let extent = chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.union(chunk.extent()));
         let coordinates: Vec<_> = chunks.iter().map(|chunk| chunk.coordinate).collect();
         let (low, high) =
             (chunk::holding(extent.low.as_ivec3()), chunk::holding(extent.high.as_ivec3()));
         let directory = Directory::new(&coordinates, low, high);
-        Ok(Self { world, period: world.voxel_period(), extent, chunks, directory })
+        Self { world, period: world.voxel_period(), extent, chunks, directory }
     }
 
     #[inline]

@@ -59,6 +59,7 @@ type Visit = (usize, DVec3);
 pub(super) fn convert(
     world: World,
     roots: &[Arc<Node>],
+    meshes_must_show: bool,
     pool: &Pool,
 ) -> Result<Vec<SolidChunk>, Refusal> {
     let pieces = Pieces::new(world, roots)?;
@@ -83,7 +84,9 @@ pub(super) fn convert(
     });
     let mut reached: Vec<_> = directory.into_iter().collect();
     reached.sort_unstable_by_key(|(coordinate, _)| chunk::spatial_order(*coordinate));
-    every_mesh_shows(world, &pieces, &reached)?;
+    if meshes_must_show {
+        every_mesh_shows(world, &pieces, &reached)?;
+    }
 
     let painted = pool.map(reached.chunks_mut(CHUNKS_PER_TASK), |batch| {
         let chunks =

@@ -14,12 +14,14 @@ use std::sync::Arc;
 const BYTES_OF_A_NODE: usize = 256;
 const BYTES_OF_A_PART: usize = 128;
 
+type Conditions = FxHashMap<(usize, Option<usize>), Arc<Expr>>;
+
 /// A control state, and what has been worked out about it.
 pub struct Control {
     pub stand: Stand,
     /// The tracked vars, and then the tracked locals.
     pub cells: Vec<Cell>,
-    conditions: RefCell<FxHashMap<(usize, Option<usize>), Arc<Expr>>>,
+    conditions: RefCell<Conditions>,
     readings: RefCell<FxHashMap<usize, Rc<Reading>>>,
     plans: RefCell<FxHashMap<Move, Rc<Plan>>>,
 }

@@ -1,0 +1,106 @@
+//! Finding new places for the bodies in a moving solid's way, and for those in theirs.
+//!
+//! Each body is shoved at most once, by the shortest of a fixed set of offsets that leaves it clear
+//! of the solids and of those shoved before it. Whoever it then overlaps is shoved in turn.
+
+use super::room::{CLEARANCE, Placed};
+use super::{Handle, View};
+use crate::space::Solids;
+use glam::DVec3;
+use std::collections::VecDeque;
+
+/// Offsets go up in these parts of a voxel, as far as the diagonal of one and a little more.
+const RUNGS_IN_A_VOXEL: u32 = 8;
+const RUNGS: u32 = 16;
+
+#[derive(Clone, Copy)]
+struct Body {
+    handle: Handle,
+    position: DVec3,
+    radius: f64,
+    walks: bool,
+}
+
+/// The new place of each body that must move, unless one has nowhere to go. `solids` are all of them
+/// after the stage, and `mover` is the one that moves, before it and after.
+pub fn plan(view: View<'_>, solids: &Solids, mover: [&Solids; 2]) -> Option<Vec<(Handle, DVec3)>> {
+    let bodies = bodies(view);
+    let is_disturbed = |body: &Body| {
+        let was_carried = body.walks && mover[0].is_standing(body.position, body.radius);
+        !mover[1].is_clear(body.position, body.radius)
+            || was_carried && !solids.is_standing(body.position, body.radius)
+    };
+    let mut queue: VecDeque<_> =
+        (0..bodies.len()).filter(|it| is_disturbed(&bodies[*it])).collect();
+    let mut is_queued = vec![false; bodies.len()];
+    queue.iter().for_each(|index| is_queued[*index] = true);
+
+    let widest = view.herds.iter().map(|herd| herd.widest).fold(0.0, f32::max);
+    let (mut standing, mut shoved) =
+        (Placed::new(&view.world, widest), Placed::new(&view.world, widest));
+    if queue.iter().any(|index| bodies[*index].radius > 0.0) {
+        for (index, body) in bodies.iter().enumerate().filter(|(_, body)| body.radius > 0.0) {
+            standing.add(body.position, index);
+        }
+    }
+    let (offsets, mut places) = (offsets(view), Vec::new());
+    while let Some(index) = queue.pop_front() {
+        let body = bodies[index];
+        let overlaps = |here: DVec3, (there, other): &(DVec3, usize)| {
+            let apart = (body.radius + bodies[*other].radius) * CLEARANCE;
+            body.radius > 0.0 && view.world.offset(here, *there).length() < apart
+        };
+        let place = (offsets.iter().filter_map(|offset| body.shoved(view, solids, *offset)))
+            .find(|place| !shoved.around(*place).any(|other| overlaps(*place, other)))?;
+        for (_, other) in standing.around(place).filter(|other| overlaps(place, other)) {
+            if !std::mem::replace(&mut is_queued[*other], true) {
+                queue.push_back(*other);
+            }
+        }
+        if body.radius > 0.0 {
+            shoved.add(place, index);
+        }
+        places.push((body.handle, place));
+    }
+    Some(places)
+}
+
+impl Body {
+    /// The way must be clear of the solids as they were, so that nobody comes out behind one.
+    fn shoved(&self, view: View<'_>, solids: &Solids, offset: DVec3) -> Option<DVec3> {
+        let place = view.world.wrap(self.position + offset);
+        if !solids.is_clear(place, self.radius)
+            || view.solids.sweep(self.position, offset, self.radius, &[]).is_some()
+        {
+            return None;
+        }
+        if self.walks { solids.stand(place, self.radius) } else { Some(place) }
+    }
+}
+
+/// Those that will be alive after the next census.
+fn bodies(view: View<'_>) -> Vec<Body> {
+    let of_herd = |herd: &'_ super::Herd| {
+        let stay = (0..herd.living).filter(|row| !herd.is_dying(*row));
+        let body = |row| Body {
+            handle: Handle::new(herd.kind, row),
+            position: herd.positions.get(row),
+            radius: herd.radius(row).into(),
+            walks: herd.breed.gait.step_height.is_some(),
+        };
+        stay.chain(herd.living + herd.remains..herd.ids.len()).map(body).collect::<Vec<_>>()
+    };
+    view.herds.iter().flat_map(of_herd).collect()
+}
+
+/// From the shortest, and of one length those along an axis first.
+fn offsets(view: View<'_>) -> Vec<DVec3> {
+    let around = (0..27).map(|index| glam::IVec3::new(index % 3, index / 3 % 3, index / 9) - 1);
+    let mut ways: Vec<_> = around.filter(|way| !view.world.planar || way.z == 0).collect();
+    ways.sort_by_key(|way| way.length_squared());
+    let rungs = (1..=RUNGS).flat_map(|rung| {
+        let length = view.world.voxel * f64::from(rung) / f64::from(RUNGS_IN_A_VOXEL);
+        ways[1..].iter().map(move |way| way.as_dvec3().normalize() * length)
+    });
+    [DVec3::ZERO].into_iter().chain(rungs).collect()
+}
