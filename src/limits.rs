@@ -2,6 +2,8 @@
 
 /// Bytes in a spec or a scene.
 pub const TEXT_FILE_BYTES: u64 = 16 << 20;
+/// Bytes in a CSV file of starting actors.
+pub const CSV_FILE_BYTES: u64 = 1 << 30;
 /// Levels of nesting in a process, an expression, a formula or a scene graph.
 pub const NESTING: usize = 200;
 /// Problems shown at once.

@@ -69,16 +69,20 @@ impl Sources {
 
     /// Reads a text file. The error is a sentence that names the file and the cause.
     pub fn read(&mut self, path: &Path) -> Result<FileId, String> {
+        self.read_up_to(path, limits::TEXT_FILE_BYTES)
+    }
+
+    pub fn read_up_to(&mut self, path: &Path, most_bytes: u64) -> Result<FileId, String> {
         let name = path.display().to_string();
         if let Some(index) = self.files.iter().position(|file| file.name == name) {
             return Ok(FileId(index as u32));
         }
         let mut bytes = Vec::new();
         File::open(path)
-            .and_then(|file| file.take(limits::TEXT_FILE_BYTES + 1).read_to_end(&mut bytes))
+            .and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes))
             .map_err(|cause| format!("cannot read {name}: {cause}"))?;
-        if bytes.len() as u64 > limits::TEXT_FILE_BYTES {
-            return Err(format!("{name} is over {} MiB", limits::TEXT_FILE_BYTES >> 20));
+        if bytes.len() as u64 > most_bytes {
+            return Err(format!("{name} is over {} MiB", most_bytes >> 20));
         }
         let text = decode(&bytes).map_err(|line| {
             format!("line {line} of {name} is not UTF-8; save the file as UTF-8")

@@ -220,7 +220,7 @@ impl Herd {
         self.has_moved = true;
     }
 
-    pub(super) fn set_velocity(&mut self, row: usize, velocity: Vec3) {
+    pub fn set_velocity(&mut self, row: usize, velocity: Vec3) {
         for axis in 0..self.axes {
             self.columns[VELOCITY + axis].write(
                 row,

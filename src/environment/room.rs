@@ -37,6 +37,22 @@ impl Room {
 
     /// Takes the place if a body fits there. The herds in `lifted` are not in its way.
     pub fn claim(&mut self, view: View<'_>, position: DVec3, radius: f32, lifted: &[u32]) -> bool {
+        self.claim_with(view, position, radius, lifted, CLEARANCE)
+    }
+
+    /// The same for a place that was given, where bodies may touch as a run leaves them.
+    pub fn claim_exactly(&mut self, view: View<'_>, position: DVec3, radius: f32) -> bool {
+        self.claim_with(view, position, radius, &[], 1.0)
+    }
+
+    fn claim_with(
+        &mut self,
+        view: View<'_>,
+        position: DVec3,
+        radius: f32,
+        lifted: &[u32],
+        clearance: f64,
+    ) -> bool {
         let radius = f64::from(radius);
         if !view.solids.is_clear(position, radius) {
             return false;
@@ -45,7 +61,7 @@ impl Room {
             return true;
         }
         let overlaps = |other: DVec3, theirs: f64| {
-            view.world.offset(position, other).length() < (radius + theirs) * CLEARANCE
+            view.world.offset(position, other).length() < (radius + theirs) * clearance
         };
         let standing =
             view.obstacles(position, radius + self.strayed, Handle::NOBODY, &mut self.nearby);

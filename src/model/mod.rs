@@ -6,12 +6,14 @@ mod measures;
 mod nursery;
 mod observer;
 mod placement;
+mod roster;
 mod saving;
 
 pub use events::Script;
 pub use observer::Observer;
+pub use roster::References;
 
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::{Diagnostic, Error, FileId};
 use crate::environment::Breed;
 use crate::lang::{Action, Expr, Program, Sensor, Spec, Value, Vocabulary, check_spec};
 use crate::ports;
@@ -24,6 +26,7 @@ pub struct Model {
     pub vocabulary: Arc<Vocabulary>,
     /// One of each for each kind.
     specs: Vec<Arc<Spec>>,
+    rosters: Vec<Option<FileId>>,
     pub programs: Vec<Arc<Program>>,
     pub lagging_noses: ports::LaggingNoses,
     measures: Measures,
@@ -35,7 +38,8 @@ impl Model {
     /// Reads each kind's spec, and checks everything that can be checked before tick 0.
     pub fn bind(mut scene: Scene) -> Result<Self, Error> {
         let specs = load_specs(&mut scene).map_err(|errors| scene.sources.error(errors))?;
-        let model = Self::check(scene, specs)?;
+        let rosters = load_rosters(&mut scene).map_err(|error| scene.sources.error(vec![error]))?;
+        let model = Self { rosters, ..Self::check(scene, specs)? };
         let piles = model.piles();
         if !piles.is_empty() {
             return Err(model.scene.sources.error(piles));
@@ -47,7 +51,7 @@ impl Model {
     /// The same model with some of the scene's values changed. No file is read again.
     fn changed(&self, changes: &[Change]) -> Result<Self, Error> {
         let changed = Self::check(self.scene.changed(changes)?, self.specs.clone())?;
-        Ok(Self { forks: self.forks.clone(), ..changed })
+        Ok(Self { forks: self.forks.clone(), rosters: self.rosters.clone(), ..changed })
     }
 
     fn check(scene: Scene, specs: Vec<Arc<Spec>>) -> Result<Self, Error> {
@@ -76,6 +80,7 @@ impl Model {
             scene,
             vocabulary: Arc::new(vocabulary),
             specs,
+            rosters: Vec::new(),
             programs,
             measures,
             forks: Vec::new(),
@@ -155,4 +160,15 @@ fn load_specs(scene: &mut Scene) -> Result<Vec<Arc<Spec>>, Vec<Diagnostic>> {
         }
     }
     if errors.is_empty() { Ok(specs) } else { Err(errors) }
+}
+
+fn load_rosters(scene: &mut Scene) -> Result<Vec<Option<FileId>>, Diagnostic> {
+    let (scene_file, sources) = (scene.file(), &mut scene.sources);
+    let mut load = |from: &crate::lang::syntax::Name| {
+        let path = sources.beside(scene_file, &from.text);
+        sources.read_up_to(&path, crate::limits::CSV_FILE_BYTES).map_err(|message| {
+            Diagnostic::new(from.span, message, "the path starts from the folder of the scene")
+        })
+    };
+    scene.kinds.iter().map(|kind| kind.from.as_ref().map(&mut load).transpose()).collect()
 }

@@ -49,19 +49,22 @@ impl Model {
             max_turn: number(&own.max_turn, f32::INFINITY)?,
             vars: Vec::new(),
         };
+        self.admit_radius(kind, body.radius).map(|()| body)
+    }
+
+    pub(super) fn admit_radius(&self, kind: usize, radius: f32) -> Result<(), Diagnostic> {
         let world = &self.scene.world;
         if world.period().is_some_and(|period| {
-            (0..world.axes()).any(|axis| 8.0 * f64::from(body.radius) > period[axis])
+            (0..world.axes()).any(|axis| 8.0 * f64::from(radius) > period[axis])
         }) {
-            let message =
-                format!("a radius of {} is over an eighth of the wrapped world", body.radius);
+            let message = format!("a radius of {radius} is over an eighth of the wrapped world");
             return Err(Diagnostic::new(
-                own.name.span,
+                self.scene.kinds[kind].name.span,
                 message,
                 "make the world larger, or the body smaller",
             ));
         }
-        Ok(body)
+        Ok(())
     }
 
     /// The lanes of an actor's vars. Those not `given` get their first value, which may read earlier ones.

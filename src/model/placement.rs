@@ -118,7 +118,11 @@ impl Model {
         Ok(unborn)
     }
 
-    fn reserve_ids(&self, environment: &mut Environment, count: usize) -> Result<u32, Error> {
+    pub(super) fn reserve_ids(
+        &self,
+        environment: &mut Environment,
+        count: usize,
+    ) -> Result<u32, Error> {
         let (first, now) = (environment.ids_used, environment.now);
         let error = if now == 0 && environment.living() == 0 { Error::input } else { Error::fault };
         if environment.living() + count > limits::ACTORS {

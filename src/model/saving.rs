@@ -18,6 +18,7 @@ impl Model {
             scene: _,
             vocabulary: _,
             specs: _,
+            rosters: _,
             programs: _,
             lagging_noses: _,
             measures: _,

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 #[cfg(test)]
-use super::tests::faults::{call, room_for};
+use super::tests::faults::{call, on_this_disk, room_for};
 
 #[cfg(not(test))]
 fn call() -> io::Result<()> {
@@ -16,6 +16,17 @@ fn call() -> io::Result<()> {
 #[cfg(not(test))]
 fn room_for(bytes: usize) -> io::Result<usize> {
     Ok(bytes)
+}
+
+#[cfg(not(test))]
+fn on_this_disk<Work>(work: Work) -> Work {
+    work
+}
+
+pub fn in_background<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> io::Result<std::thread::JoinHandle<T>> {
+    std::thread::Builder::new().spawn(on_this_disk(work))
 }
 
 /// A file whose calls a test can make fail.

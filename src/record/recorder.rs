@@ -48,8 +48,10 @@ impl Recorder {
         self.0.iter_mut().try_for_each(|table| table.series.flush())
     }
 
-    pub fn progress(&self) -> Vec<&Progress> {
-        self.0.iter().map(|table| &table.series.progress).collect()
+    /// What a checkpoint must hold. The files that it counts as full are on disk by then.
+    pub fn progress(&mut self) -> Result<Vec<&Progress>, Error> {
+        self.0.iter_mut().try_for_each(|table| table.series.wait().map(drop))?;
+        Ok(self.0.iter().map(|table| &table.series.progress).collect())
     }
 
     pub fn restore(&mut self, saved: Vec<Progress>) -> Result<(), Misfit> {

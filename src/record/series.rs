@@ -8,6 +8,7 @@ use super::table::{Cell, Heading, ParquetWriter, Rows};
 use crate::diagnostic::Error;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
 
 pub const EXTENSION: &str = "parquet";
 
@@ -17,6 +18,8 @@ pub struct Series {
     pub progress: Progress,
     /// The rows that the last file has on disk.
     written: Option<usize>,
+    /// A full file on its way to the disk while the run goes on. It gives its rows back for reuse.
+    writing: Option<JoinHandle<Result<Rows, Error>>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -30,24 +33,43 @@ pub struct Progress {
 impl Series {
     pub fn new(folder: PathBuf, headings: Vec<Heading>, rows_per_file: usize) -> Self {
         let progress = Progress { full_files: 0, rows: Rows::new(headings), tick: None };
-        Self { folder, rows_per_file, progress, written: None }
+        Self { folder, rows_per_file, progress, written: None, writing: None }
     }
 
     pub fn push(&mut self, cells: &[Cell<'_>]) -> Result<(), Error> {
         self.progress.rows.push(cells);
         if self.progress.rows.len() >= self.rows_per_file {
-            self.write_last()?;
-            self.progress.rows.clear();
+            let spare =
+                self.wait()?.unwrap_or_else(|| Rows::new(self.progress.rows.headings.clone()));
+            let mut rows = std::mem::replace(&mut self.progress.rows, spare);
+            let path = file(&self.folder, self.progress.full_files);
+            disk::make_folder(&self.folder)?;
+            let writing = disk::in_background(move || {
+                write(&path, &rows)?;
+                rows.clear();
+                Ok(rows)
+            });
+            self.writing = Some(writing.map_err(|cause| Error::unwritable(&self.folder, cause))?);
             self.progress.full_files += 1;
             self.written = None;
         }
         Ok(())
     }
 
+    /// Returns once every full file is on disk.
+    pub fn wait(&mut self) -> Result<Option<Rows>, Error> {
+        let joined = self.writing.take().map(JoinHandle::join);
+        joined.map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).transpose()
+    }
+
     /// Puts every row so far on disk. A table with no row gets a file too, which has its columns.
     pub fn flush(&mut self) -> Result<(), Error> {
-        if self.has_last_file() && self.written != Some(self.progress.rows.len()) {
-            self.write_last()?;
+        self.wait()?;
+        let Progress { full_files, rows, .. } = &self.progress;
+        if self.has_last_file() && self.written != Some(rows.len()) {
+            disk::make_folder(&self.folder)?;
+            write(&file(&self.folder, *full_files), rows)?;
+            self.written = Some(rows.len());
         }
         Ok(())
     }
@@ -63,18 +85,21 @@ impl Series {
     fn has_last_file(&self) -> bool {
         self.progress.rows.len() > 0 || self.progress.full_files == 0
     }
+}
 
-    fn write_last(&mut self) -> Result<(), Error> {
-        let Progress { full_files, rows, .. } = &self.progress;
-        disk::make_folder(&self.folder)?;
-        disk::replace(&file(&self.folder, *full_files), |out| {
-            let mut writer = ParquetWriter::new(out, &rows.headings)?;
-            writer.write(rows)?;
-            writer.finish()
-        })?;
-        self.written = Some(rows.len());
-        Ok(())
+/// Nothing may be written after the folder's lock is given up.
+impl Drop for Series {
+    fn drop(&mut self) {
+        _ = self.writing.take().map(JoinHandle::join);
     }
+}
+
+fn write(path: &Path, rows: &Rows) -> Result<(), Error> {
+    disk::replace(path, |out| {
+        let mut writer = ParquetWriter::new(out, &rows.headings)?;
+        writer.write(rows)?;
+        writer.finish()
+    })
 }
 
 fn file(folder: &Path, number: u64) -> PathBuf {

@@ -49,8 +49,9 @@ pub trait Onlooker: Send {
 
 /// All of a session that writes.
 struct Keeper {
-    folder: Folder,
+    /// Before the folder, so that it is dropped while the lock is still held.
     recorder: Recorder,
+    folder: Folder,
     fingerprint: u64,
     /// The tick of the last checkpoint, and when that was written or the session began.
     saved: (Option<u64>, Instant),
@@ -236,8 +237,9 @@ impl Keeper {
 
     fn save(&mut self, simulation: &Simulation, keepsake: &[u8]) -> Result<(), Error> {
         if self.saved.0 != Some(simulation.now()) {
+            let progress = self.recorder.progress()?;
             let checkpoint = Checkpoint::new(self.fingerprint, |saver| {
-                saver.put(&(self.recorder.progress(), keepsake));
+                saver.put(&(progress, keepsake));
                 simulation.save(saver);
             });
             checkpoint.write(&self.folder.path, simulation.now())?;

@@ -3,17 +3,21 @@
 use super::{Simulation, clock};
 use crate::actor::{Batch, Outcome};
 use crate::diagnostic::{Diagnostic, Error};
+use crate::model::References;
 use crate::pool::Pool;
 use std::ops::Range;
 
 impl Simulation {
     /// What comes before tick 0: the first actors, the air, and any event that is due.
     pub(super) fn begin(&mut self, pool: &Pool) -> Result<(), Error> {
+        let mut references = References::default();
         for kind in 0..self.minds.len() {
+            self.model.enrol(&mut self.environment, kind, &mut references)?;
             let own = &self.model.scene.kinds[kind];
             self.model.populate(&mut self.environment, kind, own.count, &own.place, pool)?;
             self.take_census(pool);
         }
+        references.settle(&self.model, &mut self.environment)?;
         self.environment.prepare_air(&self.model.scene, pool)?;
         self.observe(pool)
     }

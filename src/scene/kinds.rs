@@ -14,6 +14,7 @@ const KEYS: &[&str] = &[
     "params",
     "vars",
     "tags",
+    "from",
     "count",
     "region",
     "at",
@@ -36,6 +37,8 @@ pub struct Kind {
     /// Without one, an actor does nothing.
     pub spec: Option<Name>,
     pub instance: Instance,
+    /// A CSV file of the first actors, in place of `count`.
+    pub from: Option<Name>,
     pub count: usize,
     pub place: Place,
     pub heading: Option<Quantity>,
@@ -104,11 +107,14 @@ impl Reader<'_> {
         if instance.process.is_some() || !instance.params.is_empty() || !instance.vars.is_empty() {
             self.required(&table, "spec");
         }
+        self.exclusive(&table, "from", "count");
+        let from = self.text(table.get("from"));
         Kind {
             name: name.clone(),
             spec: self.text(table.get("spec")),
             instance,
-            count: self.headcount(&table),
+            count: if from.is_some() { 0 } else { self.headcount(&table) },
+            from,
             place: self.place(&table).unwrap_or(Place {
                 region: Region::Anywhere,
                 span: table.get("count").map_or(name.span, Entry::span),

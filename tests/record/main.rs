@@ -28,7 +28,7 @@ world = { size = [24, 24], boundary = "wrap" }
 run = { ticks = 100, seed = 5 }
 scents.musk = { diffusivity = 0.2, decay = 0.1 }
 sources = [{ scent = "musk", carried_by = "critter", rate = 1 }]
-probes = [{ name = "middle", scent = "musk", at = [12, 12] }]
+probes.middle = { scent = "musk", at = [12, 12] }
 actors.critter = { spec = "../specs/critter.act", count = "critters", params.pace = "pace" }
 actors.stone = { count = 2 }
 

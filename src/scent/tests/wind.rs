@@ -61,8 +61,26 @@ fn a_puff_that_does_not_diffuse_keeps_its_peak_in_a_slanting_wind() {
     }
     air.wind = Wind::steady(DVec3::new(0.4, -0.3, 0.0));
     air.run(&still(0.0), 200);
-    // Taking each face's scent from the voxel upwind, with no slope, would leave a sixth.
-    assert!((0.7..=1.0).contains(&air.at([80, -60, 0])), "{}", air.at([80, -60, 0]));
+    let [sloped, flat] = [1.0, 0.0].map(|slope| peak_on_a_line(0.4, slope) * peak_on_a_line(0.3, slope));
+    let found = f64::from(air.at([80, -60, 0]));
+    assert!((found - sloped).abs() < 1e-4 && found > 3.5 * flat, "{found}, {sloped}, {flat}");
+}
+
+/// What is left of the same puff's peak in one dimension. With no slope, it is the upwind scheme.
+fn peak_on_a_line(drift: f64, slope: f64) -> f64 {
+    let mut line: Vec<_> = (-20..130).map(|x| libm::exp(-f64::from(x * x) / 18.0)).collect();
+    for _ in 0..200 {
+        let given = |&[before, own, after]: &[f64; 3]| {
+            let rises = [own - before, after - own, (after - before) / 4.0];
+            let rise = rises.into_iter().fold(f64::MAX, f64::min).max(0.0)
+                + rises.into_iter().fold(f64::MIN, f64::max).min(0.0);
+            drift * (own + slope * rise * (1.0 - drift))
+        };
+        for (index, amount) in (1..).zip(line.array_windows().map(given).collect::<Vec<_>>()) {
+            (line[index], line[index + 1]) = (line[index] - amount, line[index + 1] + amount);
+        }
+    }
+    line[20 + (200.0 * drift).round() as usize]
 }
 
 #[test]

@@ -1,0 +1,110 @@
+//! A CSV file as a spreadsheet saves it, in any locale.
+
+use crate::diagnostic::{Diagnostic, FileId, Span};
+use csv::{ReaderBuilder, StringRecord};
+
+const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
+
+pub struct Sheet<'a> {
+    text: &'a str,
+    file: FileId,
+    /// Where the header starts.
+    start: usize,
+    delimiter: u8,
+}
+
+pub struct Row<'a> {
+    sheet: &'a Sheet<'a>,
+    cells: StringRecord,
+    start: usize,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(text: &'a str, file: FileId) -> Self {
+        // Excel's way to name the delimiter is a first line of `sep=;`.
+        let (start, named) = match text.as_bytes() {
+            [b's', b'e', b'p', b'=', delimiter, ..] if delimiter.is_ascii() => {
+                (5, Some(*delimiter))
+            }
+            _ => (0, None),
+        };
+        let header = text[start..].split(['\r', '\n']).find(|line| !line.trim().is_empty());
+        let uses = |sign: &u8| header.unwrap_or("").bytes().filter(|byte| byte == sign).count();
+        let commonest = DELIMITERS.into_iter().rev().max_by_key(uses);
+        Self { text, file, start, delimiter: named.or(commonest).unwrap_or(b',') }
+    }
+
+    /// The header and then the rest, without the rows that are blank.
+    pub fn rows(&'a self) -> impl Iterator<Item = Row<'a>> {
+        let mut builder = ReaderBuilder::new();
+        builder.delimiter(self.delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+        // Text in memory, with rows of any length, cannot fail to read.
+        let records =
+            builder.from_reader(self.text[self.start..].as_bytes()).into_records().flatten();
+        records.filter(|cells| cells.iter().any(|cell| !cell.is_empty())).map(|cells| {
+            let start = self.start + cells.position().map_or(0, |place| place.byte() as usize);
+            Row { sheet: self, cells, start }
+        })
+    }
+}
+
+impl Row<'_> {
+    pub fn width(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// Empty if the row ends before it.
+    pub fn text(&self, column: usize) -> &str {
+        self.cells.get(column).unwrap_or("")
+    }
+
+    pub fn error(
+        &self,
+        column: usize,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Diagnostic {
+        let Sheet { text, file, delimiter, .. } = self.sheet;
+        let line = text[self.start..].trim_start_matches(['\r', '\n']);
+        let (mut start, mut is_quoted) = (text.len() - line.len(), false);
+        let line = line.split(['\r', '\n']).next().unwrap_or("");
+        let cells = line.as_bytes().split(|byte| {
+            is_quoted ^= *byte == b'"';
+            byte == delimiter && !is_quoted
+        });
+        let mut bytes = start..start;
+        for cell in cells.take(column + 1) {
+            bytes = start..start + cell.len();
+            start = bytes.end + 1;
+        }
+        Diagnostic::new(Span::new(*file, bytes), message, hint)
+    }
+
+    pub fn number(&self, column: usize) -> Result<f64, Diagnostic> {
+        let text = self.text(column);
+        // Where commas do not part the cells, one stands for the decimal point.
+        let is_local = self.sheet.delimiter != b',' && !text.contains('.');
+        let plain = text.replace('−', "-");
+        let plain = if is_local { plain.replacen(',', ".", 1) } else { plain };
+        let hint = match plain.parse::<f64>() {
+            Ok(number) if (number as f32).is_finite() => return Ok(number),
+            Ok(_) => "give a finite one, under 3e38",
+            Err(_) if text.is_empty() => {
+                return Err(self.error(column, "this cell is empty", "give a number"));
+            }
+            Err(_) if text.contains(',') => "write a decimal point, and no comma between thousands",
+            Err(_) => "write digits and a decimal point, with no unit",
+        };
+        Err(self.error(column, format!("`{text}` is not a number"), hint))
+    }
+
+    pub fn truth(&self, column: usize) -> Result<bool, Diagnostic> {
+        match &*self.text(column).to_lowercase() {
+            "true" | "1" => Ok(true),
+            "false" | "0" => Ok(false),
+            text => {
+                Err(self.error(column, format!("`{text}` is not a boolean"), "write true or false"))
+            }
+        }
+    }
+}
