@@ -2,14 +2,15 @@
 //! compiled question and step runs once for all who come to it.
 
 use super::automaton::State;
-use super::kernel::{Faulted, Kernel, Machine, Selection, WIDTH};
+use super::kernel::{Faulted, Kernel, Lanes, Machine, Selection, Tile, WIDTH, as_run};
 use super::minds::Thought;
 use super::plan::{Ask, Plan, Store, Take};
+use super::selection::{keep_others, scatter, those_with};
 use super::{Batch, Outcome, Workbench, own_key, site_key};
 use crate::environment::Handle;
 use crate::lang::{Cell, Sensor};
 use crate::math::Stream;
-use crate::ports::Call;
+use crate::ports::{Call, Calls};
 use std::ops::Range;
 
 /// A tile that takes more steps is likely to be stuck, which one actor shows sooner than all.
@@ -27,6 +28,8 @@ struct Run<'a, 'b> {
     waiting: Vec<(u32, Selection)>,
     /// The state in which each actor waits for the clock.
     resting: [u32; WIDTH],
+    /// Each of those states, once.
+    rested_in: Vec<u32>,
     stored: Vec<Store>,
     consumed: Vec<(Sensor, [bool; WIDTH])>,
 }
@@ -45,6 +48,7 @@ pub fn run(batch: &Batch<'_>, bench: &mut Workbench, outcome: &mut Outcome) -> R
         outcome,
         waiting: Vec::new(),
         resting: [0; WIDTH],
+        rested_in: Vec::new(),
         stored: Vec::new(),
         consumed: Vec::new(),
     };
@@ -68,12 +72,14 @@ impl Run<'_, '_> {
         let (automaton, count) = (self.batch.automaton, rows.len());
         let mut before = [0; WIDTH];
         self.batch.minds.states.copy_to(rows.start, &mut before[..count]);
-        let mut first = 0;
-        for run in before[..count].chunk_by(|a, b| a == b) {
-            self.wait_in(run[0]).extend(first..first + run.len() as u16);
-            first += run.len() as u16;
+        let mut states = before[..count].to_vec();
+        // A pass for each state has no branch to guess wrongly, and there are seldom many.
+        while let Some(&state) = states.first() {
+            *self.wait_in(state) = those_with(&before[..count], state, 0..);
+            keep_others(&mut states, state);
         }
         self.consumed.clear();
+        self.rested_in.clear();
         for _ in 0..PATIENCE {
             for (number, selection) in std::mem::take(&mut self.waiting) {
                 self.decide(&automaton.state(number), selection)?;
@@ -103,12 +109,8 @@ impl Run<'_, '_> {
         if self.stored.is_empty() {
             return;
         }
-        let mut states = self.resting[..rows.len()].to_vec();
-        states.dedup();
-        states.sort_unstable();
-        states.dedup();
         let states: Vec<_> =
-            states.into_iter().map(|number| self.batch.automaton.state(number)).collect();
+            self.rested_in.iter().map(|it| self.batch.automaton.state(*it)).collect();
         for Store { cell, lane, place } in self.stored.drain(..) {
             let values = &self.bench.tile.cell_mut(place)[..rows.len()];
             if let Cell::Var(_) = cell {
@@ -193,14 +195,12 @@ impl Run<'_, '_> {
             }
         }
         let mut parts = vec![Selection::new(); ways];
-        if answers[..selection.len()].iter().all(|answer| *answer == answers[0]) {
+        if answers[..selection.len()].iter().fold(0, |odd, it| odd | (it ^ answers[0])) == 0 {
             parts[answers[0] as usize].extend_from_slice(selection);
         } else {
-            parts.iter_mut().for_each(|part| part.reserve(selection.len()));
-            selection
-                .iter()
-                .zip(answers)
-                .for_each(|(actor, answer)| parts[answer as usize].push(*actor));
+            for (answer, part) in (0..).zip(&mut parts) {
+                *part = those_with(&answers[..selection.len()], answer, selection.iter().copied());
+            }
         }
         Ok(parts)
     }
@@ -215,28 +215,29 @@ impl Run<'_, '_> {
     ) -> Result<(), Faulted> {
         self.evaluate(kernel, selection)?;
         let Workbench { reports, tile, registers } = &mut *self.bench;
-        let (view, first) = (self.batch.view, Handle::new(self.batch.kind, tile.first_row).0);
-        let consumed = self.consumed.iter().find(|(known, _)| *known == sensor);
-        let (mut arguments, mut values) = (vec![0; kernel.outputs.len()], [[0; 3]; WIDTH]);
-        for (lane, actor) in selection.iter().enumerate() {
-            if consumed.is_some_and(|(_, has_read)| has_read[usize::from(*actor)]) {
-                continue;
+        let calls = calls(self.batch, tile, selection, &kernel.outputs, registers);
+        let (mut values, mut start) = ([[0; WIDTH]; 3], reports.mark() as u32);
+        let ends = &mut offered[..selection.len()];
+        if calls.sense_groups(sensor, reports, ends).map_err(|_| Faulted)? {
+            for (lane, end) in ends.iter_mut().enumerate() {
+                (values[0][lane], values[1][lane]) = (start, *end - start);
+                (start, *end) = (*end, u32::from(*end > start));
             }
-            arguments
-                .iter_mut()
-                .zip(&kernel.outputs)
-                .for_each(|(argument, output)| *argument = registers[*output][lane]);
-            let call = Call { view, me: Handle(first + u32::from(*actor)), arguments: &arguments };
-            if let Some(report) = call.sense(sensor, reports).map_err(|_| Faulted)? {
-                (values[lane], offered[lane]) = (report, 1);
-            }
+        } else {
+            let consumed = self.consumed.iter().find(|(known, _)| *known == sensor);
+            let read = |lane: usize, call: Call<'_>| {
+                if !consumed.is_some_and(|(_, has_read)| has_read[usize::from(selection[lane])])
+                    && let Some(report) = call.sense(sensor, reports)?
+                {
+                    [values[0][lane], values[1][lane], values[2][lane]] = report;
+                    offered[lane] = 1;
+                }
+                Ok(())
+            };
+            calls.each(read).map_err(|_| Faulted)?;
         }
-        for (part, place) in places.iter().enumerate() {
-            let cell = tile.cell_mut(*place);
-            selection
-                .iter()
-                .zip(&values)
-                .for_each(|(actor, value)| cell[usize::from(*actor)] = value[part]);
+        for (place, values) in places.iter().zip(&values) {
+            scatter(values, selection, tile.cell_mut(*place));
         }
         Ok(())
     }
@@ -246,38 +247,29 @@ impl Run<'_, '_> {
         let Workbench { reports, tile, registers } = &mut *self.bench;
         let (stored, asked) = take.kernel.outputs.split_at(take.stores.len());
         for (store, output) in take.stores.iter().zip(stored) {
-            let cell = tile.cell_mut(store.place);
-            selection
-                .iter()
-                .zip(registers[*output].iter())
-                .for_each(|(actor, value)| cell[usize::from(*actor)] = *value);
+            scatter(&registers[*output], &selection, tile.cell_mut(store.place));
             if !self.stored.contains(store) {
                 self.stored.push(*store);
             }
         }
         if let Some(actuator) = take.request {
-            let (first, mut arguments) =
-                (Handle::new(self.batch.kind, tile.first_row).0, vec![0; asked.len()]);
-            for (lane, actor) in selection.iter().enumerate() {
-                arguments
-                    .iter_mut()
-                    .zip(asked)
-                    .for_each(|(argument, output)| *argument = registers[*output][lane]);
-                let call = Call {
-                    view: self.batch.view,
-                    me: Handle(first + u32::from(*actor)),
-                    arguments: &arguments,
-                };
-                call.act(actuator, reports, &mut self.outcome.requests).map_err(|_| Faulted)?;
-            }
+            calls(self.batch, tile, &selection, asked, registers)
+                .each(|_, call| call.act(actuator, reports, &mut self.outcome.requests))
+                .map_err(|_| Faulted)?;
         }
         if take.ticks {
-            selection.iter().for_each(|actor| self.resting[usize::from(*actor)] = take.next);
+            scatter(&[take.next; WIDTH], &selection, &mut self.resting);
+            if !self.rested_in.contains(&take.next) {
+                self.rested_in.push(take.next);
+            }
             return Ok(());
         }
         for slot in &take.moved {
             let visits = tile.visits(*slot);
-            selection.iter().for_each(|actor| visits[usize::from(*actor)] += 1);
+            match as_run(&selection) {
+                Some(run) => visits[run].iter_mut().for_each(|count| *count += 1),
+                None => selection.iter().for_each(|actor| visits[usize::from(*actor)] += 1),
+            }
         }
         if let Some(sensor) = take.consumes {
             self.consume(sensor, &selection);
@@ -297,4 +289,15 @@ impl Run<'_, '_> {
             selection.iter().for_each(|actor| has_read[usize::from(*actor)] = true);
         }
     }
+}
+
+fn calls<'a>(
+    batch: &Batch<'a>,
+    tile: &Tile,
+    places: &'a [u16],
+    arguments: &[usize],
+    registers: &'a [Lanes],
+) -> Calls<'a> {
+    let arguments = arguments.iter().map(|output| &registers[*output][..places.len()]).collect();
+    Calls { view: batch.view, first: Handle::new(batch.kind, tile.first_row), places, arguments }
 }

@@ -11,6 +11,7 @@ mod minds;
 mod plan;
 mod reference;
 mod saving;
+mod selection;
 mod trace;
 
 pub use automaton::Automaton;

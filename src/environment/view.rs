@@ -4,6 +4,7 @@ use super::herd::{Handle, Herd};
 use super::{Environment, Memory, Organ};
 use crate::lang::operation::Failure;
 use crate::lang::{Field, Type, Value};
+use crate::limits;
 use crate::space::neighbours::{Candidates, Found, Search};
 use glam::{DVec3, IVec3, Vec3};
 
@@ -31,6 +32,14 @@ impl Nearby {
     pub fn reset(&mut self) {
         self.found.len = 0;
         self.candidates.iter_mut().for_each(Candidates::forget);
+    }
+
+    #[inline]
+    fn of_kind(&mut self, kind: usize) -> (&mut Candidates, &mut Found) {
+        if self.candidates.len() <= kind {
+            self.candidates.resize_with(kind + 1, Candidates::default);
+        }
+        (&mut self.candidates[kind], &mut self.found)
     }
 }
 
@@ -92,21 +101,35 @@ impl<'a> View<'a> {
         except: Handle,
         nearby: &mut Nearby,
     ) {
-        if nearby.candidates.len() <= kind {
-            nearby.candidates.resize_with(kind + 1, Candidates::default);
-        }
-        let (Herd { grid, positions: points, .. }, first_name) =
-            (&self.herds[kind], Handle::new(kind, 0).0);
-        let search = Search {
-            world: &self.world,
-            grid,
-            points,
-            first_name,
-            centre,
-            radius,
-            except: except.0,
+        let (candidates, found) = nearby.of_kind(kind);
+        self.query(kind, centre, radius, except).run(self.level, candidates, found);
+    }
+
+    /// The same for many actors of one kind, each with its radius. `ends` gets where each one's finds end.
+    pub fn search_around(
+        self,
+        kind: usize,
+        (first, places): (Handle, &[u16]),
+        radii: &[u32],
+        nearby: &mut Nearby,
+        ends: &mut [u32],
+    ) {
+        let (positions, base) =
+            (&self.herd(first).positions, self.query(kind, DVec3::ZERO, 0.0, first));
+        let nth = |index: usize| Search {
+            centre: positions.get(first.row() + usize::from(places[index])),
+            radius: f32::from_bits(radii[index]),
+            except: first.0 + u32::from(places[index]),
+            ..base
         };
-        search.run(self.level, &mut nearby.candidates[kind], &mut nearby.found);
+        Search::run_all(self.level, nth, nearby.of_kind(kind), ends, limits::MEMBERS_IN_A_TICK);
+    }
+
+    #[inline(always)]
+    fn query(self, kind: usize, centre: DVec3, radius: f32, except: Handle) -> Search<'a> {
+        let (Herd { grid, positions: points, .. }, first_name) =
+            (&self.0.herds[kind], Handle::new(kind, 0).0);
+        Search { world: &self.0.world, grid, points, first_name, centre, radius, except: except.0 }
     }
 
     /// The bodies with a radius whose surface may be within `reach` of a point, and their offsets.

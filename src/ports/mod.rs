@@ -88,6 +88,50 @@ pub struct Call<'a> {
     pub arguments: &'a [u32],
 }
 
+/// The uses of one port by some actors of one kind, of whom there is at least one.
+pub struct Calls<'a> {
+    pub view: View<'a>,
+    pub first: Handle,
+    /// Each actor's row, counted from that of `first`.
+    pub places: &'a [u16],
+    /// A column for each, with a lane for each actor.
+    pub arguments: Vec<&'a [u32]>,
+}
+
+impl Calls<'_> {
+    /// Visits each call with its lane.
+    #[inline]
+    pub fn each(
+        &self,
+        mut visit: impl FnMut(usize, Call<'_>) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let width = self.arguments.len();
+        let mut rows = vec![0; width * self.places.len()];
+        for (argument, column) in self.arguments.iter().enumerate() {
+            rows.chunks_exact_mut(width).zip(*column).for_each(|(row, lane)| row[argument] = *lane);
+        }
+        self.places.iter().enumerate().try_for_each(|(lane, place)| {
+            let (me, arguments) =
+                (Handle(self.first.0 + u32::from(*place)), &rows[lane * width..][..width]);
+            visit(lane, Call { view: self.view, me, arguments })
+        })
+    }
+
+    /// Answers all at once, if the sensor has a faster way to than one by one. The groups then
+    /// follow each other among the reports, and `ends` says where each ends.
+    pub fn sense_groups(
+        &self,
+        sensor: Sensor,
+        reports: &mut Reports,
+        ends: &mut [u32],
+    ) -> Result<bool, Failure> {
+        let is_near =
+            matches!(sensor, Sensor::Port(port) if std::ptr::eq(PORTS[port], &near::NEAR));
+        let is_done = is_near && near::in_bulk(self, reports, ends);
+        reports.check_size().map(|()| is_done)
+    }
+}
+
 impl Call<'_> {
     fn number(&self, lane: usize) -> f32 {
         f32::from_bits(self.arguments[lane])

@@ -1,6 +1,6 @@
 //! `near`: the actors within a distance, whatever lies between.
 
-use super::{Call, Port, Report, Reports, Searches, Work};
+use super::{Call, Calls, Port, Report, Reports, Searches, Work};
 use crate::environment::Handle;
 use crate::lang::{Member, Parameter, Role, Signature, Takes, Type, Value};
 use glam::Vec3;
@@ -48,6 +48,21 @@ fn near(call: Call<'_>, reports: &mut Reports) -> Report {
             return Ok(report_closest(call, found, closest, reports));
         }
         radius = (2.0 * radius).max(f32::MIN_POSITIVE);
+    }
+}
+
+/// Where each call's group ends among the reports, if all ask for the whole of one kind.
+pub(super) fn in_bulk(calls: &Calls<'_>, reports: &mut Reports, ends: &mut [u32]) -> bool {
+    let [targets, ranges, closest] = calls.arguments[..] else { return false };
+    let is_alike =
+        targets.iter().zip(closest).fold(0, |odd, (it, k)| odd | (it ^ targets[0]) | k) == 0;
+    match calls.view.vocabulary.kinds_of(targets[0]) {
+        [kind] if is_alike => {
+            let actors = (calls.first, calls.places);
+            calls.view.search_around(*kind as usize, actors, ranges, &mut reports.nearby, ends);
+            true
+        }
+        _ => false,
     }
 }
 

@@ -141,7 +141,9 @@ impl Compiler<'_> {
                     let square = self.arithmetic(A::Multiply, &[*part, *part]);
                     self.arithmetic(A::Add, &[sum, square])
                 });
-                vec![self.arithmetic(A::Sqrt, &[squared])]
+                let distance = self.arithmetic(A::Sqrt, &[squared]);
+                self.roots.insert(distance, squared);
+                vec![distance]
             }
             Op::Equal => {
                 let test =

@@ -13,6 +13,8 @@ pub struct Compiler<'a> {
     origins: Vec<Origin>,
     constants: FxHashMap<u32, Register>,
     known: FxHashMap<(Opcode, [Register; 3]), Register>,
+    /// The square of each distance.
+    pub(super) roots: FxHashMap<Register, Register>,
     pub(super) bound: Vec<(Binder, Vec<Register>)>,
     /// The lanes for which the expression at hand is really being worked out.
     pub(super) mask: Register,
@@ -39,6 +41,7 @@ impl<'a> Compiler<'a> {
             origins,
             constants,
             known: FxHashMap::default(),
+            roots: FxHashMap::default(),
             bound: Vec::new(),
             mask: 1,
         }
@@ -96,7 +99,9 @@ impl<'a> Compiler<'a> {
     /// Zeros are folded away, so that a plane pays nothing for its z. This can change the sign of
     /// a zero, which no program can tell.
     pub(super) fn arithmetic(&mut self, op: Arithmetic, operands: &[Register]) -> Register {
-        use Arithmetic::{Add, And, Canonical, IsNotFinite, Multiply, Select, Subtract};
+        use Arithmetic::{
+            Add, And, AtMost, Canonical, IsNotFinite, Less, Multiply, Select, Subtract,
+        };
         match (op, operands) {
             (Add | Subtract, [other, 0]) | (Add, [0, other]) | (And, [other, 1] | [1, other]) => {
                 *other
@@ -104,8 +109,34 @@ impl<'a> Compiler<'a> {
             (Multiply | And, [_, 0] | [0, _]) | (Canonical | IsNotFinite, [0]) => 0,
             (Select, [_, yes, no]) if yes == no => *yes,
             (Select, [condition, 1, 0]) => *condition,
+            (Less | AtMost, &[left, right])
+                if let Some(pair) = self.without_root(op, left, right) =>
+            {
+                self.emit(Opcode::Arithmetic(op), &pair)
+            }
             _ => self.emit(Opcode::Arithmetic(op), operands),
         }
+    }
+
+    /// A square root only rises, so comparing it with a constant is comparing its operand with another.
+    fn without_root(
+        &mut self,
+        op: Arithmetic,
+        left: Register,
+        right: Register,
+    ) -> Option<[Register; 2]> {
+        let is_left = self.roots.contains_key(&left);
+        let (root, other) = if is_left { (left, right) } else { (right, left) };
+        let (square, limit) = (*self.roots.get(&root)?, f32::from_bits(self.bits_of(other)?));
+        if !(1e-15..1e15).contains(&limit) {
+            return None;
+        }
+        // Of the squares whose root is the limit, the least or the greatest.
+        let step = if is_left == (op == Arithmetic::Less) { f32::next_down } else { f32::next_up };
+        let squares = std::iter::successors(Some(limit * limit), |square| Some(step(*square)));
+        let edge = squares.take_while(|square| square.sqrt() == limit).last()?;
+        let edge = self.constant(edge.to_bits());
+        Some(if is_left { [square, edge] } else { [edge, square] })
     }
 
     pub(super) fn not(&mut self, condition: Register) -> Register {

@@ -80,6 +80,14 @@ fn differing_bits(lanes: &[u32]) -> u32 {
 #[inline(always)]
 fn gather(to: &mut [u32], of: &[u32], values: &[u32]) {
     let Some(last) = values.len().checked_sub(1) else { return };
+    // Actors that read their own fields are mostly in consecutive rows.
+    if of.last().is_some_and(|end| end.wrapping_sub(of[0]) as usize == of.len() - 1)
+        && of.iter().enumerate().fold(0, |odd, (k, it)| odd | (it ^ of[0].wrapping_add(k as u32)))
+            == 0
+        && let Some(run) = values.get(Handle(of[0]).row()..Handle(of[0]).row() + of.len())
+    {
+        return to.copy_from_slice(run);
+    }
     let ((blocks, rest), (actors, others)) = (to.as_chunks_mut::<BLOCK>(), of.as_chunks::<BLOCK>());
     for (block, actors) in blocks.iter_mut().zip(actors) {
         let mut read = [0; BLOCK];

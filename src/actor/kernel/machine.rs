@@ -2,7 +2,7 @@
 
 use super::arithmetic::{self, mask};
 use super::reduce::Blocks;
-use super::{Instruction, Kernel, Lanes, Opcode, Register, WIDTH, load};
+use super::{Instruction, Kernel, Lanes, Opcode, Register, WIDTH, as_run, load};
 use crate::actor::{own_key, site_key};
 use crate::environment::{Handle, View};
 use crate::lang::Value;
@@ -118,7 +118,10 @@ impl Machine<'_> {
             Opcode::Now => to.fill(view.now as u32),
             Opcode::Cell(place) => {
                 let cell = self.tile.cell_mut(place);
-                to.iter_mut().zip(actors).for_each(|(to, actor)| *to = cell[actor]);
+                match as_run(self.selection) {
+                    Some(run) => to[..run.len()].copy_from_slice(&cell[run]),
+                    None => to.iter_mut().zip(actors).for_each(|(to, actor)| *to = cell[actor]),
+                }
             }
             Opcode::Field(field, ty, part) => {
                 load::field(view, self.reports, (field, ty, part), &mut to[..count], a, b)?

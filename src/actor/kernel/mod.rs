@@ -23,6 +23,17 @@ const TRUE: u32 = u32::MAX;
 /// Actors by their place in a tile.
 pub type Selection = Vec<u16>;
 
+/// The places of a selection that has no gap and is in order, as most are.
+#[inline]
+pub fn as_run(selection: &[u16]) -> Option<std::ops::Range<usize>> {
+    let first = *selection.first()?;
+    let odd = selection
+        .iter()
+        .enumerate()
+        .fold(0, |odd, (k, actor)| odd | (actor ^ first.wrapping_add(k as u16)));
+    (odd == 0).then(|| usize::from(first)..usize::from(first) + selection.len())
+}
+
 #[derive(Clone)]
 #[repr(align(64))]
 pub struct Lanes([u32; WIDTH]);

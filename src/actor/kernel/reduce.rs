@@ -6,6 +6,8 @@ use crate::lang::eval::{SUM_LANES, add_lanes};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
 
 pub const BLOCK: usize = SUM_LANES;
+/// Blocks are laid out this many at a time, needed or not, since a group's size is hard to guess.
+const AT_ONCE: usize = 4;
 
 /// Up to eight members of one group.
 #[derive(Clone, Copy, Default)]
@@ -28,6 +30,8 @@ struct Totals {
 }
 
 impl Machine<'_> {
+    // Its arrays would weigh on the frame of every instruction.
+    #[inline(never)]
     pub(super) fn reduce(&mut self, reduce: &Reduce, owners: usize) -> Result<(), Faulted> {
         let is_sum = matches!(reduce.how, Reduction::Sum | Reduction::Mean);
         let mut totals = Totals {
@@ -43,16 +47,22 @@ impl Machine<'_> {
             if is_counted_already { lengths.clone() } else { Lanes::default() };
         self.registers[reduce.to + 1].fill(0);
 
-        let (mut blocks, mut filled) = ([Block::default(); WIDTH / BLOCK], 0);
+        const FULL: usize = WIDTH / BLOCK;
+        let (mut blocks, mut filled) = ([Block::default(); FULL + AT_ONCE], 0);
         for owner in (0..owners).filter(|owner| mask[*owner] != 0) {
-            for place in (0..lengths[owner]).step_by(BLOCK) {
-                let members = (lengths[owner] - place).min(BLOCK as u32) as u8;
-                blocks[filled] =
-                    Block { source: starts[owner] + place, place, owner: owner as u8, members };
-                filled += 1;
-                if filled == blocks.len() {
-                    self.fold(reduce, &blocks, &mut totals, is_counted_already)?;
-                    filled = 0;
+            let (start, length) = (starts[owner], lengths[owner]);
+            for first in (0..length).step_by(AT_ONCE * BLOCK) {
+                for (block, place) in
+                    blocks[filled..][..AT_ONCE].iter_mut().zip((first..).step_by(BLOCK))
+                {
+                    let members = length.wrapping_sub(place).min(BLOCK as u32) as u8;
+                    *block = Block { source: start + place, place, owner: owner as u8, members };
+                }
+                filled += ((length - first) as usize).div_ceil(BLOCK).min(AT_ONCE);
+                if filled >= FULL {
+                    self.fold(reduce, &blocks[..FULL], &mut totals, is_counted_already)?;
+                    blocks.copy_within(FULL.., 0);
+                    filled -= FULL;
                 }
             }
         }
@@ -158,13 +168,17 @@ fn add_with<S: Simd>(
     blocks: &Blocks,
 ) {
     let places = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
+    // A group's sum so far stays in a register. Only the first block can go on from an earlier fold.
+    let (zero, mut sum) =
+        (u32x8::splat(simd, 0), f32x8::load_array_ref(simd, &sums[usize::from(blocks[0].owner)]));
     for (index, (values, block)) in values.as_chunks::<BLOCK>().0.iter().zip(blocks).enumerate() {
         let values = u32x8::load_array_ref(simd, values);
         let terms = match filter {
             Some(filter) => values & u32x8::load_array_ref(simd, &filter.as_chunks().0[index]),
-            None => places.simd_lt(u32::from(block.members)).select(values, u32x8::splat(simd, 0)),
+            None => places.simd_lt(u32::from(block.members)).select(values, zero),
         };
-        let sum = &mut sums[usize::from(block.owner)];
-        (f32x8::load_array_ref(simd, sum) + terms.bitcast::<f32x8<S>>()).store_array(sum);
+        let goes_on = u32x8::splat(simd, block.place).simd_ne(0);
+        sum = goes_on.select(sum, zero.bitcast()) + terms.bitcast::<f32x8<S>>();
+        sum.store_array(&mut sums[usize::from(block.owner)]);
     }
 }

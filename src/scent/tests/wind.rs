@@ -61,7 +61,8 @@ fn a_puff_that_does_not_diffuse_keeps_its_peak_in_a_slanting_wind() {
     }
     air.wind = Wind::steady(DVec3::new(0.4, -0.3, 0.0));
     air.run(&still(0.0), 200);
-    let [sloped, flat] = [1.0, 0.0].map(|slope| peak_on_a_line(0.4, slope) * peak_on_a_line(0.3, slope));
+    let [sloped, flat] =
+        [1.0, 0.0].map(|slope| peak_on_a_line(0.4, slope) * peak_on_a_line(0.3, slope));
     let found = f64::from(air.at([80, -60, 0]));
     assert!((found - sloped).abs() < 1e-4 && found > 3.5 * flat, "{found}, {sloped}, {flat}");
 }

@@ -3,7 +3,7 @@
 use super::grid::Window;
 use super::{Grid, Points};
 use crate::space::{World, world::shortest};
-use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*, u32x8};
 use glam::{DVec3, Vec3};
 use std::ops::Range;
 
@@ -53,6 +53,9 @@ pub struct Candidates {
     names: Vec<u32>,
     coordinates: [Vec<f64>; 3],
     len: usize,
+    /// Working memory: each block's offsets and which of them are near; the window of each search.
+    measured: Vec<[[u32; LANES]; 4]>,
+    windows: Vec<Window>,
 }
 
 /// One search. A point's name is its row plus `first_name`.
@@ -78,6 +81,7 @@ impl Candidates {
         let needed = self.len + more + LANES;
         if needed > self.names.len() {
             self.names.resize(2 * needed, 0);
+            self.measured.resize(2 * needed / LANES, [[0; LANES]; 4]);
             self.coordinates[..AXES].iter_mut().for_each(|column| column.resize(2 * needed, 0.0));
         }
     }
@@ -120,24 +124,69 @@ impl Search<'_> {
     /// rounded to `f32`, so it does not depend on the cells or on the distance from the origin.
     #[inline]
     pub fn run(&self, level: Level, candidates: &mut Candidates, found: &mut Found) {
-        if self.radius < 0.0 {
-        } else if self.world.planar {
-            dispatch!(level, simd => self.search::<_, 2>(simd, candidates, found));
+        if self.world.planar {
+            dispatch!(level, simd => self.search::<_, 2>(simd, self.window::<2>(), candidates, found));
         } else {
-            dispatch!(level, simd => self.search::<_, 3>(simd, candidates, found));
+            dispatch!(level, simd => self.search::<_, 3>(simd, self.window::<3>(), candidates, found));
         }
+    }
+
+    /// Runs `nth(0)`, `nth(1)` and so on in one grid, and notes in `ends` the length of `found`
+    /// after each. It gives up once that is over `most`.
+    #[inline]
+    pub fn run_all(
+        level: Level,
+        nth: impl Fn(usize) -> Self,
+        (candidates, found): (&mut Candidates, &mut Found),
+        ends: &mut [u32],
+        most: usize,
+    ) {
+        let mut windows = std::mem::take(&mut candidates.windows);
+        windows.resize(ends.len(), Window::default());
+        macro_rules! in_axes {
+            ($axes:literal) => {
+                dispatch!(level, simd => {
+                    // Apart from the searches, these do not wait for one another.
+                    for (index, window) in windows.iter_mut().enumerate() {
+                        *window = nth(index).window::<$axes>();
+                    }
+                    for (index, (window, end)) in windows.iter().zip(ends).enumerate() {
+                        if found.len <= most {
+                            nth(index).search::<_, $axes>(simd, *window, candidates, found);
+                        }
+                        *end = found.len as u32;
+                    }
+                })
+            };
+        }
+        if nth(0).world.planar {
+            in_axes!(2)
+        } else {
+            in_axes!(3)
+        }
+        candidates.windows = windows;
+    }
+
+    #[inline(always)]
+    fn window<const AXES: usize>(&self) -> Window {
+        self.grid.window::<AXES>(self.centre, self.radius.into())
     }
 
     #[inline(always)]
     fn search<S: Simd, const AXES: usize>(
         &self,
         simd: S,
+        window: Window,
         candidates: &mut Candidates,
         found: &mut Found,
     ) {
         let reach = f64::from(self.radius);
-        let window = self.grid.window::<AXES>(self.centre, reach);
-        if candidates.window != Some(window) {
+        if reach < 0.0 {
+            return;
+        }
+        let is_same =
+            |known: &Window| (0..AXES).fold(true, |all, axis| all & (known[axis] == window[axis]));
+        if !candidates.window.as_ref().is_some_and(is_same) {
             (candidates.window, candidates.len) = (Some(window), 0);
             self.grid.runs(
                 &window,
@@ -175,7 +224,7 @@ impl Search<'_> {
     fn filter<S: Simd, const AXES: usize>(
         &self,
         simd: S,
-        candidates: &Candidates,
+        candidates: &mut Candidates,
         found: &mut Found,
         way: impl Fn(usize, f64) -> f64,
     ) {
@@ -186,29 +235,41 @@ impl Search<'_> {
         let coordinates: [_; AXES] = std::array::from_fn(|axis| {
             &candidates.coordinates[axis].as_chunks::<LANES>().0[..names.len()]
         });
+        // Measuring all before packing any keeps the loads from waiting for where a store will go.
+        let measured = &mut candidates.measured[..names.len()];
+        for (block, (names, measured)) in names.iter().zip(&mut *measured).enumerate() {
+            let mut squared = f32x8::splat(simd, 0.0);
+            for axis in 0..AXES {
+                let mut parts = [0.0; LANES];
+                for (part, coordinate) in parts.iter_mut().zip(&coordinates[axis][block]) {
+                    *part = way(axis, coordinate - centre[axis]) as f32;
+                }
+                let offset = f32x8::load_array(simd, parts);
+                squared = if axis == 0 { offset * offset } else { squared + offset * offset };
+                offset.bitcast::<u32x8<S>>().store_array(&mut measured[axis]);
+            }
+            let is_near =
+                squared.simd_le(limit) & u32x8::load_array_ref(simd, names).simd_ne(except);
+            is_near
+                .select(u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0))
+                .store_array(&mut measured[3]);
+        }
         // Equal lengths, so that one test of bounds serves all the columns.
         let room = found.len..found.len + padded;
         let found_names = &mut found.names[room.clone()];
         let mut found_offsets = found.offsets.each_mut().map(|column| &mut column[room.clone()]);
         let mut len = 0;
-        for (block, names) in names.iter().enumerate() {
+        for (names, measured) in names.iter().zip(&*measured) {
+            let is_near =
+                u32x8::load_array_ref(simd, &measured[3]).bitcast::<i32x8<S>>().simd_lt(0);
+            let names = u32x8::load_array_ref(simd, names).compress(is_near);
             let mut offsets = [f32x8::splat(simd, 0.0); AXES];
-            for (axis, offset) in offsets.iter_mut().enumerate() {
-                let mut parts = [0.0; LANES];
-                for (part, coordinate) in parts.iter_mut().zip(&coordinates[axis][block]) {
-                    *part = way(axis, coordinate - centre[axis]) as f32;
-                }
-                *offset = f32x8::load_array(simd, parts);
+            for (offset, lanes) in offsets.iter_mut().zip(measured) {
+                *offset = u32x8::load_array_ref(simd, lanes).compress(is_near).bitcast();
             }
-            let mut squared = offsets[0] * offsets[0];
-            for offset in &offsets[1..] {
-                squared += *offset * *offset;
-            }
-            let names = u32x8::load_array_ref(simd, names);
-            let is_near = squared.simd_le(limit) & names.simd_ne(except);
-            names.compress(is_near).store_slice(&mut found_names[len..len + LANES]);
+            names.store_slice(&mut found_names[len..len + LANES]);
             for (offset, column) in offsets.iter().zip(&mut found_offsets) {
-                offset.compress(is_near).store_slice(&mut column[len..len + LANES]);
+                offset.store_slice(&mut column[len..len + LANES]);
             }
             len += is_near.to_bitmask().count_ones() as usize;
         }

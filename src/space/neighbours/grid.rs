@@ -109,7 +109,8 @@ impl Grid {
     /// Visits the rows of a window's buckets in rising order, each once.
     #[inline(always)]
     pub(super) fn runs(&self, window: &Window, mut visit: impl FnMut(Range<usize>)) {
-        let [across, along, up] = [0, 1, 2].map(|axis| self.folded(axis, window[axis]));
+        let (across, along) = (self.folded(0, window[0]), self.folded(1, window[1]));
+        let up = self.folded(2, window[2]);
         for z in up[0].clone().chain(up[1].clone()) {
             for y in along[0].clone().chain(along[1].clone()) {
                 let line = (z * self.buckets[1] as usize + y) * self.buckets[0] as usize;
