@@ -2,11 +2,15 @@
 
 use crate::diagnostic::Error;
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 /// A fixed set of threads. Results come back in the order of the tasks, whichever thread ran them.
 pub struct Pool {
     /// A pool of one has no thread of its own: the caller does the work.
     threads: Option<rayon::ThreadPool>,
+    is_sharing: AtomicBool,
+    nanoseconds_shared: AtomicU64,
 }
 
 impl Pool {
@@ -16,7 +20,7 @@ impl Pool {
         }
         let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(16 << 20);
         match builder.thread_name(|index| format!("sillage-{index}")).build() {
-            Ok(pool) => Ok(Self { threads: Some(pool) }),
+            Ok(pool) => Ok(Self { threads: Some(pool), ..Self::serial() }),
             Err(cause) => Err(Error::input(
                 format!("cannot start {threads} threads: {cause}"),
                 "ask for fewer with --threads",
@@ -25,11 +29,16 @@ impl Pool {
     }
 
     pub fn serial() -> Self {
-        Self { threads: None }
+        Self { threads: None, is_sharing: false.into(), nanoseconds_shared: 0.into() }
     }
 
     pub fn size(&self) -> usize {
         self.threads.as_ref().map_or(1, rayon::ThreadPool::current_num_threads)
+    }
+
+    /// For how long so far there have been tasks for several threads.
+    pub fn time_shared(&self) -> Duration {
+        Duration::from_nanos(self.nanoseconds_shared.load(Relaxed))
     }
 
     /// Runs `work` on one of the pool's threads, from where sharing out tasks costs least.
@@ -57,7 +66,13 @@ impl Pool {
     fn run(&self, jobs: Vec<&mut (dyn FnMut() + Send)>) {
         match &self.threads {
             Some(pool) if jobs.len() > 1 => {
+                // Tasks that a task shares out are timed with it.
+                let start = (!self.is_sharing.swap(true, Relaxed)).then(Instant::now);
                 pool.install(|| jobs.into_par_iter().with_max_len(1).for_each(|job| job()));
+                if let Some(start) = start {
+                    self.nanoseconds_shared.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+                    self.is_sharing.store(false, Relaxed);
+                }
             }
             _ => jobs.into_iter().for_each(|job| job()),
         }

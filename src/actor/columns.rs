@@ -7,11 +7,13 @@ use super::minds::Thought;
 use super::plan::{Ask, Plan, Store, Take};
 use super::selection::{keep_others, scatter, those_with};
 use super::{Batch, Outcome, Workbench, own_key, site_key};
+use crate::diagnostic::Span;
 use crate::environment::Handle;
 use crate::lang::{Cell, Sensor};
 use crate::math::Stream;
 use crate::ports::{Call, Calls};
 use std::ops::Range;
+use std::time::Instant;
 
 /// A tile that takes more steps is likely to be stuck, which one actor shows sooner than all.
 const PATIENCE: usize = 2_000;
@@ -133,9 +135,12 @@ impl Run<'_, '_> {
                 Plan::new(automaton, state, earlier.iter().copied().chain(last).collect(), planar)
             }) {
                 Plan::Fault => return Err(Faulted),
-                Plan::Take(take) => self.take(take, selection)?,
-                Plan::Ask { ask, answers, then } => {
-                    let parts = self.ask(ask, &selection, then.len())?.into_iter().enumerate();
+                Plan::Take(take) => self.timed(take.span, |run| run.take(take, selection))?,
+                Plan::Ask { ask, span, answers, then } => {
+                    let parts = self
+                        .timed(*span, |run| run.ask(ask, &selection, then.len()))?
+                        .into_iter()
+                        .enumerate();
                     open.extend(
                         parts.filter(|(_, part)| !part.is_empty()).map(|(answer, part)| {
                             (&then[answer], &answers[..], Some(answer), part)
@@ -147,8 +152,16 @@ impl Run<'_, '_> {
         Ok(())
     }
 
+    fn timed<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (start, outcome) = (self.bench.times.is_some().then(Instant::now), work(self));
+        if let Some((times, start)) = self.bench.times.as_mut().zip(start) {
+            *times.entry(span).or_default() += start.elapsed();
+        }
+        outcome
+    }
+
     fn evaluate(&mut self, kernel: &Kernel, selection: &[u16]) -> Result<(), Faulted> {
-        let Workbench { reports, tile, registers } = &mut *self.bench;
+        let Workbench { reports, tile, registers, .. } = &mut *self.bench;
         Machine {
             view: self.batch.view,
             kind: self.batch.kind,
@@ -214,7 +227,7 @@ impl Run<'_, '_> {
         offered: &mut [u32],
     ) -> Result<(), Faulted> {
         self.evaluate(kernel, selection)?;
-        let Workbench { reports, tile, registers } = &mut *self.bench;
+        let Workbench { reports, tile, registers, .. } = &mut *self.bench;
         let calls = calls(self.batch, tile, selection, &kernel.outputs, registers);
         let (mut values, mut start) = ([[0; WIDTH]; 3], reports.mark() as u32);
         let ends = &mut offered[..selection.len()];
@@ -244,7 +257,7 @@ impl Run<'_, '_> {
 
     fn take(&mut self, take: &Take, selection: Selection) -> Result<(), Faulted> {
         self.evaluate(&take.kernel, &selection)?;
-        let Workbench { reports, tile, registers } = &mut *self.bench;
+        let Workbench { reports, tile, registers, .. } = &mut *self.bench;
         let (stored, asked) = take.kernel.outputs.split_at(take.stores.len());
         for (store, output) in take.stores.iter().zip(stored) {
             scatter(&registers[*output], &selection, tile.cell_mut(store.place));

@@ -18,12 +18,15 @@ pub use automaton::Automaton;
 pub use minds::Minds;
 pub use trace::{Obstacle, Turn};
 
+use crate::diagnostic::Span;
 use crate::environment::{Handle, Patches, Requests, View};
 use crate::lang::Draw;
 use crate::lang::eval::Fault;
 use crate::math::{Key, Stream};
 use crate::ports::Reports;
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::time::Duration;
 
 /// How processes are run. Results are the same for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,6 +65,8 @@ pub struct Workbench {
     reports: Reports,
     tile: kernel::Tile,
     registers: Vec<kernel::Lanes>,
+    /// The time of each question and step, if the run is being profiled.
+    pub times: Option<BTreeMap<Span, Duration>>,
 }
 
 impl Batch<'_> {

@@ -2,6 +2,7 @@
 
 use super::automaton::{Automaton, State};
 use super::kernel::{Compiler, Kernel};
+use crate::diagnostic::Span;
 use crate::lang::control::{Oracle, Question, Step};
 use crate::lang::eval::Fault;
 use crate::lang::{Actuator, Cell, Draw, Sensor};
@@ -12,6 +13,7 @@ pub enum Plan {
     /// The plan for each answer follows, once an actor has given it.
     Ask {
         ask: Ask,
+        span: Span,
         answers: Vec<usize>,
         then: Vec<OnceLock<Plan>>,
     },
@@ -35,6 +37,7 @@ pub struct Take {
     pub consumes: Option<Sensor>,
     pub moved: Vec<u8>,
     pub ticks: bool,
+    pub span: Span,
     pub next: u32,
 }
 
@@ -68,7 +71,15 @@ impl Plan {
                 .map(Self::Take),
             Err(question) => Ask::new(automaton, state, question, compiler).map(|ask| {
                 let ways = if let Question::Pick { ways, .. } = question { ways } else { 2 };
-                Self::Ask { ask, answers, then: (0..ways).map(|_| OnceLock::new()).collect() }
+                let (Question::Pick { node, .. }
+                | Question::Passes { node, .. }
+                | Question::Offered { node }) = question;
+                Self::Ask {
+                    ask,
+                    span: state.stand.span(node),
+                    answers,
+                    then: (0..ways).map(|_| OnceLock::new()).collect(),
+                }
             }),
         };
         plan.unwrap_or(Self::Fault)
@@ -125,6 +136,7 @@ impl Take {
             consumes: step.read.filter(|sensor| ports::is_consumed(*sensor)),
             moved: step.moved,
             ticks: step.ticks,
+            span: step.span,
             next: automaton.number(step.next)?,
         })
     }

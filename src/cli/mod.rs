@@ -4,6 +4,7 @@ mod drive;
 mod export;
 mod formal;
 mod output;
+mod profile;
 mod report;
 mod resume;
 mod run;

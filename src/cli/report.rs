@@ -1,7 +1,7 @@
 //! What is said when a run is over.
 
 use crate::diagnostic::Problem;
-use crate::runtime::{Simulation, Summary, Value};
+use crate::runtime::{Profile, Simulation, Summary, Value};
 use serde::Serialize;
 use std::fmt::Write;
 
@@ -14,6 +14,8 @@ pub struct Report {
     pub interrupted: bool,
     expectations_met: bool,
     pub folder: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<Profile>,
     #[serde(skip)]
     pub warnings: Vec<Problem>,
 }
@@ -31,6 +33,7 @@ impl Report {
             interrupted: simulation.ticks_left() > 0,
             expectations_met: unmet.is_empty(),
             folder,
+            profile: simulation.profile(),
         }
     }
 
@@ -83,6 +86,7 @@ impl Report {
         for (label, text) in rows {
             let _ = writeln!(words, "  {label:width$}  {text}");
         }
+        words.extend(self.profile.as_ref().map(super::profile::in_words));
         words
     }
 }

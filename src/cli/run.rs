@@ -23,6 +23,9 @@ pub struct Command {
     /// Print what the actor with this id does in each tick, and why
     #[arg(long, value_name = "ID")]
     trace: Option<u32>,
+    /// Show where the time goes, by phase of a tick and by line of each spec
+    #[arg(long)]
+    profile: bool,
 }
 
 /// The options of every command that begins a run folder.
@@ -78,7 +81,10 @@ impl Out {
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
         let (options, destination) = (self.settings.options(), self.out.destination());
-        let session = Session::begin(&self.scene, &options, &destination)?;
+        let mut session = Session::begin(&self.scene, &options, &destination)?;
+        if self.profile {
+            session.simulation.start_profile();
+        }
         session.simulation.model.warnings().iter().for_each(|problem| output.warning(problem));
         drive(session, Start::Anew(self.trace.map(Tracer::new)), output)
     }

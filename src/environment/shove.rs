@@ -9,9 +9,9 @@ use crate::space::Solids;
 use glam::DVec3;
 use std::collections::VecDeque;
 
-/// Offsets go up in these parts of a voxel, as far as the diagonal of one and a little more.
-const RUNGS_IN_A_VOXEL: u32 = 8;
-const RUNGS: u32 = 16;
+/// Offsets go up by eighths to two voxels, which clears any stage. In a crowd they go on by radii.
+const FINE_RUNGS: u32 = 16;
+const COARSE_RUNGS: u32 = 8;
 
 #[derive(Clone, Copy)]
 struct Body {
@@ -30,12 +30,18 @@ pub fn plan(view: View<'_>, solids: &Solids, mover: [&Solids; 2]) -> Option<Vec<
         !mover[1].is_clear(body.position, body.radius)
             || was_carried && !solids.is_standing(body.position, body.radius)
     };
-    let mut queue: VecDeque<_> =
-        (0..bodies.len()).filter(|it| is_disturbed(&bodies[*it])).collect();
+    let mut disturbed: Vec<_> = (0..bodies.len()).filter(|it| is_disturbed(&bodies[*it])).collect();
+    let widest = view.herds.iter().map(|herd| herd.widest).fold(0.0, f32::max);
+    let offsets = offsets(view, widest.into());
+    // The deepest in go first, so that they drive the others before them.
+    disturbed.sort_by_cached_key(|index| {
+        let frees = |offset: &DVec3| bodies[*index].shoved(view, solids, *offset).is_some();
+        std::cmp::Reverse(offsets.iter().position(frees))
+    });
+    let mut queue = VecDeque::from(disturbed);
     let mut is_queued = vec![false; bodies.len()];
     queue.iter().for_each(|index| is_queued[*index] = true);
 
-    let widest = view.herds.iter().map(|herd| herd.widest).fold(0.0, f32::max);
     let (mut standing, mut shoved) =
         (Placed::new(&view.world, widest), Placed::new(&view.world, widest));
     if queue.iter().any(|index| bodies[*index].radius > 0.0) {
@@ -43,7 +49,7 @@ pub fn plan(view: View<'_>, solids: &Solids, mover: [&Solids; 2]) -> Option<Vec<
             standing.add(body.position, index);
         }
     }
-    let (offsets, mut places) = (offsets(view), Vec::new());
+    let mut places = Vec::new();
     while let Some(index) = queue.pop_front() {
         let body = bodies[index];
         let overlaps = |here: DVec3, (there, other): &(DVec3, usize)| {
@@ -94,13 +100,13 @@ fn bodies(view: View<'_>) -> Vec<Body> {
 }
 
 /// From the shortest, and of one length those along an axis first.
-fn offsets(view: View<'_>) -> Vec<DVec3> {
+fn offsets(view: View<'_>, widest: f64) -> Vec<DVec3> {
     let around = (0..27).map(|index| glam::IVec3::new(index % 3, index / 3 % 3, index / 9) - 1);
     let mut ways: Vec<_> = around.filter(|way| !view.world.planar || way.z == 0).collect();
     ways.sort_by_key(|way| way.length_squared());
-    let rungs = (1..=RUNGS).flat_map(|rung| {
-        let length = view.world.voxel * f64::from(rung) / f64::from(RUNGS_IN_A_VOXEL);
-        ways[1..].iter().map(move |way| way.as_dvec3().normalize() * length)
-    });
+    let fine = (1..=FINE_RUNGS).map(|rung| view.world.voxel * f64::from(rung) / 8.0);
+    let coarse = (1..=COARSE_RUNGS).map(|rung| 2.0 * view.world.voxel + widest * f64::from(rung));
+    let rungs = (fine.chain(coarse.filter(|_| widest > 0.0)))
+        .flat_map(|length| ways[1..].iter().map(move |way| way.as_dvec3().normalize() * length));
     [DVec3::ZERO].into_iter().chain(rungs).collect()
 }

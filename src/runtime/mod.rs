@@ -3,6 +3,7 @@
 mod clock;
 mod inspect;
 mod options;
+mod profile;
 mod saving;
 mod simulation;
 #[cfg(test)]
@@ -12,5 +13,6 @@ mod trace;
 
 pub use inspect::{Actor, Summary, Value};
 pub use options::Options;
+pub use profile::Profile;
 pub use simulation::Simulation;
 pub use trace::{Quote, Trace};

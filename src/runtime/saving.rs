@@ -19,6 +19,7 @@ impl Simulation {
             outcomes: _,
             reordering: _,
             spare: _,
+            stopwatch: _,
             model,
             environment,
             automata,

@@ -39,6 +39,7 @@ pub struct Simulation {
     /// Batches that the compiled code left to the reference interpreter.
     pub(super) slow_batches: u64,
     pub(super) stepping: Duration,
+    pub(super) stopwatch: Option<super::profile::Stopwatch>,
     /// A tick that failed is half done, so nothing can follow it.
     pub(super) fault: Option<Error>,
     /// Working memory, kept from tick to tick.
@@ -101,6 +102,7 @@ impl Simulation {
             unborn: 0,
             slow_batches: 0,
             stepping: Duration::ZERO,
+            stopwatch: None,
             fault: None,
             benches: (0..pool.size()).map(|_| Workbench::default()).collect(),
             outcomes: Vec::new(),

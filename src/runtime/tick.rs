@@ -25,20 +25,32 @@ impl Simulation {
     pub(super) fn tick(&mut self, pool: &Pool) -> Result<(), Error> {
         self.actor_steps += self.environment.living() as u64;
         let mut outcomes = std::mem::take(&mut self.outcomes);
+        self.lap(None);
         self.act(&mut outcomes, pool)?;
+        self.lap(Some("actors"));
         let requests: Vec<_> = outcomes.iter().map(|outcome| &outcome.requests).collect();
         self.model.lagging_noses.settle(&mut self.environment, pool)?;
         crate::ports::settle_glances(&mut self.environment, &requests, pool)?;
+        self.lap(Some("memories"));
         self.environment.settle_bodies(&requests, pool)?;
+        self.lap(Some("contests and motion"));
         self.environment.exchange_scent(&self.model.scene, &requests)?;
+        self.lap(Some("scent"));
         self.unborn += self.model.give_birth(&mut self.environment, &requests, pool)?;
+        self.lap(Some("births"));
         self.environment.move_solids(&self.model.scene, pool)?;
+        self.lap(Some("moving solids"));
         self.take_census(pool);
+        self.lap(Some("sorting"));
         self.environment.deliver(&requests, &self.reordering, pool)?;
+        self.lap(Some("signals"));
         self.environment.step_air(&self.model.scene, pool)?;
+        self.lap(Some("scent"));
         self.environment.now += 1;
         self.outcomes = outcomes;
-        self.observe(pool)
+        self.observe(pool)?;
+        self.lap(Some("metrics and events"));
+        Ok(())
     }
 
     /// The rows of each batch. They depend on the scene alone, never on the number of workers.

@@ -1,7 +1,7 @@
 //! Wind carries a whole cloud along one axis, by at most a voxel.
 //!
-//! Each voxel's scent is taken to slope toward its neighbours, as steeply as makes no new peak or
-//! trough (van Leer's monotonised central slope), and what the wind sweeps across a face moves on.
+//! Each voxel's scent is taken to follow a parabola through its neighbours, as far as that makes no new
+//! peak or trough, and what the wind sweeps across a face moves on (Leonard's ULTIMATE QUICKEST).
 //! Only the giver works out what crosses, so nothing is made or lost.
 
 use super::cloud::{Cloud, NOWHERE};
@@ -128,15 +128,19 @@ impl Sweep<'_> {
             let (centre, open) = (f32x16::load_array_ref(simd, &own[z].0[row]), &site.open[strip]);
             let before = load(simd, &bench.neighbours[0], at);
             let after = load(simd, &bench.neighbours[1], at);
-            let rise =
-                half_rise(only(open[low], centre - before), only(open[high], after - centre));
+            let (low_rise, high_rise) =
+                (only(open[low], centre - before), only(open[high], after - centre));
             let (mut at_low, mut at_high) = (drift, drift);
             if let Some((winds, scale)) = varying {
                 at_low += f32x16::load_array_ref(simd, &winds[low][z].0[row]) * scale;
                 at_high += f32x16::load_array_ref(simd, &winds[high][z].0[row]) * scale;
             }
-            let back = only(open[low], swept(centre, before, zero - rise, zero - at_low));
-            let on = only(open[high], swept(centre, after, rise, at_high));
+            let back = only(
+                open[low],
+                swept(centre, before, [zero - high_rise, zero - low_rise], zero - at_low),
+            );
+            let on = only(open[high], swept(centre, after, [low_rise, high_rise], at_high))
+                .min(centre - back);
             back.store_slice(&mut bench.given[0][at..][..16]);
             on.store_slice(&mut bench.given[1][at..][..16]);
             (centre - back - on).max(zero).store_array(&mut next[z].0[row]);
@@ -222,24 +226,23 @@ fn load<S: Simd>(simd: S, values: &Padded, at: usize) -> f32x16<S> {
     f32x16::from_slice(simd, &values[at..][..16])
 }
 
-/// From a voxel's centre to its high face, given the rises across its two faces.
-#[inline(always)]
-fn half_rise<S: Simd>(behind: f32x16<S>, ahead: f32x16<S>) -> f32x16<S> {
-    let (central, zero) = ((behind + ahead) * 0.25, f32x16::splat(behind.simd, 0.0));
-    behind.min(ahead).min(central).max(zero) + behind.max(ahead).max(central).min(zero)
-}
-
-/// What a wind that crosses `drift` voxels takes out through a face. It is rounded down to the last
-/// digit of the two voxels' sum, so that both can hold it exactly.
+/// What a wind that crosses `drift` voxels takes out through a face, given the rises across the opposite
+/// face and that one. It is rounded down to the last digit
+/// of the two voxels' sum, so that both can hold it exactly.
 #[inline(always)]
 fn swept<S: Simd>(
     giver: f32x16<S>,
     taker: f32x16<S>,
-    rise: f32x16<S>,
+    [behind, ahead]: [f32x16<S>; 2],
     drift: f32x16<S>,
 ) -> f32x16<S> {
     let (zero, both) = (f32x16::splat(giver.simd, 0.0), giver + taker);
     let drift = drift.max(zero);
-    let amount = drift * (giver + (rise - rise * drift));
+    let rest = (zero + 1.0) - drift;
+    let curved = (ahead * (rest + 1.0) + behind * (drift + 1.0)) * (drift * rest * (1.0 / 6.0));
+    let (by_ahead, by_behind) = (ahead * drift, behind * rest);
+    let more = by_ahead.min(by_behind).min(curved).max(zero)
+        + by_ahead.max(by_behind).max(curved).min(zero);
+    let amount = drift * giver + more;
     (((amount + both) * 1f32.next_down()).max(both) - both).min(giver)
 }

@@ -102,8 +102,9 @@ impl Legs<'_> {
             let brink = || Contact { fraction: 0.0, normal: self.brink(from, across) };
             return self.cross(from, 0.0, across).ok_or_else(|| (from, brink()));
         };
-        let headroom = self.sweep(from.centre, DVec3::Z * self.step_height);
-        let raised = self.step_height * headroom.map_or(1.0, |ceiling| ceiling.fraction);
+        let lift = self.step_height + 0.5 * SLACK * self.solids.world.voxel;
+        let headroom = self.sweep(from.centre, DVec3::Z * lift);
+        let raised = lift * headroom.map_or(1.0, |ceiling| ceiling.fraction);
         if self.sweep(from.centre + DVec3::Z * raised, across).is_none()
             && let Some(above) = self.cross(from, raised, across)
         {

@@ -184,3 +184,15 @@ fn the_examples_beside_the_project_work_as_written() {
         assert!(simulation.actors().any(|actor| actor.velocity() != [0.0; 3]));
     }
 }
+
+#[test]
+fn a_profile_names_the_phases_and_the_lines_and_changes_nothing() {
+    let project = Project::new();
+    let [(_, plain), (status, profiled)] =
+        [&[][..], &["--profile"]].map(|it| project.json("run", it));
+    assert_eq!((status, &profiled["state_hash"]), (0, &plain["state_hash"]));
+    let (phases, line) = (&profiled["profile"]["phases"], &profiled["profile"]["lines"][0]);
+    assert_eq!((&phases[0]["name"], &line["line"]), (&"actors".into(), &5.into()));
+    assert!(plain.get("profile").is_none());
+    assert!(project.sillage("run", &["--profile"]).1.contains("ant.act:5  Ant = move!("));
+}

@@ -2,6 +2,13 @@ use super::*;
 use crate::scent::Puffs;
 use crate::scent::carry::carry;
 
+/// What crosses a face beyond what would if each voxel's scent were even.
+fn sharpening(behind: f64, ahead: f64, drift: f64) -> f64 {
+    let curved = drift * (1.0 - drift) * ((2.0 - drift) * ahead + (1.0 + drift) * behind) / 6.0;
+    let most = (drift * ahead.abs()).min((1.0 - drift) * behind.abs());
+    if behind * ahead > 0.0 { curved.abs().min(most).copysign(ahead) } else { 0.0 }
+}
+
 /// One sweep of every voxel, in the plainest way, in double precision.
 fn dense_sweep(air: &Air, axis: usize, seconds: f64) -> Vec<f64> {
     let (world, step, flow) = (air.world, IVec3::AXES[axis], air.wind.flow(1, 0.0));
@@ -16,12 +23,9 @@ fn dense_sweep(air: &Air, axis: usize, seconds: f64) -> Vec<f64> {
     let given = |voxel: IVec3, way: i32| {
         let (Some(own), Some(next)) = (held(voxel), held(voxel + step * way)) else { return 0.0 };
         let (behind, ahead) = (own - held(voxel - step * way).unwrap_or(own), next - own);
-        let steepest =
-            (2.0 * behind.abs()).min(2.0 * ahead.abs()).min((behind + ahead).abs() / 2.0);
-        let slope = if behind * ahead > 0.0 { steepest.copysign(ahead) } else { 0.0 };
         let face = (fit(voxel).as_dvec3() + 0.5 + 0.5 * (step * way).as_dvec3()) * world.voxel;
         let drift = (flow.at(&world, face)[axis] * f64::from(way) * seconds / world.voxel).max(0.0);
-        drift * (own + 0.5 * (1.0 - drift) * slope)
+        drift * own + sharpening(behind, ahead, drift)
     };
     let net = |voxel: IVec3, way: i32| given(voxel + step * way, -way) - given(voxel, way);
     air.voxels().map(|voxel| f64::from(air.at(voxel)) + net(voxel, -1) + net(voxel, 1)).collect()
@@ -64,7 +68,10 @@ fn a_puff_that_does_not_diffuse_keeps_its_peak_in_a_slanting_wind() {
     let [sloped, flat] =
         [1.0, 0.0].map(|slope| peak_on_a_line(0.4, slope) * peak_on_a_line(0.3, slope));
     let found = f64::from(air.at([80, -60, 0]));
-    assert!((found - sloped).abs() < 1e-4 && found > 3.5 * flat, "{found}, {sloped}, {flat}");
+    assert!(
+        (found - sloped).abs() < 1e-4 && found > 0.7 && flat < 0.2,
+        "{found}, {sloped}, {flat}"
+    );
 }
 
 /// What is left of the same puff's peak in one dimension. With no slope, it is the upwind scheme.
@@ -72,10 +79,7 @@ fn peak_on_a_line(drift: f64, slope: f64) -> f64 {
     let mut line: Vec<_> = (-20..130).map(|x| libm::exp(-f64::from(x * x) / 18.0)).collect();
     for _ in 0..200 {
         let given = |&[before, own, after]: &[f64; 3]| {
-            let rises = [own - before, after - own, (after - before) / 4.0];
-            let rise = rises.into_iter().fold(f64::MAX, f64::min).max(0.0)
-                + rises.into_iter().fold(f64::MIN, f64::max).min(0.0);
-            drift * (own + slope * rise * (1.0 - drift))
+            drift * own + slope * sharpening(own - before, after - own, drift)
         };
         for (index, amount) in (1..).zip(line.array_windows().map(given).collect::<Vec<_>>()) {
             (line[index], line[index + 1]) = (line[index] - amount, line[index + 1] + amount);

@@ -69,7 +69,7 @@ fn a_crowd_that_trades_scent_in_wind_keeps_the_books_and_reaches_one_hash() {
         .to_owned()
         + &kind("midge", "Trade", "count = 3000; speed = 2");
     let spec = "var got = 0.0\nTrade = absorbed(musk)?moles.set(got: got + moles).Act else Act\n\
-                Act = when (now >= 12) 0 else steer!(wander()).absorb!(musk, uniform(0, 0.05)).(emit!(musk, 0.3).tick.Trade + lay!(musk, 0.7).tick.Trade)";
+                Act = when (now >= 12) tick.0 else steer!(wander()).absorb!(musk, uniform(0, 0.05)).(emit!(musk, 0.3).tick.Trade + lay!(musk, 0.7).tick.Trade)";
     let hash = |options: Options| {
         let mut simulation = try_load(&scene, spec, &options).unwrap();
         simulation.advance(13).unwrap();

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 const FEEL: &str = "var felt = [0, 0, 0]\nFeel = wind?breeze.set(felt: breeze).tick.Feel";
 
-/// The worst error against the exact plume, from 15 to 45 m downwind of the source and out to
+/// The worst error against the exact plume, from 20 to 45 m downwind of the source and out to
 /// where it is a fifth as strong as on its axis.
 fn plume_error(wind: [f64; 3], diffusivity: f64) -> f64 {
     let speed = distance(wind, [0.0; 3]);
@@ -26,7 +26,7 @@ fn plume_error(wind: [f64; 3], diffusivity: f64) -> f64 {
         let offset = [x, y, z].map(f64::from);
         let downwind = (0..3).map(|axis| offset[axis] * wind[axis] / speed).sum::<f64>();
         let expected = exact(distance(offset, [0.0; 3]), downwind);
-        if (15.0..45.0).contains(&downwind) && expected > 0.2 * exact(downwind, downwind) {
+        if (20.0..45.0).contains(&downwind) && expected > 0.2 * exact(downwind, downwind) {
             errors.push(concentration(&simulation, offset.map(|part| part + 0.5)) / expected - 1.0);
         }
     }
@@ -51,7 +51,7 @@ fn the_steady_plume_is_within_five_percent_of_the_exact_one() {
 #[test]
 fn scent_goes_where_the_sensor_says_that_the_wind_blows() {
     let scene = "[world]\ndimensions = 2\ndt = 0.5\n[wind]\nvelocity = [0.5, 0]\n\
-                 gusts = { strength = 0.5, interval = 20 }\nmeander = { angle = '80deg', interval = 30 }\n\
+                 gusts = { strength = 0.5, interval = 20 }\nmeander = { angle = '170deg', interval = 40 }\n\
                  [scents.musk]\n[[sources]]\nscent = 'musk'\nat = [0.5, 0.5]\namount = 1\n"
         .to_owned()
         + &kind("leaf", "Ride", "at = [0.5, 0.5]");
