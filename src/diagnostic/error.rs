@@ -43,7 +43,7 @@ pub struct Location {
     pub line: usize,
     /// In characters, from 1.
     pub column: usize,
-    pub(super) text: String,
+    pub(crate) text: String,
     pub(super) marked: Range<usize>,
 }
 

@@ -40,7 +40,7 @@ impl<'a> Sheet<'a> {
         builder.delimiter(self.delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
         // Text in memory, with rows of any length, cannot fail to read.
         let records =
-            builder.from_reader(self.text[self.start..].as_bytes()).into_records().flatten();
+            builder.from_reader(&self.text.as_bytes()[self.start..]).into_records().flatten();
         records.filter(|cells| cells.iter().any(|cell| !cell.is_empty())).map(|cells| {
             let start = self.start + cells.position().map_or(0, |place| place.byte() as usize);
             Row { sheet: self, cells, start }
