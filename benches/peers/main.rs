@@ -12,6 +12,7 @@ use ours::{reduction_seconds, run, state_rate};
 use std::process::ExitCode;
 
 const TURNS: usize = 5;
+const BIRDS: &str = "scenes/bench/flocking.toml";
 
 /// Something to measure. It gives nothing if it is not to be had here.
 type Side<'a> = (&'a str, &'a dyn Fn() -> Option<f64>);
@@ -91,7 +92,7 @@ fn main() -> ExitCode {
 }
 
 fn flocking(bench: &mut Bench, peers: &Peers) {
-    let scene = peers.flocking_scene().unwrap_or("scenes/flocking.toml".into());
+    let scene = peers.flocking_scene().unwrap_or(BIRDS.into());
     let birds = |count: u32, ticks: u32, threads| {
         let side = 150.0 * (f64::from(count) / 400.0).sqrt();
         let changes = [
@@ -143,7 +144,7 @@ fn populations(bench: &mut Bench) {
             "run.ticks=200".into(),
             format!("actors.stone.count={stones}"),
         ];
-        Some(run("scenes/flocking.toml", 2, &changes).rate("ticks") * 1e6)
+        Some(run(BIRDS, 2, &changes).rate("ticks") * 1e6)
     };
     bench.compare(
         "idle actors beside 10,000 birds",

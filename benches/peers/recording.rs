@@ -16,7 +16,7 @@ fn rate(line: &str) -> Option<f64> {
 pub fn costs(bench: &mut Bench) {
     for (name, scene) in [
         ("wolves and sheep", "wolf-sheep.toml --ticks 20000"),
-        ("100,000 birds", "flocking.toml --ticks 100 --set params.birds=100000"),
+        ("100,000 birds", "bench/flocking.toml"),
         ("digiflies", "digiflies.toml"),
     ] {
         let line = format!("run scenes/{scene} --no-picture");
@@ -28,7 +28,7 @@ pub fn costs(bench: &mut Bench) {
         );
     }
     let sweep = |threads: u32| {
-        let line = "sweep scenes/vicsek.toml --ticks 500 --vary params.noise=1..4 --replicates 8";
+        let line = "sweep scenes/vicsek.toml --vary params.noise=1..4 --replicates 8";
         rate(&format!("{line} --threads {threads}"))
     };
     bench.compare(

@@ -35,8 +35,8 @@ fn the_climber_is_a_fair_control_for_it_finds_a_steady_source_in_still_air() {
         "sources.0.rate=5",
         "sources.0.puffs.duration=12",
         "actors.moth.count=0",
-        "run.warmup=150",
-        "run.ticks=150",
+        "run.warmup=600",
+        "run.ticks=300",
         "scents.pheromone.boundary=wall",
     ];
     let simulation = finished("moth", changes.into_iter().fold(Options::new(), Options::set));

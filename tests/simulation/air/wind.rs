@@ -175,13 +175,13 @@ fn a_whirl_carries_a_puff_round_and_back() {
     let cell =
         |at: usize| [31.5 - (at % 64) as f32, (at / 64) as f32 - 31.5].map(|it| it * turning);
     let file = singles("(64, 64, 2)", &(0..64 * 64).flat_map(cell).collect::<Vec<_>>());
-    let scene = "[world]\nsize = [64, 64]\n[scents.musk]\ndiffusivity = 0.05\n[[sources]]\nscent = 'musk'\nat = [48, 32]\namount = 1";
+    let scene = "[world]\nsize = [64, 64]\n[scents.musk]\ndiffusivity = 0.15\n[[sources]]\nscent = 'musk'\nat = [48, 32]\namount = 1";
     let mut simulation = with_field(&file, scene).unwrap();
     for (ticks, place) in
         [(100, [15.5, 31.5, 0.0]), (50, [32.5, 15.5, 0.0]), (50, [48.5, 32.5, 0.0])]
     {
         simulation.advance(ticks).unwrap();
-        let peak = 1.0 / (4.0 * PI * 0.05 * simulation.now() as f64);
+        let peak = 1.0 / (4.0 * PI * 0.15 * simulation.now() as f64);
         let found = concentration(&simulation, place) / peak;
         assert!((found - 1.0).abs() < 0.1 && ledger(&simulation).drift() < 1e-5, "{found}");
     }
