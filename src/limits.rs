@@ -95,6 +95,14 @@ pub const STORE_PLACES: i32 = 1 << 20;
 pub const REMEMBERED_PLACES: usize = 1 << 26;
 /// Cells of all lagging noses together.
 pub const LAGGING_CELLS: usize = 1 << 28;
+/// The most that a planner's `budget` may say: voxels that one search expands.
+pub const ROUTE_SEARCH: i32 = 1 << 22;
+/// Voxels that a route keeps clear on each side.
+pub const ROUTE_CLEARANCE_VOXELS: f64 = 16.0;
+/// Voxels from the origin to either end of a route, along an axis.
+pub const ROUTE_COORDINATE: f64 = (1 << 28) as f64;
+/// Points of all routes together.
+pub const ROUTE_POINTS: usize = 1 << 26;
 /// Voxels that an eye, a nose or `surface` reaches, or a body walks in a tick.
 pub const REACH_VOXELS: f64 = 100_000.0;
 /// Control states that the actors of one kind reach in a run.

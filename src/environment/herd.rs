@@ -2,7 +2,7 @@
 
 use super::column::{Column, Patches};
 use crate::lang::{Field, NOBODY, Type, Value};
-use crate::scene::Gait;
+use crate::scene::{Gait, Physique};
 use crate::space::neighbours::{Grid, Points};
 use glam::{DVec3, Vec3};
 use xxhash_rust::xxh3::Xxh3;
@@ -15,7 +15,12 @@ pub(super) const MASS: usize = 7;
 pub(super) const RADIUS: usize = 8;
 pub(super) const MAX_SPEED: usize = 9;
 pub(super) const MAX_TURN: usize = 10;
-pub(super) const VARS: usize = 11;
+/// From here to the vars, a column is zero unless the kind has a physique. This is a vector, in rad/s.
+pub(super) const SPIN: usize = 11;
+pub(super) const BANK: usize = 14;
+pub(super) const TAIL_BEAT: usize = 15;
+pub(super) const TAIL_PHASE: usize = 16;
+pub(super) const VARS: usize = 17;
 
 /// An actor as a value of the language: its kind and its row. Rows change from tick to tick, and
 /// every stored handle is rewritten when they do.
@@ -54,6 +59,9 @@ pub struct Breed {
     /// The signals that it reads.
     pub hears: Vec<u32>,
     pub gait: Gait,
+    /// Whether it plans routes.
+    pub plans: bool,
+    pub physique: Option<Physique>,
 }
 
 /// A body that is about to enter the world.
@@ -130,7 +138,7 @@ impl Herd {
     }
 
     #[inline]
-    fn vector(&self, first: usize, row: usize) -> Vec3 {
+    pub(super) fn vector(&self, first: usize, row: usize) -> Vec3 {
         Vec3::from_array([0, 1, 2].map(|axis| self.columns[first + axis].number(row)))
     }
 
@@ -148,6 +156,11 @@ impl Herd {
 
     pub fn radius(&self, row: usize) -> f32 {
         self.columns[RADIUS].number(row)
+    }
+
+    /// Its bank, its tail's beat and its tail's phase.
+    pub fn pose(&self, row: usize) -> [f32; 3] {
+        self.vector(BANK, row).to_array()
     }
 
     /// The place of a var's first lane among [`Self::var_columns`].
@@ -176,6 +189,9 @@ impl Herd {
             Field::Heading => (HEADING, Type::Vector),
             Field::Mass => (MASS, Type::Number),
             Field::Radius => (RADIUS, Type::Number),
+            Field::Bank => (BANK, Type::Number),
+            Field::TailBeat => (TAIL_BEAT, Type::Number),
+            Field::TailPhase => (TAIL_PHASE, Type::Number),
             Field::Var(field) => self
                 .var_of_field(field)
                 .map(|var| (VARS + self.var_lanes[var], self.breed.vars[var].0))?,
@@ -189,6 +205,7 @@ impl Herd {
         let pace = body.speed.min(body.max_speed);
         let numbers = (body.heading * pace).to_array().into_iter().chain(body.heading.to_array());
         let numbers = numbers.chain([pace, body.mass, body.radius, body.max_speed, body.max_turn]);
+        let numbers = numbers.chain([0.0; VARS - SPIN]);
         let lanes = numbers.map(|number| (number + 0.0).to_bits()).chain(body.vars.iter().copied());
         self.columns
             .iter_mut()
@@ -258,7 +275,8 @@ impl Herd {
             .iter()
             .flatten()
             .for_each(|coordinate| hasher.update(&coordinate.to_le_bytes()));
-        for column in &self.columns {
+        let used = if self.breed.physique.is_some() { VARS } else { SPIN };
+        for column in self.columns[..used].iter().chain(self.var_columns()) {
             (0..self.ids.len()).for_each(|row| hasher.update(&column.get(row).to_le_bytes()));
         }
     }

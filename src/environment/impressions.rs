@@ -1,6 +1,6 @@
 //! What actors' devices keep from tick to tick. An actor whose devices keep nothing has no entry.
 
-use super::{Herd, Memory};
+use super::{Herd, Itinerary, Memory};
 use crate::archive::Saver;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -19,11 +19,12 @@ pub struct Impressions {
     /// What each cell of a lagging nose held in the last tick.
     pub noses: BTreeMap<Organ, Vec<f32>>,
     pub memories: BTreeMap<Organ, Memory>,
+    pub routes: BTreeMap<Organ, Itinerary>,
 }
 
 impl Impressions {
     fn is_empty(&self) -> bool {
-        self.noses.is_empty() && self.memories.is_empty()
+        self.noses.is_empty() && self.memories.is_empty() && self.routes.is_empty()
     }
 
     /// Must come before the census, which removes them.
@@ -35,6 +36,7 @@ impl Impressions {
             for actor in herd.dying.iter().map(|row| herd.ids[*row as usize]) {
                 let own = Organ { actor, serial: 0 }..=Organ { actor, serial: u32::MAX };
                 self.noses.extract_if(own.clone(), |_, _| true).for_each(drop);
+                self.routes.extract_if(own.clone(), |_, _| true).for_each(drop);
                 self.memories.extract_if(own, |_, _| true).for_each(drop);
             }
         }
@@ -43,7 +45,8 @@ impl Impressions {
     pub(super) fn digest(&self, hasher: &mut Xxh3) {
         if !self.is_empty() {
             let mut saver = Saver::default();
-            saver.put(self);
+            saver.put(&(&self.noses, &self.memories));
+            self.routes.iter().for_each(|route| saver.put(&route));
             hasher.update(&saver.0);
         }
     }

@@ -5,12 +5,15 @@ mod air;
 mod census;
 mod column;
 mod contest;
+mod course;
 mod crowd;
+mod dynamics;
 mod exchange;
 mod happening;
 mod herd;
 mod impressions;
 mod invariants;
+mod itinerary;
 mod mail;
 mod memory;
 mod motion;
@@ -19,6 +22,7 @@ mod parcel;
 mod passage;
 mod requests;
 mod room;
+mod routes;
 mod saving;
 mod shove;
 mod sound;
@@ -31,6 +35,7 @@ pub use exchange::{Exchange, Manner};
 pub use happening::{Fate, Happening};
 pub use herd::{Body, Breed, Handle, Herd};
 pub use impressions::Organ;
+pub use itinerary::{Errand, Itinerary};
 pub use memory::{Content, Memory, Place, Retention};
 pub use parcel::{Parcel, ParcelKind};
 pub use requests::{Post, Recipients, Requests, Spawn, Wish};
@@ -42,7 +47,7 @@ use crate::diagnostic::Error;
 use crate::lang::Vocabulary;
 use crate::pool::Pool;
 use crate::scene::Scene;
-use crate::space::{Solids, World};
+use crate::space::{Path, Solids, World};
 use fearless_simd::Level;
 use std::sync::Arc;
 
@@ -53,6 +58,8 @@ pub struct Environment {
     pub movers: movers::Movers,
     /// For each material, the place of its solid in the scene.
     solid_of: Vec<u32>,
+    /// Each with its place among the vocabulary's targets.
+    pub paths: Vec<(u32, Path)>,
     pub air: air::Air,
     pub herds: Vec<Herd>,
     pub vocabulary: Arc<Vocabulary>,
@@ -89,6 +96,7 @@ impl Environment {
             solids,
             movers,
             solid_of: scene.materials.iter().map(|material| material.solid).collect(),
+            paths: scene.paths.clone(),
             herds: (0..)
                 .zip(breeds)
                 .map(|(kind, breed)| Herd::new(kind, breed, scene.world.axes()))

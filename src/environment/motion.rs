@@ -1,9 +1,10 @@
 //! From what a body asks for to where it goes: limits first, then solids.
 
 use super::column::Column;
-use super::herd::{Herd, MASS, MAX_SPEED, MAX_TURN, PACE, RADIUS, VELOCITY};
+use super::course::Course;
+use super::herd::{Herd, MASS, PACE, RADIUS, VELOCITY};
 use super::passage::slide;
-use super::requests::{Motion, Requests, Wish};
+use super::requests::{Motion, Requests};
 use super::{Environment, Handle};
 use crate::diagnostic::Error;
 use crate::pool::Pool;
@@ -11,11 +12,12 @@ use crate::scene::Gait;
 use crate::scent::Flow;
 use crate::space::{Solids, World, wrap};
 use glam::DVec3;
-use std::f64::consts::PI;
 
 /// One batch's rows of the columns that motion writes.
 struct Rows<'a> {
     requests: &'a Requests,
+    /// Empty if the kind's physique has answered them already.
+    motions: &'a [Motion],
     dying: &'a [u32],
     gait: Gait,
     /// The herd's columns from `MASS` on.
@@ -39,6 +41,9 @@ pub fn settle(
     requests: &[&Requests],
     pool: &Pool,
 ) -> Result<(), Error> {
+    if let Some(actor) = super::dynamics::settle(environment, requests, pool) {
+        return Err(runaway_fault(environment, actor));
+    }
     let Environment { world, solids, herds, vocabulary, air, seed, now, .. } = environment;
     let physics = Physics { world, solids, wind: air.flow(*seed, *now), dt: vocabulary.dt };
     let mut tasks = Vec::new();
@@ -56,17 +61,14 @@ pub fn settle(
     let advance = if world.planar { Rows::advance::<2> } else { Rows::advance::<3> };
     let alone = Pool::serial();
     let runaways = if is_small { &alone } else { pool }.map(tasks, |rows| advance(rows, &physics));
-    match runaways.into_iter().flatten().next() {
-        None => Ok(()),
-        Some(actor) => Err(Error::fault(
-            format!(
-                "{} at tick {}: its velocity grew too large to hold",
-                environment.view().describe(actor),
-                environment.now
-            ),
-            "give its kind a `max_speed`, or `push` it less",
-        )),
-    }
+    let runaway = runaways.into_iter().flatten().next();
+    runaway.map_or(Ok(()), |actor| Err(runaway_fault(environment, actor)))
+}
+
+fn runaway_fault(environment: &Environment, actor: Handle) -> Error {
+    let (who, now) = (environment.view().describe(actor), environment.now);
+    let message = format!("{who} at tick {now}: its velocity grew too large to hold");
+    Error::fault(message, "give its kind a `max_speed`, or `push` it less")
 }
 
 /// The batches come in order, and cover the living.
@@ -74,7 +76,7 @@ fn split<'a>(herd: &'a mut Herd, batches: &[&'a Requests], axes: usize) -> Vec<R
     fn front<'a, T>(column: &mut &'a mut [T], count: usize) -> &'a mut [T] {
         column.split_off_mut(..count).expect("a batch lies within its herd")
     }
-    let len = herd.ids.len();
+    let (len, is_plain) = (herd.ids.len(), herd.breed.physique.is_none());
     let (moving, traits) = herd.columns.split_at_mut(MASS);
     let (vectors, pace) = moving.split_at_mut(PACE);
     let (velocity, heading) = vectors.split_at_mut(3);
@@ -89,6 +91,7 @@ fn split<'a>(herd: &'a mut Herd, batches: &[&'a Requests], axes: usize) -> Vec<R
         let count = requests.rows.len();
         Rows {
             requests,
+            motions: if is_plain { &requests.motions } else { &[] },
             dying,
             gait,
             traits,
@@ -104,7 +107,8 @@ fn split<'a>(herd: &'a mut Herd, batches: &[&'a Requests], axes: usize) -> Vec<R
 impl Rows<'_> {
     /// Gives the first body whose velocity is no longer finite.
     fn advance<const AXES: usize>(self, physics: &Physics<'_>) -> Option<Handle> {
-        let Self { requests, dying, gait, traits, position, velocity, heading, pace } = self;
+        let Self { requests, motions, dying, gait, traits, position, velocity, heading, pace } =
+            self;
         let (mut positions, count) = (columns::<_, AXES>(position, pace.len()), pace.len());
         let (mut velocities, mut headings) =
             (columns::<_, AXES>(velocity, count), columns::<_, AXES>(heading, count));
@@ -130,8 +134,7 @@ impl Rows<'_> {
                 f64::from(f32::from_bits(values.get(row).copied().unwrap_or(common)))
             };
             let mut velocity = read(&velocities, index);
-            if let Some(motion) =
-                requests.motions.get(index).filter(|motion| **motion != Motion::default())
+            if let Some(motion) = motions.get(index).filter(|motion| **motion != Motion::default())
             {
                 let course = Course {
                     velocity,
@@ -176,56 +179,4 @@ fn columns<T, const AXES: usize>(columns: Vec<&mut [T]>, count: usize) -> [&mut 
 #[inline(always)]
 fn vector<const AXES: usize>(part: impl Fn(usize) -> f64) -> DVec3 {
     DVec3::new(part(0), part(1), if AXES == 3 { part(2) } else { 0.0 })
-}
-
-struct Course {
-    velocity: DVec3,
-    heading: DVec3,
-    pace: f64,
-}
-
-impl Course {
-    #[inline(always)]
-    fn obey<const AXES: usize>(self, motion: &Motion, dt: f64, own: impl Fn(usize) -> f64) -> Self {
-        let flat =
-            |vector: glam::Vec3| if AXES == 2 { vector.with_z(0.0) } else { vector }.as_dvec3();
-        let (mut facing, mut wanted) = match motion.wish {
-            Wish::CarryOn => (self.heading, self.velocity),
-            Wish::Move(velocity) => (self.heading, flat(velocity)),
-            Wish::Steer(direction) => {
-                let facing = flat(direction).normalize_or(self.heading);
-                (facing, facing * self.pace)
-            }
-        };
-        if motion.force != glam::Vec3::ZERO {
-            wanted += flat(motion.force) * (dt / own(MASS));
-        }
-        let speed = wanted.length();
-        if speed > 0.0 {
-            facing = wanted * (1.0 / speed);
-        }
-        let most = own(MAX_TURN) * dt;
-        let heading = if most < PI { turn(self.heading, facing, most, AXES == 2) } else { facing };
-        let pace = if speed > own(MAX_SPEED) { own(MAX_SPEED) } else { speed };
-        // Within its limits, a body gets the very velocity that it asked for.
-        Self {
-            velocity: if heading == facing && pace == speed { wanted } else { heading * pace },
-            heading,
-            pace,
-        }
-    }
-}
-
-/// The direction nearest `to` that is at most `most` radians from `from`.
-fn turn(from: DVec3, to: DVec3, most: f64, planar: bool) -> DVec3 {
-    let (from, (sin, cos)) = (from.normalize(), libm::sincos(most));
-    if from.dot(to) >= cos {
-        return to;
-    }
-    let side = to - from * from.dot(to);
-    let is_about_turn = side.length_squared() < 1e-18;
-    let left = DVec3::Z.cross(from).normalize_or(DVec3::X);
-    from * cos
-        + if is_about_turn { left } else { side.normalize() }
-            * DVec3::new(sin, sin, if planar { 0.0 } else { sin })
 }

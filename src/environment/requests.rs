@@ -75,6 +75,7 @@ pub struct Requests {
     pub posts: Vec<Post>,
     /// The arguments of the last `remember` into each memory.
     pub glances: std::collections::BTreeMap<super::Organ, (Handle, Vec<u32>)>,
+    pub errands: std::collections::BTreeMap<super::Organ, super::Errand>,
     pub exchanges: Vec<Exchange>,
 }
 
@@ -89,6 +90,7 @@ impl Requests {
         self.spawns.clear();
         self.posts.clear();
         self.glances.clear();
+        self.errands.clear();
         self.exchanges.clear();
     }
 

@@ -11,6 +11,7 @@ impl Environment {
             world: _,
             solids: _,
             solid_of: _,
+            paths: _,
             vocabulary: _,
             level: _,
             census: _,

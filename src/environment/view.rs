@@ -1,7 +1,7 @@
 //! The world as actors may see it: one instant, read-only.
 
 use super::herd::{Handle, Herd};
-use super::{Environment, Memory, Organ};
+use super::{Environment, Itinerary, Memory, Organ};
 use crate::lang::operation::Failure;
 use crate::lang::{Field, Type, Value};
 use crate::limits;
@@ -191,6 +191,10 @@ impl<'a> View<'a> {
 
     pub fn memory(self, organ: Organ) -> Option<&'a Memory> {
         self.0.impressions.memories.get(&organ)
+    }
+
+    pub fn itinerary(self, organ: Organ) -> Option<&'a Itinerary> {
+        self.0.impressions.routes.get(&organ)
     }
 
     /// What this actor won in the last tick.

@@ -36,6 +36,9 @@ pub enum Field {
     Heading,
     Mass,
     Radius,
+    Bank,
+    TailBeat,
+    TailPhase,
     /// The one field that can be read of `nobody`.
     Alive,
     /// From the actor that asks.

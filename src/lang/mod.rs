@@ -19,11 +19,11 @@ mod tests;
 mod types;
 mod vocabulary;
 
-pub use check::{Instance, Setting, check_formula, check_spec};
+pub use check::{Instance, Setting, check_field, check_formula, check_spec};
 pub use expr::{Binder, Cell, Draw, Expr, Field, Form, Reduction};
 pub use operation::Op;
 pub use program::{Action, Actuator, Address, Channel, Program, Sensor, Term, TermId, Var};
 pub use signature::{Parameter, Role, Signature, Takes};
 pub use spec::Spec;
 pub use types::{Member, NOBODY, Record, RecordType, Type, Value};
-pub use vocabulary::{Target, Vocabulary};
+pub use vocabulary::{ScalarField, Target, Vocabulary};

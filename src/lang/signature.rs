@@ -44,6 +44,8 @@ pub enum Takes {
     Integer(i32, i32),
     /// A kind or a tag, but not the name of a solid.
     Actors,
+    /// The name of one of the scene's paths.
+    Path,
     /// A declared device. The port is given the device's own arguments in its place.
     Device(&'static str),
     /// Any number of `var: value`. The port is given each var's field index, then its value.
@@ -56,7 +58,7 @@ impl Takes {
             Self::Value(ty) => ty,
             Self::Positive | Self::Amount | Self::Share | Self::Angle => Type::Number,
             Self::Integer(..) => Type::Integer,
-            Self::Actors => Type::Kind,
+            Self::Actors | Self::Path => Type::Kind,
             Self::Device(_) | Self::Vars => Type::Unknown,
         }
     }

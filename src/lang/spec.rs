@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 const PRELUDE: &str = include_str!("../../specs/std/prelude.act");
 
 /// The standard library: what `use NAME` can name.
-pub const LIBRARY: [(&str, &str); 2] = [
+pub const LIBRARY: [(&str, &str); 4] = [
+    ("elastic", include_str!("../../specs/std/elastic.act")),
     ("flocking", include_str!("../../specs/std/flocking.act")),
+    ("steering", include_str!("../../specs/std/steering.act")),
     ("timing", include_str!("../../specs/std/timing.act")),
 ];
 

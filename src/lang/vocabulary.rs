@@ -1,5 +1,6 @@
 //! The names that the specs and expressions of one scene share.
 
+use super::syntax::Expression;
 use super::types::{Member, NOBODY, Record, Type, Value};
 use glam::DVec3;
 
@@ -27,6 +28,21 @@ pub struct SharedVar {
     pub given_number: bool,
 }
 
+/// One of a scene's `[fields]`.
+#[derive(Clone, Debug)]
+pub struct ScalarField {
+    pub name: String,
+    /// Nothing if it was wrong, and has been reported.
+    pub formula: Option<Expression>,
+}
+
+/// Checking a spec never changes a formula.
+impl PartialEq for ScalarField {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Vocabulary {
     /// There is no scene, so a name where a kind, a scent or another's var belongs is taken on trust.
@@ -38,8 +54,11 @@ pub struct Vocabulary {
     /// Zero if the world has no bounds.
     pub extent: DVec3,
     pub wraps: bool,
-    /// The kinds in order, then tags and the names of solids.
+    /// The kinds in order, then tags and the names of paths and solids.
     pub targets: Vec<Target>,
+    /// The targets that are paths.
+    pub paths: Vec<u32>,
+    pub scalar_fields: Vec<ScalarField>,
     pub scents: Vec<String>,
     /// The scene's `[params]`.
     pub settings: Vec<(String, Type, Value)>,

@@ -211,6 +211,7 @@ impl Model {
     ) -> Result<(), Diagnostic> {
         let now = environment.now;
         environment.vocabulary = self.vocabulary.clone();
+        environment.paths = self.scene.paths.clone();
         environment.air.wind = self.scene.wind.clone();
         for (herd, breed) in environment.herds.iter_mut().zip(self.breeds()) {
             herd.breed = breed;

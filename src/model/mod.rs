@@ -98,6 +98,8 @@ impl Model {
                         if let Sensor::Signal(signal) = sensor { Some(signal) } else { None }
                     })
                     .collect(),
+                plans: program.actions().any(|(action, _)| ports::plans(action)),
+                physique: kind.physique,
             };
         let mut breeds: Vec<_> = self.programs.iter().zip(&self.scene.kinds).map(breed).collect();
         for (sensor, arguments) in self.programs.iter().flat_map(|program| sensors(program)) {

@@ -146,6 +146,7 @@ impl Host for Newborn<'_> {
             Field::Heading => Value::Vector(body.heading.as_dvec3()),
             Field::Mass => Value::Number(body.mass.into()),
             Field::Radius => Value::Number(body.radius.into()),
+            Field::Bank | Field::TailBeat | Field::TailPhase => Value::Number(0.0),
             Field::Offset | Field::Var(_) | Field::Lane(_) => return Err(unknown()),
         }))
     }

@@ -10,7 +10,9 @@ mod memory;
 mod motion;
 mod near;
 mod nose;
+mod path;
 mod reports;
+mod route;
 mod signal;
 mod smell;
 mod touch;
@@ -22,7 +24,7 @@ pub use reports::Reports;
 
 use crate::environment::{Handle, Requests, View};
 use crate::lang::operation::Failure;
-use crate::lang::{Actuator, Role, Sensor, Signature};
+use crate::lang::{Action, Actuator, Role, Sensor, Signature};
 use glam::Vec3;
 
 static PORTS: &[&Port] = &[
@@ -51,6 +53,11 @@ static PORTS: &[&Port] = &[
     &air::LAY,
     &air::ABSORB,
     &air::ABSORBED,
+    &path::PATH,
+    &route::PLANNER,
+    &route::PLAN,
+    &route::ROUTE,
+    &route::NO_ROUTE,
 ];
 
 struct Port {
@@ -205,6 +212,10 @@ pub fn is_consumed(sensor: Sensor) -> bool {
 /// Whether it is so slow that a few actors are worth a task of their own.
 pub fn casts_rays(sensor: Sensor) -> bool {
     matches!(sensor, Sensor::Port(port) if matches!(PORTS[port].work, Work::Sense { casts_rays: true, .. }))
+}
+
+pub fn plans(action: &Action) -> bool {
+    matches!(action, Action::Act { actuator: Actuator::Port(port), .. } if std::ptr::eq(PORTS[*port], &route::PLAN))
 }
 
 /// What it asks of the neighbour search, from which the cells get their size.

@@ -86,10 +86,11 @@ pub struct Bodies {
     /// Each with the place of its var in each kind that has it.
     vars: Vec<(Part, Vec<Option<usize>>)>,
     has_shape: bool,
+    has_pose: bool,
 }
 
 impl Bodies {
-    /// `has_shape` adds the heading and the radius.
+    /// `has_shape` adds the heading and the radius, and the bank and the tail if a kind has a physique.
     pub fn new(
         model: &Model,
         subset: Subset,
@@ -114,7 +115,9 @@ impl Bodies {
                 }
             }
         }
-        Self { subset, vars, has_shape }
+        let mut kinds = model.scene.kinds.iter().zip(&subset.kinds);
+        let has_pose = has_shape && kinds.any(|(kind, is_in)| *is_in && kind.physique.is_some());
+        Self { subset, vars, has_shape, has_pose }
     }
 
     pub fn add_headings(&self, headings: &mut Vec<Heading>) {
@@ -125,6 +128,8 @@ impl Bodies {
         headings.extend(
             ["vx", "vy", "vz"].iter().chain(shape).map(|name| Heading::always(name, Sort::Single)),
         );
+        let pose = ["bank", "tail_beat", "tail_phase"].into_iter().filter(|_| self.has_pose);
+        headings.extend(pose.map(|name| Heading::always(name, Sort::Single)));
         headings.push(Heading::always("state", Sort::Text));
         self.vars
             .iter()
@@ -151,6 +156,9 @@ impl Bodies {
                 cells.extend(
                     herd.heading(row).extend(herd.radius(row)).to_array().map(Cell::Single),
                 );
+            }
+            if self.has_pose {
+                cells.extend(herd.pose(row).map(Cell::Single));
             }
             cells.push(Cell::Text(&states[kind][simulation.state_number(actor)]));
             cells.extend(self.vars.iter().map(|(part, places)| {

@@ -40,6 +40,8 @@ impl Simulation {
         self.lap(Some("births"));
         self.environment.move_solids(&self.model.scene, pool)?;
         self.lap(Some("moving solids"));
+        self.environment.settle_routes(&self.model.scene, &requests, pool)?;
+        self.lap(Some("routes"));
         self.take_census(pool);
         self.lap(Some("sorting"));
         self.environment.deliver(&requests, &self.reordering, pool)?;

@@ -1,5 +1,6 @@
 //! `[actors]`: each kind's spec, body and starting place.
 
+use super::physique::{self, Physique};
 use super::quantity::{Quantity, Rule};
 use super::reader::{Entry, Reader, Table};
 use crate::diagnostic::Span;
@@ -48,6 +49,7 @@ pub struct Kind {
     pub max_speed: Option<Quantity>,
     pub max_turn: Option<Quantity>,
     pub gait: Gait,
+    pub physique: Option<Physique>,
     pub colour: [u8; 3],
     /// How many of its actors leave a trail in the picture.
     pub trails: usize,
@@ -98,7 +100,7 @@ impl Reader<'_> {
     }
 
     fn kind(&mut self, name: &Name, entry: Entry<'_>, index: usize) -> Kind {
-        let table = self.table(Some(entry), KEYS);
+        let table = self.table(Some(entry), &[KEYS, &physique::KEYS].concat());
         let instance = Instance {
             process: self.text(table.get("process")),
             params: self.overrides(table.get("params")),
@@ -126,6 +128,7 @@ impl Reader<'_> {
             max_speed: self.quantity(table.get("max_speed"), Rule::NotNegative),
             max_turn: self.quantity(table.get("max_turn"), Rule::NotNegative),
             gait: self.gait(&table),
+            physique: self.physique(&table),
             colour: self.colour_or_next(&table, index),
             trails: self.count(table.get("trails"), limits::TRAILS).unwrap_or(3) as usize,
         }

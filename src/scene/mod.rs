@@ -3,8 +3,10 @@
 mod air;
 mod document;
 mod kinds;
+mod landscape;
 pub mod mesh;
 mod npy;
+mod physique;
 mod quantity;
 mod reader;
 mod recording;
@@ -18,6 +20,7 @@ mod world;
 pub use air::{Emitter, Probe, Scent, Source};
 pub use document::{Change, Document};
 pub use kinds::{Gait, Kind, Place, Region};
+pub use physique::{Medium, Physique};
 pub use quantity::Quantity;
 pub use recording::{Recording, Topic, Wanted};
 pub use script::{Event, Formula, Trigger};
@@ -30,13 +33,13 @@ use crate::diagnostic::{Diagnostic, Error, FileId, Sources, Span};
 use crate::lang::{Spec, Vocabulary, syntax::Name};
 use crate::pool::Pool;
 use crate::scent::Wind;
-use crate::space::{Cause, Node, Refusal, Solids, World};
+use crate::space::{Cause, Node, Path, Refusal, Solids, World};
 use reader::Reader;
 use std::{path::PathBuf, sync::Arc};
 
-const SECTIONS: [&str; 14] = [
+const SECTIONS: [&str; 16] = [
     "params", "world", "run", "scents", "sources", "probes", "solids", "groups", "actors",
-    "metrics", "events", "expect", "record", "wind",
+    "metrics", "events", "expect", "record", "wind", "fields", "paths",
 ];
 
 pub struct Scene {
@@ -63,6 +66,8 @@ pub struct Scene {
     pub data_files: Vec<PathBuf>,
     library: mesh::Library,
     pub materials: Vec<Material>,
+    /// Each with its place among the vocabulary's targets.
+    pub paths: Vec<(u32, Path)>,
     pub kinds: Vec<Kind>,
     pub metrics: Vec<(Name, Formula)>,
     pub events: Vec<Event>,
@@ -117,6 +122,8 @@ impl Scene {
         if !reader.errors.is_empty() {
             return Err(sources.error(reader.errors));
         }
+        reader.fields(&top);
+        let paths = reader.paths(&top);
         let wind = reader.wind(&top, &sources, &mut wind_file);
         let (scents, emitters, probes) =
             (reader.scents(&top, &wind, dt), reader.sources(&top), reader.probes(&top));
@@ -153,6 +160,7 @@ impl Scene {
             wind_file,
             library,
             materials,
+            paths,
             kinds,
             metrics,
             events,

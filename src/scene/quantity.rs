@@ -37,7 +37,6 @@ pub enum Rule {
 pub struct Quantity {
     expr: Arc<Expr>,
     rule: Rule,
-    /// Its value, if it does not draw.
     fixed: Option<Value>,
 }
 
@@ -54,6 +53,11 @@ impl Host for Dice {
 }
 
 impl Quantity {
+    /// Its value, if it does not draw.
+    pub fn fixed(&self) -> Option<Value> {
+        self.fixed
+    }
+
     pub fn draw(&self, key: Key, vocabulary: &Vocabulary) -> Result<Value, Diagnostic> {
         if let Some(value) = self.fixed {
             return Ok(value);

@@ -28,8 +28,8 @@ pub const PRIMITIVES: [(&str, Op, usize); 14] = [
     ("log", Op::Math(Math::Log), 1),
 ];
 
-/// The functions of one argument that are not operations on its value.
-pub const SPECIAL_FORMS: [&str; 2] = ["alive", "ever"];
+/// The functions that are not operations on the values of their arguments.
+pub const SPECIAL_FORMS: [&str; 3] = ["alive", "ever", "field"];
 
 impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, name: &Name, arguments: &[Argument], span: Span) -> Arc<Expr> {
@@ -55,6 +55,12 @@ impl<'a> Checker<'a> {
                 format!("`{text}` does not run over a group"),
                 hint,
             );
+        }
+        if let ("field", None) = (text, function) {
+            return match arguments.try_into() {
+                Ok(both) => self.scalar_field(both, span),
+                Err(_) => self.wrong_count(name, 2, arguments.len()),
+            };
         }
         let values: Vec<_> =
             arguments.iter().map(|argument| self.expression(&argument.value)).collect();

@@ -9,7 +9,7 @@ use crate::lang::types::{Record, Type};
 use std::sync::Arc;
 
 /// What an actor can read of any body. Of its own, each is a word.
-pub const BODY_FIELDS: [(&str, Field, Type); 7] = [
+pub const BODY_FIELDS: [(&str, Field, Type); 10] = [
     ("id", Field::Id, Type::Integer),
     ("kind", Field::Kind, Type::Kind),
     ("position", Field::Position, Type::Vector),
@@ -17,6 +17,9 @@ pub const BODY_FIELDS: [(&str, Field, Type); 7] = [
     ("heading", Field::Heading, Type::Vector),
     ("mass", Field::Mass, Type::Number),
     ("radius", Field::Radius, Type::Number),
+    ("bank", Field::Bank, Type::Number),
+    ("tail_beat", Field::TailBeat, Type::Number),
+    ("tail_phase", Field::TailPhase, Type::Number),
 ];
 
 /// What an actor can read of another, as seen from itself.

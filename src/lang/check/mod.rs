@@ -15,6 +15,9 @@ mod names;
 mod port;
 mod process;
 mod recursion;
+mod scalar_field;
+
+pub use scalar_field::check_field;
 
 #[cfg(test)]
 pub use {

@@ -166,7 +166,7 @@ impl<'a> Checker<'a> {
         self.module.is_none().then(|| self.constant(*value, *ty, span))
     }
 
-    fn word(&mut self, name: &str, span: Span) -> Option<Arc<Expr>> {
+    pub(super) fn word(&mut self, name: &str, span: Span) -> Option<Arc<Expr>> {
         let (in_rule, has_clock) = (self.setting == Setting::Rule, self.setting != Setting::Scene);
         let world = &*self.vocabulary;
         let (value, ty) = match name {

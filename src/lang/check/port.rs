@@ -89,7 +89,25 @@ impl Checker<'_> {
         if let Takes::Device(device) = parameter.takes {
             return self.device_arguments(device, given);
         }
+        let errors = self.errors.len();
         let value = self.expecting(given, parameter.takes.ty());
+        if parameter.takes == Takes::Path && !self.vocabulary.open {
+            let words = &*self.vocabulary;
+            let is_wrong = match value.constant() {
+                Some(Value::Index(target)) => !words.paths.contains(&target),
+                _ => self.errors.len() > errors,
+            };
+            if is_wrong {
+                let names = words.paths.iter().map(|path| &*words.targets[*path as usize].name);
+                let names: Vec<_> = names.collect();
+                let hint = match &names[..] {
+                    [] => "add one to the scene, as `[paths.NAME]`".into(),
+                    names => format!("the scene has `{}`", names.join("`, `")),
+                };
+                self.errors.truncate(errors);
+                return vec![self.error(given.span, "this is not the name of a path", hint)];
+            }
+        }
         vec![match (parameter.takes, value.constant()) {
             (Takes::Angle, Some(Value::Number(angle)))
                 if angle > 1.0001 * std::f64::consts::TAU =>
@@ -110,8 +128,14 @@ impl Checker<'_> {
             (Takes::Actors, Some(Value::Index(target)))
                 if !self.vocabulary.open && self.vocabulary.kinds_of(target).is_empty() =>
             {
-                let hint = "only `touch`, `blocked` and `surface` know solids by name; make it a kind of actor";
-                self.error(given.span, "this names a solid, not a kind", hint)
+                let (message, hint) = match self.vocabulary.paths.contains(&target) {
+                    true => ("this names a path, not a kind", "read it with `path`"),
+                    false => (
+                        "this names a solid, not a kind",
+                        "only `touch`, `blocked` and `surface` know solids by name; make it a kind of actor",
+                    ),
+                };
+                self.error(given.span, message, hint)
             }
             _ => value,
         }]

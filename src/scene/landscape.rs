@@ -1,0 +1,54 @@
+//! `[fields]` and `[paths]`: what a scene lays over its world for specs to read.
+
+use super::quantity::Rule;
+use super::reader::{Entry, Reader, Table};
+use crate::lang::{ScalarField, check_field};
+use crate::space::Path;
+
+impl Reader<'_> {
+    /// A field may read those above it.
+    pub fn fields(&mut self, top: &Table<'_>) {
+        for (name, entry) in self.named(top.get("fields")) {
+            self.identifier(name);
+            let formula = self.expression(entry.item).filter(|formula| {
+                let errors = check_field(formula, self.prelude, &self.vocabulary);
+                let is_sound = errors.is_empty();
+                self.errors.extend(errors);
+                is_sound
+            });
+            self.vocabulary.scalar_fields.push(ScalarField { name: name.text.clone(), formula });
+        }
+    }
+
+    /// Each with its place among the vocabulary's targets.
+    pub fn paths(&mut self, top: &Table<'_>) -> Vec<(u32, Path)> {
+        let mut paths = Vec::new();
+        for (name, entry) in self.named(top.get("paths")) {
+            self.identifier(name);
+            if !self.vocabulary.target_named(&name.text).kinds.is_empty() {
+                let message = format!("`{}` is a kind or a tag already", name.text);
+                self.error::<()>(name.span, message, "give the path another name");
+            }
+            let target = self.vocabulary.target(&name.text).expect("it was just named");
+            self.vocabulary.paths.push(target);
+            paths.extend(self.polyline(entry).map(|path| (target, path)));
+        }
+        paths
+    }
+
+    fn polyline(&mut self, entry: Entry<'_>) -> Option<Path> {
+        let table = self.table(Some(entry), &["points", "closed"]);
+        let is_closed = self.flag(table.get("closed")).unwrap_or(false);
+        let listed = self.required(&table, "points")?;
+        let points = (self.list(Some(listed)).into_iter())
+            .map(|point| self.vector(Some(point), Rule::Position(self.world)))
+            .collect::<Option<Vec<_>>>()?;
+        Path::through(&points, is_closed, &self.world).or_else(|| {
+            self.error(
+                listed.span(),
+                "this path has no length",
+                "give two or more different points",
+            )
+        })
+    }
+}

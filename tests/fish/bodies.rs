@@ -1,0 +1,162 @@
+//! Inertia, banking, flight and swimming, against what mechanics says.
+
+use crate::support::*;
+use crate::*;
+use glam::Vec3;
+use std::f64::consts::{PI, TAU};
+
+const DT: f64 = 0.02;
+const G: f64 = 9.81;
+const WINGS: &str = "mass = 2; flight = { lift = 0.5, drag = 0.02, thrust = 8 }";
+
+fn scene(body: &str) -> String {
+    format!("[world]\ndt = {DT}\n")
+        + &kind("one", "A", &format!("at = [0, 0, 0]; heading = [1, 0, 0]; {body}"))
+        + "[metrics]\nroll = 'sum(o.bank for o in one)'\nbeat = 'sum(o.tail_beat for o in one)'\n\
+           phase = 'sum(o.tail_phase for o in one)'"
+}
+
+fn lone(ticks: u64, body: &str, spec: &str) -> Simulation {
+    after(ticks, &scene(body), spec)
+}
+
+#[test]
+fn every_request_obeys_all_four_limits_and_reaches_each() {
+    let body =
+        "mass = 3; max_speed = 2; max_acceleration = 4; max_turn = 2; max_turn_acceleration = 5";
+    for request in ["move!(5 * aim)", "steer!(aim)", "push!(900 * aim)"] {
+        let spec = format!(
+            "var aim = [0, 0, 0]\nA = when (now % 70 == 0) set(aim: random_direction()).B else B\n\
+             B = {request}.tick.A"
+        );
+        let states = series(lone(0, &format!("speed = 2; {body}"), &spec), 1500, |now| {
+            (velocity(now), Vec3::from(first(now).heading()).as_dvec3())
+        });
+        let spins: Vec<_> = states.windows(2).map(|two| two[0].1.cross(two[1].1) / DT).collect();
+        let most = |values: &mut dyn Iterator<Item = f64>| values.fold(0.0, f64::max);
+        assert_close(most(&mut states.iter().map(|state| state.0.length())), 2.0, 1e-5);
+        let mut changes = states.windows(2).map(|two| two[0].0.distance(two[1].0) / DT);
+        assert!(most(&mut changes) <= 4.001, "{request}");
+        assert_close(most(&mut spins.iter().map(|spin| spin.length())), 2.0, 1e-3);
+        assert_close(
+            most(&mut spins.windows(2).map(|two| two[0].distance(two[1]) / DT)),
+            5.0,
+            0.01,
+        );
+    }
+    assert_close(velocity(&lone(10, body, "A = move!([9, 0, 0]).tick.A")).x, 4.0 * 10.0 * DT, 1e-5);
+}
+
+#[test]
+fn a_turn_eases_off_and_does_not_overshoot() {
+    let simulation =
+        lone(0, "speed = 1; max_turn_acceleration = 2", "A = steer!([0, 1, 0]).tick.A");
+    let angles = series(simulation, 120, |now| velocity(now).y.atan2(velocity(now).x));
+    assert!(angles.iter().all(|angle| *angle < PI / 2.0 + 1e-5));
+    let ticks = angles.iter().position(|angle| *angle > PI / 2.0 - 1e-5).unwrap();
+    assert_close(ticks as f64 * DT, 2.0 * (PI / 2.0 / 2.0).sqrt(), 0.02);
+}
+
+#[test]
+fn a_body_banks_into_a_turn_by_the_angle_that_balances_it() {
+    let bank = |ticks, body: &str, rate: f64| {
+        let spec = format!("A = steer!(rotate(heading, {rate} * dt)).tick.A");
+        metric(&lone(ticks, &format!("speed = 5; {body}"), &spec), "roll")
+    };
+    assert_close(bank(9, "max_bank = 1", 1.0), -(5.0 / G).atan(), 1e-3);
+    assert_close(bank(9, "max_bank = 1", -1.0), (5.0 / G).atan(), 1e-3);
+    assert_close(bank(9, "max_bank = 0.2", -1.0), 0.2, 1e-6);
+    assert_close(bank(9, "max_bank = 1; max_roll = 0.5", -1.0), 0.5 * 9.0 * DT, 1e-5);
+    assert_eq!((bank(9, "max_bank = 1", 0.0), bank(9, "", 1.0)), (0.0, 0.0));
+}
+
+#[test]
+fn a_flyer_holds_its_height_only_above_the_speed_of_stall() {
+    let stall = (2.0 * G / 0.5).sqrt();
+    let height = |speed: f64| {
+        let spec = format!("A = move!([{speed}, 0, 0]).tick.A");
+        place(&lone(200, &format!("{WINGS}; speed = {speed}"), &spec)).z
+    };
+    assert!(height(1.01 * stall).abs() < 1e-3 && height(0.9 * stall) < -1.0);
+}
+
+#[test]
+fn thrust_and_drag_set_a_top_speed_and_without_thrust_a_flyer_glides_down() {
+    let flat_out = lone(3000, &format!("{WINGS}; speed = 10"), "A = move!([99, 0, 0]).tick.A");
+    assert_close(velocity(&flat_out).x, (8.0f64 / 0.02).sqrt(), 1e-3);
+    let glide = velocity(&lone(9000, &format!("{WINGS}; speed = 10"), "A = 0"));
+    assert_close(glide.x / -glide.z, 0.5 / 0.02, 0.02);
+    let dropped = lone(50, "flight = { lift = 0 }", "A = 0");
+    assert_close(velocity(&dropped).z, -G * 50.0 * DT, 1e-5);
+}
+
+#[test]
+fn a_flyer_turns_no_tighter_than_its_bank_allows() {
+    let body = format!("{WINGS}; speed = 12; max_bank = '45deg'");
+    let circle = series(lone(0, &body, "A = steer!(-heading).tick.A"), 400, |now| {
+        (place(now), metric(now, "roll"))
+    });
+    let diameter = circle.iter().map(|(at, _)| at.y).fold(0.0, f64::max);
+    assert_close(diameter / 2.0, 12.0 * 12.0 / G, 0.01);
+    assert_close(circle[400].1, -PI / 4.0, 0.01);
+    assert!(circle[400].0.z.abs() < 0.01);
+}
+
+#[test]
+fn a_swimmer_sinks_or_rises_at_the_speed_where_drag_balances_its_weight() {
+    let body = |buoyancy| {
+        format!("mass = 3; swimming = {{ buoyancy = {buoyancy}, drag = 6, thrust = 24 }}")
+    };
+    let drift = |buoyancy| velocity(&lone(900, &body(buoyancy), "A = 0")).z;
+    let terminal = (0.1 * 3.0 * G / 6.0).sqrt();
+    assert_close(drift(0.9), -terminal, 1e-4);
+    assert_close(drift(1.1), terminal, 1e-4);
+    assert_eq!(drift(1.0), 0.0);
+    let swims = |spec| velocity(&lone(900, &body(0.9), spec));
+    assert_near(swims("A = move!([1, 0, 0]).tick.A").into(), [1.0, 0.0, 0.0]);
+    assert_close(swims("A = move!([99, 0, 0]).tick.A").length(), 2.0, 0.01);
+    assert_close(velocity(&lone(900, &body(1.0), "A = push!([6, 0, 0]).tick.A")).x, 1.0, 1e-4);
+}
+
+#[test]
+fn the_tail_beats_by_grays_equation() {
+    for (keys, first, second) in [("", TAU, 2.0 * TAU), (", gray = [19.74, 39.48]", 19.74, 39.48)] {
+        for speed in [0.0, 0.3, 0.9] {
+            let body =
+                format!("speed = {speed}; swimming = {{ wavelength = 2, amplitude = 0.3{keys} }}");
+            let (simulation, squared) = (lone(7, &body, "A = 0"), 0.15 * 0.15);
+            let beat = speed / (first * squared / (1.0 + second * squared)) / 2.0;
+            assert_close(metric(&simulation, "beat"), beat, 1e-5);
+            assert_close(metric(&simulation, "phase"), (TAU * beat * 7.0 * DT) % TAU, 1e-4);
+        }
+    }
+}
+
+#[test]
+fn a_current_carries_a_swimmer_without_drag_or_a_beat_of_its_tail() {
+    let scene = scene("drift = 1; swimming = { drag = 5 }") + "\n[wind]\nvelocity = [0, 2, 0]";
+    let simulation = after(50, &scene, "A = 0");
+    assert_near(first(&simulation).position(), [0.0, 2.0, 0.0]);
+    assert_eq!(metric(&simulation, "beat"), 0.0);
+}
+
+#[test]
+fn a_wrong_physique_is_refused() {
+    for (body, words) in [
+        ("flight = { drag = 1 }", "`lift` is missing"),
+        ("flight = { lift = 1 }; swimming = {}", "do not go together"),
+        ("swimming = { lift = 1 }", "unknown key `lift`"),
+        ("swimming = { gray = [1] }", "two constants"),
+        ("max_bank = 60", "no body banks this far"),
+        ("max_roll = 1", "`max_bank` is missing"),
+        ("max_acceleration = -1", "negative"),
+        ("max_acceleration = 'uniform(1, 2)'", "cannot be drawn"),
+    ] {
+        assert_refused(&scene(body), "A = 0", words);
+    }
+    let plane = |body| "[world]\ndimensions = 2\n".to_owned() + &kind("one", "A", body);
+    assert_refused(&plane("flight = { lift = 1 }"), "A = 0", "no height to fly in");
+    assert_refused(&plane("swimming = { buoyancy = 2 }"), "A = 0", "rises or sinks");
+    let mut runaway = lone(0, "mass = 1e-30; swimming = {}", "A = push!([1e30, 0, 0]).tick.A");
+    assert!(runaway.step().unwrap_err().to_string().contains("too large to hold"));
+}
