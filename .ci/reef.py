@@ -36,10 +36,12 @@ def run(seed: int) -> tuple[bool, bool]:
     ]
     command = [sys.argv[1], "run", str(SCENE), f"--ticks={TICKS}", f"--seed={seed}", "--threads=1"]
     command += ["--json", "--no-picture", *(f"--set={change}" for change in changes)]
-    with tempfile.TemporaryDirectory() as folder:
-        with subprocess.Popen([*command, "--out", folder], stdout=subprocess.PIPE) as process:
-            peaks = peaks_of(process)
-            output = process.communicate()[0]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen([*command, "--out", folder], stdout=subprocess.PIPE) as process,
+    ):
+        peaks = peaks_of(process)
+        output = process.communicate()[0]
     if process.returncode != 0:
         sys.exit(f"seed {seed} ended with status {process.returncode}: {output.decode()}")
     report = json.loads(output)
