@@ -111,6 +111,28 @@ pub const CONTROL_STATES: usize = 100_000;
 pub const PLACEMENT_TRIES: u64 = 2_000;
 /// Actors of one kind that leave a trail in a run's picture.
 pub const TRAILS: u64 = 10_000;
+/// Bytes of saved states that a replay keeps to go back to. Past it, they are thinned out.
+pub const REPLAY_BYTES: usize = 128 << 20;
+/// Actors in one frame of the viewer. Past it, one id in so many is shown, and the page says so.
+pub const SHOWN_ACTORS: usize = 250_000;
+/// Rectangles on the surface of the solids, in the viewer or in an export.
+pub const FACETS: usize = 4 << 20;
+/// Connections that the viewer serves at once.
+pub const CONNECTIONS: usize = 64;
+/// Bytes in a request to the viewer.
+pub const REQUEST_BYTES: usize = 64 << 10;
+/// Pixels along a side of a rendered picture.
+pub const PICTURE_SIDE: u32 = 8192;
+/// Frames in a film or an export.
+pub const FRAMES: u64 = 100_000;
+/// Actors times frames in a `.usda` or a `.glb`.
+pub const EXPORTED_POSES: usize = 10_000_000;
+/// Actors in a `.glb`, where each is a node.
+pub const EXPORTED_NODES: usize = 200_000;
+/// Voxels in the box of a `.vti` or a `.npy`.
+pub const EXPORTED_VOXELS: usize = 1 << 27;
+/// Bytes in an exported page.
+pub const PAGE_BYTES: usize = 256 << 20;
 /// Metrics in a chain, each of which reads the next.
 pub const METRIC_CHAIN: usize = 32;
 /// Seeds in one test of a scene.

@@ -31,6 +31,19 @@ pub enum Obstacle {
     DoesNothing,
 }
 
+impl Obstacle {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::GuardIsFalse => "the guard is false",
+            Self::NotOffered => "not offered",
+            Self::FilterRefuses => "the value does not pass its `if`",
+            Self::NoPartner => "no partner is ready",
+            Self::Preempted => "a component to the left moves first, with another partner",
+            Self::DoesNothing => "it has no action",
+        }
+    }
+}
+
 impl Batch<'_> {
     /// The steps that an actor of this batch is about to take, and the fault that ends them if one
     /// does. Nothing is changed.

@@ -1,24 +1,49 @@
 //! The command `export`.
 
+use super::footage::{Footage, Ticks, frame_rate, in_words};
 use super::output::{Output, Status};
 use crate::diagnostic::Error;
 use crate::record::export_csv;
+use crate::show::export::{Format, Placement, Request};
 use serde_json::json;
 use std::path::PathBuf;
 
-/// Write a recorded table as one CSV file
+/// Write a run as a web page, for Blender or ParaView, or as an array or a table
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  sillage export runs/flocking-1 -o birds.csv
+#[command(after_help = "Formats:
+  .html   the viewer with the run in it, as one file
+  .usda   solids, and actors as a point instancer
+  .glb    solids, and actors as animated nodes
+  .pvd    actors and voxels over time, for ParaView
+  .vti    scents and solids at one tick, for ParaView
+  .npy    one scent at one tick, for NumPy
+  .csv    a recorded table
+
+Examples:
+  sillage export runs/digiflies-1 -o digiflies.html
+  sillage export runs/flocking-1 -o birds.glb --to 240 --fps 24
   sillage export runs/wolf-sheep-1 --table metrics -o numbers.csv")]
 pub struct Command {
-    /// The folder of a run
-    #[arg(value_name = "DIR")]
-    folder: PathBuf,
-    /// The file to write
-    #[arg(short, long, value_name = "FILE.csv")]
+    #[command(flatten)]
+    footage: Footage,
+    /// The file to write; its extension says what
+    #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// trajectories, events, metrics, probes, ledgers or scents [default: the first that the run has]
+    #[command(flatten)]
+    ticks: Ticks,
+    /// Only the actors whose id is a multiple of this
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    one_in: Option<u32>,
+    /// Frames a second of a .usda or a .glb [default: as fast as the run's own clock]
+    #[arg(long, value_name = "N", value_parser = frame_rate)]
+    fps: Option<f64>,
+    /// The axis that is up in a .usda [default: z]
+    #[arg(long, value_name = "AXIS", value_parser = ["y", "z"])]
+    up: Option<String>,
+    /// The scent of a .npy [default: the first]
+    #[arg(long, value_name = "NAME")]
+    scent: Option<String>,
+    /// The table of a .csv: trajectories, events, metrics, probes, ledgers or scents [default: the first that the run has]
     #[arg(long, value_name = "NAME")]
     table: Option<String>,
 }
@@ -26,15 +51,63 @@ pub struct Command {
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
         let file = self.output.display().to_string();
-        if !self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
+        let extension =
+            self.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let format = Format::of_extension(&extension);
+        if format.is_none() && extension != "csv" {
             return Err(Error::input(
                 format!("cannot tell what to write to {file}"),
-                "end its name with .csv",
+                "end its name with .csv, .html, .usda, .glb, .pvd, .vti or .npy; for pictures, see `sillage render`",
             ));
         }
-        let (table, rows) = export_csv(&self.folder, self.table.as_deref(), &self.output)?;
-        let data = json!({ "table": table, "rows": rows, "file": file });
-        output.result(&data, &format!("Wrote {rows} rows of {table} to {file}."));
+        self.refuse_idle_options(&extension)?;
+        let Some(format) = format else {
+            let (table, rows) =
+                export_csv(&self.footage.path, self.table.as_deref(), &self.output)?;
+            let data = json!({ "table": table, "rows": rows, "file": file });
+            output.result(&data, &format!("Wrote {rows} rows of {table} to {file}."));
+            return Ok(Status::Done);
+        };
+        let request = Request {
+            selection: self.ticks.selection(matches!(format, Format::Vti | Format::Npy))?,
+            one_in: self.one_in.unwrap_or(1),
+            fps: self.fps,
+            is_y_up: self.up.as_deref() == Some("y"),
+            scent: self.scent,
+        };
+        let written = format.write(&mut self.footage.open(output)?, &request, &self.output)?;
+        let mut words = format!("Wrote {} to {file}.", in_words(&written));
+        if let Some(Placement { origin, voxel }) = written.grid {
+            words +=
+                &format!(" Its first voxel starts at {origin:?}, and each is {voxel} m across.");
+        }
+        let mut data = json!(written);
+        data["file"] = file.into();
+        output.result(&data, &words);
         Ok(Status::Done)
+    }
+
+    /// An option that would do nothing is a mistake to point out.
+    fn refuse_idle_options(&self, extension: &str) -> Result<(), Error> {
+        let settings = &self.footage.settings;
+        let changes_run =
+            settings.ticks.or(settings.seed).is_some() || !settings.changes.is_empty();
+        let all_but_csv = ".html, .usda, .glb, .pvd, .vti, .npy";
+        let uses = [
+            ("--table", self.table.is_some(), ".csv"),
+            ("--scent", self.scent.is_some(), ".npy"),
+            ("--up", self.up.is_some(), ".usda"),
+            ("--fps", self.fps.is_some(), ".usda, .glb"),
+            ("--one-in", self.one_in.is_some(), ".html, .usda, .glb, .pvd"),
+            ("a choice of ticks", self.ticks.is_given(), all_but_csv),
+            ("a change to the scene", changes_run, all_but_csv),
+        ];
+        match uses.iter().find(|(_, is_given, formats)| *is_given && !formats.contains(extension)) {
+            Some((option, _, formats)) => Err(Error::input(
+                format!("{option} does nothing to a .{extension}"),
+                format!("leave it out; it is for {formats}"),
+            )),
+            None => Ok(()),
+        }
     }
 }

@@ -2,15 +2,19 @@
 
 mod drive;
 mod export;
+mod footage;
 mod formal;
+mod new;
 mod output;
 mod profile;
+mod render;
 mod report;
 mod resume;
 mod run;
 mod sweep;
 mod test;
 mod trace;
+mod view;
 mod voxelize;
 
 use crate::diagnostic::ErrorKind;
@@ -31,10 +35,13 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    New(new::Command),
+    View(view::Command),
     Run(run::Command),
     Resume(resume::Resume),
     Fork(resume::Fork),
     Sweep(sweep::Command),
+    Render(render::Command),
     Export(export::Command),
     Test(test::Command),
     Voxelize(voxelize::Command),
@@ -47,10 +54,13 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let output = Output::new(arguments.json);
     let outcome = match arguments.command {
+        Command::New(command) => command.execute(&output),
+        Command::View(command) => command.execute(&output),
         Command::Run(command) => command.execute(&output),
         Command::Resume(command) => command.execute(&output),
         Command::Fork(command) => command.execute(&output),
         Command::Sweep(command) => command.execute(&output),
+        Command::Render(command) => command.execute(&output),
         Command::Export(command) => command.execute(&output),
         Command::Test(command) => command.execute(&output),
         Command::Voxelize(command) => command.execute(&output),

@@ -42,8 +42,8 @@ impl Tracer {
 fn in_words(now: u64, trace: &Trace) -> String {
     let mut lines = vec![format!("tick {now}: {} in {}", trace.actor, trace.state)];
     let stopped = |verb: &'static str| {
-        move |(quote, obstacle): &(Quote, _)| {
-            format!("  {verb} {}: {}", cite(quote), reason(*obstacle))
+        move |(quote, obstacle): &(Quote, Obstacle)| {
+            format!("  {verb} {}: {}", cite(quote), obstacle.reason())
         }
     };
     for step in trace.steps.iter().take(TRACED_STEPS) {
@@ -67,15 +67,4 @@ fn in_words(now: u64, trace: &Trace) -> String {
 
 fn cite(quote: &Quote) -> String {
     format!("{} (line {})", quote.text, quote.line)
-}
-
-fn reason(obstacle: Obstacle) -> &'static str {
-    match obstacle {
-        Obstacle::GuardIsFalse => "the guard is false",
-        Obstacle::NotOffered => "not offered",
-        Obstacle::FilterRefuses => "the value does not pass its `if`",
-        Obstacle::NoPartner => "no partner is ready",
-        Obstacle::Preempted => "a component to the left moves first, with another partner",
-        Obstacle::DoesNothing => "it has no action",
-    }
 }

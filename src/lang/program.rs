@@ -2,7 +2,7 @@
 
 use super::assertion::Assertion;
 use super::expr::{Expr, Local};
-use super::types::Type;
+use super::types::{Type, Value};
 use crate::diagnostic::Span;
 use std::sync::Arc;
 
@@ -27,6 +27,8 @@ pub struct Program {
     /// The definition that an actor starts as.
     pub start: usize,
     pub vars: Vec<Var>,
+    /// The params that are the same for every actor.
+    pub params: Vec<(String, Value)>,
     pub locals: Vec<(String, Type)>,
     pub channels: Vec<String>,
     pub assertions: Vec<Assertion>,

@@ -49,7 +49,7 @@ impl Model {
     }
 
     /// The same model with some of the scene's values changed. No file is read again.
-    fn changed(&self, changes: &[Change]) -> Result<Self, Error> {
+    pub fn changed(&self, changes: &[Change]) -> Result<Self, Error> {
         let changed = Self::check(self.scene.changed(changes)?, self.specs.clone())?;
         Ok(Self { forks: self.forks.clone(), rosters: self.rosters.clone(), ..changed })
     }

@@ -5,6 +5,7 @@
 mod air;
 mod eye;
 mod glance;
+mod image;
 mod life;
 mod memory;
 mod motion;
@@ -19,6 +20,7 @@ mod touch;
 mod vision;
 
 pub use glance::settle_glances;
+pub use image::{Image, Obstruction, eye_arguments};
 pub use nose::LaggingNoses;
 pub use reports::Reports;
 

@@ -8,6 +8,7 @@ mod folder;
 mod inputs;
 mod manifest;
 mod recorder;
+mod replay;
 mod schedule;
 mod series;
 mod session;
@@ -18,7 +19,9 @@ mod tests;
 mod topics;
 mod trial;
 
+pub use disk::{make_folder, replace as replace_file};
 pub use export::export_csv;
+pub use replay::{Detour, Replay};
 pub use session::{Destination, Fork, Onlooker, Session};
 #[cfg(feature = "mpi")]
 pub use sweep::ranks::Ranks;

@@ -11,6 +11,7 @@ use super::schedule::schedule;
 use super::series::Progress;
 use crate::archive::Restorer;
 use crate::diagnostic::{Error, Problem};
+use crate::model::Model;
 use crate::runtime::{Options, Simulation};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -249,7 +250,7 @@ impl Keeper {
     }
 }
 
-fn read_run(folder: &Path) -> Result<(Manifest, Run), Error> {
+pub(super) fn read_run(folder: &Path) -> Result<(Manifest, Run), Error> {
     let manifest = Manifest::read(folder)?;
     match manifest.work.clone() {
         Work::Run(run) => Ok((manifest, run)),
@@ -267,12 +268,11 @@ fn set_total(overrides: &mut Vec<String>, ticks: Option<u64>) {
     }
 }
 
-fn load(
+pub(super) fn model_of(
     folder: &Path,
     manifest: &Manifest,
-    checkpoint: Option<Checkpoint>,
     means: &Options,
-) -> Result<Stored, Error> {
+) -> Result<Model, Error> {
     let options = manifest.overrides.iter().fold(means.clone(), Options::set);
     let (sources, file) = manifest.inputs.open(folder)?;
     let model = options.model(sources, file)?;
@@ -280,16 +280,26 @@ fn load(
         let message = format!("{} was begun with another standard library", folder.display());
         return Err(Error::input(message, format!("use Sillage {}", manifest.sillage)));
     }
+    Ok(model)
+}
+
+fn load(
+    folder: &Path,
+    manifest: &Manifest,
+    checkpoint: Option<Checkpoint>,
+    means: &Options,
+) -> Result<Stored, Error> {
+    let model = model_of(folder, manifest, means)?;
     let Some(checkpoint) = checkpoint else {
         return Ok(Stored {
-            simulation: Simulation::start(model, &options)?,
+            simulation: Simulation::start(model, means)?,
             tables: None,
             keepsake: Vec::new(),
         });
     };
     let mut restorer = Restorer(checkpoint.body());
     let (tables, keepsake) = restorer.take()?;
-    let simulation = Simulation::restore(model, &options, &mut restorer)?;
+    let simulation = Simulation::restore(model, means, &mut restorer)?;
     let (now, total) = (simulation.now(), simulation.model.scene.run.ticks);
     if total < now {
         let message = format!("the checkpoint is at tick {now}, beyond a total of {total}");

@@ -190,7 +190,7 @@ impl Simulation {
         }
     }
 
-    fn publish(&self, value: lang::Value, ty: Type) -> Value {
+    pub(crate) fn publish(&self, value: lang::Value, ty: Type) -> Value {
         let view = self.environment.view();
         match value {
             lang::Value::Number(number) => Value::Number(number),

@@ -5,6 +5,7 @@ mod inspect;
 mod options;
 mod profile;
 mod saving;
+mod senses;
 mod simulation;
 #[cfg(test)]
 mod tests;
@@ -14,5 +15,6 @@ mod trace;
 pub use inspect::{Actor, Summary, Value};
 pub use options::Options;
 pub use profile::Profile;
+pub use senses::Sensation;
 pub use simulation::Simulation;
 pub use trace::{Quote, Trace};

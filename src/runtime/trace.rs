@@ -32,6 +32,7 @@ pub struct TracedStep {
 pub struct Quote {
     pub text: String,
     pub line: usize,
+    pub span: Span,
 }
 
 impl Simulation {
@@ -42,6 +43,7 @@ impl Simulation {
         let quote = |span: Span| Quote {
             text: on_one_line(sources.excerpt(span)),
             line: sources.locate(span).line,
+            span,
         };
         let quoted = |obstacles: Vec<(Span, _)>| {
             obstacles.into_iter().map(|(span, why)| (quote(span), why)).collect()
@@ -71,7 +73,7 @@ impl Simulation {
         })
     }
 
-    fn living_actor(&self, id: u32) -> Option<Handle> {
+    pub(crate) fn living_actor(&self, id: u32) -> Option<Handle> {
         self.environment.herds.iter().find_map(|herd| {
             let row = herd.ids[..herd.living()].iter().position(|own| *own == id)?;
             Some(Handle::new(herd.kind, row))

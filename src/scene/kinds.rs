@@ -30,6 +30,8 @@ const KEYS: &[&str] = &[
     "drift",
     "colour",
     "trails",
+    "shape",
+    "length",
 ];
 
 /// Each quantity is drawn for each actor, and has a default if it is left out.
@@ -53,6 +55,7 @@ pub struct Kind {
     pub colour: [u8; 3],
     /// How many of its actors leave a trail in the picture.
     pub trails: usize,
+    pub look: super::Look,
 }
 
 /// How the bodies of a kind get about.
@@ -131,6 +134,7 @@ impl Reader<'_> {
             physique: self.physique(&table),
             colour: self.colour_or_next(&table, index),
             trails: self.count(table.get("trails"), limits::TRAILS).unwrap_or(3) as usize,
+            look: self.look(&table),
         }
     }
 

@@ -4,6 +4,7 @@ mod air;
 mod document;
 mod kinds;
 mod landscape;
+mod looks;
 pub mod mesh;
 mod npy;
 mod physique;
@@ -12,6 +13,7 @@ mod reader;
 mod recording;
 mod script;
 mod sheet;
+mod shipped;
 mod solids;
 mod track;
 mod wind;
@@ -21,10 +23,12 @@ pub use air::{Emitter, Probe, Scent, Source};
 pub use document::{Change, Document};
 pub use kinds::{Gait, Kind, Place, Region};
 pub use physique::{Medium, Physique};
+pub use looks::{Followed, Look, Shape, Viewpoint};
 pub use quantity::Quantity;
 pub use recording::{Recording, Topic, Wanted};
 pub use script::{Event, Formula, Trigger};
 pub use sheet::{Row, Sheet};
+pub use shipped::Example;
 pub use solids::Material;
 pub use track::Track;
 pub use world::Run;
@@ -37,9 +41,9 @@ use crate::space::{Cause, Node, Path, Refusal, Solids, World};
 use reader::Reader;
 use std::{path::PathBuf, sync::Arc};
 
-const SECTIONS: [&str; 16] = [
+const SECTIONS: [&str; 17] = [
     "params", "world", "run", "scents", "sources", "probes", "solids", "groups", "actors",
-    "metrics", "events", "expect", "record", "wind", "fields", "paths",
+    "metrics", "events", "expect", "record", "wind", "fields", "paths", "cameras",
 ];
 
 pub struct Scene {
@@ -69,6 +73,7 @@ pub struct Scene {
     /// Each with its place among the vocabulary's targets.
     pub paths: Vec<(u32, Path)>,
     pub kinds: Vec<Kind>,
+    pub cameras: Vec<Viewpoint>,
     pub metrics: Vec<(Name, Formula)>,
     pub events: Vec<Event>,
     pub always: Vec<Formula>,
@@ -132,7 +137,7 @@ impl Scene {
         let (kinds, metrics, events) =
             (reader.kinds(&top), reader.metrics(&top), reader.events(&top));
         let (always, finally) = reader.expectations(&top);
-        let recording = reader.recording(&top);
+        let (recording, cameras) = (reader.recording(&top), reader.cameras(&top));
         if !solids.is_empty() || !scents.is_empty() {
             reader.fits_voxels(&top);
         }
@@ -162,6 +167,7 @@ impl Scene {
             materials,
             paths,
             kinds,
+            cameras,
             metrics,
             events,
             always,

@@ -1,6 +1,8 @@
 //! The picture of one run: its last state, with the trails of a few actors.
 
-use super::picture::{Dot, Paint, Picture, Trail, draw};
+use super::cast::Stage;
+use super::picture::{Trail, draw};
+use super::tableau::tableau;
 use crate::archive::{Restorer, Saver};
 use crate::diagnostic::Error;
 use crate::runtime::Simulation;
@@ -58,36 +60,11 @@ impl Portrait {
     }
 
     pub fn draw(self, simulation: &Simulation, path: &Path) -> Result<(), Error> {
-        let (scene, environment) = (&simulation.model.scene, &simulation.environment);
-        let dots = scene.kinds.iter().zip(&environment.herds).flat_map(|(kind, herd)| {
-            let dot = |row| Dot {
-                position: herd.positions.get(row),
-                heading: herd.heading(row),
-                radius: herd.radius(row),
-                colour: kind.colour,
-            };
-            (0..herd.living()).map(dot)
-        });
-        let trails = self.trails.into_iter().zip(&scene.kinds).flat_map(|((_, trails), kind)| {
+        let kinds = self.trails.into_iter().zip(&simulation.model.scene.kinds);
+        let trails = kinds.flat_map(|((_, trails), kind)| {
             trails.into_iter().map(|points| Trail { points, colour: kind.colour })
         });
-        let picture = Picture {
-            world: scene.world,
-            solids: &environment.solids,
-            paints: scene
-                .materials
-                .iter()
-                .map(|material| Paint { colour: material.colour, glass: material.glass })
-                .collect(),
-            scents: environment
-                .air
-                .fields
-                .iter()
-                .zip(scene.scents.iter().map(|scent| scent.colour))
-                .collect(),
-            bodies: dots.collect(),
-            trails: trails.collect(),
-        };
+        let picture = tableau(simulation, &Stage::of(simulation), trails.collect(), 0.0);
         draw(&picture, path, &simulation.pool)
     }
 }

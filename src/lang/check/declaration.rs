@@ -149,6 +149,7 @@ impl<'a> Checker<'a> {
 
     fn param(&mut self, name: &Name, default: &Expression, given: Option<&Expression>) -> Meaning {
         let initial = self.initial(default, given, Type::Kind);
+        self.program.params.extend(initial.constant().map(|value| (name.text.clone(), value)));
         if initial.constant().is_some() || initial.ty == Type::Unknown {
             return Meaning::Value(initial);
         }

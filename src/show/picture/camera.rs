@@ -6,9 +6,13 @@ use glam::{DMat3, DVec2, DVec3, IVec3, Vec2, Vec3Swizzles};
 
 /// Samples along the edge of a pixel.
 pub const SAMPLES: usize = 2;
-const WIDTH_PIXELS: f64 = 1100.0;
-const HEIGHT_PIXELS: (f64, f64) = (400.0, 860.0);
-const MARGIN_PIXELS: f64 = 28.0;
+const USUAL_SIZE: Size = Size { width: 1100, height: None };
+/// In widths: the least and the greatest height that is chosen, that of an aimed camera, and the margin.
+const HEIGHT: (f64, f64) = (0.364, 0.782);
+const AIMED_HEIGHT: f64 = 0.5625;
+const MARGIN: f64 = 0.0255;
+/// Nothing is drawn that is nearer to the eye than this share of the way to the focus.
+const NEAREST: f64 = 0.02;
 /// From the south-east and above.
 const GAZE: DVec3 = DVec3::new(-0.40, 0.84, -0.37);
 /// In diagonals of the stage.
@@ -16,6 +20,21 @@ const EYE_DISTANCE: f64 = 2.2;
 /// The whole floor of a world is shown if what is in it spans this share.
 const WORTH_THE_WORLD: f64 = 0.2;
 
+/// In pixels. Without a height, it has the one that suits what it shows.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub width: u32,
+    pub height: Option<u32>,
+}
+
+/// A camera of the scene's. `angle` is from the top of the picture to the bottom.
+pub struct Lens {
+    pub at: DVec3,
+    pub towards: DVec3,
+    pub angle: f64,
+}
+
+#[derive(Clone, Copy)]
 pub struct Camera {
     /// The box that is shown. Its bottom is the floor.
     pub stage: Bounds,
@@ -23,25 +42,29 @@ pub struct Camera {
     /// In samples.
     pub width: usize,
     pub height: usize,
-    /// Samples to a voxel, at the centre of the stage.
+    /// Samples to a voxel, at the focus.
     pub scale: f64,
+    /// The point from which depths are measured.
+    focus: DVec3,
     /// To the right, down, and away.
     axes: DMat3,
     /// One over the distance to the eye; zero for a view from straight above.
     convergence: f64,
-    /// Where the centre of the stage falls, in samples.
+    /// Where the focus falls, in samples.
     middle: DVec2,
 }
 
 impl Camera {
     pub fn framing(picture: &Picture) -> Self {
+        Self::fitting(picture, USUAL_SIZE)
+    }
+
+    pub fn fitting(picture: &Picture, size: Size) -> Self {
         let scents = picture.scents.iter().map(|(field, _)| glow::extent(field));
         let fixed: Vec<_> =
             scents.chain([picture.solids.extent()]).filter(|bounds| !bounds.is_empty()).collect();
         let (stage, planar) = (stage(picture, &fixed), picture.world.planar);
         let away = if planar { DVec3::NEG_Z } else { GAZE.normalize() };
-        let right = away.cross(DVec3::Z).normalize_or(DVec3::X);
-        let axes = DMat3::from_cols(right, away.cross(right), away);
         let convergence = if planar { 0.0 } else { 1.0 / (EYE_DISTANCE * stage.size().length()) };
         let mut camera = Self {
             stage,
@@ -49,7 +72,8 @@ impl Camera {
             width: 0,
             height: 0,
             scale: 1.0,
-            axes,
+            focus: stage.centre(),
+            axes: axes(away),
             convergence,
             middle: DVec2::ZERO,
         };
@@ -58,12 +82,13 @@ impl Camera {
         let outline =
             fixed.into_iter().chain([floor]).flat_map(corners).chain(moving_points(picture));
         let seen = Bounds::of(outline.map(|point| camera.project(point)));
-        let room = DVec2::new(WIDTH_PIXELS, HEIGHT_PIXELS.1) - 2.0 * MARGIN_PIXELS;
-        let pixels_per_voxel = (room / seen.size().xy()).min_element();
-        let height = (seen.size().y * pixels_per_voxel + 2.0 * MARGIN_PIXELS)
-            .max(HEIGHT_PIXELS.0)
-            .min(HEIGHT_PIXELS.1);
-        camera.width = WIDTH_PIXELS as usize * SAMPLES;
+        let (width, given) = (f64::from(size.width), size.height.map(f64::from));
+        let (least, most) = given.map_or((HEIGHT.0 * width, HEIGHT.1 * width), |it| (it, it));
+        let margins = 2.0 * MARGIN * width.min(most / HEIGHT.1);
+        let pixels_per_voxel =
+            ((DVec2::new(width, most) - margins) / seen.size().xy()).min_element();
+        let height = (seen.size().y * pixels_per_voxel + margins).max(least).min(most);
+        camera.width = size.width as usize * SAMPLES;
         camera.height = height as usize * SAMPLES;
         camera.scale = pixels_per_voxel * SAMPLES as f64;
         camera.middle = 0.5 * DVec2::new(camera.width as f64, camera.height as f64)
@@ -71,24 +96,60 @@ impl Camera {
         camera
     }
 
-    /// Where a point falls, in samples, and for z its depth beyond the centre of the stage.
+    /// The same stage through a lens.
+    pub fn aimed(self, lens: Lens, size: Size) -> Self {
+        let height = size.height.unwrap_or((AIMED_HEIGHT * f64::from(size.width)) as u32);
+        let [width, height] = [size.width, height].map(|side| side as usize * SAMPLES);
+        let away = (lens.towards - lens.at).normalize_or(DVec3::Y);
+        let distance = lens.towards.distance(lens.at).max(1e-3);
+        Self {
+            stage: self.stage,
+            planar: false,
+            width,
+            height,
+            scale: 0.5 * height as f64 / (distance * libm::tan(0.5 * lens.angle)),
+            focus: lens.at + away * distance,
+            axes: axes(away),
+            convergence: 1.0 / distance,
+            middle: 0.5 * DVec2::new(width as f64, height as f64),
+        }
+    }
+
+    /// The least depth that is drawn.
+    #[inline]
+    pub fn nearest(&self) -> f64 {
+        (NEAREST - 1.0) / self.convergence
+    }
+
+    /// Samples to a voxel, at a depth.
+    #[inline]
+    pub fn scale_at(&self, depth: f64) -> f64 {
+        self.scale / (1.0 + depth * self.convergence).max(NEAREST)
+    }
+
+    /// Where a point falls, in samples, and for z its depth beyond the focus.
     #[inline]
     pub fn project(&self, point: DVec3) -> DVec3 {
-        let view = self.axes.transpose_mul_vec3(point - self.stage.centre());
-        (self.middle + view.xy() * (self.scale / (1.0 + view.z * self.convergence))).extend(view.z)
+        let view = self.axes.transpose_mul_vec3(point - self.focus);
+        (self.middle + view.xy() * self.scale_at(view.z)).extend(view.z)
     }
 
     /// The origin and direction of the line through a sample. Along it, `t` is depth.
     #[inline]
     pub fn ray(&self, place: Vec2) -> (DVec3, DVec3) {
         let aside = self.axes * ((place.as_dvec2() - self.middle) / self.scale).extend(0.0);
-        (self.stage.centre() + aside, self.axes.z_axis + aside * self.convergence)
+        (self.focus + aside, self.axes.z_axis + aside * self.convergence)
     }
 
     /// Half the depth of the stage.
     pub fn half_depth(&self) -> f64 {
         0.5 * self.stage.size().dot(self.axes.z_axis.abs())
     }
+}
+
+fn axes(away: DVec3) -> DMat3 {
+    let right = away.cross(DVec3::Z).normalize_or(DVec3::X);
+    DMat3::from_cols(right, away.cross(right), away)
 }
 
 fn corners(bounds: Bounds) -> impl Iterator<Item = DVec3> {

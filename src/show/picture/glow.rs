@@ -52,7 +52,8 @@ impl Glow {
             Vec2::splat(1.0 / cell).extend(slices as f32 / (2.0 * camera.half_depth()) as f32);
         // In a plane this puts each voxel on one cell, so that no scent is smeared through a wall.
         let anchor = camera.project(camera.stage.centre().floor() + 0.5).xy().as_vec2() / cell;
-        let offset = (BORDER - anchor.fract_gl()).extend(0.5 * slices as f32);
+        let middle = camera.project(camera.stage.centre()).z as f32;
+        let offset = (BORDER - anchor.fract_gl()).extend(0.5 * slices as f32 - middle * scale.z);
         let counts = [columns, rows, slices + 1];
         let brightness = vec![0.0; counts.iter().product()];
         let mut glow = Self {
@@ -65,7 +66,10 @@ impl Glow {
         };
 
         field.for_each_voxel(|voxel, concentration| {
-            glow.add(camera.project(voxel.as_dvec3() + DVec3::splat(0.5)).as_vec3(), concentration);
+            let at = camera.project(voxel.as_dvec3() + DVec3::splat(0.5));
+            if at.z > camera.nearest() {
+                glow.add(at.as_vec3(), concentration);
+            }
         });
         if !camera.planar {
             // This hides the pattern that the grid of voxels makes against the grid of cells.

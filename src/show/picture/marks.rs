@@ -2,7 +2,9 @@
 
 use super::camera::{Camera, SAMPLES};
 use super::colour::to_light;
-use super::{Dot, Picture, Trail, scenery};
+use super::{Dot, Guise, Picture, Trail, scenery};
+use crate::scene::Shape;
+use crate::show::figures::figure;
 use crate::space::chunk::EDGE;
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use std::ops::Range;
@@ -12,6 +14,8 @@ const PIXEL: f32 = SAMPLES as f32;
 const DART: (f32, f32) = (0.5 * PIXEL, 8.5 * PIXEL);
 /// Below this size a dart is only a dot.
 const SMALLEST_DART: f32 = 1.5 * PIXEL;
+/// A shorter figure is only a dart or a dot.
+const SMALLEST_FIGURE: f32 = 5.0 * PIXEL;
 const MOST_SHADOWS: usize = 500;
 const TRAIL_HALF_WIDTH: f32 = 0.65 * PIXEL;
 /// A trail is drawn in strokes of about this length, each at its own depth.
@@ -45,6 +49,8 @@ enum Figure {
     Shadow {
         radius: f32,
     },
+    /// Its corners, from the centre.
+    Triangle([Vec2; 3]),
 }
 
 pub fn of(picture: &Picture, camera: &Camera) -> Vec<Mark> {
@@ -83,20 +89,35 @@ fn add_body(
     marks: &mut Vec<Mark>,
 ) {
     let (position, colour) = (body.position / picture.world.voxel, to_light(body.colour));
-    let radius = (f64::from(body.radius) / picture.world.voxel * camera.scale) as f32;
-    let (size, at) = (least_size.max(0.9 * radius), project(camera, position));
-    if !camera.planar && picture.bodies.len() <= MOST_SHADOWS {
-        let below = camera.project(position.with_z(camera.stage.low.z)).as_vec3();
-        marks.push(Mark::new(
-            below.with_z(f32::MAX),
-            Figure::Shadow { radius: 0.7 * size },
-            Vec3::ZERO,
-            0.5,
-        ));
+    let at = project(camera, position);
+    if f64::from(at.z) < camera.nearest() {
+        return;
+    }
+    let samples = |metres: f32, depth: f32| {
+        (f64::from(metres) / picture.world.voxel * camera.scale_at(depth.into())) as f32
+    };
+    let radius = samples(body.radius, at.z);
+    let length = body.guise.map_or(0.0, |guise| samples(guise.length, at.z));
+    let size = if length > 0.0 { (0.5 * length).max(DART.0) } else { least_size.max(0.9 * radius) };
+    let below = camera.project(position.with_z(camera.stage.low.z));
+    if !camera.planar && picture.bodies.len() <= MOST_SHADOWS && below.z > camera.nearest() {
+        let radius = 0.7 * size * samples(1.0, below.z as f32) / samples(1.0, at.z);
+        let behind_all = below.as_vec3().with_z(f32::MAX);
+        marks.push(Mark::new(behind_all, Figure::Shadow { radius }, Vec3::ZERO, 0.5));
+    }
+    match body.guise {
+        Some(Guise { shape: Shape::Ball, .. }) if size >= SMALLEST_DART => {
+            return marks.push(Mark::new(at, Figure::Ball { radius: size }, colour, 1.0));
+        }
+        Some(guise) if guise.shape != Shape::Dart && length >= SMALLEST_FIGURE => {
+            return add_figure(guise, position, colour, picture, camera, marks);
+        }
+        _ => {}
     }
     if size < SMALLEST_DART || body.heading == Vec3::ZERO {
         // In a crowd, dimming the far ones is all that shows depth.
-        let far = if camera.planar { 0.0 } else { 0.5 + 0.5 * at.z / camera.half_depth() as f32 };
+        let beyond = (at.z / camera.half_depth() as f32).clamp(-1.0, 1.0);
+        let far = if camera.planar { 0.0 } else { 0.5 + 0.5 * beyond };
         marks.push(Mark::new(
             at,
             Figure::Ball { radius: radius.max(0.5 * size) },
@@ -105,13 +126,37 @@ fn add_body(
         ));
         return;
     }
-    if radius > 0.6 * size {
+    if radius > 0.6 * size && body.guise.is_none() {
         marks.push(Mark::new(at, Figure::Ball { radius }, 0.3 * colour, 1.0));
     }
-    let tip = position + body.heading.as_dvec3().normalize() * f64::from(size) / camera.scale;
+    let reach = f64::from(size) / camera.scale_at(at.z.into());
+    let tip = position + body.heading.as_dvec3().normalize() * reach;
     let seen = (project(camera, tip) - at).xy();
     let nose = seen.normalize_or(Vec2::NEG_Y) * seen.length().max(0.6 * size);
     marks.push(Mark::new(at, Figure::Dart { nose, span: 0.7 * size }, colour, 1.0));
+}
+
+fn add_figure(
+    guise: Guise,
+    position: DVec3,
+    colour: Vec3,
+    picture: &Picture,
+    camera: &Camera,
+    marks: &mut Vec<Mark>,
+) {
+    let length = f64::from(guise.length) / picture.world.voxel;
+    let lifted = if camera.planar { position.with_z(2.0 + length) } else { position };
+    for triangle in figure(guise.shape, guise.phase) {
+        let [a, b, c] = triangle.corners.map(|corner| guise.rotation * corner);
+        let facing = (b - a).cross(c - a).normalize_or_zero().dot(scenery::TOWARD_SUN.as_vec3());
+        let corners = [a, b, c].map(|it| camera.project(lifted + it.as_dvec3() * length));
+        if corners.iter().all(|corner| corner.z > camera.nearest()) {
+            let centre = corners.iter().sum::<DVec3>() / 3.0;
+            let figure = Figure::Triangle(corners.map(|corner| (corner - centre).xy().as_vec2()));
+            let light = triangle.shade * (0.5 + 0.6 * facing.abs());
+            marks.push(Mark::new(centre.as_vec3(), figure, colour * light, 1.0));
+        }
+    }
 }
 
 fn add_trails(picture: &Picture, camera: &Camera, marks: &mut Vec<Mark>) {
@@ -134,7 +179,8 @@ fn add_trails(picture: &Picture, camera: &Camera, marks: &mut Vec<Mark>) {
 fn strokes(trail: &Trail, most: usize, picture: &Picture, camera: &Camera) -> Vec<(Vec3, Vec3)> {
     let (world, mut strokes, mut pen) = (picture.world, Vec::new(), None);
     for pair in trail.points.windows(2).rev() {
-        if world.offset(pair[1], pair[0]) != pair[0] - pair[1] {
+        let is_behind = |point: &DVec3| camera.project(point / world.voxel).z < camera.nearest();
+        if world.offset(pair[1], pair[0]) != pair[0] - pair[1] || pair.iter().any(is_behind) {
             pen = None;
             continue;
         }
@@ -165,6 +211,9 @@ impl Mark {
                 Figure::Stroke { half } => half[axis].abs() + TRAIL_HALF_WIDTH,
                 Figure::Ball { radius } | Figure::Shadow { radius } => radius,
                 Figure::Dart { nose, span } => nose[axis].abs() + span,
+                Figure::Triangle(corners) => {
+                    corners.iter().fold(0f32, |most, it| most.max(it[axis].abs()))
+                }
             };
         let [start, end] = [0.5 - reach, 0.5 + reach]
             .map(|side| ((self.centre[axis] + side) as usize).clamp(within.start, within.end));
@@ -188,6 +237,13 @@ impl Mark {
             }
             Figure::Shadow { radius } => {
                 (1.0, (1.0 - (offset * Vec2::new(1.0, 2.2) / radius).length_squared()).max(0.0))
+            }
+            Figure::Triangle([a, b, c]) => {
+                let sides =
+                    [(a, b), (b, c), (c, a)].map(|(from, to)| (to - from).perp_dot(offset - from));
+                let is_inside =
+                    sides.iter().all(|it| *it >= 0.0) || sides.iter().all(|it| *it <= 0.0);
+                (1.0, f32::from(is_inside))
             }
             Figure::Dart { nose, span } => {
                 let length = nose.length();

@@ -11,12 +11,15 @@ mod scenery;
 #[cfg(test)]
 mod tests;
 
+pub use camera::{Camera, Lens, Size};
+
 use crate::diagnostic::Error;
 use crate::pool::Pool;
+use crate::scene::Shape;
 use crate::scent::Field;
 use crate::space::{Solids, World};
-use camera::{Camera, SAMPLES};
-use glam::{DVec3, Vec2, Vec3};
+use camera::SAMPLES;
+use glam::{DVec3, Quat, Vec2, Vec3};
 use glow::Glow;
 use marks::Mark;
 use scenery::{Scenery, Sight};
@@ -47,6 +50,17 @@ pub struct Dot {
     pub heading: Vec3,
     pub radius: f32,
     pub colour: [u8; 3],
+    /// Without one it is a flat dart, or a ball if it has no heading.
+    pub guise: Option<Guise>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Guise {
+    pub shape: Shape,
+    /// In metres.
+    pub length: f32,
+    pub rotation: Quat,
+    pub phase: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -56,17 +70,24 @@ pub struct Trail {
     pub colour: [u8; 3],
 }
 
-struct Image {
-    width: usize,
-    height: usize,
+pub struct Image {
+    pub width: usize,
+    pub height: usize,
     /// By rows, from the top.
-    pixels: Vec<[u8; 3]>,
+    pub pixels: Vec<[u8; 3]>,
 }
 
 /// Writes the picture as a PNG.
 pub fn draw(picture: &Picture, path: &Path, pool: &Pool) -> Result<(), Error> {
-    let bytes = encode(&render(picture, pool)).map_err(|cause| Error::unwritable(path, cause))?;
-    std::fs::write(path, bytes).map_err(|cause| Error::unwritable(path, cause))
+    render(picture, &Camera::framing(picture), pool).write(path)
+}
+
+impl Image {
+    /// As a PNG.
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        let bytes = encode(self).map_err(|cause| Error::unwritable(path, cause))?;
+        std::fs::write(path, bytes).map_err(|cause| Error::unwritable(path, cause))
+    }
 }
 
 fn encode(image: &Image) -> Result<Vec<u8>, png::EncodingError> {
@@ -79,11 +100,10 @@ fn encode(image: &Image) -> Result<Vec<u8>, png::EncodingError> {
     Ok(bytes)
 }
 
-fn render(picture: &Picture, pool: &Pool) -> Image {
-    let camera = Camera::framing(picture);
+pub fn render(picture: &Picture, camera: &Camera, pool: &Pool) -> Image {
     let glows: Vec<_> =
-        pool.map(&picture.scents, |(field, colour)| Glow::new(field, *colour, &camera));
-    let (scenery, marks) = (Scenery::new(picture, &camera), marks::of(picture, &camera));
+        pool.map(&picture.scents, |(field, colour)| Glow::new(field, *colour, camera));
+    let (scenery, marks) = (Scenery::new(picture, camera), marks::of(picture, camera));
     let mut bands = vec![Vec::new(); camera.height.div_ceil(BAND)];
     for mark in &marks {
         let rows = mark.extent(1, 0..camera.height);

@@ -11,7 +11,7 @@ const FLOOR: Vec3 = to_light([30, 38, 60]);
 const GRID: Vec3 = to_light([46, 57, 86]);
 const RIM: Vec3 = to_light([84, 102, 146]);
 const UNPAINTED: Paint = Paint { colour: [170, 175, 185], glass: false };
-const TOWARD_SUN: DVec3 = DVec3::new(-0.42, -0.33, 0.85);
+pub const TOWARD_SUN: DVec3 = DVec3::new(-0.42, -0.33, 0.85);
 /// The light on a face whose normal is along x, y or z.
 const FACE_LIGHT: [f32; 3] = [0.3, 0.56, 1.0];
 /// The share of light that is left in shadow, behind stone and behind glass.
@@ -71,7 +71,7 @@ impl<'a> Scenery<'a> {
     pub fn look(&self, place: Vec2, panes: &mut Vec<Pane>) -> Sight {
         let (origin, direction) = self.camera.ray(place);
         let (first_pane, mut previous, mut thickness) = (panes.len(), None, 0);
-        let solid = self.trace(origin, direction, f64::NEG_INFINITY, |entry, axis| {
+        let solid = self.trace(origin, direction, self.camera.nearest(), |entry, axis| {
             let Paint { colour, glass } = paint(self.picture, entry.material);
             let normal = IVec3::AXES[axis] * if direction[axis] > 0.0 { -1 } else { 1 };
             let point = origin + entry.distance * direction;
@@ -116,15 +116,14 @@ impl<'a> Scenery<'a> {
 
     fn floor(&self, origin: DVec3, direction: DVec3) -> Vec3 {
         let stage = self.camera.stage;
-        let point = origin + direction * ((stage.low.z - origin.z) / direction.z);
-        let inside =
-            (point - stage.low).min(stage.high - point).xy().min_element() * self.camera.scale;
-        if inside.is_nan() || inside < -2.0 {
+        let depth = (stage.low.z - origin.z) / direction.z;
+        let (point, scale) = (origin + direction * depth, self.camera.scale_at(depth));
+        let inside = (point - stage.low).min(stage.high - point).xy().min_element() * scale;
+        if inside.is_nan() || inside < -2.0 || depth < self.camera.nearest() {
             return BACKDROP;
         }
         let lines = point.xy() / self.spacing;
-        let from_line =
-            (lines - lines.round()).abs().min_element() * self.spacing * self.camera.scale;
+        let from_line = (lines - lines.round()).abs().min_element() * self.spacing * scale;
         let ground = FLOOR.lerp(GRID, coverage(1.2 - from_line)) * self.sunlight(point, IVec3::Z);
         BACKDROP.lerp(ground, coverage(inside)).lerp(RIM, coverage(1.4 - inside.abs()))
     }

@@ -12,12 +12,13 @@ fn bare(world: World, solids: &Solids) -> Picture<'_> {
 }
 
 fn ball(position: DVec3) -> Dot {
-    Dot { position, heading: Vec3::ZERO, radius: 0.5, colour: RED }
+    Dot { position, heading: Vec3::ZERO, radius: 0.5, colour: RED, guise: None }
 }
 
 /// The pixel that shows each point, in a world of unit voxels.
 fn pixels_at<const COUNT: usize>(picture: &Picture, points: [[f64; 3]; COUNT]) -> [[u8; 3]; COUNT] {
-    let (camera, image) = (Camera::framing(picture), render(picture, &Pool::serial()));
+    let camera = Camera::framing(picture);
+    let image = render(picture, &camera, &Pool::serial());
     points.map(|point| {
         let place = camera.project(point.into()).xy().as_usizevec2() / SAMPLES;
         image.pixels[place.y * image.width + place.x]

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Writes gallery.md with a picture of every shipped scene, and draws the README's animation.
+# Given names, it draws only those scenes again; `readme` is the animation.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+sillage=${SILLAGE:-${CARGO_TARGET_DIR:-target}/debug/sillage}
+[ -n "${SILLAGE:-}" ] || cargo build --locked
+wanted=" $* "
+is_wanted() { [[ $wanted == "  " || $wanted == *" $1 "* ]]; }
+
+# For a scene whose last tick is not its best.
+moment() {
+    case $1 in
+        digiflies) echo "--at 330" ;;
+        *) echo "--trail 150" ;;
+    esac
+}
+
+mkdir -p docs/images/gallery
+{
+    printf '# Gallery\n\nEvery scene that comes with Sillage. The first command under each makes a copy and opens it in the\n'
+    printf '[viewer](viewing.md). The second drew the picture. [gallery.sh](gallery.sh) writes this page.\n'
+    for scene in scenes/*.toml; do
+        name=$(basename "$scene" .toml)
+        read -ra options <<<"$(moment "$name") --width 520 --height 340"
+        picture=images/gallery/$name.png
+        if is_wanted "$name" || [ ! -e "docs/$picture" ]; then
+            "$sillage" render "$scene" -o "docs/$picture" "${options[@]}" >&2
+        fi
+        printf '\n## %s\n\n' "$name"
+        sed -n '/^# ./!q; s/^# //p' "$scene"
+        printf '\n![The scene %s](%s)\n\n' "$name" "$picture"
+        cat <<END
+\`\`\`sh
+sillage new $name --from $name && sillage view $name/$scene
+sillage render $name/$scene -o $name.png ${options[*]}
+\`\`\`
+END
+    done
+} >docs/gallery.md
+
+if is_wanted readme; then
+    "$sillage" render scenes/digiflies.toml -o docs/images/digiflies.gif --from 150 --to 450 --every 3 --width 720
+fi

@@ -1,0 +1,60 @@
+//! The command `view`.
+
+use super::footage::Footage;
+use super::output::{Output, Status};
+use crate::diagnostic::Error;
+use crate::show::viewer::{Server, Theatre};
+use serde_json::json;
+use std::io::{IsTerminal, stdout};
+use std::process::Stdio;
+
+/// Watch a scene as it runs, or a run again, in a browser
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sillage view scenes/digiflies.toml
+  sillage view runs/flocking-1 --port 8000")]
+pub struct Command {
+    #[command(flatten)]
+    footage: Footage,
+    /// The port on 127.0.0.1; 0 is any free one [default: 7455, or the next that is free]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Print the address, and open no browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+impl Command {
+    pub fn execute(self, output: &Output) -> Result<Status, Error> {
+        let (playhead, Footage { path, settings }) = (self.footage.open(output)?, &self.footage);
+        let theatre = if path.is_dir() {
+            Theatre::replay(playhead)?
+        } else {
+            playhead.simulation.model.warnings().iter().for_each(|problem| output.warning(problem));
+            Theatre::live(playhead, path, settings.options())?
+        };
+        let server = Server::bind(self.port)?;
+        let address = server.address();
+        let words = format!("Showing {} at {address}\nPress Ctrl-C to stop.", path.display());
+        output.result(&json!({ "address": address }), &words);
+        if !self.no_open && stdout().is_terminal() {
+            open_browser(address);
+        }
+        server.serve(theatre);
+        Ok(Status::Done)
+    }
+}
+
+/// If it fails, the address is on the screen.
+fn open_browser(address: String) {
+    let has_display =
+        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+    let mut opener = std::process::Command::new(match std::env::consts::OS {
+        "macos" => "open",
+        "windows" => "explorer",
+        _ if has_display => "xdg-open",
+        _ => return,
+    });
+    opener.arg(address).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    std::thread::spawn(move || opener.status());
+}

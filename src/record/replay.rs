@@ -1,0 +1,53 @@
+//! What it takes to make any tick of a run again.
+
+use super::checkpoint::Checkpoint;
+use super::series::Progress;
+use super::session::{model_of, read_run};
+use crate::archive::Restorer;
+use crate::diagnostic::{Error, Problem};
+use crate::model::Model;
+use crate::runtime::Options;
+use std::path::Path;
+
+pub struct Replay {
+    /// As it was before tick 0.
+    pub model: Model,
+    /// Oldest first.
+    pub detours: Vec<Detour>,
+    /// The simulation as its last checkpoint has it.
+    pub saved: Option<Vec<u8>>,
+    pub warnings: Vec<Problem>,
+}
+
+/// A change from outside, once a tick is over: a fork, or a slider.
+#[derive(Clone, Debug)]
+pub struct Detour {
+    pub tick: u64,
+    pub seed: Option<u64>,
+    pub changes: Vec<String>,
+}
+
+impl Replay {
+    /// It writes nothing, so the run may still be going on. `looks` are made after the run's own changes.
+    pub fn open(folder: &Path, looks: &[String]) -> Result<Self, Error> {
+        let ((mut manifest, run), mut warnings) = (read_run(folder)?, Vec::new());
+        manifest.inputs.read(folder)?;
+        let checkpoint = Checkpoint::latest(folder, manifest.fingerprint(), &mut warnings)?;
+        let saved = checkpoint.map(|checkpoint| {
+            let mut restorer = Restorer(checkpoint.body());
+            restorer.take::<(Vec<Progress>, Vec<u8>)>().map(|_| restorer.0.to_vec())
+        });
+        manifest.overrides.extend_from_slice(looks);
+        let detours = run.forks.into_iter().map(|fork| Detour {
+            tick: fork.tick,
+            seed: fork.seed,
+            changes: fork.changes,
+        });
+        Ok(Self {
+            model: model_of(folder, &manifest, &Options::new())?,
+            detours: detours.collect(),
+            saved: saved.transpose()?,
+            warnings,
+        })
+    }
+}

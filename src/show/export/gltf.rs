@@ -1,0 +1,217 @@
+//! Binary glTF: the solids as meshes, and each actor as a node with its own animation. Y is up.
+
+use super::take::{Paint, Take, stood_on_y, turned_on_y};
+use super::{FEWER, Written};
+use crate::diagnostic::Error;
+use crate::limits;
+use crate::record::replace_file;
+use crate::show::cast::Pose;
+use glam::{DVec3, Vec3};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::ops::Range;
+use std::path::Path;
+
+const FLOAT: u32 = 5126;
+const ARRAY_BUFFER: u32 = 34962;
+
+pub fn write(take: &Take, path: &Path) -> Result<Written, Error> {
+    // An actor lives through frames without a gap, so the first of them places all its poses.
+    let mut lives = BTreeMap::<u32, (u64, Vec<&Pose>)>::new();
+    for (frame, poses) in (0..).zip(&take.poses) {
+        poses
+            .iter()
+            .for_each(|pose| lives.entry(pose.id).or_insert((frame, Vec::new())).1.push(pose));
+    }
+    if lives.len() > limits::EXPORTED_NODES {
+        let message =
+            format!("{} actors are over the limit of {}", lives.len(), limits::EXPORTED_NODES);
+        return Err(Error::input(message, format!("export a .usda, or {FEWER}")));
+    }
+    let mut asset = Asset::default();
+    let paints = take.solids.iter().enumerate().map(|(at, it)| (format!("solid_{at}"), it.paint));
+    let costumes = take.kinds.iter().map(|kind| (kind.name.clone(), kind.paint));
+    let materials = paints.chain(costumes).map(|(name, paint)| material(&name, paint)).collect();
+    (0..take.solids.len()).for_each(|material| asset.add_solid(take, material));
+    let first_figure = asset.meshes.len();
+    for (kind, costume) in take.kinds.iter().enumerate() {
+        let primitive = asset.primitive(&costume.corners, take.solids.len() + kind);
+        asset.meshes.push(json!({ "name": costume.name, "primitives": [primitive] }));
+    }
+    lives.values().for_each(|(first, poses)| asset.add_actor(take, first_figure, *first, poses));
+    let chunks = asset.chunks(materials);
+    let length = 12 + chunks.iter().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
+    replace_file(path, |out| {
+        out.write_all(
+            [*b"glTF", 2u32.to_le_bytes(), (length as u32).to_le_bytes()].as_flattened(),
+        )?;
+        chunks.iter().try_for_each(|(name, bytes)| {
+            out.write_all([(bytes.len() as u32).to_le_bytes(), *name].as_flattened())?;
+            out.write_all(bytes)
+        })
+    })?;
+    Ok(take.written())
+}
+
+fn material(name: &str, Paint { colour: [red, green, blue], opacity }: Paint) -> Value {
+    json!({
+        "name": name,
+        "doubleSided": true,
+        "alphaMode": if opacity < 1.0 { "BLEND" } else { "OPAQUE" },
+        "pbrMetallicRoughness": {
+            "baseColorFactor": [red, green, blue, opacity],
+            "metallicFactor": 0,
+            "roughnessFactor": 0.7,
+        },
+    })
+}
+
+#[derive(Default)]
+struct Asset {
+    bytes: Vec<u8>,
+    views: Vec<Value>,
+    accessors: Vec<Value>,
+    meshes: Vec<Value>,
+    nodes: Vec<Value>,
+    samplers: Vec<Value>,
+    channels: Vec<Value>,
+    /// The accessor of each list of times, by their bits. Most actors have the same.
+    clocks: BTreeMap<Vec<u32>, usize>,
+}
+
+impl Asset {
+    fn accessor<const WIDTH: usize>(&mut self, values: &[[f32; WIDTH]]) -> usize {
+        let (start, numbers) = (self.bytes.len(), values.as_flattened());
+        self.bytes.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+        let extreme = |pick: fn(f32, f32) -> f32| {
+            let of_part = |part: usize| values.iter().map(|value| value[part]).reduce(pick);
+            (0..WIDTH).map(of_part).collect::<Vec<_>>()
+        };
+        self.accessors.push(json!({
+            "bufferView": self.views.len(),
+            "componentType": FLOAT,
+            "count": values.len(),
+            "type": if WIDTH == 1 { "SCALAR".into() } else { format!("VEC{WIDTH}") },
+            "min": extreme(f32::min),
+            "max": extreme(f32::max),
+        }));
+        self.views
+            .push(json!({ "buffer": 0, "byteOffset": start, "byteLength": 4 * numbers.len() }));
+        self.accessors.len() - 1
+    }
+
+    /// `corners` come three to a triangle. Without normals, a reader shades each one flat.
+    fn primitive(&mut self, corners: &[Vec3], material: usize) -> Value {
+        let corners: Vec<_> = corners.iter().map(|corner| stood_on_y(*corner).to_array()).collect();
+        let positions = self.accessor(&corners);
+        self.views[positions]["target"] = ARRAY_BUFFER.into();
+        json!({ "attributes": { "POSITION": positions }, "material": material })
+    }
+
+    /// One that moves is a node for each of its shapes.
+    fn add_solid(&mut self, take: &Take, material: usize) {
+        let (name, shapes) = (format!("solid_{material}"), &take.solids[material].shapes);
+        for (place, (first, quads)) in shapes.iter().enumerate().filter(|it| !it.1.1.is_empty()) {
+            let corners = quads.chunks(4).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|at| quad[at]));
+            let primitive = self.primitive(&corners.collect::<Vec<_>>(), material);
+            self.nodes.push(json!({ "name": name, "mesh": self.meshes.len() }));
+            self.meshes.push(json!({ "name": name, "primitives": [primitive] }));
+            let end = shapes.get(place + 1).map_or(take.frames.count, |next| next.0);
+            self.show_during(take, *first..end, 1.0);
+        }
+    }
+
+    fn add_actor(&mut self, take: &Take, first_figure: usize, first: u64, poses: &[&Pose]) {
+        let (id, kind) = (poses[0].id, usize::from(poses[0].kind));
+        let name = format!("{} {id}", take.kinds[kind].name);
+        self.nodes
+            .push(json!({ "name": name, "mesh": first_figure + kind, "extras": { "id": id } }));
+        let place = |position: DVec3| stood_on_y(position.as_vec3()).to_array();
+        let (mut places, mut turns) = (Vec::new(), Vec::<(f64, [f32; 4])>::new());
+        for (frame, (pose, next)) in
+            (first..).zip(poses.iter().zip(poses[1..].iter().map(Some).chain([None])))
+        {
+            let (frame, turn) = (frame as f64, turned_on_y(pose.rotation()));
+            places.push((frame, place(pose.position)));
+            // Across a wrapped edge it goes the short way out, and then jumps.
+            let step = next.map(|next| (take.world.offset(pose.position, next.position), next));
+            if let Some((step, _)) =
+                step.filter(|(step, next)| *step != next.position - pose.position)
+            {
+                places.push((frame + 0.95, place(pose.position + 0.95 * step)));
+            }
+            let is_long_way =
+                turns.last().is_some_and(|last| turn.dot(glam::Quat::from_array(last.1)) < 0.0);
+            turns.push((frame, if is_long_way { -turn } else { turn }.to_array()));
+        }
+        self.animate(take, "translation", "LINEAR", &places);
+        self.animate(take, "rotation", "LINEAR", &turns);
+        self.show_during(take, first..first + poses.len() as u64, poses[0].length);
+    }
+
+    /// glTF cannot hide a node, so outside its frames the last node has no size.
+    fn show_during(&mut self, take: &Take, frames: Range<u64>, size: f32) {
+        let before = (frames.start > 0).then_some((0.0, [0.0; 3]));
+        let after = (frames.end < take.frames.count).then_some((frames.end as f64, [0.0; 3]));
+        let keys: Vec<_> =
+            before.into_iter().chain([(frames.start as f64, [size; 3])]).chain(after).collect();
+        self.animate(take, "scale", "STEP", &keys);
+    }
+
+    /// Gives the last node a property, by frames. One that never changes needs no channel.
+    fn animate<const WIDTH: usize>(
+        &mut self,
+        take: &Take,
+        property: &str,
+        interpolation: &str,
+        keys: &[(f64, [f32; WIDTH])],
+    ) {
+        let node = self.nodes.len() - 1;
+        self.nodes[node][property] = keys[0].1.as_slice().into();
+        if keys.iter().all(|key| key.1 == keys[0].1) {
+            return;
+        }
+        let (times, values): (Vec<_>, Vec<_>) =
+            keys.iter().map(|(frame, value)| ([(frame / take.fps) as f32], *value)).unzip();
+        let bits: Vec<_> = times.iter().map(|[time]| time.to_bits()).collect();
+        let input = self.clocks.get(&bits).copied().unwrap_or_else(|| self.accessor(&times));
+        self.clocks.insert(bits, input);
+        let (output, sampler) = (self.accessor(&values), self.samplers.len());
+        self.samplers
+            .push(json!({ "input": input, "output": output, "interpolation": interpolation }));
+        self.channels
+            .push(json!({ "sampler": sampler, "target": { "node": node, "path": property } }));
+    }
+
+    /// The format allows no empty list and no empty chunk.
+    fn chunks(self, materials: Vec<Value>) -> Vec<([u8; 4], Vec<u8>)> {
+        let mut root = json!({ "asset": { "version": "2.0", "generator": "Sillage" } });
+        let only_if = |is_wanted: bool, item: Value| Vec::from_iter(is_wanted.then_some(item));
+        let is_animated = !self.channels.is_empty();
+        let mut animation = json!({ "name": "run" });
+        (animation["samplers"], animation["channels"]) =
+            (self.samplers.into(), self.channels.into());
+        let scene = json!({ "nodes": (0..self.nodes.len()).collect::<Vec<_>>() });
+        if !self.nodes.is_empty() {
+            root["scene"] = 0.into();
+        }
+        let lists = [
+            ("scenes", only_if(!self.nodes.is_empty(), scene)),
+            ("nodes", self.nodes),
+            ("meshes", self.meshes),
+            ("materials", materials),
+            ("animations", only_if(is_animated, animation)),
+            ("accessors", self.accessors),
+            ("bufferViews", self.views),
+            ("buffers", only_if(!self.bytes.is_empty(), json!({ "byteLength": self.bytes.len() }))),
+        ];
+        for (name, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
+            root[name] = list.into();
+        }
+        let mut text = root.to_string().into_bytes();
+        text.resize(text.len().next_multiple_of(4), b' ');
+        let chunks = [(*b"JSON", text), (*b"BIN\0", self.bytes)];
+        chunks.into_iter().filter(|(_, bytes)| !bytes.is_empty()).collect()
+    }
+}

@@ -1,0 +1,138 @@
+// A camera that circles a point, and the pointer that moves it.
+
+import { add, clamp, dot, vec } from "./vec.js";
+
+/** @import { Scene, Vec, Viewpoint } from "./types.js" */
+
+const USUAL_ANGLE = 0.6;
+/** A pointer that moves fewer pixels than this has clicked. */
+const CLICK_PIXELS = 5;
+
+export class Camera {
+  /** @type {Vec} */
+  target = [0, 0, 0];
+  /** Where what it follows was last. The target is an offset from it. @type {Vec} */
+  anchor = [0, 0, 0];
+  distance = 1;
+  /** Of the eye about z from the south, and above the level. */
+  yaw = 0;
+  pitch = 0;
+  angle = USUAL_ANGLE;
+
+  /** @param {Scene} scene @param {number} aspect */
+  overview({ size, planar }, aspect) {
+    const half = planar
+      ? 0.58 * Math.max(size[1], size[0] / aspect)
+      : (0.41 * Math.hypot(...size)) / Math.min(1, aspect);
+    this.anchor = [0, 0, 0];
+    this.target = [size[0] / 2, size[1] / 2, 0.3 * size[2]];
+    this.angle = USUAL_ANGLE;
+    this.distance = half / Math.tan(this.angle / 2);
+    [this.yaw, this.pitch] = planar ? [0, Math.PI / 2] : [0.45, 0.4];
+  }
+
+  /** @param {Viewpoint} viewpoint */
+  adopt({ at, towards, angle }) {
+    const [x, y, z] = add(at, towards, -1);
+    [this.anchor, this.target, this.angle] = [[0, 0, 0], towards, angle];
+    this.distance = Math.hypot(x, y, z) || 1;
+    [this.yaw, this.pitch] = [x || y ? Math.atan2(x, -y) : 0, Math.atan2(z, Math.hypot(x, y))];
+  }
+
+  get focus() {
+    return add(this.anchor, this.target);
+  }
+
+  /** To the right, up, and back toward the eye. @returns {[Vec, Vec, Vec]} */
+  get axes() {
+    const [sinYaw, cosYaw] = [Math.sin(this.yaw), Math.cos(this.yaw)];
+    const [sinPitch, cosPitch] = [Math.sin(this.pitch), Math.cos(this.pitch)];
+    return [
+      [cosYaw, sinYaw, 0],
+      [-sinYaw * sinPitch, cosYaw * sinPitch, cosPitch],
+      [sinYaw * cosPitch, -cosYaw * cosPitch, sinPitch],
+    ];
+  }
+
+  get eye() {
+    return add(this.focus, this.axes[2], this.distance);
+  }
+
+  /** Half heights of the picture to a metre, at a depth of 1. */
+  get zoom() {
+    return 1 / Math.tan(this.angle / 2);
+  }
+
+  /** To clip space, by columns, with no far plane. @param {number} aspect */
+  matrix(aspect) {
+    const [[right, up, back], eye] = [this.axes, this.eye];
+    const row = (/** @type {Vec} */ axis, /** @type {number} */ scale, shift = 0) => [
+      ...vec((at) => axis[at] * scale),
+      shift - dot(axis, eye) * scale,
+    ];
+    const near = 0.01 * this.distance;
+    const rows = [row(right, this.zoom / aspect), row(up, this.zoom), row(back, -1, -2 * near), row(back, -1)];
+    return [0, 1, 2, 3].flatMap((column) => rows.map((numbers) => numbers[column]));
+  }
+
+  /** By so many heights of the picture. @param {number} right @param {number} down */
+  pan(right, down) {
+    const metres = (2 * this.distance) / this.zoom;
+    this.target = add(add(this.target, this.axes[0], -right * metres), this.axes[1], down * metres);
+  }
+
+  /** @param {number} right @param {number} down */
+  orbit(right, down) {
+    this.yaw -= 3.5 * right;
+    this.pitch = clamp(this.pitch + 3.5 * down, -Math.PI / 2, Math.PI / 2);
+  }
+
+  /** @param {number} factor */
+  dolly(factor) {
+    this.distance = clamp(this.distance * factor, 1e-4, 1e12);
+  }
+}
+
+/**
+ * A drag orbits, or in a plane pans. With Shift or the right button it does the other.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Camera} camera
+ * @param {{isPlanar: () => boolean, moved: () => void, clicked: (x: number, y: number) => void}} page
+ */
+export function steerByPointer(canvas, camera, { isPlanar, moved, clicked }) {
+  /** @type {Map<number, PointerEvent>} */
+  const pressed = new Map();
+  let travelled = 0;
+  canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+  canvas.addEventListener("pointerdown", (event) => {
+    canvas.setPointerCapture(event.pointerId);
+    pressed.set(event.pointerId, event);
+    travelled = pressed.size > 1 ? Infinity : 0;
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    const before = pressed.get(event.pointerId);
+    if (!before) return;
+    pressed.set(event.pointerId, event);
+    const gap = (/** @type {PointerEvent} */ a, /** @type {PointerEvent} */ b) => Math.hypot(a.x - b.x, a.y - b.y);
+    const other = [...pressed.values()].find((finger) => finger !== event);
+    const [right, down] = [event.x - before.x, event.y - before.y].map((pixels) => pixels / canvas.clientHeight);
+    travelled += gap(event, before);
+    if (other) {
+      camera.dolly((gap(before, other) + 1) / (gap(event, other) + 1));
+      camera.pan(right / 2, down / 2);
+    } else if (isPlanar() === (event.shiftKey || event.buttons > 1)) camera.orbit(right, down);
+    else camera.pan(right, down);
+    moved();
+  });
+  canvas.addEventListener("pointercancel", (event) => pressed.delete(event.pointerId));
+  canvas.addEventListener("pointerup", (event) => {
+    const wasPressed = pressed.delete(event.pointerId);
+    if (wasPressed && event.button === 0 && travelled < CLICK_PIXELS) clicked(event.offsetX, event.offsetY);
+  });
+  const wheel = (/** @type {WheelEvent} */ event) => {
+    event.preventDefault();
+    camera.dolly(Math.exp(clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200) / 700));
+    moved();
+  };
+  canvas.addEventListener("wheel", wheel, { passive: false });
+}

@@ -1,0 +1,113 @@
+// Colours actors by kind, by state or by a var, and says what the colours mean.
+
+import { brief, make, ramp, swatch } from "./dom.js";
+import { mix, vec } from "./vec.js";
+
+/** @import { Frame, Herd, Scene, Vec } from "./types.js" */
+
+/** For names, in turn. They differ to colour-blind eyes too. @type {Vec[]} */
+const PALETTE = [
+  [86, 180, 233],
+  [230, 159, 0],
+  [0, 178, 130],
+  [214, 131, 177],
+  [240, 228, 66],
+  [213, 94, 0],
+  [235, 235, 235],
+  [130, 120, 255],
+  [150, 110, 70],
+  [170, 230, 170],
+];
+/** For numbers, from low to high. @type {Vec[]} */
+const SCALE = [
+  [88, 84, 220],
+  [40, 170, 200],
+  [110, 215, 110],
+  [255, 235, 70],
+];
+/** For a kind that lacks the var. @type {Vec} */
+const GREY = [90, 96, 112];
+const MOST_SWATCHES = 12;
+
+/** @param {number} share */
+function onScale(share) {
+  const step = Math.min(Math.floor(share * (SCALE.length - 1)), SCALE.length - 2);
+  return mix(SCALE[step], SCALE[step + 1], share * (SCALE.length - 1) - step);
+}
+
+const SHADES = Array.from({ length: 256 }, (_, at) => onScale(at / 255));
+
+export class Colouring {
+  /** A name keeps its colour, and the scale only widens, so that colours mean one thing throughout.
+   * @type {Map<string, Vec>} */
+  #named = new Map();
+  #low = Infinity;
+  #high = -Infinity;
+
+  /** @param {Scene} scene @param {string} by `kind`, `state`, or `var NAME`. */
+  constructor(scene, by) {
+    this.scene = scene;
+    this.by = by;
+    this.vars = by.startsWith("var ") ? [by.slice(4)] : [];
+  }
+
+  /** For each kind, each actor's colour and where it starts in its beat, and then the legend. @param {Frame} frame */
+  paint({ herds }) {
+    /** @type {Map<string, number>} */
+    const counts = new Map();
+    const columns = herds.map((herd, kind) => this.#column(herd, kind));
+    for (const { numbers, names } of columns) {
+      for (const number of names ? [] : (numbers ?? [])) {
+        [this.#low, this.#high] = [Math.min(this.#low, number), Math.max(this.#high, number)];
+      }
+    }
+    const tints = herds.map(({ ids }, kind) => {
+      const [{ numbers, names }, tint] = [columns[kind], new Float32Array(4 * ids.length)];
+      let colour = this.by === "kind" ? this.scene.kinds[kind].colour : GREY;
+      for (let row = 0; row < ids.length; row += 1) {
+        if (numbers && names) {
+          const name = names[numbers[row]];
+          counts.set(name, (counts.get(name) ?? 0) + 1);
+          colour = this.#colourOf(name);
+        } else if (numbers) {
+          colour = SHADES[Math.round((255 * (numbers[row] - this.#low)) / (this.#high - this.#low || 1))];
+        }
+        for (let channel = 0; channel < 3; channel += 1) tint[4 * row + channel] = colour[channel] / 255;
+        tint[4 * row + 3] = (ids[row] * 0.618034) % 1;
+      }
+      return tint;
+    });
+    return { tints, legend: this.#legend(herds, counts) };
+  }
+
+  /** @param {Herd} herd @param {number} kind @returns {{numbers?: Float32Array, names?: string[] | null}} */
+  #column(herd, kind) {
+    if (this.by === "state") return herd.states ?? {};
+    const own = this.scene.kinds[kind].vars.find(({ name }) => name === this.vars[0]);
+    return own ? { numbers: herd.vars.get(own.name), names: own.names } : {};
+  }
+
+  /** @param {string} name */
+  #colourOf(name) {
+    const [known, turn] = [this.#named.get(name), this.#named.size];
+    if (known) return known;
+    const colour = vec(
+      (channel) => PALETTE[turn % PALETTE.length][channel] * 0.7 ** (Math.floor(turn / PALETTE.length) % 3),
+    );
+    this.#named.set(name, colour);
+    return colour;
+  }
+
+  /** @param {Herd[]} herds @param {Map<string, number>} counts */
+  #legend(herds, counts) {
+    const swatches =
+      this.by === "kind"
+        ? this.scene.kinds.map(({ name, colour }, kind) => swatch(colour, `${herds[kind].living} ${name}`))
+        : [...this.#named]
+            .filter(([name]) => counts.has(name))
+            .map(([name, colour]) => swatch(colour, `${counts.get(name)} ${name}`));
+    const more = swatches.splice(MOST_SWATCHES).length;
+    const scale = this.#low > this.#high ? [] : ramp(this.vars[0], onScale, [[brief(this.#low)], [brief(this.#high)]]);
+    return [...swatches, ...(more ? [make("div", "faint", `and ${more} more`)] : []), ...scale];
+  }
+}

@@ -1,0 +1,107 @@
+// The actors between two frames: where each is, which is under the pointer, and their centre.
+
+import { add, clamp, dot, vec } from "./vec.js";
+
+/** @import { Camera } from "./camera.js" */
+/** @import { Followed, Frame, Herd, Scene, Vec } from "./types.js" */
+
+/** The numbers of one body, and the places of some. */
+export const BODY = { numbers: 9, length: 3, heading: 4, bank: 7, speed: 8 };
+const PICKING_PIXELS = 14;
+
+/** @typedef {{kind: number, row: number}} Seat */
+
+export class Crowd {
+  blend = 0;
+
+  /** @param {Scene} scene @param {Frame} frame @param {Frame | undefined} next */
+  constructor(scene, frame, next) {
+    this.frame = frame;
+    this.next = next;
+    /** For each kind, its bodies as the next frame has them, in this frame's order. */
+    this.goals = frame.herds.map((herd, kind) => {
+      if (!next) return herd.bodies;
+      const lean = scene.kinds[kind].figure.banks ? 3 / (next.tick - frame.tick) : 0;
+      return align(herd, next.herds[kind], scene.period, lean);
+    });
+  }
+
+  /** @param {Seat} seat */
+  position({ kind, row }) {
+    const [from, to, at] = [this.frame.herds[kind].bodies, this.goals[kind], row * BODY.numbers];
+    return vec((axis) => from[at + axis] + (to[at + axis] - from[at + axis]) * this.blend);
+  }
+
+  /** @param {Seat} seat */
+  length({ kind, row }) {
+    return this.frame.herds[kind].bodies[row * BODY.numbers + BODY.length];
+  }
+
+  /** @param {number | null | undefined} id @returns {Seat | undefined} */
+  find(id) {
+    if (typeof id !== "number") return undefined;
+    return this.frame.herds.map((herd, kind) => ({ kind, row: herd.ids.indexOf(id) })).find(({ row }) => row >= 0);
+  }
+
+  /** The position of one actor, or the mean of some kinds or of all. @param {Followed} followed */
+  centre({ id, kinds }) {
+    if (id !== undefined) {
+      const seat = this.find(id);
+      return seat && this.position(seat);
+    }
+    let [sum, count] = [vec(() => 0), 0];
+    for (const kind of kinds ?? this.frame.herds.keys()) {
+      for (let row = 0; row < this.frame.herds[kind].ids.length; row += 1, count += 1) {
+        sum = add(sum, this.position({ kind, row }));
+      }
+    }
+    return count ? vec((axis) => sum[axis] / count) : undefined;
+  }
+
+  /**
+   * The id of the actor that is drawn nearest a pixel, if any is near.
+   * @param {Camera} camera @param {HTMLElement} canvas @param {number} x @param {number} y
+   */
+  pick({ axes: [right, up, back], eye, zoom }, { clientWidth, clientHeight }, x, y) {
+    let best = { id: /** @type {number | null} */ (null), miss: 1 };
+    for (const [kind, { ids }] of this.frame.herds.entries()) {
+      for (let row = 0; row < ids.length; row += 1) {
+        const way = add(this.position({ kind, row }), eye, -1);
+        const pixels = (zoom * clientHeight) / (-2 * dot(way, back));
+        const gap = Math.hypot(
+          clientWidth / 2 + dot(way, right) * pixels - x,
+          clientHeight / 2 - dot(way, up) * pixels - y,
+        );
+        const miss = gap / (PICKING_PIXELS + 0.5 * this.length({ kind, row }) * pixels);
+        if (pixels > 0 && miss <= best.miss) best = { id: ids[row], miss };
+      }
+    }
+    return best.id;
+  }
+}
+
+/**
+ * One that has died stays put, and one that has crossed a wrapped edge goes on past it. A body that
+ * does not bank by itself is leant into its turn, and the next frame keeps that.
+ * @param {Herd} herd @param {Herd} next @param {Vec | null} period @param {number} lean
+ */
+function align(herd, next, period, lean) {
+  const [from, to, goals] = [herd.bodies, next.bodies, herd.bodies.slice()];
+  let match = 0;
+  for (let row = 0; row < herd.ids.length; row += 1) {
+    while (next.ids[match] < herd.ids[row]) match += 1;
+    if (next.ids[match] !== herd.ids[row]) continue;
+    const [own, theirs] = [row * BODY.numbers, match * BODY.numbers];
+    if (lean && to[theirs + BODY.bank] === 0) {
+      const [was, is] = [own + BODY.heading, theirs + BODY.heading];
+      const rightward = from[was + 1] * to[is] - from[was] * to[is + 1];
+      to[theirs + BODY.bank] = 0.75 * from[own + BODY.bank] + 0.25 * clamp(lean * rightward, -1, 1);
+    }
+    for (let part = 0; part < BODY.numbers; part += 1) goals[own + part] = to[theirs + part];
+    for (let axis = 0; period && axis < 3; axis += 1) {
+      const laps = Math.round((goals[own + axis] - from[own + axis]) / period[axis]);
+      if (period[axis] && laps) goals[own + axis] -= laps * period[axis];
+    }
+  }
+  return goals;
+}

@@ -1,0 +1,105 @@
+// The panel that says why the picked actor does what it does.
+
+import { BODY } from "./crowd.js";
+import { brief, css, make } from "./dom.js";
+import { mix } from "./vec.js";
+
+/** @import { Crowd, Seat } from "./crowd.js" */
+/** @import { Eye, Insight, Scene } from "./types.js" */
+
+export class Inspector {
+  /** The branches that the specs were last scrolled to. */
+  #shown = "";
+
+  /** @param {HTMLElement} panel */
+  constructor(panel) {
+    this.panel = panel;
+  }
+
+  /** @param {Scene} scene @param {Crowd} crowd @param {number | null} id @param {boolean} isFile */
+  show(scene, crowd, id, isFile) {
+    const [seat, insight] = [crowd.find(id), crowd.frame.actor?.id === id ? crowd.frame.actor : null];
+    const scrolls = [...this.panel.querySelectorAll(".spec")].map((spec) => [spec.scrollLeft, spec.scrollTop]);
+    const title = (state = "") =>
+      make("h3", "", `${seat ? scene.kinds[seat.kind].name : "actor"} ${id} `, make("span", "faint", state));
+    if (id === null) this.panel.replaceChildren(note("Click one to see why it does what it does."));
+    else if (insight) this.panel.replaceChildren(title(`in ${insight.state}`), ...explain(insight));
+    else if (seat && isFile) this.panel.replaceChildren(title(), ...recorded(scene, crowd, seat));
+    else this.panel.replaceChildren(title(), note(seat ? "…" : "It is not alive at this tick."));
+
+    const taken = JSON.stringify([id, insight?.steps.map(({ verb, text }) => verb + text)]);
+    for (const [at, spec] of this.panel.querySelectorAll(".spec").entries()) {
+      const marks = [...spec.querySelectorAll("mark")].map((mark) => mark.offsetTop);
+      const middle = Math.max(
+        (marks[0] + marks[marks.length - 1]) / 2,
+        marks[marks.length - 1] - 0.4 * spec.clientHeight,
+      );
+      const [left, top] = taken === this.#shown && scrolls[at] ? scrolls[at] : [0, middle - spec.clientHeight / 2];
+      spec.scrollTo(left, top);
+    }
+    this.#shown = taken;
+  }
+}
+
+/** @param {string} text */
+const note = (text) => make("p", "faint", text);
+
+/** @param {(Node | string)[][]} pairs */
+const table = (pairs) =>
+  make("dl", "", ...pairs.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]));
+
+/** @param {string} title @param {Node[]} parts */
+const titled = (title, parts) => (parts.length ? [make("h4", "", title), ...parts] : []);
+
+/** What changes in length from tick to tick comes last, so that the rest keeps still. @param {Insight} insight */
+function explain({ vars, specs, steps, fault, sensors, eyes }) {
+  const lit = (/** @type {string} */ text, /** @type {string} */ verb, title = "") =>
+    verb ? Object.assign(make("mark", verb, text), { title }) : text;
+  const lines = steps.map(({ verb, text, note: why }) =>
+    make("li", "", make("span", "faint", `${verb} `), lit(text, verb), make("span", "faint", why && `: ${why}`)),
+  );
+  const reports = sensors.map(({ text, offered, report }) => [text, make("span", offered ? "" : "faint", report)]);
+  return [
+    table(vars),
+    ...specs.flatMap(({ name, pieces }) =>
+      titled(name, [make("pre", "spec", ...pieces.map((piece) => lit(...piece)))]),
+    ),
+    ...eyes.flatMap((eye) => titled(`What it sees, within ${brief(eye.range)} m`, [picture(eye)])),
+    ...titled("Its sensors", reports.length ? [table(reports)] : []),
+    ...titled("In this tick", lines.length ? [make("ol", "steps", ...lines)] : []),
+    ...titled("It is about to fail", fault ? [make("p", "", fault)] : []),
+  ];
+}
+
+/** An exported page has only what its frames hold. @param {Scene} scene @param {Crowd} crowd @param {Seat} seat */
+function recorded(scene, crowd, { kind, row }) {
+  const { states, vars, bodies } = crowd.frame.herds[kind];
+  const own = scene.kinds[kind].vars.map(({ name, names }) => {
+    const number = vars.get(name)?.[row] ?? NaN;
+    return [name, names?.[number] ?? brief(number)];
+  });
+  const position = scene.origin.map((part, axis) => brief(part + bodies[row * BODY.numbers + axis]));
+  return [
+    table([["state", states?.names[states.numbers[row]] ?? ""], ...own, ["position", `[${position.join(", ")}]`]]),
+    note("Its senses and its spec show in `sillage view`."),
+  ];
+}
+
+/** Ahead is in the middle. What is nearer is brighter. @param {Eye} eye */
+function picture({ range, halfAngle, pitch, cells }) {
+  const highest = Math.max(0, ...cells.map(([, up]) => up));
+  const scale = 600 / (2 * halfAngle + pitch);
+  const [width, height] = [600, Math.max(48, Math.round(scale * (2 * highest + pitch)))];
+  const canvas = Object.assign(make("canvas", "eye"), { width, height });
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const [across, down] = [scale * pitch, highest ? scale * pitch : height].map((side) =>
+    Math.max(0.92 * side, side - 2),
+  );
+  for (const [left, up, hit] of cells) {
+    pen.fillStyle = css(hit ? mix(hit[1], [24, 30, 50], (0.75 * hit[0]) / range) : [24, 30, 50]);
+    pen.fillRect(width / 2 - scale * left - across / 2, height / 2 - scale * up - down / 2, across, down);
+  }
+  pen.strokeStyle = "#dde3f2";
+  pen.strokeRect(width / 2 - 3, height / 2 - 3, 6, 6);
+  return canvas;
+}

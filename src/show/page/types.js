@@ -1,0 +1,90 @@
+// The shapes of what the server sends. src/show/viewer writes them.
+
+/** @typedef {[number, number, number]} Vec */
+
+/**
+ * @typedef {object} Scene Positions are from `origin`, which is the stage's low corner.
+ * @property {string} title
+ * @property {string} seed
+ * @property {number} dt
+ * @property {number} voxel
+ * @property {boolean} planar
+ * @property {Vec | null} period
+ * @property {Vec} origin
+ * @property {Vec} size
+ * @property {boolean} anchored
+ * @property {Kind[]} kinds
+ * @property {{name: string, colour: Vec}[]} scents
+ * @property {Viewpoint[]} cameras
+ */
+
+/**
+ * @typedef {object} Kind
+ * @property {string} name
+ * @property {Vec} colour
+ * @property {number} trails
+ * @property {{phases: number, banks: boolean, round: boolean, corners: number[]}} figure
+ * @property {{name: string, names: string[] | null}[]} vars
+ */
+
+/** @typedef {{id?: number, kinds?: number[]}} Followed */
+/** @typedef {{name: string, at: Vec, towards: Vec, angle: number, follow: Followed | null}} Viewpoint */
+
+/**
+ * @typedef {object} Status
+ * @property {"live" | "replay" | "file"} mode
+ * @property {number} edition Goes up at each restart.
+ * @property {number} first
+ * @property {number} every
+ * @property {number} last
+ * @property {string} problem
+ * @property {string[]} changes
+ * @property {Slider[]} sliders
+ * @property {Series} charts
+ */
+
+/** @typedef {{key: string, sort: "number" | "integer" | "boolean", value: number}} Slider */
+/** @typedef {{every: number, ticks: number[], lines: {name: string, values: (number | null)[]}[]}} Series */
+
+/**
+ * @typedef {object} Frame
+ * @property {number} tick
+ * @property {number} oneIn
+ * @property {string} solids Changes when they do.
+ * @property {Herd[]} herds
+ * @property {(Plume | null)[]} plumes
+ * @property {Insight | null} [actor]
+ * @property {number} [last]
+ * @property {number} [edition]
+ * @property {string} [hash] Of the state, at the last tick.
+ */
+
+/**
+ * @typedef {object} Herd In the order of the ids.
+ * @property {number} living
+ * @property {Uint32Array} ids
+ * @property {Float32Array} bodies For each: position, length, heading, bank and speed.
+ * @property {Map<string, Float32Array>} vars
+ * @property {{names: string[], numbers: Float32Array} | undefined} states
+ */
+
+/** @typedef {{low: Vec, size: Vec, counts: Vec, top: number, levels: Uint8Array}} Plume */
+/** @typedef {{key: string, stone: Float32Array, glass: Float32Array, edges: Float32Array}} Solids */
+
+/**
+ * @typedef {object} Insight
+ * @property {number} id
+ * @property {string} state
+ * @property {[string, string][]} vars
+ * @property {{text: string, offered: boolean, report: string}[]} sensors
+ * @property {Vec[]} noticed
+ * @property {Eye[]} eyes
+ * @property {{verb: string, text: string, note: string}[]} steps
+ * @property {string | null} fault
+ * @property {{name: string, pieces: [string, string, string][]}[]} specs
+ */
+
+/** @typedef {{range: number, halfAngle: number, pitch: number, cells: [number, number, [number, Vec] | null][]}} Eye */
+/** @typedef {{actor: number | null, wanted: {vars: string[], scents: number[], states: boolean}}} Needs */
+
+export {};

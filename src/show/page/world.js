@@ -1,0 +1,113 @@
+// Draws the whole world, layer by layer.
+
+import { Actors } from "./actors.js";
+import { Batch, Program } from "./gl.js";
+import { Scenery } from "./scenery.js";
+import { Scent } from "./scent.js";
+
+/** @import { Camera } from "./camera.js" */
+/** @import { Scene, Vec } from "./types.js" */
+
+const LINES = [
+  `uniform mat4 view; in vec3 place; in vec4 colour; out vec4 ink;
+   void main() {
+     ink = vec4(colour.rgb / 255., 1) * colour.a;
+     gl_Position = view * vec4(place, 1);
+   }`,
+  "in vec4 ink; out vec4 pixel; void main() { pixel = ink; }",
+];
+
+/** @typedef {{blend: number, beats: number, scent: Vec | undefined, slice: {axis: number, at: number} | null}} Moment */
+
+export class World {
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    const gl = canvas.getContext("webgl2", { alpha: false });
+    if (!gl) throw new Error("This browser has no WebGL2. `sillage render` draws without it.");
+    this.canvas = canvas;
+    this.gl = gl;
+    this.scenery = new Scenery(gl);
+    this.actors = new Actors(gl);
+    this.scent = new Scent(gl);
+    this.lines = new Program(gl, LINES);
+    this.trails = new Batch(
+      this.lines,
+      [
+        [
+          ["place", 3],
+          ["colour", 4],
+        ],
+      ],
+      false,
+    );
+    this.halo = new Batch(
+      this.lines,
+      [
+        [
+          ["place", 3],
+          ["colour", 4],
+        ],
+      ],
+      false,
+    );
+    gl.clearColor(11 / 255, 14 / 255, 26 / 255, 1);
+    gl.enable(gl.BLEND);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    gl.depthFunc(gl.LEQUAL);
+  }
+
+  get aspect() {
+    return this.canvas.clientWidth / this.canvas.clientHeight || 1;
+  }
+
+  /** @param {Scene} scene @param {Camera} camera @param {Moment} moment */
+  draw(scene, camera, { blend, beats, scent, slice }) {
+    const { gl, scenery, actors } = this;
+    this.#begin();
+    const shared = {
+      view: camera.matrix(this.aspect),
+      eye: camera.eye,
+      distance: camera.distance,
+      pixels: (camera.zoom * this.canvas.height) / 2,
+      stage: scene.size,
+      voxel: scene.voxel,
+      voxelShift: scene.origin.map((part) => part % scene.voxel),
+      isPlanar: Number(scene.planar),
+      isShadow: 0,
+      blend,
+      beats,
+    };
+    gl.disable(gl.DEPTH_TEST);
+    scenery.drawFloor(shared, scene, camera.focus);
+    if (scene.anchored && !scene.planar) {
+      const shadows = { ...shared, isShadow: 1 };
+      gl.blendEquation(gl.MIN);
+      scenery.drawStone(shadows);
+      scenery.drawGlass(shadows);
+      actors.draw(shadows);
+      gl.blendEquation(gl.FUNC_ADD);
+    }
+    if (scent && scene.planar) this.scent.draw(shared, scent, camera.axes[2], { axis: 2, at: 0 });
+    gl.enable(gl.DEPTH_TEST);
+    scenery.drawStone(shared);
+    actors.draw(shared);
+    gl.depthMask(false);
+    if (scent && !scene.planar) this.scent.draw(shared, scent, camera.axes[2], slice);
+    this.lines.use(shared);
+    this.trails.draw(gl.LINES);
+    scenery.drawGlass(shared);
+    gl.disable(gl.DEPTH_TEST);
+    this.lines.use(shared);
+    this.halo.draw(gl.LINES);
+  }
+
+  #begin() {
+    const { gl, canvas } = this;
+    const density = Math.min(devicePixelRatio, 2);
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * density));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    gl.viewport(0, 0, width, height);
+    gl.depthMask(true);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+  }
+}

@@ -1,0 +1,203 @@
+//! A run that can be wound to any tick.
+//!
+//! A run is deterministic, so nothing is played from tables. The playhead runs it again, and goes
+//! back by way of a bounded number of saved states.
+
+use crate::archive::{Restorer, Saver};
+use crate::diagnostic::{Error, Problem, Sources};
+use crate::limits;
+use crate::model::Model;
+use crate::record::{Detour, Replay};
+use crate::runtime::{Options, Simulation};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// The work between two saved states, until they outgrow their room.
+const FIRST_SPACING: Duration = Duration::from_millis(100);
+/// Saving takes at most one part in this many of the time.
+const SAVING_SHARE: u32 = 10;
+
+pub struct Playhead {
+    pub simulation: Simulation,
+    pub warnings: Vec<Problem>,
+    /// The model before tick 0.
+    origin: Model,
+    options: Options,
+    detours: Vec<Detour>,
+    /// By tick, each with that tick's detours made.
+    saved: BTreeMap<u64, Vec<u8>>,
+    /// The tick and the hash of a folder's last checkpoint.
+    recorded: Option<(u64, String)>,
+    last: u64,
+    /// A tick that failed is half done.
+    is_broken: bool,
+    spacing: Duration,
+    unsaved_work: Duration,
+    tick_cost: Duration,
+    restoring_cost: Duration,
+}
+
+impl Playhead {
+    pub fn of_scene(scene: &Path, options: &Options) -> Result<Self, Error> {
+        let mut sources = Sources::default();
+        let file = sources.open(scene)?;
+        Self::new(options.model(sources, file)?, options, Vec::new(), None)
+    }
+
+    /// `looks` are changes to how it is drawn. It starts at the last checkpoint.
+    pub fn of_folder(folder: &Path, looks: &[String], means: &Options) -> Result<Self, Error> {
+        let Replay { model, detours, saved, warnings } = Replay::open(folder, looks)?;
+        Ok(Self { warnings, ..Self::new(model, means, detours, saved)? })
+    }
+
+    fn new(
+        origin: Model,
+        options: &Options,
+        detours: Vec<Detour>,
+        state: Option<Vec<u8>>,
+    ) -> Result<Self, Error> {
+        let start = Instant::now();
+        let simulation = load(&origin, options, &detours, state.as_deref())?;
+        let now = simulation.now();
+        Ok(Self {
+            recorded: state.as_ref().map(|_| (now, simulation.state_hash())),
+            last: if state.is_some() { now } else { simulation.ticks_left() },
+            saved: state.map(|state| (now, state)).into_iter().collect(),
+            simulation,
+            warnings: Vec::new(),
+            origin,
+            options: options.clone(),
+            detours,
+            is_broken: false,
+            spacing: FIRST_SPACING,
+            unsaved_work: Duration::MAX,
+            tick_cost: Duration::MAX,
+            restoring_cost: start.elapsed(),
+        })
+    }
+
+    pub fn now(&self) -> u64 {
+        self.simulation.now()
+    }
+
+    /// The run's last tick. It comes nearer if `run.until` holds or a tick fails.
+    pub fn last(&self) -> u64 {
+        self.last
+    }
+
+    pub fn detours(&self) -> &[Detour] {
+        &self.detours
+    }
+
+    /// Goes to a tick, or to the last one if that comes first.
+    pub fn seek(&mut self, tick: u64) -> Result<(), Error> {
+        self.seek_while(tick, |_| true)
+    }
+
+    /// Shows `watch` each state on the way, and stops short if it says so.
+    pub fn seek_while(
+        &mut self,
+        tick: u64,
+        mut watch: impl FnMut(&Simulation) -> bool,
+    ) -> Result<(), Error> {
+        let tick = tick.min(self.last);
+        let nearest = self.saved.range(..=tick).next_back();
+        let gain = nearest.map_or(0, |(saved, _)| saved.saturating_sub(self.now()));
+        let is_shortcut =
+            gain > 1 && self.tick_cost.saturating_mul(gain as u32) > self.restoring_cost;
+        if self.is_broken || tick < self.now() || is_shortcut {
+            let (start, state) = (Instant::now(), nearest.map(|(_, state)| &state[..]));
+            self.simulation = load(&self.origin, &self.options, &self.detours, state)?;
+            (self.is_broken, self.restoring_cost) = (false, start.elapsed());
+            self.unsaved_work = if state.is_some() { Duration::ZERO } else { Duration::MAX };
+        }
+        while watch(&self.simulation) && self.now() < tick.min(self.last) {
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    /// Runs one tick. If that fails, the run ends at the one before, and a seek must follow.
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.save_if_due();
+        let (before, start) = (self.now(), Instant::now());
+        let stepped = self.simulation.step();
+        let stepped = stepped.and_then(|()| take_detours(&mut self.simulation, &self.detours));
+        self.tick_cost = start.elapsed();
+        self.unsaved_work = self.unsaved_work.saturating_add(self.tick_cost);
+        if let Err(error) = stepped.and_then(|()| self.compare_with_record()) {
+            (self.last, self.is_broken) = (before, true);
+            return Err(error);
+        }
+        if self.recorded.is_none() && self.simulation.ticks_left() == 0 {
+            self.last = self.now();
+        }
+        Ok(())
+    }
+
+    /// Sets a value from this tick on, as an event would. Any later detour is forgotten.
+    pub fn divert(&mut self, change: String) -> Result<(), Error> {
+        let (tick, changes) = (self.now(), vec![change]);
+        self.simulation.fork(None, &changes).inspect_err(|_| self.is_broken = true)?;
+        self.detours.retain(|detour| detour.tick <= tick);
+        self.detours.push(Detour { tick, seed: None, changes });
+        self.saved.retain(|saved, _| *saved < tick);
+        (self.last, self.unsaved_work) = (tick + self.simulation.ticks_left(), Duration::MAX);
+        Ok(())
+    }
+
+    fn compare_with_record(&self) -> Result<(), Error> {
+        match &self.recorded {
+            Some((tick, hash)) if *tick == self.now() && *hash != self.simulation.state_hash() => {
+                Err(Error::fault(
+                    format!("by tick {tick}, the replay is not the run that the folder recorded"),
+                    "use the version of Sillage that manifest.json names",
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn save_if_due(&mut self) {
+        if self.saved.contains_key(&self.now()) {
+            self.unsaved_work = Duration::ZERO;
+        }
+        if self.unsaved_work < self.spacing {
+            return;
+        }
+        let (start, mut saver) = (Instant::now(), Saver::default());
+        self.simulation.save(&mut saver);
+        saver.0.shrink_to_fit();
+        self.saved.insert(self.now(), saver.0);
+        self.unsaved_work = Duration::ZERO;
+        self.spacing = self.spacing.max(start.elapsed() * SAVING_SHARE);
+        while self.saved.len() > 1
+            && self.saved.values().map(Vec::len).sum::<usize>() > limits::REPLAY_BYTES
+        {
+            self.saved = std::mem::take(&mut self.saved).into_iter().step_by(2).collect();
+            self.spacing = self.spacing.saturating_mul(2);
+        }
+    }
+}
+
+/// From a saved state, or else at tick 0.
+fn load(
+    origin: &Model,
+    options: &Options,
+    detours: &[Detour],
+    state: Option<&[u8]>,
+) -> Result<Simulation, Error> {
+    let model = origin.changed(&[])?;
+    if let Some(state) = state {
+        return Simulation::restore(model, options, &mut Restorer(state));
+    }
+    let mut simulation = Simulation::start(model, options)?;
+    take_detours(&mut simulation, detours).map(|()| simulation)
+}
+
+fn take_detours(simulation: &mut Simulation, detours: &[Detour]) -> Result<(), Error> {
+    let now = simulation.now();
+    let mut due = detours.iter().filter(|detour| detour.tick == now);
+    due.try_for_each(|detour| simulation.fork(detour.seed, &detour.changes))
+}

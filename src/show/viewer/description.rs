@@ -1,0 +1,85 @@
+//! What the page needs to know of a scene once: its stage, kinds, scents and cameras.
+
+use crate::lang::{Type, Var};
+use crate::runtime::Simulation;
+use crate::scene::{Followed, Shape, Viewpoint};
+use crate::show::cast::Stage;
+use crate::show::figures::figure;
+use serde_json::{Value, json};
+use std::path::Path;
+
+/// Moments of a beat, between which the page blends.
+const PHASES: u8 = 12;
+
+/// Whether a var is recorded, and is one number or one of a few names.
+pub fn is_plottable(var: &Var) -> bool {
+    var.field.is_some()
+        && matches!(var.ty, Type::Number | Type::Integer | Type::Boolean | Type::Enum(_))
+}
+
+pub fn describe(simulation: &Simulation, stage: &Stage) -> Value {
+    let (model, scene) = (&simulation.model, &simulation.model.scene);
+    let var = |var: &Var| {
+        let names = match var.ty {
+            Type::Boolean => json!(["false", "true"]),
+            Type::Enum(which) => json!(model.vocabulary.enums[which as usize].variants),
+            _ => Value::Null,
+        };
+        json!({ "name": var.name, "names": names })
+    };
+    let kinds = scene.kinds.iter().zip(&model.programs).map(|(kind, program)| {
+        json!({
+            "name": kind.name.text,
+            "colour": kind.colour,
+            "trails": kind.trails,
+            "figure": poses(kind.look.shape),
+            "vars": program.vars.iter().filter(|it| is_plottable(it)).map(var).collect::<Vec<_>>(),
+        })
+    });
+    let scents = scene.scents.iter().map(|it| json!({ "name": it.name.text, "colour": it.colour }));
+    let title = Path::new(scene.sources.name(scene.file())).file_stem().unwrap_or_default();
+    json!({
+        "title": title.to_string_lossy(),
+        "seed": scene.run.seed.to_string(),
+        "dt": scene.dt,
+        "voxel": scene.world.voxel,
+        "planar": scene.world.planar,
+        "period": scene.world.period(),
+        "origin": stage.bounds.low,
+        "size": stage.bounds.size(),
+        "anchored": stage.is_anchored,
+        "kinds": kinds.collect::<Vec<_>>(),
+        "scents": scents.collect::<Vec<_>>(),
+        "cameras": scene.cameras.iter().map(|it| camera(it, stage)).collect::<Vec<_>>(),
+    })
+}
+
+/// For each phase, each corner's place and shade.
+fn poses(shape: Shape) -> Value {
+    let phases = if matches!(shape, Shape::Dart | Shape::Ball) { 1 } else { PHASES };
+    let triangles =
+        (0..phases).flat_map(|phase| figure(shape, f32::from(phase) / f32::from(phases)));
+    let corners =
+        triangles.flat_map(|it| it.corners.map(|corner| corner.extend(it.shade).to_array()));
+    let rounded = corners.flatten().map(|number| (f64::from(number) * 1e3).round() / 1e3);
+    let banks = matches!(shape, Shape::Dart | Shape::Butterfly | Shape::Fish | Shape::Bird);
+    json!({ "phases": phases, "banks": banks, "round": shape == Shape::Ball, "corners": rounded.collect::<Vec<_>>() })
+}
+
+fn camera(camera: &Viewpoint, stage: &Stage) -> Value {
+    let (towards, origin) = match camera.follow {
+        Some(_) => (camera.towards.unwrap_or_default(), glam::DVec3::ZERO),
+        None => (camera.towards.unwrap_or(stage.bounds.centre()), stage.bounds.low),
+    };
+    let follow = camera.follow.as_ref().map(|followed| match followed {
+        Followed::Actor(id) => json!({ "id": id }),
+        Followed::Kinds(kinds) => json!({ "kinds": kinds }),
+    });
+    json!({
+        "name": camera.name,
+        "at": camera.at - origin,
+        "towards": towards - origin,
+        "angle": camera.angle,
+        "follow": follow,
+    })
+}

@@ -1,0 +1,166 @@
+//! Just enough HTTP: one request to a connection, from this machine's own browser.
+//!
+//! No path reaches the disk. A `GET` names a file of the page, which is in the binary. All else is a
+//! `POST`, for which a browser always says which site is asking.
+
+use super::{PAGE, Theatre};
+use crate::diagnostic::Error;
+use crate::limits;
+use std::io::{self, Read, Write};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+/// Tried in turn if no port is asked for, before leaving the choice to the system.
+const USUAL_PORTS: std::ops::Range<u16> = 7455..7465;
+const PATIENCE: Duration = Duration::from_secs(10);
+/// As much as a worker has, since a request reads specs and runs ticks.
+const STACK_BYTES: usize = 16 << 20;
+const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'";
+
+pub struct Server {
+    listener: TcpListener,
+    port: u16,
+}
+
+struct Request {
+    is_post: bool,
+    path: String,
+    body: Vec<u8>,
+}
+
+/// A status line, and why.
+struct Refusal(&'static str, String);
+
+impl Server {
+    pub fn bind(port: Option<u16>) -> Result<Self, Error> {
+        let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+        let usual = || USUAL_PORTS.into_iter().find_map(|port| bind(port).ok());
+        let listener = port.map_or_else(|| usual().map_or_else(|| bind(0), Ok), bind);
+        let server = listener
+            .and_then(|listener| Ok(Self { port: listener.local_addr()?.port(), listener }));
+        server.map_err(|cause| {
+            let message = format!("cannot listen on port {}: {cause}", port.unwrap_or(0));
+            Error::input(message, "choose another with --port, or leave it out")
+        })
+    }
+
+    pub fn address(&self) -> String {
+        format!("http://127.0.0.1:{}/", self.port)
+    }
+
+    /// Goes on until the process is stopped.
+    pub fn serve(self, theatre: Theatre) {
+        let (theatre, open) = (&Mutex::new(theatre), &AtomicUsize::new(0));
+        std::thread::scope(|scope| {
+            for stream in self.listener.incoming().flatten() {
+                if open.load(Relaxed) >= limits::CONNECTIONS {
+                    continue;
+                }
+                let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+                let _ = builder.spawn_scoped(scope, move || {
+                    open.fetch_add(1, Relaxed);
+                    // A browser that has gone away wants no answer.
+                    let _ = converse(stream, theatre);
+                    open.fetch_sub(1, Relaxed);
+                });
+            }
+        });
+    }
+}
+
+fn converse(mut stream: TcpStream, theatre: &Mutex<Theatre>) -> io::Result<()> {
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_write_timeout(Some(PATIENCE))?;
+    stream.set_nodelay(true)?;
+    let (status, sort, body) =
+        match read(&mut stream)?.and_then(|request| answer(&request, theatre)) {
+            Ok((sort, body)) => ("200 OK", sort, body),
+            Err(Refusal(status, why)) => (status, "text/plain; charset=utf-8", why.into_bytes()),
+        };
+    let head = format!(
+        "HTTP/1.1 {status}\r\nContent-Type: {sort}\r\nContent-Length: {}\r\nConnection: close\r\n\
+         Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n\
+         Cross-Origin-Resource-Policy: same-origin\r\nContent-Security-Policy: {POLICY}\r\n\r\n",
+        body.len()
+    );
+    stream.write_all(head.as_bytes())?;
+    stream.write_all(&body)
+}
+
+fn read(stream: &mut TcpStream) -> io::Result<Result<Request, Refusal>> {
+    let (mut bytes, mut block) = (Vec::new(), [0; 4096]);
+    loop {
+        match stream.read(&mut block)? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            count => bytes.extend(&block[..count]),
+        }
+        if let Some(outcome) = parse(&bytes).transpose() {
+            return Ok(outcome);
+        }
+    }
+}
+
+/// `None` if more is to come.
+fn parse(bytes: &[u8]) -> Result<Option<Request>, Refusal> {
+    let bad = |why: &dyn ToString| Refusal("400 Bad Request", why.to_string());
+    let too_large = || Refusal("413 Content Too Large", "the request is too large".into());
+    let mut headers = [httparse::EMPTY_HEADER; 100];
+    let mut head = httparse::Request::new(&mut headers);
+    let httparse::Status::Complete(start) = head.parse(bytes).map_err(|cause| bad(&cause))? else {
+        return if bytes.len() > limits::REQUEST_BYTES { Err(too_large()) } else { Ok(None) };
+    };
+    let header = |name: &str| {
+        let found = head.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
+        found.map(|header| str::from_utf8(header.value).unwrap_or_default())
+    };
+    let length = header("Content-Length").map_or(Ok(0), str::parse).map_err(|cause| bad(&cause))?;
+    if length > limits::REQUEST_BYTES {
+        return Err(too_large());
+    }
+    let Some(body) = bytes.get(start..start + length) else { return Ok(None) };
+    let is_post = match head.method {
+        Some("GET") => false,
+        Some("POST") => true,
+        _ => return Err(Refusal("405 Method Not Allowed", "use GET or POST".into())),
+    };
+    if !is_from_own_page(header("Host").unwrap_or_default(), header("Origin")) {
+        return Err(Refusal(
+            "403 Forbidden",
+            "the viewer serves only its own page, on loopback".into(),
+        ));
+    }
+    let path = head.path.and_then(|path| path.split('?').next()).unwrap_or_default();
+    Ok(Some(Request { is_post, path: path.into(), body: body.into() }))
+}
+
+/// Any port will do, so that a tunnel from another machine's loopback works.
+fn is_from_own_page(host: &str, origin: Option<&str>) -> bool {
+    let (name, port) = host.split_once(':').unwrap_or((host, "80"));
+    matches!(name, "127.0.0.1" | "localhost")
+        && port.parse::<u16>().is_ok()
+        && origin.is_none_or(|origin| origin.strip_prefix("http://") == Some(host))
+}
+
+fn answer(request: &Request, theatre: &Mutex<Theatre>) -> Result<(&'static str, Vec<u8>), Refusal> {
+    let missing = || Refusal("404 Not Found", "the viewer has no such page".into());
+    let name = request.path.strip_prefix('/').ok_or_else(missing)?;
+    if request.is_post {
+        if name != "ask" {
+            return Err(missing());
+        }
+        let question = serde_json::from_slice(&request.body)
+            .map_err(|cause| Refusal("400 Bad Request", cause.to_string()))?;
+        let answer = theatre.lock().unwrap_or_else(PoisonError::into_inner).answer(question);
+        return Ok(("application/octet-stream", answer));
+    }
+    let name = if name.is_empty() { "index.html" } else { name };
+    let (_, bytes) = PAGE.iter().find(|file| file.0 == name).ok_or_else(missing)?;
+    let sort = match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        _ => "text/javascript; charset=utf-8",
+    };
+    Ok((sort, bytes.to_vec()))
+}

@@ -1,0 +1,178 @@
+//! What the page is sent: JSON, and after it the arrays that the JSON points into.
+//!
+//! First comes the JSON's length, in 32 bits. An array is named by its offset from the JSON's end and
+//! its length, in bytes. Positions are from the stage's low corner, so that they keep their precision.
+
+use super::description::is_plottable;
+use super::plume::Plume;
+use crate::diagnostic::Error;
+use crate::environment::{Handle, Herd};
+use crate::lang;
+use crate::limits;
+use crate::runtime::Simulation;
+use crate::show::cast::{Stage, facets, rows_by_id};
+use crate::space::{Facet, Solids};
+use glam::IVec3;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+const SCENT_CELLS: usize = 1 << 19;
+/// Past this many, the edges of glass are not drawn.
+const MOST_EDGES: usize = 200_000;
+
+#[derive(Default)]
+pub struct Packet {
+    pub head: Value,
+    arrays: Vec<u8>,
+}
+
+/// What a frame holds besides the bodies.
+#[derive(Deserialize)]
+#[serde(default)]
+pub struct Wanted {
+    /// `None` is all, of vars and of scents.
+    pub vars: Option<Vec<String>>,
+    pub scents: Option<Vec<usize>>,
+    pub states: bool,
+    #[serde(skip)]
+    pub one_in: u32,
+    #[serde(skip)]
+    pub scent_cells: usize,
+}
+
+impl Default for Wanted {
+    fn default() -> Self {
+        Self { vars: None, scents: None, states: true, one_in: 1, scent_cells: SCENT_CELLS }
+    }
+}
+
+impl Packet {
+    pub fn of(head: Value) -> Self {
+        Self { head, arrays: Vec::new() }
+    }
+
+    fn array<const SIZE: usize>(&mut self, items: impl Iterator<Item = [u8; SIZE]>) -> Value {
+        let start = self.arrays.len();
+        items.for_each(|item| self.arrays.extend_from_slice(&item));
+        let length = self.arrays.len() - start;
+        self.arrays.resize(self.arrays.len().next_multiple_of(4), 0);
+        json!([start, length])
+    }
+
+    fn floats(&mut self, numbers: impl Iterator<Item = f32>) -> Value {
+        self.array(numbers.map(f32::to_le_bytes))
+    }
+
+    pub fn bytes(self) -> Vec<u8> {
+        let mut head = self.head.to_string().into_bytes();
+        head.resize(head.len().next_multiple_of(4), b' ');
+        [&(head.len() as u32).to_le_bytes()[..], &head, &self.arrays].concat()
+    }
+}
+
+pub fn frame_packet(simulation: &Simulation, stage: &Stage, wanted: &Wanted) -> Packet {
+    let (environment, mut packet) = (&simulation.environment, Packet::default());
+    let one_in = wanted.one_in.max(environment.living().div_ceil(limits::SHOWN_ACTORS) as u32);
+    let herds = environment.herds.iter().zip(simulation.state_names()).map(|(herd, names)| {
+        let rows = rows_by_id(herd, one_in);
+        let bodies = rows.iter().flat_map(|row| {
+            let pose = stage.pose(herd, *row);
+            let (at, way) = ((pose.middle() - stage.bounds.low).as_vec3(), pose.heading);
+            [at.x, at.y, at.z, pose.length, way.x, way.y, way.z, pose.bank, pose.velocity.length()]
+        });
+        let mut part = json!({
+            "living": herd.living(),
+            "ids": packet.array(rows.iter().map(|row| herd.ids[*row].to_le_bytes())),
+            "bodies": packet.floats(bodies),
+            "vars": vars(simulation, herd, &rows, wanted, &mut packet),
+        });
+        if wanted.states {
+            let state = |row: &usize| simulation.state_number(Handle::new(herd.kind, *row)) as f32;
+            part["states"] =
+                json!({ "names": names, "numbers": packet.floats(rows.iter().map(state)) });
+        }
+        part
+    });
+    let herds: Vec<_> = herds.collect();
+    let plumes = environment.air.fields.iter().enumerate().map(|(scent, field)| {
+        wanted.scents.as_ref().is_none_or(|scents| scents.contains(&scent)).then_some(())?;
+        let plume = Plume::of(field, environment.world, wanted.scent_cells)?;
+        Some(json!({
+            "low": plume.bounds.low - stage.bounds.low,
+            "size": plume.bounds.size(),
+            "counts": plume.counts,
+            "top": plume.top,
+            "levels": packet.array(plume.levels.iter().map(|level| [*level])),
+        }))
+    });
+    let plumes: Vec<_> = plumes.collect();
+    packet.head = json!({
+        "tick": simulation.now(),
+        "oneIn": one_in,
+        "solids": environment.solids.fingerprint().to_string(),
+        "herds": herds,
+        "plumes": plumes,
+    });
+    packet
+}
+
+fn vars(
+    simulation: &Simulation,
+    herd: &Herd,
+    rows: &[usize],
+    wanted: &Wanted,
+    packet: &mut Packet,
+) -> Map<String, Value> {
+    let own = simulation.model.programs[herd.kind].vars.iter().enumerate();
+    let is_wanted = |name| wanted.vars.as_ref().is_none_or(|names| names.contains(name));
+    let column = |(index, var): (usize, &lang::Var)| {
+        let number = |row: &usize| match herd.var(index, *row) {
+            lang::Value::Boolean(truth) => f32::from(truth),
+            lang::Value::Index(variant) => variant as f32,
+            value => value.number() as f32,
+        };
+        (var.name.clone(), packet.floats(rows.iter().map(number)))
+    };
+    own.filter(|(_, var)| is_plottable(var) && is_wanted(&var.name)).map(column).collect()
+}
+
+/// A facet is a corner, two sides and a colour. An edge is two ends and a colour.
+pub fn solids_packet(simulation: &Simulation, stage: &Stage) -> Result<Vec<u8>, Error> {
+    let (environment, materials) = (&simulation.environment, &simulation.model.scene.materials);
+    let (voxel, mut packet) = (environment.world.voxel, Packet::default());
+    let material = |facet: &Facet| &materials[usize::from(facet.material)];
+    let colour = |facet: &Facet| material(facet).colour.map(|byte| f32::from(byte) / 255.0);
+    let span = |span: IVec3| (span.as_dvec3() * voxel).as_vec3().to_array();
+    let place = |corner: IVec3| (corner.as_dvec3() * voxel - stage.bounds.low).as_vec3().to_array();
+    let numbers = |facet: &Facet| {
+        let [first, second, _, last] = facet.corners;
+        [place(first), span(second - first), span(last - first), colour(facet)]
+    };
+    let (glass, stone): (Vec<_>, Vec<_>) =
+        facets(simulation)?.into_iter().partition(|facet| material(facet).glass);
+    let edges = glass.iter().flat_map(|facet| {
+        edges(&environment.solids, *facet).map(|[from, to]| [place(from), place(to), colour(facet)])
+    });
+    let edges: Vec<_> = edges.take(MOST_EDGES + 1).collect();
+    let edges = if edges.len() > MOST_EDGES { &[] } else { edges.as_flattened().as_flattened() };
+    packet.head = json!({
+        "key": environment.solids.fingerprint().to_string(),
+        "stone": packet.floats(stone.iter().flat_map(numbers).flatten()),
+        "glass": packet.floats(glass.iter().flat_map(numbers).flatten()),
+        "edges": packet.floats(edges.iter().copied()),
+    });
+    Ok(packet.bytes())
+}
+
+/// The stretches of a facet's rim, a voxel each, at which the surface folds away.
+fn edges(solids: &Solids, facet: Facet) -> impl Iterator<Item = [IVec3; 2]> {
+    (0..4).flat_map(move |side| {
+        let (from, to) = (facet.corners[side], facet.corners[(side + 1) % 4]);
+        let step = (to - from).signum();
+        let outward = step.cross(facet.normal);
+        let starts = (0..(to - from).abs().max_element()).map(move |count| from + step * count);
+        let beyond = (step + outward - facet.normal).min(IVec3::ZERO);
+        let folds = move |start: &IVec3| solids.material_at(start + beyond).is_none();
+        starts.filter(folds).map(move |start| [start, start + step])
+    })
+}

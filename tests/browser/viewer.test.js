@@ -1,0 +1,218 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { Bench, blob, browser, screenshot, scrub, shows } from "./harness.js";
+
+/** @import { Page } from "playwright-core" */
+
+const [RED, GREEN, BLUE] = [0, 1, 2];
+const WITHIN = { timeout: 150_000 };
+
+const SPEC = `param pace = 1.0
+var steps = 0
+sensor eye = vision(range: 9, angle: 90deg)
+
+Walk = see(eye, post)?posts.Wait
+  else set(steps: steps + 1).move!([pace, 0]).tick.Walk
+
+Wait = move!([0, 0]).tick.Wait
+`;
+
+const SCENE = `world = { size = [40, 20] }
+run = { ticks = 30 }
+metrics = { walked = "sum(w.steps for w in walker)" }
+actors.walker = { spec = "walker.act", at = [5, 15], heading = [1, 0], shape = "ball", length = 2, colour = "#ff0000", trails = 0 }
+actors.post = { at = [34, 15], radius = 1, colour = "#00ff00" }
+solids = [{ shape = "box", size = [2, 2, 2], at = [20, 5], colour = "#0000ff", keyframes = [{ time = 0 }, { time = 10, at = [34, 5] }] }]
+`;
+
+/** @param {import("node:test").TestContext} context */
+function walkerBench(context) {
+  const bench = new Bench(context);
+  bench.write("a.toml", SCENE);
+  bench.write("walker.act", SPEC);
+  return bench;
+}
+
+/** Checks how far the walker is drawn from the post, by the solid that is 10 m south of them.
+ * @param {Page} page @param {number} metres */
+async function assertGap(page, metres) {
+  const [walker, post, solid] = [await blob(page, RED), await blob(page, GREEN), await blob(page, BLUE)];
+  const drawn = (10 * (post.x - walker.x)) / (solid.y - post.y);
+  assert.ok(Math.abs(drawn - metres) < 0.5, `${drawn} m, not ${metres}`);
+  return { walker, post, solid };
+}
+
+after(() => browser.close());
+
+test(
+  "a live scene loads, steps, scrubs, explains an actor, and plays to the hash of `run`",
+  WITHIN,
+  async (context) => {
+    const bench = walkerBench(context);
+    const page = await bench.view("a.toml");
+    const start = await assertGap(page, 29);
+    assert.ok(start.solid.x < start.post.x - 100);
+    await page.click("#step");
+    await shows(page, "#clock", "tick 1 of 30");
+    await scrub(page, 20);
+    const { walker, post, solid } = await assertGap(page, 9);
+    assert.ok(Math.abs(solid.x - post.x) < 4, "the solid has moved");
+
+    await page.mouse.click(walker.x, walker.y);
+    await shows(page, "#actor h3", "walker 0 in Walk");
+    await shows(page, "#actor dl", /see\(eye, post\)post 1 at 9 m/);
+    assert.deepEqual(await page.locator(".spec .take").allTextContents(), [
+      "see(eye, post)?posts",
+      "move!([0, 0])",
+      "tick",
+    ]);
+    assert.equal(await page.locator("canvas.eye").count(), 1);
+    await page.keyboard.press("ArrowLeft");
+    await shows(page, ".spec .skip", "see(eye, post)?posts");
+    await shows(page, "#actor dl", /^steps19/);
+    await page.keyboard.press("Escape");
+
+    await page.click("#play");
+    await shows(page, "#mode", bench.sillage("run", "a.toml", "--no-picture").state_hash);
+    await shows(page, "#play", "Play");
+    await shows(page, ".chart", "walked20");
+    await page.selectOption("#colour", "state");
+    await shows(page, "#actor-legend", "1 Wait");
+    assert.equal((await blob(page, RED)).count, 0);
+  },
+);
+
+test("the camera pans, zooms, orbits and follows", WITHIN, async (context) => {
+  const page = await walkerBench(context).view("a.toml");
+  const drag = async (/** @type {"left" | "right"} */ button, /** @type {number} */ right) => {
+    await page.mouse.move(300, 250);
+    await page.mouse.down({ button });
+    await page.mouse.move(300 + right, 250);
+    await page.mouse.up({ button });
+    return blob(page, GREEN);
+  };
+  const [start, panned] = [await blob(page, GREEN), await drag("left", -100)];
+  assert.ok(Math.abs(panned.x - start.x + 100) < 3 && Math.abs(panned.y - start.y) < 1);
+  await page.mouse.wheel(0, -200);
+  assert.ok((await blob(page, GREEN)).count > 1.5 * start.count);
+  assert.ok((await drag("right", 200)).y > 250, "a quarter turn takes it to the south");
+  await page.fill("#pick", "0");
+  await page.selectOption("#follow", "picked");
+  await scrub(page, 10);
+  const followed = await blob(page, RED);
+  assert.ok(Math.abs(followed.x - followed.width / 2) < 3);
+});
+
+test("a slider says that it changed the run, and a save restarts it or shows its error", WITHIN, async (context) => {
+  const bench = walkerBench(context);
+  const page = await bench.view("a.toml");
+  await scrub(page, 4);
+  await page.getByRole("slider", { name: "actors.walker.params.pace" }).fill("2");
+  await shows(page, "#changed", /no longer the scene's own: actors.walker.params.pace=2.0 from tick 4/);
+  await scrub(page, 9);
+  await assertGap(page, 15);
+
+  bench.write("walker.act", SPEC.replace("tick.Walk", "tick.Wlak"));
+  await shows(page, "#problem", /walker.act:6:\d+/);
+  await screenshot(page, "error");
+  bench.write("walker.act", SPEC.replace("1.0", "0.5"));
+  await shows(page, "#clock", "tick 0 of 30");
+  assert.ok((await page.isHidden("#problem")) && (await page.isHidden("#changed")));
+  await scrub(page, 10);
+  await assertGap(page, 24);
+});
+
+test("names that hold HTML show as text, served and exported", WITHIN, async (context) => {
+  const markup = "<b id=markup>bold & <!--";
+  const closing = `</script></pre>${markup}</b>`;
+  for (const isExported of [false, true]) {
+    const bench = new Bench(context);
+    bench.write(
+      `${markup}.toml`,
+      `${SCENE.replace("walker.act", `${markup}.act`)}cameras."${closing}".at = [20, -9, 40]`,
+    );
+    bench.write(`${markup}.act`, `${SPEC}# ${closing}`);
+    if (isExported) bench.sillage("export", `${markup}.toml`, "-o", "a.html");
+    const page = await (isExported ? bench.openFile("a.html") : bench.view(`${markup}.toml`));
+    assert.equal(await page.textContent("h1"), markup);
+    assert.equal(await page.textContent("#camera option"), closing);
+    if (!isExported) {
+      await page.fill("#pick", "0");
+      await shows(page, "#actor h4", `${markup}.act`);
+      await shows(page, ".spec", closing);
+      bench.write(`${markup}.toml`, `actors."${closing}" = {}`);
+      await shows(page, "#problem", `\`${closing}\` cannot be a name`);
+    }
+    assert.equal(await page.locator("#markup, b").count(), 0);
+  }
+});
+
+test("an exported page replays with no server", WITHIN, async (context) => {
+  const bench = walkerBench(context);
+  bench.sillage("run", "a.toml", "--out", "run", "--no-picture");
+  bench.sillage("export", "run", "-o", "run.html", "--from", "2", "--every", "4");
+  const page = await bench.openFile("run.html");
+  await assertGap(page, 27);
+  await scrub(page, 14);
+  const { walker } = await assertGap(page, 15);
+  await page.mouse.click(walker.x, walker.y);
+  await shows(page, "#actor dl", "stateWalksteps14position[19, 15, 0]");
+  await page.click("#play");
+  await shows(page, "#clock", "tick 30 of 30");
+  await shows(page, ".chart", "walked20");
+});
+
+test("the digiflies replay with their glass, and their scent as a volume or a slice", WITHIN, async (context) => {
+  const bench = new Bench(context);
+  const { scene } = bench.sillage("new", "p", "--from", "digiflies");
+  bench.sillage("run", scene, "--ticks", "260", "--set", "run.warmup=500", "--out", "run", "--no-picture");
+  const page = await bench.view("run", "--set", 'scents.nectar.colour="#00ff00"');
+  await scrub(page, 250);
+  await shows(page, "#scent-legend", /^nectar, mol\/m³10-410-310-210-1100101$/);
+  const volume = await blob(page, GREEN);
+  await page.selectOption("#cut", "2");
+  await page.fill("#depth", "0.08");
+  const slice = await blob(page, GREEN);
+  await screenshot(page, "slice");
+  await page.selectOption("#scent", "none");
+  const stem = await blob(page, GREEN);
+  assert.ok(stem.count < 100 && volume.count > 500 && slice.count > 500, `${[stem.count, volume.count, slice.count]}`);
+  await page.selectOption("#colour", "var energy");
+  await shows(page, "#actor-legend", "energy");
+  await page.fill("#pick", "7");
+  await shows(page, "#actor h3", /digifly 7 in (Stomach|Empty)\|/);
+  await screenshot(page, "picked");
+});
+
+test("a replay of 100,000 actors streams in bounded memory", WITHIN, async (context) => {
+  const bench = new Bench(context);
+  bench.write("a.act", "Roam = steer!(wander()).tick.Roam");
+  bench.write(
+    "a.toml",
+    'world = { size = [900, 900], boundary = "wrap" }\nactors.bird = { spec = "a.act", count = 100000, speed = 1 }',
+  );
+  const ticks = Number(process.env.LONG_REPLAY ?? 60);
+  bench.sillage("run", "a.toml", "--ticks", `${ticks}`, "--set", "record=false", "--out", "run", "--no-picture");
+  const page = await bench.view("run");
+  await shows(page, "#actor-legend", "100000 bird");
+  let received = 0;
+  page.on("response", (response) => {
+    received += Number(response.headers()["content-length"]) / 1e6;
+  });
+  const held = () => page.evaluate("gc(), gc(), performance.memory.usedJSHeapSize / 1e6");
+  await page.selectOption("#speed", ticks > 60 ? "100" : "10");
+  await page.click("#play");
+  let most = 0;
+  while ((await page.textContent("#play")) === "Pause" || !received) {
+    await page.waitForTimeout(1000);
+    most = Math.max(most, Number(await held()));
+  }
+  await shows(page, "#mode", "state hash");
+  await scrub(page, 7);
+  const figures = [received, most, bench.serverPeak()].map(Math.round);
+  context.diagnostic(
+    `${figures[0]} MB sent; at most ${figures[1]} MB held by the page, and ${figures[2]} MB by the server`,
+  );
+  assert.ok(received > 80 && most < 50 && bench.serverPeak() < 300);
+  await screenshot(page, "crowd");
+});

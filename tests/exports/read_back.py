@@ -1,0 +1,211 @@
+"""Reads each export with another program, and compares it with the run's own table."""
+
+import csv
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+from glb import Array, Glb, forward, z_up
+from numpy.testing import assert_allclose, assert_array_equal
+from pxr import Gf, Usd, UsdGeom
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPolyDataReader
+
+HERE = Path(__file__).parent
+TICKS, DT, VOXEL = 12, 0.25, 0.5
+
+# Each tick's rows, by id.
+Truth = list[dict[int, dict[str, str]]]
+
+
+def sillage(*arguments: object) -> Any:
+    command = [sys.argv[1], *map(str, arguments), "--json"]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def columns(rows: dict[int, dict[str, str]], *names: str) -> Array:
+    return np.array([[float(rows[id][name]) for name in names] for id in sorted(rows)])
+
+
+def read_truth(run: Path) -> Truth:
+    sillage("export", run, "-o", run / "truth.csv")
+    truth: Truth = [{} for _ in range(TICKS + 1)]
+    for row in csv.DictReader((run / "truth.csv").read_text().splitlines()):
+        truth[int(row["tick"])][int(row["id"])] = row
+    assert set(truth[0]) - set(truth[-1]) and set(truth[-1]) - set(truth[0]), "no churn"
+    return truth
+
+
+def check_solid(triangles: Array, low: list[float], high: list[float], volume: float) -> None:
+    """A mirror image has another box, or else its faces turned inward and a negative volume."""
+    assert_allclose(triangles.min(axis=(0, 1)), low)
+    assert_allclose(triangles.max(axis=(0, 1)), high)
+    assert_allclose(np.linalg.det(triangles).sum() / 6, volume)
+
+
+def check_solids(cube: Array, tripod: Array, slider: Array, tick: int) -> None:
+    check_solid(cube, [1, 2, 3], [2, 3, 4], 1)
+    check_solid(tripod, [3, 4, 1], [6, 6, 2], 10 * VOXEL**3)
+    corners = set(map(tuple, tripod.reshape(-1, 3)))
+    assert {(6, 4, 1), (3, 6, 1), (3, 4, 2)} <= corners and (6, 6, 1) not in corners
+    if tick % 2 == 0:
+        check_solid(slider, [1 + tick / 4, 8, 0], [2 + tick / 4, 9, 1], 1)
+
+
+def check_heading(found: Array, row: dict[str, str]) -> None:
+    velocity = np.array([float(row[name]) for name in ("vx", "vy", "vz")])
+    if velocity.any():
+        assert_allclose(found, velocity / np.linalg.norm(velocity), atol=3e-3)
+
+
+def check_usd(run: Path, truth: Truth, up: str, every: int, fps: float | None) -> None:
+    rate = ["--fps", fps] if fps else []
+    sillage("export", run, "-o", run / f"{up}.usda", "--up", up, "--every", every, *rate)
+    stage = Usd.Stage.Open(str(run / f"{up}.usda"))
+    frames_a_second = fps or 1 / (DT * every)
+    assert UsdGeom.GetStageUpAxis(stage) == up.upper()
+    assert UsdGeom.GetStageMetersPerUnit(stage) == 1
+    assert stage.GetTimeCodesPerSecond() == stage.GetFramesPerSecond() == frames_a_second
+    assert (stage.GetStartTimeCode(), stage.GetEndTimeCode()) == (0, TICKS // every)
+    actors = UsdGeom.PointInstancer.Get(stage, "/World/Actors")
+    kinds = [stage.GetPrimAtPath(it).GetName() for it in actors.GetPrototypesRel().GetTargets()]
+
+    def upright(points: Any) -> Array:
+        array = np.array(points, dtype=np.float64)
+        return z_up(array) if up == "y" else array
+
+    def solid(number: int, frame: int) -> Array:
+        mesh = UsdGeom.Mesh.Get(stage, f"/World/Solids/solid_{number}")
+        assert set(mesh.GetFaceVertexCountsAttr().Get(frame)) == {4}
+        quads = np.array(mesh.GetFaceVertexIndicesAttr().Get(frame)).reshape(-1, 4)
+        points = upright(mesh.GetPointsAttr().Get(frame))
+        return points[quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)]
+
+    for frame, rows in enumerate(truth[::every]):
+        check_solids(solid(0, frame), solid(1, frame), solid(2, frame), frame * every)
+        assert list(actors.GetIdsAttr().Get(frame)) == sorted(rows)
+        found = [kinds[index] for index in actors.GetProtoIndicesAttr().Get(frame)]
+        assert found == [rows[id]["kind"] for id in sorted(rows)]
+        poses = actors.ComputeInstanceTransformsAtTime(frame, frame)
+        places = upright([pose.ExtractTranslation() for pose in poses])
+        assert_allclose(places, columns(rows, "x", "y", "z"), atol=1e-5)
+        for pose, id in zip(poses, sorted(rows), strict=True):
+            check_heading(upright(pose.TransformDir(Gf.Vec3d(2, 0, 0))), rows[id])
+        # Half a frame on, USD has moved each by its velocity for that much of the run.
+        later = actors.ComputeInstanceTransformsAtTime(frame + 0.5, frame)
+        moved = upright([pose.ExtractTranslation() for pose in later]) - places
+        assert_allclose(moved, columns(rows, "vx", "vy", "vz") * DT * every / 2, atol=1e-5)
+
+
+def validate_glb(path: Path) -> None:
+    subprocess.run(["node", HERE.parent / "browser/validate-gltf.js", path], check=True)
+
+
+def check_glb(run: Path, truth: Truth) -> None:
+    sillage("export", run, "-o", run / "a.glb")
+    validate_glb(run / "a.glb")
+    glb, crossings = Glb(run / "a.glb"), 0
+    for tick, rows in enumerate(truth):
+        time, nodes = tick * DT, glb.shown(tick * DT)
+        cube, tripod, slider = (glb.triangles(nodes.pop(f"solid_{at}")) for at in range(3))
+        check_solids(cube, tripod, slider, tick)
+        assert set(nodes) == {f"{row['kind']} {id}" for id, row in rows.items()}
+        for id, place in zip(sorted(rows), columns(rows, "x", "y", "z"), strict=True):
+            node = nodes[f"{rows[id]['kind']} {id}"]
+            assert_allclose(z_up(glb.value(node, "translation", time)), place, atol=1e-5)
+            check_heading(z_up(forward(glb.value(node, "rotation", time))), rows[id])
+            midway = z_up(glb.value(node, "translation", time + DT / 2))
+            assert np.linalg.norm(midway - place) < 0.3, "it streaks across the world"
+            crossings += midway[0] > 12
+    assert crossings > 0
+
+
+def read_vtk(reader: Any, path: Path) -> Any:
+    reader.SetFileName(str(path))
+    reader.Update()
+    return reader.GetOutput()
+
+
+def check_image(image: Any, summary: Any) -> Array:
+    def at(name: str, point: list[float]) -> float:
+        cell = [0, 0, 0]
+        assert image.ComputeStructuredCoordinates(point, cell, [0.0, 0.0, 0.0])
+        return float(image.GetCellData().GetArray(name).GetTuple1(image.ComputeCellId(cell)))
+
+    assert image.GetBounds() == (0, 12, 0, 10, 0, 8)
+    assert (at("is solid", [1.2, 2.2, 3.2]), at("is solid", [2.2, 1.2, 3.2])) == (1, 0)
+    assert_allclose(at("musk", [9.75, 2.25, 4.25]), summary["probes"]["beside"], rtol=1e-6)
+    musk = np.array(vtk_to_numpy(image.GetCellData().GetArray("musk")), dtype=np.float64)
+    assert_allclose(musk.sum() * VOXEL**3, summary["scents"]["musk"]["present"], rtol=1e-6)
+    return musk
+
+
+def check_vtk_and_npy(run: Path, truth: Truth, summary: Any) -> None:
+    sillage("export", run, "-o", run / "a.vti")
+    musk = check_image(read_vtk(vtkXMLImageDataReader(), run / "a.vti"), summary)
+
+    said = sillage("export", run, "-o", run / "a.npy", "--scent", "musk")
+    array = np.load(run / "a.npy")
+    assert (array.shape, array.dtype) == ((24, 20, 16), np.float32)
+    assert (said["origin"], said["voxel"]) == ([0, 0, 0], VOXEL)
+    assert np.unravel_index(array.argmax(), array.shape) == (18, 4, 10)
+    assert_array_equal(array.ravel(order="F"), musk)
+
+    sillage("export", run, "-o", run / "a & b.pvd", "--every", 4)
+    parts = ElementTree.parse(run / "a & b.pvd").iter("DataSet")
+    files = {(float(it.attrib["timestep"]), it.attrib["name"]): it.attrib["file"] for it in parts}
+    assert len(files) == 8
+    check_image(read_vtk(vtkXMLImageDataReader(), run / files[3, "voxels"]), summary)
+    for second, rows in enumerate(truth[::4]):
+        actors = read_vtk(vtkXMLPolyDataReader(), run / files[second, "actors"])
+        ids, velocities, ages = (
+            vtk_to_numpy(actors.GetPointData().GetArray(name)) for name in ("id", "velocity", "age")
+        )
+        assert list(ids) == sorted(rows) and actors.GetNumberOfVerts() == len(rows)
+        assert_array_equal(vtk_to_numpy(actors.GetPoints().GetData()), columns(rows, "x", "y", "z"))
+        assert_allclose(velocities, columns(rows, "vx", "vy", "vz"), atol=1e-6)
+        assert_array_equal(ages, [float(rows[id]["age"] or "nan") for id in sorted(rows)])
+
+
+def check_edge_cases(folder: Path) -> None:
+    """A scene with nothing in it, and a plane without bounds whose scent lies below the origin."""
+    scene = folder / "bare.toml"
+    scene.write_text("run.ticks = 2")
+    for extension in ("glb", "usda", "pvd"):
+        sillage("export", scene, "-o", folder / f"bare.{extension}")
+    validate_glb(folder / "bare.glb")
+    stage = Usd.Stage.Open(str(folder / "bare.usda"))
+    assert stage.GetDefaultPrim()
+    nobody = read_vtk(vtkXMLPolyDataReader(), folder / "bare_frames/actors_0000002.vtp")
+    assert nobody.GetNumberOfPoints() == 0 and nobody.GetPointData().HasArray("id")
+
+    scene.write_text(
+        "world.dimensions = 2\nrun.ticks = 3\nscents.a = {}\n"
+        'sources = [{ scent = "a", at = [-7.5, 20.5], amount = 1 }]'
+    )
+    origin = sillage("export", scene, "-o", folder / "plane.npy")["origin"]
+    array = np.load(folder / "plane.npy")
+    assert_array_equal(np.add(np.unravel_index(array.argmax(), array.shape), origin[:2]), [-8, 20])
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        run = Path(scratch) / "run"
+        every_tick = ["--set", "record.every=1", "--no-picture"]
+        summary = sillage("run", HERE / "scene.toml", "--out", run, *every_tick)
+        truth = read_truth(run)
+        check_usd(run, truth, "z", 1, None)
+        check_usd(run, truth, "y", 2, 24)
+        check_glb(run, truth)
+        check_vtk_and_npy(run, truth, summary)
+        check_edge_cases(Path(scratch))
+    print("exports: usd-core, the glTF validator, VTK and NumPy read what the run recorded")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,189 @@
+use super::{Home, SCENE, SPEC};
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+struct Viewer {
+    process: Child,
+    host: String,
+}
+
+impl Viewer {
+    fn start(home: &Home, what: &str) -> Self {
+        let mut command = home.command(&format!("view {what} --port 0"));
+        let (mut process, mut line) =
+            (command.stdout(Stdio::piped()).spawn().unwrap(), String::new());
+        BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        let host = line.split('/').nth(2).unwrap_or_default().into();
+        Self { process, host }
+    }
+
+    /// The status and the body of the answer.
+    fn send(&self, request: &str) -> (u16, Vec<u8>) {
+        let (mut stream, mut answer) = (TcpStream::connect(&self.host).unwrap(), Vec::new());
+        stream.write_all(request.as_bytes()).unwrap();
+        stream.read_to_end(&mut answer).unwrap();
+        let start = answer.windows(4).position(|four| four == b"\r\n\r\n").unwrap() + 4;
+        (str::from_utf8(&answer[9..12]).unwrap().parse().unwrap(), answer[start..].into())
+    }
+
+    fn ask(&self, question: Value) -> Value {
+        let (host, body) = (&self.host, question.to_string());
+        let head =
+            format!("Host: {host}\r\nOrigin: http://{host}\r\nContent-Length: {}", body.len());
+        let (status, answer) = self.send(&format!("POST /ask HTTP/1.1\r\n{head}\r\n\r\n{body}"));
+        assert_eq!(status, 200, "{}", String::from_utf8_lossy(&answer));
+        let length = u32::from_le_bytes(*answer.first_chunk().unwrap()) as usize;
+        serde_json::from_slice(&answer[4..][..length]).unwrap()
+    }
+
+    fn status(&self) -> Value {
+        self.ask(json!({ "ask": "status" }))
+    }
+
+    /// With a look into actor 0. It asks until the tick, or the last, is reached.
+    fn frame(&self, tick: u64) -> Value {
+        let frames =
+            (0..1000).map(|_| self.ask(json!({ "ask": "frame", "tick": tick, "actor": 0 })));
+        { frames }.find(|frame| frame["tick"] == tick.min(frame["last"].as_u64().unwrap())).unwrap()
+    }
+}
+
+impl Drop for Viewer {
+    fn drop(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+    }
+}
+
+fn position(frame: &Value) -> &str {
+    frame["actor"]["vars"][1][1].as_str().unwrap()
+}
+
+#[test]
+fn it_serves_only_its_own_page_and_only_to_that_page() {
+    let home = Home::new();
+    let viewer = Viewer::start(&home, "a.toml");
+    let (own, status) = (&*viewer.host, |request: String| viewer.send(&request).0);
+    assert!(own.starts_with("127.0.0.1:"));
+    let get =
+        |path: &str, host: &str| status(format!("GET {path} HTTP/1.1\r\nHost: {host}\r\n\r\n"));
+    assert_eq!([get("/", own), get("/main.js", own), get("/", "localhost:9000")], [200; 3]);
+    for host in ["other.example", "localhost.example", "127.0.0.1:80.example", ""] {
+        assert_eq!(get("/", host), 403, "{host}");
+    }
+    for path in ["/a.toml", "/../walker.act", "/%2e%2e/a.toml", "/./main.js", "/ask"] {
+        assert_eq!(get(path, own), 404, "{path}");
+    }
+    let post = |more: &str| status(format!("POST /ask HTTP/1.1\r\nHost: {own}\r\n{more}\r\n\r\n"));
+    for origin in ["http://other.example", "null", "http://127.0.0.1:1"] {
+        assert_eq!(post(&format!("Origin: {origin}")), 403, "{origin}");
+    }
+    assert_eq!([post("Content-Length: 0"), post("Content-Length: 99999999")], [400, 413]);
+    assert_eq!(status("hello there\r\n\r\n".into()), 400);
+    assert_eq!(viewer.status()["mode"], "live");
+    home.refused(&format!("view a.toml --port {}", &own[10..]), "cannot listen on port");
+}
+
+#[test]
+fn watching_scrubbing_and_picking_change_no_result() {
+    let home = Home::new();
+    home.ok("new p --from digiflies");
+    let scene = "p/scenes/digiflies.toml --ticks 120 --set run.warmup=60";
+    let hash = home.ok(&format!("run {scene} --out run --no-picture"))["state_hash"].clone();
+    for viewer in [scene, "run"].map(|what| Viewer::start(&home, what)) {
+        let first = viewer.frame(70);
+        for tick in [20, 110, 0, 71] {
+            viewer.ask(json!({ "ask": "frame", "tick": tick, "actor": 7 }));
+        }
+        assert_eq!(viewer.frame(70), first);
+        viewer.frame(119);
+        assert_eq!(viewer.frame(500)["hash"], hash);
+        assert_eq!(viewer.status()["problem"], "");
+    }
+}
+
+#[test]
+fn a_fork_replays_from_tick_0_through_its_parent() {
+    let home = Home::new();
+    home.ok("run a.toml --ticks 6 --out parent --no-picture");
+    let fork = home
+        .ok("fork parent --ticks 10 --set actors.walker.params.pace=0.5 --out child --no-picture");
+    std::fs::remove_dir_all(home.path("parent")).unwrap();
+    let viewer = Viewer::start(&home, "child");
+    assert_eq!(position(&viewer.frame(4)), "[9, 10, 0]");
+    assert_eq!(position(&viewer.frame(9)), "[12.5, 10, 0]");
+    assert_eq!(viewer.frame(10)["hash"], fork["state_hash"]);
+    let status = viewer.ask(json!({ "ask": "set", "tick": 0, "key": "params.width", "value": 50 }));
+    assert_eq!(status["changes"], json!(["actors.walker.params.pace=0.5 from tick 6"]));
+    assert!(status["problem"].as_str().unwrap().contains("no slider"));
+}
+
+#[test]
+fn an_actor_shows_its_senses_and_the_branch_that_it_takes() {
+    let home = Home::new();
+    let viewer = Viewer::start(&home, "a.toml");
+    let marked = |actor: &Value, verb: &str| -> Vec<Value> {
+        let pieces = actor["specs"][0]["pieces"].as_array().unwrap();
+        assert_eq!(pieces.iter().map(|piece| piece[0].as_str().unwrap()).collect::<String>(), SPEC);
+        pieces.iter().filter(|piece| piece[1] == verb).map(|piece| piece[0].clone()).collect()
+    };
+    let [far, near] = [3, 25].map(|tick| viewer.frame(tick)["actor"].take());
+    assert_eq!(far["vars"][0], json!(["steps", "3"]));
+    assert_eq!(marked(&far, "skip"), ["see(eye, post)?posts"]);
+    assert_eq!(marked(&far, "take"), ["set(steps: steps + 1)", "move!([pace, 0])", "tick"]);
+    assert_eq!(marked(&near, "take"), ["see(eye, post)?posts", "move!([0, 0])", "tick"]);
+    assert_eq!(far["sensors"][0]["offered"], false);
+    assert_eq!(near["sensors"][0]["report"], "post 1 at 9 m");
+    assert_eq!(far["eyes"][0]["cells"][0], json!([0.0, 0.0, null]));
+    let hit = &near["eyes"][0]["cells"][0][2];
+    assert!((hit[0].as_f64().unwrap() - 8.0).abs() < 1e-4 && hit[1] == json!([0, 255, 0]), "{hit}");
+}
+
+#[test]
+fn a_slider_acts_from_its_tick_and_says_so_or_else_starts_the_run_again() {
+    let home = Home::new();
+    let viewer = Viewer::start(&home, "a.toml");
+    let hash = viewer.frame(30)["hash"].clone();
+    let set = |tick, key, value| {
+        viewer.ask(json!({ "ask": "set", "tick": tick, "key": key, "value": value }))
+    };
+    let status = set(4, "actors.walker.params.pace", 2);
+    assert_eq!(status["changes"], json!(["actors.walker.params.pace=2.0 from tick 4"]));
+    assert_eq!(status["charts"]["lines"][0]["values"], json!([0.0, 1.0, 2.0, 3.0, 4.0]));
+    for (tick, place) in [(6, "[13, 10, 0]"), (2, "[7, 10, 0]"), (7, "[15, 10, 0]")] {
+        assert_eq!(position(&viewer.frame(tick)), place);
+    }
+    assert!(set(7, "params.width", 1)["problem"].as_str().unwrap().contains("outside the world"));
+    assert_eq!(position(&viewer.frame(7)), "[15, 10, 0]");
+    assert_eq!(set(7, "params.width", 60)["changes"][1], "params.width=60 from the start");
+    assert_eq!(position(&viewer.frame(2)), "[9, 10, 0]");
+    assert_eq!(viewer.ask(json!({ "ask": "restart", "keep": false }))["changes"], json!([]));
+    assert_eq!(viewer.frame(30)["hash"], hash);
+}
+
+#[test]
+fn a_save_restarts_it_and_an_error_leaves_the_old_run_to_look_at() {
+    let home = Home::new();
+    let viewer = Viewer::start(&home, "a.toml");
+    let problem = || viewer.status()["problem"].as_str().unwrap().to_owned();
+    home.write("a.toml", &SCENE.replace("walker.act", "late.act"));
+    assert!(problem().contains("cannot read late.act"));
+    assert_eq!(position(&viewer.frame(2)), "[7, 10, 0]");
+    home.write("late.act", "Walk = move!([2, 0]).tick.Wlak");
+    assert!(problem().contains("late.act:1:27"), "{}", problem());
+    home.write("late.act", &SPEC.replace("[pace, 0]", "[3, 0]"));
+    assert_eq!((problem(), &viewer.status()["edition"]), (String::new(), &json!(1)));
+    assert_eq!(position(&viewer.frame(2)), "[11, 10, 0]");
+}
+
+#[test]
+fn a_fault_ends_the_run_at_the_tick_before_it() {
+    let home = Home::new();
+    home.write("walker.act", &SPEC.replace("[pace, 0]", "[1 / (4 - steps), 0]"));
+    let viewer = Viewer::start(&home, "a.toml");
+    let end = viewer.frame(30);
+    assert_eq!((&end["tick"], &end["last"]), (&json!(3), &json!(3)));
+    assert!(end["actor"]["fault"].as_str().unwrap().contains("zero"));
+    assert!(viewer.status()["problem"].as_str().unwrap().contains("walker 0 at tick 3"));
+}
