@@ -64,7 +64,7 @@ export class Bench {
     const page = await browser.newPage({ viewport: { width: 800, height: 500 }, reducedMotion: "reduce" });
     /** @type {string[]} */
     const complaints = [];
-    page.setDefaultTimeout(60_000);
+    page.setDefaultTimeout(120_000);
     page.on("pageerror", (error) => complaints.push(String(error)));
     page.on("console", (message) => {
       // Software rendering remarks on its own speed when a screenshot is taken.

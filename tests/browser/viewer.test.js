@@ -5,7 +5,7 @@ import { Bench, blob, browser, screenshot, scrub, shows } from "./harness.js";
 /** @import { Page } from "playwright-core" */
 
 const [RED, GREEN, BLUE] = [0, 1, 2];
-const WITHIN = { timeout: 150_000 };
+const WITHIN = { timeout: 300_000 };
 
 const SPEC = `param pace = 1.0
 var steps = 0
@@ -191,28 +191,30 @@ test("a replay of 100,000 actors streams in bounded memory", WITHIN, async (cont
     "a.toml",
     'world = { size = [900, 900], boundary = "wrap" }\nactors.bird = { spec = "a.act", count = 100000, speed = 1 }',
   );
-  const ticks = Number(process.env.LONG_REPLAY ?? 60);
-  bench.sillage("run", "a.toml", "--ticks", `${ticks}`, "--set", "record=false", "--out", "run", "--no-picture");
+  bench.sillage("run", "a.toml", "--ticks", "2000", "--set", "record=false", "--out", "run", "--no-picture");
   const page = await bench.view("run");
   await shows(page, "#actor-legend", "100000 bird");
-  let received = 0;
+  let [received, most] = [0, 0];
   page.on("response", (response) => {
     received += Number(response.headers()["content-length"]) / 1e6;
   });
-  const held = () => page.evaluate("gc(), gc(), performance.memory.usedJSHeapSize / 1e6");
-  await page.selectOption("#speed", ticks > 60 ? "100" : "10");
+  await page.selectOption("#speed", "10");
   await page.click("#play");
-  let most = 0;
-  while ((await page.textContent("#play")) === "Pause" || !received) {
+  while (received < 200) {
     await page.waitForTimeout(1000);
-    most = Math.max(most, Number(await held()));
+    most = Math.max(most, Number(await page.evaluate("gc(), gc(), performance.memory.usedJSHeapSize / 1e6")));
   }
+  await page.click("#play");
+  await screenshot(page, "crowd");
+  // The last tick would come straight from the checkpoint, so this stops just short of it.
+  await scrub(page, 1000);
+  const midway = bench.serverPeak();
+  await scrub(page, 1999);
+  await page.click("#step");
   await shows(page, "#mode", "state hash");
   await scrub(page, 7);
-  const figures = [received, most, bench.serverPeak()].map(Math.round);
-  context.diagnostic(
-    `${figures[0]} MB sent; at most ${figures[1]} MB held by the page, and ${figures[2]} MB by the server`,
-  );
-  assert.ok(received > 80 && most < 50 && bench.serverPeak() < 300);
-  await screenshot(page, "crowd");
+  const [sent, held, half, whole] = [received, most, midway, bench.serverPeak()].map(Math.round);
+  context.diagnostic(`MB sent: ${sent}; held by the page: ${held}; by the server, midway: ${half}, in all: ${whole}`);
+  assert.ok(held > 4, "the measure takes in the frames");
+  assert.ok(held < 50 && whole < 300);
 });

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import numpy as np
 from glb import Array, Glb, forward, z_up
 from numpy.testing import assert_allclose, assert_array_equal
-from pxr import Gf, Usd, UsdGeom
+from pxr import Gf, Usd, UsdGeom, UsdShade
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPolyDataReader
 
@@ -74,6 +74,10 @@ def check_usd(run: Path, truth: Truth, up: str, every: int, fps: float | None) -
     assert (stage.GetStartTimeCode(), stage.GetEndTimeCode()) == (0, TICKS // every)
     actors = UsdGeom.PointInstancer.Get(stage, "/World/Actors")
     kinds = [stage.GetPrimAtPath(it).GetName() for it in actors.GetPrototypesRel().GetTargets()]
+
+    glass = UsdShade.MaterialBindingAPI(stage.GetPrimAtPath("/World/Solids/solid_1"))
+    surface = glass.ComputeBoundMaterial()[0].ComputeSurfaceSource()[0]
+    assert surface.GetInput("opacity").Get() == 0.25
 
     def upright(points: Any) -> Array:
         array = np.array(points, dtype=np.float64)

@@ -45,9 +45,36 @@ impl Layer<'_> {
 def Xform "World"
 {{"#
         )?;
+        self.materials()?;
         self.solids()?;
         self.actors()?;
         writeln!(self.out, "}}")
+    }
+
+    /// Renderers shade by these, and only previews by a mesh's `displayColor`.
+    fn materials(&mut self) -> io::Result<()> {
+        let solids = self.take.solids.iter().enumerate();
+        let solids = solids.map(|(material, solid)| (format!("solid_{material}"), solid.paint));
+        let kinds = self.take.kinds.iter().map(|kind| (format!("kind_{}", kind.name), kind.paint));
+        writeln!(self.out, "    def Scope \"Materials\"\n    {{")?;
+        for (name, Paint { colour: [red, green, blue], opacity }) in solids.chain(kinds) {
+            writeln!(
+                self.out,
+                r#"        def Material "{name}"
+        {{
+            token outputs:surface.connect = </World/Materials/{name}/Surface.outputs:surface>
+            def Shader "Surface"
+            {{
+                uniform token info:id = "UsdPreviewSurface"
+                color3f inputs:diffuseColor = ({red}, {green}, {blue})
+                float inputs:opacity = {opacity}
+                float inputs:roughness = 0.7
+                token outputs:surface
+            }}
+        }}"#
+            )?;
+        }
+        writeln!(self.out, "    }}\n")
     }
 
     fn solids(&mut self) -> io::Result<()> {
@@ -55,7 +82,8 @@ def Xform "World"
         writeln!(self.out, "    def Scope \"Solids\"\n    {{")?;
         for (material, Solid { paint, shapes }) in take.solids.iter().enumerate() {
             if shapes.iter().any(|(_, corners)| !corners.is_empty()) {
-                self.mesh(8, &format!("solid_{material}"), *paint, 4, shapes)?;
+                let name = format!("solid_{material}");
+                self.mesh(8, [&name, &name], *paint, 4, shapes)?;
             }
         }
         writeln!(self.out, "    }}")
@@ -85,7 +113,8 @@ def Xform "World"
         self.samples("float3[] scales", |pose| format!("({0}, {0}, {0})", pose.length))?;
         writeln!(self.out, "\n        def Scope \"Kinds\"\n        {{")?;
         for kind in &take.kinds {
-            self.mesh(12, &kind.name, kind.paint, 3, &[(0, kind.corners.clone())])?;
+            let material = format!("kind_{}", kind.name);
+            self.mesh(12, [&kind.name, &material], kind.paint, 3, &[(0, kind.corners.clone())])?;
         }
         writeln!(self.out, "        }}\n    }}")
     }
@@ -108,14 +137,16 @@ def Xform "World"
     fn mesh(
         &mut self,
         indent: usize,
-        name: &str,
+        [name, material]: [&str; 2],
         paint: Paint,
         sides: usize,
         shapes: &[(u64, Vec<Vec3>)],
     ) -> io::Result<()> {
         let (outer, inner, is_y_up) = (" ".repeat(indent), " ".repeat(indent + 4), self.is_y_up);
         let ([red, green, blue], opacity) = (paint.colour, paint.opacity);
-        writeln!(self.out, "{outer}def Mesh \"{name}\"\n{outer}{{")?;
+        let schemas = r#"(prepend apiSchemas = ["MaterialBindingAPI"])"#;
+        writeln!(self.out, "{outer}def Mesh \"{name}\" {schemas}\n{outer}{{")?;
+        writeln!(self.out, "{inner}rel material:binding = </World/Materials/{material}>")?;
         writeln!(self.out, "{inner}uniform token subdivisionScheme = \"none\"")?;
         writeln!(self.out, "{inner}uniform bool doubleSided = true")?;
         writeln!(self.out, "{inner}color3f[] primvars:displayColor = [({red}, {green}, {blue})]")?;

@@ -6,6 +6,7 @@ import { Scenery } from "./scenery.js";
 import { Scent } from "./scent.js";
 
 /** @import { Camera } from "./camera.js" */
+/** @import { Layout } from "./gl.js" */
 /** @import { Scene, Vec } from "./types.js" */
 
 const LINES = [
@@ -15,6 +16,12 @@ const LINES = [
      gl_Position = view * vec4(place, 1);
    }`,
   "in vec4 ink; out vec4 pixel; void main() { pixel = ink; }",
+];
+
+/** @type {Layout} */
+const INK = [
+  ["place", 3],
+  ["colour", 4],
 ];
 
 /** @typedef {{blend: number, beats: number, scent: Vec | undefined, slice: {axis: number, at: number} | null}} Moment */
@@ -30,26 +37,8 @@ export class World {
     this.actors = new Actors(gl);
     this.scent = new Scent(gl);
     this.lines = new Program(gl, LINES);
-    this.trails = new Batch(
-      this.lines,
-      [
-        [
-          ["place", 3],
-          ["colour", 4],
-        ],
-      ],
-      false,
-    );
-    this.halo = new Batch(
-      this.lines,
-      [
-        [
-          ["place", 3],
-          ["colour", 4],
-        ],
-      ],
-      false,
-    );
+    this.trails = new Batch(this.lines, [INK], false);
+    this.halo = new Batch(this.lines, [INK], false);
     gl.clearColor(11 / 255, 14 / 255, 26 / 255, 1);
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);

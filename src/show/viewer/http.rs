@@ -8,8 +8,7 @@ use crate::diagnostic::Error;
 use crate::limits;
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 /// Tried in turn if no port is asked for, before leaving the choice to the system.
@@ -52,21 +51,15 @@ impl Server {
 
     /// Goes on until the process is stopped.
     pub fn serve(self, theatre: Theatre) {
-        let (theatre, open) = (&Mutex::new(theatre), &AtomicUsize::new(0));
-        std::thread::scope(|scope| {
-            for stream in self.listener.incoming().flatten() {
-                if open.load(Relaxed) >= limits::CONNECTIONS {
-                    continue;
-                }
-                let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-                let _ = builder.spawn_scoped(scope, move || {
-                    open.fetch_add(1, Relaxed);
-                    // A browser that has gone away wants no answer.
-                    let _ = converse(stream, theatre);
-                    open.fetch_sub(1, Relaxed);
-                });
+        let theatre = Arc::new(Mutex::new(theatre));
+        for stream in self.listener.incoming().flatten() {
+            // Each open connection holds one reference.
+            if Arc::strong_count(&theatre) <= limits::CONNECTIONS {
+                let (theatre, builder) = (Arc::clone(&theatre), std::thread::Builder::new());
+                // A browser that has gone away wants no answer, so a failure goes nowhere.
+                let _ = builder.stack_size(STACK_BYTES).spawn(move || converse(stream, &theatre));
             }
-        });
+        }
     }
 }
 

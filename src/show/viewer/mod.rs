@@ -1,6 +1,6 @@
 //! The viewer: a page, and a server on loopback that runs the simulation as the page asks for ticks.
 //!
-//! The page keeps the time and holds two frames. Neither side's memory grows with the length of a run.
+//! The page keeps the time and holds three frames. Neither side's memory grows with the length of a run.
 
 mod charts;
 mod description;
