@@ -45,7 +45,9 @@ export class Bench {
     this.server = server;
     this.test.signal.addEventListener("abort", () => server.kill());
     const [line] = await once(server.stdout, "data");
-    return this.#open(JSON.parse(line).address);
+    const { address } = JSON.parse(line);
+    assert.ok(address, String(line));
+    return this.#open(address);
   }
 
   /** @param {string} name */

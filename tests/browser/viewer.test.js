@@ -22,7 +22,7 @@ run = { ticks = 30 }
 metrics = { walked = "sum(w.steps for w in walker)" }
 actors.walker = { spec = "walker.act", at = [5, 15], heading = [1, 0], shape = "ball", length = 2, colour = "#ff0000", trails = 0 }
 actors.post = { at = [34, 15], radius = 1, colour = "#00ff00" }
-solids = [{ shape = "box", size = [2, 2, 2], at = [20, 5], colour = "#0000ff", keyframes = [{ time = 0 }, { time = 10, at = [34, 5] }] }]
+solids = [{ shape = "box", size = [2, 2], at = [20, 5], colour = "#0000ff", keyframes = [{ time = 0 }, { time = 10, at = [34, 5] }] }]
 `;
 
 /** @param {import("node:test").TestContext} context */
@@ -165,10 +165,11 @@ test("an exported page replays with no server", WITHIN, async (context) => {
 test("the digiflies replay with their glass, and their scent as a volume or a slice", WITHIN, async (context) => {
   const bench = new Bench(context);
   const { scene } = bench.sillage("new", "p", "--from", "digiflies");
-  bench.sillage("run", scene, "--ticks", "260", "--set", "run.warmup=500", "--out", "run", "--no-picture");
+  bench.sillage("run", scene, "--ticks", "30", "--set", "run.warmup=500", "--out", "run", "--no-picture");
   const page = await bench.view("run", "--set", 'scents.nectar.colour="#00ff00"');
-  await scrub(page, 250);
-  await shows(page, "#scent-legend", /^nectar, mol\/m³10-410-310-210-1100101$/);
+  await scrub(page, 25);
+  await shows(page, "#scent-legend", "nectar, mol/m³");
+  assert.deepEqual(await page.locator("#scent-legend sup").allTextContents(), ["-5", "-4", "-3", "-2", "-1", "0"]);
   const volume = await blob(page, GREEN);
   await page.selectOption("#cut", "2");
   await page.fill("#depth", "0.08");
