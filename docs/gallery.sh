@@ -13,6 +13,9 @@ is_wanted() { [[ $wanted == "  " || $wanted == *" $1 "* ]]; }
 moment() {
     case $1 in
         digiflies) echo "--at 330" ;;
+        explorer | maze) echo "--at 220 --trail 220" ;;
+        flocking) echo "--at 40" ;;
+        moth) echo "--at 150" ;;
         *) echo "--trail 150" ;;
     esac
 }

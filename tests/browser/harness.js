@@ -110,7 +110,7 @@ export function screenshot(page, name) {
  * @param {Page} page @param {number} channel
  */
 export async function blob(page, channel) {
-  const style = "main > :not(canvas) { display: none }";
+  const style = "main > :not(canvas) { display: none !important }";
   await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
   const hide = (/** @type {string} */ rule) => {
     const sheet = new CSSStyleSheet();

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// A pixel is drawn again once a channel has moved by more than this.
-const TOLERANCE: u8 = 5;
+/// A pixel is drawn again once a channel is out by more than 1, and one part in this many.
+const TOLERANCE: u8 = 20;
 /// The last entry of each palette is clear.
 const CLEAR: u8 = 255;
 /// Colours that the quantiser is shown, to learn from.
@@ -16,7 +16,7 @@ const LESSON: usize = 30_000;
 
 pub struct Animation {
     encoder: Option<Encoder<Vec<u8>>>,
-    /// The true colour of each pixel when it was last drawn.
+    /// What a player has on its screen.
     shown: Vec<[u8; 3]>,
     /// In hundredths of a second. Browsers slow down anything under 2.
     delay: u16,
@@ -32,12 +32,22 @@ impl Animation {
         let is_first = self.encoder.is_none();
         let mut encoder = self.encoder.take().map_or_else(|| begin(width, height), Ok)?;
         self.shown.resize(image.pixels.len(), [0; 3]);
-        let change = |(old, new): (&mut [u8; 3], &[u8; 3])| {
-            let has_moved = (0..3).any(|channel| old[channel].abs_diff(new[channel]) > TOLERANCE);
-            (is_first || has_moved).then(|| *old = *new).map(|()| *new)
+        let is_stale = |(old, new): (&[u8; 3], &[u8; 3])| {
+            is_first || (0..3).any(|at| old[at].abs_diff(new[at]) > 1 + new[at] / TOLERANCE)
         };
-        let changes: Vec<_> = self.shown.iter_mut().zip(&image.pixels).map(change).collect();
-        let (mut palette, places) = quantise(changes.iter().flatten().copied().collect());
+        let stale: Vec<_> = self.shown.iter().zip(&image.pixels).map(is_stale).collect();
+        let wanted = image.pixels.iter().zip(&stale).filter(|(_, is_stale)| **is_stale);
+        let (mut palette, places) = quantise(&wanted.map(|it| *it.0).collect::<Vec<_>>());
+        let draw = |((old, new), is_stale): ((&mut [u8; 3], &[u8; 3]), bool)| {
+            let place = is_stale.then(|| places[new])?;
+            let drawn = palette.as_chunks().0[usize::from(place)];
+            (is_first || error(drawn, *new) < error(*old, *new)).then(|| {
+                *old = drawn;
+                place
+            })
+        };
+        let pixels = self.shown.iter_mut().zip(&image.pixels).zip(stale).map(draw);
+        let buffer = pixels.map(|place| place.unwrap_or(CLEAR)).collect();
         palette.resize(3 * 256, 0);
         encoder.write_frame(&Frame {
             delay: self.delay,
@@ -46,7 +56,7 @@ impl Animation {
             width,
             height,
             palette: Some(palette),
-            buffer: changes.iter().map(|new| new.map_or(CLEAR, |new| places[&new])).collect(),
+            buffer,
             ..Frame::default()
         })?;
         self.encoder = Some(encoder);
@@ -63,16 +73,22 @@ fn begin(width: u16, height: u16) -> Result<Encoder<Vec<u8>>, EncodingError> {
     encoder.set_repeat(Repeat::Infinite).map(|()| encoder)
 }
 
-/// A palette, and each colour's place in it. Every colour counts once, however much of the picture
-/// it covers, so that a small actor keeps its own.
-fn quantise(colours: BTreeSet<[u8; 3]>) -> (Vec<u8>, FxHashMap<[u8; 3], u8>) {
-    let mut colours: Vec<_> = colours.into_iter().collect();
+fn error(shown: [u8; 3], real: [u8; 3]) -> u32 {
+    shown.into_iter().zip(real).map(|(shown, real)| u32::from(shown.abs_diff(real)).pow(2)).sum()
+}
+
+/// A palette, and each colour's place in it. Half of the lesson goes by area, so that a wide glow
+/// has no bands. In the other half each colour counts once, so that a small actor keeps its own.
+fn quantise(pixels: &[[u8; 3]]) -> (Vec<u8>, FxHashMap<[u8; 3], u8>) {
+    let mut colours = Vec::from_iter(pixels.iter().copied().collect::<BTreeSet<_>>());
     if colours.len() <= CLEAR.into() {
         return (colours.concat(), colours.into_iter().zip(0..=CLEAR).collect());
     }
     colours.sort_by_cached_key(|colour| xxh3_64(colour));
     let opaque = |&[red, green, blue]: &[u8; 3]| [red, green, blue, 255];
-    let lesson: Vec<_> = colours.iter().cycle().take(LESSON).flat_map(opaque).collect();
+    let by_area = |draw: usize| &pixels[xxh3_64(&draw.to_le_bytes()) as usize % pixels.len()];
+    let pairs = (0..LESSON / 2).map(|draw| [by_area(draw), &colours[draw % colours.len()]]);
+    let lesson: Vec<_> = pairs.flatten().flat_map(opaque).collect();
     let network = NeuQuant::new(1, CLEAR.into(), &lesson);
     let place = |colour: &[u8; 3]| (*colour, network.index_of(&opaque(colour)) as u8);
     (network.color_map_rgb(), colours.iter().map(place).collect())
