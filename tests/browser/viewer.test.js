@@ -78,7 +78,7 @@ test(
     await shows(page, ".chart", "walked20");
     await page.selectOption("#colour", "state");
     await shows(page, "#actor-legend", "1 Wait");
-    assert.equal((await blob(page, RED)).count, 0);
+    assert.equal((await blob(page, GREEN)).count, 0, "the post has lost its kind's colour");
   },
 );
 
@@ -95,7 +95,8 @@ test("the camera pans, zooms, orbits and follows", WITHIN, async (context) => {
   assert.ok(Math.abs(panned.x - start.x + 100) < 3 && Math.abs(panned.y - start.y) < 1);
   await page.mouse.wheel(0, -200);
   assert.ok((await blob(page, GREEN)).count > 1.5 * start.count);
-  assert.ok((await drag("right", 200)).y > 250, "a quarter turn takes it to the south");
+  const turned = await drag("right", 200);
+  assert.ok(panned.x > turned.width / 2 && turned.x < turned.width / 2, "a quarter turn puts north to the left");
   await page.fill("#pick", "0");
   await page.selectOption("#follow", "picked");
   await scrub(page, 10);

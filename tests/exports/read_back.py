@@ -88,7 +88,7 @@ def check_usd(run: Path, truth: Truth, up: str, every: int, fps: float | None) -
         assert set(mesh.GetFaceVertexCountsAttr().Get(frame)) == {4}
         quads = np.array(mesh.GetFaceVertexIndicesAttr().Get(frame)).reshape(-1, 4)
         points = upright(mesh.GetPointsAttr().Get(frame))
-        return points[quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)]
+        return np.array(points[quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)])
 
     for frame, rows in enumerate(truth[::every]):
         check_solids(solid(0, frame), solid(1, frame), solid(2, frame), frame * every)
