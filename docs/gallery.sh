@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Writes gallery.md with a picture of every shipped scene, and draws the README's animation.
-# Given names, it draws only those scenes again; `readme` is the animation.
+# It draws the pictures that are missing, and those that are named; `readme` is the animation.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 sillage=${SILLAGE:-${CARGO_TARGET_DIR:-target}/debug/sillage}
 [ -n "${SILLAGE:-}" ] || cargo build --locked
 wanted=" $* "
-is_wanted() { [[ $wanted == "  " || $wanted == *" $1 "* ]]; }
+is_wanted() { [[ $wanted == *" $1 "* ]]; }
 
 # For a scene whose last tick is not its best.
 moment() {
@@ -44,5 +44,6 @@ END
 } >docs/gallery.md
 
 if is_wanted readme; then
-    "$sillage" render scenes/digiflies.toml -o docs/images/digiflies.gif --from 150 --to 450 --every 3 --width 720
+    "$sillage" render scenes/digiflies.toml -o docs/images/digiflies.gif --from 230 --to 470 --every 3 \
+        --width 720 --height 420 --set 'cameras.south={ at = [63, -52, 32], towards = [42, 30, 19] }'
 fi

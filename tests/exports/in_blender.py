@@ -43,7 +43,8 @@ def check_solids() -> None:
 
 def check_glb(path: Path, truth: Truth) -> float:
     start_afresh()
-    bpy.ops.import_scene.gltf(filepath=str(path))
+    # With its default shading, the importer of Debian 12 asks NumPy for a name that is gone.
+    bpy.ops.import_scene.gltf(filepath=str(path), import_shading="FLAT")
     check_solids()
     worst = 0.0
     for tick, places in truth.items():
