@@ -13,7 +13,10 @@ fn a_folder_resumes_and_reruns_after_it_is_moved_and_its_inputs_are_gone() {
         "meshes/wedge.obj",
         "v 2 2 -1\nv 6 2 -1\nv 2 6 1\nv 2 2 1\nf 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n",
     );
-    home.write("scenes/a.toml", format!("{SCENE}\n[[solids]]\nmesh = '../meshes/wedge.obj'\nup = 'z'\n"));
+    home.write(
+        "scenes/a.toml",
+        format!("{SCENE}\n[[solids]]\nmesh = '../meshes/wedge.obj'\nup = 'z'\n"),
+    );
     let change = format!("--set actors.stone.spec={}", absolute.display());
     let whole = home.run(&format!("{change} --out whole"));
     let plain = home.run("--ticks 40 --out plain");
