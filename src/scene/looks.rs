@@ -57,7 +57,9 @@ pub enum Followed {
 
 impl Reader<'_> {
     pub(super) fn look(&mut self, kind: &Table<'_>) -> Look {
-        let usual = if kind.get("spec").is_some() { Shape::Dart } else { Shape::Ball };
+        let telling = [("swimming", Shape::Fish), ("flight", Shape::Bird), ("spec", Shape::Dart)];
+        let told = telling.into_iter().find(|(key, _)| kind.get(key).is_some());
+        let usual = told.map_or(Shape::Ball, |(_, shape)| shape);
         let chosen = self.choice(kind.get("shape"), "shape", &SHAPES.map(|shape| shape.0));
         Look {
             shape: chosen.map_or(usual, |index| SHAPES[index].1),

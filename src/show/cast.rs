@@ -7,6 +7,7 @@ use crate::runtime::Simulation;
 use crate::scene::{Followed, Shape};
 use crate::space::{Bounds, Facet};
 use glam::{DVec3, Mat3, Quat, Vec3};
+use std::f32::consts::TAU;
 
 /// A figure's usual length is at most this share of the stage's diagonal, and of the gap between actors.
 const SHARE_OF_STAGE: f64 = 1.0 / 50.0;
@@ -41,6 +42,8 @@ pub struct Pose {
     pub heading: Vec3,
     /// About the heading, in radians. Positive lowers the right side.
     pub bank: f32,
+    /// The share of a beat that its tail is through, if it swims.
+    pub tail: Option<f32>,
     pub length: f32,
     /// How far above its position the figure's middle is, so that a walker stands where its body rests.
     pub lift: f32,
@@ -90,13 +93,15 @@ impl Stage {
         };
         let stands = costume.shape == Shape::Walker;
         let heading = if stands { herd.heading(row).with_z(0.0) } else { herd.heading(row) };
+        let [bank, tail_beat, tail_phase] = herd.pose(row);
         Pose {
             id: herd.ids[row],
             kind: herd.kind as u8,
             position: herd.positions.get(row),
             velocity: herd.velocity(row),
             heading: heading.normalize_or(Vec3::X),
-            bank: 0.0,
+            bank,
+            tail: (tail_beat > 0.0).then_some(tail_phase / TAU),
             length,
             lift: if stands && !self.is_planar { 0.5 * (length - width) } else { 0.0 },
         }

@@ -25,7 +25,7 @@ pub fn tableau<'a>(
                 shape: kind.look.shape,
                 length: pose.length,
                 rotation: pose.rotation(),
-                phase: phase as f32,
+                phase: pose.tail.unwrap_or(phase as f32),
             };
             Dot {
                 position: pose.middle(),

@@ -14,6 +14,9 @@ pub fn write(take: &Take, is_y_up: bool, path: &Path) -> Result<Written, Error> 
     replace_file(path, |out| Layer { out, take, is_y_up }.write()).map(|()| take.written())
 }
 
+/// Writes one attribute of a mesh, from its corners.
+type Spelling<'a> = dyn Fn(&mut dyn Write, &[Vec3]) -> io::Result<()> + 'a;
+
 struct Layer<'a> {
     out: &'a mut dyn Write,
     take: &'a Take,
@@ -151,23 +154,22 @@ def Xform "World"
         writeln!(self.out, "{inner}uniform bool doubleSided = true")?;
         writeln!(self.out, "{inner}color3f[] primvars:displayColor = [({red}, {green}, {blue})]")?;
         writeln!(self.out, "{inner}float[] primvars:displayOpacity = [{opacity}]")?;
-        let mut attribute =
-            |name: &str, value: &dyn Fn(&mut dyn Write, &[Vec3]) -> io::Result<()>| {
-                if let [(_, corners)] = shapes {
-                    write!(self.out, "{inner}{name} = ")?;
-                    return value(self.out, corners).and_then(|()| writeln!(self.out));
+        let mut attribute = |name: &str, value: &Spelling<'_>| {
+            if let [(_, corners)] = shapes {
+                write!(self.out, "{inner}{name} = ")?;
+                return value(self.out, corners).and_then(|()| writeln!(self.out));
+            }
+            writeln!(self.out, "{inner}{name}.timeSamples = {{")?;
+            for (place, (frame, corners)) in shapes.iter().enumerate() {
+                // Held until just before the next, since the corners of two shapes do not correspond.
+                let until = shapes.get(place + 1).map(|next| next.0 as f64 - 0.001);
+                for time in [*frame as f64].into_iter().chain(until) {
+                    write!(self.out, "{inner}    {time}: ")?;
+                    value(self.out, corners).and_then(|()| writeln!(self.out, ","))?;
                 }
-                writeln!(self.out, "{inner}{name}.timeSamples = {{")?;
-                for (place, (frame, corners)) in shapes.iter().enumerate() {
-                    // Held until just before the next, since the corners of two shapes do not correspond.
-                    let until = shapes.get(place + 1).map(|next| next.0 as f64 - 0.001);
-                    for time in [*frame as f64].into_iter().chain(until) {
-                        write!(self.out, "{inner}    {time}: ")?;
-                        value(self.out, corners).and_then(|()| writeln!(self.out, ","))?;
-                    }
-                }
-                writeln!(self.out, "{inner}}}")
-            };
+            }
+            writeln!(self.out, "{inner}}}")
+        };
         attribute("int[] faceVertexCounts", &|out, all| {
             list(out, all.chunks(sides).map(<[_]>::len))
         })?;

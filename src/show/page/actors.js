@@ -15,12 +15,12 @@ const LAYOUTS = [
   [
     ["body", 4],
     ["pose", 4],
-    ["speed", 1],
+    ["beat", 1],
   ],
   [
     ["nextBody", 4],
     ["nextPose", 4],
-    ["nextSpeed", 1],
+    ["nextBeat", 1],
   ],
   [["tint", 4]],
 ];
@@ -29,11 +29,12 @@ const FIGURES = [
   `${SUNLIGHT}
    uniform mat4 view; uniform highp sampler2D figure;
    uniform float blend, beats, isShadow, isPlanar;
-   in vec4 body, pose, nextBody, nextPose, tint; in float speed;
+   in vec4 body, pose, nextBody, nextPose, tint; in float beat, nextBeat;
    out vec3 place, fromCentre; flat out vec3 colour;
    void main() {
      int phases = textureSize(figure, 0).y;
-     float phase = speed > 0. ? fract(beats + tint.a) * float(phases) : 0.;
+     float own = beat + (nextBeat > 0. ? blend * fract(nextBeat - beat) : 0.);
+     float phase = fract(beat < 0. ? beats + tint.a : own) * float(phases);
      vec4 corner = mix(texelFetch(figure, ivec2(gl_VertexID, int(phase) % phases), 0),
                        texelFetch(figure, ivec2(gl_VertexID, (int(phase) + 1) % phases), 0), fract(phase));
      vec4 turn = mix(pose, nextPose, blend), centre = mix(body, nextBody, blend);

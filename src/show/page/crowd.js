@@ -6,7 +6,7 @@ import { add, clamp, dot, vec } from "./vec.js";
 /** @import { Followed, Frame, Herd, Scene, Vec } from "./types.js" */
 
 /** The numbers of one body, and the places of some. */
-export const BODY = { numbers: 9, length: 3, heading: 4, bank: 7, speed: 8 };
+export const BODY = { numbers: 9, length: 3, heading: 4, bank: 7 };
 const PICKING_PIXELS = 14;
 
 /** @typedef {{kind: number, row: number}} Seat */
@@ -21,7 +21,7 @@ export class Crowd {
     /** For each kind, its bodies as the next frame has them, in this frame's order. */
     this.goals = frame.herds.map((herd, kind) => {
       if (!next) return herd.bodies;
-      const lean = scene.kinds[kind].figure.banks ? 3 / (next.tick - frame.tick) : 0;
+      const lean = scene.kinds[kind].figure.leans ? 3 / (next.tick - frame.tick) : 0;
       return align(herd, next.herds[kind], scene.period, lean);
     });
   }

@@ -23,7 +23,7 @@
  * @property {string} name
  * @property {Vec} colour
  * @property {number} trails
- * @property {{phases: number, banks: boolean, round: boolean, corners: number[]}} figure
+ * @property {{phases: number, leans: boolean, round: boolean, corners: number[]}} figure
  * @property {{name: string, names: string[] | null}[]} vars
  */
 
@@ -63,7 +63,7 @@
  * @typedef {object} Herd In the order of the ids.
  * @property {number} living
  * @property {Uint32Array} ids
- * @property {Float32Array} bodies For each: position, length, heading, bank and speed.
+ * @property {Float32Array} bodies For each: position, length, heading, bank, and phase, which is negative if it has none of its own.
  * @property {Map<string, Float32Array>} vars
  * @property {{names: string[], numbers: Float32Array} | undefined} states
  */

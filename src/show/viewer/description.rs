@@ -2,7 +2,7 @@
 
 use crate::lang::{Type, Var};
 use crate::runtime::Simulation;
-use crate::scene::{Followed, Shape, Viewpoint};
+use crate::scene::{Followed, Kind, Shape, Viewpoint};
 use crate::show::cast::Stage;
 use crate::show::figures::figure;
 use serde_json::{Value, json};
@@ -32,7 +32,7 @@ pub fn describe(simulation: &Simulation, stage: &Stage) -> Value {
             "name": kind.name.text,
             "colour": kind.colour,
             "trails": kind.trails,
-            "figure": poses(kind.look.shape),
+            "figure": poses(kind),
             "vars": program.vars.iter().filter(|it| is_plottable(it)).map(var).collect::<Vec<_>>(),
         })
     });
@@ -55,15 +55,17 @@ pub fn describe(simulation: &Simulation, stage: &Stage) -> Value {
 }
 
 /// For each phase, each corner's place and shade.
-fn poses(shape: Shape) -> Value {
+fn poses(kind: &Kind) -> Value {
+    let shape = kind.look.shape;
     let phases = if matches!(shape, Shape::Dart | Shape::Ball) { 1 } else { PHASES };
     let triangles =
         (0..phases).flat_map(|phase| figure(shape, f32::from(phase) / f32::from(phases)));
     let corners =
         triangles.flat_map(|it| it.corners.map(|corner| corner.extend(it.shade).to_array()));
     let rounded = corners.flatten().map(|number| (f64::from(number) * 1e3).round() / 1e3);
-    let banks = matches!(shape, Shape::Dart | Shape::Butterfly | Shape::Fish | Shape::Bird);
-    json!({ "phases": phases, "banks": banks, "round": shape == Shape::Ball, "corners": rounded.collect::<Vec<_>>() })
+    let leans = kind.physique.is_none()
+        && matches!(shape, Shape::Dart | Shape::Butterfly | Shape::Fish | Shape::Bird);
+    json!({ "phases": phases, "leans": leans, "round": shape == Shape::Ball, "corners": rounded.collect::<Vec<_>>() })
 }
 
 fn camera(camera: &Viewpoint, stage: &Stage) -> Value {

@@ -12,11 +12,13 @@ use crate::limits;
 use crate::runtime::Simulation;
 use crate::show::cast::{Stage, facets, rows_by_id};
 use crate::space::{Facet, Solids};
-use glam::IVec3;
+use glam::{IVec3, Vec3};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 const SCENT_CELLS: usize = 1 << 19;
+/// In place of a phase, for a body that moves and has no beat of its own. The page gives it one.
+const FREE_BEAT: f32 = -1.0;
 /// Past this many, the edges of glass are not drawn.
 const MOST_EDGES: usize = 200_000;
 
@@ -78,7 +80,9 @@ pub fn frame_packet(simulation: &Simulation, stage: &Stage, wanted: &Wanted) -> 
         let bodies = rows.iter().flat_map(|row| {
             let pose = stage.pose(herd, *row);
             let (at, way) = ((pose.middle() - stage.bounds.low).as_vec3(), pose.heading);
-            [at.x, at.y, at.z, pose.length, way.x, way.y, way.z, pose.bank, pose.velocity.length()]
+            let beat =
+                pose.tail.unwrap_or(if pose.velocity == Vec3::ZERO { 0.0 } else { FREE_BEAT });
+            [at.x, at.y, at.z, pose.length, way.x, way.y, way.z, pose.bank, beat]
         });
         let mut part = json!({
             "living": herd.living(),
