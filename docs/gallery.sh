@@ -16,6 +16,7 @@ moment() {
         explorer | maze) echo "--at 220 --trail 220" ;;
         flocking) echo "--at 40" ;;
         moth) echo "--at 150" ;;
+        walker-*) echo "--trail 1500" ;;
         *) echo "--trail 150" ;;
     esac
 }

@@ -6,10 +6,12 @@
 
 mod actor;
 mod archive;
+mod atlas;
 #[doc(hidden)]
 pub mod cli;
 mod diagnostic;
 mod environment;
+mod image;
 mod lang;
 mod limits;
 mod math;

@@ -93,6 +93,28 @@ pub const GLANCE_VOXELS: f64 = 2e6;
 pub const STORE_PLACES: i32 = 1 << 20;
 /// Places in all memories together.
 pub const REMEMBERED_PLACES: usize = 1 << 26;
+/// Pixels along a side of a camera's image.
+pub const PIXELS: i32 = 1024;
+/// Pixels that a landmark slides in matching.
+pub const SLIDE: i32 = 32;
+/// Crossings in one atlas.
+pub const ATLAS_CROSSINGS: i32 = 1024;
+/// Routes in one atlas.
+pub const ATLAS_ROUTES: i32 = 256;
+/// Views of one crossing.
+pub const CROSSING_VIEWS: i32 = 64;
+/// Notes in one atlas in one tick.
+pub const ATLAS_NOTES: usize = 64;
+/// Pixels of landmarks in all atlases together.
+pub const ATLAS_PIXELS: usize = 1 << 29;
+/// Bytes in a saved atlas.
+pub const ATLAS_FILE_BYTES: u64 = 2 << 30;
+/// Pixels along a side of a survey map's picture.
+pub const MAP_PIXELS: i32 = 4096;
+/// Patterns on one solid.
+pub const PATTERNS: usize = 16;
+/// Crossings along a side of a town.
+pub const TOWN_CROSSINGS: u64 = 50;
 /// Cells of all lagging noses together.
 pub const LAGGING_CELLS: usize = 1 << 28;
 /// The most that a planner's `budget` may say: voxels that one search expands.

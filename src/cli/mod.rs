@@ -1,5 +1,6 @@
 //! The command line: arguments and printing, nothing else.
 
+mod devices;
 mod drive;
 mod export;
 mod footage;
@@ -43,6 +44,8 @@ enum Command {
     Sweep(sweep::Command),
     Render(render::Command),
     Export(export::Command),
+    Photo(devices::Photo),
+    Atlas(devices::Survey),
     Test(test::Command),
     Voxelize(voxelize::Command),
     #[command(flatten)]
@@ -62,6 +65,8 @@ pub fn main() -> ExitCode {
         Command::Sweep(command) => command.execute(&output),
         Command::Render(command) => command.execute(&output),
         Command::Export(command) => command.execute(&output),
+        Command::Photo(command) => command.execute(&output),
+        Command::Atlas(command) => command.execute(&output),
         Command::Test(command) => command.execute(&output),
         Command::Voxelize(command) => command.execute(&output),
         Command::Formal(command) => command.execute(&output),

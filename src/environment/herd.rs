@@ -237,6 +237,15 @@ impl Herd {
         self.has_moved = true;
     }
 
+    /// Turns a body at once, whatever its limits. It keeps its speed.
+    pub fn face(&mut self, row: usize, heading: Vec3) {
+        for axis in 0..self.axes {
+            let lane = (heading[axis] + 0.0).to_bits();
+            self.columns[HEADING + axis].write(row, &[lane], self.ids.len());
+        }
+        self.set_velocity(row, heading * self.velocity(row).length());
+    }
+
     pub fn set_velocity(&mut self, row: usize, velocity: Vec3) {
         for axis in 0..self.axes {
             self.columns[VELOCITY + axis].write(

@@ -2,6 +2,7 @@
 
 use super::{Herd, Itinerary, Memory};
 use crate::archive::Saver;
+use crate::atlas::Atlas;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use xxhash_rust::xxh3::Xxh3;
@@ -20,11 +21,15 @@ pub struct Impressions {
     pub noses: BTreeMap<Organ, Vec<f32>>,
     pub memories: BTreeMap<Organ, Memory>,
     pub routes: BTreeMap<Organ, Itinerary>,
+    pub atlases: BTreeMap<Organ, Atlas>,
 }
 
 impl Impressions {
     fn is_empty(&self) -> bool {
-        self.noses.is_empty() && self.memories.is_empty() && self.routes.is_empty()
+        self.noses.is_empty()
+            && self.memories.is_empty()
+            && self.routes.is_empty()
+            && self.atlases.is_empty()
     }
 
     /// Must come before the census, which removes them.
@@ -37,6 +42,7 @@ impl Impressions {
                 let own = Organ { actor, serial: 0 }..=Organ { actor, serial: u32::MAX };
                 self.noses.extract_if(own.clone(), |_, _| true).for_each(drop);
                 self.routes.extract_if(own.clone(), |_, _| true).for_each(drop);
+                self.atlases.extract_if(own.clone(), |_, _| true).for_each(drop);
                 self.memories.extract_if(own, |_, _| true).for_each(drop);
             }
         }
@@ -47,6 +53,7 @@ impl Impressions {
             let mut saver = Saver::default();
             saver.put(&(&self.noses, &self.memories));
             self.routes.iter().for_each(|route| saver.put(&route));
+            self.atlases.iter().for_each(|atlas| saver.put(&atlas));
             hasher.update(&saver.0);
         }
     }

@@ -14,6 +14,7 @@ mod herd;
 mod impressions;
 mod invariants;
 mod itinerary;
+mod looks;
 mod mail;
 mod memory;
 mod motion;
@@ -43,6 +44,7 @@ pub use room::Room;
 pub use sound::Sound;
 pub use view::{Nearby, View};
 
+use crate::atlas::Atlas;
 use crate::diagnostic::Error;
 use crate::lang::Vocabulary;
 use crate::pool::Pool;
@@ -60,6 +62,9 @@ pub struct Environment {
     solid_of: Vec<u32>,
     /// Each with its place among the vocabulary's targets.
     pub paths: Vec<(u32, Path)>,
+    pub looks: looks::Looks,
+    /// For each kind, the atlas that its actors start with.
+    pub first_atlases: Vec<Option<Arc<Atlas>>>,
     pub air: air::Air,
     pub herds: Vec<Herd>,
     pub vocabulary: Arc<Vocabulary>,
@@ -97,6 +102,8 @@ impl Environment {
             movers,
             solid_of: scene.materials.iter().map(|material| material.solid).collect(),
             paths: scene.paths.clone(),
+            looks: looks::Looks::of(scene),
+            first_atlases: scene.atlases.iter().map(|it| Some(it.as_ref()?.1.clone())).collect(),
             herds: (0..)
                 .zip(breeds)
                 .map(|(kind, breed)| Herd::new(kind, breed, scene.world.axes()))

@@ -13,7 +13,7 @@ pub struct Movers {
     /// The solids that stay put, if any other moves.
     fixed: Option<Solids>,
     /// For each track, the stages gone through. One that was held up is behind the clock.
-    stages: Vec<u64>,
+    pub(super) stages: Vec<u64>,
     voxels: Vec<Solids>,
     /// The times that a body with nowhere to go has held a solid up for the rest of a tick.
     pub held_up: u64,

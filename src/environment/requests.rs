@@ -3,6 +3,7 @@
 use super::column::Patches;
 use super::exchange::Exchange;
 use super::herd::Handle;
+use crate::atlas::{Capacity, Note};
 use crate::lang::Value;
 use glam::Vec3;
 use std::ops::Range;
@@ -76,6 +77,8 @@ pub struct Requests {
     /// The arguments of the last `remember` into each memory.
     pub glances: std::collections::BTreeMap<super::Organ, (Handle, Vec<u32>)>,
     pub errands: std::collections::BTreeMap<super::Organ, super::Errand>,
+    /// What each atlas is to learn, each note with the atlas's settings.
+    pub notes: std::collections::BTreeMap<super::Organ, Vec<(Note, Capacity)>>,
     pub exchanges: Vec<Exchange>,
 }
 
@@ -91,6 +94,7 @@ impl Requests {
         self.posts.clear();
         self.glances.clear();
         self.errands.clear();
+        self.notes.clear();
         self.exchanges.clear();
     }
 

@@ -12,6 +12,8 @@ impl Environment {
             solids: _,
             solid_of: _,
             paths: _,
+            looks: _,
+            first_atlases: _,
             vocabulary: _,
             level: _,
             census: _,

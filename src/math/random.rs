@@ -16,6 +16,7 @@ pub enum Stream {
     Nose = 16,
     Wind = 10,
     Puffs = 11,
+    Town = 40,
 }
 
 /// The name of one random draw, built up a part at a time.

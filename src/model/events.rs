@@ -7,8 +7,9 @@ use super::{Model, Observer};
 use crate::diagnostic::{Diagnostic, Error, Span};
 use crate::environment::{Environment, Fate, Handle, Patches, View};
 use crate::lang::Value;
+use crate::math::{Key, Stream};
 use crate::pool::Pool;
-use crate::scene::{Change, Place, Trigger};
+use crate::scene::{Change, Place, Quantity, Trigger};
 
 /// Which events have fired.
 #[derive(Default)]
@@ -39,6 +40,7 @@ pub enum Deed {
         kind: usize,
         place: Place,
         lifted: Vec<u32>,
+        heading: Option<Quantity>,
     },
 }
 
@@ -87,13 +89,14 @@ impl Script {
                 count: *count,
                 place: place(given, *kind),
             }));
-            for (target, given) in &event.moves {
+            for (target, given, heading) in &event.moves {
                 let kinds = model.vocabulary.kinds_of(*target);
                 for (done, kind) in kinds.iter().map(|kind| *kind as usize).enumerate() {
                     deeds.push(Deed::Place {
                         kind,
                         place: place(given, kind),
                         lifted: kinds[done..].to_vec(),
+                        heading: heading.clone(),
                     });
                 }
             }
@@ -120,8 +123,11 @@ impl Model {
                 }
                 Ok(None)
             }
-            Deed::Place { kind, place, lifted } => {
-                self.relocate(environment, *kind, place, lifted, pool).map(|()| None)
+            Deed::Place { kind, place, lifted, heading } => {
+                self.relocate(environment, *kind, place, lifted, pool)?;
+                let turned =
+                    heading.iter().try_for_each(|it| self.turn_all(environment, *kind, it));
+                turned.map(|()| None).map_err(|error| self.failure(environment.now, error))
             }
             Deed::Set(changes, span) => {
                 let changed = self
@@ -133,6 +139,22 @@ impl Model {
                 Ok(Some(changed))
             }
         }
+    }
+
+    /// A heading of zero leaves a body as it is.
+    fn turn_all(
+        &self,
+        environment: &mut Environment,
+        kind: usize,
+        heading: &Quantity,
+    ) -> Result<(), Diagnostic> {
+        let key = Key::new(environment.seed, Stream::Placement).with(environment.now);
+        let herd = &mut environment.herds[kind];
+        for row in 0..herd.living() {
+            let drawn = heading.draw(key.with(herd.ids[row].into()), &self.vocabulary)?.vector();
+            drawn.try_normalize().iter().for_each(|heading| herd.face(row, heading.as_vec3()));
+        }
+        Ok(())
     }
 
     /// Finds before tick 0 what is wrong with any change whose value is known by then.
@@ -187,6 +209,7 @@ impl Model {
             || old.dt != new.dt
             || old.solids != new.solids
             || old.tracks != new.tracks
+            || old.materials != new.materials
         {
             (
                 "this event would change the world or its solids",

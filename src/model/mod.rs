@@ -70,6 +70,14 @@ impl Model {
         let mut errors: Vec<_> =
             results.iter().filter_map(|result| result.as_ref().err()).flatten().cloned().collect();
         let measures = Measures::check(&scene, &mut vocabulary, &mut errors);
+        for (program, atlas) in results.iter().zip(&scene.atlases) {
+            if let (Ok(program), Some((file, _))) = (program, atlas)
+                && ports::devices(program, "atlas").is_empty()
+            {
+                let hint = "remove this, or give the spec a `sensor name = atlas(…)` and use it";
+                errors.push(Diagnostic::new(file.span, "this kind uses no atlas", hint));
+            }
+        }
         if !errors.is_empty() {
             return Err(scene.sources.error(errors));
         }

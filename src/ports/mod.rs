@@ -3,7 +3,11 @@
 //! A port is a signature and a function. A new one takes a file here and a line in [`PORTS`].
 
 mod air;
+mod atlas;
+mod camera;
+mod devices;
 mod eye;
+mod frame;
 mod glance;
 mod image;
 mod life;
@@ -11,6 +15,7 @@ mod memory;
 mod motion;
 mod near;
 mod nose;
+mod notes;
 mod path;
 mod reports;
 mod route;
@@ -19,9 +24,11 @@ mod smell;
 mod touch;
 mod vision;
 
+pub use devices::{Device, devices};
 pub use glance::settle_glances;
 pub use image::{Image, Obstruction, eye_arguments};
 pub use nose::LaggingNoses;
+pub use notes::settle_notes;
 pub use reports::Reports;
 
 use crate::environment::{Handle, Requests, View};
@@ -43,6 +50,18 @@ static PORTS: &[&Port] = &[
     &glance::REMEMBER,
     &memory::RECALL,
     &memory::UNEXPLORED,
+    &camera::CAMERA,
+    &frame::FRAME,
+    &frame::CORNERS,
+    &atlas::ATLAS,
+    &atlas::RECOGNISE,
+    &atlas::DIRECTIONS,
+    &notes::ADD_CROSSING,
+    &notes::ADD_VIEW,
+    &notes::SAME_CROSSING,
+    &notes::ADD_TURN,
+    &notes::END_ROUTE,
+    &notes::WIPE,
     &motion::MOVE,
     &motion::STEER,
     &motion::PUSH,

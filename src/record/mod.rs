@@ -19,10 +19,10 @@ mod tests;
 mod topics;
 mod trial;
 
-pub use disk::{make_folder, replace as replace_file};
+pub use disk::{make_folder, replace as replace_file, write as write_file};
 pub use export::export_csv;
 pub use replay::{Detour, Replay};
-pub use session::{Destination, Fork, Onlooker, Session};
+pub use session::{Destination, Fork, Onlooker, Session, last_state};
 #[cfg(feature = "mpi")]
 pub use sweep::ranks::Ranks;
 pub use sweep::{Plan, Shard, Sweep, Tally};

@@ -250,6 +250,15 @@ impl Keeper {
     }
 }
 
+/// A run at its last sound checkpoint, and a warning for each that is not. Nothing is written.
+pub fn last_state(folder: &Path, means: &Options) -> Result<(Simulation, Vec<Problem>), Error> {
+    let ((manifest, _), mut warnings) = (read_run(folder)?, Vec::new());
+    manifest.inputs.read(folder)?;
+    let checkpoint = Checkpoint::latest(folder, manifest.fingerprint(), &mut warnings)?
+        .ok_or_else(|| no_checkpoint(folder, "resume it first"))?;
+    Ok((load(folder, &manifest, Some(checkpoint), means)?.simulation, warnings))
+}
+
 pub(super) fn read_run(folder: &Path) -> Result<(Manifest, Run), Error> {
     let manifest = Manifest::read(folder)?;
     match manifest.work.clone() {

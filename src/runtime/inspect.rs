@@ -6,6 +6,7 @@ use crate::diagnostic::{Diagnostic, Error, Problem, suggest_or_list};
 use crate::environment::{Handle, Herd, Parcel};
 use crate::lang::{self, Type};
 use crate::scent::Ledger;
+use glam::DVec3;
 use serde::{Serialize, Serializer};
 use std::fmt;
 
@@ -139,6 +140,14 @@ impl Simulation {
     /// What the voxel that holds a point has in it.
     pub fn parcels(&self, point: [f64; 3]) -> Vec<Parcel> {
         self.environment.view().parcels(point.into())
+    }
+
+    /// How far a ray goes before it meets a solid or the world's edge, if it does within `range`.
+    /// A direction of zero meets nothing.
+    pub fn cast(&self, from: [f64; 3], direction: [f64; 3], range: f64) -> Option<f64> {
+        let from = Some(DVec3::from(from)).filter(|from| from.is_finite())?;
+        let direction = DVec3::from(direction).try_normalize()?;
+        self.environment.solids.cast(from, direction, range, &[]).map(|hit| hit.distance)
     }
 
     /// The conditions of `[expect]` that have failed: `always` so far, and `finally` once the run is over.

@@ -31,6 +31,7 @@ impl Simulation {
         let requests: Vec<_> = outcomes.iter().map(|outcome| &outcome.requests).collect();
         self.model.lagging_noses.settle(&mut self.environment, pool)?;
         crate::ports::settle_glances(&mut self.environment, &requests, pool)?;
+        crate::ports::settle_notes(&mut self.environment, &requests)?;
         self.lap(Some("memories"));
         self.environment.settle_bodies(&requests, pool)?;
         self.lap(Some("contests and motion"));

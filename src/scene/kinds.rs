@@ -14,6 +14,7 @@ const KEYS: &[&str] = &[
     "process",
     "params",
     "vars",
+    "atlas",
     "tags",
     "from",
     "count",

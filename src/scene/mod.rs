@@ -1,12 +1,14 @@
 //! A scene file to a validated description.
 
 mod air;
+mod atlases;
 mod document;
 mod kinds;
 mod landscape;
 mod looks;
 pub mod mesh;
 mod npy;
+mod pattern;
 mod physique;
 mod quantity;
 mod reader;
@@ -15,6 +17,7 @@ mod script;
 mod sheet;
 mod shipped;
 mod solids;
+mod town;
 mod track;
 mod wind;
 mod world;
@@ -33,6 +36,7 @@ pub use solids::Material;
 pub use track::Track;
 pub use world::Run;
 
+use crate::atlas::Atlas;
 use crate::diagnostic::{Diagnostic, Error, FileId, Sources, Span};
 use crate::lang::{Spec, Vocabulary, syntax::Name};
 use crate::pool::Pool;
@@ -66,7 +70,7 @@ pub struct Scene {
     solid_spans: Vec<Span>,
     /// Of the solids that move.
     pub tracks: Vec<Track>,
-    /// The mesh files that were read, the buffers of each glTF among them, and the wind field.
+    /// The mesh files that were read, the buffers of each glTF among them, the wind field and the atlases.
     pub data_files: Vec<PathBuf>,
     library: mesh::Library,
     pub materials: Vec<Material>,
@@ -74,6 +78,9 @@ pub struct Scene {
     pub paths: Vec<(u32, Path)>,
     pub kinds: Vec<Kind>,
     pub cameras: Vec<Viewpoint>,
+    /// For each kind, the saved atlas that it starts with.
+    pub atlases: Vec<Option<(Name, Arc<Atlas>)>>,
+    atlas_files: atlases::AtlasFiles,
     pub metrics: Vec<(Name, Formula)>,
     pub events: Vec<Event>,
     pub always: Vec<Formula>,
@@ -91,6 +98,7 @@ impl Scene {
             prelude,
             mesh::Library::default(),
             wind::WindFile::default(),
+            atlases::AtlasFiles::default(),
         )
     }
 
@@ -107,6 +115,7 @@ impl Scene {
             self.prelude.clone(),
             self.library.closed(),
             self.wind_file.closed(),
+            self.atlas_files.closed(),
         )
     }
 
@@ -116,6 +125,7 @@ impl Scene {
         prelude: Arc<Spec>,
         mut library: mesh::Library,
         mut wind_file: wind::WindFile,
+        mut atlas_files: atlases::AtlasFiles,
     ) -> Result<Self, Error> {
         let mut reader = Reader::new(&prelude);
         let top = reader.table(Some(document.root()), &SECTIONS);
@@ -136,6 +146,7 @@ impl Scene {
             reader.solids(&top, &sources, &mut library, dt);
         let (kinds, metrics, events) =
             (reader.kinds(&top), reader.metrics(&top), reader.events(&top));
+        let atlases = reader.atlases(&top, &sources, &mut atlas_files);
         let (always, finally) = reader.expectations(&top);
         let (recording, cameras) = (reader.recording(&top), reader.cameras(&top));
         if !solids.is_empty() || !scents.is_empty() {
@@ -160,7 +171,14 @@ impl Scene {
             solids,
             solid_spans,
             tracks,
-            data_files: library.files().into_iter().chain(wind_file.path()).collect(),
+            data_files: library
+                .files()
+                .into_iter()
+                .chain(wind_file.path())
+                .chain(atlas_files.paths())
+                .collect(),
+            atlases,
+            atlas_files,
             wind,
             wind_file,
             library,

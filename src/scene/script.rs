@@ -2,6 +2,7 @@
 
 use super::document::{Change, Data, split_key};
 use super::kinds::Place;
+use super::quantity::{Quantity, Rule};
 use super::reader::{Entry, Reader, Table};
 use crate::diagnostic::Span;
 use crate::lang::syntax::{Expression, Name};
@@ -27,8 +28,8 @@ pub struct Event {
     pub changes: Vec<(Change, Option<Formula>)>,
     /// A kind, a count, and a place other than the kind's own.
     pub adds: Vec<(usize, usize, Option<Place>)>,
-    /// A kind or a tag, and a place other than each kind's own.
-    pub moves: Vec<(u32, Option<Place>)>,
+    /// A kind or a tag, a place other than each kind's own, and a heading.
+    pub moves: Vec<(u32, Option<Place>, Option<Quantity>)>,
     pub span: Span,
 }
 
@@ -152,9 +153,10 @@ impl Reader<'_> {
         }
     }
 
-    fn relocation(&mut self, entry: Entry<'_>) -> Option<(u32, Option<Place>)> {
-        let table = self.table(Some(entry), &["kind", "region", "at"]);
+    fn relocation(&mut self, entry: Entry<'_>) -> Option<(u32, Option<Place>, Option<Quantity>)> {
+        let table = self.table(Some(entry), &["kind", "region", "at", "heading"]);
+        let heading = self.quantity(table.get("heading"), Rule::Vector);
         let kind = self.required(&table, "kind");
-        Some((self.kind_or_tag(kind)?, self.place(&table)))
+        Some((self.kind_or_tag(kind)?, self.place(&table), heading))
     }
 }

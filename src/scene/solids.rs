@@ -2,26 +2,29 @@
 
 use super::document::Data;
 use super::mesh::Library;
+use super::pattern::{Facade, Pattern};
 use super::quantity::Rule;
 use super::reader::{Entry, Reader, Table};
+use super::town::{self, Part, Town};
 use super::track::{Pose, Track};
 use crate::diagnostic::{FileId, Sources, Span};
 use crate::lang::syntax::Name;
 use crate::limits;
 use crate::space::{Node, Shape, Up};
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-const COMMON_KEYS: [&str; 11] = [
-    "name", "shape", "mesh", "group", "at", "rotate", "scale", "cut", "colour", "glass", "children",
+const COMMON_KEYS: [&str; 12] = [
+    "name", "shape", "mesh", "group", "at", "rotate", "scale", "cut", "colour", "pattern", "glass",
+    "children",
 ];
 
 const MOTION_KEYS: [&str; 2] = ["keyframes", "repeat"];
 const MESH_KEYS: [&str; 2] = ["up", "fill"];
 
 /// Each shape, with the keys that it adds.
-const SHAPES: [(&str, &[&str]); 9] = [
+const SHAPES: [(&str, &[&str]); 10] = [
     ("box", &["size", "wall"]),
     ("sphere", &["radius", "wall"]),
     ("cylinder", &["radius", "height", "wall"]),
@@ -31,6 +34,7 @@ const SHAPES: [(&str, &[&str]); 9] = [
     ("polygon", &["points"]),
     ("polyhedron", &["points", "faces", "wall"]),
     ("scatter", &["size", "share"]),
+    ("town", town::KEYS),
 ];
 
 /// What a solid voxel is made of. A child takes its parent's, but for what it says itself.
@@ -39,9 +43,18 @@ pub struct Material {
     /// The place in `[[solids]]` of the tree that it belongs to.
     pub solid: u32,
     pub colour: [u8; 3],
+    facade: Option<Arc<Facade>>,
     pub glass: bool,
     /// Its own name and those of its ancestors.
     names: Vec<String>,
+}
+
+impl Material {
+    /// With its patterns, at a point of a face with this normal.
+    #[inline]
+    pub fn colour_at(&self, point: DVec3, normal: DVec3) -> [u8; 3] {
+        self.facade.as_ref().and_then(|it| it.colour_at(point, normal)).unwrap_or(self.colour)
+    }
 }
 
 struct Graph<'r, 'a, 'e> {
@@ -52,6 +65,8 @@ struct Graph<'r, 'a, 'e> {
     library: &'r mut Library,
     /// Whether the node being read is a cut, or part of one.
     is_cutting: bool,
+    /// From the frame of the node being read to the world.
+    frame: DAffine3,
     groups: Vec<(&'e Name, Entry<'e>)>,
     /// The groups being written out.
     open: Vec<usize>,
@@ -77,6 +92,7 @@ impl Reader<'_> {
             file: top.span().file,
             library,
             is_cutting: false,
+            frame: DAffine3::IDENTITY,
             groups,
             open: Vec::new(),
             materials: Vec::new(),
@@ -85,8 +101,13 @@ impl Reader<'_> {
             dt,
             tracks: Vec::new(),
         };
-        let plain =
-            |solid| Material { solid, colour: [170, 170, 175], glass: false, names: Vec::new() };
+        let plain = |solid| Material {
+            solid,
+            colour: [170, 170, 175],
+            facade: None,
+            glass: false,
+            names: Vec::new(),
+        };
         let nodes = (0..)
             .zip(&roots)
             .filter_map(|(solid, root)| graph.node(*root, &plain(solid), 0))
@@ -153,18 +174,27 @@ impl<'e> Graph<'_, '_, 'e> {
             );
         }
         let wall = reader.number(table.get("wall"), Rule::Positive);
+        let town = shape.filter(|(name, _)| *name == "town").and_then(|_| reader.town(&table));
         let shape = shape.map_or(Some(Shape::Group), |(name, _)| reader.shape(name, &table));
         let pose = reader.pose(&table);
-        let material = reader.material(&table, parent);
+        let mut material = reader.material(&table, parent);
+        let outer = self.frame;
+        self.frame *= pose.transform();
+        if let Some(patterns) = table.get("pattern").map(|entry| reader.patterns(entry)) {
+            material.facade = facade(self.frame, shape.as_ref(), patterns);
+        }
         let was_cutting = self.is_cutting;
         self.is_cutting |= cut;
         let shape = if is_mesh { self.mesh(&table) } else { shape };
         let mut children: Vec<_> =
             self.group(table.get("group"), &material, depth).into_iter().collect();
+        let parts = town.iter().flat_map(Town::parts);
+        children.extend(parts.map_while(|part| self.part(part, &material, entry.span())));
         for child in self.reader.list(table.get("children")) {
             children.extend(self.node(child, &material, depth + 1));
         }
         self.is_cutting = was_cutting;
+        self.frame = outer;
         let (solid, material) = (material.solid as usize, self.number(material, entry.span())?);
         let node =
             Node { shape: shape?, wall, transform: pose.transform(), cut, material, children };
@@ -172,6 +202,23 @@ impl<'e> Graph<'_, '_, 'e> {
             self.tracks.extend(self.reader.track(&table, (solid, &node), pose, self.dt));
         }
         Some(Arc::new(node))
+    }
+
+    fn part(&mut self, part: Part, town: &Material, span: Span) -> Option<Arc<Node>> {
+        // It counts up to the limit and no further, so that the next node reports it.
+        self.shapes += usize::from(self.shapes < limits::SHAPES);
+        let Part { shape, at, colour, patterns } = part;
+        let transform = DAffine3::from_translation(at);
+        let facade = facade(self.frame * transform, Some(&shape), patterns);
+        let material = self.number(Material { colour, facade, ..town.clone() }, span)?;
+        Some(Arc::new(Node {
+            shape,
+            wall: None,
+            transform,
+            cut: false,
+            material,
+            children: vec![],
+        }))
     }
 
     fn mesh(&mut self, table: &Table<'_>) -> Option<Shape> {
@@ -226,6 +273,17 @@ impl<'e> Graph<'_, '_, 'e> {
         self.numbers.insert(material, number);
         Some(number)
     }
+}
+
+/// Patterns start from the foot of a shape that has one, and otherwise from its origin.
+fn facade(frame: DAffine3, shape: Option<&Shape>, patterns: Vec<Pattern>) -> Option<Arc<Facade>> {
+    let depth = match shape {
+        Some(Shape::Box { size } | Shape::Scatter { size, .. }) => size.z / 2.0,
+        Some(Shape::Cylinder { height, .. } | Shape::Cone { height, .. }) => height / 2.0,
+        Some(Shape::Sphere { radius }) => *radius,
+        _ => 0.0,
+    };
+    Facade::new(frame, depth, patterns).map(Arc::new)
 }
 
 impl Reader<'_> {
@@ -285,6 +343,7 @@ impl Reader<'_> {
                 let size = self.extent(size)?;
                 if name == "box" { Shape::Box { size } } else { self.scatter(size, table)? }
             }
+            "town" => Shape::Group,
             "sphere" => Shape::Sphere { radius: self.length(table, "radius")? },
             "circle" => Shape::Circle { radius: self.length(table, "radius")? },
             "cylinder" => Shape::Cylinder {

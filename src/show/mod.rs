@@ -1,5 +1,6 @@
 //! Seeing a run: pictures, films, exports and the viewer.
 
+mod bitmap;
 mod cast;
 pub mod export;
 mod figures;
@@ -9,10 +10,13 @@ mod picture;
 mod playhead;
 mod portrait;
 mod preview;
+mod survey;
 mod tableau;
 pub mod viewer;
 
+pub use bitmap::Bitmap;
 pub use frames::Selection;
 pub use playhead::Playhead;
 pub use portrait::Portrait;
 pub use preview::preview;
+pub use survey::survey_map;
