@@ -6,12 +6,15 @@ mod memory;
 mod others;
 mod ours;
 mod recording;
+mod speed;
 
 use others::Peers;
 use ours::{reduction_seconds, run, state_rate};
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
-const TURNS: usize = 5;
+/// Each comparison takes three turns, and goes on to seven while it has not taken this long.
+const PATIENCE: Duration = Duration::from_secs(20);
 const BIRDS: &str = "scenes/bench/flocking.toml";
 
 /// Something to measure. It gives nothing if it is not to be had here.
@@ -35,12 +38,17 @@ impl Bench {
             return;
         }
         let sides: Vec<_> = [ours].into_iter().chain(others.iter().map(|other| other.0)).collect();
-        let turns: Vec<Vec<_>> =
-            (0..TURNS).map(|_| sides.iter().map(|(_, measure)| measure()).collect()).collect();
+        let (start, mut turns) = (Instant::now(), Vec::<Vec<_>>::new());
+        while turns.len() < 3
+            || turns.len() % 2 == 0
+            || turns.len() < 7 && start.elapsed() < PATIENCE
+        {
+            turns.push(sides.iter().map(|(_, measure)| measure()).collect());
+        }
         let median = |side: usize| {
             let mut rates = turns.iter().map(|turn| turn[side]).collect::<Option<Vec<_>>>()?;
             rates.sort_by(f64::total_cmp);
-            Some(rates[TURNS / 2])
+            Some(rates[turns.len() / 2])
         };
         let Some(own) = median(0) else {
             return println!("{title}: skipped, for want of the peers' folder\n");
@@ -76,49 +84,16 @@ fn main() -> ExitCode {
     let filter =
         std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     let (mut bench, peers) = (Bench { filter, is_met: true }, Peers::find());
-    flocking(&mut bench, &peers);
+    speed::flocking(&mut bench, &peers);
+    speed::flocking_in_a_volume(&mut bench, &peers);
+    speed::cliffs(&mut bench);
+    speed::scent(&mut bench, &peers);
+    speed::digiflies(&mut bench);
     populations(&mut bench);
-    let scent = || Some(run("scenes/bench/scent.toml", 2, &[]).rate("voxel_updates"));
-    bench.compare(
-        "scent, 256³",
-        "M voxels/s",
-        ("sillage", &scent),
-        &[(("Devito, masked", &|| peers.devito()), Some(0.8))],
-    );
     checking(&mut bench, &peers);
     recording::costs(&mut bench);
     recording::endurance(&mut bench);
     if bench.is_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-fn flocking(bench: &mut Bench, peers: &Peers) {
-    let scene = peers.flocking_scene().unwrap_or(BIRDS.into());
-    let birds = |count: u32, ticks: u32, threads| {
-        let side = 150.0 * (f64::from(count) / 400.0).sqrt();
-        let changes = [
-            format!("actors.bird.count={count}"),
-            format!("world.size=[{side}, {side}]"),
-            format!("run.ticks={ticks}"),
-        ];
-        Some(run(&scene, threads, &changes).rate("actor_steps"))
-    };
-    bench.compare(
-        "flocking, 100,000 birds",
-        "M actor-steps/s",
-        ("sillage", &|| birds(100_000, 100, 2)),
-        &[
-            (("krABMaga, 1 thread", &|| peers.krabmaga(100_000, 1)), Some(10.0)),
-            (("krABMaga, 2 threads", &|| peers.krabmaga(100_000, 2)), Some(10.0)),
-            (("hand-written SIMD", &|| peers.handwritten("2 100000 100 1 2 simd")), None),
-            (("sillage, 1 thread", &|| birds(100_000, 100, 1)), None),
-        ],
-    );
-    bench.compare(
-        "flocking, 400 birds",
-        "M actor-steps/s",
-        ("sillage", &|| birds(400, 100, 2)),
-        &[(("krABMaga, 1 thread", &|| peers.krabmaga(400, 1)), None)],
-    );
 }
 
 fn populations(bench: &mut Bench) {

@@ -10,6 +10,20 @@ impl Report {
         self.0[key].as_f64().unwrap_or_else(|| panic!("no `{key}` in {}", self.0))
     }
 
+    /// Millions a second of what a metric counts.
+    pub fn metric_rate(&self, name: &str) -> f64 {
+        self.0["metrics"][name].as_f64().expect("it has a value")
+            / self.number("step_seconds")
+            / 1e6
+    }
+
+    /// The percentage of a profiled run in which there was work for one thread only.
+    pub fn serial_share(&self) -> f64 {
+        let phases = self.0["profile"]["phases"].as_array().expect("it was profiled");
+        let total = |key| phases.iter().filter_map(|phase| phase[key].as_f64()).sum::<f64>();
+        100.0 * total("serial_seconds") / total("seconds")
+    }
+
     /// Millions a second, without set-up.
     pub fn rate(&self, key: &str) -> f64 {
         self.number(key) / self.number("step_seconds") / 1e6
@@ -36,6 +50,7 @@ pub fn scratch() -> (tempfile::TempDir, String) {
 pub fn run(scene: &str, threads: usize, changes: &[String]) -> Report {
     let ((_kept, folder), threads) = (scratch(), threads.to_string());
     let mut arguments = vec!["run", scene, "--no-picture", "--threads", &threads, "--out", &folder];
+    arguments.extend(["--set", "record=false"]);
     arguments.extend(changes.iter().flat_map(|change| ["--set", change]));
     sillage(&arguments)
 }
@@ -47,4 +62,17 @@ pub fn state_rate(model: &str) -> f64 {
 
 pub fn reduction_seconds(model: &str, by: &str) -> f64 {
     sillage(&["lts", model, "--minimize", by]).number("minimize_seconds")
+}
+
+pub fn profile(scene: &str) -> Report {
+    let (_kept, folder) = scratch();
+    sillage(&["run", scene, "--profile", "--no-picture", "--threads", "2", "--out", &folder])
+}
+
+/// Of the whole process, in megabytes.
+pub fn peak_memory(scene: &str, change: &str) -> Option<f64> {
+    let (_kept, folder) = scratch();
+    let arguments = ["run", scene, "--no-picture", "--threads", "2", "--out", &folder];
+    let changes = ["--set", "record=false", "--set", change];
+    crate::memory::peaks(&[&arguments[..], &changes].concat())?.0.pop()
 }

@@ -267,7 +267,7 @@ impl Run<'_, '_> {
         }
         if let Some(actuator) = take.request {
             calls(self.batch, tile, &selection, asked, registers)
-                .each(|_, call| call.act(actuator, reports, &mut self.outcome.requests))
+                .act(actuator, reports, &mut self.outcome.requests)
                 .map_err(|_| Faulted)?;
         }
         if take.ticks {

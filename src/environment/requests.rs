@@ -100,9 +100,14 @@ impl Requests {
 
     #[inline]
     pub fn motion(&mut self, row: usize) -> &mut Motion {
+        &mut self.motions_from(row)[0]
+    }
+
+    #[inline]
+    pub fn motions_from(&mut self, row: usize) -> &mut [Motion] {
         if self.motions.is_empty() {
             self.motions.resize(self.rows.len(), Motion::default());
         }
-        &mut self.motions[row - self.rows.start]
+        &mut self.motions[row - self.rows.start..]
     }
 }

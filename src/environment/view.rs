@@ -116,13 +116,19 @@ impl<'a> View<'a> {
     ) {
         let (positions, base) =
             (&self.herd(first).positions, self.query(kind, DVec3::ZERO, 0.0, first));
-        let nth = |index: usize| Search {
-            centre: positions.get(first.row() + usize::from(places[index])),
-            radius: f32::from_bits(radii[index]),
-            except: first.0 + u32::from(places[index]),
-            ..base
-        };
-        Search::run_all(self.level, nth, nearby.of_kind(kind), ends, limits::MEMBERS_IN_A_TICK);
+        Search::run_all(
+            self.level,
+            #[inline(always)]
+            |index: usize| Search {
+                centre: positions.get(first.row() + usize::from(places[index])),
+                radius: f32::from_bits(radii[index]),
+                except: first.0 + u32::from(places[index]),
+                ..base
+            },
+            nearby.of_kind(kind),
+            ends,
+            limits::MEMBERS_IN_A_TICK,
+        );
     }
 
     #[inline(always)]

@@ -31,7 +31,7 @@ pub use nose::LaggingNoses;
 pub use notes::settle_notes;
 pub use reports::Reports;
 
-use crate::environment::{Handle, Requests, View};
+use crate::environment::{Handle, Requests, View, Wish};
 use crate::lang::operation::Failure;
 use crate::lang::{Action, Actuator, Role, Sensor, Signature};
 use glam::Vec3;
@@ -98,6 +98,8 @@ enum Work {
         searches: Option<Searches>,
     },
     Act(fn(Call<'_>, &mut Requests) -> Result<(), Failure>),
+    /// Nearly every actor makes one in every tick, so there is also a way to make many at once.
+    Wish(fn(Vec3) -> Wish, fn(&Calls<'_>, &mut Requests)),
 }
 
 /// The places, among a sensor's arguments, of the kind that it searches for and of its reach.
@@ -143,6 +145,21 @@ impl Calls<'_> {
                 (Handle(self.first.0 + u32::from(*place)), &rows[lane * width..][..width]);
             visit(lane, Call { view: self.view, me, arguments })
         })
+    }
+
+    pub fn act(
+        &self,
+        actuator: Actuator,
+        reports: &Reports,
+        requests: &mut Requests,
+    ) -> Result<(), Failure> {
+        if let Actuator::Port(port) = actuator
+            && let Work::Wish(_, wish_all) = PORTS[port].work
+        {
+            wish_all(self, requests);
+            return Ok(());
+        }
+        self.each(|_, call| call.act(actuator, reports, requests))
     }
 
     /// Answers all at once, if the sensor has a faster way to than one by one. The groups then
@@ -212,6 +229,10 @@ impl Call<'_> {
             }
             Actuator::Port(port) => match PORTS[port].work {
                 Work::Act(act) => act(self, requests),
+                Work::Wish(wish, _) => {
+                    requests.motion(self.me.row()).wish = wish(self.vector(0));
+                    Ok(())
+                }
                 _ => unreachable!("only an actuator is written to"),
             },
         }

@@ -119,6 +119,8 @@ impl Field {
             voxels += u64::from(air.count());
         }
         self.ledger.emitted += concentration * self.voxel_volume() * voxels as f64;
+        // Fresh memory is slow to touch, and the first tick would touch it all on one thread.
+        self.whole.spare.clone_from(&self.whole.layers);
         Ok(())
     }
 

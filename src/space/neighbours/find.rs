@@ -1,13 +1,16 @@
-//! The distance test, eight candidates at a time.
+//! The distance test, eight candidates at a time: first a generous one in `f32`, then the exact one.
 
+use super::candidates::{Candidates, LANES};
 use super::grid::Window;
 use super::{Grid, Points};
 use crate::space::{World, world::shortest};
-use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*, u32x8};
+use fearless_simd::{Level, dispatch, f32x8, mask32x8, prelude::*, u32x8};
 use glam::{DVec3, Vec3};
-use std::ops::Range;
 
-const LANES: usize = 8;
+/// Several times the error of a few roundings in `f32`, as a share of the numbers rounded.
+const SLACK: f64 = 1e-6;
+/// So many blocks have a bit for each lane in one word.
+const WORD: usize = 64 / LANES;
 
 /// Names and offsets, a column each. The columns run at least a vector past `len`.
 #[derive(Default)]
@@ -38,24 +41,21 @@ impl Found {
         (self.names[index], Vec3::from_array(self.offsets.each_ref().map(|column| column[index])))
     }
 
+    #[cold]
+    fn keep_within(&mut self, start: usize, axes: usize, radius: f32) {
+        for (name, offset) in self.split_off(start) {
+            if (0..axes).map(|axis| offset[axis] * offset[axis]).sum::<f32>() <= radius * radius {
+                self.push(name, offset);
+            }
+        }
+    }
+
     /// Takes out everything from `start` on.
     pub fn split_off(&mut self, start: usize) -> Vec<(u32, Vec3)> {
         let taken = (start..self.len).map(|index| self.get(index)).collect();
         self.len = start;
         taken
     }
-}
-
-/// The points of one window, side by side in blocks. Searches from one cell share them.
-#[derive(Default)]
-pub struct Candidates {
-    window: Option<Window>,
-    names: Vec<u32>,
-    coordinates: [Vec<f64>; 3],
-    len: usize,
-    /// Working memory: each block's offsets and which of them are near; the window of each search.
-    measured: Vec<[[u32; LANES]; 4]>,
-    windows: Vec<Window>,
 }
 
 /// One search. A point's name is its row plus `first_name`.
@@ -68,55 +68,6 @@ pub struct Search<'a> {
     pub radius: f32,
     /// A name to leave out.
     pub except: u32,
-}
-
-impl Candidates {
-    /// Must be called when the points have moved.
-    pub fn forget(&mut self) {
-        self.window = None;
-    }
-
-    #[inline(always)]
-    fn make_room<const AXES: usize>(&mut self, more: usize) {
-        let needed = self.len + more + LANES;
-        if needed > self.names.len() {
-            self.names.resize(2 * needed, 0);
-            self.measured.resize(2 * needed / LANES, [[0; LANES]; 4]);
-            self.coordinates[..AXES].iter_mut().for_each(|column| column.resize(2 * needed, 0.0));
-        }
-    }
-
-    #[inline(always)]
-    fn append<const AXES: usize>(&mut self, search: &Search<'_>, rows: Range<usize>) {
-        self.make_room::<AXES>(rows.len());
-        let padded = self.len..self.len + rows.len().next_multiple_of(LANES);
-        let first_name = search.first_name + rows.start as u32;
-        for (names, first) in self.names[padded.clone()]
-            .as_chunks_mut::<LANES>()
-            .0
-            .iter_mut()
-            .zip((first_name..).step_by(LANES))
-        {
-            *names = std::array::from_fn(|lane| first + lane as u32);
-        }
-        for (to, from) in self.coordinates[..AXES].iter_mut().zip(&search.points.0) {
-            match from.get(rows.start..rows.start + padded.len()) {
-                // Adding zero keeps the compiler from turning these few blocks into a call of `memcpy`.
-                Some(from) => {
-                    for (to, from) in to[padded.clone()]
-                        .as_chunks_mut::<LANES>()
-                        .0
-                        .iter_mut()
-                        .zip(from.as_chunks::<LANES>().0)
-                    {
-                        *to = from.map(|coordinate| coordinate + 0.0);
-                    }
-                }
-                None => to[self.len..][..rows.len()].copy_from_slice(&from[rows.clone()]),
-            }
-        }
-        self.len += rows.len();
-    }
 }
 
 impl Search<'_> {
@@ -184,95 +135,112 @@ impl Search<'_> {
         if reach < 0.0 {
             return;
         }
-        let is_same =
-            |known: &Window| (0..AXES).fold(true, |all, axis| all & (known[axis] == window[axis]));
-        if !candidates.window.as_ref().is_some_and(is_same) {
-            (candidates.window, candidates.len) = (Some(window), 0);
-            self.grid.runs(
-                &window,
-                #[inline(always)]
-                |rows| candidates.append::<AXES>(self, rows),
-            );
-            // Padding is never near anything.
-            candidates.make_room::<AXES>(0);
-            candidates.coordinates[0][candidates.len..][..LANES].fill(f64::NAN);
-        }
-        found.make_room(candidates.len);
+        candidates.gather::<S, AXES>(simd, self, window);
+        found.make_room(candidates.len());
         let is_inland = |period: &DVec3| {
             (0..AXES)
                 .all(|axis| self.centre[axis].min(period[axis] - self.centre[axis]) > 1.001 * reach)
         };
-        match self.world.period().filter(|period| !is_inland(period)) {
-            Some(period) => self.filter::<S, AXES>(
-                simd,
-                candidates,
-                found,
-                #[inline(always)]
-                |axis, direct| shortest(direct, period[axis]),
-            ),
-            None => self.filter::<S, AXES>(
-                simd,
-                candidates,
-                found,
-                #[inline(always)]
-                |_, direct| direct,
-            ),
+        let start = found.len;
+        let is_exact = match self.world.period().filter(|period| !is_inland(period)) {
+            Some(period) => {
+                self.shortlist::<S, AXES, true>(simd, candidates, period, found);
+                self.measure::<S, AXES, true>(simd, period, start, found)
+            }
+            None => {
+                self.shortlist::<S, AXES, false>(simd, candidates, DVec3::ZERO, found);
+                self.measure::<S, AXES, false>(simd, DVec3::ZERO, start, found)
+            }
+        };
+        if !is_exact {
+            found.keep_within(start, AXES, self.radius);
         }
     }
 
+    /// Adds the names of all that are within the radius, and perhaps of some just beyond it.
     #[inline(always)]
-    fn filter<S: Simd, const AXES: usize>(
+    fn shortlist<S: Simd, const AXES: usize, const WRAPS: bool>(
         &self,
         simd: S,
-        candidates: &mut Candidates,
+        candidates: &Candidates,
+        period: DVec3,
         found: &mut Found,
-        way: impl Fn(usize, f64) -> f64,
     ) {
-        let (centre, limit, except) =
-            (self.centre.to_array(), self.radius * self.radius, self.except);
-        let padded = candidates.len.next_multiple_of(LANES);
-        let names = candidates.names[..padded].as_chunks::<LANES>().0;
-        let coordinates: [_; AXES] = std::array::from_fn(|axis| {
-            &candidates.coordinates[axis].as_chunks::<LANES>().0[..names.len()]
-        });
-        // Measuring all before packing any keeps the loads from waiting for where a store will go.
-        let measured = &mut candidates.measured[..names.len()];
-        for (block, (names, measured)) in names.iter().zip(&mut *measured).enumerate() {
-            let mut squared = f32x8::splat(simd, 0.0);
-            for axis in 0..AXES {
-                let mut parts = [0.0; LANES];
-                for (part, coordinate) in parts.iter_mut().zip(&coordinates[axis][block]) {
-                    *part = way(axis, coordinate - centre[axis]) as f32;
+        let centre = self.centre - candidates.origin;
+        let rounded = centre.abs().element_sum() + period.element_sum() + f64::from(self.radius);
+        let reach = (f64::from(self.radius) + SLACK * rounded) as f32;
+        let (limit, centre, period) =
+            ((reach * reach).max(f32::MIN_POSITIVE), centre.as_vec3(), period.as_vec3());
+        let (names, columns) = candidates.blocks::<AXES>();
+        let (room, mut len) = (&mut found.names[..], found.len);
+        for first in (0..names.len()).step_by(WORD) {
+            let blocks = first..names.len().min(first + WORD);
+            // With the answers in a register, no load has to wait to learn where a store will go.
+            let mut answers = 0;
+            for block in blocks.clone().rev() {
+                let mut squared = f32x8::splat(simd, 0.0);
+                for axis in 0..AXES {
+                    let mut part =
+                        f32x8::load_array_ref(simd, &columns[axis][block]) - centre[axis];
+                    if WRAPS {
+                        part = part.abs().min(f32x8::splat(simd, period[axis]) - part.abs());
+                    }
+                    squared = if axis == 0 { part * part } else { squared + part * part };
                 }
-                let offset = f32x8::load_array(simd, parts);
-                squared = if axis == 0 { offset * offset } else { squared + offset * offset };
-                offset.bitcast::<u32x8<S>>().store_array(&mut measured[axis]);
+                let is_other = u32x8::load_array_ref(simd, &names[block]).simd_ne(self.except);
+                answers = answers << LANES | (squared.simd_le(limit) & is_other).to_bitmask();
             }
-            let is_near =
-                squared.simd_le(limit) & u32x8::load_array_ref(simd, names).simd_ne(except);
-            is_near
-                .select(u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0))
-                .store_array(&mut measured[3]);
+            for names in &names[blocks] {
+                let is_near = mask32x8::from_bitmask(simd, answers & 0xff);
+                let chosen = u32x8::load_array_ref(simd, names).compress(is_near);
+                chosen.store_slice(&mut room[len..][..LANES]);
+                len += (answers as u8).count_ones() as usize;
+                answers >>= LANES;
+            }
         }
-        // Equal lengths, so that one test of bounds serves all the columns.
-        let room = found.len..found.len + padded;
-        let found_names = &mut found.names[room.clone()];
-        let mut found_offsets = found.offsets.each_mut().map(|column| &mut column[room.clone()]);
-        let mut len = 0;
-        for (names, measured) in names.iter().zip(&*measured) {
-            let is_near =
-                u32x8::load_array_ref(simd, &measured[3]).bitcast::<i32x8<S>>().simd_lt(0);
-            let names = u32x8::load_array_ref(simd, names).compress(is_near);
-            let mut offsets = [f32x8::splat(simd, 0.0); AXES];
-            for (offset, lanes) in offsets.iter_mut().zip(measured) {
-                *offset = u32x8::load_array_ref(simd, lanes).compress(is_near).bitcast();
+        found.len = len;
+    }
+
+    /// Fills in the offsets from `start` on, and says whether all are within the radius.
+    #[inline(always)]
+    fn measure<S: Simd, const AXES: usize, const WRAPS: bool>(
+        &self,
+        simd: S,
+        period: DVec3,
+        start: usize,
+        found: &mut Found,
+    ) -> bool {
+        let (count, centre, first_name) = (found.len - start, self.centre, self.first_name);
+        let Some(last) = self.points.0[0].len().checked_sub(1) else { return true };
+        let padded = start..start + count.next_multiple_of(LANES);
+        let names = found.names[padded.clone()].as_chunks::<LANES>().0;
+        let mut offsets = found.offsets.iter_mut();
+        let mut columns: [_; AXES] = std::array::from_fn(|axis| {
+            let to = offsets.next().expect("there is a column for each axis");
+            let to = &mut to[padded.clone()].as_chunks_mut::<LANES>().0[..names.len()];
+            (&self.points.0[axis][..=last], to)
+        });
+        let (limit, mut beyond) = (self.radius * self.radius, mask32x8::splat(simd, false));
+        let mut places = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
+        for (block, names) in names.iter().enumerate() {
+            let mut rows = [0; LANES];
+            for (row, name) in rows.iter_mut().zip(names) {
+                *row = (name.wrapping_sub(first_name) as usize).min(last);
             }
-            names.store_slice(&mut found_names[len..len + LANES]);
-            for (offset, column) in offsets.iter().zip(&mut found_offsets) {
-                offset.store_slice(&mut column[len..len + LANES]);
+            let mut squared = f32x8::splat(simd, 0.0);
+            for (axis, (from, to)) in columns.iter_mut().enumerate() {
+                let mut parts = [0.0; LANES];
+                for (part, row) in parts.iter_mut().zip(rows) {
+                    let direct = from[row] - centre[axis];
+                    *part = if WRAPS { shortest(direct, period[axis]) } else { direct } as f32;
+                }
+                let part = f32x8::load_array(simd, parts);
+                squared = if axis == 0 { part * part } else { squared + part * part };
+                part.store_array(&mut to[block]);
             }
-            len += is_near.to_bitmask().count_ones() as usize;
+            beyond |= squared.simd_gt(limit) & places.simd_lt(count as u32);
+            places += LANES as u32;
         }
-        found.len += len;
+        !beyond.any_true()
     }
 }

@@ -100,28 +100,48 @@ impl Grid {
         let mut window = [[0.0; 2]; 3];
         for axis in 0..AXES {
             let reach = radius * MARGIN + centre[axis].abs() * 1e-15;
+            let (first, last) =
+                (self.cell(axis, centre[axis] - reach), self.cell(axis, centre[axis] + reach));
+            // Where most points of a cell reach both cells beside it, all take the same window.
+            let own = self.cell(axis, centre[axis]);
+            let beside = if radius * self.per_metre[axis] > 0.7 { 1.0 } else { 0.0 };
+            let (low, high) = (own - beside, own + beside);
             window[axis] =
-                [self.cell(axis, centre[axis] - reach), self.cell(axis, centre[axis] + reach)];
+                [if low < first { low } else { first }, if high > last { high } else { last }];
         }
         window
     }
 
-    /// Visits the rows of a window's buckets in rising order, each once.
+    /// Lists the rows of a window's buckets in rising order, each once.
     #[inline(always)]
-    pub(super) fn runs(&self, window: &Window, mut visit: impl FnMut(Range<usize>)) {
-        let (across, along) = (self.folded(0, window[0]), self.folded(1, window[1]));
-        let up = self.folded(2, window[2]);
-        for z in up[0].clone().chain(up[1].clone()) {
-            for y in along[0].clone().chain(along[1].clone()) {
-                let line = (z * self.buckets[1] as usize + y) * self.buckets[0] as usize;
-                for run in across.iter().filter(|run| !run.is_empty()) {
-                    visit(
-                        self.starts[line + run.start] as usize
-                            ..self.starts[line + run.end] as usize,
-                    );
-                }
+    pub(super) fn runs(&self, window: &Window, runs: &mut Vec<Range<usize>>) {
+        runs.clear();
+        let is_inside =
+            |axis: usize| window[axis][0] >= 0.0 && window[axis][1] < self.buckets[axis] as f64;
+        if !(is_inside(0) & is_inside(1) & is_inside(2)) {
+            return self.folded_runs(window, runs);
+        }
+        let [across, along, up] = window.map(|[first, last]| first as u32..last as u32 + 1);
+        for z in up {
+            runs.extend(along.clone().map(|y| {
+                self.run(y as usize, z as usize, &(across.start as usize..across.end as usize))
+            }));
+        }
+    }
+
+    fn folded_runs(&self, window: &Window, runs: &mut Vec<Range<usize>>) {
+        let [across, along, up] = [0, 1, 2].map(|axis| self.folded(axis, window[axis]));
+        for z in up.into_iter().flatten() {
+            for y in along.clone().into_iter().flatten() {
+                runs.extend(across.iter().filter(|it| !it.is_empty()).map(|it| self.run(y, z, it)));
             }
         }
+    }
+
+    #[inline(always)]
+    fn run(&self, y: usize, z: usize, across: &Range<usize>) -> Range<usize> {
+        let line = (z * self.buckets[1] as usize + y) * self.buckets[0] as usize;
+        self.starts[line + across.start] as usize..self.starts[line + across.end] as usize
     }
 
     #[inline(always)]

@@ -1,12 +1,14 @@
 //! Finding the points near a point: sort them by cell, then filter the cells in reach.
 
+mod candidates;
 mod find;
 mod grid;
 mod sort;
 #[cfg(test)]
 mod tests;
 
-pub use find::{Candidates, Found, Search};
+pub use candidates::Candidates;
+pub use find::{Found, Search};
 pub use grid::Grid;
 pub use sort::Sorter;
 
