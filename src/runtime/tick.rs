@@ -62,7 +62,7 @@ impl Simulation {
             let size = if self.casts_rays[kind] {
                 (living / 32).clamp(8, 256)
             } else {
-                (living / 16).clamp(living.div_ceil(2).clamp(128, 512), 4096)
+                (living / 16).clamp(512, 4096)
             };
             (0..living).step_by(size).map(move |start| (kind, start..living.min(start + size)))
         };
@@ -100,7 +100,7 @@ impl Simulation {
             }
         }
         // Waking a second worker takes as long as a few hundred simple actors do.
-        let workers = if effort <= 256 { 1 } else { self.benches.len() };
+        let workers = if effort <= 512 { 1 } else { self.benches.len() };
         let done =
             clock::beat(pool, &mut self.benches[..workers], jobs, |(batch, outcome), bench| {
                 batch.run(self.engine, bench, outcome).map(|()| (batch, outcome))

@@ -45,8 +45,10 @@ impl Candidates {
         search: &Search<'_>,
         window: Window,
     ) {
-        let is_same =
-            |known: &Window| (0..AXES).fold(true, |all, axis| all & (known[axis] == window[axis]));
+        let is_same = |known: &Window| {
+            let ends = known.as_flattened().iter().zip(&window.as_flattened()[..2 * AXES]);
+            ends.fold(0, |odd, (old, new)| odd | (old.to_bits() ^ new.to_bits())) == 0
+        };
         if self.window.as_ref().is_some_and(is_same) {
             return;
         }
@@ -61,41 +63,34 @@ impl Candidates {
         }
 
         let (points, origin) = (search.points.0[0].len(), search.centre);
-        let (names, mut coordinates) = (&mut self.names[..room], self.coordinates.iter_mut());
-        let mut columns: [_; AXES] = std::array::from_fn(|axis| {
-            let to = coordinates.next().expect("there is a column for each axis");
-            (&search.points.0[axis][..points], &mut to[..room])
-        });
+        let from: [_; AXES] = std::array::from_fn(|axis| &search.points.0[axis][..points]);
+        let (names, [x, y, z]) = (&mut self.names[..room], &mut self.coordinates);
+        let to = [&mut x[..room], &mut y[..room], &mut z[..if AXES == 3 { room } else { 0 }]];
         let first_names = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]) + search.first_name;
         let mut filled = 0;
         for run in &self.runs {
             let (mut row, mut at) = (run.start, filled);
             filled += run.len();
-            while at < filled {
-                (first_names + row as u32).store_slice(&mut names[at..][..LANES]);
-                for (axis, (from, to)) in columns.iter_mut().enumerate() {
-                    let mut parts = [0.0; LANES];
-                    for (part, exact) in parts.iter_mut().zip(block_from(&from[row..])) {
+            while row < run.end && row + LANES <= points {
+                let mut parts = [[0.0; LANES]; AXES];
+                for axis in 0..AXES {
+                    for (part, exact) in parts[axis].iter_mut().zip(&from[axis][row..row + LANES]) {
                         *part = (exact - origin[axis]) as f32;
                     }
-                    f32x8::load_array(simd, parts).store_slice(&mut to[at..][..LANES]);
                 }
+                for axis in 0..AXES {
+                    f32x8::load_array(simd, parts[axis]).store_slice(&mut to[axis][at..at + LANES]);
+                }
+                (first_names + row as u32).store_slice(&mut names[at..at + LANES]);
                 (row, at) = (row + LANES, at + LANES);
+            }
+            // The last few points of all make no whole block.
+            for (row, at) in (row..run.end).zip(at..) {
+                names[at] = search.first_name + row as u32;
+                (0..AXES).for_each(|axis| to[axis][at] = (from[axis][row] - origin[axis]) as f32);
             }
         }
         // Padding is never near anything.
-        columns[0].1[filled..][..LANES].fill(f32::NAN);
-    }
-}
-
-#[inline(always)]
-fn block_from(column: &[f64]) -> [f64; LANES] {
-    #[cold]
-    fn padded(column: &[f64]) -> [f64; LANES] {
-        std::array::from_fn(|lane| column.get(lane).copied().unwrap_or(0.0))
-    }
-    match column.first_chunk() {
-        Some(block) => *block,
-        None => padded(column),
+        to[0][filled..][..LANES].fill(f32::NAN);
     }
 }

@@ -214,12 +214,10 @@ impl Search<'_> {
         let Some(last) = self.points.0[0].len().checked_sub(1) else { return true };
         let padded = start..start + count.next_multiple_of(LANES);
         let names = found.names[padded.clone()].as_chunks::<LANES>().0;
-        let mut offsets = found.offsets.iter_mut();
-        let mut columns: [_; AXES] = std::array::from_fn(|axis| {
-            let to = offsets.next().expect("there is a column for each axis");
-            let to = &mut to[padded.clone()].as_chunks_mut::<LANES>().0[..names.len()];
-            (&self.points.0[axis][..=last], to)
-        });
+        let from: [_; AXES] = std::array::from_fn(|axis| &self.points.0[axis][..last + 1]);
+        let [x, y, z] = &mut found.offsets;
+        let (x, y, z) = (&mut x[padded.clone()], &mut y[padded.clone()], &mut z[padded]);
+        let to = [x.as_chunks_mut::<LANES>().0, y.as_chunks_mut().0, z.as_chunks_mut().0];
         let (limit, mut beyond) = (self.radius * self.radius, mask32x8::splat(simd, false));
         let mut places = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
         for (block, names) in names.iter().enumerate() {
@@ -228,15 +226,19 @@ impl Search<'_> {
                 *row = (name.wrapping_sub(first_name) as usize).min(last);
             }
             let mut squared = f32x8::splat(simd, 0.0);
-            for (axis, (from, to)) in columns.iter_mut().enumerate() {
+            let mut offsets = [squared; AXES];
+            for axis in 0..AXES {
                 let mut parts = [0.0; LANES];
                 for (part, row) in parts.iter_mut().zip(rows) {
-                    let direct = from[row] - centre[axis];
+                    let direct = from[axis][row] - centre[axis];
                     *part = if WRAPS { shortest(direct, period[axis]) } else { direct } as f32;
                 }
                 let part = f32x8::load_array(simd, parts);
                 squared = if axis == 0 { part * part } else { squared + part * part };
-                part.store_array(&mut to[block]);
+                offsets[axis] = part;
+            }
+            for axis in 0..AXES {
+                offsets[axis].store_array(&mut to[axis][block]);
             }
             beyond |= squared.simd_gt(limit) & places.simd_lt(count as u32);
             places += LANES as u32;
