@@ -108,8 +108,8 @@ impl Photo {
         }
         let simulation = self.subject.simulation(&self.source, output)?;
         let device = self.subject.device(&simulation, "camera")?;
-        let (frame, range) = device.photograph().map_err(refused)?;
-        let buffers = [Bitmap::frame_buffer(&frame), Bitmap::depth_buffer(&frame, range)];
+        let frame = device.photograph().map_err(refused)?;
+        let buffers = [Bitmap::frame_buffer(&frame), Bitmap::depth_buffer(&frame)];
         for (file, bitmap) in [&self.output, &self.depth].into_iter().zip(buffers) {
             file.iter().try_for_each(|file| write_file(file, &bitmap.to_png()))?;
         }

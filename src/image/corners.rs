@@ -47,7 +47,7 @@ impl Outlook {
             let depth = 1.0 / (1.5 / depths[at] - 0.5 / depths[before]);
             square(lens.point(1.5 * at as f64 - 0.5 * before as f64, depth)).x
         };
-        let [left, right] = corner_columns(depths, end, gap);
+        let [left, right] = corner_columns(lens, depths, end, gap);
         let corners = [left.map(|at| corner(at, at - 1)), right.map(|at| corner(at, at + 1))];
         Self { bearing, ahead, corners: corners.map(|it| it.unwrap_or(f32::INFINITY)), walls }
     }
@@ -65,12 +65,19 @@ fn bearing(stretches: impl Iterator<Item = Vec2>) -> f32 {
 }
 
 /// From the left edge and from the right to the column `end`: the last before the depth first leaps.
-pub(super) fn corner_columns(depths: &[f32], end: usize, gap: f32) -> [Option<usize>; 2] {
+pub(super) fn corner_columns(
+    lens: &Lens,
+    depths: &[f32],
+    end: usize,
+    gap: f32,
+) -> [Option<usize>; 2] {
     // A wall that is seen edge-on gains depth fast too. But along any flat wall the inverse of the
     // depth changes evenly, so a leap counts from where the wall would have gone on to.
     let leaps = |before: usize, at: usize, next: usize| {
         let flat = 2.0 / depths[at] - 1.0 / depths[before];
-        flat > 0.0 && depths[next] > depths[at].max(1.0 / flat) + gap
+        // A wall that only runs out of range has no corner there.
+        let depth = depths[next].min(lens.deepest(next));
+        flat > 0.0 && depth > depths[at].max(1.0 / flat) + gap
     };
     [
         (1..end).find(|at| leaps(at - 1, *at, at + 1)),

@@ -30,7 +30,7 @@ impl Landmarks {
     /// A side with no corner is cut in half.
     pub fn cut(frame: &Frame, gap: f32) -> Self {
         let (width, middle) = (frame.lens.width, frame.lens.width / 2);
-        let [left, right] = corner_columns(frame.middle_depths(), middle, gap);
+        let [left, right] = corner_columns(&frame.lens, frame.middle_depths(), middle, gap);
         let left = left.map_or(width / 4, |last_near| last_near + 1);
         let right = right.unwrap_or(width - width / 4);
         Self {

@@ -25,6 +25,8 @@ pub struct Lens {
     pub height: usize,
     /// The width of a pixel, a metre in front of the pinhole.
     pub pitch: f64,
+    /// The length of a ray.
+    pub range: f64,
 }
 
 impl Lens {
@@ -43,6 +45,11 @@ impl Lens {
     /// Of two in the middle it is the upper, which never meets level ground.
     pub fn middle_row(&self) -> usize {
         (self.height - 1) / 2
+    }
+
+    /// The depth at which a level ray of this column ends.
+    fn deepest(&self, column: usize) -> f32 {
+        self.range as f32 / self.point(column as f64, 1.0).length()
     }
 
     /// Ahead and to the left.

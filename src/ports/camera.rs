@@ -42,7 +42,6 @@ pub(super) struct Camera<'a> {
     view: View<'a>,
     me: Handle,
     pub lens: Lens,
-    pub range: f64,
     /// The least leap in depth that is a corner.
     pub gap: f32,
     position: DVec3,
@@ -68,11 +67,11 @@ impl<'a> Camera<'a> {
         let above = if view.world.planar { 0.0 } else { above };
         let ceiling = view.solids.cast(centre, DVec3::Z, above, &[]);
         let above = ceiling.map_or(above, |hit| hit.distance * (1.0 - HEADROOM));
+        let pitch = 2.0 * libm::tan(angle / 2.0) / width as f64;
         Ok(Self {
             view,
             me: call.me,
-            lens: Lens { width, height, pitch: 2.0 * libm::tan(angle / 2.0) / width as f64 },
-            range: call.reach(0)?,
+            lens: Lens { width, height, pitch, range: call.reach(0)? },
             gap: call.number(5),
             position: view.world.wrap(centre + DVec3::Z * above),
             axes: DMat3::from_cols(ahead, left, ahead.cross(left)),
@@ -96,13 +95,13 @@ impl<'a> Camera<'a> {
         let places = rows.clone().flat_map(|row| (0..lens.width).map(move |column| (column, row)));
         for (index, (column, row)) in places.enumerate() {
             let (direction, forward) = self.ray(column, row);
-            if let Some(hit) = self.view.solids.cast(self.position, direction, self.range, &[]) {
+            if let Some(hit) = self.view.solids.cast(self.position, direction, lens.range, &[]) {
                 frame.depths[index] = (hit.distance * forward) as f32;
                 frame.colours[index] =
                     self.colour_of(hit.material, self.position + direction * hit.distance);
             }
         }
-        for (other, offset) in self.view.obstacles(self.position, self.range, self.me, nearby) {
+        for (other, offset) in self.view.obstacles(self.position, lens.range, self.me, nearby) {
             self.paint_body(other, offset.as_dvec3(), rows.clone(), &mut frame);
         }
         frame
@@ -155,10 +154,10 @@ impl<'a> Camera<'a> {
         for row in own_rows.filter(|row| rows.contains(row)) {
             for column in columns.clone() {
                 let (direction, forward) = self.ray(column, row);
-                let Some(share) = meeting(offset, direction * self.range, radius) else { continue };
+                let Some(share) = meeting(offset, direction * lens.range, radius) else { continue };
                 let (index, depth) = (
                     (row - rows.start) * lens.width + column,
-                    (share * self.range * forward) as f32,
+                    (share * lens.range * forward) as f32,
                 );
                 if depth < frame.depths[index] {
                     frame.depths[index] = depth;

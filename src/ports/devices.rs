@@ -41,11 +41,11 @@ pub fn devices<'a>(program: &'a Program, sort: &'static str) -> Vec<&'a [Arc<Exp
 }
 
 impl Device<'_> {
-    /// What the camera shows now, and its range.
-    pub fn photograph(&self) -> Result<(Frame, f64), Failure> {
+    /// What the camera shows now.
+    pub fn photograph(&self) -> Result<Frame, Failure> {
         let arguments = &self.settings("camera")?;
         let camera = Camera::new(Call { view: self.view, me: self.actor, arguments })?;
-        Ok((camera.shoot(&mut Nearby::default()), camera.range))
+        Ok(camera.shoot(&mut Nearby::default()))
     }
 
     /// What has not faded from the atlas, and the time.

@@ -55,7 +55,7 @@ fn frame(call: Call<'_>, reports: &mut Reports) -> Report {
     for (row, (colours, depths)) in (0..).zip(rows) {
         for (column, (colour, depth)) in (0..).zip(colours.iter().zip(depths)) {
             let [red, green, blue] = colour.map(|channel| number_lane(f32::from(channel) / 255.0));
-            let depth = number_lane(depth.min(camera.range as f32));
+            let depth = number_lane(depth.min(camera.lens.range as f32));
             reports.add_member([column, row, red, green, blue, depth]);
         }
     }
@@ -71,6 +71,6 @@ fn corners(call: Call<'_>, reports: &mut Reports) -> Report {
     let Outlook { bearing, ahead, corners, walls } = Outlook::of(&camera.lens, &depths, camera.gap);
     let found = corners.into_iter().flat_map(|corner| Value::Boolean(corner.is_finite()).lanes());
     let distances = corners.into_iter().chain(walls).chain([ahead]);
-    let numbers = distances.map(|distance| distance.min(camera.range as f32)).chain([bearing]);
+    let numbers = distances.map(|distance| distance.min(camera.lens.range as f32)).chain([bearing]);
     Ok(Some([reports.record(found.chain(numbers.map(number_lane))), 0, 0]))
 }

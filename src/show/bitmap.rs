@@ -19,8 +19,9 @@ impl Bitmap {
         Self { size, pixels: frame.colours.clone() }
     }
 
-    /// White at the camera, and evenly darker to black at `range`.
-    pub fn depth_buffer(frame: &Frame, range: f64) -> Self {
+    /// White at the camera, and evenly darker to black at its range.
+    pub fn depth_buffer(frame: &Frame) -> Self {
+        let range = frame.lens.range;
         let grey = |depth: &f32| [(255.0 * (1.0 - f64::from(*depth) / range)).round() as u8; 3];
         Self { pixels: frame.depths.iter().map(grey).collect(), ..Self::frame_buffer(frame) }
     }

@@ -122,6 +122,20 @@ fn corners_and_the_open_way_come_from_depth_at_any_slight_angle() {
 }
 
 #[test]
+fn a_wall_that_runs_out_of_range_has_no_corner_but_one_that_ends_in_the_open_has() {
+    let sides = |length: i32, range: i32| {
+        let wall = |x| format!("[[solids]]\nshape = 'box'\nsize = [2, {length}]\nat = [{x}, 0]\n");
+        let scene =
+            format!("world.dimensions = 2\n{}{}{}", seer("[0, 0]", "[0, 1]"), wall(-5), wall(5));
+        vars(&after(1, &scene, &STREET.replace("80", &range.to_string())), ["left", "right"])
+    };
+    for range in [12, 30, 45, 80] {
+        assert_eq!(sides(400, range), [0.0; 2], "{range}");
+    }
+    assert_eq!(sides(20, 80), [1.0; 2]);
+}
+
+#[test]
 fn a_town_follows_its_seed_and_its_streets_are_open_from_rim_to_rim() {
     let spec = "sensor eye = camera(range: 80)\nvar tint = 0.0
         A = frame(eye)?all.set(tint: mean(p.colour.x for p in all)).0";
