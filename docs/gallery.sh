@@ -15,6 +15,9 @@ moment() {
         digiflies) echo "--at 330" ;;
         explorer | maze) echo "--at 220 --trail 220" ;;
         flocking) echo "--at 40" ;;
+        leader) echo "--at 330 --trail 330" ;;
+        pillars) echo "--at 250 --trail 250 --set cameras.c={at=[150,-20,45],towards=[118,30,12]}" ;;
+        reef | porgy | schooling) echo "--at 300 --trail 60" ;;
         moth) echo "--at 150" ;;
         walker-*) echo "--trail 1500" ;;
         *) echo "--trail 150" ;;
@@ -38,7 +41,7 @@ mkdir -p docs/images/gallery
         cat <<END
 \`\`\`sh
 sillage new $name --from $name && sillage view $name/$scene
-sillage render $name/$scene -o $name.png ${options[*]}
+sillage render $name/$scene -o $name.png $(printf '%s\n' "${options[@]}" | sed "/[][{}]/s/.*/'&'/" | paste -sd ' ')
 \`\`\`
 END
     done

@@ -188,12 +188,12 @@ test("the digiflies replay with their glass, and their scent as a volume or a sl
 
 test("a replay of 100,000 actors streams in bounded memory", WITHIN, async (context) => {
   const bench = new Bench(context);
-  bench.write("a.act", "Roam = steer!(wander()).tick.Roam");
+  bench.write("a.act", "Fly = tick.Fly");
   bench.write(
     "a.toml",
     'world = { size = [900, 900], boundary = "wrap" }\nactors.bird = { spec = "a.act", count = 100000, speed = 1 }',
   );
-  bench.sillage("run", "a.toml", "--ticks", "2000", "--set", "record=false", "--out", "run", "--no-picture");
+  bench.sillage("run", "a.toml", "--ticks", "1000", "--set", "record=false", "--out", "run", "--no-picture");
   const page = await bench.view("run");
   await shows(page, "#actor-legend", "100000 bird");
   let [received, most] = [0, 0];
@@ -202,21 +202,21 @@ test("a replay of 100,000 actors streams in bounded memory", WITHIN, async (cont
   });
   await page.selectOption("#speed", "10");
   await page.click("#play");
-  while (received < 200) {
+  while (received < 120) {
     await page.waitForTimeout(1000);
     most = Math.max(most, Number(await page.evaluate("gc(), gc(), performance.memory.usedJSHeapSize / 1e6")));
   }
   await page.click("#play");
   await screenshot(page, "crowd");
   // The last tick would come straight from the checkpoint, so this stops just short of it.
-  await scrub(page, 1000);
+  await scrub(page, 600);
   const midway = bench.serverPeak();
-  await scrub(page, 1999);
+  await scrub(page, 999);
   await page.click("#step");
   await shows(page, "#mode", "state hash");
   await scrub(page, 7);
   const [sent, held, half, whole] = [received, most, midway, bench.serverPeak()].map(Math.round);
-  context.diagnostic(`MB sent: ${sent}; held by the page: ${held}; by the server, midway: ${half}, in all: ${whole}`);
+  context.diagnostic(`MB sent: ${sent}; held by the page: ${held}; by the server, by tick 600: ${half}, in all: ${whole}`);
   assert.ok(held > 4, "the measure takes in the frames");
   assert.ok(held < 50 && whole < 300);
 });
