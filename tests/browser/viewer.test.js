@@ -186,6 +186,19 @@ test("the digiflies replay with their glass, and their scent as a volume or a sl
   await screenshot(page, "picked");
 });
 
+test("a picked actor shows the frame of its camera", WITHIN, async (context) => {
+  const bench = walkerBench(context);
+  bench.write("walker.act", "sensor lens = camera(range: 35, width: 65)\nStare = frame(lens)?pixels.tick.Stare");
+  const page = await bench.view("a.toml", "--set", 'metrics.walked="now"');
+  await page.fill("#pick", "0");
+  const middle = await page
+    .locator("canvas.photograph")
+    .evaluate((/** @type {HTMLCanvasElement} */ canvas) => [
+      ...(canvas.getContext("2d")?.getImageData(32, 0, 1, 1).data ?? []),
+    ]);
+  assert.deepEqual(middle, [0, 255, 0, 255], "the post is straight ahead");
+});
+
 test("a replay of 100,000 actors streams in bounded memory", WITHIN, async (context) => {
   const bench = new Bench(context);
   bench.write("a.act", "Fly = tick.Fly");

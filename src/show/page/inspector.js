@@ -5,7 +5,7 @@ import { brief, css, make } from "./dom.js";
 import { mix } from "./vec.js";
 
 /** @import { Crowd, Seat } from "./crowd.js" */
-/** @import { Eye, Insight, Scene } from "./types.js" */
+/** @import { Eye, Insight, Photograph, Scene } from "./types.js" */
 
 export class Inspector {
   /** The branches that the specs were last scrolled to. */
@@ -52,7 +52,7 @@ const table = (pairs) =>
 const titled = (title, parts) => (parts.length ? [make("h4", "", title), ...parts] : []);
 
 /** What changes in length from tick to tick comes last, so that the rest keeps still. @param {Insight} insight */
-function explain({ vars, specs, steps, fault, sensors, eyes }) {
+function explain({ vars, specs, steps, fault, sensors, eyes, photographs }) {
   const lit = (/** @type {string} */ text, /** @type {string} */ verb, title = "") =>
     verb ? Object.assign(make("mark", verb, text), { title }) : text;
   const lines = steps.map(({ verb, text, note: why }) =>
@@ -65,6 +65,7 @@ function explain({ vars, specs, steps, fault, sensors, eyes }) {
       titled(name, [make("pre", "spec", ...pieces.map((piece) => lit(...piece)))]),
     ),
     ...eyes.flatMap((eye) => titled(`What it sees, within ${brief(eye.range)} m`, [picture(eye)])),
+    ...photographs.flatMap((shot) => titled(`Its camera, within ${brief(shot.range)} m`, [develop(shot)])),
     ...titled("Its sensors", reports.length ? [table(reports)] : []),
     ...titled("In this tick", lines.length ? [make("ol", "steps", ...lines)] : []),
     ...titled("It is about to fail", fault ? [make("p", "", fault)] : []),
@@ -101,5 +102,15 @@ function picture({ range, halfAngle, pitch, cells }) {
   }
   pen.strokeStyle = "#dde3f2";
   pen.strokeRect(width / 2 - 3, height / 2 - 3, 6, 6);
+  return canvas;
+}
+
+/** @param {Photograph} photograph */
+function develop({ width, colours }) {
+  const bytes = atob(colours);
+  const image = new ImageData(width, bytes.length / 3 / width);
+  image.data.set(image.data.map((_, at) => (at % 4 === 3 ? 255 : bytes.charCodeAt(at - (at >> 2)))));
+  const canvas = Object.assign(make("canvas", "eye photograph"), { width, height: image.height });
+  canvas.getContext("2d")?.putImageData(image, 0, 0);
   return canvas;
 }

@@ -79,12 +79,14 @@
  * @property {{text: string, offered: boolean, report: string}[]} sensors
  * @property {Vec[]} noticed
  * @property {Eye[]} eyes
+ * @property {Photograph[]} photographs
  * @property {{verb: string, text: string, note: string}[]} steps
  * @property {string | null} fault
  * @property {{name: string, pieces: [string, string, string][]}[]} specs
  */
 
 /** @typedef {{range: number, halfAngle: number, pitch: number, cells: [number, number, [number, Vec] | null][]}} Eye */
+/** Three bytes to a pixel, in base64. @typedef {{range: number, width: number, colours: string}} Photograph */
 /** @typedef {{actor: number | null, wanted: {vars: string[], scents: number[], states: boolean}}} Needs */
 
 export {};

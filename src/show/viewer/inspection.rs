@@ -2,9 +2,11 @@
 
 use crate::actor::Obstacle;
 use crate::diagnostic::{FileId, Span};
+use crate::environment::Handle;
 use crate::limits;
-use crate::ports::{Image, Obstruction};
+use crate::ports::{Device, Image, Obstruction, devices};
 use crate::runtime::{Quote, Sensation, Simulation, Trace, Value as Shown};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -45,6 +47,7 @@ pub fn inspect(simulation: &Simulation, id: u32) -> Option<Value> {
         "sensors": sensors.collect::<Vec<_>>(),
         "noticed": senses.noticed,
         "eyes": senses.images.iter().map(|image| eye(simulation, image)).collect::<Vec<_>>(),
+        "photographs": photographs(simulation, actor),
         "steps": lines.collect::<Vec<_>>(),
         "fault": trace.fault,
         "specs": specs(simulation, &steps),
@@ -101,6 +104,17 @@ fn specs(simulation: &Simulation, steps: &[Step<'_>]) -> Vec<Value> {
         json!({ "name": name.to_string_lossy(), "pieces": pieces })
     };
     files.into_iter().map(spec).collect()
+}
+
+/// What each of its cameras shows, by rows from the top.
+fn photographs(simulation: &Simulation, actor: Handle) -> Vec<Value> {
+    let (view, program) = (simulation.environment.view(), &simulation.model.programs[actor.kind()]);
+    let photograph = |nth| {
+        let (frame, range) = Device { view, program, actor, nth }.photograph().ok()?;
+        let colours = BASE64_STANDARD.encode(frame.colours.as_flattened());
+        Some(json!({ "range": range, "width": frame.lens.width, "colours": colours }))
+    };
+    (1..=devices(program, "camera").len()).filter_map(photograph).collect()
 }
 
 /// A cell is its angles to the left and up, then its distance and colour if its ray hits.
