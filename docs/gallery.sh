@@ -19,7 +19,8 @@ moment() {
         pillars) echo "--at 250 --trail 250 --set cameras.c={at=[150,-20,45],towards=[118,30,12]}" ;;
         reef | porgy | schooling) echo "--at 300 --trail 60" ;;
         moth) echo "--at 150" ;;
-        walker-*) echo "--trail 1500" ;;
+        walker-same-route) echo "--at 12 --set cameras.above={at=[3,-21,5],towards=[0,0,2]} --set actors.walker.length=1.8" ;;
+        walker-*) echo "--trail 1500 --set cameras.above={at=[-12,20,135],towards=[-12,28,0]}" ;;
         *) echo "--trail 150" ;;
     esac
 }

@@ -229,7 +229,9 @@ test("a replay of 100,000 actors streams in bounded memory", WITHIN, async (cont
   await shows(page, "#mode", "state hash");
   await scrub(page, 7);
   const [sent, held, half, whole] = [received, most, midway, bench.serverPeak()].map(Math.round);
-  context.diagnostic(`MB sent: ${sent}; held by the page: ${held}; by the server, by tick 600: ${half}, in all: ${whole}`);
+  context.diagnostic(
+    `MB sent: ${sent}; held by the page: ${held}; by the server, by tick 600: ${half}, in all: ${whole}`,
+  );
   assert.ok(held > 4, "the measure takes in the frames");
   assert.ok(held < 50 && whole < 300);
 });
