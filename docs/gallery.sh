@@ -37,7 +37,7 @@ mkdir -p docs/images/gallery
             "$sillage" render "$scene" -o "docs/$picture" "${options[@]}" >&2
         fi
         printf '\n## %s\n\n' "$name"
-        sed -n '/^# ./!q; s/^# //p' "$scene"
+        sed -n '/^# ./!q; s/^# *//p' "$scene" | sed "/\`/!s/--set [^ ,]*/\`&\`/g"
         printf '\n![The scene %s](%s)\n\n' "$name" "$picture"
         cat <<END
 \`\`\`sh

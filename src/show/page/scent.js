@@ -93,7 +93,7 @@ export class Scent {
       first,
       axis: vec((at) => Number(at === axis)),
       step: slice ? 0 : 1 / sheets,
-      thickness: slice ? 0 : (9 * size[axis]) / sheets / Math.hypot(...size),
+      thickness: slice ? 0 : (14 * size[axis]) / sheets / Math.hypot(...size),
       colour: colour.map((byte) => byte / 255),
       shift: SENT_DECADES - SHOWN_DECADES + this.top - plume.top,
     });
