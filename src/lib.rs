@@ -12,6 +12,9 @@ pub mod cli;
 mod diagnostic;
 mod environment;
 mod image;
+#[cfg(any(test, feature = "fuzzing"))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod lang;
 mod limits;
 mod math;

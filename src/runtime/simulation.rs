@@ -37,7 +37,7 @@ pub struct Simulation {
     pub(super) actor_steps: u64,
     pub(super) unborn: u64,
     /// Batches that the compiled code left to the reference interpreter.
-    pub(super) slow_batches: u64,
+    pub(crate) slow_batches: u64,
     pub(super) stepping: Duration,
     pub(super) stopwatch: Option<super::profile::Stopwatch>,
     /// A tick that failed is half done, so nothing can follow it.

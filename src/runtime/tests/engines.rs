@@ -1,30 +1,9 @@
 //! The compiled engine against the reference interpreter.
 
-use super::programs::{generate, scene};
-use crate::{Engine, Error, Options, Simulation, Vectors};
+use crate::fuzzing::engines::{assert_engines_agree, history};
+use crate::fuzzing::programs::{generate, scene};
+use crate::{Options, Simulation, Vectors};
 use proptest::{prelude::*, test_runner::RngSeed};
-
-/// The hash after each tick, or the fault that ended the run.
-fn history(scene: &str, spec: &str, options: &Options) -> (Vec<Result<String, Error>>, Simulation) {
-    let files = [("scene.toml", scene), ("spec.act", spec)];
-    let mut simulation =
-        Simulation::from_texts(&files, options).unwrap_or_else(|error| panic!("{error}\n{spec}"));
-    let hashes = (0..simulation.ticks_left())
-        .map(|_| simulation.step().map(|()| simulation.state_hash()))
-        .collect();
-    (hashes, simulation)
-}
-
-fn assert_engines_agree(scene: &str, spec: &str, vectors: Vectors, threads: usize) -> Simulation {
-    let (expected, _) = history(scene, spec, &Options::new().threads(1).engine(Engine::Reference));
-    let (found, compiled) = history(scene, spec, &Options::new().threads(threads).vectors(vectors));
-    assert_eq!(found, expected, "{spec}");
-    assert_eq!(
-        compiled.slow_batches, 0,
-        "the compiled code saw a fault where there is none:\n{spec}"
-    );
-    compiled
-}
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(2), failure_persistence: None, max_shrink_iters: 0, ..ProptestConfig::default() })]

@@ -1,5 +1,4 @@
 mod engines;
-pub mod programs;
 
 use super::clock::beat;
 use super::simulation::contained;

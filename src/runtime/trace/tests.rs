@@ -1,5 +1,5 @@
 use crate::actor::Obstacle;
-use crate::runtime::tests::programs::{generate, scene};
+use crate::fuzzing::programs::{generate, scene};
 use crate::verify::act::Follower;
 use crate::verify::{Budget, Exceeded};
 use crate::{Options, Simulation};

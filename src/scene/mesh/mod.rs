@@ -76,15 +76,15 @@ impl From<Flaw> for Error {
 impl Mesh {
     /// The extension says the format.
     pub fn read(path: &Path) -> Result<Self, Flaw> {
-        Self::parse(path).map_err(|flaw| Flaw {
+        Self::parse(path, || file::read(path, limits::MESH_FILE_BYTES)).map_err(|flaw| Flaw {
             message: format!("cannot read {}: {}", path.display(), flaw.message),
             ..flaw
         })
     }
 
-    fn parse(path: &Path) -> Result<Self, Flaw> {
+    /// `bytes` gives those of the file at `path`.
+    pub fn parse(path: &Path, bytes: impl FnOnce() -> Result<Vec<u8>, Flaw>) -> Result<Self, Flaw> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let bytes = || file::read(path, limits::MESH_FILE_BYTES);
         let (mut soup, mut companions) = (Soup::default(), Vec::new());
         match extension.as_str() {
             "obj" => obj::read(&bytes()?, &mut soup)?,

@@ -29,10 +29,10 @@ pub use observed::observe;
 pub use piling::{piles_up, recurs_through_parallel};
 pub use story::Story;
 
-use crate::diagnostic::{Sources, Span};
+use crate::diagnostic::{Error, FileId, Sources, Span};
 use crate::lang::syntax::on_one_line;
 use crate::lang::{
-    Action, Actuator, Program, Role, Sensor, Signature, Takes, Term, TermId, Value, Vocabulary,
+    check_spec, Instance, Spec, Action, Actuator, Program, Role, Sensor, Signature, Takes, Term, TermId, Value, Vocabulary,
 };
 use std::sync::Arc;
 
@@ -49,6 +49,17 @@ pub struct Behaviour {
 }
 
 impl Behaviour {
+    /// A spec with no scene, and so with the defaults of its params.
+    pub fn alone(mut sources: Sources, file: FileId, ports: Vec<&'static Signature>) -> Result<Self, Error> {
+        let mut vocabulary = Vocabulary::without_scene();
+        let program = Spec::load(&mut sources, file)
+            .and_then(|spec| check_spec(&spec, &Instance::default(), &ports, &mut vocabulary))
+            .map(Arc::new)
+            .map_err(|errors| sources.error(errors))?;
+        let (parents, vocabulary) = (vec![program.clone()], Arc::new(vocabulary));
+        Ok(Self { program, vocabulary, sources, ports, parents, disturbed: Vec::new() })
+    }
+
     fn is_consumed(&self, sensor: Sensor) -> bool {
         match sensor {
             Sensor::Port(port) => matches!(self.ports[port].role, Role::Notice(_)),

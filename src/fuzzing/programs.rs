@@ -42,9 +42,15 @@ pub fn scene(seed: u64) -> String {
 }
 
 /// A spec whose first process is `Main`. It always reaches `tick`, but it may have a fault.
+#[cfg(test)]
 pub fn generate(seed: u64) -> String {
-    let mut writer =
-        Writer { key: Key::new(seed, Stream::Scene), scope: Vec::new(), names: 0, process: 0 };
+    steered(seed, &[])
+}
+
+/// The same, with its first choices given, so that a small change to them is one to the spec.
+pub fn steered(seed: u64, choices: &[u8]) -> String {
+    let (key, choices) = (Key::new(seed, Stream::Scene), choices.iter());
+    let mut writer = Writer { key, choices, scope: Vec::new(), names: 0, process: 0 };
     let main = writer.one_of(&[
         "P0(1, 0)",
         "(P0(0.5, 1) | P1(charge, 2)) \\ {c, d}",
@@ -69,17 +75,18 @@ enum Sort {
     Group,
 }
 
-struct Writer {
+struct Writer<'a> {
     key: Key,
+    choices: std::slice::Iter<'a, u8>,
     scope: Vec<(String, Sort)>,
     names: usize,
     process: usize,
 }
 
-impl Writer {
+impl Writer<'_> {
     fn below(&mut self, count: usize) -> usize {
         self.key = self.key.with(0);
-        self.key.below(count)
+        self.choices.next().map_or_else(|| self.key.below(count), |byte| usize::from(*byte) % count)
     }
 
     fn one_of<'a>(&mut self, choices: &[&'a str]) -> &'a str {

@@ -1,0 +1,46 @@
+//! What each target in fuzz/ does with its bytes. Each panics if Sillage breaks a promise, and says
+//! whether the input was accepted. `cargo test` replays tests/data/fuzz/ through the same functions.
+
+mod checkpoint;
+pub(crate) mod engines;
+mod formal;
+pub(crate) mod programs;
+#[cfg(test)]
+mod tests;
+mod worlds;
+
+pub use checkpoint::checkpoint;
+pub use formal::{act, aut, ccs, formula};
+pub use worlds::{mesh, scene};
+
+use crate::{Error, Vectors};
+
+/// No such folder exists, so a path without a slash leads to no file.
+const NOWHERE: &str = "no such folder";
+
+/// A well-typed program gives the same states, or the same fault, compiled and interpreted.
+pub fn program(bytes: &[u8]) -> bool {
+    let [seed, choices @ ..] = bytes else { return false };
+    let (scene, spec) = (programs::scene((*seed).into()), programs::steered((*seed).into(), choices));
+    let vectors = [Vectors::Widest, Vectors::Avx2, Vectors::Baseline][usize::from(seed / 3 % 3)];
+    engines::assert_engines_agree(&scene, &spec, vectors, 1);
+    true
+}
+
+/// An error can be shown, has something to say, and is no panic that was caught.
+fn shown<T>(result: Result<T, Error>) -> Option<T> {
+    let show = |error: Error| {
+        let text = error.to_string();
+        assert!(!error.problems().is_empty(), "an error with no problem");
+        assert!(error.problems().iter().all(|it| !it.message.starts_with("a worker")), "{text}");
+    };
+    result.map_err(show).ok()
+}
+
+/// It also says where.
+fn located<T>(result: Result<T, Error>) -> Option<T> {
+    if let Err(error) = &result {
+        assert!(error.problems().iter().all(|problem| problem.location.is_some()), "{error}");
+    }
+    shown(result)
+}
