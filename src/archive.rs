@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Must go up whenever anything is saved differently.
-pub const FORMAT: u32 = 3;
+pub const FORMAT: u32 = 1;
 
 #[derive(Default)]
 pub struct Saver(pub Vec<u8>);

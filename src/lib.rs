@@ -11,10 +11,10 @@ mod atlas;
 pub mod cli;
 mod diagnostic;
 mod environment;
-mod image;
 #[cfg(any(test, feature = "fuzzing"))]
 #[doc(hidden)]
 pub mod fuzzing;
+mod image;
 mod lang;
 mod limits;
 mod math;

@@ -35,6 +35,8 @@ pub const SOLID_SPEED: f64 = 512.0;
 pub const LAPS: u32 = 256;
 /// Chunks of 8³ voxels that hold one scent.
 pub const SCENT_CHUNKS: usize = 1 << 20;
+/// Voxels that all scents together may grow to fill, unless `run.max_scent_voxels` says otherwise.
+pub const SCENT_VOXELS: u64 = 1 << 28;
 /// Moles of a scent in a cubic metre.
 pub const CONCENTRATION: f32 = 1e30;
 /// Scent sub-steps in one tick.
@@ -73,6 +75,8 @@ pub const STEPS_IN_A_TICK: u32 = 100_000;
 pub const KINDS: usize = 127;
 /// Living actors.
 pub const ACTORS: usize = 1 << 25;
+/// Actors that a population may grow to, unless `run.max_actors` says otherwise.
+pub const POPULATION: u64 = 10_000_000;
 /// Actors ever born in a run, since an id is an integer of the language.
 pub const IDS: u32 = i32::MAX as u32;
 /// Ticks in a run, since `now` is an integer of the language.

@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = sillage::fuzzing::act(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    sillage::fuzzing::act(bytes);
+});

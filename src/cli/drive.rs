@@ -69,6 +69,12 @@ pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Stat
     audience.trace(simulation);
     let ran = session.run(&mut audience);
     audience.bar.finish_and_clear();
+    if ran.as_ref().err().is_some_and(|error| session.simulation.outgrown.as_ref() == Some(error)) {
+        output.aside(&format!(
+            "Stopped with a checkpoint. To go on, raise the bound: sillage fork {} --set KEY=VALUE",
+            quoted(&session.folder().display().to_string())
+        ));
+    }
     ran?;
     audience.tracer.iter().flat_map(Tracer::complaint).for_each(|it| output.warning(&it));
 

@@ -1,5 +1,6 @@
 //! The command line: arguments and printing, nothing else.
 
+mod completions;
 mod devices;
 mod drive;
 mod export;
@@ -26,6 +27,14 @@ use std::process::ExitCode;
 /// A behavioural simulator: write a creature as a process, check it, and run millions.
 #[derive(Parser)]
 #[command(name = "sillage", version)]
+#[command(after_help = "Examples:
+  sillage new demo
+  sillage check demo/scenes/flocking.toml
+  sillage view demo/scenes/flocking.toml
+  sillage run demo/scenes/flocking.toml
+
+The status is 0 for done, 1 if a claim does not hold or a run hit a fault, 2 for bad input, and 3 if
+the checker cannot tell.")]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -50,6 +59,7 @@ enum Command {
     Voxelize(voxelize::Command),
     #[command(flatten)]
     Formal(formal::Command),
+    Completions(completions::Command),
 }
 
 /// Runs the `sillage` command on this process's arguments.
@@ -70,6 +80,7 @@ pub fn main() -> ExitCode {
         Command::Test(command) => command.execute(&output),
         Command::Voxelize(command) => command.execute(&output),
         Command::Formal(command) => command.execute(&output),
+        Command::Completions(command) => Ok(command.execute(&output)),
     };
     let status = outcome.unwrap_or_else(|error| {
         output.error(&error);

@@ -36,6 +36,7 @@ pub struct Problem {
 
 /// A place in a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Location {
     /// The file's path, or the option that gave the text.
     pub file: String,

@@ -20,6 +20,19 @@ impl Diagnostic {
     }
 }
 
+/// The hint for a character that a word processor or a web page left in a text.
+pub fn lookalike(letter: char) -> Option<&'static str> {
+    Some(match letter {
+        '“' | '”' | '„' | '«' | '»' => "this is a smart quote; write a straight one, \"",
+        '‘' | '’' | '‚' | '´' => "this is a smart quote; write a straight one, '",
+        '−' | '–' | '—' => "this is a dash; write a plain minus, -",
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\0' | '\u{1a}' => {
+            "an invisible character stands here; delete it, or type the line again"
+        }
+        _ => return None,
+    })
+}
+
 /// "did you mean …?", if one of `known` is a likely spelling of `name`.
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let wanted = name.to_lowercase();

@@ -3,7 +3,7 @@
 use super::{Diagnostic, Error, ErrorKind, Location, Problem};
 use crate::limits;
 use std::path::{Component, Path, PathBuf};
-use std::{fs::File, io::Read, ops::Range, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap, fs::File, io::Read, ops::Range, sync::Arc};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
@@ -41,12 +41,14 @@ pub struct Sources {
     files: Vec<Source>,
     /// A folder that has been copied, and the copy, which is read in its place.
     moved: Option<(PathBuf, PathBuf)>,
+    /// Parts of the standard library as a run began with them, which take the place of today's.
+    kept: BTreeMap<String, Arc<str>>,
 }
 
 impl Sources {
     /// For reading a copy of a folder: no path leads back to the original, even an absolute one.
     pub fn moved(original: &Path, copy: &Path) -> Self {
-        Self { files: Vec::new(), moved: Some((original.into(), copy.into())) }
+        Self { moved: Some((original.into(), copy.into())), ..Self::default() }
     }
 
     /// The name and text of each that was read from disk.
@@ -61,9 +63,20 @@ impl Sources {
         library.map(|file| (&*file.name, &*file.text))
     }
 
+    /// From now on, `copy` stands for the part of the standard library of this name.
+    pub fn keep_built_in(&mut self, name: &str, copy: FileId) {
+        self.kept.insert(name.into(), self.text(copy).clone());
+    }
+
+    pub fn add_built_in(&mut self, name: &str, text: &str) -> FileId {
+        let kept = self.kept.get(name).cloned();
+        self.add(name, kept.as_deref().unwrap_or(text))
+    }
+
     pub fn add(&mut self, name: impl Into<String>, text: &str) -> FileId {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        self.files.push(Source { name: name.into(), text: text.into(), is_file: false });
+        let text = without_lone_returns(text).into();
+        self.files.push(Source { name: name.into(), text, is_file: false });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -172,11 +185,20 @@ pub fn tidy_path(path: &Path) -> PathBuf {
     tidy
 }
 
-/// UTF-8, or UTF-16 with its byte-order mark. The error is the first line that is neither.
+/// Old Mac programs end a line with a carriage return alone.
+fn without_lone_returns(text: &str) -> Cow<'_, str> {
+    if text.contains('\n') || !text.contains('\r') {
+        text.into()
+    } else {
+        text.replace('\r', "\n").into()
+    }
+}
+
+/// UTF-8 or UTF-16. The error is the first line that is neither.
 fn decode(bytes: &[u8]) -> Result<String, usize> {
     let unit = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        [0xff, 0xfe, ..] | [1..=255, 0, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] | [0, 1..=255, ..] => u16::from_be_bytes,
         _ => {
             let line_of =
                 |end: usize| bytes[..end].iter().filter(|&&byte| byte == b'\n').count() + 1;

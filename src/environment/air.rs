@@ -72,6 +72,10 @@ impl Air {
 }
 
 impl Environment {
+    pub fn scent_voxels(&self) -> u64 {
+        self.air.fields.iter().map(Field::voxels_held).sum()
+    }
+
     /// The world's wind now, in m/s. Solids give no shelter from it.
     pub fn wind_at(&self, position: DVec3) -> DVec3 {
         self.air.flow(self.seed, self.now).at(&self.world, position)

@@ -3,7 +3,11 @@
 use crate::{Engine, Error, Options, Simulation, Vectors};
 
 /// The hash after each tick, or the fault that ended the run.
-pub fn history(scene: &str, spec: &str, options: &Options) -> (Vec<Result<String, Error>>, Simulation) {
+pub fn history(
+    scene: &str,
+    spec: &str,
+    options: &Options,
+) -> (Vec<Result<String, Error>>, Simulation) {
     let files = [("scene.toml", scene), ("spec.act", spec)];
     let mut simulation =
         Simulation::from_texts(&files, options).unwrap_or_else(|error| panic!("{error}\n{spec}"));
@@ -13,7 +17,12 @@ pub fn history(scene: &str, spec: &str, options: &Options) -> (Vec<Result<String
     (hashes, simulation)
 }
 
-pub fn assert_engines_agree(scene: &str, spec: &str, vectors: Vectors, threads: usize) -> Simulation {
+pub fn assert_engines_agree(
+    scene: &str,
+    spec: &str,
+    vectors: Vectors,
+    threads: usize,
+) -> Simulation {
     let (expected, _) = history(scene, spec, &Options::new().threads(1).engine(Engine::Reference));
     let (found, compiled) = history(scene, spec, &Options::new().threads(threads).vectors(vectors));
     assert_eq!(found, expected, "{spec}");
@@ -23,4 +32,3 @@ pub fn assert_engines_agree(scene: &str, spec: &str, vectors: Vectors, threads: 
     );
     compiled
 }
-

@@ -4,7 +4,8 @@ use std::{fs, path::Path};
 /// A file whose name starts with `sound` must be accepted. The rest are what fuzzing has found.
 fn replay(name: &str, target: fn(&[u8]) -> bool) {
     let mut sound = 0;
-    for entry in fs::read_dir(Path::new("tests/data/fuzz").join(name)).unwrap().map(Result::unwrap) {
+    for entry in fs::read_dir(Path::new("tests/data/fuzz").join(name)).unwrap().map(Result::unwrap)
+    {
         println!("{}", entry.path().display());
         let is_accepted = target(&fs::read(entry.path()).unwrap());
         if entry.file_name().to_string_lossy().starts_with("sound") {

@@ -32,8 +32,9 @@ pub struct Spec {
 impl Spec {
     /// The prelude alone, for the expressions of a scene.
     pub fn prelude(sources: &mut Sources) -> Self {
-        let file = sources.add("std/prelude.act", PRELUDE);
-        let declarations = syntax::parse_file(file, PRELUDE).expect("a test parses the prelude");
+        let file = sources.add_built_in("std/prelude.act", PRELUDE);
+        let declarations = syntax::parse_file(file, sources.text(file))
+            .expect("a test parses the prelude, and a copy was parsed as it was read");
         Self { modules: vec![Module { file, declarations, uses: Vec::new() }] }
     }
 
@@ -136,7 +137,7 @@ impl Loader<'_> {
         };
         let origin = Origin::Library(name.text.clone());
         Ok(self.known(&origin).unwrap_or_else(|| {
-            let file = self.sources.add(format!("std/{}.act", name.text), text);
+            let file = self.sources.add_built_in(&format!("std/{}.act", name.text), text);
             self.add(file, origin)
         }))
     }

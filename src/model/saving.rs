@@ -63,15 +63,7 @@ impl Model {
         let refuse = |problem| self.scene.sources.error(vec![problem]);
         let changes = [change.map_err(refuse)?];
         let span = changes[0].path[0].span.to(changes[0].value.span);
-        if !matches!(
-            changes[0].keys()[..],
-            ["params", _]
-                | ["actors", _, "params" | "vars", _]
-                | ["actors", _, "max_speed" | "max_turn"]
-                | ["sources", _, "rate" | "at"]
-                | ["wind", "velocity"]
-                | ["scents", _, "diffusivity" | "decay" | "wind"]
-        ) {
+        if !changes[0].is_allowed_in_a_run() {
             let hint =
                 "a fork sets what an event can, such as `params.NAME` or a kind's `params.NAME`";
             return Err(refuse(Diagnostic::new(span, "this cannot change during a run", hint)));

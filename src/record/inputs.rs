@@ -2,6 +2,7 @@
 
 use super::disk;
 use crate::diagnostic::{Error, FileId, Sources, tidy_path};
+use crate::lang::syntax::parse_file;
 use crate::scene::Scene;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -9,6 +10,8 @@ use std::path::{Component, Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_128;
 
 pub const INPUTS: &str = "inputs";
+/// Within it, the parts of the standard library that were used. A later Sillage may have others.
+const LIBRARY: &str = ".library/";
 
 /// What a manifest says of the copy. Its paths start from `inputs/`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,8 +21,6 @@ pub struct Inputs {
     pub scene: String,
     /// Each with its XXH128.
     pub files: BTreeMap<String, String>,
-    /// The same for the parts of the standard library that were used.
-    pub library: BTreeMap<String, String>,
 }
 
 /// The bytes of each of [`Inputs::files`], in order.
@@ -66,11 +67,12 @@ impl Inputs {
             Ok::<_, Error>(parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
         };
         let placed = found.into_iter().map(|(path, bytes)| Ok((place(&path)?, bytes)));
-        let placed = placed.collect::<Result<BTreeMap<_, _>, Error>>()?;
+        let mut placed = placed.collect::<Result<BTreeMap<_, _>, Error>>()?;
+        let library = variants.iter().flat_map(|scene| scene.sources.built_in());
+        placed.extend(library.map(|(name, text)| (format!("{LIBRARY}{name}"), text.into())));
         let inputs = Self {
             scene: place(scene)?,
             files: placed.iter().map(|(name, bytes)| (name.clone(), hash(bytes))).collect(),
-            library: variants.iter().flat_map(|scene| library(&scene.sources)).collect(),
             origin: origin.display().to_string(),
         };
         Ok((inputs, Contents(placed.into_values().collect())))
@@ -118,17 +120,13 @@ impl Inputs {
         let copy = folder.join(INPUTS);
         let mut sources = Sources::moved(Path::new(&self.origin), &copy);
         let file = sources.open(&copy.join(&self.scene))?;
+        for name in self.files.keys().filter_map(|name| name.strip_prefix(LIBRARY)) {
+            let part = sources.open(&copy.join(LIBRARY).join(name))?;
+            parse_file(part, sources.text(part)).map_err(|problems| sources.error(problems))?;
+            sources.keep_built_in(name, part);
+        }
         Ok((sources, file))
     }
-
-    /// Whether a scene that was read from the copy got the standard library that the first run did.
-    pub fn has_same_library(&self, scene: &Scene) -> bool {
-        library(&scene.sources).all(|(name, hash)| self.library.get(&name) == Some(&hash))
-    }
-}
-
-fn library(sources: &Sources) -> impl Iterator<Item = (String, String)> {
-    sources.built_in().map(|(name, text)| (name.into(), hash(text.as_bytes())))
 }
 
 fn hash(bytes: &[u8]) -> String {

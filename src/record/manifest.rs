@@ -6,6 +6,7 @@ use super::schedule::Schedule;
 use super::sweep::Design;
 use crate::diagnostic::Error;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 use std::path::Path;
 
 pub const MANIFEST: &str = "manifest.json";
@@ -23,6 +24,10 @@ pub struct Manifest {
     pub inputs: Inputs,
     #[serde(flatten)]
     pub work: Work,
+    /// The work as it was first written. A field that a later version adds, with a default, must
+    /// not change the fingerprint that the checkpoints hold.
+    #[serde(skip)]
+    written: Map<String, Value>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -56,6 +61,7 @@ impl Manifest {
             seed,
             overrides,
             inputs,
+            written: work_in(&json!(work)),
             work,
         }
     }
@@ -67,16 +73,20 @@ impl Manifest {
             Error::input(message, "give a folder that `sillage run` or `sillage sweep` wrote")
         };
         let bytes = std::fs::read(&path).map_err(|cause| refuse(&cause))?;
-        let json: serde_json::Value =
-            serde_json::from_slice(&bytes).map_err(|cause| refuse(&cause))?;
+        let json: Value = serde_json::from_slice(&bytes).map_err(|cause| refuse(&cause))?;
         match json["format"].as_u64() {
             Some(format) if format > FORMAT => Err(newer(&path, format, FORMAT)),
-            _ => serde_json::from_value(json).map_err(|cause| refuse(&cause)),
+            _ => {
+                let manifest = Self::deserialize(&json).map_err(|cause| refuse(&cause))?;
+                Ok(Self { written: work_in(&json), ..manifest })
+            }
         }
     }
 
     pub fn write(&self, folder: &Path) -> Result<(), Error> {
-        disk::write(&folder.join(MANIFEST), format!("{:#}\n", serde_json::json!(self)).as_bytes())
+        let mut json = json!(self);
+        self.written.iter().for_each(|(key, work)| json[key] = work.clone());
+        disk::write(&folder.join(MANIFEST), format!("{json:#}\n").as_bytes())
     }
 
     /// Tells this work from any other. A run's length is left out, since it can be changed.
@@ -84,17 +94,15 @@ impl Manifest {
         let is_run = matches!(self.work, Work::Run(_));
         let kept =
             self.overrides.iter().filter(|change| !(is_run && change.starts_with("run.ticks=")));
-        let Inputs { scene, files, library, .. } = &self.inputs;
-        let all = serde_json::json!([
-            self.seed,
-            kept.collect::<Vec<_>>(),
-            scene,
-            files,
-            library,
-            self.work
-        ]);
+        let Inputs { scene, files, .. } = &self.inputs;
+        let all = json!([self.seed, kept.collect::<Vec<_>>(), scene, files, self.written]);
         xxhash_rust::xxh3::xxh3_64(all.to_string().as_bytes())
     }
+}
+
+fn work_in(json: &Value) -> Map<String, Value> {
+    let entry = |key: &str| Some((key.to_owned(), json.get(key)?.clone()));
+    ["run", "sweep"].into_iter().filter_map(entry).collect()
 }
 
 pub fn newer(path: &Path, found: u64, known: u64) -> Error {

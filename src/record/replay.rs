@@ -5,6 +5,7 @@ use super::series::Progress;
 use super::session::{model_of, read_run};
 use crate::archive::Restorer;
 use crate::diagnostic::{Error, Problem};
+use crate::limits;
 use crate::model::Model;
 use crate::runtime::Options;
 use std::path::Path;
@@ -38,6 +39,10 @@ impl Replay {
             restorer.take::<(Vec<Progress>, Vec<u8>)>().map(|_| restorer.0.to_vec())
         });
         manifest.overrides.extend_from_slice(looks);
+        // The run got this far, even if that is where it outgrew a bound.
+        let bounds =
+            [format!("run.max_actors={}", limits::ACTORS), "run.max_scent_voxels=1e12".into()];
+        manifest.overrides.extend(bounds);
         let detours = run.forks.into_iter().map(|fork| Detour {
             tick: fork.tick,
             seed: fork.seed,

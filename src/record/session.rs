@@ -130,7 +130,7 @@ impl Session {
         };
         let (of_run, changes): (Vec<_>, Vec<_>) =
             fork.changes.iter().cloned().partition(|change| {
-                ["record", "run.ticks", "run.until", "run.checkpoint_"]
+                ["record", "run.ticks", "run.until", "run.checkpoint_", "run.max_"]
                     .iter()
                     .any(|key| change.starts_with(key))
             });
@@ -226,7 +226,8 @@ impl Destination {
 impl Keeper {
     fn is_due(&self, simulation: &Simulation) -> bool {
         let run = &simulation.model.scene.run;
-        run.checkpoint_every.is_some_and(|every| simulation.now().is_multiple_of(every))
+        simulation.outgrown.is_some()
+            || run.checkpoint_every.is_some_and(|every| simulation.now().is_multiple_of(every))
             || self.saved.1.elapsed().as_secs_f64() >= run.checkpoint_seconds
     }
 
@@ -284,12 +285,7 @@ pub(super) fn model_of(
 ) -> Result<Model, Error> {
     let options = manifest.overrides.iter().fold(means.clone(), Options::set);
     let (sources, file) = manifest.inputs.open(folder)?;
-    let model = options.model(sources, file)?;
-    if !manifest.inputs.has_same_library(&model.scene) {
-        let message = format!("{} was begun with another standard library", folder.display());
-        return Err(Error::input(message, format!("use Sillage {}", manifest.sillage)));
-    }
-    Ok(model)
+    options.model(sources, file)
 }
 
 fn load(

@@ -15,6 +15,7 @@ impl Simulation {
             engine: _,
             casts_rays: _,
             fault: _,
+            outgrown: _,
             benches: _,
             outcomes: _,
             reordering: _,

@@ -42,6 +42,8 @@ pub struct Simulation {
     pub(super) stopwatch: Option<super::profile::Stopwatch>,
     /// A tick that failed is half done, so nothing can follow it.
     pub(super) fault: Option<Error>,
+    /// The last tick grew past one of the scene's bounds. Its state is whole, and can be saved.
+    pub(crate) outgrown: Option<Error>,
     /// Working memory, kept from tick to tick.
     pub(super) benches: Vec<Workbench>,
     pub(super) outcomes: Vec<Outcome>,
@@ -104,6 +106,7 @@ impl Simulation {
             stepping: Duration::ZERO,
             stopwatch: None,
             fault: None,
+            outgrown: None,
             benches: (0..pool.size()).map(|_| Workbench::default()).collect(),
             outcomes: Vec::new(),
             reordering: Reordering::default(),
@@ -125,7 +128,9 @@ impl Simulation {
             ));
         }
         let pool = self.pool.clone();
-        pool.enter(|| (0..ticks).try_for_each(|_| self.timed_tick(&pool)))
+        pool.enter(|| {
+            (0..ticks).try_for_each(|_| self.timed_tick(&pool).and_then(|()| self.is_in_bounds()))
+        })
     }
 
     /// Runs the rest of the scene's ticks, or until its `run.until` holds.
@@ -177,7 +182,9 @@ impl Simulation {
         pool.enter(|| {
             while self.ticks_left() > 0 {
                 self.timed_tick(&pool)?;
-                if !watch(self)? {
+                let goes_on = watch(self)?;
+                self.is_in_bounds()?;
+                if !goes_on {
                     break;
                 }
             }
@@ -185,10 +192,15 @@ impl Simulation {
         })
     }
 
+    fn is_in_bounds(&self) -> Result<(), Error> {
+        self.outgrown.clone().map_or(Ok(()), Err)
+    }
+
     fn timed_tick(&mut self, pool: &Pool) -> Result<(), Error> {
         if self.fault.is_none() {
-            let start = Instant::now();
+            let (start, before) = (Instant::now(), self.size());
             self.fault = contained(|| self.tick(pool)).err();
+            self.outgrown = self.excess(before);
             self.stepping += start.elapsed();
         }
         self.fault.clone().map_or(Ok(()), Err)

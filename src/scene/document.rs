@@ -1,5 +1,6 @@
 //! A scene's TOML as a tree that remembers where each value came from, and changes to it.
 
+use super::leniency::{self, not_toml};
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::lang::Value;
 use crate::lang::syntax::Name;
@@ -37,8 +38,8 @@ pub struct Change {
 
 impl Document {
     pub fn parse(sources: &Sources, file: FileId) -> Result<Self, Diagnostic> {
-        let text = sources.text(file);
-        let table = DeTable::parse(text).map_err(|error| not_toml(&error, text, file, 0))?;
+        let text = &*leniency::mended(sources.text(file));
+        let table = leniency::parse(text).map_err(|error| not_toml(&error, text, file, 0))?;
         let place = Place { text, file, shift: 0 };
         Ok(Self(Item { data: place.table(table.get_ref()), span: Span::new(file, 0..0) }))
     }
@@ -137,6 +138,19 @@ impl Change {
             _ => self.value.data.clone(),
         };
         Self { path: self.path.clone(), value: item(data) }
+    }
+
+    /// Whether an event or a fork may make it.
+    pub fn is_allowed_in_a_run(&self) -> bool {
+        matches!(
+            self.keys()[..],
+            ["params", _]
+                | ["actors", _, "params" | "vars", _]
+                | ["actors", _, "max_speed" | "max_turn"]
+                | ["sources", _, "rate" | "at"]
+                | ["wind", "velocity"]
+                | ["scents", _, "diffusivity" | "decay" | "wind"]
+        )
     }
 
     pub fn keys(&self) -> Vec<&str> {
@@ -250,24 +264,4 @@ impl Place<'_> {
         };
         Item { data, span: self.span(bytes) }
     }
-}
-
-fn not_toml(error: &toml::de::Error, text: &str, file: FileId, shift: usize) -> Diagnostic {
-    let bytes = error.span().unwrap_or(0..0);
-    let at = text.floor_char_boundary(bytes.start);
-    let line =
-        text[text[..at].rfind('\n').map_or(0, |start| start + 1)..].lines().next().unwrap_or("");
-    let has_decimal_comma = line
-        .as_bytes()
-        .windows(3)
-        .any(|three| three[1] == b',' && three[0].is_ascii_digit() && three[2].is_ascii_digit());
-    let hint = match () {
-        () if line.contains(['“', '”', '„', '‘', '’']) => {
-            "this line has smart quotes; write straight ones, \""
-        }
-        () if has_decimal_comma && !line.contains('[') => "write a decimal point, not a comma",
-        () if line.contains('\\') => "in a path write `/`, or put it in single quotes",
-        () => "a scene is TOML: `key = value`, with text and expressions in quotes",
-    };
-    Diagnostic::new(Span::new(file, shift + bytes.start..shift + bytes.end), error.message(), hint)
 }

@@ -5,6 +5,7 @@ mod atlases;
 mod document;
 mod kinds;
 mod landscape;
+mod leniency;
 mod looks;
 pub mod mesh;
 mod npy;

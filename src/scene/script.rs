@@ -124,11 +124,7 @@ impl Reader<'_> {
                 ["params", _] => {
                     changes.extend(self.formula(entry).map(|formula| (change, Some(formula))))
                 }
-                ["actors", _, "params" | "vars", _]
-                | ["actors", _, "max_speed" | "max_turn"]
-                | ["sources", _, "rate" | "at"]
-                | ["wind", "velocity"]
-                | ["scents", _, "diffusivity" | "decay" | "wind"] => changes.push((change, None)),
+                _ if change.is_allowed_in_a_run() => changes.push((change, None)),
                 _ => {
                     let hint = "an event sets `params.NAME`; a kind's `params.NAME`, `vars.NAME`, `max_speed` or `max_turn`; \
                                 a source's `rate` or `at`; `wind.velocity`; or a scent's `diffusivity`, `decay` or `wind`";

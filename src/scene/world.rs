@@ -23,6 +23,9 @@ pub struct Run {
     pub checkpoint_every: Option<u64>,
     /// The longest that a run goes without a checkpoint, by the wall clock.
     pub checkpoint_seconds: f64,
+    /// A run that grows past either of these stops, between two ticks.
+    pub max_actors: u64,
+    pub max_scent_voxels: u64,
 }
 
 impl Reader<'_> {
@@ -160,7 +163,16 @@ impl Reader<'_> {
     pub fn run(&mut self, top: &Table<'_>) -> (Run, Option<Formula>) {
         let table = self.table(
             top.get("run"),
-            &["ticks", "seed", "warmup", "until", "checkpoint_every", "checkpoint_seconds"],
+            &[
+                "ticks",
+                "seed",
+                "warmup",
+                "until",
+                "checkpoint_every",
+                "checkpoint_seconds",
+                "max_actors",
+                "max_scent_voxels",
+            ],
         );
         let ticks = self.count(table.get("ticks"), limits::TICKS).unwrap_or(1000);
         let warmup = self.count(table.get("warmup"), limits::TICKS).unwrap_or(0);
@@ -170,7 +182,24 @@ impl Reader<'_> {
         let checkpoint_every = self.interval(table.get("checkpoint_every"), limits::TICKS);
         let checkpoint_seconds =
             self.number(table.get("checkpoint_seconds"), Rule::Positive).unwrap_or(300.0);
-        (Run { ticks, seed: self.seed, warmup, checkpoint_every, checkpoint_seconds }, until)
+        let max_actors = self
+            .count(table.get("max_actors"), limits::ACTORS as u64)
+            .unwrap_or(limits::POPULATION);
+        let max_scent_voxels =
+            self.count(table.get("max_scent_voxels"), u64::MAX).unwrap_or(limits::SCENT_VOXELS);
+        let seed = self.seed;
+        (
+            Run {
+                ticks,
+                seed,
+                warmup,
+                checkpoint_every,
+                checkpoint_seconds,
+                max_actors,
+                max_scent_voxels,
+            },
+            until,
+        )
     }
 
     /// Solids and scent need a world that voxels can number, and that wraps at a voxel's face.

@@ -165,6 +165,11 @@ impl Field {
         Ok(updates)
     }
 
+    /// Voxels that take memory, those of the contributors' shares included.
+    pub fn voxels_held(&self) -> u64 {
+        (chunk::VOLUME * (self.whole.len() + self.chunks_in_shares)) as u64
+    }
+
     /// In mol/m³.
     #[inline]
     pub fn concentration(&self, voxel: IVec3) -> f32 {

@@ -4,6 +4,7 @@ use crate::limits;
 
 /// In moles. Each term is measured on its own, so their balance is a check on the solver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
 pub struct Ledger {
     /// Given off by sources and actors.
     pub emitted: f64,

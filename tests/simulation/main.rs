@@ -10,7 +10,6 @@ mod life;
 mod models;
 mod moving_solids;
 mod perception;
-mod readme;
 mod rosters;
 mod scenes;
 mod senses;

@@ -17,10 +17,20 @@ use serde_json::{Value, json};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Check a spec or a scene before running it, or check a formula
+    #[command(after_help = "Examples:
+  sillage check specs/digifly.act
+  sillage check scenes/digiflies.toml --json
+  sillage check protocol.ccs --formula 'X max= <->tt and [-]X'")]
     Check(check::Check),
     /// Compare two processes
+    #[command(after_help = "Examples:
+  sillage equiv protocol.ccs Protocol Spec --by weak
+  sillage equiv ours.aut theirs.aut --by strong")]
     Equiv(equiv::Equiv),
     /// Build a transition system, and minimise or write it
+    #[command(after_help = "Examples:
+  sillage lts specs/digifly.act -o digifly.dot
+  sillage lts protocol.ccs --minimize branching -o least.aut")]
     Lts(lts::Build),
 }
 

@@ -2,7 +2,7 @@
 
 use super::lexer::{Kind, Lexer, Token};
 use super::{Action, Channel, Definition, Place, Program, Term, TermId, names::Names};
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::diagnostic::{Diagnostic, FileId, Span, lookalike};
 use crate::limits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -73,7 +73,8 @@ impl<'a> Parser<'a> {
         }
         let hint = match self.next.text {
             "#" | "/" | "%" if wanted != "a channel" => "a comment starts with `*`",
-            text if !text.is_ascii() => "names are made of ASCII letters, digits and `?!_'-#^`",
+            text if !text.is_ascii() => (text.chars().next().and_then(lookalike))
+                .unwrap_or("names are made of ASCII letters, digits and `?!_'-#^`"),
             _ => hint,
         };
         let message = format!("expected {wanted}, found `{}`", self.next.text.escape_debug());

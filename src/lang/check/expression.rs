@@ -79,7 +79,7 @@ impl Checker<'_> {
             return self.error(
                 span,
                 format!("a vector has two or three parts, not {}", parts.len()),
-                "write `[x, y, z]`",
+                "write `[x, y, z]`, with decimal points and not commas",
             );
         }
         let mut parts: Vec<_> =

@@ -6,6 +6,7 @@ use crate::lang::expr::{Expr, Form};
 use crate::lang::spec::Spec;
 use crate::lang::syntax::{Declaration, Name};
 use crate::lang::types::{Member, NOBODY, Type, Value};
+use crate::limits::PROBLEMS_SHOWN;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -98,8 +99,18 @@ impl<'a> Checker<'a> {
 
     pub(super) fn names_in_sight(&self, test: impl Fn(&Declaration) -> bool) -> Vec<&'a str> {
         let passes = |found: &&Found<'a>| self.sees(found.module) && test(found.declaration);
-        let mut names: Vec<_> =
-            self.names.0.values().flatten().filter(passes).map(|found| &*found.name.text).collect();
+        // These make a hint. All names for each of thousands of problems, unshown, would take minutes.
+        let most =
+            if self.errors.len() > 10 * PROBLEMS_SHOWN { PROBLEMS_SHOWN } else { usize::MAX };
+        let mut names: Vec<_> = self
+            .names
+            .0
+            .values()
+            .take(most)
+            .flatten()
+            .filter(passes)
+            .map(|found| &*found.name.text)
+            .collect();
         names.sort_unstable();
         names.dedup();
         names

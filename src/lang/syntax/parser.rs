@@ -2,7 +2,7 @@
 
 use super::token::{Class, Token, tokens};
 use super::tree::Name;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, lookalike};
 use crate::limits;
 
 pub type Parsed<T> = Result<T, Diagnostic>;
@@ -61,10 +61,6 @@ impl<'a> Parser<'a> {
         let token = self.peek();
         let after_number = self.at > 0 && self.tokens[self.at - 1].class == Class::Number;
         let hint = match token.text {
-            "“" | "”" | "„" | "‘" | "’" => {
-                "this is a smart quote; write a straight one, \""
-            }
-            "−" | "–" | "—" => "this is a dash; write a plain minus, -",
             "&" => "write `and`",
             ";" => "declarations need no `;`",
             "'" => "an output is written `name!`, and an input `name?`",
@@ -72,7 +68,7 @@ impl<'a> Parser<'a> {
             "," if after_number && self.ahead(1).class == Class::Number => {
                 "write a decimal point, not a comma"
             }
-            _ => hint,
+            text => text.chars().next().and_then(lookalike).unwrap_or(hint),
         };
         // What is missing belongs to the line before, not to the declaration that follows.
         if self.at > 0 && (token.class == Class::End || self.starts_declaration()) {

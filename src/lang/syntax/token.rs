@@ -38,8 +38,7 @@ pub fn starts_name(letter: char) -> bool {
 }
 
 pub fn continues_name(letter: char) -> bool {
-    let is_accent = ('\u{300}'..='\u{36f}').contains(&letter);
-    letter.is_alphanumeric() || letter == '_' || is_accent
+    letter.is_alphanumeric() || unicode_ident::is_xid_continue(letter)
 }
 
 /// The tokens of a text that stands at `place`. The last is `End`.

@@ -32,7 +32,8 @@ pub use story::Story;
 use crate::diagnostic::{Error, FileId, Sources, Span};
 use crate::lang::syntax::on_one_line;
 use crate::lang::{
-    check_spec, Instance, Spec, Action, Actuator, Program, Role, Sensor, Signature, Takes, Term, TermId, Value, Vocabulary,
+    Action, Actuator, Instance, Program, Role, Sensor, Signature, Spec, Takes, Term, TermId, Value,
+    Vocabulary, check_spec,
 };
 use std::sync::Arc;
 
@@ -50,7 +51,11 @@ pub struct Behaviour {
 
 impl Behaviour {
     /// A spec with no scene, and so with the defaults of its params.
-    pub fn alone(mut sources: Sources, file: FileId, ports: Vec<&'static Signature>) -> Result<Self, Error> {
+    pub fn alone(
+        mut sources: Sources,
+        file: FileId,
+        ports: Vec<&'static Signature>,
+    ) -> Result<Self, Error> {
         let mut vocabulary = Vocabulary::without_scene();
         let program = Spec::load(&mut sources, file)
             .and_then(|spec| check_spec(&spec, &Instance::default(), &ports, &mut vocabulary))

@@ -1,0 +1,65 @@
+//! What someone new meets: their own files, the limits, the command, old folders and the manual.
+
+mod command;
+mod formats;
+mod limits;
+mod manual;
+mod saved_files;
+
+use serde_json::Value;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use tempfile::TempDir;
+
+const SILLAGE: &str = env!("CARGO_BIN_EXE_sillage");
+/// Runs `a.toml`.
+const RUN: &str = "run a.toml --no-picture --threads 1 --out out --force";
+
+/// An empty folder to work in.
+struct Home(TempDir);
+
+impl Home {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).expect(name)
+    }
+
+    /// The words of `line` are the arguments. On Linux it gets 1 GiB and 30 seconds of a core.
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(if cfg!(target_os = "linux") { "sh" } else { SILLAGE });
+        if cfg!(target_os = "linux") {
+            let capped = r#"ulimit -v 1048576 && ulimit -t 30 && exec "$0" "$@""#;
+            // Each thread's own arena would count against the cap.
+            command.args(["-c", capped, SILLAGE]).env("MALLOC_ARENA_MAX", "1");
+        }
+        command.current_dir(self.0.path()).args(line.split_whitespace());
+        command
+    }
+
+    /// The status, or -1 if it was killed, and all that it printed.
+    fn ask(&self, line: &str) -> (i32, String) {
+        let output = self.command(line).output().unwrap();
+        let printed = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
+        (output.status.code().unwrap_or(-1), printed)
+    }
+
+    #[track_caller]
+    fn ok(&self, line: &str) -> Value {
+        let (status, printed) = self.ask(&format!("{line} --json"));
+        assert_eq!(status, 0, "{line}: {printed}");
+        serde_json::from_str(printed.lines().last().unwrap()).unwrap()
+    }
+}
