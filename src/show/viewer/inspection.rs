@@ -110,9 +110,9 @@ fn specs(simulation: &Simulation, steps: &[Step<'_>]) -> Vec<Value> {
 fn photographs(simulation: &Simulation, actor: Handle) -> Vec<Value> {
     let (view, program) = (simulation.environment.view(), &simulation.model.programs[actor.kind()]);
     let photograph = |nth| {
-        let (frame, range) = Device { view, program, actor, nth }.photograph().ok()?;
+        let frame = Device { view, program, actor, nth }.photograph().ok()?;
         let colours = BASE64_STANDARD.encode(frame.colours.as_flattened());
-        Some(json!({ "range": range, "width": frame.lens.width, "colours": colours }))
+        Some(json!({ "range": frame.lens.range, "width": frame.lens.width, "colours": colours }))
     };
     (1..=devices(program, "camera").len()).filter_map(photograph).collect()
 }
