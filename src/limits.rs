@@ -143,6 +143,8 @@ pub const REPLAY_BYTES: usize = 128 << 20;
 pub const SHOWN_ACTORS: usize = 250_000;
 /// Rectangles on the surface of the solids, in the viewer or in an export.
 pub const FACETS: usize = 4 << 20;
+/// Edges of glass, a voxel long each, that the viewer outlines. Past it, it outlines none.
+pub const GLASS_EDGES: usize = 200_000;
 /// Connections that the viewer serves at once.
 pub const CONNECTIONS: usize = 64;
 /// Bytes in a request to the viewer.

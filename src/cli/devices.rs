@@ -59,17 +59,12 @@ struct Subject {
 }
 
 impl Subject {
-    fn changes_the_scene(&self) -> bool {
-        let Settings { ticks, seed, changes, .. } = &self.settings;
-        ticks.is_some() || seed.is_some() || !changes.is_empty()
-    }
-
     fn simulation(&self, source: &Path, output: &Output) -> Result<Simulation, Error> {
         if !source.is_dir() {
             let mut simulation = Simulation::load(source, &self.settings.options())?;
             return simulation.run().map(|()| simulation);
         }
-        if self.changes_the_scene() {
+        if self.settings.change_the_scene() {
             let hint = "give its scene instead, or leave out --ticks, --seed and --set";
             return Err(Error::input("a run's folder is read at its last checkpoint", hint));
         }
@@ -154,7 +149,7 @@ impl Survey {
             let simulation = subject.simulation(&self.source, output)?;
             return subject.device(&simulation, "atlas")?.atlas().map_err(refused);
         }
-        if subject.changes_the_scene() || subject.actor.is_some() || subject.nth.is_some() {
+        if subject.settings.change_the_scene() || subject.actor.is_some() || subject.nth.is_some() {
             return Err(Error::input("a .atlas file holds one memory, and no run", "give only -o"));
         }
         let atlas = Atlas::read(&self.source);

@@ -1,12 +1,11 @@
 //! The command `export`.
 
-use super::footage::{Footage, Ticks, frame_rate, in_words};
+use super::clip::{Clip, frame_rate};
 use super::output::{Output, Status};
 use crate::diagnostic::Error;
 use crate::record::export_csv;
-use crate::show::export::{Format, Placement, Request};
+use crate::show::export::{Format, Request};
 use serde_json::json;
-use std::path::PathBuf;
 
 /// Write a run as a web page, for Blender or ParaView, or as an array or a table
 #[derive(clap::Args)]
@@ -25,12 +24,7 @@ Examples:
   sillage export runs/wolf-sheep-1 --table metrics -o numbers.csv")]
 pub struct Command {
     #[command(flatten)]
-    footage: Footage,
-    /// The file to write; its extension says what
-    #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
-    #[command(flatten)]
-    ticks: Ticks,
+    clip: Clip,
     /// Only the actors whose id is a multiple of this
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     one_in: Option<u32>,
@@ -50,9 +44,8 @@ pub struct Command {
 
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
-        let file = self.output.display().to_string();
-        let extension =
-            self.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let (clip, file) = (&self.clip, self.clip.file.display().to_string());
+        let extension = clip.file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let format = Format::of_extension(&extension);
         if format.is_none() && extension != "csv" {
             return Err(Error::input(
@@ -62,36 +55,25 @@ impl Command {
         }
         self.refuse_idle_options(&extension)?;
         let Some(format) = format else {
-            let (table, rows) =
-                export_csv(&self.footage.path, self.table.as_deref(), &self.output)?;
+            let (table, rows) = export_csv(&clip.footage.path, self.table.as_deref(), &clip.file)?;
             let data = json!({ "table": table, "rows": rows, "file": file });
             output.result(&data, &format!("Wrote {rows} rows of {table} to {file}."));
             return Ok(Status::Done);
         };
         let request = Request {
-            selection: self.ticks.selection(matches!(format, Format::Vti | Format::Npy))?,
+            selection: clip.selection(matches!(format, Format::Vti | Format::Npy))?,
             one_in: self.one_in.unwrap_or(1),
             fps: self.fps,
             is_y_up: self.up.as_deref() == Some("y"),
             scent: self.scent,
         };
-        let written = format.write(&mut self.footage.open(output)?, &request, &self.output)?;
-        let mut words = format!("Wrote {} to {file}.", in_words(&written));
-        if let Some(Placement { origin, voxel }) = written.grid {
-            words +=
-                &format!(" Its first voxel starts at {origin:?}, and each is {voxel} m across.");
-        }
-        let mut data = json!(written);
-        data["file"] = file.into();
-        output.result(&data, &words);
+        let written = format.write(&mut clip.footage.open(output)?, &request, &clip.file)?;
+        clip.report(["Wrote", "to"], &written, output);
         Ok(Status::Done)
     }
 
     /// An option that would do nothing is a mistake to point out.
     fn refuse_idle_options(&self, extension: &str) -> Result<(), Error> {
-        let settings = &self.footage.settings;
-        let changes_run =
-            settings.ticks.or(settings.seed).is_some() || !settings.changes.is_empty();
         let all_but_csv = ".html, .usda, .glb, .pvd, .vti, .npy";
         let uses = [
             ("--table", self.table.is_some(), ".csv"),
@@ -99,8 +81,8 @@ impl Command {
             ("--up", self.up.is_some(), ".usda"),
             ("--fps", self.fps.is_some(), ".usda, .glb"),
             ("--one-in", self.one_in.is_some(), ".html, .usda, .glb, .pvd"),
-            ("a choice of ticks", self.ticks.is_given(), all_but_csv),
-            ("a change to the scene", changes_run, all_but_csv),
+            ("a choice of ticks", self.clip.chooses_ticks(), all_but_csv),
+            ("a change to the scene", self.clip.footage.settings.change_the_scene(), all_but_csv),
         ];
         match uses.iter().find(|(_, is_given, formats)| *is_given && !formats.contains(extension)) {
             Some((option, _, formats)) => Err(Error::input(

@@ -1,9 +1,9 @@
-//! The options that `view`, `render` and `export` share: which run, and which of its ticks.
+//! The options that `view`, `render` and `export` share: which run to show.
 
 use super::output::Output;
 use super::run::{Settings, means};
 use crate::diagnostic::Error;
-use crate::show::{Playhead, Selection};
+use crate::show::Playhead;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -13,22 +13,6 @@ pub struct Footage {
     pub path: PathBuf,
     #[command(flatten)]
     pub settings: Settings,
-}
-
-#[derive(clap::Args)]
-pub struct Ticks {
-    /// The tick of a single picture or array [default: the last]
-    #[arg(long, value_name = "TICK", conflicts_with_all = ["from", "to", "every"])]
-    at: Option<u64>,
-    /// The tick of the first frame [default: 0]
-    #[arg(long, value_name = "TICK")]
-    from: Option<u64>,
-    /// The tick that the frames stop at [default: the last]
-    #[arg(long, value_name = "TICK")]
-    to: Option<u64>,
-    /// Ticks from one frame to the next [default: as suits the format]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=crate::limits::TICKS))]
-    every: Option<u64>,
 }
 
 impl Footage {
@@ -63,31 +47,4 @@ fn is_a_look(change: &str) -> bool {
             | ["actors", _, "colour" | "shape" | "length" | "trails"]
             | ["scents", _, "colour"]
     )
-}
-
-impl Ticks {
-    pub fn is_given(&self) -> bool {
-        self.at.or(self.from).or(self.to).or(self.every).is_some()
-    }
-
-    pub fn selection(&self, is_single: bool) -> Result<Selection, Error> {
-        if is_single && self.from.or(self.to).or(self.every).is_some() {
-            return Err(Error::input("this file holds one tick", "choose it with --at"));
-        }
-        Ok(Selection { from: self.at.or(self.from), to: self.at.or(self.to), every: self.every })
-    }
-}
-
-pub fn frame_rate(text: &str) -> Result<f64, String> {
-    let rate = text.parse().ok().filter(|rate| (0.01..=1000.0).contains(rate));
-    rate.ok_or_else(|| "give a number from 0.01 to 1000".into())
-}
-
-/// `3 frames, of ticks 0 to 20` or `tick 20`.
-pub fn in_words(written: &crate::show::export::Written) -> String {
-    let last = written.first + (written.frames - 1) * written.every;
-    match written.frames {
-        1 => format!("tick {last}"),
-        frames => format!("{frames} frames of ticks {} to {last}", written.first),
-    }
 }

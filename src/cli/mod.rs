@@ -1,5 +1,6 @@
 //! The command line: arguments and printing, nothing else.
 
+mod clip;
 mod completions;
 mod devices;
 mod drive;

@@ -1,29 +1,26 @@
 //! The command `render`.
 
-use super::footage::{Footage, Ticks, frame_rate, in_words};
+use super::clip::{Clip, frame_rate};
 use super::output::{Output, Status, progress_bar};
 use crate::diagnostic::Error;
 use crate::limits::PICTURE_SIDE;
 use crate::show::film::{Direction, Medium, shoot};
-use serde_json::json;
-use std::path::PathBuf;
 
 const SIDES: std::ops::RangeInclusive<i64> = 16..=PICTURE_SIDE as i64;
 
 /// Draw a run as a picture, a GIF or numbered frames, with no browser or GPU
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "Formats:
+  .png    one tick, or numbered frames if the name has a run of # for the number
+  .gif    an animation
+
+Examples:
   sillage render runs/digiflies-1 -o end.png
   sillage render scenes/digiflies.toml -o flight.gif --to 600 --every 4
   sillage render runs/digiflies-1 -o 'frames/####.png' --width 1920 --height 1080")]
 pub struct Command {
     #[command(flatten)]
-    footage: Footage,
-    /// A .png or a .gif; a run of # in the name of a .png stands for each frame's number
-    #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
-    #[command(flatten)]
-    ticks: Ticks,
+    clip: Clip,
     /// In pixels [default: 1100, or 640 for a GIF]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(SIDES))]
     width: Option<u32>,
@@ -43,21 +40,17 @@ pub struct Command {
 
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
-        let Self { footage, output: file, ticks, width, height, camera, trail, fps } = self;
-        let medium = Medium::of(&file)?;
-        let selection = ticks.selection(medium == Medium::Still)?;
+        let Self { clip, width, height, camera, trail, fps } = self;
+        let medium = Medium::of(&clip.file)?;
+        let selection = clip.selection(medium == Medium::Still)?;
         let direction = Direction { medium, selection, width, height, camera, trail, fps };
-        let (mut playhead, bar) = (footage.open(output)?, progress_bar("frame", 0, 1));
-        let written = shoot(&mut playhead, &direction, &file, |done, all| {
+        let (mut playhead, bar) = (clip.footage.open(output)?, progress_bar("frame", 0, 1));
+        let written = shoot(&mut playhead, &direction, &clip.file, |done, all| {
             bar.set_length(all);
             bar.set_position(done);
         });
         bar.finish_and_clear();
-        let (written, file) = (written?, file.display().to_string());
-        let mut data = json!(written);
-        let words = format!("Drew {} in {file}.", in_words(&written));
-        data["file"] = file.into();
-        output.result(&data, &words);
+        clip.report(["Drew", "in"], &written?, output);
         Ok(Status::Done)
     }
 }

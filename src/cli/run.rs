@@ -1,12 +1,12 @@
 //! The command `run`.
 
 use super::drive::{Start, drive};
-use super::output::{Output, Status};
+use super::output::{Output, Status, quoted};
 use super::trace::Tracer;
 use crate::diagnostic::Error;
 use crate::record::{Destination, Session};
 use crate::runtime::Options;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Run a scene, and write its tables, its last state and a picture to a folder
 #[derive(clap::Args)]
@@ -64,6 +64,21 @@ impl Settings {
         let options = self.changes.iter().fold(means(self.threads), Options::set);
         let options = self.ticks.into_iter().fold(options, Options::ticks);
         self.seed.into_iter().fold(options, Options::seed)
+    }
+
+    pub fn change_the_scene(&self) -> bool {
+        self.ticks.or(self.seed).is_some() || !self.changes.is_empty()
+    }
+
+    /// The command that does one run of many again. `ticks` replaces these settings' own, and
+    /// `more` are changes on top of theirs.
+    pub fn replay(&self, scene: &Path, seed: u64, ticks: Option<u64>, more: &[String]) -> String {
+        let mut line =
+            format!("sillage run {} --seed {seed}", quoted(&scene.display().to_string()));
+        line.extend(ticks.or(self.ticks).map(|ticks| format!(" --ticks {ticks}")));
+        let changes = self.changes.iter().chain(more);
+        line.extend(changes.map(|change| format!(" --set {}", quoted(change))));
+        line
     }
 }
 

@@ -1,6 +1,6 @@
 //! The command `sweep`.
 
-use super::output::{Output, Status, progress_bar, quoted};
+use super::output::{Output, Status, progress_bar};
 use super::run::Settings;
 use crate::diagnostic::Error;
 use crate::limits;
@@ -127,14 +127,7 @@ impl Command {
             self.out.join("results.csv").display()
         );
         if let Some(failure) = first_failure {
-            let mut replay = format!(
-                "sillage run {} --seed {}",
-                quoted(&self.scene.display().to_string()),
-                failure.seed
-            );
-            replay.extend(self.settings.ticks.map(|ticks| format!(" --ticks {ticks}")));
-            let changes = self.settings.changes.iter().chain(&failure.changes);
-            replay.extend(changes.map(|change| format!(" --set {}", quoted(change))));
+            let replay = self.settings.replay(&self.scene, failure.seed, None, &failure.changes);
             let message = format!("run {} failed: {}", failure.run, failure.error);
             output.complain(&Error::fault(message, format!("replay it with: {replay}")));
         }

@@ -1,6 +1,6 @@
 //! The command `test`.
 
-use super::output::{Output, Status, problem_json, quoted};
+use super::output::{Output, Status, problem_json};
 use super::run::Settings;
 use crate::diagnostic::Error;
 use crate::limits;
@@ -80,7 +80,7 @@ impl Command {
             };
         if let Some((seed, tick, error)) = failure {
             output.complain(&error);
-            let replay = self.replay(&report.scene, seed, tick.or(self.settings.ticks));
+            let replay = self.settings.replay(scene, seed, tick, &[]);
             report.failure = Some(Failure {
                 seed,
                 tick,
@@ -108,14 +108,6 @@ impl Command {
                 format!(", {compared} of them the same as in {}", snapshot.path.display());
         }
         Ok(difference)
-    }
-
-    fn replay(&self, scene: &str, seed: u64, ticks: Option<u64>) -> String {
-        let mut words = vec![format!("sillage run {} --seed {seed}", quoted(scene))];
-        words.extend(ticks.map(|ticks| format!("--ticks {ticks}")));
-        words
-            .extend(self.settings.changes.iter().map(|change| format!("--set {}", quoted(change))));
-        words.join(" ")
     }
 }
 

@@ -1,8 +1,8 @@
 //! The command `voxelize`.
 
 use super::output::{Output, Status};
+use super::run::means;
 use crate::diagnostic::Error;
-use crate::runtime::Options;
 use crate::scene::mesh::{Mesh, explain};
 use crate::show::preview;
 use crate::space::{Boundary, Node, Shape, Solids, Up, World};
@@ -67,7 +67,7 @@ fn png_path(text: &str) -> Result<PathBuf, &'static str> {
 
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
-        let pool = self.threads.into_iter().fold(Options::new(), Options::threads).pool()?;
+        let pool = means(self.threads).pool()?;
         let mesh = Mesh::read(&self.mesh)?;
         let up = self.up.map(|axis| if axis == "y" { Up::Y } else { Up::Z });
         let shape = mesh.shape(up, self.fill)?;

@@ -60,8 +60,6 @@ impl<'a> Camera<'a> {
         }
         let width = call.arguments[2] as usize;
         let height = if view.world.planar { 1 } else { call.arguments[3] as usize };
-        let ahead = view.herd(call.me).heading(call.me.row()).as_dvec3().normalize();
-        let left = DVec3::Z.cross(ahead).normalize_or(DVec3::Y);
         call.amount(4, "above")?;
         let (centre, above) = (view.position(call.me), call.reach(4)?);
         let above = if view.world.planar { 0.0 } else { above };
@@ -74,7 +72,7 @@ impl<'a> Camera<'a> {
             lens: Lens { width, height, pitch, range: call.reach(0)? },
             gap: call.number(5),
             position: view.world.wrap(centre + DVec3::Z * above),
-            axes: DMat3::from_cols(ahead, left, ahead.cross(left)),
+            axes: call.axes(),
             ways_home: view.ways_home(),
         })
     }

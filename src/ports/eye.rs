@@ -114,14 +114,12 @@ impl<'a> Gaze<'a> {
 
     /// Its range has no limit.
     pub fn without_rays(call: Call<'a>) -> Result<Self, Failure> {
-        let ahead = call.view.herd(call.me).heading(call.me.row()).as_dvec3().normalize();
-        let left = DVec3::Z.cross(ahead).normalize_or(DVec3::Y);
         let eye = Eye::of(call)?;
         Ok(Self {
             view: call.view,
             eye,
             position: call.view.position(call.me),
-            frame: DMat3::from_cols(ahead, left, ahead.cross(left)),
+            frame: call.axes(),
             range: eye.range.into(),
             see_through: &[],
             bodies: Vec::new(),

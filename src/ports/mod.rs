@@ -34,7 +34,7 @@ pub use reports::Reports;
 use crate::environment::{Handle, Requests, View, Wish};
 use crate::lang::operation::Failure;
 use crate::lang::{Action, Actuator, Role, Sensor, Signature};
-use glam::Vec3;
+use glam::{DMat3, DVec3, Vec3};
 
 static PORTS: &[&Port] = &[
     &near::NEAR,
@@ -184,6 +184,13 @@ impl Call<'_> {
 
     fn vector(&self, lane: usize) -> Vec3 {
         Vec3::new(self.number(lane), self.number(lane + 1), self.number(lane + 2))
+    }
+
+    /// The actor's own axes, as columns: ahead, left and up.
+    fn axes(&self) -> DMat3 {
+        let ahead = self.view.herd(self.me).heading(self.me.row()).as_dvec3().normalize();
+        let left = DVec3::Z.cross(ahead).normalize_or(DVec3::Y);
+        DMat3::from_cols(ahead, left, ahead.cross(left))
     }
 
     /// A setting that may be zero, but no less.

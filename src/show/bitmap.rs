@@ -27,15 +27,8 @@ impl Bitmap {
     }
 
     pub fn to_png(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        let mut encoder = png::Encoder::new(&mut bytes, self.size.x as u32, self.size.y as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        let written = encoder.write_header().and_then(|mut writer| {
-            writer.write_image_data(self.pixels.as_flattened())?;
-            writer.finish()
-        });
-        written.expect("it has pixels, and goes to memory");
-        bytes
+        encode_png(self.size.x as u32, self.size.y as u32, &self.pixels)
+            .expect("it has pixels, and goes to memory")
     }
 
     pub(super) fn blank(size: IVec2, colour: [u8; 3]) -> Self {
@@ -80,4 +73,19 @@ impl Bitmap {
             (row & 4 >> (at.x % 4) != 0).then_some(colour)
         });
     }
+}
+
+/// The pixels go by rows, from the top.
+pub(super) fn encode_png(
+    width: u32,
+    height: u32,
+    pixels: &[[u8; 3]],
+) -> Result<Vec<u8>, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(pixels.as_flattened())?;
+    writer.finish()?;
+    Ok(bytes)
 }

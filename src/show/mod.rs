@@ -8,11 +8,13 @@ pub mod film;
 mod frames;
 mod picture;
 mod playhead;
+mod plottable;
 mod portrait;
 mod preview;
 mod survey;
 mod tableau;
 pub mod viewer;
+mod written;
 
 pub use bitmap::Bitmap;
 pub use frames::Selection;
@@ -20,3 +22,4 @@ pub use playhead::Playhead;
 pub use portrait::Portrait;
 pub use preview::preview;
 pub use survey::survey_map;
+pub use written::{Placement, Written};

@@ -3,7 +3,7 @@
 //! A step goes to any of the 8 or 26 neighbours, if the sphere fits at every corner of the box that
 //! the step spans. The gap to a voxel is least at such a corner, so the whole step is clear.
 
-use super::{Solids, World, chunk};
+use super::{Solids, chunk};
 use crate::limits;
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
@@ -181,11 +181,5 @@ impl<'a> Router<'a> {
     fn between(&self, from: IVec3, to: IVec3) -> IVec3 {
         let half = self.solids.period.map_or(IVec3::ZERO, |period| period / 2);
         self.wrapped(to - from + half) - half
-    }
-}
-
-impl Solids {
-    pub fn world(&self) -> &World {
-        &self.world
     }
 }

@@ -114,6 +114,10 @@ impl Solids {
         self.chunks.is_empty()
     }
 
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
     pub fn voxel_count(&self) -> u64 {
         self.chunks.iter().map(|chunk| u64::from(chunk.solid.count())).sum()
     }

@@ -22,9 +22,7 @@ const STYLE: &str = r#"<link rel="stylesheet" href="style.css">"#;
 const SCRIPT: &str = r#"<script type="module" src="main.js"></script>"#;
 
 pub fn write(playhead: &mut Playhead, request: &Request, path: &Path) -> Result<Written, Error> {
-    let actors = playhead.simulation.environment.living().div_ceil(request.one_in as usize);
-    let usual = USUAL_FRAMES.min((USUAL_POSES / actors.max(1)) as u64);
-    let frames = request.selection.frames(playhead, usual)?;
+    let frames = request.frames(playhead, USUAL_POSES, USUAL_FRAMES)?;
     let wanted = Wanted { one_in: request.one_in, scent_cells: SCENT_CELLS, ..Wanted::default() };
     playhead.seek(frames.first)?;
     let stage = Stage::of(&playhead.simulation);

@@ -8,11 +8,13 @@ mod usd;
 mod vtk;
 
 use super::frames::Frames;
-use super::{Playhead, Selection};
+use super::{Placement, Playhead, Selection, Written};
 use crate::diagnostic::Error;
-use serde::Serialize;
 use std::path::Path;
 use take::Take;
+
+/// The hint for an export that is too large.
+const FEWER: &str = "raise --every or --one-in, or narrow --from and --to";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -34,26 +36,11 @@ pub struct Request {
     pub scent: Option<String>,
 }
 
-#[derive(Serialize)]
-pub struct Written {
-    pub frames: u64,
-    /// Ticks.
-    pub first: u64,
-    pub every: u64,
-    #[serde(flatten)]
-    pub grid: Option<Placement>,
-}
-
-/// Where an array of voxels lies, in metres.
-#[derive(Serialize)]
-pub struct Placement {
-    pub origin: [f64; 3],
-    pub voxel: f64,
-}
-
-impl Written {
-    pub(super) fn of(frames: Frames, count: u64) -> Self {
-        Self { frames: count, first: frames.first, every: frames.every, grid: None }
+impl Request {
+    /// Unless an interval was asked for, they hold about `poses` poses at most, in `frames` frames.
+    fn frames(&self, playhead: &Playhead, poses: usize, frames: u64) -> Result<Frames, Error> {
+        let actors = playhead.simulation.environment.living().div_ceil(self.one_in as usize);
+        self.selection.frames(playhead, frames.min((poses / actors.max(1)) as u64))
     }
 }
 
@@ -95,5 +82,3 @@ impl Format {
         }
     }
 }
-
-const FEWER: &str = "raise --every or --one-in, or narrow --from and --to";

@@ -61,9 +61,7 @@ impl Paint {
 
 impl Take {
     pub fn of(playhead: &mut Playhead, request: &Request) -> Result<Self, Error> {
-        let actors = playhead.simulation.environment.living().div_ceil(request.one_in as usize);
-        let usual = USUAL_FRAMES.min((USUAL_POSES / actors.max(1)) as u64);
-        let frames = request.selection.frames(playhead, usual)?;
+        let frames = request.frames(playhead, USUAL_POSES, USUAL_FRAMES)?;
         let solid =
             |it: &Material| Solid { paint: Paint::new(it.colour, it.glass), shapes: Vec::new() };
         let mut solids: Vec<_> =

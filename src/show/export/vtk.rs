@@ -3,11 +3,11 @@
 use super::grid::Grid;
 use super::{Placement, Request, Written};
 use crate::diagnostic::Error;
-use crate::lang::Value;
 use crate::record::{make_folder, replace_file};
 use crate::runtime::Simulation;
 use crate::show::Playhead;
 use crate::show::cast::rows_by_id;
+use crate::show::plottable::{is_plottable, plotted};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::ZlibEncoder};
 use std::collections::BTreeSet;
@@ -74,8 +74,7 @@ fn write_actors(simulation: &Simulation, one_in: u32, path: &Path) -> Result<(),
     let mut actors: Vec<_> = herds.iter().flat_map(of_herd).collect();
     actors.sort_by_key(|(herd, row)| herd.ids[*row]);
     let vars = programs.iter().flat_map(|program| &program.vars);
-    let vars: BTreeSet<_> =
-        vars.filter(|var| crate::show::viewer::is_plottable(var)).map(|var| &var.name).collect();
+    let vars: BTreeSet<_> = vars.filter(|var| is_plottable(var)).map(|var| &var.name).collect();
     let (count, all) = (actors.len() as u32, || actors.iter().copied());
     let singles = |vector: glam::Vec3| vector.to_array().into_iter().flat_map(f32::to_le_bytes);
     document(path, "PolyData", "", |out| {
@@ -112,12 +111,7 @@ fn write_actors(simulation: &Simulation, one_in: u32, path: &Path) -> Result<(),
         for name in vars {
             let values = all().map(|(herd, row)| {
                 let var = programs[herd.kind].vars.iter().position(|var| var.name == *name);
-                match var.map(|var| herd.var(var, row)) {
-                    Some(value @ (Value::Number(_) | Value::Integer(_))) => value.number(),
-                    Some(Value::Boolean(truth)) => truth.into(),
-                    Some(Value::Index(variant)) => variant.into(),
-                    _ => f64::NAN,
-                }
+                var.map_or(f64::NAN, |var| plotted(herd.var(var, row)))
             });
             array(out, name, "Float64", 1, values.flat_map(f64::to_le_bytes))?;
         }

@@ -4,11 +4,10 @@ mod animation;
 mod tracks;
 
 use super::cast::{Stage, whereabouts};
-use super::export::Written;
 use super::frames::Frames;
 use super::picture::{Camera, Image, Lens, Size, Trail, render};
 use super::tableau::tableau;
-use super::{Playhead, Selection};
+use super::{Playhead, Selection, Written};
 use crate::diagnostic::{Error, suggest_or_list};
 use crate::record::{make_folder, replace_file};
 use crate::runtime::Simulation;

@@ -13,6 +13,7 @@ mod tests;
 
 pub use camera::{Camera, Lens, Size};
 
+use super::bitmap::encode_png;
 use crate::diagnostic::Error;
 use crate::pool::Pool;
 use crate::scene::Shape;
@@ -85,19 +86,10 @@ pub fn draw(picture: &Picture, path: &Path, pool: &Pool) -> Result<(), Error> {
 impl Image {
     /// As a PNG.
     pub fn write(&self, path: &Path) -> Result<(), Error> {
-        let bytes = encode(self).map_err(|cause| Error::unwritable(path, cause))?;
+        let bytes = encode_png(self.width as u32, self.height as u32, &self.pixels)
+            .map_err(|cause| Error::unwritable(path, cause))?;
         std::fs::write(path, bytes).map_err(|cause| Error::unwritable(path, cause))
     }
-}
-
-fn encode(image: &Image) -> Result<Vec<u8>, png::EncodingError> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, image.width as u32, image.height as u32);
-    encoder.set_color(png::ColorType::Rgb);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(image.pixels.as_flattened())?;
-    writer.finish()?;
-    Ok(bytes)
 }
 
 pub fn render(picture: &Picture, camera: &Camera, pool: &Pool) -> Image {

@@ -1,7 +1,8 @@
 //! The metrics and the probes at a bounded number of ticks.
 
-use crate::lang::{Type, Value};
+use crate::lang::Type;
 use crate::runtime::Simulation;
+use crate::show::plottable::plotted;
 use serde_json::json;
 use std::collections::BTreeMap;
 
@@ -27,10 +28,7 @@ impl Charts {
     }
 
     pub fn watch(&mut self, simulation: &Simulation) {
-        let number = |(index, _): &(usize, String)| match simulation.measure(*index)? {
-            Value::Boolean(truth) => Some(truth.into()),
-            value => Some(value.number()),
-        };
+        let number = |(index, _): &(usize, String)| simulation.measure(*index).map(plotted);
         if simulation.now().is_multiple_of(self.every) {
             let row = || self.measures.iter().map(number).collect();
             self.rows.entry(simulation.now()).or_insert_with(row);

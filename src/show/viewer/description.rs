@@ -5,17 +5,12 @@ use crate::runtime::Simulation;
 use crate::scene::{Followed, Kind, Shape, Viewpoint};
 use crate::show::cast::Stage;
 use crate::show::figures::figure;
+use crate::show::plottable::is_plottable;
 use serde_json::{Value, json};
 use std::path::Path;
 
 /// Moments of a beat, between which the page blends.
 const PHASES: u8 = 12;
-
-/// Whether a var is recorded, and is one number or one of a few names.
-pub fn is_plottable(var: &Var) -> bool {
-    var.field.is_some()
-        && matches!(var.ty, Type::Number | Type::Integer | Type::Boolean | Type::Enum(_))
-}
 
 pub fn describe(simulation: &Simulation, stage: &Stage) -> Value {
     let (model, scene) = (&simulation.model, &simulation.model.scene);

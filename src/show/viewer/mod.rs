@@ -16,7 +16,7 @@ pub use http::Server;
 pub use theatre::Theatre;
 
 pub(super) use charts::Charts;
-pub(super) use description::{describe, is_plottable};
+pub(super) use description::describe;
 pub(super) use packet::{Wanted, frame_packet, solids_packet};
 
 /// The files of `src/show/page`, by name.

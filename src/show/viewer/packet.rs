@@ -3,7 +3,6 @@
 //! First comes the JSON's length, in 32 bits. An array is named by its offset from the JSON's end and
 //! its length, in bytes. Positions are from the stage's low corner, so that they keep their precision.
 
-use super::description::is_plottable;
 use super::plume::Plume;
 use crate::diagnostic::Error;
 use crate::environment::{Handle, Herd};
@@ -11,6 +10,7 @@ use crate::lang;
 use crate::limits;
 use crate::runtime::Simulation;
 use crate::show::cast::{Stage, facets, rows_by_id};
+use crate::show::plottable::{is_plottable, plotted};
 use crate::space::{Facet, Solids};
 use glam::{IVec3, Vec3};
 use serde::Deserialize;
@@ -19,8 +19,6 @@ use serde_json::{Map, Value, json};
 const SCENT_CELLS: usize = 1 << 19;
 /// In place of a phase, for a body that moves and has no beat of its own. The page gives it one.
 const FREE_BEAT: f32 = -1.0;
-/// Past this many, the edges of glass are not drawn.
-const MOST_EDGES: usize = 200_000;
 
 #[derive(Default)]
 pub struct Packet {
@@ -130,11 +128,7 @@ fn vars(
     let own = simulation.model.programs[herd.kind].vars.iter().enumerate();
     let is_wanted = |name| wanted.vars.as_ref().is_none_or(|names| names.contains(name));
     let column = |(index, var): (usize, &lang::Var)| {
-        let number = |row: &usize| match herd.var(index, *row) {
-            lang::Value::Boolean(truth) => f32::from(truth),
-            lang::Value::Index(variant) => variant as f32,
-            value => value.number() as f32,
-        };
+        let number = |row: &usize| plotted(herd.var(index, *row)) as f32;
         (var.name.clone(), packet.floats(rows.iter().map(number)))
     };
     own.filter(|(_, var)| is_plottable(var) && is_wanted(&var.name)).map(column).collect()
@@ -157,8 +151,9 @@ pub fn solids_packet(simulation: &Simulation, stage: &Stage) -> Result<Vec<u8>, 
     let edges = glass.iter().flat_map(|facet| {
         edges(&environment.solids, *facet).map(|[from, to]| [place(from), place(to), colour(facet)])
     });
-    let edges: Vec<_> = edges.take(MOST_EDGES + 1).collect();
-    let edges = if edges.len() > MOST_EDGES { &[] } else { edges.as_flattened().as_flattened() };
+    let edges: Vec<_> = edges.take(limits::GLASS_EDGES + 1).collect();
+    let edges =
+        if edges.len() > limits::GLASS_EDGES { &[] } else { edges.as_flattened().as_flattened() };
     packet.head = json!({
         "key": environment.solids.fingerprint().to_string(),
         "stone": packet.floats(stone.iter().flat_map(numbers).flatten()),

@@ -1,0 +1,19 @@
+//! The values that a chart, a colour scale or an array can take as one number.
+
+use crate::lang::{Type, Value, Var};
+
+/// Whether a var is recorded, and is one number or one of a few names.
+pub fn is_plottable(var: &Var) -> bool {
+    var.field.is_some()
+        && matches!(var.ty, Type::Number | Type::Integer | Type::Boolean | Type::Enum(_))
+}
+
+/// A boolean is 0 or 1, and a name is its place among the others.
+pub fn plotted(value: Value) -> f64 {
+    match value {
+        Value::Number(_) | Value::Integer(_) => value.number(),
+        Value::Boolean(truth) => truth.into(),
+        Value::Index(variant) => variant.into(),
+        _ => f64::NAN,
+    }
+}
