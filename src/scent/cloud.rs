@@ -247,6 +247,7 @@ fn dithered_sum(held: f32, added: f64, turn: u64) -> f32 {
 }
 
 fn check_distance(coordinate: IVec3) -> Result<(), Overflow> {
-    let is_near = coordinate.abs().max_element() <= limits::VOXEL_COORDINATE / EDGE;
+    let is_near =
+        coordinate.as_i64vec3().abs().max_element() <= i64::from(limits::VOXEL_COORDINATE / EDGE);
     if is_near { Ok(()) } else { Err(Overflow::Distance) }
 }

@@ -4,6 +4,7 @@ use super::cloud::Cloud;
 use super::kernel::Layer;
 use super::{Field, Ledger};
 use crate::archive::{Misfit, Restorer, Saver, fits};
+use crate::limits;
 use crate::space::Solids;
 
 impl Field {
@@ -24,7 +25,8 @@ impl Field {
         for id in restorer.take::<Vec<u32>>()? {
             self.shares.as_mut().ok_or(Misfit)?.insert(id, self.whole.restored(restorer, solids)?);
         }
-        Ok(())
+        let chunks: usize = self.shares.iter().flatten().map(|(_, share)| share.len()).sum();
+        fits(chunks == self.chunks_in_shares && chunks <= limits::SCENT_CHUNKS)
     }
 }
 
@@ -58,12 +60,14 @@ impl Cloud {
     fn restored(&self, restorer: &mut Restorer<'_>, solids: &Solids) -> Result<Self, Misfit> {
         let mut cloud = self.emptied();
         for coordinate in restorer.take::<Vec<_>>()? {
-            cloud.reach(solids, coordinate, crate::limits::SCENT_CHUNKS).map_err(|_| Misfit)?;
+            cloud.reach(solids, coordinate, limits::SCENT_CHUNKS).map_err(|_| Misfit)?;
         }
         (cloud.is_scented, cloud.frontier) = restorer.take()?;
         for layer in &mut cloud.layers {
             *layer = restorer.take::<Option<_>>()?.map_or(Layer::EMPTY, Layer);
         }
-        fits(cloud.is_scented.len() == cloud.len()).map(|()| cloud)
+        let is_sound = cloud.is_scented.len() == cloud.len()
+            && cloud.frontier.iter().all(|place| (*place as usize) < cloud.len());
+        fits(is_sound).map(|()| cloud)
     }
 }

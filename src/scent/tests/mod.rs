@@ -1,4 +1,5 @@
 mod displace;
+mod saving;
 mod wind;
 
 use super::physics::Rates;

@@ -1,0 +1,18 @@
+use super::*;
+use crate::archive::{Restorer, Saver};
+
+#[test]
+fn a_saved_scent_that_points_outside_its_chunks_does_not_fit() {
+    let fits_after = |damage: fn(&mut Field)| {
+        let (mut air, mut saver) = (Air::new(PLANE, []), Saver::default());
+        air.field.deposit(&air.solids, IVec3::ZERO, 1.0, Some(7)).unwrap();
+        air.run(&still(0.1), 3);
+        damage(&mut air.field);
+        air.field.save(&mut saver);
+        Air::new(PLANE, []).field.restore(&mut Restorer(&saver.0), &air.solids).is_ok()
+    };
+    assert!(fits_after(|_| {}));
+    assert!(!fits_after(|field| field.whole.frontier.push(99)));
+    assert!(!fits_after(|field| field.chunks_in_shares = 0));
+    assert!(!fits_after(|field| field.whole.sites[0].coordinate.x = i32::MIN));
+}
