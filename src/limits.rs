@@ -69,6 +69,8 @@ pub const EXPANDED_SIZE: u32 = 100_000;
 pub const EXPANDED_DEPTH: u32 = 400;
 /// Parallel components in one actor.
 pub const COMPONENTS: usize = 64;
+/// Outputs times inputs on channels, among the actions that an actor can begin with.
+pub const HANDSHAKES: usize = 1 << 20;
 /// Steps that one actor takes in one tick.
 pub const STEPS_IN_A_TICK: u32 = 100_000;
 /// Kinds of actor in a scene.

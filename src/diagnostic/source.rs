@@ -3,7 +3,8 @@
 use super::{Diagnostic, Error, ErrorKind, Location, Problem};
 use crate::limits;
 use std::path::{Component, Path, PathBuf};
-use std::{borrow::Cow, collections::BTreeMap, fs::File, io::Read, ops::Range, sync::Arc};
+use std::sync::{Arc, OnceLock};
+use std::{borrow::Cow, collections::BTreeMap, fs::File, io::Read, ops::Range};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
@@ -33,6 +34,8 @@ struct Source {
     name: String,
     text: Arc<str>,
     is_file: bool,
+    /// Where each line break is, once a line has been asked for.
+    breaks: OnceLock<Arc<[u32]>>,
 }
 
 /// Every text that a command has read: files, and arguments such as `--set`.
@@ -76,7 +79,12 @@ impl Sources {
     pub fn add(&mut self, name: impl Into<String>, text: &str) -> FileId {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let text = without_lone_returns(text).into();
-        self.files.push(Source { name: name.into(), text, is_file: false });
+        self.files.push(Source {
+            name: name.into(),
+            text,
+            is_file: false,
+            breaks: OnceLock::new(),
+        });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -135,6 +143,14 @@ impl Sources {
         self.text(span.file).get(span.start as usize..span.end as usize).unwrap_or("")
     }
 
+    /// From 1.
+    pub fn line(&self, span: Span) -> usize {
+        let Source { text, breaks, .. } = &self.files[span.file.0 as usize];
+        let breaks =
+            breaks.get_or_init(|| text.match_indices('\n').map(|(at, _)| at as u32).collect());
+        breaks.partition_point(|at| *at < span.start) + 1
+    }
+
     pub fn locate(&self, span: Span) -> Location {
         let text = self.text(span.file);
         let start = text.floor_char_boundary(span.start as usize);
@@ -144,7 +160,7 @@ impl Sources {
         let last = line.ceil_char_boundary((span.end as usize).saturating_sub(line_start));
         Location {
             file: self.name(span.file).to_owned(),
-            line: text[..start].matches('\n').count() + 1,
+            line: self.line(span),
             column: line[..first].chars().count() + 1,
             text: line.to_owned(),
             marked: first..last.max(first),

@@ -76,6 +76,7 @@ pub enum Reduction {
 pub enum Form {
     Const(Value),
     /// What only a scene could tell, in a spec that is checked without one. No run meets it.
+    /// One that stands for a `field` has the point as its operand.
     Unknowable,
     /// Stands only in a program's text; a running actor has a [`Cell`] in its place.
     Local(Local),

@@ -59,3 +59,21 @@ fn the_manuals_specs_run() {
         assert_ne!(headings(&simulation), start);
     }
 }
+
+fn refusal(text: &str) -> String {
+    syntax::parse_file(FileId::default(), text).unwrap_err().remove(0).message
+}
+
+#[test]
+fn chains_within_parentheses_add_up_to_one_depth() {
+    let chains = |inner: &str, link: &str| {
+        (0..5).fold(inner.to_owned(), |inner, _| format!("({inner}){}", link.repeat(150)))
+    };
+    assert!(refusal(&format!("A = {}", chains("0", "[a/b]"))).contains("deep"));
+    assert!(refusal(&format!("var x = {}", chains("1", " + 1"))).contains("deep"));
+}
+
+#[test]
+fn an_enumeration_has_a_variant() {
+    assert_eq!(refusal("enum Mood = {}"), "expected a variant, found `}`");
+}

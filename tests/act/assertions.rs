@@ -64,6 +64,27 @@ fn a_var_that_a_parent_or_an_event_sets_is_not_taken_for_granted() {
         [[events]]\nat = 3\nset = { 'actors.ant.vars.old' = true }";
     let folder = folder_with(&[("a.act", spec), ("a.toml", scene)]);
     assert_eq!(ask(folder.path(), &["check", "a.toml"]).0, 1);
+    let once = "var old = false\nP = when (old) die!.0 else tick.0\nassert never die!";
+    let folder = folder_with(&[("a.act", once), ("a.toml", &scene.replace("at = 3", "at = 0"))]);
+    assert_eq!(ask(folder.path(), &["check", "a.toml"]).0, 1);
+}
+
+#[test]
+fn two_fields_of_an_unknown_scene_are_not_taken_for_one() {
+    let spec = "P = when (field(heat, position) > 1) Warm else tick.P\n\
+        Warm = when (field(salt, position) > 1) tick.P else Q\nQ = die!.0";
+    assert_verdicts(spec, &[("never die!", "fails")]);
+}
+
+#[test]
+fn a_component_is_in_each_process_that_its_step_passes_through() {
+    let spec = "P = Flee else tick.P\nFlee = when (chance(0.5)) Run\nRun = die!.Gone\nGone = 0";
+    assert_verdicts(
+        spec,
+        &[("never in Flee", "fails"), ("never die! while not in Flee", "proved")],
+    );
+    let (status, data) = check(&format!("{spec}\nassert never in Gone"));
+    assert!(status == 2 && column(&data["errors"], "message")[0].contains("no step"), "{data}");
 }
 
 #[test]

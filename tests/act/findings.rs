@@ -127,3 +127,14 @@ fn a_huge_system_is_unknown_and_never_proved() {
     assert_eq!(on_spec(spec, "check", &["--max-states", "20000"]).0, 1);
     assert_eq!(on_spec(spec, "lts", &["--max-states", "1000"]).0, 3);
 }
+
+#[test]
+fn a_choice_with_too_many_handshakes_is_a_fault() {
+    let double = |i| format!("A{0} = A{i} + A{i}\nB{0} = B{i} + B{i}\n", i + 1);
+    let doubled: String = (0..11).map(double).collect();
+    let (status, data) = check(&format!("P = A11 | B11\nA0 = a!.0\nB0 = a?.0\n{doubled}"));
+    assert!(
+        status == 1 && column(&data["findings"], "message")[0].contains("too many to pair"),
+        "{data}"
+    );
+}

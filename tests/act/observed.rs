@@ -61,3 +61,10 @@ fn a_system_is_written_and_read_back() {
     assert!(data["states"] == 6 && data["transitions"] == 9, "{data}");
     assert_eq!(ask(folder.path(), &["equiv", "a.act", "a.aut", "--by", "strong"]).0, 0);
 }
+
+#[test]
+fn an_untracked_value_may_be_the_one_that_a_formula_forbids() {
+    let status = |spec, formula| on_spec(spec, "check", &["--formula", formula]).0;
+    assert_eq!(status("var n = 3\nP = put!(n).0", "[\"put!(3)\"]ff"), 3);
+    assert_eq!(status("var n = 3\nP = put!(2).get!(n).0", "[\"put!(3)\"]ff"), 0);
+}

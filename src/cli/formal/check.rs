@@ -107,14 +107,14 @@ impl Check {
         space: &mut StateSpace,
         data: &mut Value,
     ) -> Answer {
-        let verdict = formula.check(space.lts()?, self.limit.budget())?;
+        let lts = space.lts()?;
+        let verdict = formula.check(lts, self.limit.budget())?;
         let reliance = space.reliance.clone();
         // The system may have runs that no world has. They cannot help a claim about every run.
+        let is_sure = formula.is_universal() && !formula.names_untracked_value(&lts.labels);
         let (status, mut words) = match verdict.holds {
             false => (Status::Failed, "the formula does not hold\n".into()),
-            true if reliance.is_empty() || formula.is_universal() => {
-                (Status::Done, "the formula holds\n".into())
-            }
+            true if reliance.is_empty() || is_sure => (Status::Done, "the formula holds\n".into()),
             true => {
                 let reason = format!("the formula depends on {}", words::reliance(&reliance));
                 data["unknown"] = json!(reason);

@@ -154,7 +154,7 @@ impl<'a> Review<'a> {
         sources: &Sources,
     ) {
         let (claim, line) =
-            (on_one_line(sources.excerpt(assertion.span)), sources.locate(assertion.span).line);
+            (on_one_line(sources.excerpt(assertion.span)), sources.line(assertion.span));
         let mut data =
             json!({ "process": process, "title": assertion.title, "claim": claim, "line": line });
         let (word, holds, details) = match verdict {

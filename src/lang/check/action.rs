@@ -71,10 +71,10 @@ impl Checker<'_> {
 
     pub(super) fn channel(&mut self, name: &Name) -> Channel {
         let channels = &mut self.program.channels;
-        Channel(channels.iter().position(|known| *known == name.text).unwrap_or_else(|| {
+        *self.channels.entry(name.text.clone()).or_insert_with(|| {
             channels.push(name.text.clone());
-            channels.len() - 1
-        }) as u32)
+            Channel(channels.len() as u32 - 1)
+        })
     }
 
     pub(super) fn channel_type(&self, name: &Name) -> Type {

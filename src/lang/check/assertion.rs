@@ -5,7 +5,7 @@ use super::names::Meaning;
 use super::process::is_process;
 use crate::diagnostic::suggest_or_list;
 use crate::lang::assertion::{Assertion, Atom, Event};
-use crate::lang::program::Action;
+use crate::lang::program::{Action, Term};
 use crate::lang::syntax::{Declaration, Name, Test};
 use crate::lang::types::Type;
 
@@ -31,7 +31,7 @@ impl Checker<'_> {
     fn atom(&mut self, test: &Test) -> Atom {
         match test {
             Test::Holds(expression) => Atom::Holds(self.expecting(expression, Type::Boolean)),
-            Test::In(name) => Atom::In(self.defined(name).unwrap_or(0)),
+            Test::In(name) => Atom::In(self.place(name)),
             Test::Offered(input, span) => match self.action(input) {
                 Action::Sense { sensor, arguments, .. } => Atom::Offered(sensor, arguments, *span),
                 _ => {
@@ -40,6 +40,23 @@ impl Checker<'_> {
                 }
             },
         }
+    }
+
+    /// A process that no component is ever in would make `never` hold for no reason.
+    fn place(&mut self, name: &Name) -> usize {
+        let Some(index) = self.defined(name) else { return 0 };
+        let passes = |term: &Term| {
+            matches!(term, Term::Stop | Term::Call(..) | Term::Parallel(_) | Term::Scope(..))
+        };
+        let mut own = self.program.terms.iter().filter(|info| info.owner == index);
+        if self.program.definitions[index].parameters.is_empty()
+            && own.all(|info| passes(&info.term))
+        {
+            let message =
+                format!("no component is ever in `{}`: it has no step of its own", name.text);
+            self.error(name.span, message, "begin it with `tau.`, or name a process that it calls");
+        }
+        index
     }
 
     fn subject(&mut self, name: &Name) -> usize {

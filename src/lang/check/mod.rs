@@ -26,7 +26,7 @@ pub use {
 
 use super::expr::{Binder, Expr, Form};
 use super::operation::Precision;
-use super::program::Program;
+use super::program::{Channel, Program};
 use super::signature::Signature;
 use super::spec::Spec;
 use super::syntax::{Expression, Name};
@@ -118,6 +118,8 @@ struct Checker<'a> {
     setting: Setting,
     inferred: Inferred,
     program: Program,
+    /// The program's channels, by name.
+    channels: FxHashMap<String, Channel>,
     errors: Vec<Diagnostic>,
     /// What each declaration checked so far means, by the span of its name.
     meanings: FxHashMap<Span, Meaning>,
@@ -153,6 +155,7 @@ impl<'a> Checker<'a> {
             setting,
             inferred: Inferred::default(),
             program: Program::default(),
+            channels: FxHashMap::default(),
             errors: Vec::new(),
             meanings: FxHashMap::default(),
             looked_up: RefCell::default(),

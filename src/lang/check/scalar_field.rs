@@ -40,7 +40,7 @@ impl Checker<'_> {
             }
         };
         let Some(formula) = formula else {
-            return self.node(Form::Unknowable, Vec::new(), Type::Number, span);
+            return self.node(Form::Unknowable, vec![point], Type::Number, span);
         };
         // Within another field, the time is that field's.
         let outer = self.scope.iter().find(|(name, _)| name == "time" && self.module.is_none());

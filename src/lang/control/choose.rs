@@ -196,7 +196,9 @@ impl<'a, O: Oracle> Decision<'a, O> {
     fn partners(&mut self, node: usize, half: usize) -> Result<Vec<usize>, O::Stop> {
         let stand = self.stand;
         let has_candidate = |part: usize| {
-            stand.nodes[half].partners.iter().any(|other| stand.contains(part, *other))
+            let candidates = &stand.nodes[half].partners;
+            let first = candidates.get(candidates.partition_point(|other| *other < part));
+            first.is_some_and(|other| stand.contains(part, *other))
         };
         if !has_candidate(node) {
             return Ok(Vec::new());

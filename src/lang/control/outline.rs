@@ -59,6 +59,11 @@ impl Stand {
         self.text(node).0
     }
 
+    /// The terms that a component passes through on its way to a node, innermost first.
+    pub fn terms_down_to(&self, node: usize) -> impl Iterator<Item = TermId> {
+        self.lineage(node).map_while(|node| Some(self.nodes[node].text.as_ref()?.0))
+    }
+
     /// Of the component that a node is in.
     pub fn slot(&self, node: usize) -> u8 {
         self.text(node).1.slot

@@ -8,6 +8,7 @@ use crate::lang::expr::{Cell, Draw, Expr, Form};
 use crate::lang::operation::Failure;
 use crate::lang::program::{Action, Channel, Program, Renaming, Sensor, Term, TermId};
 use crate::lang::types::Type;
+use crate::limits;
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -33,7 +34,7 @@ pub(super) struct Node {
     pub text: Option<(TermId, Frame)>,
     /// The component that it is the whole of, if it is one.
     pub component: Option<Config>,
-    /// For half of a handshake, every node that could be the other half.
+    /// For half of a handshake, every node that could be the other half, in order.
     pub partners: Vec<usize>,
 }
 
@@ -57,17 +58,34 @@ impl Stand {
     pub fn new(program: Arc<Program>, config: Config) -> Result<Self, Fault> {
         let mut stand = Self { program, config: config.clone(), nodes: Vec::new() };
         stand.add_config(&config, None)?;
-        let halves: Vec<_> =
-            (0..stand.nodes.len()).filter_map(|node| Some((node, stand.half(node)?))).collect();
-        for (output, (channel, _)) in halves.iter().filter(|(_, (_, is_output))| *is_output) {
-            for (input, (other, _)) in halves.iter().filter(|(_, (_, is_output))| !is_output) {
-                if stand.meet((*output, *channel), (*input, *other))? {
-                    stand.nodes[*output].partners.push(*input);
-                    stand.nodes[*input].partners.push(*output);
+        stand.find_partners()?;
+        Ok(stand)
+    }
+
+    fn find_partners(&mut self) -> Result<(), Fault> {
+        let [outputs, inputs] = [true, false].map(|sends| {
+            let half =
+                |node| self.half(node).filter(|half| half.1 == sends).map(|half| (node, half.0));
+            self.all_nodes().filter_map(half).collect::<Vec<_>>()
+        });
+        if outputs.len().saturating_mul(inputs.len()) > limits::HANDSHAKES {
+            let what = format!(
+                "{} outputs and {} inputs are too many to pair",
+                outputs.len(),
+                inputs.len()
+            );
+            let failure = Failure::new(what, "use fewer channels, and send values on them");
+            return Err(Fault { span: self.span(outputs[0].0), failure });
+        }
+        for &output in &outputs {
+            for &input in &inputs {
+                if self.meet(output, input)? {
+                    self.nodes[output.0].partners.push(input.0);
+                    self.nodes[input.0].partners.push(output.0);
                 }
             }
         }
-        Ok(stand)
+        Ok(())
     }
 
     fn add(&mut self, shape: Shape, parent: Option<usize>, text: Option<(TermId, Frame)>) -> usize {

@@ -12,7 +12,7 @@ impl Parser<'_> {
         let mut declarations = Vec::new();
         while self.peek().class != Class::End {
             let start = self.at;
-            self.depth = 0;
+            self.start_afresh();
             match self.declaration() {
                 Ok(declaration) => declarations.push(declaration),
                 Err(error) => {
@@ -64,10 +64,11 @@ impl Parser<'_> {
                 let hint = "write `enum Mood = {calm, angry}`";
                 self.expect("=", hint)?;
                 self.expect("{", hint)?;
-                Ok(Declaration::Enum {
-                    name,
-                    variants: self.list("}", |parser| parser.name("a name"))?,
-                })
+                if self.peek().text == "}" {
+                    return Err(self.unexpected("a variant", hint));
+                }
+                let variants = self.list("}", |parser| parser.name("a name"))?;
+                Ok(Declaration::Enum { name, variants })
             }
             "signal" => {
                 let payload = if self.eat(":") { Some(self.name("a type")?) } else { None };

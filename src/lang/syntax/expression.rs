@@ -24,7 +24,7 @@ impl Parser<'_> {
                 parser.operator().filter(|(level, _)| *level >= loosest)
             {
                 parser.advance();
-                parser.deepen()?;
+                parser.enclose()?;
                 let right = parser.binding_at_least((level + 1).min(POWER))?;
                 left = Expression {
                     form: Form::Binary(operator, Box::new([left, right])),
@@ -81,7 +81,7 @@ impl Parser<'_> {
         let start = self.peek().span;
         let mut value = self.primary()?;
         while self.eat(".") {
-            self.deepen()?;
+            self.enclose()?;
             let field = self.name("a field's name")?;
             value =
                 Expression { form: Form::Field(Box::new(value), field), span: self.since(start) };

@@ -10,13 +10,15 @@ pub type Parsed<T> = Result<T, Diagnostic>;
 pub struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     pub at: usize,
-    pub depth: usize,
+    depth: usize,
+    /// The most levels above any part of what `nested` is reading.
+    deepest: usize,
     pub errors: Vec<Diagnostic>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, place: Span) -> Self {
-        Self { tokens: tokens(text, place), at: 0, depth: 0, errors: Vec::new() }
+        Self { tokens: tokens(text, place), at: 0, depth: 0, deepest: 0, errors: Vec::new() }
     }
 
     pub fn ahead(&self, by: usize) -> Token<'a> {
@@ -142,21 +144,32 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
+    pub fn start_afresh(&mut self) {
+        (self.depth, self.deepest) = (0, 0);
+    }
+
     /// Counts a level of nesting, so that no later pass can overflow the stack.
     pub fn deepen(&mut self) -> Parsed<()> {
         self.depth += 1;
-        if self.depth <= limits::NESTING {
+        self.deepest = self.deepest.max(self.depth);
+        // `enclose` may count a level twice.
+        if self.depth <= limits::NESTING && self.deepest <= 2 * limits::NESTING {
             return Ok(());
         }
         let message = format!("this is nested more than {} deep", limits::NESTING);
         Err(Diagnostic::new(self.peek().span, message, "give a part of it a name of its own"))
     }
 
+    /// Counts a level that goes round what has been read, as the second `+` in `a + b + c` does.
+    pub fn enclose(&mut self) -> Parsed<()> {
+        self.deepest += 1;
+        self.deepen()
+    }
+
     pub fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let depth = self.depth;
-        self.deepen()?;
-        let parsed = inner(self);
-        self.depth = depth;
+        let (depth, deepest) = (self.depth, std::mem::take(&mut self.deepest));
+        let parsed = self.deepen().and_then(|()| inner(self));
+        (self.depth, self.deepest) = (depth, deepest.max(self.deepest));
         parsed
     }
 }

@@ -131,7 +131,7 @@ impl Parser<'_> {
             } else {
                 return Ok(process);
             };
-            self.deepen()?;
+            self.enclose()?;
             process = Process { form, span: self.since(start) };
         }
     }

@@ -78,11 +78,11 @@ impl Explorer {
         let mut now = Situation { control: number, unanswered, values, ..Situation::default() };
         for (place, cell) in control.cells.iter().enumerate() {
             let Cell::Var(var) = *cell else { continue };
-            let (var, mut choices) = (&program.vars[var], Choices::default());
+            let mut choices = Choices::default();
             let mut guess = self.answers(&control, now.clone(), &mut choices).guess;
-            let value = guess.value(&var.initial, Doubt::GiveUp);
-            // A value that is only one of several, or that a parent may replace, is not known.
-            if guess.leanings.is_empty() && !var.field.is_some_and(|field| given.contains(&field)) {
+            let value = guess.value(&program.vars[var].initial, Doubt::GiveUp);
+            // A value that is only one of several, or that may be replaced, is not known.
+            if guess.leanings.is_empty() && !given.contains(&var) {
                 now.values[place] = value?.and_then(|value| encode(value, program));
             }
         }

@@ -98,8 +98,8 @@ fn write_out(
     // Writing to a string cannot fail.
     let _ = match expr.form {
         Form::Draw(_) | Form::Cell(Cell::Sensed(_)) => return false,
-        // Any other is a word of the scene, and each word has a type of its own.
-        Form::Unknowable if expr.ty == Type::Unknown => return false,
+        // Two of these may differ and read alike. A word of the scene is known by its type.
+        Form::Unknowable if expr.ty == Type::Unknown || !expr.operands.is_empty() => return false,
         Form::Bound(binder) => match bound.iter().rposition(|known| *known == binder) {
             Some(depth) => write!(text, "{depth}"),
             None => return false,

@@ -77,8 +77,9 @@ impl Behaviour {
         matches!(actuator, Actuator::Port(port) if self.ports[port].name == "die")
     }
 
-    /// The published vars that some `spawn` gives a value.
-    fn given_at_birth(&self) -> Vec<u32> {
+    /// The vars that may not start at their first values: some `spawn` gives them one, or an event,
+    /// which can fire before tick 0.
+    fn given_at_birth(&self) -> Vec<usize> {
         let mut fields = Vec::new();
         for (action, _) in self.parents.iter().flat_map(|parent| parent.actions()) {
             if let Action::Act { actuator: Actuator::Port(port), arguments } = action
@@ -90,7 +91,9 @@ impl Behaviour {
                 fields.extend(names.filter_map(|name| name.constant()).map(field));
             }
         }
-        fields
+        let vars = &self.program.vars;
+        let is_spawned = |var: &usize| vars[*var].field.is_some_and(|it| fields.contains(&it));
+        (0..vars.len()).filter(is_spawned).chain(self.disturbed.iter().copied()).collect()
     }
 
     fn text(&self, span: Span) -> String {

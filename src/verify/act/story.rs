@@ -42,7 +42,7 @@ impl System {
         let site = |node: usize| Site {
             action: behaviour.text(stand.span(node)),
             process: program.definitions[program.info(stand.term(node)).owner].name.clone(),
-            line: behaviour.sources.locate(stand.span(node)).line as u32,
+            line: behaviour.sources.line(stand.span(node)) as u32,
         };
         let mut step =
             Step { sites: transition.nodes().into_iter().map(site).collect(), ..Step::default() };
@@ -110,6 +110,6 @@ impl System {
 
     pub fn quote(&self, span: Span) -> String {
         let behaviour = &self.explorer.behaviour;
-        format!("`{}` (line {})", behaviour.text(span), behaviour.sources.locate(span).line)
+        format!("`{}` (line {})", behaviour.text(span), behaviour.sources.line(span))
     }
 }

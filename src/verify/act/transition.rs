@@ -164,27 +164,29 @@ impl<'a> Answers<'a> {
             (watched.ticks && transition.ticks())
                 || movers.iter().any(|mover| prefixes.binary_search(mover).is_ok())
         });
-        Ok(is_meant && self.holds(watched.condition, &movers)?)
+        Ok(is_meant && self.holds(watched.condition, transition)?)
     }
 
-    fn holds(&mut self, condition: &Condition, movers: &[TermId]) -> Result<bool, Fault> {
+    fn holds(&mut self, condition: &Condition, transition: &Transition) -> Result<bool, Fault> {
         let program = &self.guess.behaviour.program;
         match condition {
-            Condition::Not(inner) => Ok(!self.holds(inner, movers)?),
+            Condition::Not(inner) => Ok(!self.holds(inner, transition)?),
             Condition::All(parts) => {
-                parts.iter().try_fold(true, |all, part| Ok(all && self.holds(part, movers)?))
+                parts.iter().try_fold(true, |all, part| Ok(all && self.holds(part, transition)?))
             }
             Condition::Any(parts) => {
-                parts.iter().try_fold(false, |any, part| Ok(any || self.holds(part, movers)?))
+                parts.iter().try_fold(false, |any, part| Ok(any || self.holds(part, transition)?))
             }
             Condition::Test(Atom::Holds(expr)) => self.guess.truth(expr),
             Condition::Test(Atom::Offered(sensor, arguments, span)) => {
                 Ok(self.guess.offered(*sensor, arguments, *span)?.0)
             }
             Condition::Test(Atom::In(definition)) => {
-                let components = self.control.stand.config.components();
-                let mut terms = components.iter().map(|(term, _)| term).chain(movers);
-                Ok(terms.any(|term| program.whereabouts(*term) == *definition))
+                let stand = &self.control.stand;
+                let resting = stand.config.components().into_iter().map(|(term, _)| term);
+                let moving =
+                    transition.nodes().into_iter().flat_map(|node| stand.terms_down_to(node));
+                Ok(resting.chain(moving).any(|term| program.whereabouts(term) == *definition))
             }
         }
     }

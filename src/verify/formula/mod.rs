@@ -12,6 +12,7 @@ use super::components::components;
 use super::graph::{Edge, Label};
 use super::lts::{Labels, Lts};
 use crate::diagnostic::{Diagnostic, Error, FileId, Sources, Span, suggest};
+use rustc_hash::FxHashSet;
 use solve::Solution;
 
 type NodeId = u32;
@@ -125,6 +126,19 @@ impl Formula {
     /// Whether it says only what every run does, so that it stays true with fewer runs.
     pub fn is_universal(&self) -> bool {
         self.nodes.iter().all(|node| node.every || matches!(node.operator, Operator::Junction(_)))
+    }
+
+    /// Whether it names a value of an action that also comes with an untracked one. That `_` may
+    /// be the very value, though the two labels differ.
+    pub fn names_untracked_value(&self, labels: &Labels) -> bool {
+        let has_blank = |label: &&str| label.split(['(', ')', ',', ' ']).any(|part| part == "_");
+        let vague = labels.names().filter(has_blank).filter_map(|label| label.split_once('('));
+        let vague: FxHashSet<_> = vague.map(|(action, _)| action).collect();
+        let mut named = self.action_sets.iter().flatten().flatten();
+        named.any(|(name, _)| {
+            name.split_once('(')
+                .is_some_and(|(action, values)| values != "_)" && vague.contains(action))
+        })
     }
 
     /// Whether the formula is true in the system's first state.
