@@ -67,6 +67,8 @@ pub const AUT_LINE_BYTES: u64 = 64 << 10;
 pub const EXPANDED_SIZE: u32 = 100_000;
 /// Levels in an expression with its functions written out.
 pub const EXPANDED_DEPTH: u32 = 400;
+/// Passes over a spec to infer its types. A value that is passed to a process above takes one more.
+pub const TYPE_PASSES: usize = 500;
 /// Parallel components in one actor.
 pub const COMPONENTS: usize = 64;
 /// Outputs times inputs on channels, among the actions that an actor can begin with.

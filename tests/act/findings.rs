@@ -138,3 +138,15 @@ fn a_choice_with_too_many_handshakes_is_a_fault() {
         "{data}"
     );
 }
+
+#[test]
+fn types_are_inferred_in_a_bounded_number_of_passes() {
+    let backward = |length: usize| {
+        let links: String =
+            (0..length).map(|i| format!("P{}(x) = tick.P{i}(x)\n", i + 1)).collect();
+        check(&format!("Start = P{length}(1)\nP0(x) = 0\n{links}"))
+    };
+    assert_eq!(backward(50).0, 0);
+    let (status, data) = backward(510);
+    assert!(status == 2 && column(&data["errors"], "message")[0].contains("passes"), "{data}");
+}

@@ -33,6 +33,7 @@ use super::syntax::{Expression, Name};
 use super::types::{Type, Value};
 use super::vocabulary::Vocabulary;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::limits;
 use names::{Meaning, Names};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -65,7 +66,7 @@ pub fn check_spec(
     vocabulary: &mut Vocabulary,
 ) -> Result<Program, Vec<Diagnostic>> {
     let mut inferred = Inferred::default();
-    loop {
+    for _ in 0..limits::TYPE_PASSES {
         let before = (inferred.clone(), vocabulary.clone());
         let mut checker =
             Checker { ports, inferred, ..Checker::new(spec, vocabulary, Setting::Rule) };
@@ -83,6 +84,13 @@ pub fn check_spec(
         }
         inferred = checker.inferred;
     }
+    let whole = Span::new(spec.modules[spec.modules.len() - 1].file, 0..0);
+    let message = format!("the types are not settled after {} passes", limits::TYPE_PASSES);
+    Err(vec![Diagnostic::new(
+        whole,
+        message,
+        "define each process above those that it passes values to",
+    )])
 }
 
 /// Checks an expression of a scene. Its draws and its `ever`s are numbered from `first_site`.

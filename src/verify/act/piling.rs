@@ -20,13 +20,16 @@ use std::rc::Rc;
 
 /// Each `|` that a process can come back to. Without one, nothing piles up.
 pub fn recurs_through_parallel(program: &Program, definition: usize) -> Vec<TermId> {
+    let mut parallels = reachable(program, definition);
+    parallels.retain(|term| matches!(program.info(*term).term, Term::Parallel(_)));
+    if parallels.is_empty() {
+        return parallels;
+    }
     let parts = |term| program.parts(TermId(term)).iter().map(|part| part.0);
     let cycle = components(program.terms.len(), parts);
-    let recurs = |term: &TermId| {
-        matches!(program.info(*term).term, Term::Parallel(_))
-            && parts(term.0).any(|part| cycle[part as usize] == cycle[term.0 as usize])
-    };
-    reachable(program, definition).into_iter().filter(recurs).collect()
+    parallels
+        .retain(|term| parts(term.0).any(|part| cycle[part as usize] == cycle[term.0 as usize]));
+    parallels
 }
 
 /// Looks for a run that comes to too many components, always going on from the state with the
