@@ -2,7 +2,13 @@
 //! language, and run from one to millions of them in a voxel world that they see, smell and touch.
 //! The same seed gives the same bits on any number of cores.
 //!
-//! Start at [`Simulation`].
+//! Start at [`Simulation`]: load a scene with some [`Options`], run it, and read its [`Actor`]s, its
+//! metrics or its [`Summary`]. Run folders, sweeps, checks and pictures belong to the `sillage` command.
+//!
+//! Later releases keep all that these pages show. What they hide serves Sillage's own command, tests
+//! and benchmarks, and may change.
+
+#![warn(unnameable_types)]
 
 mod actor;
 mod archive;
@@ -29,9 +35,9 @@ mod show;
 mod space;
 mod verify;
 
-pub use actor::Engine;
 pub use diagnostic::{Error, ErrorKind, Location, Problem};
 pub use environment::{Parcel, ParcelKind};
-pub use math::Vectors;
 pub use runtime::{Actor, Options, Simulation, Summary, Value};
 pub use scent::Ledger;
+#[doc(hidden)]
+pub use {actor::Engine, math::Vectors};

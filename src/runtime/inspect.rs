@@ -97,7 +97,8 @@ impl Simulation {
         living.into_iter().map(|(_, handle)| Actor { simulation: self, handle })
     }
 
-    /// The present value of a metric or a probe.
+    /// The present value of a metric or a probe. It is an error if there is none of this name, or
+    /// if it has no value, such as a share of nobody.
     pub fn metric(&self, name: &str) -> Result<Value, Error> {
         let measures = &self.model.vocabulary.measures;
         let Some(index) = measures.iter().position(|measure| measure.0 == name) else {
@@ -133,17 +134,25 @@ impl Simulation {
         self.automata.iter().map(names).collect()
     }
 
+    pub(super) fn state_name(&self, actor: Handle) -> String {
+        let automaton = &self.automata[actor.kind()];
+        let state = automaton.state(self.minds[actor.kind()].state(actor.row()));
+        state.stand.config.name(&automaton.program)
+    }
+
     pub(crate) fn state_number(&self, actor: Handle) -> usize {
         self.minds[actor.kind()].state(actor.row()) as usize
     }
 
-    /// What the voxel that holds a point has in it.
+    /// What the voxel that holds a point has in it. A point that is not finite is in no voxel.
     pub fn parcels(&self, point: [f64; 3]) -> Vec<Parcel> {
-        self.environment.view().parcels(point.into())
+        let point = DVec3::from(point);
+        if point.is_finite() { self.environment.view().parcels(point) } else { Vec::new() }
     }
 
     /// How far a ray goes before it meets a solid or the world's edge, if it does within `range`.
     /// A direction of zero meets nothing.
+    #[doc(hidden)]
     pub fn cast(&self, from: [f64; 3], direction: [f64; 3], range: f64) -> Option<f64> {
         let from = Some(DVec3::from(from)).filter(|from| from.is_finite())?;
         let direction = DVec3::from(direction).try_normalize()?;
@@ -253,13 +262,7 @@ impl<'a> Actor<'a> {
 
     /// The process that each of its components is in, such as `Stomach|Sated`, or `0`.
     pub fn state(&self) -> String {
-        let (kind, simulation) = (self.handle.kind(), self.simulation);
-        let automaton = &simulation.automata[kind];
-        automaton
-            .state(simulation.minds[kind].state(self.handle.row()))
-            .stand
-            .config
-            .name(&automaton.program)
+        self.simulation.state_name(self.handle)
     }
 
     /// Its var of this name, if it has one.

@@ -8,7 +8,8 @@ use crate::model::Model;
 use crate::pool::Pool;
 use crate::scene::{Change, Document, Scene};
 
-/// Changes to a scene, and the means of running it. Only the first sort can change a result.
+/// Changes to a scene, and the means of running it. They are checked when the scene is loaded, and
+/// made in the order in which they were given.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
@@ -43,17 +44,19 @@ impl Options {
         self
     }
 
-    /// The number of worker threads.
+    /// The number of worker threads, from 1. It changes no result.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
     }
 
     /// The vector instructions that may be used.
+    #[doc(hidden)]
     pub fn vectors(self, vectors: Vectors) -> Self {
         Self { vectors, ..self }
     }
 
     /// How processes are run.
+    #[doc(hidden)]
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
     }

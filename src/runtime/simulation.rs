@@ -60,6 +60,7 @@ impl Simulation {
     }
 
     /// The same from texts, each with the file name by which the others know it. The scene is first.
+    /// Any other file that they name is read from the disk.
     pub fn from_texts(files: &[(&str, &str)], options: &Options) -> Result<Self, Error> {
         let mut sources = Sources::default();
         let ids: Vec<_> = files.iter().map(|(name, text)| sources.add(*name, text)).collect();

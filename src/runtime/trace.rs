@@ -64,10 +64,9 @@ impl Simulation {
             waits: quoted(turn.waits()),
         };
         let (turns, fault) = self.rehearse(actor);
-        let state = self.automata[actor.kind()].state(self.minds[actor.kind()].state(actor.row()));
         Some(Trace {
             actor: self.environment.view().describe(actor),
-            state: state.stand.config.name(program),
+            state: self.state_name(actor),
             steps: turns.iter().map(step).collect(),
             fault: fault.map(|fault| fault.failure.what),
         })

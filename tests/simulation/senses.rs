@@ -224,6 +224,7 @@ fn a_voxel_answers_with_a_parcel_for_each_thing_in_it() {
             .map(|parcel| (parcel.kind, (parcel.intensity * 100.0).round(), parcel.ids))
             .collect::<Vec<_>>()
     };
+    assert_eq!(at([f64::NAN, 0.2, 0.2]), []);
     let scent = |name: &str| ParcelKind::Scent(name.into());
     assert_eq!(at([8.2, 0.2, 0.2]), [(ParcelKind::Solid, 100.0, vec![1])]);
     assert_eq!(
