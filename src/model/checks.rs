@@ -12,7 +12,7 @@ impl Model {
         let changes = || self.scene.events.iter().flat_map(|event| &event.changes);
         let is_set = |var: &usize| {
             let var = &program.vars[*var].name;
-            changes().any(|(change, _)| matches!(change.keys()[..], ["actors", own, _, set] if own == name && set == var))
+            changes().any(|(change, _)| change.sets_var(name, var))
         };
         Rc::new(Behaviour {
             disturbed: (0..program.vars.len()).filter(is_set).collect(),

@@ -240,7 +240,7 @@ impl Model {
             herd.breed = breed;
             let (kind, vars) = (&self.scene.kinds[herd.kind], &self.programs[herd.kind].vars);
             let is_set = |var: &usize| {
-                changes.iter().any(|change| matches!(change.keys()[..], ["actors", own, _, name] if own == kind.name.text && name == vars[*var].name))
+                changes.iter().any(|change| change.sets_var(&kind.name.text, &vars[*var].name))
             };
             let (set, kept): (Vec<_>, Vec<_>) = (0..vars.len()).partition(is_set);
             let mut patches = Patches::default();

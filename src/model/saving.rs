@@ -3,7 +3,7 @@
 use super::events::Setting;
 use super::{Model, Observer, Script};
 use crate::archive::{Misfit, Restorer, Saver};
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::Error;
 use crate::environment::Environment;
 use crate::lang::eval::Fault;
 use crate::lang::operation::Failure;
@@ -63,11 +63,7 @@ impl Model {
         let refuse = |problem| self.scene.sources.error(vec![problem]);
         let changes = [change.map_err(refuse)?];
         let span = changes[0].path[0].span.to(changes[0].value.span);
-        if !changes[0].is_allowed_in_a_run() {
-            let hint =
-                "a fork sets what an event can, such as `params.NAME` or a kind's `params.NAME`";
-            return Err(refuse(Diagnostic::new(span, "this cannot change during a run", hint)));
-        }
+        changes[0].check_settable(span).map_err(refuse)?;
         let changed = self.changed_in_place(&changes, span)?;
         changed.update_the_living(environment, &changes).map_err(refuse)?;
         script.settings.push(Setting::Fork(text.into()));

@@ -140,19 +140,6 @@ impl Change {
         Self { path: self.path.clone(), value: item(data) }
     }
 
-    /// Whether an event or a fork may make it.
-    pub fn is_allowed_in_a_run(&self) -> bool {
-        matches!(
-            self.keys()[..],
-            ["params", _]
-                | ["actors", _, "params" | "vars", _]
-                | ["actors", _, "max_speed" | "max_turn"]
-                | ["sources", _, "rate" | "at"]
-                | ["wind", "velocity"]
-                | ["scents", _, "diffusivity" | "decay" | "wind"]
-        )
-    }
-
     pub fn keys(&self) -> Vec<&str> {
         self.path.iter().map(|key| key.text.as_str()).collect()
     }

@@ -4,9 +4,24 @@ use super::document::{Change, Data, split_key};
 use super::kinds::Place;
 use super::quantity::{Quantity, Rule};
 use super::reader::{Entry, Reader, Table};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::lang::syntax::{Expression, Name};
 use crate::limits;
+
+/// The keys that an event or a fork may set. A part in capitals stands for any name.
+const SETTABLE: [&str; 11] = [
+    "params.NAME",
+    "actors.KIND.params.NAME",
+    "actors.KIND.vars.NAME",
+    "actors.KIND.max_speed",
+    "actors.KIND.max_turn",
+    "sources.NAME.rate",
+    "sources.NAME.at",
+    "wind.velocity",
+    "scents.NAME.diffusivity",
+    "scents.NAME.decay",
+    "scents.NAME.wind",
+];
 
 #[derive(Clone, Debug)]
 pub struct Formula {
@@ -33,8 +48,30 @@ pub struct Event {
     pub span: Span,
 }
 
+impl Change {
+    /// Refuses, at `span`, what neither an event nor a fork may set.
+    pub fn check_settable(&self, span: Span) -> Result<(), Diagnostic> {
+        let keys = self.keys();
+        let fits = |settable: &&str| {
+            let parts = || settable.split('.');
+            parts().count() == keys.len()
+                && parts().zip(&keys).all(|(part, key)| part == *key || ["KIND", "NAME"].contains(&part))
+        };
+        if SETTABLE.iter().any(fits) {
+            return Ok(());
+        }
+        let message = format!("`{}` cannot change during a run", keys.join("."));
+        Err(Diagnostic::new(span, message, format!("these can: `{}`", SETTABLE.join("`, `"))))
+    }
+
+    /// Whether it sets this var, or this drawn param, of this kind.
+    pub fn sets_var(&self, kind: &str, var: &str) -> bool {
+        matches!(self.keys()[..], ["actors", own, _, name] if own == kind && name == var)
+    }
+}
+
 impl Reader<'_> {
-    fn formula(&mut self, entry: Entry<'_>) -> Option<Formula> {
+    pub fn formula(&mut self, entry: Entry<'_>) -> Option<Formula> {
         Some(Formula { expression: self.expression(entry.item)?, site: entry.site })
     }
 
@@ -120,20 +157,12 @@ impl Reader<'_> {
                 continue;
             }
             let change = Change { path, value: entry.item.clone() };
-            match change.keys()[..] {
-                ["params", _] => {
-                    changes.extend(self.formula(entry).map(|formula| (change, Some(formula))))
-                }
-                _ if change.is_allowed_in_a_run() => changes.push((change, None)),
-                _ => {
-                    let hint = "an event sets `params.NAME`; a kind's `params.NAME`, `vars.NAME`, `max_speed` or `max_turn`; \
-                                a source's `rate` or `at`; `wind.velocity`; or a scent's `diffusivity`, `decay` or `wind`";
-                    self.error::<()>(
-                        key.span,
-                        format!("`{}` cannot change during a run", change.keys().join(".")),
-                        hint,
-                    );
-                }
+            if let Err(error) = change.check_settable(key.span) {
+                self.errors.push(error);
+            } else if change.path[0].text == "params" {
+                changes.extend(self.formula(entry).map(|formula| (change, Some(formula))));
+            } else {
+                changes.push((change, None));
             }
         }
     }

@@ -176,9 +176,7 @@ impl Reader<'_> {
         );
         let ticks = self.count(table.get("ticks"), limits::TICKS).unwrap_or(1000);
         let warmup = self.count(table.get("warmup"), limits::TICKS).unwrap_or(0);
-        let until = table.get("until").and_then(|entry| {
-            Some(Formula { expression: self.expression(entry.item)?, site: entry.site })
-        });
+        let until = table.get("until").and_then(|entry| self.formula(entry));
         let checkpoint_every = self.interval(table.get("checkpoint_every"), limits::TICKS);
         let checkpoint_seconds =
             self.number(table.get("checkpoint_seconds"), Rule::Positive).unwrap_or(300.0);
