@@ -13,6 +13,8 @@ pub const THREADS: usize = 1024;
 
 /// Shapes in a scene graph, with its groups expanded.
 pub const SHAPES: usize = 1_000_000;
+/// Entries of `[[solids]]`, with each part that has a name or a look of its own.
+pub const MATERIALS: usize = 1 << 16;
 /// Chunks of 8³ voxels that hold solid.
 pub const SOLID_CHUNKS: usize = 4 << 20;
 /// Tests of a shape against a block of voxels, in finding the chunks that hold solid.

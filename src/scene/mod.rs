@@ -15,6 +15,7 @@ mod quantity;
 mod reader;
 mod recording;
 mod script;
+mod shapes;
 mod sheet;
 mod shipped;
 mod solids;

@@ -1,12 +1,12 @@
 //! `[[solids]]` and `[groups]`: the scene graph.
 
-use super::document::Data;
 use super::mesh::Library;
 use super::pattern::{Facade, Pattern};
 use super::quantity::Rule;
 use super::reader::{Entry, Reader, Table};
-use super::town::{self, Part, Town};
-use super::track::{Pose, Track};
+use super::shapes::SHAPES;
+use super::town::{Part, Town};
+use super::track::Track;
 use crate::diagnostic::{FileId, Sources, Span};
 use crate::lang::syntax::Name;
 use crate::limits;
@@ -22,20 +22,6 @@ const COMMON_KEYS: [&str; 12] = [
 
 const MOTION_KEYS: [&str; 2] = ["keyframes", "repeat"];
 const MESH_KEYS: [&str; 2] = ["up", "fill"];
-
-/// Each shape, with the keys that it adds.
-const SHAPES: [(&str, &[&str]); 10] = [
-    ("box", &["size", "wall"]),
-    ("sphere", &["radius", "wall"]),
-    ("cylinder", &["radius", "height", "wall"]),
-    ("cone", &["radius", "height", "wall"]),
-    ("circle", &["radius", "wall"]),
-    ("line", &["points"]),
-    ("polygon", &["points"]),
-    ("polyhedron", &["points", "faces", "wall"]),
-    ("scatter", &["size", "share"]),
-    ("town", town::KEYS),
-];
 
 /// What a solid voxel is made of. A child takes its parent's, but for what it says itself.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -262,13 +248,12 @@ impl<'e> Graph<'_, '_, 'e> {
         if let Some(number) = self.numbers.get(&material) {
             return Some(*number);
         }
-        let Ok(number) = u16::try_from(self.materials.len()) else {
-            return self.reader.error(
-                span,
-                "the scene has over 65536 solids, names and colours",
-                "make solids the children of one",
-            );
-        };
+        const { assert!(limits::MATERIALS <= 1 << u16::BITS) };
+        if self.materials.len() == limits::MATERIALS {
+            let message = format!("the scene has over {} solids, names and colours", limits::MATERIALS);
+            return self.reader.error(span, message, "make solids the children of one");
+        }
+        let number = self.materials.len() as u16;
         self.materials.push(material.clone());
         self.numbers.insert(material, number);
         Some(number)
@@ -299,120 +284,4 @@ impl Reader<'_> {
         material
     }
 
-    pub(super) fn degrees(&mut self, table: &Table<'_>) -> Option<DVec3> {
-        match table.get("rotate") {
-            Some(about_each) if is_list(&about_each) => self.vector(Some(about_each), Rule::Triple),
-            about_z => self.number(about_z, Rule::Number).map(|degrees| DVec3::Z * degrees),
-        }
-    }
-
-    fn pose(&mut self, table: &Table<'_>) -> Pose {
-        let degrees = self.degrees(table).unwrap_or_default();
-        let scale = match table.get("scale") {
-            Some(by_axis) if is_list(&by_axis) => self
-                .extent(Some(by_axis))
-                .map(|scale| if self.world.planar { scale.with_z(1.0) } else { scale }),
-            evenly => self.number(evenly, Rule::Positive).map(DVec3::splat),
-        };
-        let at = self.vector(table.get("at"), Rule::Vector).unwrap_or_default();
-        Pose { at, degrees, scale: scale.unwrap_or(DVec3::ONE) }
-    }
-
-    /// A size that is above zero along each of the world's axes.
-    fn extent(&mut self, entry: Option<Entry<'_>>) -> Option<DVec3> {
-        let size = self.vector(entry, Rule::Size)?;
-        if size.to_array()[..self.world.axes()].contains(&0.0) {
-            return self.error(
-                entry?.span(),
-                "a part of this is zero",
-                "give a positive number for each axis; a `polygon` is flat",
-            );
-        }
-        Some(size)
-    }
-
-    fn length(&mut self, table: &Table<'_>, key: &str) -> Option<f64> {
-        let entry = self.required(table, key);
-        self.number(entry, Rule::Positive)
-    }
-
-    fn shape(&mut self, name: &str, table: &Table<'_>) -> Option<Shape> {
-        Some(match name {
-            "box" | "scatter" => {
-                let size = self.required(table, "size");
-                let size = self.extent(size)?;
-                if name == "box" { Shape::Box { size } } else { self.scatter(size, table)? }
-            }
-            "town" => Shape::Group,
-            "sphere" => Shape::Sphere { radius: self.length(table, "radius")? },
-            "circle" => Shape::Circle { radius: self.length(table, "radius")? },
-            "cylinder" => Shape::Cylinder {
-                radius: self.length(table, "radius")?,
-                height: self.length(table, "height")?,
-            },
-            "cone" => Shape::Cone {
-                radius: self.length(table, "radius")?,
-                height: self.length(table, "height")?,
-            },
-            "line" => Shape::Line { points: self.points(table, 2)? },
-            "polygon" => Shape::Polygon { points: self.points(table, 3)? },
-            _ => {
-                let points = self.points(table, 4)?;
-                let faces = self
-                    .at_least(table, "faces", 4)?
-                    .into_iter()
-                    .map(|face| self.face(face, points.len()))
-                    .collect::<Option<_>>()?;
-                Shape::Polyhedron { points, faces }
-            }
-        })
-    }
-
-    fn scatter(&mut self, size: DVec3, table: &Table<'_>) -> Option<Shape> {
-        let entry = self.required(table, "share")?;
-        match self.number(Some(entry), Rule::NotNegative)? {
-            share if share <= 1.0 => {
-                Some(Shape::Scatter { size, share, seed: self.seed ^ entry.site })
-            }
-            _ => self.error(entry.span(), "a share is at most 1", "for 5%, write 0.05"),
-        }
-    }
-
-    fn at_least<'e>(
-        &mut self,
-        table: &Table<'e>,
-        key: &str,
-        fewest: usize,
-    ) -> Option<Vec<Entry<'e>>> {
-        let list = self.required(table, key)?;
-        Some(self.list(Some(list))).filter(|entries| entries.len() >= fewest).or_else(|| {
-            self.error(list.span(), format!("this shape needs at least {fewest} {key}"), "add more")
-        })
-    }
-
-    fn points(&mut self, table: &Table<'_>, fewest: usize) -> Option<Vec<DVec3>> {
-        self.at_least(table, "points", fewest)?
-            .into_iter()
-            .map(|point| self.vector(Some(point), Rule::Vector))
-            .collect()
-    }
-
-    fn face(&mut self, face: Entry<'_>, points: usize) -> Option<Vec<usize>> {
-        let corners = self.list(Some(face));
-        if corners.len() < 3 {
-            return self.error(
-                face.span(),
-                "a face needs at least 3 corners",
-                "list places in `points`, from 0",
-            );
-        }
-        corners
-            .into_iter()
-            .map(|corner| self.count(Some(corner), points as u64 - 1).map(|index| index as usize))
-            .collect()
-    }
-}
-
-fn is_list(entry: &Entry<'_>) -> bool {
-    matches!(entry.item.data, Data::List(_))
 }
