@@ -75,7 +75,7 @@ pub fn read(bytes: &[u8], path: &Path, soup: &mut Soup) -> Result<Vec<PathBuf>, 
         let copies = &json["nodes"][index.value()]["extensions"][INSTANCING]["attributes"];
         let copies = instances(copies, &mut buffers)?;
         soup.reserve(copies.len().saturating_mul(triangles.len()))?;
-        for placed in copies.into_iter().map(|copy| placed * copy) {
+        for placed in copies.map(|copy| placed * copy) {
             let place =
                 |triangle: &Triangle| triangle.map(|corner| placed.transform_point3(corner));
             triangles.iter().try_for_each(|triangle| soup.add(place(triangle)))?;
@@ -137,26 +137,27 @@ fn transform(node: &Node) -> DAffine3 {
 }
 
 /// The copies of a node's mesh, in the node's frame: one, unless it has instancing `attributes`.
-fn instances(attributes: &Value, buffers: &mut Buffers) -> Result<Vec<DAffine3>, Flaw> {
+/// They are made one at a time, so that too many are refused before they take any memory.
+fn instances(attributes: &Value, buffers: &mut Buffers) -> Result<impl ExactSizeIterator<Item = DAffine3> + use<>, Flaw> {
     let mut column = |name: &str, width| {
         let index = attributes[name].as_u64().map(|index| index.try_into().unwrap_or(u32::MAX));
         index.map_or(Ok([].into()), |index| buffers.numbers(Index::new(index), width))
     };
     let (shifts, turns, scales) =
         (column("TRANSLATION", 3)?, column("ROTATION", 4)?, column("SCALE", 3)?);
-    let (shifts, turns, scales) = (shifts.as_chunks().0, turns.as_chunks().0, scales.as_chunks().0);
-    let count = shifts.len().max(turns.len()).max(scales.len()).max(1);
+    let count = (shifts.len() / 3).max(turns.len() / 4).max(scales.len() / 3).max(1);
     if count > limits::TRIANGLES {
         return Err(Flaw::too_many(limits::TRIANGLES, "instances"));
     }
-    let copy = |number: usize| {
+    let copy = move |number: usize| {
+        let (shifts, turns, scales) = (shifts.as_chunks().0, turns.as_chunks().0, scales.as_chunks().0);
         DAffine3::from_scale_rotation_translation(
             scales.get(number).map_or(DVec3::ONE, |scale| DVec3::from_array(*scale)),
             turns.get(number).map_or(DQuat::IDENTITY, |turn| DQuat::from_array(*turn).normalize()),
             shifts.get(number).map_or(DVec3::ZERO, |shift| DVec3::from_array(*shift)),
         )
     };
-    Ok((0..count).map(copy).collect())
+    Ok((0..count).map(copy))
 }
 
 fn add_primitive(

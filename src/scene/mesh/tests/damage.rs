@@ -72,6 +72,14 @@ fn an_error_names_the_cause() {
 }
 
 #[test]
+fn the_last_triangle_within_the_limit_has_room_and_the_next_has_none() {
+    let mut soup = crate::scene::mesh::Soup::default();
+    soup.add([DVec3::X, DVec3::Y, DVec3::Z]).unwrap();
+    assert!(soup.reserve(crate::limits::TRIANGLES).is_err());
+    assert!(soup.reserve(crate::limits::TRIANGLES - 1).is_ok());
+}
+
+#[test]
 fn a_gltf_that_points_astray_says_where() {
     for (pointer, value, cause) in [
         ("/nodes/1", json!({ "children": [0] }), "contains itself"),
