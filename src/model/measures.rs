@@ -1,6 +1,8 @@
 //! The types of a scene's metrics, expectations and event conditions.
 
 use crate::diagnostic::Diagnostic;
+use crate::lang::syntax::Name;
+use crate::limits;
 use crate::lang::{Expr, Form, Setting, Type, Vocabulary, check_formula};
 use crate::scene::{Formula, Scene, Trigger};
 use std::sync::Arc;
@@ -92,14 +94,7 @@ impl Measures {
                 ));
             }
         }
-        errors.extend(measures.circular().map(|index| {
-            let name = &scene.metrics[index].0;
-            Diagnostic::new(
-                name.span,
-                format!("`{}` needs its own value", name.text),
-                format!("for its value a tick ago, write `last.{}`", name.text),
-            )
-        }));
+        errors.extend(measures.tangle(scene));
         measures.remembered =
             (0..names.len()).filter(|index| measures.is_remembered(*index)).collect();
         measures
@@ -118,15 +113,42 @@ impl Measures {
             || self.metrics.get(index).is_some_and(|metric| has_ever(metric))
     }
 
-    /// A metric that needs its own present value, or that stands too deep in a chain of them.
-    fn circular(&self) -> Option<usize> {
+    /// The error for a metric that needs its own present value, or that heads too long a chain.
+    fn tangle(&self, scene: &Scene) -> Option<Diagnostic> {
+        let awaited = |metric: &Expr, is_settled: &[bool]| {
+            let mut found = None;
+            metric.has(&mut |part| {
+                if let Form::Measure { index, last: false } = part.form
+                    && is_settled.get(index) == Some(&false)
+                {
+                    found = Some(index);
+                }
+                found.is_some()
+            });
+            found
+        };
         let mut is_settled = vec![false; self.metrics.len()];
-        for _ in 0..self.metrics.len().min(crate::limits::METRIC_CHAIN) {
-            let waits = |part: &Expr| matches!(part.form, Form::Measure { index, last: false } if is_settled.get(index) == Some(&false));
-            is_settled =
-                self.metrics.iter().map(|metric| !metric.has(&mut |part| waits(part))).collect();
+        for _ in 0..self.metrics.len().min(limits::METRIC_CHAIN) {
+            is_settled = self.metrics.iter().map(|metric| awaited(metric, &is_settled).is_none()).collect();
         }
-        is_settled.iter().position(|is_settled| !is_settled)
+        let first = is_settled.iter().position(|is_settled| !is_settled)?;
+        // What each waits for leads either round a circle or to the end of a chain.
+        let mut is_passed = vec![false; self.metrics.len()];
+        let circular = std::iter::successors(Some(first), |at| awaited(&self.metrics[*at], &is_settled))
+            .find(|at| std::mem::replace(&mut is_passed[*at], true));
+        let Name { text, span } = &scene.metrics[circular.unwrap_or(first)].0;
+        Some(match circular {
+            Some(_) => Diagnostic::new(
+                *span,
+                format!("`{text}` needs its own value"),
+                format!("for its value a tick ago, write `last.{text}`"),
+            ),
+            None => Diagnostic::new(
+                *span,
+                format!("`{text}` heads a chain of more than {} metrics", limits::METRIC_CHAIN),
+                "write some of them out in those that read them",
+            ),
+        })
     }
 }
 

@@ -131,6 +131,9 @@ fn nesting() {
         each(n, |i| format!("metrics.m{i} = 'm{} + 1'\n", i + 1)) + &format!("metrics.m{n} = '1'")
     };
     both_sides(30, 40, "32", scene(metrics));
+    both_sides(31, 32, "`m0` heads a chain of more than 32", scene(metrics));
+    let ring = |n| format!("metrics = {{ a = 'b', b = '{}' }}", ["1", "b"][n as usize]);
+    both_sides(0, 1, "`b` needs its own value", scene(ring));
 }
 
 #[test]
