@@ -18,7 +18,7 @@ pub struct Restorer<'a>(pub &'a [u8]);
 
 /// The bytes are not a state of this scene.
 #[derive(Debug)]
-pub struct Misfit;
+pub(crate) struct Misfit;
 
 impl From<Misfit> for Error {
     fn from(_: Misfit) -> Self {

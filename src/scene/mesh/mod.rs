@@ -38,7 +38,7 @@ pub struct Mesh {
 
 /// What is wrong with a mesh, and what to change.
 #[derive(Clone, Debug)]
-pub struct Flaw {
+pub(crate) struct Flaw {
     pub message: String,
     pub hint: String,
 }
