@@ -11,7 +11,7 @@ mod saving;
 
 pub use events::Script;
 pub use observer::Observer;
-pub use roster::References;
+pub use roster::{OWN as ROSTER_COLUMNS, References};
 
 use crate::diagnostic::{Diagnostic, Error, FileId};
 use crate::environment::Breed;

@@ -9,15 +9,15 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 /// The columns that are no var's. `id` serves only references, and every actor starts at its process.
-const OWN: [&str; 14] =
+pub const OWN: [&str; 14] =
     ["id", "kind", "state", "x", "y", "z", "vx", "vy", "vz", "hx", "hy", "hz", "mass", "radius"];
 const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// Vars that name an actor by its `id` in a file. They are set once everybody is there.
 #[derive(Default)]
 pub struct References {
-    /// By the file's path and the id in it, the id in this run.
-    ids: FxHashMap<(String, String), u32>,
+    /// By the file's path and the id in it, the id in this run. `None` if several actors had that one.
+    ids: FxHashMap<(String, String), Option<u32>>,
     /// An actor's id, its var, whom that names, and the error if nobody has that id.
     wanted: Vec<(u32, usize, (String, String), Diagnostic)>,
 }
@@ -270,8 +270,16 @@ impl Columns {
 
 impl References {
     fn note(&mut self, path: &str, row: &Row<'_>, columns: &Columns, id: u32, vars: &[Var]) {
-        let key = |column| (path.to_owned(), row.text(column).to_owned());
-        self.ids.extend(columns.filled(row, "id").map(|column| (key(column), id)));
+        // Pandas writes 3 as 3.0 in a column that has empty cells.
+        let key = |column| {
+            let text = row.text(column);
+            let whole =
+                text.split_once(['.', ',']).filter(|(_, rest)| rest.bytes().all(|it| it == b'0'));
+            (path.to_owned(), whole.map_or(text, |(whole, _)| whole).to_owned())
+        };
+        if let Some(column) = columns.filled(row, "id") {
+            self.ids.entry(key(column)).and_modify(|known| *known = None).or_insert(Some(id));
+        }
         for (index, var) in vars.iter().enumerate().filter(|(_, var)| var.ty == Type::Actor) {
             if let Some(column) = headings(var).first().and_then(|name| columns.filled(row, name)) {
                 let message = format!("no actor was read with the id {}", row.text(column));
@@ -293,7 +301,16 @@ impl References {
             })
             .collect();
         for (id, var, key, error) in self.wanted {
-            let other = self.ids.get(&key).ok_or_else(|| model.scene.sources.error(vec![error]))?;
+            let other = match self.ids.get(&key) {
+                Some(Some(other)) => Ok(other),
+                Some(None) => Err(Diagnostic::new(
+                    error.span,
+                    format!("several actors were read with the id {}", key.1),
+                    "give each row an `id` of its own, and a `kind` if several kinds read the file",
+                )),
+                None => Err(error),
+            };
+            let other = other.map_err(|error| model.scene.sources.error(vec![error]))?;
             let (me, mut patch) = (handles[&id], Patches::default());
             let herd = &mut environment.herds[me.kind()];
             patch.push(herd.var_lane(var), me.row(), &[handles[other].0]);

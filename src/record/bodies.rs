@@ -5,7 +5,7 @@ use super::table::{Cell, CsvWriter, Heading, Sort, add_heading};
 use crate::diagnostic::Error;
 use crate::environment::{Environment, Handle};
 use crate::lang::{Type, Value};
-use crate::model::Model;
+use crate::model::{Model, ROSTER_COLUMNS};
 use crate::runtime::Simulation;
 use std::path::Path;
 
@@ -177,6 +177,11 @@ pub fn write_final_state(simulation: &Simulation, path: &Path) -> Result<(), Err
     let (bodies, mut headings) =
         (Bodies::new(&simulation.model, everyone, false, |_| true), Vec::new());
     bodies.add_headings(&mut headings);
+    // As a kind's `from`, a var called `hx` would otherwise be read as a part of the heading.
+    let first_var = headings.len() - bodies.vars.len();
+    for var in headings[first_var..].iter_mut().filter(|var| ROSTER_COLUMNS.contains(&&*var.name)) {
+        var.name.insert_str(0, "var.");
+    }
     disk::replace(path, |out| {
         let mut table = CsvWriter::new(out, headings.iter().map(|heading| &*heading.name))?;
         bodies.for_each(simulation, &[], |cells| table.row(cells.iter().copied()))?;

@@ -11,6 +11,8 @@ pub struct Sheet<'a> {
     /// Where the header starts.
     start: usize,
     delimiter: u8,
+    /// Whether its numbers have both points and commas, so that one of them may part thousands.
+    mixes_marks: bool,
 }
 
 pub struct Row<'a> {
@@ -31,7 +33,13 @@ impl<'a> Sheet<'a> {
         let header = text[start..].split(['\r', '\n']).find(|line| !line.trim().is_empty());
         let uses = |sign: &u8| header.unwrap_or("").bytes().filter(|byte| byte == sign).count();
         let commonest = DELIMITERS.into_iter().rev().max_by_key(uses);
-        Self { text, file, start, delimiter: named.or(commonest).unwrap_or(b',') }
+        let delimiter = named.or(commonest).unwrap_or(b',');
+        let is_in_a_number = |mark: u8| {
+            let mut triples = text.as_bytes().array_windows();
+            triples.any(|triple| matches!(triple, [b'0'..=b'9', it, b'0'..=b'9'] if *it == mark))
+        };
+        let mixes_marks = delimiter != b',' && is_in_a_number(b',') && is_in_a_number(b'.');
+        Self { text, file, start, delimiter, mixes_marks }
     }
 
     /// The header and then the rest, without the rows that are blank.
@@ -82,6 +90,14 @@ impl Row<'_> {
 
     pub fn number(&self, column: usize) -> Result<f64, Diagnostic> {
         let text = self.text(column);
+        if self.sheet.mixes_marks && may_be_thousands(text) {
+            let hint = "this file has both points and commas in numbers; save it with no mark between thousands";
+            return Err(self.error(
+                column,
+                format!("`{text}` may be thousands or a fraction"),
+                hint,
+            ));
+        }
         // Where commas do not part the cells, one stands for the decimal point.
         let is_local = self.sheet.delimiter != b',' && !text.contains('.');
         let plain = text.replace('−', "-");
@@ -107,4 +123,14 @@ impl Row<'_> {
             }
         }
     }
+}
+
+/// As `1.500` and `12,000` may.
+fn may_be_thousands(text: &str) -> bool {
+    let parts = text.trim_start_matches(['-', '−', '+']).split_once(['.', ',']);
+    parts.is_some_and(|(before, after)| {
+        matches!((before.len(), after.len()), (1..=3, 3))
+            && !before.starts_with('0')
+            && before.bytes().chain(after.bytes()).all(|byte| byte.is_ascii_digit())
+    })
 }

@@ -8,8 +8,8 @@ const SCENE: &str = "[world]\nsize = [20, 20]\n\
     [actors.ant]\nspec = 'a.act'\nradius = 0.5\nfrom = 'start.csv'\n\
     [actors.seed]\nfrom = 'start.csv'";
 const SPEC: &str = "enum Mood = {calm, angry}\nvar load = 0.5\nvar trips: 0..99 = 0\nvar fed = false\n\
-    var mood = calm\nvar home = position\nvar friend = nobody\n\
-    A = near(ant, 30)?g.set(load: uniform(0, 1), trips: trips + 1, fed: true, mood: angry, friend: nearest(g))\
+    var mood = calm\nvar home = position\nvar friend = nobody\nvar hx = 0.0\n\
+    A = near(ant, 30)?g.set(load: uniform(0, 1), hx: 7, trips: trips + 1, fed: true, mood: angry, friend: nearest(g))\
     .move!(0.3 * nearest(g).offset).tick.A";
 const CLEAN: &str =
     "kind,x,y,vx,load,fed\nant,1.5,2,-0.25,1e-3,true\nseed,9,9,,,\nant,7,8.25,0,,false\n";
@@ -90,6 +90,12 @@ fn a_runs_final_state_is_read_back_to_the_same_bits() {
 }
 
 #[test]
+fn an_id_may_be_written_with_a_point() {
+    let simulation = load("kind,id,x,y,friend\nant,10,1,1,\nant,20,5,5,10.0").unwrap();
+    assert_eq!(simulation.actors().last().unwrap().var("friend"), Some(Value::Actor(Some(0))));
+}
+
+#[test]
 fn a_bad_cell_is_an_error_at_its_line_and_column() {
     for (text, complaint, place) in [
         ("x,y,lode\n1,1,1", "unknown column `lode`", (1, 5)),
@@ -97,6 +103,8 @@ fn a_bad_cell_is_an_error_at_its_line_and_column() {
         ("x\n1", "no column `y`", (1, 1)),
         ("x,y\r\n1,1\r\n\r\n5,\"2,5\"", "`2,5` is not a number", (4, 3)),
         ("x,y\n1,5,2,5", "no heading", (2, 5)),
+        ("x;y\n1,5;1.500", "thousands or a fraction", (2, 5)),
+        ("x\ty\n1.5\t1,500", "thousands or a fraction", (2, 5)),
         ("x,y\n1,NaN", "not a number", (2, 3)),
         ("x,y\n1,", "empty", (2, 3)),
         ("x,y,z\n1,1,4", "a plane", (2, 5)),
@@ -108,6 +116,7 @@ fn a_bad_cell_is_an_error_at_its_line_and_column() {
         ("kind,x,y,trips\nant,1,1,100", "cannot be 100", (2, 9)),
         ("kind,x,y,mood\nant,1,1,sad", "cannot be `sad`", (2, 9)),
         ("kind,x,y,friend\nant,1,1,7", "with the id 7", (2, 9)),
+        ("kind,id,x,y,friend\nant,7,1,1,7\nant,7,5,5,", "several actors", (2, 11)),
     ] {
         let error = load(text).err().expect(text);
         let problem = &error.problems()[0];
