@@ -1,5 +1,6 @@
 //! Testing a scene: its expectations over many seeds, and a snapshot of the results.
 
+use super::disk;
 use crate::diagnostic::{Error, ErrorKind, Sources};
 use crate::runtime::{Options, Simulation};
 use serde_json::{Map, Value, json};
@@ -85,8 +86,7 @@ impl Trial<'_> {
 
 impl Snapshot {
     pub fn record(&self) -> Result<(), Error> {
-        std::fs::write(&self.path, format!("{:#}\n", json!(self.results)))
-            .map_err(|cause| Error::unwritable(&self.path, cause))
+        disk::write(&self.path, format!("{:#}\n", json!(self.results)).as_bytes())
     }
 
     /// How many seeds the recorded snapshot has too, and the first of them that differs, with how.
