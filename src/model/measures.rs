@@ -2,8 +2,8 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::lang::syntax::Name;
-use crate::limits;
 use crate::lang::{Expr, Form, Setting, Type, Vocabulary, check_formula};
+use crate::limits;
 use crate::scene::{Formula, Scene, Trigger};
 use std::sync::Arc;
 
@@ -129,13 +129,15 @@ impl Measures {
         };
         let mut is_settled = vec![false; self.metrics.len()];
         for _ in 0..self.metrics.len().min(limits::METRIC_CHAIN) {
-            is_settled = self.metrics.iter().map(|metric| awaited(metric, &is_settled).is_none()).collect();
+            is_settled =
+                self.metrics.iter().map(|metric| awaited(metric, &is_settled).is_none()).collect();
         }
         let first = is_settled.iter().position(|is_settled| !is_settled)?;
         // What each waits for leads either round a circle or to the end of a chain.
         let mut is_passed = vec![false; self.metrics.len()];
-        let circular = std::iter::successors(Some(first), |at| awaited(&self.metrics[*at], &is_settled))
-            .find(|at| std::mem::replace(&mut is_passed[*at], true));
+        let circular =
+            std::iter::successors(Some(first), |at| awaited(&self.metrics[*at], &is_settled))
+                .find(|at| std::mem::replace(&mut is_passed[*at], true));
         let Name { text, span } = &scene.metrics[circular.unwrap_or(first)].0;
         Some(match circular {
             Some(_) => Diagnostic::new(

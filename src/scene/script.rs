@@ -55,7 +55,9 @@ impl Change {
         let fits = |settable: &&str| {
             let parts = || settable.split('.');
             parts().count() == keys.len()
-                && parts().zip(&keys).all(|(part, key)| part == *key || ["KIND", "NAME"].contains(&part))
+                && parts()
+                    .zip(&keys)
+                    .all(|(part, key)| part == *key || ["KIND", "NAME"].contains(&part))
         };
         if SETTABLE.iter().any(fits) {
             return Ok(());

@@ -250,7 +250,8 @@ impl<'e> Graph<'_, '_, 'e> {
         }
         const { assert!(limits::MATERIALS <= 1 << u16::BITS) };
         if self.materials.len() == limits::MATERIALS {
-            let message = format!("the scene has over {} solids, names and colours", limits::MATERIALS);
+            let message =
+                format!("the scene has over {} solids, names and colours", limits::MATERIALS);
             return self.reader.error(span, message, "make solids the children of one");
         }
         let number = self.materials.len() as u16;
@@ -283,5 +284,4 @@ impl Reader<'_> {
         );
         material
     }
-
 }

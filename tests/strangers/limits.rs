@@ -183,42 +183,44 @@ fn voxels_and_triangles() {
     );
 }
 
-/// Ten million triangles take more than the cap, so the side within is a tenth of that.
+/// Ten million triangles take more than the cap, so the limit's near side is tested in `scene::mesh`.
 #[test]
 fn triangles_with_their_instances_written_out() {
-    let copies = |triangles_each: u64| move |home: &Home, triangles: u64| {
-        let (corners, copies) = (3 * triangles_each, triangles / triangles_each);
-        let points = [0.0f32, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0, 4.0, 0.0].map(f32::to_le_bytes);
-        let bytes = [points.concat(), [0, 1, 2].repeat(triangles_each as usize)].concat();
-        let view = json!({ "buffer": 0, "byteLength": bytes.len() });
-        // A sparse accessor is zero wherever it says nothing, so its copies take no room.
-        let sparse = json!({
-            "count": 1,
-            "indices": { "bufferView": 0, "componentType": 5121 },
-            "values": { "bufferView": 0 },
-        });
-        let gltf = json!({
-            "asset": { "version": "2.0" },
-            "nodes": [{
-                "mesh": 0,
-                "extensions": { "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 2 } } },
-            }],
-            "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "indices": 1 }] }],
-            "accessors": [
-                { "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" },
-                { "bufferView": 0, "byteOffset": 36, "componentType": 5121, "count": corners, "type": "SCALAR" },
-                { "componentType": 5126, "count": copies, "type": "VEC3", "sparse": sparse },
-            ],
-            "bufferViews": [view],
-            "buffers": [{ "uri": "a.bin", "byteLength": bytes.len() }],
-        });
-        home.write("a.bin", bytes);
-        home.write("a.gltf", gltf.to_string());
-        "voxelize a.gltf --threads 1 --voxel 1".to_owned()
+    let copies = |triangles_each: u64| {
+        move |home: &Home, triangles: u64| {
+            let (corners, copies) = (3 * triangles_each, triangles / triangles_each);
+            let points = [0.0f32, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0, 4.0, 0.0].map(f32::to_le_bytes);
+            let bytes = [points.concat(), [0, 1, 2].repeat(triangles_each as usize)].concat();
+            let view = json!({ "buffer": 0, "byteLength": bytes.len() });
+            // A sparse accessor is zero wherever it says nothing, so its copies take no room.
+            let sparse = json!({
+                "count": 1,
+                "indices": { "bufferView": 0, "componentType": 5121 },
+                "values": { "bufferView": 0 },
+            });
+            let gltf = json!({
+                "asset": { "version": "2.0" },
+                "nodes": [{
+                    "mesh": 0,
+                    "extensions": { "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 2 } } },
+                }],
+                "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "indices": 1 }] }],
+                "accessors": [
+                    { "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" },
+                    { "bufferView": 0, "byteOffset": 36, "componentType": 5121, "count": corners, "type": "SCALAR" },
+                    { "componentType": 5126, "count": copies, "type": "VEC3", "sparse": sparse },
+                ],
+                "bufferViews": [view],
+                "buffers": [{ "uri": "a.bin", "byteLength": bytes.len() }],
+            });
+            home.write("a.bin", bytes);
+            home.write("a.gltf", gltf.to_string());
+            "voxelize a.gltf --threads 1 --voxel 1".to_owned()
+        }
     };
     let over = "over 10000000 triangles";
     // 11 × 909,091 is one over the limit.
-    both_sides(1_000_000, 10_000_001, over, copies(11));
+    both_sides(100_000, 10_000_001, over, copies(11));
     both_sides(1_000, 20_000_000, over, copies(2));
 }
 

@@ -138,7 +138,10 @@ fn transform(node: &Node) -> DAffine3 {
 
 /// The copies of a node's mesh, in the node's frame: one, unless it has instancing `attributes`.
 /// They are made one at a time, so that too many are refused before they take any memory.
-fn instances(attributes: &Value, buffers: &mut Buffers) -> Result<impl ExactSizeIterator<Item = DAffine3> + use<>, Flaw> {
+fn instances(
+    attributes: &Value,
+    buffers: &mut Buffers,
+) -> Result<impl ExactSizeIterator<Item = DAffine3> + use<>, Flaw> {
     let mut column = |name: &str, width| {
         let index = attributes[name].as_u64().map(|index| index.try_into().unwrap_or(u32::MAX));
         index.map_or(Ok([].into()), |index| buffers.numbers(Index::new(index), width))
@@ -150,7 +153,8 @@ fn instances(attributes: &Value, buffers: &mut Buffers) -> Result<impl ExactSize
         return Err(Flaw::too_many(limits::TRIANGLES, "instances"));
     }
     let copy = move |number: usize| {
-        let (shifts, turns, scales) = (shifts.as_chunks().0, turns.as_chunks().0, scales.as_chunks().0);
+        let (shifts, turns, scales) =
+            (shifts.as_chunks().0, turns.as_chunks().0, scales.as_chunks().0);
         DAffine3::from_scale_rotation_translation(
             scales.get(number).map_or(DVec3::ONE, |scale| DVec3::from_array(*scale)),
             turns.get(number).map_or(DQuat::IDENTITY, |turn| DQuat::from_array(*turn).normalize()),
