@@ -16,6 +16,7 @@ impl Model {
         };
         Rc::new(Behaviour {
             disturbed: (0..program.vars.len()).filter(is_set).collect(),
+            listed: self.listed_vars(kind),
             program,
             vocabulary: self.vocabulary.clone(),
             sources: self.scene.sources.clone(),

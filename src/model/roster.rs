@@ -74,6 +74,16 @@ impl Model {
         Ok(())
     }
 
+    /// The vars of a kind that have a column in its file. A bad header is for `enrol` to report.
+    pub(super) fn listed_vars(&self, kind: usize) -> Vec<usize> {
+        let Some(file) = self.rosters.get(kind).copied().flatten() else { return Vec::new() };
+        let sheet = Sheet::new(self.scene.sources.text(file), file);
+        let columns = sheet.rows().next().and_then(|header| self.columns(&header).ok());
+        let has = |name: &String| columns.as_ref().is_some_and(|it| it.0.contains_key(name));
+        let vars = &self.programs[kind].vars;
+        (0..vars.len()).filter(|var| headings(&vars[*var]).iter().any(has)).collect()
+    }
+
     fn columns(&self, header: &Row<'_>) -> Result<Columns, Diagnostic> {
         let vars = self.programs.iter().flat_map(|program| &program.vars);
         let known: Vec<_> =

@@ -119,3 +119,13 @@ fn a_mistaken_assertion_is_an_error_and_not_a_proof() {
         assert!(status == 2 && column(&data["errors"], "message")[0].contains(words), "{data}");
     }
 }
+
+#[test]
+fn a_var_that_a_file_of_actors_gives_is_not_taken_for_granted() {
+    let spec = "var old = false\nP = tick.P\nassert never (old)";
+    let scene = "[world]\ndimensions = 2\n[actors.ant]\nspec = 'a.act'\nfrom = 'a.csv'";
+    for (rows, status) in [("x,y\n1,1", 0), ("x,y,old\n1,1,true", 1)] {
+        let folder = folder_with(&[("a.act", spec), ("a.toml", scene), ("a.csv", rows)]);
+        assert_eq!(ask(folder.path(), &["check", "a.toml"]).0, status);
+    }
+}

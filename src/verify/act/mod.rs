@@ -47,6 +47,8 @@ pub struct Behaviour {
     pub parents: Vec<Arc<Program>>,
     /// The vars that a scene's events set.
     pub disturbed: Vec<usize>,
+    /// The vars that a file of starting actors has a column for.
+    pub listed: Vec<usize>,
 }
 
 impl Behaviour {
@@ -62,7 +64,8 @@ impl Behaviour {
             .map(Arc::new)
             .map_err(|errors| sources.error(errors))?;
         let (parents, vocabulary) = (vec![program.clone()], Arc::new(vocabulary));
-        Ok(Self { program, vocabulary, sources, ports, parents, disturbed: Vec::new() })
+        let (disturbed, listed) = Default::default();
+        Ok(Self { program, vocabulary, sources, ports, parents, disturbed, listed })
     }
 
     fn is_consumed(&self, sensor: Sensor) -> bool {
@@ -77,8 +80,8 @@ impl Behaviour {
         matches!(actuator, Actuator::Port(port) if self.ports[port].name == "die")
     }
 
-    /// The vars that may not start at their first values: some `spawn` gives them one, or an event,
-    /// which can fire before tick 0.
+    /// The vars that may not start at their first values: some `spawn` gives them one, or a file,
+    /// or an event, which can fire before tick 0.
     fn given_at_birth(&self) -> Vec<usize> {
         let mut fields = Vec::new();
         for (action, _) in self.parents.iter().flat_map(|parent| parent.actions()) {
@@ -93,7 +96,8 @@ impl Behaviour {
         }
         let vars = &self.program.vars;
         let is_spawned = |var: &usize| vars[*var].field.is_some_and(|it| fields.contains(&it));
-        (0..vars.len()).filter(is_spawned).chain(self.disturbed.iter().copied()).collect()
+        let others = self.disturbed.iter().chain(&self.listed).copied();
+        (0..vars.len()).filter(is_spawned).chain(others).collect()
     }
 
     fn text(&self, span: Span) -> String {
