@@ -10,8 +10,14 @@ use serde::de::DeserializeOwned;
 /// Must go up whenever anything is saved differently.
 pub const FORMAT: u32 = 1;
 
+/// A saver with an outlet holds about this many bytes.
+const PORTION: usize = 1 << 20;
+
+type Outlet<'a> = &'a mut dyn FnMut(&[u8]);
+
+/// It keeps all that is put, unless it has an outlet.
 #[derive(Default)]
-pub struct Saver(pub Vec<u8>);
+pub(crate) struct Saver<'a>(pub Vec<u8>, Option<Outlet<'a>>);
 
 /// Takes values in the order in which they were put.
 pub struct Restorer<'a>(pub &'a [u8]);
@@ -29,10 +35,45 @@ impl From<Misfit> for Error {
     }
 }
 
-impl Saver {
+impl<'a> Saver<'a> {
+    /// Hands what `save` puts to `outlet` in portions, so that a large state is not held twice.
+    pub fn stream(outlet: Outlet<'a>, save: impl FnOnce(&mut Self)) {
+        let mut saver = Self(Vec::new(), Some(outlet));
+        save(&mut saver);
+        saver.drain();
+    }
+
     pub fn put<T: Serialize>(&mut self, value: &T) {
-        let bytes = std::mem::take(&mut self.0);
-        self.0 = postcard::to_extend(value, bytes).expect("every sequence knows its length");
+        postcard::serialize_with_flavor(value, self).expect("every sequence knows its length");
+    }
+
+    fn drain(&mut self) {
+        if let Some(outlet) = &mut self.1 {
+            outlet(&self.0);
+            self.0.clear();
+        }
+    }
+}
+
+impl postcard::ser_flavors::Flavor for &mut Saver<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.0.extend_from_slice(bytes);
+        if self.0.len() >= PORTION {
+            self.drain();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
     }
 }
 
@@ -46,4 +87,19 @@ impl Restorer<'_> {
 
 pub fn fits(condition: bool) -> Result<(), Misfit> {
     if condition { Ok(()) } else { Err(Misfit) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn streaming_gives_the_same_bytes_in_portions() {
+        let (values, mut whole) = (vec![0.5f64; PORTION / 3], Saver::default());
+        whole.put(&values);
+        let mut portions = Vec::new();
+        Saver::stream(&mut |bytes| portions.push(bytes.to_vec()), |saver| saver.put(&values));
+        assert_eq!(portions.len(), 3);
+        assert!(portions.concat() == whole.0);
+    }
 }

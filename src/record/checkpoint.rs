@@ -3,11 +3,13 @@
 //! Every format starts alike, so that any version can tell a newer file from a damaged one: eight
 //! bytes of magic, the XXH3 of all that follows, and the format's number, both little-endian.
 
-use super::{disk, manifest};
+use super::disk::{self, Outlet};
+use super::manifest;
 use crate::archive::{FORMAT, Saver};
 use crate::diagnostic::{Error, Problem};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 pub const CHECKPOINTS: &str = "checkpoints";
 pub const EXTENSION: &str = "checkpoint";
@@ -27,24 +29,20 @@ pub enum Unusable {
 }
 
 impl Checkpoint {
-    pub fn new(run: u64, save: impl FnOnce(&mut Saver)) -> Self {
-        let header = [*MAGIC, [0; 8], u64::from(FORMAT).to_le_bytes(), run.to_le_bytes()];
-        let mut saver = Saver(header.concat());
-        save(&mut saver);
-        let checksum = xxh3_64(&saver.0[VERSION..]);
-        saver.0[CHECKSUM..VERSION].copy_from_slice(&checksum.to_le_bytes());
-        Self(saver.0)
-    }
-
     pub fn body(&self) -> &[u8] {
         &self.0[BODY..]
     }
 
     /// Only once it is safely on disk are all but it and the one before removed.
-    pub fn write(&self, folder: &Path, tick: u64) -> Result<(), Error> {
+    pub fn write(
+        folder: &Path,
+        tick: u64,
+        run: u64,
+        save: impl FnOnce(&mut Saver),
+    ) -> Result<(), Error> {
         let folder = folder.join(CHECKPOINTS);
         disk::make_folder(&folder)?;
-        disk::write(&disk::number_in(&folder, tick, EXTENSION), &self.0)?;
+        disk::replace(&disk::number_in(&folder, tick, EXTENSION), |out| encode(out, run, save))?;
         let ticks = disk::numbered(&folder, EXTENSION).into_iter().map(|file| file.0);
         let before = ticks.filter(|other| *other < tick).max();
         disk::prune(&folder, EXTENSION, |other| other == tick || Some(other) == before)
@@ -106,6 +104,22 @@ impl Checkpoint {
         let message = format!("no checkpoint is sound: {}", damaged.join("; "));
         Err(Error::input(message, "remove them, and `resume` will start again from tick 0"))
     }
+}
+
+fn encode(out: &mut BufWriter<Outlet>, run: u64, save: impl FnOnce(&mut Saver)) -> io::Result<()> {
+    let header = [*MAGIC, [0; 8], u64::from(FORMAT).to_le_bytes(), run.to_le_bytes()].concat();
+    let (mut hasher, mut written) = (Xxh3::new(), out.write_all(&header));
+    hasher.update(&header[VERSION..]);
+    let mut outlet = |bytes: &[u8]| {
+        if written.is_ok() {
+            hasher.update(bytes);
+            written = out.write_all(bytes);
+        }
+    };
+    Saver::stream(&mut outlet, save);
+    written.and_then(|()| out.flush())?;
+    out.get_mut().0.seek(SeekFrom::Start(CHECKSUM as u64))?;
+    out.write_all(&hasher.digest().to_le_bytes())
 }
 
 fn list(folder: &Path) -> Vec<(u64, PathBuf)> {

@@ -240,11 +240,10 @@ impl Keeper {
     fn save(&mut self, simulation: &Simulation, keepsake: &[u8]) -> Result<(), Error> {
         if self.saved.0 != Some(simulation.now()) {
             let progress = self.recorder.progress()?;
-            let checkpoint = Checkpoint::new(self.fingerprint, |saver| {
+            Checkpoint::write(&self.folder.path, simulation.now(), self.fingerprint, |saver| {
                 saver.put(&(progress, keepsake));
                 simulation.save(saver);
-            });
-            checkpoint.write(&self.folder.path, simulation.now())?;
+            })?;
             self.saved = (Some(simulation.now()), Instant::now());
         }
         Ok(())

@@ -211,26 +211,26 @@ impl Search<'_> {
         found: &mut Found,
     ) -> bool {
         let (count, centre, first_name) = (found.len - start, self.centre, self.first_name);
-        let Some(last) = self.points.0[0].len().checked_sub(1) else { return true };
+        let rows = self.points.0[0].len();
+        let Some(last) = rows.checked_sub(1) else { return true };
         let padded = start..start + count.next_multiple_of(LANES);
         let names = found.names[padded.clone()].as_chunks::<LANES>().0;
-        let from: [_; AXES] = std::array::from_fn(|axis| &self.points.0[axis][..last + 1]);
+        let from: [_; AXES] = std::array::from_fn(|axis| &self.points.0[axis][..rows]);
         let [x, y, z] = &mut found.offsets;
         let (x, y, z) = (&mut x[padded.clone()], &mut y[padded.clone()], &mut z[padded]);
         let to = [x.as_chunks_mut::<LANES>().0, y.as_chunks_mut().0, z.as_chunks_mut().0];
         let (limit, mut beyond) = (self.radius * self.radius, mask32x8::splat(simd, false));
         let mut places = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
         for (block, names) in names.iter().enumerate() {
-            let mut rows = [0; LANES];
-            for (row, name) in rows.iter_mut().zip(names) {
-                *row = (name.wrapping_sub(first_name) as usize).min(last);
-            }
+            // Padding may hold any name.
+            let own = u32x8::load_array_ref(simd, names) - first_name;
+            let rows = <[u32; LANES]>::from(own.min(u32x8::splat(simd, last as u32)));
             let mut squared = f32x8::splat(simd, 0.0);
             let mut offsets = [squared; AXES];
             for axis in 0..AXES {
                 let mut parts = [0.0; LANES];
                 for (part, row) in parts.iter_mut().zip(rows) {
-                    let direct = from[axis][row] - centre[axis];
+                    let direct = from[axis][row as usize] - centre[axis];
                     *part = if WRAPS { shortest(direct, period[axis]) } else { direct } as f32;
                 }
                 let part = f32x8::load_array(simd, parts);
