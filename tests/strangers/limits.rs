@@ -247,7 +247,8 @@ fn sub_steps_ticks_and_states() {
     let quick = |n| {
         format!("world.size = [4, 4]\nscents.musk = {{ initial = 1, diffusivity = {} }}", n / 4)
     };
-    both_sides(96_000, 104_000, "sub-steps", scene(quick));
+    // A sub-step takes a load of 0.9.
+    both_sides(89_000, 91_000, "sub-steps", scene(quick));
     let long = |n| format!("run.ticks = {n}");
     both_sides((1 << 31) - 1, 1 << 31, "2147483647", file("a.toml", "check", long));
     let ring = |n| each(n, |i| format!("P{i} = a{i}.P{};\n", (i + 1) % n));
@@ -259,7 +260,7 @@ fn a_run_that_grows_without_bound_stops_with_a_checkpoint_that_goes_on() {
     let rabbits = "world.size = [99, 99]\nactors.rabbit.spec = 'a.act'";
     let fumes = "scents.fume = { diffusivity = 0.15, floor = 1e-30 }\n\
                  sources = [{ scent = 'fume', at = [0, 0, 0], rate = 1 }]";
-    for (scene, key, bound) in [(rabbits, "max_actors", 1_000), (fumes, "max_scent_voxels", 30_000)]
+    for (scene, key, bound) in [(rabbits, "max_actors", 1_000), (fumes, "max_scent_voxels", 10_000)]
     {
         let home = Home::new();
         home.write("a.toml", format!("run.ticks = 14\n{scene}"));
