@@ -3,7 +3,7 @@
 //! A lane that is masked off may hold anything, so every look-up here is safe for any bits.
 
 use super::arithmetic::mask;
-use super::reduce::{BLOCK, Blocks};
+use super::block::{BLOCK, Blocks};
 use super::{Faulted, Lanes, Opcode};
 use crate::environment::{Handle, Herd, View};
 use crate::lang::{Field, Type};
@@ -78,8 +78,7 @@ fn differing_bits(lanes: &[u32]) -> u32 {
 
 /// A block is read whole before it is written, so that no load has to wait for a store.
 #[inline(always)]
-fn gather(to: &mut [u32], of: &[u32], values: &[u32]) {
-    let Some(last) = values.len().checked_sub(1) else { return };
+fn gather<S: Simd>(simd: S, to: &mut [u32], of: &[u32], values: &[u32]) {
     // Actors that read their own fields are mostly in consecutive rows.
     if of.last().is_some_and(|end| end.wrapping_sub(of[0]) as usize == of.len() - 1)
         && of.iter().enumerate().fold(0, |odd, (k, it)| odd | (it ^ of[0].wrapping_add(k as u32)))
@@ -88,15 +87,16 @@ fn gather(to: &mut [u32], of: &[u32], values: &[u32]) {
     {
         return to.copy_from_slice(run);
     }
+    let read = |actor| values.get(Handle(actor).row()).copied().unwrap_or(0);
     let ((blocks, rest), (actors, others)) = (to.as_chunks_mut::<BLOCK>(), of.as_chunks::<BLOCK>());
     for (block, actors) in blocks.iter_mut().zip(actors) {
-        let mut read = [0; BLOCK];
-        for (value, actor) in read.iter_mut().zip(actors) {
-            *value = values[Handle(*actor).row().min(last)];
+        let mut lanes = [0; BLOCK];
+        for (lane, actor) in lanes.iter_mut().zip(actors) {
+            *lane = read(*actor);
         }
-        *block = read;
+        u32x8::load_array(simd, lanes).store_array(block);
     }
-    fill(rest, others, |actor| values[Handle(actor).row().min(last)]);
+    fill(rest, others, read);
 }
 
 /// Whether the herd has the field.
@@ -114,7 +114,9 @@ fn of_herd(
         }
         (_, Some((columns, _))) => match columns[part].parts() {
             ([], common) => to.fill(common),
-            (values, _) => dispatch!(level, _ => gather(to, of, values)),
+            (values, _) => {
+                dispatch!(level, simd => gather(simd, to, of, values))
+            }
         },
         (Field::Id, _) => fill(to, of, |actor| herd.ids.get(row(actor)).copied().unwrap_or(0)),
         (Field::Position, _) => fill(to, of, |actor| {
@@ -146,7 +148,6 @@ fn by_block<S: Simd>(
     blocks: &Blocks,
     found: &Found,
 ) {
-    let places = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
     macro_rules! each {
         (|$block:ident| $lanes:expr) => {
             for (to, $block) in to.as_chunks_mut::<BLOCK>().0.iter_mut().zip(blocks) {
@@ -155,24 +156,24 @@ fn by_block<S: Simd>(
         };
     }
     match opcode {
-        Opcode::Broadcast => each!(|block| u32x8::splat(simd, above[usize::from(block.owner)])),
-        Opcode::Place => each!(|block| places + block.place),
-        Opcode::IsMember => each!(|block| places
-            .simd_lt(u32::from(block.members))
+        Opcode::Broadcast => each!(|block| u32x8::splat(simd, above[block.owner()])),
+        Opcode::Place => each!(|block| block.places(simd)),
+        Opcode::IsMember => each!(|block| block
+            .members(simd)
             .select(u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0))),
         Opcode::MemberOffset(axis) => {
-            each!(|block| f32x8::from_slice(
-                simd,
-                &found.offsets[axis][block.source as usize..][..BLOCK]
-            )
-            .bitcast::<u32x8<S>>());
+            let offsets = &found.offsets[axis][..];
+            each!(|block| f32x8::from_slice(simd, &offsets[block.sources()]).bitcast::<u32x8<S>>());
         }
         // Padding repeats the block's first member, so that looking it up misses no cache.
-        _ => each!(|block| {
-            let names = &found.names[block.source as usize..][..BLOCK];
-            places
-                .simd_lt(u32::from(block.members))
-                .select(u32x8::from_slice(simd, names), u32x8::splat(simd, names[0]))
-        }),
+        _ => {
+            let names = &found.names[..];
+            each!(|block| {
+                let names = &names[block.sources()];
+                block
+                    .members(simd)
+                    .select(u32x8::from_slice(simd, names), u32x8::splat(simd, names[0]))
+            })
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Running a kernel for a selection of actors.
 
 use super::arithmetic::{self, mask};
-use super::reduce::Blocks;
+use super::block::Blocks;
 use super::{Instruction, Kernel, Lanes, Opcode, Register, WIDTH, as_run, load};
 use crate::actor::{own_key, site_key};
 use crate::environment::{Handle, View};

@@ -5,6 +5,7 @@
 //! says in which lanes a fault counts.
 
 mod arithmetic;
+mod block;
 mod compile;
 mod emit;
 mod load;

@@ -1,26 +1,13 @@
 //! Running over groups: members are laid out in blocks of eight lanes, and folded into their owners.
 
+use super::block::{BLOCK, Block, Blocks};
 use super::{Faulted, Lanes, Machine, Reduce, WIDTH};
 use crate::lang::Reduction;
-use crate::lang::eval::{SUM_LANES, add_lanes};
+use crate::lang::eval::add_lanes;
 use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
 
-pub const BLOCK: usize = SUM_LANES;
 /// Blocks are laid out this many at a time, needed or not, since a group's size is hard to guess.
 const AT_ONCE: usize = 4;
-
-/// Up to eight members of one group.
-#[derive(Clone, Copy, Default)]
-pub struct Block {
-    /// Where they are among the reports, and in their group.
-    pub source: u32,
-    pub place: u32,
-    /// The lane of the level above whose group it is.
-    pub owner: u8,
-    pub members: u8,
-}
-
-pub type Blocks = [Block];
 
 /// What has been gathered so far, for each lane of the level above.
 struct Totals {
@@ -50,15 +37,14 @@ impl Machine<'_> {
         const FULL: usize = WIDTH / BLOCK;
         let (mut blocks, mut filled) = ([Block::default(); FULL + AT_ONCE], 0);
         for owner in (0..owners).filter(|owner| mask[*owner] != 0) {
-            let (start, length) = (starts[owner], lengths[owner]);
-            for first in (0..length).step_by(AT_ONCE * BLOCK) {
-                for (block, place) in
-                    blocks[filled..][..AT_ONCE].iter_mut().zip((first..).step_by(BLOCK))
-                {
-                    let members = length.wrapping_sub(place).min(BLOCK as u32) as u8;
-                    *block = Block { source: start + place, place, owner: owner as u8, members };
+            let mut next = Block::first(owner, starts[owner], lengths[owner]);
+            let mut left = (lengths[owner] as usize).div_ceil(BLOCK);
+            while left > 0 {
+                for (index, block) in blocks[filled % FULL..][..AT_ONCE].iter_mut().enumerate() {
+                    *block = next.after(index);
                 }
-                filled += ((length - first) as usize).div_ceil(BLOCK).min(AT_ONCE);
+                let count = left.min(AT_ONCE);
+                (next, left, filled) = (next.after(AT_ONCE), left - count, filled + count);
                 if filled >= FULL {
                     self.fold(reduce, &blocks[..FULL], &mut totals, is_counted_already)?;
                     blocks.copy_within(FULL.., 0);
@@ -102,8 +88,8 @@ impl Machine<'_> {
             return Ok(());
         }
         for (first, block) in (0..).step_by(BLOCK).zip(blocks) {
-            let owner = usize::from(block.owner);
-            let counted = (first..first + usize::from(block.members))
+            let owner = block.owner();
+            let counted = (first..first + block.len())
                 .filter(|lane| filter.is_none_or(|filter| filter[*lane] != 0));
             let values = |lane: usize| {
                 reduce
@@ -167,18 +153,16 @@ fn add_with<S: Simd>(
     filter: Option<&Lanes>,
     blocks: &Blocks,
 ) {
-    let places = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
     // A group's sum so far stays in a register. Only the first block can go on from an earlier fold.
     let (zero, mut sum) =
-        (u32x8::splat(simd, 0), f32x8::load_array_ref(simd, &sums[usize::from(blocks[0].owner)]));
+        (u32x8::splat(simd, 0), f32x8::load_array_ref(simd, &sums[blocks[0].owner()]));
     for (index, (values, block)) in values.as_chunks::<BLOCK>().0.iter().zip(blocks).enumerate() {
         let values = u32x8::load_array_ref(simd, values);
         let terms = match filter {
             Some(filter) => values & u32x8::load_array_ref(simd, &filter.as_chunks().0[index]),
-            None => places.simd_lt(u32::from(block.members)).select(values, zero),
+            None => block.members(simd).select(values, zero),
         };
-        let goes_on = u32x8::splat(simd, block.place).simd_ne(0);
-        sum = goes_on.select(sum, zero.bitcast()) + terms.bitcast::<f32x8<S>>();
-        sum.store_array(&mut sums[usize::from(block.owner)]);
+        sum = block.goes_on(simd).select(sum, zero.bitcast()) + terms.bitcast::<f32x8<S>>();
+        sum.store_array(&mut sums[block.owner()]);
     }
 }

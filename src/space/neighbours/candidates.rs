@@ -7,24 +7,38 @@ use glam::DVec3;
 use std::ops::Range;
 
 pub(super) const LANES: usize = 8;
+/// Several times the error of a few roundings in `f32`, as a share of the numbers rounded.
+const SLACK: f64 = 1e-6;
+
+/// The searches that the candidates serve, and what is the same for all of those.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Scope {
+    radius: Option<f32>,
+    /// The least and the greatest centre, along each axis.
+    centres: [[f64; 2]; 3],
+    /// The square of a radius that is generous enough for a test in `f32`.
+    pub limit: f32,
+    /// The world's, if a search may reach over its seam.
+    pub period: Option<DVec3>,
+}
 
 #[derive(Default)]
 pub struct Candidates {
     window: Option<Window>,
+    pub(super) scope: Scope,
     /// Coordinates are from here, so that `f32` holds them closely anywhere in the world.
     pub(super) origin: DVec3,
     names: Vec<u32>,
     coordinates: [Vec<f32>; 3],
     len: usize,
-    /// Working memory: the rows of one window, and the window of each search.
+    /// Working memory: the rows of one window.
     runs: Vec<Range<usize>>,
-    pub(super) windows: Vec<Window>,
 }
 
 impl Candidates {
     /// Must be called when the points have moved.
     pub fn forget(&mut self) {
-        self.window = None;
+        (self.window, self.scope.radius) = (None, None);
     }
 
     pub(super) fn len(&self) -> usize {
@@ -39,12 +53,39 @@ impl Candidates {
     }
 
     #[inline(always)]
-    pub(super) fn gather<S: Simd, const AXES: usize>(
-        &mut self,
-        simd: S,
-        search: &Search<'_>,
-        window: Window,
-    ) {
+    pub(super) fn serves<const AXES: usize>(&self, search: &Search<'_>) -> bool {
+        (0..AXES).fold(self.scope.radius == Some(search.radius), |all, axis| {
+            let [low, high] = self.scope.centres[axis];
+            all & (low <= search.centre[axis]) & (search.centre[axis] <= high)
+        })
+    }
+
+    /// Makes them serve this search, and those like it nearby.
+    #[inline(always)]
+    pub(super) fn prepare<S: Simd, const AXES: usize>(&mut self, simd: S, search: &Search<'_>) {
+        let radius = f64::from(search.radius);
+        let window = search.grid.window::<AXES>(search.centre, radius);
+        self.gather::<S, AXES>(simd, search, window);
+        let (period, mut is_inland, mut rounded) = (search.world.period(), true, radius);
+        for axis in 0..AXES {
+            let [low, high] = search.grid.centres_in(&window, axis, radius);
+            self.scope.centres[axis] = [low, high];
+            let (centre, origin) = (search.centre[axis], self.origin[axis]);
+            let low = if low < centre { low } else { centre };
+            let high = if high > centre { high } else { centre };
+            rounded += (low - origin).abs() + (high - origin).abs();
+            let far_edge = period.unwrap_or_default()[axis] - 1.001 * radius;
+            is_inland &= (low > 1.001 * radius) & (high < far_edge);
+        }
+        self.scope.period = period.filter(|_| !is_inland);
+        rounded += self.scope.period.map_or(0.0, DVec3::element_sum);
+        let reach = (radius + SLACK * rounded) as f32;
+        self.scope.limit = (reach * reach).max(f32::MIN_POSITIVE);
+        self.scope.radius = Some(search.radius);
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd, const AXES: usize>(&mut self, simd: S, search: &Search<'_>, window: Window) {
         let is_same = |known: &Window| {
             let ends = known.as_flattened().iter().zip(&window.as_flattened()[..2 * AXES]);
             ends.fold(0, |odd, (old, new)| odd | (old.to_bits() ^ new.to_bits())) == 0

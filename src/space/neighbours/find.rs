@@ -1,14 +1,11 @@
 //! The distance test, eight candidates at a time: first a generous one in `f32`, then the exact one.
 
 use super::candidates::{Candidates, LANES};
-use super::grid::Window;
 use super::{Grid, Points};
 use crate::space::{World, world::shortest};
-use fearless_simd::{Level, dispatch, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 use glam::{DVec3, Vec3};
 
-/// Several times the error of a few roundings in `f32`, as a share of the numbers rounded.
-const SLACK: f64 = 1e-6;
 /// So many blocks have a bit for each lane in one word.
 const WORD: usize = 64 / LANES;
 
@@ -76,9 +73,9 @@ impl Search<'_> {
     #[inline]
     pub fn run(&self, level: Level, candidates: &mut Candidates, found: &mut Found) {
         if self.world.planar {
-            dispatch!(level, simd => self.search::<_, 2>(simd, self.window::<2>(), candidates, found));
+            dispatch!(level, simd => self.search::<_, 2>(simd, candidates, found));
         } else {
-            dispatch!(level, simd => self.search::<_, 3>(simd, self.window::<3>(), candidates, found));
+            dispatch!(level, simd => self.search::<_, 3>(simd, candidates, found));
         }
     }
 
@@ -92,57 +89,35 @@ impl Search<'_> {
         ends: &mut [u32],
         most: usize,
     ) {
-        let mut windows = std::mem::take(&mut candidates.windows);
-        windows.resize(ends.len(), Window::default());
         macro_rules! in_axes {
             ($axes:literal) => {
-                dispatch!(level, simd => {
-                    // Apart from the searches, these do not wait for one another.
-                    for (index, window) in windows.iter_mut().enumerate() {
-                        *window = nth(index).window::<$axes>();
+                dispatch!(level, simd => for (index, end) in ends.iter_mut().enumerate() {
+                    if found.len <= most {
+                        nth(index).search::<_, $axes>(simd, candidates, found);
                     }
-                    for (index, (window, end)) in windows.iter().zip(ends).enumerate() {
-                        if found.len <= most {
-                            nth(index).search::<_, $axes>(simd, *window, candidates, found);
-                        }
-                        *end = found.len as u32;
-                    }
+                    *end = found.len as u32;
                 })
             };
         }
-        if nth(0).world.planar {
-            in_axes!(2)
-        } else {
-            in_axes!(3)
-        }
-        candidates.windows = windows;
-    }
-
-    #[inline(always)]
-    fn window<const AXES: usize>(&self) -> Window {
-        self.grid.window::<AXES>(self.centre, self.radius.into())
+        if nth(0).world.planar { in_axes!(2) } else { in_axes!(3) }
     }
 
     #[inline(always)]
     fn search<S: Simd, const AXES: usize>(
         &self,
         simd: S,
-        window: Window,
         candidates: &mut Candidates,
         found: &mut Found,
     ) {
-        let reach = f64::from(self.radius);
-        if reach < 0.0 {
-            return;
+        if !candidates.serves::<AXES>(self) {
+            if self.radius < 0.0 {
+                return;
+            }
+            candidates.prepare::<S, AXES>(simd, self);
         }
-        candidates.gather::<S, AXES>(simd, self, window);
         found.make_room(candidates.len());
-        let is_inland = |period: &DVec3| {
-            (0..AXES)
-                .all(|axis| self.centre[axis].min(period[axis] - self.centre[axis]) > 1.001 * reach)
-        };
         let start = found.len;
-        let is_exact = match self.world.period().filter(|period| !is_inland(period)) {
+        let is_exact = match candidates.scope.period {
             Some(period) => {
                 self.shortlist::<S, AXES, true>(simd, candidates, period, found);
                 self.measure::<S, AXES, true>(simd, period, start, found)
@@ -166,18 +141,17 @@ impl Search<'_> {
         period: DVec3,
         found: &mut Found,
     ) {
-        let centre = self.centre - candidates.origin;
-        let rounded = centre.abs().element_sum() + period.element_sum() + f64::from(self.radius);
-        let reach = (f64::from(self.radius) + SLACK * rounded) as f32;
-        let (limit, centre, period) =
-            ((reach * reach).max(f32::MIN_POSITIVE), centre.as_vec3(), period.as_vec3());
+        let (limit, period) = (candidates.scope.limit, period.as_vec3());
+        let centre = (self.centre - candidates.origin).as_vec3();
         let (names, columns) = candidates.blocks::<AXES>();
         let (room, mut len) = (&mut found.names[..], found.len);
         for first in (0..names.len()).step_by(WORD) {
             let blocks = first..names.len().min(first + WORD);
             // With the answers in a register, no load has to wait to learn where a store will go.
             let mut answers = 0;
-            for block in blocks.clone().rev() {
+            let names = &names[blocks.clone()];
+            let columns: [_; AXES] = std::array::from_fn(|axis| &columns[axis][blocks.clone()]);
+            for block in (0..names.len()).rev() {
                 let mut squared = f32x8::splat(simd, 0.0);
                 for axis in 0..AXES {
                     let mut part =
@@ -190,7 +164,7 @@ impl Search<'_> {
                 let is_other = u32x8::load_array_ref(simd, &names[block]).simd_ne(self.except);
                 answers = answers << LANES | (squared.simd_le(limit) & is_other).to_bitmask();
             }
-            for names in &names[blocks] {
+            for names in names {
                 let is_near = mask32x8::from_bitmask(simd, answers & 0xff);
                 let chosen = u32x8::load_array_ref(simd, names).compress(is_near);
                 chosen.store_slice(&mut room[len..][..LANES]);
@@ -211,8 +185,12 @@ impl Search<'_> {
         found: &mut Found,
     ) -> bool {
         let (count, centre, first_name) = (found.len - start, self.centre, self.first_name);
+        if count == 0 {
+            return true;
+        }
         let rows = self.points.0[0].len();
-        let Some(last) = rows.checked_sub(1) else { return true };
+        // The last block is padded with the first point.
+        u32x8::splat(simd, first_name).store_slice(&mut found.names[found.len..][..LANES]);
         let padded = start..start + count.next_multiple_of(LANES);
         let names = found.names[padded.clone()].as_chunks::<LANES>().0;
         let from: [_; AXES] = std::array::from_fn(|axis| &self.points.0[axis][..rows]);
@@ -220,17 +198,14 @@ impl Search<'_> {
         let (x, y, z) = (&mut x[padded.clone()], &mut y[padded.clone()], &mut z[padded]);
         let to = [x.as_chunks_mut::<LANES>().0, y.as_chunks_mut().0, z.as_chunks_mut().0];
         let (limit, mut beyond) = (self.radius * self.radius, mask32x8::splat(simd, false));
-        let mut places = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
+        let mut places = i32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
         for (block, names) in names.iter().enumerate() {
-            // Padding may hold any name.
-            let own = u32x8::load_array_ref(simd, names) - first_name;
-            let rows = <[u32; LANES]>::from(own.min(u32x8::splat(simd, last as u32)));
             let mut squared = f32x8::splat(simd, 0.0);
             let mut offsets = [squared; AXES];
             for axis in 0..AXES {
                 let mut parts = [0.0; LANES];
-                for (part, row) in parts.iter_mut().zip(rows) {
-                    let direct = from[axis][row as usize] - centre[axis];
+                for (part, name) in parts.iter_mut().zip(names) {
+                    let direct = from[axis][name.wrapping_sub(first_name) as usize] - centre[axis];
                     *part = if WRAPS { shortest(direct, period[axis]) } else { direct } as f32;
                 }
                 let part = f32x8::load_array(simd, parts);
@@ -240,8 +215,8 @@ impl Search<'_> {
             for axis in 0..AXES {
                 offsets[axis].store_array(&mut to[axis][block]);
             }
-            beyond |= squared.simd_gt(limit) & places.simd_lt(count as u32);
-            places += LANES as u32;
+            beyond |= squared.simd_gt(limit) & places.simd_lt(count as i32);
+            places += LANES as i32;
         }
         !beyond.any_true()
     }

@@ -112,6 +112,16 @@ impl Grid {
         window
     }
 
+    /// The least and the greatest centre, along an axis, whose whole reach is in the window.
+    #[inline(always)]
+    pub(super) fn centres_in(&self, window: &Window, axis: usize, radius: f64) -> [f64; 2] {
+        let (origin, side, [first, last]) =
+            (self.origin[axis], 1.0 / self.per_metre[axis], window[axis]);
+        let (low, high) = (origin + first * side, origin + (last + 1.0) * side);
+        let reach = radius * MARGIN + (origin.abs() + low.abs() + high.abs()) * 1e-14;
+        [low + reach, high - reach]
+    }
+
     /// Lists the rows of a window's buckets in rising order, each once.
     #[inline(always)]
     pub(super) fn runs(&self, window: &Window, runs: &mut Vec<Range<usize>>) {
