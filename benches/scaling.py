@@ -105,7 +105,7 @@ def seconds(sillage: Path, files: Files, command: str, status: int) -> float:
 
 def main() -> None:
     sillage = Path(sys.argv[1]).resolve()
-    size = int(sys.argv[2]) if len(sys.argv) > 2 else 200
+    size = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
     print("| input | ms | ms at ten times the size | ratio |\n|---|---|---|---|")
     for name, write, command, status in CASES:
         small, large = (seconds(sillage, write(n), command, status) for n in (size, 10 * size))

@@ -65,8 +65,8 @@ pub struct Vocabulary {
     pub fields: Vec<SharedVar>,
     pub enums: Vec<Enumeration>,
     pub signals: Vec<(String, Option<Type>)>,
-    /// What a metric can read by name: metrics, then probes.
-    pub measures: Vec<(String, Type)>,
+    /// What a metric can read by name: metrics, then probes. Each formula is checked on a copy.
+    pub measures: std::sync::Arc<Vec<(String, Type)>>,
 }
 
 impl Vocabulary {

@@ -38,7 +38,7 @@ impl Measures {
                 ));
             }
             let ty = if index < scene.metrics.len() { Type::Unknown } else { Type::Number };
-            vocabulary.measures.push((name.text.clone(), ty));
+            Arc::make_mut(&mut vocabulary.measures).push((name.text.clone(), ty));
         }
         infer_types(scene, vocabulary);
 
@@ -52,7 +52,7 @@ impl Measures {
             metrics: scene
                 .metrics
                 .iter()
-                .zip(&vocabulary.measures)
+                .zip(vocabulary.measures.iter())
                 .map(|((_, formula), (_, ty))| check(formula, *ty))
                 .collect(),
             always: scene.always.iter().map(|formula| check(formula, Type::Boolean)).collect(),
@@ -182,12 +182,13 @@ fn infer_types(scene: &Scene, vocabulary: &mut Vocabulary) {
         for (index, (_, formula)) in scene.metrics.iter().enumerate() {
             let (known, found) =
                 (before[index].1, typed(formula, Type::Unknown, scene, vocabulary));
-            vocabulary.measures[index].1 =
+            Arc::make_mut(&mut vocabulary.measures)[index].1 =
                 found.ok().and_then(|expr| known.join(expr.ty)).unwrap_or(known);
         }
         if vocabulary.measures == before {
-            let Some(unknown) =
-                vocabulary.measures.iter_mut().find(|measure| measure.1 == Type::Unknown)
+            let Some(unknown) = Arc::make_mut(&mut vocabulary.measures)
+                .iter_mut()
+                .find(|measure| measure.1 == Type::Unknown)
             else {
                 return;
             };

@@ -4,7 +4,7 @@
 //! make or lose scent. Every vector has sixteen lanes on every processor.
 
 use super::physics::Rates;
-use fearless_simd::{f32x16, mask32x16, prelude::*, u32x8};
+use fearless_simd::{f32x8, f32x16, mask32x16, prelude::*, u32x8};
 
 /// The concentrations of 8 × 8 voxels. A chunk has eight layers, or one in a plane.
 #[derive(Clone, Copy)]
@@ -55,11 +55,11 @@ pub struct Stencil<'a, const LAYERS: usize> {
 pub struct Totals<S: Simd> {
     pub decayed: f32x16<S>,
     pub pruned: f32x16<S>,
-    pub peak: f32x16<S>,
+    pub peak: f32x8<S>,
 }
 
 #[inline(always)]
-pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool>(
+pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool, const DECAYS: bool>(
     simd: S,
     stencil: &Stencil<'_, LAYERS>,
     rates: &Rates,
@@ -68,7 +68,7 @@ pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool>(
 ) -> Totals<S> {
     let Stencil { own, within, beside, open } = *stencil;
     let zero = f32x16::splat(simd, 0.0);
-    let mut totals = Totals { decayed: zero, pruned: zero, peak: zero };
+    let mut totals = Totals { decayed: zero, pruned: zero, peak: zero.split().0 };
     for z in 0..LAYERS {
         before_layer(z);
         let below = if z > 0 { &within[z - 1] } else { &beside[4][LAYERS - 1] };
@@ -97,11 +97,16 @@ pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool>(
                 gain += gain_along::<S, CAREFUL>(2, centre, &neighbours, open, rates);
             }
             let moved = centre + if CAREFUL { gain } else { gain * rates.spread };
-            let kept = moved - moved * rates.decay;
+            let mut kept = moved;
+            if DECAYS {
+                kept -= moved * rates.decay;
+                totals.decayed += moved - kept;
+            }
             let result = kept.simd_ge(rates.floor).select(kept, zero);
-            totals.decayed += moved - kept;
-            totals.pruned += kept - result;
-            totals.peak = totals.peak.max(result);
+            // One of the two is zero, and the adders are what the loop runs short of.
+            totals.pruned += (kept.to_bits() ^ result.to_bits()).bitcast::<f32x16<S>>();
+            let (low, high) = result.split();
+            totals.peak = totals.peak.max(low.max(high));
             result.store_array(&mut next[z].0[strip]);
         }
     }

@@ -39,8 +39,9 @@ impl<'a, const LAYERS: usize> Upcoming<'a, LAYERS> {
     /// One layer's share of it: asking for all at once would stall.
     #[inline(always)]
     pub fn fetch<S: Simd>(&self, simd: S, z: usize) {
-        for strip in self.north[z].0.iter().chain(&self.output[z].0) {
-            prefetch(simd, strip);
+        for strip in 0..4 {
+            prefetch(simd, &self.north[z].0[strip]);
+            prefetch(simd, &self.output[z].0[strip]);
         }
         prefetch(simd, &self.below_and_above[z / 4].0[z % 4]);
     }

@@ -9,7 +9,7 @@ use super::site::border;
 use crate::limits;
 use crate::pool::Pool;
 use crate::space::chunk::{EDGE, Mask};
-use fearless_simd::{Level, dispatch, f32x16, f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x8, f32x16, f64x8, prelude::*};
 use std::mem;
 
 pub const LAYERS_PER_TASK: usize = 1024;
@@ -53,10 +53,13 @@ pub fn advance(
     let results = pool.map(tasks, |(number, (next, is_scented))| {
         let task = Task { cloud, rates, first: number * chunks, next, is_scented };
         match (cloud.world.planar, rates.is_careful) {
-            (false, false) => dispatch!(level, simd => task.run::<_, 8, false>(simd)),
-            (false, true) => dispatch!(level, simd => task.run::<_, 8, true>(simd)),
-            (true, false) => dispatch!(level, simd => task.run::<_, 1, false>(simd)),
-            (true, true) => dispatch!(level, simd => task.run::<_, 1, true>(simd)),
+            (false, false) if rates.decay == 0.0 => {
+                dispatch!(level, simd => task.run::<_, 8, false, false>(simd))
+            }
+            (false, false) => dispatch!(level, simd => task.run::<_, 8, false, true>(simd)),
+            (false, true) => dispatch!(level, simd => task.run::<_, 8, true, true>(simd)),
+            (true, false) => dispatch!(level, simd => task.run::<_, 1, false, true>(simd)),
+            (true, true) => dispatch!(level, simd => task.run::<_, 1, true, true>(simd)),
         }
     });
     cloud.spare = mem::replace(&mut cloud.layers, next);
@@ -70,7 +73,7 @@ pub fn advance(
 
 impl Task<'_> {
     #[inline(always)]
-    fn run<S: Simd, const LAYERS: usize, const CAREFUL: bool>(
+    fn run<S: Simd, const LAYERS: usize, const CAREFUL: bool, const DECAYS: bool>(
         self,
         simd: S,
     ) -> Result<Losses, Overflow> {
@@ -79,7 +82,7 @@ impl Task<'_> {
         let nothing = const { &[Layer::EMPTY; LAYERS] };
         let mut seam = None;
         let (mut decayed, mut pruned) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
-        let (mut peak, mut escaped) = (f32x16::splat(simd, 0.0), 0.0);
+        let (mut peak, mut escaped) = (f32x8::splat(simd, 0.0), 0.0);
         let outputs = self.next.as_chunks_mut::<LAYERS>().0;
         for (number, is_scented) in self.is_scented.iter_mut().enumerate() {
             let (place, (done, later)) = (self.first + number, outputs.split_at_mut(number + 1));
@@ -93,7 +96,7 @@ impl Task<'_> {
             if site.is_at_seam {
                 seam.get_or_insert_with(Seam::new).join(cloud, place, &mut stencil);
             }
-            let totals = kernel::advance::<S, LAYERS, CAREFUL>(
+            let totals = kernel::advance::<S, LAYERS, CAREFUL, DECAYS>(
                 simd,
                 &stencil,
                 &rates,

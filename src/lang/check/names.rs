@@ -100,8 +100,7 @@ impl<'a> Checker<'a> {
     pub(super) fn names_in_sight(&self, test: impl Fn(&Declaration) -> bool) -> Vec<&'a str> {
         let passes = |found: &&Found<'a>| self.sees(found.module) && test(found.declaration);
         // These make a hint. All names for each of thousands of problems, unshown, would take minutes.
-        let most =
-            if self.errors.len() > 10 * PROBLEMS_SHOWN { PROBLEMS_SHOWN } else { usize::MAX };
+        let most = if self.errors.len() > 2 * PROBLEMS_SHOWN { PROBLEMS_SHOWN } else { usize::MAX };
         let mut names: Vec<_> = self
             .names
             .0
