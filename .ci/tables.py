@@ -27,7 +27,7 @@ run.ticks = 30
 record = { every = 7, scents = true, rows_per_file = 100 }
 scents.musk.diffusivity = 0.2
 sources = [{ scent = "musk", carried_by = "critter", rate = 1 }]
-probes = [{ name = "middle", scent = "musk", at = [12, 12] }]
+probes.middle = { scent = "musk", at = [12, 12] }
 actors.critter = { spec = "critter.act", count = "critters", speed = 1 }
 actors.stone.count = 0
 metrics.centre = "mean(c.position for c in critter)"

@@ -45,12 +45,12 @@ def main() -> int:
         draw(zones, "angular momentum", momentum, {0: 0.17, 1.5: 0.89, 6: 0.01}, ORANGE),
         draw(vicsek, "order", order, {1: 0.94, 2: 0.79, 3: 0.56, 4: 0.29}, BLUE),
     ]
-    leaders.set(title="Informed leaders", xlabel="informed, of 50", ylim=(-0.05, 1.05))
+    leaders.set(title="Informed leaders", xlabel="informed, of 50", ylim=(-0.05, 1.25))
     zones.set(title="Swarm, torus, parallel group", xlabel="width of the zone of orientation")
     vicsek.set(title="Order and noise", xlabel="noise η")
     vicsek.plot([], [], "o", color="black", fillstyle="none", label="reference")
-    for axes in (leaders, zones, vicsek):
-        axes.legend(frameon=False)
+    for axes, place in ((leaders, "lower right"), (zones, "upper left"), (vicsek, "lower left")):
+        axes.legend(frameon=False, loc=place)
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(Path(__file__).with_suffix(".png"), dpi=90)
     return 0 if all(met) else 1

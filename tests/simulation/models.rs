@@ -89,8 +89,9 @@ fn the_zone_of_orientation_makes_a_swarm_a_torus_or_a_parallel_group() {
 
 #[test]
 fn order_falls_with_noise() {
-    for (noise, reference) in [(1, 0.94), (2, 0.79), (3, 0.56), (4, 0.29)] {
-        let [order] = means("vicsek", 1, &format!("params.noise={noise}"), ["mean_order"]);
+    // Near the transition, one seed's order strays by 0.03.
+    for (noise, seeds, reference) in [(1, 1, 0.94), (2, 1, 0.79), (3, 1, 0.56), (4, 16, 0.29)] {
+        let [order] = means("vicsek", seeds, &format!("params.noise={noise}"), ["mean_order"]);
         assert!((order - reference).abs() < 0.05, "noise {noise}: {order}");
     }
 }
