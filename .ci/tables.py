@@ -11,7 +11,7 @@ import pandas as pd
 TABLES = ["trajectories", "events", "metrics", "probes", "ledgers", "scents"]
 
 SPEC = """
-enum Mood { calm, wild }
+enum Mood = { calm, wild }
 var mood = calm
 var fed = false
 var meals = 0
@@ -46,15 +46,20 @@ def plain(frame: pd.DataFrame) -> list[list[object]]:
     return [[None if pd.isna(cell) else cell for cell in column] for column in columns]
 
 
+def defused(cell: object) -> object:
+    """In a CSV file, text that a spreadsheet would take for a formula has a quote in front."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell
+
+
 def compare(parquet: Path, csv: Path) -> pd.DataFrame:
     files = f"{parquet}/*.parquet" if parquet.is_dir() else str(parquet)
     by_pandas, by_duckdb = pd.read_parquet(parquet), duckdb.read_parquet(files).df()
     exported = pd.read_csv(csv, float_precision="round_trip", dtype={"state_hash": str})
     singles = by_pandas.select_dtypes("float32").columns
     exported = exported.astype({name: "float32" for name in singles})
-    for other in (by_duckdb, exported):
-        assert list(other.columns) == list(by_pandas.columns), parquet
-        assert plain(other) == plain(by_pandas), parquet
+    assert list(by_duckdb.columns) == list(exported.columns) == list(by_pandas.columns), parquet
+    assert plain(by_duckdb) == plain(by_pandas), parquet
+    assert plain(exported) == [list(map(defused, column)) for column in plain(by_pandas)], parquet
     return by_pandas
 
 
