@@ -103,7 +103,7 @@ pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool, const DECAYS: 
                 totals.decayed += moved - kept;
             }
             let result = kept.simd_ge(rates.floor).select(kept, zero);
-            // One of the two is zero, and the adders are what the loop runs short of.
+            // The result is what was kept or else zero, so this is their difference, with no adder.
             totals.pruned += (kept.to_bits() ^ result.to_bits()).bitcast::<f32x16<S>>();
             let (low, high) = result.split();
             totals.peak = totals.peak.max(low.max(high));

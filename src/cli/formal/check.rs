@@ -19,6 +19,7 @@ pub struct Check {
     /// The process, or a state of a .aut file [default: the first of a .act file; in a .ccs file, the last that no other uses]
     #[arg(long, value_name = "P")]
     process: Option<String>,
+    // The help is plain text, in which `<a>` is a modality.
     #[allow(rustdoc::invalid_html_tags)]
     /// Check a formula of Hennessy-Milner logic, such as 'X max= <a>tt and [-]X'; @FILE reads one
     #[arg(long, value_name = "TEXT")]
