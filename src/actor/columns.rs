@@ -2,13 +2,13 @@
 //! compiled question and step runs once for all who come to it.
 
 use super::automaton::State;
-use super::kernel::{Faulted, Kernel, Lanes, Machine, Selection, Tile, WIDTH, as_run};
+use super::kernel::{Faulted, Kernel, Lanes, Machine, Selection, Tile, WIDTH};
 use super::minds::Thought;
-use super::plan::{Ask, Plan, Store, Take};
-use super::selection::{keep_others, scatter, those_with};
+use super::plan::{Ask, Plan, Sense, Store, Take};
+use super::selection::{keep_others, those_with};
 use super::{Batch, Outcome, Workbench, own_key, site_key};
 use crate::diagnostic::Span;
-use crate::environment::Handle;
+use crate::environment::{Handle, as_run, scatter};
 use crate::lang::{Cell, Sensor};
 use crate::math::Stream;
 use crate::ports::{Call, Calls};
@@ -54,7 +54,8 @@ pub fn run(batch: &Batch<'_>, bench: &mut Workbench, outcome: &mut Outcome) -> R
         stored: Vec::new(),
         consumed: Vec::new(),
     };
-    let (mut start, mut size) = (batch.rows.start, FIRST_TILE);
+    let size = run.bench.tile_sizes.remove(&batch.kind).unwrap_or(FIRST_TILE);
+    let (mut start, mut size) = (batch.rows.start, size);
     while start < batch.rows.end {
         let rows = start..batch.rows.end.min(start + size);
         run.bench.reports.clear();
@@ -66,6 +67,7 @@ pub fn run(batch: &Batch<'_>, bench: &mut Workbench, outcome: &mut Outcome) -> R
         size = (MEMBERS * rows.len() / run.bench.reports.mark().max(1)).clamp(1, WIDTH);
         start = rows.end;
     }
+    run.bench.tile_sizes.insert(batch.kind, size);
     Ok(())
 }
 
@@ -203,9 +205,7 @@ impl Run<'_, '_> {
                     .below(ways) as u32;
                 }
             }
-            Ask::Offered(kernel, sensor, places) => {
-                self.sense(kernel, *sensor, places, selection, &mut answers)?
-            }
+            Ask::Offered(sense) => self.sense(sense, selection, &mut answers)?,
         }
         let mut parts = vec![Selection::new(); ways];
         if answers[..selection.len()].iter().fold(0, |odd, it| odd | (it ^ answers[0])) == 0 {
@@ -220,22 +220,18 @@ impl Run<'_, '_> {
 
     fn sense(
         &mut self,
-        kernel: &Kernel,
-        sensor: Sensor,
-        places: &[usize],
+        sense: &Sense,
         selection: &[u16],
         offered: &mut [u32],
     ) -> Result<(), Faulted> {
+        let Sense { ref kernel, sensor, ref places, ref fields } = *sense;
         self.evaluate(kernel, selection)?;
         let Workbench { reports, tile, registers, .. } = &mut *self.bench;
         let calls = calls(self.batch, tile, selection, &kernel.outputs, registers);
-        let (mut values, mut start) = ([[0; WIDTH]; 3], reports.mark() as u32);
-        let ends = &mut offered[..selection.len()];
-        if calls.sense_groups(sensor, reports, ends).map_err(|_| Faulted)? {
-            for (lane, end) in ends.iter_mut().enumerate() {
-                (values[0][lane], values[1][lane]) = (start, *end - start);
-                (start, *end) = (*end, u32::from(*end > start));
-            }
+        let mut values = [[0; WIDTH]; 3];
+        let [starts, lengths, _] = values.each_mut().map(|lanes| &mut lanes[..selection.len()]);
+        if calls.sense_groups(sensor, fields, reports, [starts, lengths]).map_err(|_| Faulted)? {
+            offered.iter_mut().zip(lengths).for_each(|(it, length)| *it = u32::from(*length > 0));
         } else {
             let consumed = self.consumed.iter().find(|(known, _)| *known == sensor);
             let read = |lane: usize, call: Call<'_>| {
@@ -250,7 +246,7 @@ impl Run<'_, '_> {
             calls.each(read).map_err(|_| Faulted)?;
         }
         for (place, values) in places.iter().zip(&values) {
-            scatter(values, selection, tile.cell_mut(*place));
+            scatter(values, selection, &mut tile.cell_mut(*place)[..]);
         }
         Ok(())
     }
@@ -260,7 +256,7 @@ impl Run<'_, '_> {
         let Workbench { reports, tile, registers, .. } = &mut *self.bench;
         let (stored, asked) = take.kernel.outputs.split_at(take.stores.len());
         for (store, output) in take.stores.iter().zip(stored) {
-            scatter(&registers[*output], &selection, tile.cell_mut(store.place));
+            scatter(&registers[*output][..], &selection, &mut tile.cell_mut(store.place)[..]);
             if !self.stored.contains(store) {
                 self.stored.push(*store);
             }

@@ -1,7 +1,7 @@
 //! What the actors of a kind keep to themselves: a control state, and the locals that it needs.
 
 use super::{Automaton, Outcome};
-use crate::environment::{Column, Handle, Reordering};
+use crate::environment::{Column, Handle, Reorderer, Reordering};
 use crate::lang::{Cell, Type};
 use crate::pool::Pool;
 use std::collections::BTreeMap;
@@ -64,16 +64,14 @@ impl Minds {
         kind: usize,
         reordering: &Reordering,
         automaton: &Automaton,
-        spare: &mut Vec<u32>,
+        reorderer: &mut Reorderer,
         pool: &Pool,
     ) {
         self.states.collapse();
         if let Some(order) = reordering.order(kind) {
             self.rows = order.len();
-            self.kept
-                .values_mut()
-                .chain([&mut self.states])
-                .for_each(|column| column.reorder(order, spare, pool));
+            let columns = self.kept.values_mut().chain([&mut self.states]);
+            reorderer.reorder(order, columns.filter_map(Column::differing), &mut [], pool);
         }
         for ((cell, _), column) in &mut self.kept {
             if matches!(cell, Cell::Kept(_, local) if automaton.program.local_type(*local) == Type::Actor)

@@ -65,6 +65,8 @@ pub struct Workbench {
     reports: Reports,
     tile: kernel::Tile,
     registers: Vec<kernel::Lanes>,
+    /// By kind, the size that suited its last batch.
+    tile_sizes: rustc_hash::FxHashMap<usize, usize>,
     /// The time of each question and step, if the run is being profiled.
     pub times: Option<BTreeMap<Span, Duration>>,
 }

@@ -5,7 +5,7 @@ use super::kernel::{Compiler, Kernel};
 use crate::diagnostic::Span;
 use crate::lang::control::{Oracle, Question, Step};
 use crate::lang::eval::Fault;
-use crate::lang::{Actuator, Cell, Draw, Sensor};
+use crate::lang::{Actuator, Cell, Draw, Field, Sensor, Type};
 use crate::ports;
 use std::sync::OnceLock;
 
@@ -24,9 +24,18 @@ pub enum Plan {
 pub enum Ask {
     /// The kernel gives the condition.
     Passes(Kernel),
-    /// The kernel gives the arguments. The report goes to these places in the tile.
-    Offered(Kernel, Sensor, Vec<usize>),
+    Offered(Sense),
     Pick(Draw),
+}
+
+pub struct Sense {
+    /// It gives the arguments.
+    pub kernel: Kernel,
+    pub sensor: Sensor,
+    /// Where in the tile the report goes.
+    pub places: Vec<usize>,
+    /// What will be read of the members, if it reports a group.
+    pub fields: Vec<(Field, Type)>,
 }
 
 pub struct Take {
@@ -107,7 +116,12 @@ impl Ask {
                 let places = (0..reading.ty.lanes())
                     .map(|lane| automaton.place(reading.cell, lane))
                     .collect();
-                Self::Offered(compiler.compile(&reading.arguments), reading.sensor, places)
+                Self::Offered(Sense {
+                    kernel: compiler.compile(&reading.arguments),
+                    sensor: reading.sensor,
+                    places,
+                    fields: automaton.program.fields_of_members(state.stand.term(node)),
+                })
             }
         })
     }

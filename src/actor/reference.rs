@@ -200,7 +200,7 @@ impl Host for Actor<'_> {
     }
 
     fn member(&mut self, start: u32, place: u32) -> u32 {
-        self.reports.nearby.found.names[(start + place) as usize]
+        self.reports.nearby.found.names()[(start + place) as usize]
     }
 
     fn collect(&mut self, lanes: &[u32], width: usize) -> Value {

@@ -1,6 +1,6 @@
-//! Parting a tile's actors, and writing back what was worked out for some of them.
+//! Parting a tile's actors.
 
-use super::kernel::{Selection, WIDTH, as_run};
+use super::kernel::{Selection, WIDTH};
 
 /// The actors whose value is the one wanted.
 pub fn those_with(values: &[u32], wanted: u32, actors: impl Iterator<Item = u16>) -> Selection {
@@ -24,15 +24,4 @@ pub fn keep_others(values: &mut Vec<u32>, unwanted: u32) {
         }
     }
     values.truncate(len);
-}
-
-/// Gives the selection's k-th actor the k-th value.
-pub fn scatter(values: &[u32; WIDTH], selection: &[u16], cell: &mut [u32; WIDTH]) {
-    match as_run(selection) {
-        Some(run) => cell[run].copy_from_slice(&values[..selection.len()]),
-        None => selection
-            .iter()
-            .zip(values)
-            .for_each(|(actor, it)| cell[usize::from(*actor) % WIDTH] = *it),
-    }
 }

@@ -1,8 +1,9 @@
 //! Putting the herds back in order after moves, deaths and births.
 
 use super::Environment;
-use super::column::reorder;
+use super::column::Column;
 use super::herd::{Handle, Herd, VARS};
+use super::reorder::Reorderer;
 use crate::lang::Type;
 use crate::pool::Pool;
 use crate::space::World;
@@ -14,8 +15,7 @@ use std::sync::OnceLock;
 #[derive(Default)]
 pub struct Census {
     sorter: Sorter,
-    spare_lanes: Vec<u32>,
-    spare_coordinates: Vec<f64>,
+    reorderer: Reorderer,
 }
 
 /// How a census moved the rows. Whoever keeps rows or handles of their own follows it.
@@ -117,12 +117,7 @@ impl Census {
         order.extend(if herd.keeps_remains { &left_out[..] } else { &left_out[..newly_dead] });
         herd.remains = order.len() - herd.living;
         herd.has_moved = false;
-        reorder(&mut herd.ids, order, &mut self.spare_lanes, pool);
-        for column in &mut herd.positions.0[..world.axes()] {
-            reorder(column, order, &mut self.spare_coordinates, pool);
-        }
-        herd.columns
-            .iter_mut()
-            .for_each(|column| column.reorder(order, &mut self.spare_lanes, pool));
+        let lanes = herd.columns.iter_mut().filter_map(Column::differing).chain([&mut herd.ids]);
+        self.reorderer.reorder(order, lanes, &mut herd.positions.0[..world.axes()], pool);
     }
 }

@@ -1,9 +1,5 @@
 //! One 32-bit value for each actor of a kind.
 
-use crate::pool::Pool;
-
-const CHUNK: usize = 16_384;
-
 /// A column whose rows all hold one value takes no memory, and no time to reorder.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Column {
@@ -70,12 +66,10 @@ impl Column {
         self.values.iter_mut().for_each(|value| *value = change(*value));
     }
 
-    /// Row `i` becomes what row `order[i]` was.
-    pub fn reorder(&mut self, order: &[u32], spare: &mut Vec<u32>, pool: &Pool) {
+    /// The values to reorder, unless all rows hold the same.
+    pub fn differing(&mut self) -> Option<&mut Vec<u32>> {
         self.collapse();
-        if !self.values.is_empty() {
-            reorder(&mut self.values, order, spare, pool);
-        }
+        Some(&mut self.values).filter(|values| !values.is_empty())
     }
 
     /// Notices if all rows have come to hold one value.
@@ -87,19 +81,6 @@ impl Column {
             self.values.clear();
         }
     }
-}
-
-pub fn reorder<T: Copy + Default + Send + Sync>(
-    values: &mut Vec<T>,
-    order: &[u32],
-    spare: &mut Vec<T>,
-    pool: &Pool,
-) {
-    spare.resize(order.len(), T::default());
-    pool.map(spare.chunks_mut(CHUNK).zip(order.chunks(CHUNK)), |(new, order)| {
-        new.iter_mut().zip(order).for_each(|(value, row)| *value = values[*row as usize]);
-    });
-    std::mem::swap(values, spare);
 }
 
 /// New values for runs of rows, in columns that a `Target` names.

@@ -1,7 +1,7 @@
 //! From a wish to a velocity, for a body with no limit but on its speed and its turning.
 
 use super::herd::{MASS, MAX_SPEED, MAX_TURN};
-use super::requests::{Motion, Wish};
+use super::wishes::{Motion, Wish};
 use glam::DVec3;
 use std::f64::consts::PI;
 

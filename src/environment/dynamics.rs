@@ -4,7 +4,8 @@ use super::course::Course;
 use super::herd::{
     BANK, HEADING, Herd, MASS, MAX_SPEED, MAX_TURN, PACE, SPIN, TAIL_PHASE, VARS, VELOCITY,
 };
-use super::requests::{Motion, Requests, Wish};
+use super::requests::Requests;
+use super::wishes::{Motion, Wish};
 use super::{Environment, Handle};
 use crate::pool::Pool;
 use crate::scene::{Medium, Physique};
@@ -43,7 +44,7 @@ pub fn settle(
     let alone = Pool::serial();
     let results = if is_small { &alone } else { pool }.map(batches, |(batch, physique)| {
         let of_row = |(index, row): (usize, usize)| {
-            let motion = batch.motions.get(index).copied().unwrap_or_default();
+            let motion = batch.motions.get(index);
             let herd = &herds[batch.kind];
             let motion = herd.breed.gait.step_height.map_or(motion, |_| motion.levelled());
             advance(herd, row, physique, &motion, dt)

@@ -93,7 +93,7 @@ fn listeners(
         view.search(herd.kind, view.position(sender), range, sender, nearby);
     }
     let found = std::mem::take(&mut nearby.found.len);
-    nearby.found.names[..found].iter().map(|name| Handle(*name))
+    nearby.found.names()[..found].iter().map(|name| Handle(*name))
 }
 
 impl Environment {

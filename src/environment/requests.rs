@@ -3,36 +3,11 @@
 use super::column::Patches;
 use super::exchange::Exchange;
 use super::herd::Handle;
+use super::wishes::Motions;
 use crate::atlas::{Capacity, Note};
 use crate::lang::Value;
 use glam::Vec3;
 use std::ops::Range;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Wish {
-    #[default]
-    CarryOn,
-    Move(Vec3),
-    Steer(Vec3),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Motion {
-    pub wish: Wish,
-    pub force: Vec3,
-}
-
-impl Motion {
-    /// What of it a body that walks can do.
-    pub fn levelled(self) -> Self {
-        let wish = match self.wish {
-            Wish::CarryOn => Wish::CarryOn,
-            Wish::Move(velocity) => Wish::Move(velocity.with_z(0.0)),
-            Wish::Steer(direction) => Wish::Steer(direction.with_z(0.0)),
-        };
-        Self { wish, force: self.force.with_z(0.0) }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Spawn {
@@ -67,8 +42,7 @@ pub struct Requests {
     pub rows: Range<usize>,
     /// By the lane of the herd's var columns.
     pub vars: Patches<usize>,
-    /// Empty, or one for each row.
-    pub motions: Vec<Motion>,
+    pub motions: Motions,
     /// A taker and its target.
     pub takes: Vec<(Handle, Handle)>,
     pub deaths: Vec<u32>,
@@ -96,18 +70,5 @@ impl Requests {
         self.errands.clear();
         self.notes.clear();
         self.exchanges.clear();
-    }
-
-    #[inline]
-    pub fn motion(&mut self, row: usize) -> &mut Motion {
-        &mut self.motions_from(row)[0]
-    }
-
-    #[inline]
-    pub fn motions_from(&mut self, row: usize) -> &mut [Motion] {
-        if self.motions.is_empty() {
-            self.motions.resize(self.rows.len(), Motion::default());
-        }
-        &mut self.motions[row - self.rows.start..]
     }
 }

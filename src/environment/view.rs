@@ -4,9 +4,7 @@ use super::herd::{Handle, Herd};
 use super::{Environment, Itinerary, Memory, Organ};
 use crate::lang::operation::Failure;
 use crate::lang::{Field, Type, Value};
-use crate::limits;
-use crate::space::neighbours::{Candidates, Found, Search};
-use glam::{DVec3, IVec3, Vec3};
+use glam::{DVec3, IVec3};
 
 #[derive(Clone, Copy)]
 pub struct View<'a>(pub(super) &'a Environment);
@@ -17,29 +15,6 @@ impl std::ops::Deref for View<'_> {
     #[inline]
     fn deref(&self) -> &Environment {
         self.0
-    }
-}
-
-/// One worker's memory for neighbour searches.
-#[derive(Default)]
-pub struct Nearby {
-    pub found: Found,
-    candidates: Vec<Candidates>,
-}
-
-impl Nearby {
-    /// Must be called before the first search of each view.
-    pub fn reset(&mut self) {
-        self.found.len = 0;
-        self.candidates.iter_mut().for_each(Candidates::forget);
-    }
-
-    #[inline]
-    fn of_kind(&mut self, kind: usize) -> (&mut Candidates, &mut Found) {
-        if self.candidates.len() <= kind {
-            self.candidates.resize_with(kind + 1, Candidates::default);
-        }
-        (&mut self.candidates[kind], &mut self.found)
     }
 }
 
@@ -89,70 +64,6 @@ impl<'a> View<'a> {
     /// An actor as a message names it: `wolf 12`.
     pub fn describe(self, actor: Handle) -> String {
         format!("{} {}", self.vocabulary.targets[actor.kind()].name, self.id(actor))
-    }
-
-    /// Adds to `nearby.found` the living of one kind within `radius` of a point.
-    #[inline]
-    pub fn search(
-        self,
-        kind: usize,
-        centre: DVec3,
-        radius: f32,
-        except: Handle,
-        nearby: &mut Nearby,
-    ) {
-        let (candidates, found) = nearby.of_kind(kind);
-        self.query(kind, centre, radius, except).run(self.level, candidates, found);
-    }
-
-    /// The same for many actors of one kind, each with its radius. `ends` gets where each one's finds end.
-    pub fn search_around(
-        self,
-        kind: usize,
-        (first, places): (Handle, &[u16]),
-        radii: &[u32],
-        nearby: &mut Nearby,
-        ends: &mut [u32],
-    ) {
-        let (positions, base) =
-            (&self.herd(first).positions, self.query(kind, DVec3::ZERO, 0.0, first));
-        Search::run_all(
-            self.level,
-            #[inline(always)]
-            |index: usize| Search {
-                centre: positions.get(first.row() + usize::from(places[index])),
-                radius: f32::from_bits(radii[index]),
-                except: first.0 + u32::from(places[index]),
-                ..base
-            },
-            nearby.of_kind(kind),
-            ends,
-            limits::MEMBERS_IN_A_TICK,
-        );
-    }
-
-    #[inline(always)]
-    fn query(self, kind: usize, centre: DVec3, radius: f32, except: Handle) -> Search<'a> {
-        let (Herd { grid, positions: points, .. }, first_name) =
-            (&self.0.herds[kind], Handle::new(kind, 0).0);
-        Search { world: &self.0.world, grid, points, first_name, centre, radius, except: except.0 }
-    }
-
-    /// The bodies with a radius whose surface may be within `reach` of a point, and their offsets.
-    pub fn obstacles(
-        self,
-        centre: DVec3,
-        reach: f64,
-        except: Handle,
-        nearby: &mut Nearby,
-    ) -> Vec<(Handle, Vec3)> {
-        let start = nearby.found.len;
-        for herd in self.herds.iter().filter(|herd| herd.widest > 0.0) {
-            self.search(herd.kind, centre, (reach as f32 + herd.widest) * 1.001, except, nearby);
-        }
-        let found =
-            nearby.found.split_off(start).into_iter().map(|(name, offset)| (Handle(name), offset));
-        found.filter(|(other, _)| self.radius(*other) > 0.0).collect()
     }
 
     /// A field of an actor, as `ty`. An offset is from `reader`.

@@ -9,6 +9,7 @@ mod check;
 pub mod control;
 pub mod eval;
 mod expr;
+mod members;
 pub mod operation;
 mod program;
 mod signature;

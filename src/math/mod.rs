@@ -4,4 +4,4 @@ mod random;
 mod simd;
 
 pub use random::{Key, Stream};
-pub use simd::Vectors;
+pub use simd::{LANE_NUMBERS, Vectors};

@@ -2,6 +2,9 @@
 
 use fearless_simd::Level;
 
+/// Each lane of the widest vector, by its number.
+pub const LANE_NUMBERS: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
 /// Which vector instructions a run may use. Results are the same for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

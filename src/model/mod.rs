@@ -15,7 +15,7 @@ pub use roster::{OWN as ROSTER_COLUMNS, References};
 
 use crate::diagnostic::{Diagnostic, Error, FileId};
 use crate::environment::Breed;
-use crate::lang::{Action, Expr, Program, Sensor, Spec, Value, Vocabulary, check_spec};
+use crate::lang::{Action, Expr, Field, Form, Program, Sensor, Spec, Vocabulary, check_spec};
 use crate::ports;
 use crate::scene::{Change, Kind, Scene};
 use measures::Measures;
@@ -110,15 +110,7 @@ impl Model {
                 physique: kind.physique,
             };
         let mut breeds: Vec<_> = self.programs.iter().zip(&self.scene.kinds).map(breed).collect();
-        for (sensor, arguments) in self.programs.iter().flat_map(|program| sensors(program)) {
-            let fixed = |search: ports::Searches| {
-                Some((arguments[search.kind].constant()?, arguments[search.reach].constant()?))
-            };
-            let Some((Value::Index(target), Value::Number(reach @ 1e-30..))) =
-                ports::searches(sensor).and_then(fixed)
-            else {
-                continue;
-            };
+        for (target, reach) in (0..).zip(&self.programs).flat_map(fixed_searches) {
             for kind in self.vocabulary.kinds_of(target) {
                 let (least, greatest) =
                     breeds[*kind as usize].sensed_within.get_or_insert((reach, reach));
@@ -139,6 +131,20 @@ impl Model {
             _ => self.scene.sources.fault(diagnostic).during_run(tick),
         }
     }
+}
+
+/// The target and the reach of each search of a kind's that is known before the run.
+fn fixed_searches((kind, program): (u32, &Arc<Program>)) -> impl Iterator<Item = (u32, f64)> {
+    sensors(program).filter_map(move |(sensor, arguments)| {
+        let search = ports::searches(sensor)?;
+        let target = &arguments[search.kind];
+        let target = match target.form {
+            Form::Field(Field::Kind) if target.operands[0].form == Form::Me => kind,
+            _ => target.constant()?.index(),
+        };
+        let reach = arguments[search.reach].constant()?.number();
+        (reach >= 1e-30).then_some((target, reach))
+    })
 }
 
 fn sensors(program: &Program) -> impl Iterator<Item = (Sensor, &[Arc<Expr>])> {

@@ -31,9 +31,9 @@ pub use nose::LaggingNoses;
 pub use notes::settle_notes;
 pub use reports::Reports;
 
-use crate::environment::{Handle, Requests, View, Wish};
+use crate::environment::{Handle, Requests, View};
 use crate::lang::operation::Failure;
-use crate::lang::{Action, Actuator, Role, Sensor, Signature};
+use crate::lang::{Action, Actuator, Field, Role, Sensor, Signature, Type};
 use glam::{DMat3, DVec3, Vec3};
 
 static PORTS: &[&Port] = &[
@@ -98,8 +98,8 @@ enum Work {
         searches: Option<Searches>,
     },
     Act(fn(Call<'_>, &mut Requests) -> Result<(), Failure>),
-    /// Nearly every actor makes one in every tick, so there is also a way to make many at once.
-    Wish(fn(Vec3) -> Wish, fn(&Calls<'_>, &mut Requests)),
+    /// Nearly every actor makes one in every tick, so many are made at once.
+    ActAll(fn(&Calls<'_>, &mut Requests) -> Result<(), Failure>),
 }
 
 /// The places, among a sensor's arguments, of the kind that it searches for and of its reach.
@@ -154,25 +154,25 @@ impl Calls<'_> {
         requests: &mut Requests,
     ) -> Result<(), Failure> {
         if let Actuator::Port(port) = actuator
-            && let Work::Wish(_, wish_all) = PORTS[port].work
+            && let Work::ActAll(act) = PORTS[port].work
         {
-            wish_all(self, requests);
-            return Ok(());
+            return act(self, requests);
         }
         self.each(|_, call| call.act(actuator, reports, requests))
     }
 
-    /// Answers all at once, if the sensor has a faster way to than one by one. The groups then
-    /// follow each other among the reports, and `ends` says where each ends.
+    /// Answers all at once, if the sensor has a faster way to than one by one. `groups` then gets the
+    /// start and the length of each. `fields` are what will be read of the members.
     pub fn sense_groups(
         &self,
         sensor: Sensor,
+        fields: &[(Field, Type)],
         reports: &mut Reports,
-        ends: &mut [u32],
+        groups: [&mut [u32]; 2],
     ) -> Result<bool, Failure> {
         let is_near =
             matches!(sensor, Sensor::Port(port) if std::ptr::eq(PORTS[port], &near::NEAR));
-        let is_done = is_near && near::in_bulk(self, reports, ends);
+        let is_done = is_near && near::in_bulk(self, fields, reports, groups);
         reports.check_size().map(|()| is_done)
     }
 }
@@ -236,9 +236,12 @@ impl Call<'_> {
             }
             Actuator::Port(port) => match PORTS[port].work {
                 Work::Act(act) => act(self, requests),
-                Work::Wish(wish, _) => {
-                    requests.motion(self.me.row()).wish = wish(self.vector(0));
-                    Ok(())
+                Work::ActAll(act) => {
+                    let arguments = self.arguments.chunks(1).collect();
+                    act(
+                        &Calls { view: self.view, first: self.me, places: &[0], arguments },
+                        requests,
+                    )
                 }
                 _ => unreachable!("only an actuator is written to"),
             },

@@ -1,9 +1,9 @@
 //! `move`, `steer` and `push`.
 
 use super::{Calls, Port, Work};
-use crate::environment::{Requests, Wish};
+use crate::environment::{Motions, Requests, as_run, scatter};
+use crate::lang::operation::Failure;
 use crate::lang::{Parameter, Role, Signature, Takes, Type};
-use glam::Vec3;
 
 const VECTOR: Takes = Takes::Value(Type::Vector);
 
@@ -13,7 +13,7 @@ pub(super) static MOVE: Port = Port {
         role: Role::Actuator,
         parameters: &[Parameter::required("velocity", VECTOR)],
     },
-    work: Work::Wish(Wish::Move, |calls, requests| wish_all(calls, requests, Wish::Move)),
+    work: Work::ActAll(|calls, requests| wish(calls, requests, Motions::MOVE)),
 };
 
 pub(super) static STEER: Port = Port {
@@ -22,7 +22,7 @@ pub(super) static STEER: Port = Port {
         role: Role::Actuator,
         parameters: &[Parameter::required("direction", VECTOR)],
     },
-    work: Work::Wish(Wish::Steer, |calls, requests| wish_all(calls, requests, Wish::Steer)),
+    work: Work::ActAll(|calls, requests| wish(calls, requests, Motions::STEER)),
 };
 
 pub(super) static PUSH: Port = Port {
@@ -31,19 +31,31 @@ pub(super) static PUSH: Port = Port {
         role: Role::Actuator,
         parameters: &[Parameter::required("force", VECTOR)],
     },
-    work: Work::Act(|call, requests| {
-        let force = &mut requests.motion(call.me.row()).force;
-        *force += call.vector(0);
-        if force.is_finite() { Ok(()) } else { Err(crate::lang::operation::Failure::overflow()) }
-    }),
+    work: Work::ActAll(push),
 };
 
-#[inline(always)]
-fn wish_all(calls: &Calls<'_>, requests: &mut Requests, wish: impl Fn(Vec3) -> Wish) {
-    let (first, [x, y, z]) = (calls.first.row(), [0, 1, 2].map(|axis| calls.arguments[axis]));
-    let motions = requests.motions_from(first);
-    for (((place, x), y), z) in calls.places.iter().zip(x).zip(y).zip(z) {
-        let vector = Vec3::new(f32::from_bits(*x), f32::from_bits(*y), f32::from_bits(*z));
-        motions[usize::from(*place)].wish = wish(vector);
+fn wish(calls: &Calls<'_>, requests: &mut Requests, manner: u32) -> Result<(), Failure> {
+    let first = calls.first.row() - requests.rows.start;
+    let (manners, vectors) = requests.motions.wishes_mut(requests.rows.len());
+    match as_run(calls.places) {
+        Some(run) => manners[first..][run].fill(manner),
+        None => calls.places.iter().for_each(|it| manners[first + usize::from(*it)] = manner),
     }
+    for (column, values) in vectors.into_iter().zip(&calls.arguments) {
+        scatter(values, calls.places, &mut column[first..]);
+    }
+    Ok(())
+}
+
+fn push(calls: &Calls<'_>, requests: &mut Requests) -> Result<(), Failure> {
+    let (first, mut is_finite) = (calls.first.row() - requests.rows.start, true);
+    let forces = requests.motions.forces_mut(requests.rows.len());
+    for (column, parts) in forces.into_iter().zip(&calls.arguments) {
+        for (place, part) in calls.places.iter().zip(*parts) {
+            let force = &mut column[first + usize::from(*place)];
+            let sum = f32::from_bits(*force) + f32::from_bits(*part);
+            (*force, is_finite) = (sum.to_bits(), is_finite & sum.is_finite());
+        }
+    }
+    if is_finite { Ok(()) } else { Err(Failure::overflow()) }
 }

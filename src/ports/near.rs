@@ -1,8 +1,8 @@
 //! `near`: the actors within a distance, whatever lies between.
 
 use super::{Call, Calls, Port, Report, Reports, Searches, Work};
-use crate::environment::Handle;
-use crate::lang::{Member, Parameter, Role, Signature, Takes, Type, Value};
+use crate::environment::{Handle, Searchers};
+use crate::lang::{Field, Member, Parameter, Role, Signature, Takes, Type, Value};
 use glam::Vec3;
 
 /// 0 keeps them all.
@@ -51,19 +51,22 @@ fn near(call: Call<'_>, reports: &mut Reports) -> Report {
     }
 }
 
-/// Where each call's group ends among the reports, if all ask for the whole of one kind.
-pub(super) fn in_bulk(calls: &Calls<'_>, reports: &mut Reports, ends: &mut [u32]) -> bool {
-    let [targets, ranges, closest] = calls.arguments[..] else { return false };
+/// Answers all calls at once, if they ask for the whole of the same kinds.
+pub(super) fn in_bulk(
+    calls: &Calls<'_>,
+    fields: &[(Field, Type)],
+    reports: &mut Reports,
+    groups: [&mut [u32]; 2],
+) -> bool {
+    let [targets, radii, closest] = calls.arguments[..] else { return false };
     let is_alike =
         targets.iter().zip(closest).fold(0, |odd, (it, k)| odd | (it ^ targets[0]) | k) == 0;
-    match calls.view.vocabulary.kinds_of(targets[0]) {
-        [kind] if is_alike => {
-            let actors = (calls.first, calls.places);
-            calls.view.search_around(*kind as usize, actors, ranges, &mut reports.nearby, ends);
-            true
-        }
-        _ => false,
+    if is_alike {
+        let searchers = Searchers { first: calls.first, places: calls.places, radii, fields };
+        let kinds = calls.view.vocabulary.kinds_of(targets[0]);
+        calls.view.search_around(&searchers, kinds, &mut reports.nearby, groups);
     }
+    is_alike
 }
 
 #[inline(always)]

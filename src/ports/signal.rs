@@ -29,7 +29,7 @@ pub fn send(
         }
         Address::One => post(Recipients::One(Handle(call.arguments[0])), call.arguments),
         Address::Each => {
-            for record in &reports.nearby.found.names[call.arguments[0] as usize..]
+            for record in &reports.nearby.found.names()[call.arguments[0] as usize..]
                 [..call.arguments[1] as usize]
             {
                 let lanes = &reports.records[*record as usize..];

@@ -19,7 +19,7 @@ impl Simulation {
             benches: _,
             outcomes: _,
             reordering: _,
-            spare: _,
+            reorderer: _,
             stopwatch: _,
             model,
             environment,

@@ -128,7 +128,7 @@ impl Speaker<'_> {
     fn say(&mut self, value: Value, ty: Type, is_outermost: bool) -> String {
         match (ty, value) {
             (Type::Group(member), Value::Group { start, len }) => {
-                let members = &self.reports.nearby.found.names[start as usize..][..len as usize];
+                let members = &self.reports.nearby.found.names()[start as usize..][..len as usize];
                 let visited = match member {
                     Member::Actor => LOCATED,
                     Member::Record(_) => usize::from(is_outermost),

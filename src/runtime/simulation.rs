@@ -3,7 +3,7 @@
 use super::Options;
 use crate::actor::{Automaton, Engine, Minds, Outcome, Workbench};
 use crate::diagnostic::{Error, Sources};
-use crate::environment::{Environment, Reordering};
+use crate::environment::{Environment, Reorderer, Reordering};
 use crate::limits;
 use crate::model::{Model, Observer, Script};
 use crate::pool::Pool;
@@ -48,7 +48,7 @@ pub struct Simulation {
     pub(super) benches: Vec<Workbench>,
     pub(super) outcomes: Vec<Outcome>,
     pub(super) reordering: Reordering,
-    pub(super) spare: Vec<u32>,
+    pub(super) reorderer: Reorderer,
 }
 
 impl Simulation {
@@ -111,7 +111,7 @@ impl Simulation {
             benches: (0..pool.size()).map(|_| Workbench::default()).collect(),
             outcomes: Vec::new(),
             reordering: Reordering::default(),
-            spare: Vec::new(),
+            reorderer: Reorderer::default(),
         })
     }
 

@@ -125,7 +125,7 @@ impl Simulation {
         self.environment.impressions.forget_the_dying(&self.environment.herds);
         self.environment.take_census(&mut self.reordering, pool);
         for (kind, (minds, automaton)) in self.minds.iter_mut().zip(&self.automata).enumerate() {
-            minds.follow(kind, &self.reordering, automaton, &mut self.spare, pool);
+            minds.follow(kind, &self.reordering, automaton, &mut self.reorderer, pool);
         }
     }
 

@@ -1,39 +1,47 @@
 //! The instructions that treat every lane alike, built once for each vector width.
 
-use super::{Arithmetic, Lanes, Register, TRUE};
+use super::{Arithmetic, Lanes, Register, TRUE, WIDTH};
 use fearless_simd::{Level, dispatch};
 
-/// The widest vector. Lanes past the count are worked out too, and mean nothing.
-const STRIDE: usize = 16;
+/// Two of the widest vectors. Lanes past the count are worked out too, and mean nothing.
+const STRIDE: usize = 32;
 
 pub fn run(
     level: Level,
-    code: &[(Arithmetic, Register, [Register; 3])],
+    code: &[(Arithmetic, Register, [Register; 4])],
     registers: &mut [Lanes],
     count: usize,
 ) {
-    dispatch!(level, _ => for &(op, to, [a, b, c]) in code {
+    dispatch!(level, _ => for &(op, to, [a, b, c, d]) in code {
         let (earlier, later) = registers.split_at_mut(to);
-        lanewise(op, &mut later[0], [&earlier[a], &earlier[b], &earlier[c]], count);
+        lanewise(op, &mut later[0], [&earlier[a], &earlier[b], &earlier[c], &earlier[d]], count.min(WIDTH));
     });
 }
 
-/// Whether a condition holds under a mask in any of the first lanes.
-pub fn any(level: Level, condition: &Lanes, mask: &Lanes, count: usize) -> bool {
-    dispatch!(level, _ => any_of(&condition[..count], &mask[..count]))
+/// Whether a test of some values holds under a mask in any of the first lanes.
+pub fn any(
+    level: Level,
+    test: impl Fn(u32) -> u32,
+    values: &Lanes,
+    mask: &Lanes,
+    count: usize,
+) -> bool {
+    dispatch!(level, _ => {
+        let mut any = 0;
+        for (value, counts) in values[..count].iter().zip(mask.iter()) {
+            any |= test(*value) & counts;
+        }
+        any != 0
+    })
 }
 
 #[inline(always)]
-fn any_of(condition: &[u32], mask: &[u32]) -> bool {
-    let mut any = 0;
-    for (holds, counts) in condition.iter().zip(mask) {
-        any |= holds & counts;
-    }
-    any != 0
+pub fn is_not_finite(bits: u32) -> u32 {
+    mask(!f32::from_bits(bits).is_finite())
 }
 
 #[inline(always)]
-fn lanewise(op: Arithmetic, to: &mut Lanes, from: [&Lanes; 3], count: usize) {
+fn lanewise(op: Arithmetic, to: &mut Lanes, from: [&Lanes; 4], count: usize) {
     macro_rules! each {
         (|$($name:ident),*| $read:expr => $write:expr, $result:expr) => {{
             let mut columns = from.into_iter();
@@ -62,7 +70,7 @@ fn lanewise(op: Arithmetic, to: &mut Lanes, from: [&Lanes; 3], count: usize) {
         Arithmetic::Less => each!(|a, b| number => mask, a < b),
         Arithmetic::AtMost => each!(|a, b| number => mask, a <= b),
         Arithmetic::Equal => each!(|a, b| number => mask, a == b),
-        Arithmetic::IsNotFinite => each!(|a| number => mask, !a.is_finite()),
+        Arithmetic::IsNotFinite => each!(|a| same => same, is_not_finite(a)),
         Arithmetic::ToNumber => each!(|a| u32::cast_signed => bits, a as f32),
         Arithmetic::IntegerLess => each!(|a, b| u32::cast_signed => mask, a < b),
         Arithmetic::IntegerAdd => each!(|a, b| same => same, a.wrapping_add(b)),
@@ -71,6 +79,9 @@ fn lanewise(op: Arithmetic, to: &mut Lanes, from: [&Lanes; 3], count: usize) {
         Arithmetic::And => each!(|a, b| same => same, a & b),
         Arithmetic::Xor => each!(|a, b| same => same, a ^ b),
         Arithmetic::Select => each!(|choice, a, b| same => same, (choice & a) | (!choice & b)),
+        Arithmetic::AddProduct => each!(|a, b, c| number => bits, a * b + c),
+        Arithmetic::AddProducts => each!(|a, b, c, d| number => bits, a * b + c * d),
+        Arithmetic::SelectIfLess => each!(|a, b, c, d| number => bits, if a < b { c } else { d }),
     }
 }
 

@@ -124,7 +124,12 @@ impl Compiler<'_> {
             }
             Field::Offset if is_member => self.emit(Opcode::MemberOffset(lane), &[of]),
             Field::Offset => self.emit(Opcode::Field(field, ty, lane), &[of, me]),
+            Field::Var(_) if is_member && self.level_of(self.mask) <= self.level_of(of) => {
+                self.emit(Opcode::MemberField(field, ty, lane), &[of, self.mask])
+            }
             Field::Var(_) => self.emit(Opcode::Field(field, ty, lane), &[of, self.mask]),
+            Field::Lane(_) => self.emit(Opcode::Field(field, ty, lane), &[of]),
+            _ if is_member => self.emit(Opcode::MemberField(field, ty, lane), &[of]),
             _ => self.emit(Opcode::Field(field, ty, lane), &[of]),
         };
         (0..ty.lanes()).map(lane).collect()

@@ -1,5 +1,6 @@
-//! Writing instructions: each once, at the outermost level where it can stand, and only if needed.
+//! Writing instructions: each once, and at the outermost level where it can stand.
 
+use super::polish::{arrange, prune};
 use super::{Arithmetic, Instruction, Kernel, Opcode, Register, TRUE};
 use crate::actor::Automaton;
 use crate::lang::Binder;
@@ -150,62 +151,24 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn finish(mut self, outputs: Vec<Register>) -> Kernel {
-        let mut is_needed = vec![false; self.origins.len()];
-        outputs.iter().for_each(|output| is_needed[*output] = true);
+        let mut uses = vec![0; self.origins.len()];
+        outputs.iter().for_each(|output| uses[*output] += 1);
         let mut code = self.levels.swap_remove(0).1;
-        prune(&mut code, &mut is_needed);
+        prune(&mut code, &mut uses);
+        arrange(&mut code, &uses);
         let constants = self
             .constants
             .into_iter()
             .map(|(bits, register)| (register, bits))
-            .filter(|pair| is_needed[pair.0])
+            .filter(|pair| uses[pair.0] > 0)
             .collect();
-        Kernel { registers: self.origins.len(), constants, code, outputs }
+        let has_groups = code.iter().any(|it| matches!(it, Instruction::Reduce(_)));
+        Kernel { registers: self.origins.len(), constants, code, has_groups, outputs }
     }
 }
 
 impl Opcode {
     pub(super) fn results(self) -> usize {
-        if matches!(self, Self::Key(_) | Self::Mix) { 2 } else { 1 }
-    }
-
-    fn can_fault(self) -> bool {
-        matches!(self, Self::Check | Self::Scalar(..) | Self::Field(crate::lang::Field::Var(_), ..))
-    }
-}
-
-/// Drops what gives nothing that is needed and cannot fault, and joins runs of arithmetic.
-fn prune(code: &mut Vec<Instruction>, is_needed: &mut [bool]) {
-    code.reverse();
-    code.retain_mut(|instruction| match instruction {
-        Instruction::Simple { opcode, to, from } => {
-            let stays =
-                opcode.can_fault() || is_needed[*to..*to + opcode.results()].contains(&true);
-            from.iter().for_each(|operand| is_needed[*operand] |= stays);
-            stays
-        }
-        Instruction::Reduce(reduce) => {
-            reduce
-                .values
-                .iter()
-                .chain(&reduce.filter)
-                .chain(&reduce.group)
-                .for_each(|register| is_needed[*register] = true);
-            prune(&mut reduce.code, is_needed);
-            true
-        }
-        Instruction::Arithmetic(_) => true,
-    });
-    for instruction in std::mem::take(code).into_iter().rev() {
-        match (instruction, code.last_mut()) {
-            (
-                Instruction::Simple { opcode: Opcode::Arithmetic(op), to, from },
-                Some(Instruction::Arithmetic(run)),
-            ) => run.push((op, to, from)),
-            (Instruction::Simple { opcode: Opcode::Arithmetic(op), to, from }, _) => {
-                code.push(Instruction::Arithmetic(vec![(op, to, from)]))
-            }
-            (other, _) => code.push(other),
-        }
+        if matches!(self, Self::Key(_) | Self::Mix | Self::MemberField(..)) { 2 } else { 1 }
     }
 }

@@ -3,19 +3,19 @@
 //! A lane that is masked off may hold anything, so every look-up here is safe for any bits.
 
 use super::arithmetic::mask;
-use super::block::{BLOCK, Blocks};
-use super::{Faulted, Lanes, Opcode};
-use crate::environment::{Handle, Herd, View};
+use super::block::{BLOCK, Block, Blocks};
+use super::{Faulted, Lanes, Opcode, Register, WIDTH};
+use crate::environment::{FieldLane, Handle, Herd, View};
 use crate::lang::{Field, Type};
 use crate::ports::Reports;
-use crate::space::neighbours::Found;
-use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
+use crate::space::neighbours::{Column, Found};
+use fearless_simd::{Level, dispatch, prelude::*, u32x8};
 
 /// `second` is the reader for an offset, and the mask for a var.
 pub fn field(
     view: View<'_>,
     reports: &Reports,
-    what: (Field, Type, usize),
+    what: FieldLane,
     to: &mut [u32],
     of: &Lanes,
     second: &Lanes,
@@ -103,7 +103,7 @@ fn gather<S: Simd>(simd: S, to: &mut [u32], of: &[u32], values: &[u32]) {
 fn of_herd(
     level: Level,
     herd: &Herd,
-    (field, ty, part): (Field, Type, usize),
+    (field, ty, part): FieldLane,
     to: &mut [u32],
     of: &[u32],
 ) -> bool {
@@ -127,16 +127,37 @@ fn of_herd(
     true
 }
 
-/// The instructions that fill a level from its blocks.
+/// Fills each of these registers from its column of the finds.
+pub fn copy_members(
+    level: Level,
+    copies: &[(Register, Column)],
+    registers: &mut [Lanes],
+    found: &Found,
+    blocks: &Blocks<'_>,
+) {
+    dispatch!(level, _ => for &(register, column) in copies {
+        let (to, from) = (&mut registers[register], found.column(column));
+        match blocks.as_run().and_then(|run| from[run].first_chunk::<WIDTH>()) {
+            Some(whole) => for (to, from) in to.chunks_mut(64).zip(whole.chunks(64)) {
+                to.copy_from_slice(from);
+            },
+            None => for (to, block) in to.as_chunks_mut::<BLOCK>().0.iter_mut().zip(blocks.list) {
+                to.copy_from_slice(&from[block.sources()]);
+            },
+        }
+    });
+}
+
+/// The other instructions that fill a level from its blocks.
 pub fn of_members(
     level: Level,
     opcode: Opcode,
     to: &mut Lanes,
     above: &Lanes,
-    blocks: &Blocks,
-    found: &Found,
+    blocks: &Blocks<'_>,
+    names: &[u32],
 ) {
-    dispatch!(level, simd => by_block(simd, opcode, to, above, blocks, found));
+    dispatch!(level, simd => by_block(simd, opcode, to, above, blocks.list, names));
 }
 
 #[inline(always)]
@@ -145,8 +166,8 @@ fn by_block<S: Simd>(
     opcode: Opcode,
     to: &mut Lanes,
     above: &Lanes,
-    blocks: &Blocks,
-    found: &Found,
+    blocks: &[Block],
+    names: &[u32],
 ) {
     macro_rules! each {
         (|$block:ident| $lanes:expr) => {
@@ -161,19 +182,10 @@ fn by_block<S: Simd>(
         Opcode::IsMember => each!(|block| block
             .members(simd)
             .select(u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0))),
-        Opcode::MemberOffset(axis) => {
-            let offsets = &found.offsets[axis][..];
-            each!(|block| f32x8::from_slice(simd, &offsets[block.sources()]).bitcast::<u32x8<S>>());
-        }
         // Padding repeats the block's first member, so that looking it up misses no cache.
-        _ => {
-            let names = &found.names[..];
-            each!(|block| {
-                let names = &names[block.sources()];
-                block
-                    .members(simd)
-                    .select(u32x8::from_slice(simd, names), u32x8::splat(simd, names[0]))
-            })
-        }
+        _ => each!(|block| {
+            let names = &names[block.sources()];
+            block.members(simd).select(u32x8::from_slice(simd, names), u32x8::splat(simd, names[0]))
+        }),
     }
 }

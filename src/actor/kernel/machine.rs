@@ -1,10 +1,10 @@
 //! Running a kernel for a selection of actors.
 
-use super::arithmetic::{self, mask};
+use super::arithmetic::{self, is_not_finite, mask};
 use super::block::Blocks;
-use super::{Instruction, Kernel, Lanes, Opcode, Register, WIDTH, as_run, load};
+use super::{Instruction, Kernel, Lanes, Opcode, Register, WIDTH, load};
 use crate::actor::{own_key, site_key};
-use crate::environment::{Handle, View};
+use crate::environment::{Handle, View, as_run};
 use crate::lang::Value;
 use crate::lang::operation::Precision;
 use crate::math::{Key, Stream};
@@ -57,17 +57,20 @@ impl Machine<'_> {
     /// Leaves the value for the selection's k-th actor in lane k of each output.
     pub fn run(&mut self, kernel: &Kernel) -> Result<(), Faulted> {
         grown(self.registers, kernel.registers);
-        kernel.constants.iter().for_each(|(register, bits)| self.registers[*register].fill(*bits));
-        self.run_code(&kernel.code, self.selection.len(), &[])
+        let lanes = if kernel.has_groups { WIDTH } else { self.selection.len().min(WIDTH) };
+        for (register, bits) in &kernel.constants {
+            self.registers[*register][..lanes].fill(*bits);
+        }
+        self.run_code(&kernel.code, self.selection.len(), &Blocks::default())
     }
 
-    pub(super) fn run_code(
+    pub(super) fn run_code<'a>(
         &mut self,
-        code: &[Instruction],
+        code: impl IntoIterator<Item = &'a Instruction>,
         count: usize,
-        blocks: &Blocks,
+        blocks: &Blocks<'_>,
     ) -> Result<(), Faulted> {
-        code.iter().try_for_each(|instruction| match instruction {
+        code.into_iter().try_for_each(|instruction| match instruction {
             Instruction::Simple { opcode, to, from } => {
                 self.simple(*opcode, *to, *from, count, blocks)
             }
@@ -79,13 +82,14 @@ impl Machine<'_> {
         })
     }
 
+    #[inline(never)]
     fn simple(
         &mut self,
         opcode: Opcode,
         to: Register,
         from: [Register; 3],
         count: usize,
-        blocks: &Blocks,
+        blocks: &Blocks<'_>,
     ) -> Result<(), Faulted> {
         let (earlier, later) = self.registers.split_at_mut(to);
         let ([to, second, ..], [a, b, c]) = (later, from.map(|register| &earlier[register])) else {
@@ -96,9 +100,15 @@ impl Machine<'_> {
         let first = Handle::new(self.kind, self.tile.first_row);
         let key = |lane: usize| Key::from_bits(u64::from(a[lane]) << 32 | u64::from(b[lane]));
         let halves = |key: Key| ((key.bits() >> 32) as u32, key.bits() as u32);
+        let names = || self.reports.nearby.found.names();
         match opcode {
-            Opcode::Check if arithmetic::any(view.level, a, b, count) => return Err(Faulted),
-            Opcode::Check => {}
+            Opcode::Check if arithmetic::any(view.level, |it| it, a, b, count) => {
+                return Err(Faulted);
+            }
+            Opcode::CheckFinite if arithmetic::any(view.level, is_not_finite, a, b, count) => {
+                return Err(Faulted);
+            }
+            Opcode::Check | Opcode::CheckFinite => {}
             Opcode::Scalar(op, ty) => {
                 for lane in (0..count).filter(|lane| c[*lane] != 0) {
                     let operands = [a, b].map(|operand| Value::from_lanes(ty, |_| operand[lane]));
@@ -126,6 +136,10 @@ impl Machine<'_> {
             Opcode::Field(field, ty, part) => {
                 load::field(view, self.reports, (field, ty, part), &mut to[..count], a, b)?
             }
+            Opcode::MemberField(field, ty, part) => {
+                load::of_members(view.level, Opcode::Member, second, a, blocks, names());
+                load::field(view, self.reports, (field, ty, part), &mut to[..count], second, b)?
+            }
             Opcode::Key(draw) => {
                 let (site, ids) =
                     (site_key(view, Stream::Rule, draw), &view.herd(first).ids[first.row()..]);
@@ -143,7 +157,7 @@ impl Machine<'_> {
                 (0..count).for_each(|lane| to[lane] = key(lane).normal().to_bits())
             }
             Opcode::Arithmetic(_) => unreachable!("arithmetic is joined into runs"),
-            _ => load::of_members(view.level, opcode, to, a, blocks, &self.reports.nearby.found),
+            _ => load::of_members(view.level, opcode, to, a, blocks, names()),
         }
         Ok(())
     }

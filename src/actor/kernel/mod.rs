@@ -10,6 +10,7 @@ mod compile;
 mod emit;
 mod load;
 mod machine;
+mod polish;
 mod reduce;
 
 pub use emit::Compiler;
@@ -23,17 +24,6 @@ const TRUE: u32 = u32::MAX;
 
 /// Actors by their place in a tile.
 pub type Selection = Vec<u16>;
-
-/// The places of a selection that has no gap and is in order, as most are.
-#[inline]
-pub fn as_run(selection: &[u16]) -> Option<std::ops::Range<usize>> {
-    let first = *selection.first()?;
-    let odd = selection
-        .iter()
-        .enumerate()
-        .fold(0, |odd, (k, actor)| odd | (actor ^ first.wrapping_add(k as u16)));
-    (odd == 0).then(|| usize::from(first)..usize::from(first) + selection.len())
-}
 
 #[derive(Clone)]
 #[repr(align(64))]
@@ -68,6 +58,8 @@ pub struct Kernel {
     registers: usize,
     constants: Vec<(Register, u32)>,
     code: Vec<Instruction>,
+    /// Whether it runs over any, and so may use more lanes than it has actors.
+    has_groups: bool,
     /// The lanes of its expressions, in order.
     pub outputs: Vec<Register>,
 }
@@ -79,7 +71,7 @@ enum Instruction {
         from: [Register; 3],
     },
     /// Several in a row, which pay once for the choice of vector width.
-    Arithmetic(Vec<(Arithmetic, Register, [Register; 3])>),
+    Arithmetic(Vec<(Arithmetic, Register, [Register; 4])>),
     Reduce(Box<Reduce>),
 }
 
@@ -107,6 +99,11 @@ enum Arithmetic {
     And,
     Xor,
     Select,
+    /// `a * b + c` and `a * b + c * d`, rounded at each step.
+    AddProduct,
+    AddProducts,
+    /// `if a < b then c else d`.
+    SelectIfLess,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -116,6 +113,8 @@ enum Opcode {
     Scalar(Op, Type),
     /// Faults if a condition holds under a mask.
     Check,
+    /// The same, if a number is not finite.
+    CheckFinite,
     Overlap,
     Me,
     Now,
@@ -136,6 +135,8 @@ enum Opcode {
     IsMember,
     Place,
     MemberOffset(usize),
+    /// As `Field`, but the search may have brought it along. It has a second register to work in.
+    MemberField(Field, Type, usize),
 }
 
 struct Reduce {

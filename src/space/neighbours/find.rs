@@ -1,223 +1,287 @@
-//! The distance test, eight candidates at a time: first a generous one in `f32`, then the exact one.
+//! The distance test, a vector of candidates at a time. Those that pass are packed side by side.
 
-use super::candidates::{Candidates, LANES};
-use super::{Grid, Points};
-use crate::space::{World, world::shortest};
-use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, prelude::*, u32x8};
-use glam::{DVec3, Vec3};
+use super::candidates::Strip;
+use super::found::Columns;
+use super::{BLOCK, Candidates, Found, Grid, MOST_CARGO, Points};
+use crate::math::LANE_NUMBERS;
+use crate::space::World;
+use fearless_simd::{Level, dispatch, prelude::*};
+use glam::DVec3;
 
-/// So many blocks have a bit for each lane in one word.
-const WORD: usize = 64 / LANES;
-
-/// Names and offsets, a column each. The columns run at least a vector past `len`.
-#[derive(Default)]
-pub struct Found {
-    pub names: Vec<u32>,
-    pub offsets: [Vec<f32>; 3],
-    pub len: usize,
-}
-
-impl Found {
-    #[inline]
-    fn make_room(&mut self, more: usize) {
-        let needed = self.len + more + LANES;
-        if needed > self.names.len() {
-            self.names.resize(2 * needed, 0);
-            self.offsets.iter_mut().for_each(|column| column.resize(2 * needed, 0.0));
-        }
-    }
-
-    pub fn push(&mut self, name: u32, offset: Vec3) {
-        self.make_room(1);
-        self.names[self.len] = name;
-        (0..3).for_each(|axis| self.offsets[axis][self.len] = offset[axis]);
-        self.len += 1;
-    }
-
-    pub fn get(&self, index: usize) -> (u32, Vec3) {
-        (self.names[index], Vec3::from_array(self.offsets.each_ref().map(|column| column[index])))
-    }
-
-    #[cold]
-    fn keep_within(&mut self, start: usize, axes: usize, radius: f32) {
-        for (name, offset) in self.split_off(start) {
-            if (0..axes).map(|axis| offset[axis] * offset[axis]).sum::<f32>() <= radius * radius {
-                self.push(name, offset);
-            }
-        }
-    }
-
-    /// Takes out everything from `start` on.
-    pub fn split_off(&mut self, start: usize) -> Vec<(u32, Vec3)> {
-        let taken = (start..self.len).map(|index| self.get(index)).collect();
-        self.len = start;
-        taken
-    }
-}
-
-/// One search. A point's name is its row plus `first_name`.
-pub struct Search<'a> {
+/// Points to search among. A point's name is its row plus `first_name`.
+pub struct Source<'a> {
     pub world: &'a World,
     pub grid: &'a Grid,
     pub points: &'a Points,
     pub first_name: u32,
-    pub centre: DVec3,
-    pub radius: f32,
-    /// A name to leave out.
-    pub except: u32,
+    /// Columns with a value for each point.
+    pub cargo: &'a [&'a [u32]],
 }
 
-impl Search<'_> {
+/// Some searches, a column for each thing that they differ in.
+#[derive(Clone, Copy)]
+pub struct Searches<'a> {
+    /// In a plane the z column is empty.
+    pub centres: [&'a [f64]; 3],
+    /// The bits of each `f32`.
+    pub radii: &'a [u32],
+    /// A name to leave out.
+    pub except: &'a [u32],
+}
+
+#[derive(Clone, Copy)]
+struct Search<const AXES: usize> {
+    centre: [f64; AXES],
+    radius: f32,
+    except: u32,
+}
+
+/// A source's columns, and the candidates among them.
+struct Sieve<'a, const AXES: usize, const CARGO: usize> {
+    source: &'a Source<'a>,
+    candidates: &'a mut Candidates,
+    coordinates: [&'a [f64]; AXES],
+    cargo: [&'a [u32]; CARGO],
+}
+
+impl Source<'_> {
     /// Adds every point within the radius to `found`, in row order. Its offset is the exact one,
     /// rounded to `f32`, so it does not depend on the cells or on the distance from the origin.
-    #[inline]
-    pub fn run(&self, level: Level, candidates: &mut Candidates, found: &mut Found) {
-        if self.world.planar {
-            dispatch!(level, simd => self.search::<_, 2>(simd, candidates, found));
-        } else {
-            dispatch!(level, simd => self.search::<_, 3>(simd, candidates, found));
-        }
-    }
-
-    /// Runs `nth(0)`, `nth(1)` and so on in one grid, and notes in `ends` the length of `found`
-    /// after each. It gives up once that is over `most`.
-    #[inline]
-    pub fn run_all(
-        level: Level,
-        nth: impl Fn(usize) -> Self,
-        (candidates, found): (&mut Candidates, &mut Found),
-        ends: &mut [u32],
-        most: usize,
-    ) {
-        macro_rules! in_axes {
-            ($axes:literal) => {
-                dispatch!(level, simd => for (index, end) in ends.iter_mut().enumerate() {
-                    if found.len <= most {
-                        nth(index).search::<_, $axes>(simd, candidates, found);
-                    }
-                    *end = found.len as u32;
-                })
-            };
-        }
-        if nth(0).world.planar { in_axes!(2) } else { in_axes!(3) }
-    }
-
-    #[inline(always)]
-    fn search<S: Simd, const AXES: usize>(
+    pub fn search(
         &self,
-        simd: S,
+        level: Level,
+        (centre, radius, except): (DVec3, f32, u32),
         candidates: &mut Candidates,
         found: &mut Found,
     ) {
-        if !candidates.serves::<AXES>(self) {
-            if self.radius < 0.0 {
-                return;
-            }
-            candidates.prepare::<S, AXES>(simd, self);
-        }
-        found.make_room(candidates.len());
-        let start = found.len;
-        let is_exact = match candidates.scope.period {
-            Some(period) => {
-                self.shortlist::<S, AXES, true>(simd, candidates, period, found);
-                self.measure::<S, AXES, true>(simd, period, start, found)
-            }
-            None => {
-                self.shortlist::<S, AXES, false>(simd, candidates, DVec3::ZERO, found);
-                self.measure::<S, AXES, false>(simd, DVec3::ZERO, start, found)
-            }
-        };
-        if !is_exact {
-            found.keep_within(start, AXES, self.radius);
+        let centres = [&[centre.x][..], &[centre.y], &[centre.z]];
+        let one = Searches { centres, radii: &[radius.to_bits()], except: &[except] };
+        if self.world.planar {
+            Sieve::<2, 0>::new(self, candidates).run(level, &one, 0, &mut [0], found, 0);
+        } else {
+            Sieve::<3, 0>::new(self, candidates).run(level, &one, 0, &mut [0], found, 0);
         }
     }
+}
 
-    /// Adds the names of all that are within the radius, and perhaps of some just beyond it.
-    #[inline(always)]
-    fn shortlist<S: Simd, const AXES: usize, const WRAPS: bool>(
+impl Searches<'_> {
+    /// Runs each through all the sources, and picks out their cargo too. Each one's finds begin on a
+    /// whole block: `groups` gets where, and how many they are. It gives up once there are over `most`.
+    pub fn run(
         &self,
-        simd: S,
-        candidates: &Candidates,
-        period: DVec3,
+        level: Level,
+        (sources, candidates): (&[Source<'_>], &mut [Candidates]),
         found: &mut Found,
+        [starts, lengths]: [&mut [u32]; 2],
+        most: usize,
     ) {
-        let (limit, period) = (candidates.scope.limit, period.as_vec3());
-        let centre = (self.centre - candidates.origin).as_vec3();
-        let (names, columns) = candidates.blocks::<AXES>();
-        let (room, mut len) = (&mut found.names[..], found.len);
-        for first in (0..names.len()).step_by(WORD) {
-            let blocks = first..names.len().min(first + WORD);
-            // With the answers in a register, no load has to wait to learn where a store will go.
-            let mut answers = 0;
-            let names = &names[blocks.clone()];
-            let columns: [_; AXES] = std::array::from_fn(|axis| &columns[axis][blocks.clone()]);
-            for block in (0..names.len()).rev() {
-                let mut squared = f32x8::splat(simd, 0.0);
-                for axis in 0..AXES {
-                    let mut part =
-                        f32x8::load_array_ref(simd, &columns[axis][block]) - centre[axis];
-                    if WRAPS {
-                        part = part.abs().min(f32x8::splat(simd, period[axis]) - part.abs());
-                    }
-                    squared = if axis == 0 { part * part } else { squared + part * part };
-                }
-                let is_other = u32x8::load_array_ref(simd, &names[block]).simd_ne(self.except);
-                answers = answers << LANES | (squared.simd_le(limit) & is_other).to_bitmask();
-            }
-            for names in names {
-                let is_near = mask32x8::from_bitmask(simd, answers & 0xff);
-                let chosen = u32x8::load_array_ref(simd, names).compress(is_near);
-                chosen.store_slice(&mut room[len..][..LANES]);
-                len += (answers as u8).count_ones() as usize;
-                answers >>= LANES;
-            }
+        candidates.iter_mut().for_each(Candidates::forget);
+        let (mut start, ends) = (found.len as u32, &mut *lengths);
+        // The loop is built for whole vectors of cargo, which is what rules mostly read.
+        const { assert!(MOST_CARGO == 6) }
+        let run = match sources.first().map(|source| (source.world.planar, source.cargo.len())) {
+            None => return ends.fill(0),
+            Some((true, 0)) => Self::run_with::<2, 0>,
+            Some((true, 1..=2)) => Self::run_with::<2, 2>,
+            Some((true, 3..=4)) => Self::run_with::<2, 4>,
+            Some((true, _)) => Self::run_with::<2, 6>,
+            Some((false, 0)) => Self::run_with::<3, 0>,
+            Some((false, 1..=3)) => Self::run_with::<3, 3>,
+            Some((false, _)) => Self::run_with::<3, 6>,
+        };
+        run(self, level, (sources, candidates), found, ends, most);
+        for (first, length) in starts.iter_mut().zip(lengths) {
+            *first = start.next_multiple_of(BLOCK as u32);
+            (start, *length) = (*length, length.saturating_sub(*first));
         }
-        found.len = len;
     }
 
-    /// Fills in the offsets from `start` on, and says whether all are within the radius.
+    fn run_with<const AXES: usize, const CARGO: usize>(
+        &self,
+        level: Level,
+        (sources, candidates): (&[Source<'_>], &mut [Candidates]),
+        found: &mut Found,
+        ends: &mut [u32],
+        most: usize,
+    ) {
+        let sieve = |(source, candidates)| Sieve::<AXES, CARGO>::new(source, candidates);
+        let mut sieves: Vec<_> = sources.iter().zip(candidates).map(sieve).collect();
+        // With several sources, a search goes through all before the next begins.
+        let at_once = if sieves.len() == 1 { ends.len() } else { 1 };
+        for (first, ends) in (0..).step_by(at_once).zip(ends.chunks_mut(at_once)) {
+            if found.len <= most {
+                found.len = found.len.next_multiple_of(BLOCK);
+                sieves.iter_mut().for_each(|it| it.run(level, self, first, ends, found, most));
+            }
+        }
+    }
+}
+
+impl<'a, const AXES: usize, const CARGO: usize> Sieve<'a, AXES, CARGO> {
+    fn new(source: &'a Source<'a>, candidates: &'a mut Candidates) -> Self {
+        let coordinates = std::array::from_fn(|axis| &source.points.0[axis][..]);
+        let cargo = std::array::from_fn(|index| source.cargo[index.min(source.cargo.len() - 1)]);
+        Self { source, candidates, coordinates, cargo }
+    }
+
+    /// Runs a search for each of `ends`, from the `first` on, and notes there where its finds end.
+    #[inline(never)]
+    fn run(
+        &mut self,
+        level: Level,
+        searches: &Searches<'_>,
+        first: usize,
+        ends: &mut [u32],
+        found: &mut Found,
+        most: usize,
+    ) {
+        dispatch!(level, simd => self.sift(simd, searches, first, ends, found, most));
+    }
+
     #[inline(always)]
-    fn measure<S: Simd, const AXES: usize, const WRAPS: bool>(
+    fn sift<S: Simd>(
+        &mut self,
+        simd: S,
+        searches: &Searches<'_>,
+        first: usize,
+        ends: &mut [u32],
+        found: &mut Found,
+        most: usize,
+    ) {
+        let (count, rows) = (ends.len(), self.coordinates[0].len());
+        let centres: [_; AXES] = std::array::from_fn(|it| &searches.centres[it][first..][..count]);
+        let (radii, except) =
+            (&searches.radii[first..][..count], &searches.except[first..][..count]);
+        let nth = |index: usize| Search::<AXES> {
+            centre: std::array::from_fn(|axis| centres[axis][index]),
+            radius: f32::from_bits(radii[index]),
+            except: except[index],
+        };
+        let points = Reading {
+            coordinates: std::array::from_fn(|axis| &self.coordinates[axis][..rows]),
+            cargo: std::array::from_fn(|index| &self.cargo[index][..rows]),
+            first_name: self.source.first_name,
+        };
+        let mut index = 0;
+        while index < count && (index == 0 || found.len <= most) {
+            let mut search = nth(index);
+            if !self.candidates.serves(search.centre, search.radius) {
+                self.candidates.prepare::<S, AXES>(self.source, search.centre, search.radius);
+            }
+            let candidates = &*self.candidates;
+            let (strips, tail, mut len) = (candidates.strips(), &candidates.tail, found.len);
+            let more = (strips.len() + candidates.last_strips.len()) * S::u32s::LEN + 2 * BLOCK;
+            let mut columns = found.columns_mut::<AXES, CARGO>(more);
+            // Those of one cell take turns here, with all of the above in registers.
+            loop {
+                len = if index == 0 { len } else { (len + BLOCK - 1) & !(BLOCK - 1) };
+                len = match candidates.period {
+                    Some(period) => {
+                        points.pack::<S, true>(simd, search, strips, period, &mut columns, len)
+                    }
+                    None => points.pack::<S, false>(
+                        simd,
+                        search,
+                        strips,
+                        DVec3::ZERO,
+                        &mut columns,
+                        len,
+                    ),
+                };
+                if let (Some(first_name), last @ [_, ..]) = (tail.name, &candidates.last_strips[..])
+                {
+                    let coordinates = std::array::from_fn(|axis| &tail.coordinates[axis][..]);
+                    let cargo = std::array::from_fn(|index| &tail.cargo[index][..]);
+                    let period = candidates.period.unwrap_or_default();
+                    len = Reading { coordinates, cargo, first_name }.pack::<S, true>(
+                        simd,
+                        search,
+                        last,
+                        period,
+                        &mut columns,
+                        len,
+                    );
+                }
+                (ends[index], index) = (len as u32, index + 1);
+                if index >= count || len + more > columns.names.len() {
+                    break;
+                }
+                search = nth(index);
+                if !candidates.serves(search.centre, search.radius) {
+                    break;
+                }
+            }
+            found.len = len;
+        }
+    }
+}
+
+/// A source's columns, at one known length.
+#[derive(Clone, Copy)]
+struct Reading<'a, const AXES: usize, const CARGO: usize> {
+    coordinates: [&'a [f64]; AXES],
+    cargo: [&'a [u32]; CARGO],
+    first_name: u32,
+}
+
+impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
+    /// Adds the finds among the strips to `len` others, and gives their new number.
+    #[inline(always)]
+    fn pack<S: Simd, const WRAPS: bool>(
         &self,
         simd: S,
+        Search { centre, radius, except }: Search<AXES>,
+        strips: &[Strip],
         period: DVec3,
-        start: usize,
-        found: &mut Found,
-    ) -> bool {
-        let (count, centre, first_name) = (found.len - start, self.centre, self.first_name);
-        if count == 0 {
-            return true;
-        }
-        let rows = self.points.0[0].len();
-        // The last block is padded with the first point.
-        u32x8::splat(simd, first_name).store_slice(&mut found.names[found.len..][..LANES]);
-        let padded = start..start + count.next_multiple_of(LANES);
-        let names = found.names[padded.clone()].as_chunks::<LANES>().0;
-        let from: [_; AXES] = std::array::from_fn(|axis| &self.points.0[axis][..rows]);
-        let [x, y, z] = &mut found.offsets;
-        let (x, y, z) = (&mut x[padded.clone()], &mut y[padded.clone()], &mut z[padded]);
-        let to = [x.as_chunks_mut::<LANES>().0, y.as_chunks_mut().0, z.as_chunks_mut().0];
-        let (limit, mut beyond) = (self.radius * self.radius, mask32x8::splat(simd, false));
-        let mut places = i32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
-        for (block, names) in names.iter().enumerate() {
-            let mut squared = f32x8::splat(simd, 0.0);
-            let mut offsets = [squared; AXES];
+        found: &mut Columns<'_, AXES, CARGO>,
+        mut len: usize,
+    ) -> usize {
+        let (Self { coordinates, cargo, first_name }, lanes) = (*self, S::u32s::LEN);
+        let places = S::u32s::from_slice(simd, &LANE_NUMBERS[..lanes]);
+        for strip in strips {
+            let row = strip.name.wrapping_sub(first_name) as usize;
+            let (mut offsets, mut squared) = ([places; AXES], S::f32s::splat(simd, 0.0));
             for axis in 0..AXES {
-                let mut parts = [0.0; LANES];
-                for (part, name) in parts.iter_mut().zip(names) {
-                    let direct = from[axis][name.wrapping_sub(first_name) as usize] - centre[axis];
-                    *part = if WRAPS { shortest(direct, period[axis]) } else { direct } as f32;
+                let (low, high) = coordinates[axis][row..row + lanes].split_at(lanes / 2);
+                let mut low = S::f64s::from_slice(simd, low) - centre[axis];
+                let mut high = S::f64s::from_slice(simd, high) - centre[axis];
+                if WRAPS {
+                    low = shortest(simd, low, centre[axis], period[axis]);
+                    high = shortest(simd, high, centre[axis], period[axis]);
                 }
-                let part = f32x8::load_array(simd, parts);
+                let part = low.narrow(high);
                 squared = if axis == 0 { part * part } else { squared + part * part };
-                offsets[axis] = part;
+                offsets[axis] = part.to_bits();
             }
-            for axis in 0..AXES {
-                offsets[axis].store_array(&mut to[axis][block]);
+            let names = places + strip.name;
+            let is_candidate = places.bitcast::<S::i32s>().simd_lt(strip.left);
+            let is_near = is_candidate & names.simd_ne(except) & squared.simd_le(radius * radius);
+
+            // All are packed before any is stored, so that they share the work on the mask.
+            let (names, mut values) = (names.compress(is_near), [places; CARGO]);
+            for offsets in &mut offsets {
+                *offsets = offsets.compress(is_near);
             }
-            beyond |= squared.simd_gt(limit) & places.simd_lt(count as i32);
-            places += LANES as i32;
+            for (values, cargo) in values.iter_mut().zip(cargo) {
+                *values = S::u32s::from_slice(simd, &cargo[row..row + lanes]).compress(is_near);
+            }
+            let to = len as u32 as usize..len as u32 as usize + lanes;
+            names.store_slice(&mut found.names[to.clone()]);
+            for (offsets, found) in offsets.iter().zip(&mut found.offsets) {
+                offsets.store_slice(&mut found[to.clone()]);
+            }
+            for (values, found) in values.iter().zip(&mut found.cargo) {
+                values.store_slice(&mut found[to.clone()]);
+            }
+            len += is_near.to_bitmask().count_ones() as usize;
         }
-        !beyond.any_true()
+        len
     }
+}
+
+/// The twin of [`World::offset`]. From any one centre, the way round the world has one sign.
+#[inline(always)]
+fn shortest<S: Simd>(simd: S, difference: S::f64s, centre: f64, period: f64) -> S::f64s {
+    let round = S::f64s::splat(simd, period.copysign(centre - 0.5 * period));
+    difference.abs().simd_gt(0.5 * period).select(difference + round, difference)
 }

@@ -88,6 +88,19 @@ impl Grid {
         (if (0..count).contains(&cell) { cell } else { cell.rem_euclid(count) }) as usize
     }
 
+    /// The bucket of a point, if that needs no folding. It has no branch, so a loop over it is vectorised.
+    #[inline(always)]
+    pub(super) fn unfolded_bucket<const AXES: usize>(&self, point: DVec3) -> Option<u32> {
+        let (mut bucket, mut is_inside) = (0.0, true);
+        for axis in (0..AXES).rev() {
+            let (cell, count) = (self.cell(axis, point[axis]), self.buckets[axis] as f64);
+            is_inside &= (cell >= 0.0) & (cell < count);
+            bucket = bucket * count + cell;
+        }
+        // Beside 2^52 a whole number fills the lowest bits.
+        is_inside.then_some((bucket + (1u64 << 52) as f64).to_bits() as u32)
+    }
+
     #[inline(always)]
     pub(super) fn bucket<const AXES: usize>(&self, point: DVec3) -> u32 {
         let along = |axis| self.fold(axis, self.cell(axis, point[axis]) as i64);
@@ -96,7 +109,7 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub(super) fn window<const AXES: usize>(&self, centre: DVec3, radius: f64) -> Window {
+    pub(super) fn window<const AXES: usize>(&self, centre: [f64; AXES], radius: f64) -> Window {
         let mut window = [[0.0; 2]; 3];
         for axis in 0..AXES {
             let reach = radius * MARGIN + centre[axis].abs() * 1e-15;
@@ -122,28 +135,36 @@ impl Grid {
         [low + reach, high - reach]
     }
 
-    /// Lists the rows of a window's buckets in rising order, each once.
+    /// Visits the rows of a window's buckets in rising order, each once.
     #[inline(always)]
-    pub(super) fn runs(&self, window: &Window, runs: &mut Vec<Range<usize>>) {
-        runs.clear();
-        let is_inside =
-            |axis: usize| window[axis][0] >= 0.0 && window[axis][1] < self.buckets[axis] as f64;
-        if !(is_inside(0) & is_inside(1) & is_inside(2)) {
-            return self.folded_runs(window, runs);
+    pub(super) fn runs<const AXES: usize>(
+        &self,
+        window: &Window,
+        mut visit: impl FnMut(Range<usize>),
+    ) {
+        let mut is_inside = true;
+        for ([first, last], count) in window.iter().zip(self.buckets).take(AXES) {
+            is_inside &= (*first >= 0.0) & (*last < count as f64);
         }
-        let [across, along, up] = window.map(|[first, last]| first as u32..last as u32 + 1);
+        if !is_inside {
+            return self.folded_runs(window, &mut visit);
+        }
+        let [across, along, up] =
+            window.map(|[first, last]| first as u32 as usize..last as u32 as usize + 1);
         for z in up {
-            runs.extend(along.clone().map(|y| {
-                self.run(y as usize, z as usize, &(across.start as usize..across.end as usize))
-            }));
+            for y in along.clone() {
+                visit(self.run(y, z, &across));
+            }
         }
     }
 
-    fn folded_runs(&self, window: &Window, runs: &mut Vec<Range<usize>>) {
+    fn folded_runs(&self, window: &Window, visit: &mut impl FnMut(Range<usize>)) {
         let [across, along, up] = [0, 1, 2].map(|axis| self.folded(axis, window[axis]));
-        for z in up.into_iter().flatten() {
-            for y in along.clone().into_iter().flatten() {
-                runs.extend(across.iter().filter(|it| !it.is_empty()).map(|it| self.run(y, z, it)));
+        for z in up[0].clone().chain(up[1].clone()) {
+            for y in along[0].clone().chain(along[1].clone()) {
+                for across in across.iter().filter(|it| !it.is_empty()) {
+                    visit(self.run(y, z, across));
+                }
             }
         }
     }

@@ -2,17 +2,24 @@
 
 mod candidates;
 mod find;
+mod found;
 mod grid;
 mod sort;
 #[cfg(test)]
 mod tests;
 
 pub use candidates::Candidates;
-pub use find::{Found, Search};
+pub use find::{Searches, Source};
+pub use found::{Column, Found};
 pub use grid::Grid;
 pub use sort::Sorter;
 
 use glam::DVec3;
+
+/// Finds are read this many at a time.
+pub const BLOCK: usize = 8;
+/// The columns that a search can pick out beside names and offsets: two vectors' worth.
+pub const MOST_CARGO: usize = 6;
 
 /// Positions, a column for each axis. In a plane the z column is empty.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]

@@ -5,20 +5,30 @@
 use super::{Grid, Points};
 use crate::pool::Pool;
 use crate::space::World;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 use glam::DVec3;
 use std::ops::Range;
 
 const CHUNK: usize = 8192;
 const MOST_BANDS: usize = 64;
 const LEFT_OUT: u32 = u32::MAX;
+const LANES: usize = 16;
+/// In a bucket with no more points than this, it is quickest for each to count the smaller ids.
+const FEW: usize = 128;
+
+/// How many of a chunk's points are in one band, and the rows that they lie among.
+#[derive(Clone, Default)]
+struct Share {
+    count: usize,
+    rows: Range<usize>,
+}
 
 /// Working memory, kept from one sort to the next.
 #[derive(Default)]
 pub struct Sorter {
     buckets: Vec<u32>,
-    /// An id in the high half and a row in the low.
-    entries: Vec<u64>,
+    /// Bucket by bucket, and after each band a vector's worth of room.
+    ids: Vec<u32>,
 }
 
 /// A run of buckets, and the part of each output that belongs to it.
@@ -27,7 +37,7 @@ struct Band<'a> {
     first_bucket: usize,
     first_row: usize,
     starts: &'a mut [u32],
-    entries: &'a mut [u64],
+    ids: &'a mut [u32],
     order: &'a mut [u32],
 }
 
@@ -48,7 +58,7 @@ impl Sorter {
         let shift = bucket_count.div_ceil(bands).next_power_of_two().trailing_zeros();
 
         self.buckets.resize(ids.len(), 0);
-        let mut tallies =
+        let mut shares =
             pool.map(self.buckets.chunks_mut(CHUNK).enumerate(), |(chunk, buckets)| {
                 let first = chunk * CHUNK;
                 // Rounding down is one instruction only with the wider vectors.
@@ -59,40 +69,33 @@ impl Sorter {
             });
         for &row in left_out {
             let bucket = std::mem::replace(&mut self.buckets[row as usize], LEFT_OUT);
-            tallies[row as usize / CHUNK][(bucket >> shift) as usize] -= 1;
+            shares[row as usize / CHUNK][(bucket >> shift) as usize].count -= 1;
         }
 
         grid.starts.resize(bucket_count + 1, 0);
         grid.starts[bucket_count] = count as u32;
-        self.entries.resize(count, 0);
+        self.ids.resize(count + MOST_BANDS * LANES, 0);
         order.resize(count, 0);
-        let (mut entries, mut order, mut next_row) = (&mut self.entries[..], &mut order[..], 0);
+        let (mut room, mut order, mut next_row) = (&mut self.ids[..], &mut order[..], 0);
         let bands = grid.starts[..bucket_count].chunks_mut(1 << shift).enumerate().map(
             |(index, starts)| {
-                let rows: usize = tallies.iter().map(|tally| tally[index] as usize).sum();
+                let rows: usize = shares.iter().map(|shares| shares[index].count).sum();
                 next_row += rows;
-                let (entries, order) = (entries.split_off_mut(..rows), order.split_off_mut(..rows));
-                let (entries, order) = entries.zip(order).expect("the tallies add up to the count");
-                Band {
-                    index,
-                    first_bucket: index << shift,
-                    first_row: next_row - rows,
-                    starts,
-                    entries,
-                    order,
-                }
+                let (ids, order) =
+                    (room.split_off_mut(..rows + LANES), order.split_off_mut(..rows));
+                let (ids, order) = ids.zip(order).expect("the shares add up to the count");
+                let (first_bucket, first_row) = (index << shift, next_row - rows);
+                Band { index, first_bucket, first_row, starts, ids, order }
             },
         );
         pool.map(bands, |band| {
-            let chunks = (0..tallies.len()).filter(|chunk| tallies[*chunk][band.index] > 0);
-            let chunks: Vec<_> =
-                chunks.map(|chunk| chunk * CHUNK..ids.len().min((chunk + 1) * CHUNK)).collect();
-            band.sort(&chunks, &self.buckets, ids);
+            let parts: Vec<_> = shares.iter().map(|it| it[band.index].rows.clone()).collect();
+            dispatch!(level, simd => band.sort(simd, &parts, &self.buckets, ids));
         });
     }
 }
 
-/// Finds each point's bucket, and counts the points of each band.
+/// Finds each point's bucket, and each band's share of the points.
 #[inline(always)]
 fn assign<const AXES: usize>(
     grid: &Grid,
@@ -100,65 +103,99 @@ fn assign<const AXES: usize>(
     first: usize,
     buckets: &mut [u32],
     shift: u32,
-) -> [u32; MOST_BANDS] {
-    let mut tally = [0; MOST_BANDS];
+) -> [Share; MOST_BANDS] {
     let columns: [&[f64]; AXES] =
         std::array::from_fn(|axis| &points.0[axis][first..first + buckets.len()]);
+    let point =
+        |index: usize| DVec3::new(columns[0][index], columns[1][index], columns[AXES - 1][index]);
+    let mut folds = false;
     for (index, bucket) in buckets.iter_mut().enumerate() {
-        *bucket = grid.bucket::<AXES>(DVec3::new(
-            columns[0][index],
-            columns[1][index],
-            columns[AXES - 1][index],
-        ));
+        let unfolded = grid.unfolded_bucket::<AXES>(point(index));
+        (*bucket, folds) = (unfolded.unwrap_or(0), folds | unfolded.is_none());
     }
+    if folds {
+        for (index, bucket) in buckets.iter_mut().enumerate() {
+            *bucket = grid.bucket::<AXES>(point(index));
+        }
+    }
+    let mut shares: [Share; MOST_BANDS] = std::array::from_fn(|_| Share::default());
+    let mut note = |bucket: u32, rows: Range<usize>| {
+        let share = &mut shares[(bucket >> shift) as usize];
+        let start = if share.count == 0 { rows.start } else { share.rows.start };
+        *share = Share { count: share.count + rows.len(), rows: start..rows.end };
+    };
     // The rows are nearly in order already, so a band's come in long runs.
-    for run in buckets.chunk_by(|a, b| a >> shift == b >> shift) {
-        tally[(run[0] >> shift) as usize] += run.len() as u32;
+    for (row, run) in (first..).step_by(2 * LANES).zip(buckets.chunks(2 * LANES)) {
+        if run.iter().fold(0, |odd, bucket| odd | (bucket ^ run[0])) >> shift == 0 {
+            note(run[0], row..row + run.len());
+        } else {
+            (row..).zip(run).for_each(|(row, bucket)| note(*bucket, row..row + 1));
+        }
     }
-    tally
+    shares
 }
 
 impl Band<'_> {
-    fn sort(self, chunks: &[Range<usize>], buckets: &[u32], ids: &[u32]) {
-        let Self { first_bucket, first_row, starts, entries, order, .. } = self;
+    /// `parts` hold all of its rows.
+    #[inline(always)]
+    fn sort<S: Simd>(self, simd: S, parts: &[Range<usize>], buckets: &[u32], all_ids: &[u32]) {
+        let Self { first_bucket, first_row, starts, ids, order, .. } = self;
         let own = |bucket: u32| (bucket as usize).wrapping_sub(first_bucket);
         starts.fill(0);
-        for bucket in chunks.iter().flat_map(|rows| &buckets[rows.clone()]) {
-            if let Some(count) = starts.get_mut(own(*bucket)) {
-                *count += 1;
-            }
-        }
-        let mut end = 0;
-        for start in starts.iter_mut() {
-            end += *start;
-            *start = end;
-        }
-        for rows in chunks {
-            for row in rows.clone() {
-                if let Some(start) = starts.get_mut(own(buckets[row])) {
-                    *start -= 1;
-                    entries[*start as usize] = u64::from(ids[row]) << 32 | row as u64;
+        for rows in parts {
+            for bucket in &buckets[rows.clone()] {
+                if let Some(count) = starts.get_mut(own(*bucket)) {
+                    *count += 1;
                 }
             }
         }
-        for start in starts.iter_mut().rev() {
-            let rows = *start as usize..end as usize;
-            order_by_id(&mut entries[rows.clone()], &mut order[rows]);
-            end = *start;
-            *start += first_row as u32;
+        let (mut end, mut most) = (0, 0);
+        for start in starts.iter_mut() {
+            (end, most) = (end + *start, most.max(*start));
+            *start = end;
         }
+        for rows in parts {
+            for (bucket, id) in buckets[rows.clone()].iter().zip(&all_ids[rows.clone()]) {
+                if let Some(start) = starts.get_mut(own(*bucket)) {
+                    *start -= 1;
+                    ids[*start as usize] = *id;
+                }
+            }
+        }
+        let places = |bucket: usize| {
+            Some(*starts.get(bucket)? as usize..*starts.get(bucket + 1).unwrap_or(&end) as usize)
+        };
+        if most as usize > FEW {
+            let crowded = (0..starts.len()).filter_map(places).filter(|it| it.len() > FEW);
+            crowded.for_each(|places| ids[places].sort_unstable());
+        }
+        for rows in parts {
+            let points = buckets[rows.clone()].iter().zip(&all_ids[rows.clone()]);
+            for (row, (bucket, id)) in rows.clone().zip(points) {
+                if let Some(places) = places(own(*bucket)) {
+                    order[places.start + count_below(simd, *id, ids, places)] = row as u32;
+                }
+            }
+        }
+        starts.iter_mut().for_each(|start| *start += first_row as u32);
     }
 }
 
-#[inline]
-fn order_by_id(entries: &mut [u64], order: &mut [u32]) {
-    // Counting the smaller entries has no branch to guess wrongly, which pays for a few of them.
-    if entries.len() <= 16 {
-        for entry in &*entries {
-            order[entries.iter().filter(|other| *other < entry).count()] = *entry as u32;
+/// How many of the ids in these places are less than this one. Up to a vector of them, it has no
+/// branch to guess wrongly.
+#[inline(always)]
+fn count_below<S: Simd>(simd: S, id: u32, ids: &[u32], places: Range<usize>) -> usize {
+    if places.end > places.start + FEW {
+        return ids[places].partition_point(|other| *other < id);
+    }
+    let (mut count, mut first) = (0, places.start);
+    loop {
+        let others = u32x16::from_slice(simd, &ids[first..first + LANES]);
+        let (are_below, left) = (others.simd_lt(id).to_bitmask(), places.end - first);
+        count += (are_below & !(u64::MAX << left.min(LANES))).count_ones() as usize;
+        if left <= LANES {
+            return count;
         }
-    } else {
-        entries.sort_unstable();
-        order.iter_mut().zip(entries).for_each(|(row, entry)| *row = *entry as u32);
+        first += LANES;
     }
 }

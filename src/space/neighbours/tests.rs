@@ -47,9 +47,8 @@ fn assert_equals_brute_force(world: &World, places: &[DVec3], radius: f32, hint:
     for vectors in [Vectors::Widest, Vectors::Avx2, Vectors::Baseline] {
         let (mut candidates, mut found) = (Candidates::default(), Found::default());
         for (except, &centre) in (0..).zip(&places) {
-            let search =
-                Search { world, grid: &grid, points, first_name: 0, centre, radius, except };
-            search.run(vectors.level(), &mut candidates, &mut found);
+            let source = Source { world, grid: &grid, points, first_name: 0, cargo: &[] };
+            source.search(vectors.level(), (centre, radius, except), &mut candidates, &mut found);
             let all = (0..)
                 .zip(&places)
                 .map(|(name, other)| (name, world.offset(centre, *other).as_vec3()));
@@ -58,6 +57,73 @@ fn assert_equals_brute_force(world: &World, places: &[DVec3], radius: f32, hint:
             });
             assert_eq!(found.split_off(0), near.collect::<Vec<_>>());
         }
+    }
+}
+
+/// Each point of the first kind searches all the kinds, with a radius of its own.
+fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32], cargo: usize) {
+    let value = |name: u32, column: usize| name * 8 + column as u32;
+    let (mut kinds, mut all) = (Vec::new(), Vec::new());
+    for (seed, &count) in (0..).zip(counts) {
+        let places = scattered(world, count, seed);
+        let (grid, order) = sorted(world, &places, Some(radii[0].into()), &Pool::serial());
+        let places: Vec<_> = order.iter().map(|row| places[*row as usize]).collect();
+        let names = all.len() as u32..(all.len() + count) as u32;
+        let column = |column| names.clone().map(|name| value(name, column)).collect();
+        let values: Vec<Vec<u32>> = (0..cargo).map(column).collect();
+        kinds.push((grid, columns(world, &places), names.start, values));
+        all.extend(places);
+    }
+    let slices: Vec<Vec<_>> =
+        kinds.iter().map(|(.., values)| values.iter().map(Vec::as_slice).collect()).collect();
+    let mut sources = Vec::new();
+    for ((grid, points, first_name, _), cargo) in kinds.iter().zip(&slices) {
+        sources.push(Source { world, grid, points, first_name: *first_name, cargo });
+    }
+    let radii: Vec<_> = radii.iter().cycle().take(counts[0]).map(|it| it.to_bits()).collect();
+    let except: Vec<_> = (0..counts[0] as u32).collect();
+    let centres = kinds[0].1.0.each_ref().map(Vec::as_slice);
+
+    for vectors in [Vectors::Widest, Vectors::Avx2, Vectors::Baseline] {
+        let mut candidates: Vec<_> = counts.iter().map(|_| Candidates::default()).collect();
+        let (mut found, [mut starts, mut lengths]) =
+            (Found::default(), [0; 2].map(|_| except.clone()));
+        Searches { centres, radii: &radii, except: &except }.run(
+            vectors.level(),
+            (&sources, &mut candidates),
+            &mut found,
+            [&mut starts, &mut lengths],
+            usize::MAX,
+        );
+        for (me, radius) in radii.iter().map(|bits| f32::from_bits(*bits)).enumerate() {
+            let offset = |name: u32| world.offset(all[me], all[name as usize]).as_vec3();
+            let is_near = |name: &u32| {
+                *name != me as u32 && offset(*name).length_squared() <= radius * radius
+            };
+            let near: Vec<_> = (0..all.len() as u32).filter(is_near).collect();
+            let group = starts[me] as usize..(starts[me] + lengths[me]) as usize;
+            assert_eq!((group.start % BLOCK, &found.names()[group.clone()]), (0, &near[..]));
+            for (at, name) in group.zip(near) {
+                for axis in 0..world.axes() {
+                    assert_eq!(
+                        found.column(Column::offset(axis))[at],
+                        offset(name)[axis].to_bits()
+                    );
+                }
+                for column in 0..cargo {
+                    assert_eq!(found.column(Column::cargo(column))[at], value(name, column));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_crowded_cell_is_in_order_of_id() {
+    for count in [7, 128, 129, 1000] {
+        let (world, places) = (torus(9.0, 9.0), vec![DVec3::new(1.0, 2.0, 0.0); count]);
+        let (_, order) = sorted(&world, &places, Some(1.0), &Pool::serial());
+        assert!(order.into_iter().eq((0..count as u32).rev()), "{count} points");
     }
 }
 
@@ -128,5 +194,18 @@ proptest! {
         let size = sides.map(|[x, y, z]| DVec3::new(x, y, if planar { 0.0 } else { z }));
         let world = World { planar, size, boundary, voxel: 1.0 };
         assert_equals_brute_force(&world, &scattered(&world, count, seed), radius, hint);
+    }
+
+    #[test]
+    fn searches_in_bulk_equal_brute_force_with_their_cargo(
+        (planar, sides) in (any::<bool>(), prop::option::weighted(0.8, [0.5..40.0, 0.5..40.0, 0.5..40.0f64])),
+        boundary in prop::sample::select(&[Boundary::Wall, Boundary::Wrap][..]),
+        (first, others) in (1..150usize, prop::collection::vec(0..60usize, 0..3)),
+        radii in prop::collection::vec(0.0..15.0f32, 1..3),
+        cargo in 0..=MOST_CARGO,
+    ) {
+        let size = sides.map(|[x, y, z]| DVec3::new(x, y, if planar { 0.0 } else { z }));
+        let world = World { planar, size, boundary, voxel: 1.0 };
+        assert_bulk_equals_brute_force(&world, &[vec![first], others].concat(), &radii, cargo);
     }
 }

@@ -1,0 +1,122 @@
+//! Making a level's code shorter. It gives the same bits, and has the same faults.
+
+use super::{Arithmetic, Instruction, Opcode, Register};
+use crate::lang::Field;
+use rustc_hash::FxHashMap;
+
+/// Drops what gives nothing that is used and cannot fault, and counts the `uses` of each register.
+pub fn prune(code: &mut Vec<Instruction>, uses: &mut [u32]) {
+    code.reverse();
+    code.retain_mut(|instruction| match instruction {
+        Instruction::Simple { opcode, to, from } => {
+            let is_used = uses[*to..*to + opcode.results()].iter().any(|count| *count > 0);
+            let stays = is_used || opcode.can_fault();
+            for (place, operand) in from.iter().enumerate() {
+                uses[*operand] += u32::from(stays && opcode.unread() != Some(place));
+            }
+            stays
+        }
+        Instruction::Reduce(reduce) => {
+            let read = reduce.values.iter().chain(&reduce.filter).chain(&reduce.group);
+            read.for_each(|register| uses[*register] += 1);
+            prune(&mut reduce.code, uses);
+            true
+        }
+        Instruction::Arithmetic(_) => true,
+    });
+    code.reverse();
+}
+
+/// Puts loads first and checks last, so that the arithmetic between comes in long runs.
+pub fn arrange(code: &mut Vec<Instruction>, uses: &[u32]) {
+    code.sort_by_key(|instruction| match instruction {
+        Instruction::Simple { opcode: Opcode::Check, .. } => 2,
+        Instruction::Simple { opcode, from, .. } if opcode.reads_no_register(from) => 0,
+        _ => 1,
+    });
+    let mut fuser = Fuser { single: FxHashMap::default(), absorbed: Vec::new() };
+    for mut instruction in std::mem::take(code) {
+        match &mut instruction {
+            &mut Instruction::Simple { opcode: Opcode::Arithmetic(op), to, from } => {
+                let (op, from) = fuser.fuse(op, from);
+                fuser.single.extend((uses[to] == 1).then_some((to, (op, from))));
+                if let Some(Instruction::Arithmetic(run)) = code.last_mut() {
+                    run.push((op, to, from));
+                    continue;
+                }
+                instruction = Instruction::Arithmetic(vec![(op, to, from)]);
+            }
+            Instruction::Simple { opcode: opcode @ Opcode::Check, from, .. } => {
+                if let Some([number, _]) = fuser.absorb(from[0], Arithmetic::IsNotFinite) {
+                    (*opcode, from[0]) = (Opcode::CheckFinite, number);
+                }
+            }
+            Instruction::Reduce(reduce) => arrange(&mut reduce.code, uses),
+            _ => {}
+        }
+        code.push(instruction);
+    }
+    fuser.absorbed.sort_unstable();
+    for instruction in code {
+        if let Instruction::Arithmetic(run) = instruction {
+            run.retain(|(_, to, _)| fuser.absorbed.binary_search(to).is_err());
+        }
+    }
+}
+
+/// Lets an instruction do the work of those that only it uses, which spares a store and a load.
+struct Fuser {
+    /// How each register that has one use is made.
+    single: FxHashMap<Register, (Arithmetic, [Register; 4])>,
+    absorbed: Vec<Register>,
+}
+
+impl Fuser {
+    fn fuse(&mut self, op: Arithmetic, from: [Register; 3]) -> (Arithmetic, [Register; 4]) {
+        use Arithmetic::{Add, AddProduct, AddProducts, Less, Multiply, Select, SelectIfLess};
+        let [first, second, third] = from;
+        match op {
+            Add => match (self.absorb(first, Multiply), self.absorb(second, Multiply)) {
+                (Some([a, b]), Some([c, d])) => (AddProducts, [a, b, c, d]),
+                (Some([a, b]), None) => (AddProduct, [a, b, second, 0]),
+                (None, Some([a, b])) => (AddProduct, [a, b, first, 0]),
+                (None, None) => (Add, [first, second, 0, 0]),
+            },
+            Select if let Some([a, b]) = self.absorb(first, Less) => {
+                (SelectIfLess, [a, b, second, third])
+            }
+            _ => (op, [first, second, third, 0]),
+        }
+    }
+
+    /// The operands of a register, if it is made by this operation and has no other use.
+    fn absorb(&mut self, register: Register, wanted: Arithmetic) -> Option<[Register; 2]> {
+        let (_, [a, b, ..]) = self.single.get(&register).filter(|(op, _)| *op == wanted)?;
+        self.absorbed.push(register);
+        Some([*a, *b])
+    }
+}
+
+impl Opcode {
+    fn can_fault(self) -> bool {
+        match self {
+            Self::Field(field, ..) | Self::MemberField(field, ..) => matches!(field, Field::Var(_)),
+            _ => matches!(self, Self::Check | Self::Scalar(..)),
+        }
+    }
+
+    /// The operand that only says whose level it stands in, and is never read.
+    fn unread(self) -> Option<usize> {
+        match self {
+            Self::Broadcast => Some(1),
+            Self::IsMember | Self::Place | Self::MemberOffset(_) | Self::MemberField(..) => Some(0),
+            _ => None,
+        }
+    }
+
+    /// Of its own level, that is.
+    fn reads_no_register(self, from: &[Register; 3]) -> bool {
+        let is_load = matches!(self, Self::Member | Self::Cell(_) | Self::Broadcast);
+        is_load || self.unread() == Some(0) && from[1] == 0
+    }
+}

@@ -1,0 +1,151 @@
+//! Searching the herds for the actors near a point.
+
+use super::herd::{Handle, Herd};
+use super::{View, as_run};
+use crate::lang::{Field, Type};
+use crate::limits;
+use crate::space::neighbours::{Candidates, Column, Found, MOST_CARGO, Searches, Source};
+use glam::{DVec3, Vec3};
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// One lane of a field, as this type.
+pub type FieldLane = (Field, Type, usize);
+
+/// One worker's memory for neighbour searches.
+#[derive(Default)]
+pub struct Nearby {
+    pub found: Found,
+    /// For each kind.
+    candidates: Vec<Candidates>,
+    /// For each kind of one search in bulk.
+    shared_candidates: Vec<Candidates>,
+    /// Parts of `found`, and what its columns of cargo hold there.
+    manifests: Vec<(Range<usize>, Vec<FieldLane>)>,
+}
+
+/// The same search by many actors of one kind.
+pub struct Searchers<'a> {
+    pub first: Handle,
+    /// Each actor's row, counted from that of `first`.
+    pub places: &'a [u16],
+    pub radii: &'a [u32],
+    /// What they will read of those whom they find.
+    pub fields: &'a [(Field, Type)],
+}
+
+impl Nearby {
+    /// Must be called before the first search of each view.
+    pub fn reset(&mut self) {
+        self.found.len = 0;
+        self.manifests.clear();
+        self.candidates.iter_mut().for_each(Candidates::forget);
+    }
+
+    /// The column that holds a field for these finds, if one does.
+    pub fn cargo(&self, lane: FieldLane, finds: &Range<usize>) -> Option<Column> {
+        let holds = |part: &Range<usize>| part.start <= finds.start && finds.end <= part.end;
+        let (_, lanes) = self.manifests.iter().rfind(|(part, _)| holds(part))?;
+        lanes.iter().position(|known| *known == lane).map(Column::cargo)
+    }
+}
+
+impl<'a> View<'a> {
+    /// Adds to `nearby.found` the living of one kind within `radius` of a point.
+    #[inline]
+    pub fn search(
+        self,
+        kind: usize,
+        centre: DVec3,
+        radius: f32,
+        except: Handle,
+        nearby: &mut Nearby,
+    ) {
+        if nearby.candidates.len() <= kind {
+            nearby.candidates.resize_with(kind + 1, Candidates::default);
+        }
+        let (candidates, found) = (&mut nearby.candidates[kind], &mut nearby.found);
+        self.source(kind, &[]).search(self.level, (centre, radius, except.0), candidates, found);
+    }
+
+    /// The same round many actors, for some kinds. `groups` gets where each one's
+    /// finds start, and how many they are.
+    pub fn search_around(
+        self,
+        searchers: &Searchers<'_>,
+        kinds: &[u32],
+        nearby: &mut Nearby,
+        groups: [&mut [u32]; 2],
+    ) {
+        let Searchers { first, places, radii, fields } = *searchers;
+        let herds = kinds.iter().map(|kind| &self.0.herds[*kind as usize]);
+        let herds: Vec<_> = herds.filter(|herd| herd.living > 0).collect();
+        let lanes: Vec<_> = (fields.iter())
+            .flat_map(|&(field, ty)| (0..ty.lanes()).map(move |lane| (field, ty, lane)))
+            .filter(|lane| herds.iter().all(|herd| herd.column(*lane).is_some()))
+            .take(MOST_CARGO)
+            .collect();
+        let cargo: Vec<Vec<_>> = (herds.iter())
+            .map(|herd| lanes.iter().filter_map(|lane| herd.column(*lane)).collect())
+            .collect();
+
+        nearby
+            .shared_candidates
+            .resize_with(herds.len().max(nearby.shared_candidates.len()), Default::default);
+        let sources = herds.iter().zip(&cargo).map(|(herd, cargo)| self.source(herd.kind, cargo));
+        let sources: Vec<_> = sources.collect();
+        let (positions, start) = (&self.herd(first).positions.0, nearby.found.len);
+        let except: Vec<_> = places.iter().map(|place| first.0 + u32::from(*place)).collect();
+        let run = as_run(places);
+        let centres = positions.each_ref().map(|column| match (column.get(first.row()..), &run) {
+            (None | Some([]), _) => Cow::default(),
+            (Some(own), Some(run)) => Cow::from(&own[run.clone()]),
+            (Some(own), None) => places.iter().map(|place| own[usize::from(*place)]).collect(),
+        });
+        Searches { centres: centres.each_ref().map(|it| &it[..]), radii, except: &except }.run(
+            self.level,
+            (&sources, &mut nearby.shared_candidates),
+            &mut nearby.found,
+            groups,
+            limits::MEMBERS_IN_A_TICK,
+        );
+        if !herds.is_empty() {
+            nearby.manifests.push((start..nearby.found.len, lanes));
+        }
+    }
+
+    #[inline(always)]
+    fn source(self, kind: usize, cargo: &'a [&'a [u32]]) -> Source<'a> {
+        let (Herd { grid, positions: points, .. }, first_name) =
+            (&self.0.herds[kind], Handle::new(kind, 0).0);
+        Source { world: &self.0.world, grid, points, first_name, cargo }
+    }
+
+    /// The bodies with a radius whose surface may be within `reach` of a point, and their offsets.
+    pub fn obstacles(
+        self,
+        centre: DVec3,
+        reach: f64,
+        except: Handle,
+        nearby: &mut Nearby,
+    ) -> Vec<(Handle, Vec3)> {
+        let start = nearby.found.len;
+        for herd in self.herds.iter().filter(|herd| herd.widest > 0.0) {
+            self.search(herd.kind, centre, (reach as f32 + herd.widest) * 1.001, except, nearby);
+        }
+        let found =
+            nearby.found.split_off(start).into_iter().map(|(name, offset)| (Handle(name), offset));
+        found.filter(|(other, _)| self.radius(*other) > 0.0).collect()
+    }
+}
+
+impl Herd {
+    /// A lane's value for each row, if it is kept just so.
+    fn column(&self, (field, ty, lane): FieldLane) -> Option<&[u32]> {
+        match self.stored(field) {
+            Some((columns, stored)) if stored == ty => Some(columns[lane].parts().0),
+            _ => (field == Field::Id).then_some(&self.ids[..]),
+        }
+        .filter(|values| !values.is_empty())
+    }
+}
