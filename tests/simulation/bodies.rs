@@ -135,6 +135,29 @@ fn five_hundred_crush_through_a_door_without_entering_anything() {
 proptest! {
     #![proptest_config(seeded(60))]
 
+    /// Free points move eight at a time, and those that drift one by one. In still air, none drifts.
+    #[test]
+    fn points_that_move_together_get_the_bits_of_those_that_move_alone(
+        size in prop::sample::select(&["size = [9, 7]", "size = [9, 7, 5]", "dimensions = 2", "dimensions = 3"][..]),
+        wraps in any::<bool>(),
+        limits in prop::sample::select(&["", "max_speed = 0.2", "mass = 3", "max_turn = '30deg'"][..]),
+        (count, seed) in (8..70u32, any::<u32>()),
+    ) {
+        let spec = "A = when (chance(0.01)) die!.0 else Wish\n\
+                    Wish = move!(0.3 * random_direction()).Push + move!([0, 0, 0]).Push + tau.Push\n\
+                         + steer!(5 * random_direction()).Push + steer!([0, 0, 0]).Push\n\
+                    Push = when (chance(0.3)) push!(0.1 * random_direction()).tick.A else tick.A";
+        let boundary = if wraps && size.starts_with("size") { "boundary = 'wrap'" } else { "" };
+        let bits = |drift: u32| {
+            let scene = format!("[world]\n{size}\n{boundary}\n[run]\nseed = {seed}\n")
+                + &kind("one", "A", &format!("count = {count}; speed = 0.1; region = {{ radius = 2 }}; drift = {drift}; {limits}"));
+            let simulation = after(30, &scene, spec);
+            let bodies = simulation.actors().map(|it| (it.position(), it.velocity(), it.heading()));
+            format!("{:?}", bodies.collect::<Vec<_>>())
+        };
+        prop_assert_eq!(bits(0), bits(1));
+    }
+
     /// Half the bodies start inside a thin, turned, sealed shell and half outside it.
     #[test]
     fn no_body_enters_or_passes_a_solid_or_enters_another_at_any_speed(
