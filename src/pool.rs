@@ -5,6 +5,9 @@ use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+/// For any thread that reads specs or runs ticks, which recurse as deep as the limits on nesting.
+pub const STACK_BYTES: usize = 16 << 20;
+
 /// A fixed set of threads. Results come back in the order of the tasks, whichever thread ran them.
 pub struct Pool {
     /// A pool of one has no thread of its own: the caller does the work.
@@ -18,7 +21,7 @@ impl Pool {
         if threads <= 1 {
             return Ok(Self::serial());
         }
-        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(16 << 20);
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
         match builder.thread_name(|index| format!("sillage-{index}")).build() {
             Ok(pool) => Ok(Self { threads: Some(pool), ..Self::serial() }),
             Err(cause) => Err(Error::input(

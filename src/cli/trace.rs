@@ -1,9 +1,8 @@
 //! The option `--trace` of `run`.
 
-use crate::actor::Obstacle;
 use crate::diagnostic::Problem;
 use crate::limits::TRACED_STEPS;
-use crate::runtime::{Quote, Simulation, Trace};
+use crate::runtime::{Quote, Remark, Simulation, Trace};
 
 /// Follows one actor through a run.
 pub struct Tracer {
@@ -41,23 +40,11 @@ impl Tracer {
 
 fn in_words(now: u64, trace: &Trace) -> String {
     let mut lines = vec![format!("tick {now}: {} in {}", trace.actor, trace.state)];
-    let stopped = |verb: &'static str| {
-        move |(quote, obstacle): &(Quote, Obstacle)| {
-            format!("  {verb} {}: {}", cite(quote), obstacle.reason())
-        }
-    };
-    for step in trace.steps.iter().take(TRACED_STEPS) {
-        lines.extend(step.passed_over.iter().map(stopped("skip")));
-        lines.extend(step.waits.iter().map(stopped("wait")));
-        let taken: Vec<_> = step.taken.iter().map(cite).collect();
-        let values: Vec<_> =
-            step.assigned.iter().map(|(var, value)| format!("{var} = {value}")).collect();
-        lines.extend(match (taken.join(" with "), values.join(", ")) {
-            (taken, _) if taken.is_empty() => None,
-            (taken, values) if values.is_empty() => Some(format!("  take {taken}")),
-            (taken, values) => Some(format!("  take {taken}: {values}")),
-        });
-    }
+    lines.extend(trace.remarks().map(|Remark { verb, quotes, note }| {
+        let cited = quotes.iter().map(cite).collect::<Vec<_>>().join(" with ");
+        let colon = if note.is_empty() { "" } else { ": " };
+        format!("  {verb} {cited}{colon}{note}")
+    }));
     if trace.steps.len() > TRACED_STEPS {
         lines.push(format!("  and {} more steps", trace.steps.len() - TRACED_STEPS));
     }

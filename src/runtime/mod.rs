@@ -18,4 +18,4 @@ pub use options::Options;
 pub use profile::Profile;
 pub use senses::Sensation;
 pub use simulation::Simulation;
-pub use trace::{Quote, Trace};
+pub use trace::{Quote, Remark, Trace};

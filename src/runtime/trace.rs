@@ -6,6 +6,7 @@ use crate::diagnostic::Span;
 use crate::environment::Handle;
 use crate::lang::eval::Fault;
 use crate::lang::syntax::on_one_line;
+use crate::limits;
 
 /// One actor's tick.
 pub struct Trace {
@@ -33,6 +34,34 @@ pub struct Quote {
     pub text: String,
     pub line: usize,
     pub span: Span,
+}
+
+/// A line of a trace.
+pub struct Remark<'a> {
+    /// `skip`, `wait` or `take`.
+    pub verb: &'static str,
+    pub quotes: &'a [Quote],
+    /// Why it is not taken, or the vars that it sets.
+    pub note: String,
+}
+
+impl Trace {
+    /// Those of the steps that are shown.
+    pub fn remarks(&self) -> impl Iterator<Item = Remark<'_>> {
+        self.steps.iter().take(limits::TRACED_STEPS).flat_map(|step| {
+            let skips = step.passed_over.iter().map(|it| ("skip", it));
+            let stopped = skips.chain(step.waits.iter().map(|it| ("wait", it)));
+            let stopped = stopped.map(|(verb, (quote, obstacle))| Remark {
+                verb,
+                quotes: std::slice::from_ref(quote),
+                note: obstacle.reason().into(),
+            });
+            let values: Vec<_> =
+                step.assigned.iter().map(|(var, value)| format!("{var} = {value}")).collect();
+            let taken = Remark { verb: "take", quotes: &step.taken, note: values.join(", ") };
+            stopped.chain(Some(taken).filter(|it| !it.quotes.is_empty()))
+        })
+    }
 }
 
 impl Simulation {

@@ -32,7 +32,7 @@ pub fn tableau<'a>(
                 heading: pose.heading,
                 radius: herd.radius(row),
                 colour: kind.colour,
-                guise: Some(guise),
+                guise,
             }
         })
     });

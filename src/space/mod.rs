@@ -30,4 +30,4 @@ pub use skin::Facet;
 pub use solids::Solids;
 pub use sweep::Contact;
 pub use triangles::{Triangle, Triangles};
-pub use world::{Boundary, World, wrap};
+pub use world::{Boundary, World};

@@ -101,7 +101,7 @@ impl World {
 }
 
 #[inline]
-pub fn wrap(coordinate: f64, period: f64) -> f64 {
+fn wrap(coordinate: f64, period: f64) -> f64 {
     if coordinate > 0.0 && coordinate < period {
         return coordinate;
     }

@@ -97,7 +97,7 @@ fn add_body(
         (f64::from(metres) / picture.world.voxel * camera.scale_at(depth.into())) as f32
     };
     let radius = samples(body.radius, at.z);
-    let length = body.guise.map_or(0.0, |guise| samples(guise.length, at.z));
+    let length = samples(body.guise.length, at.z);
     let size = if length > 0.0 { (0.5 * length).max(DART.0) } else { least_size.max(0.9 * radius) };
     let below = camera.project(position.with_z(camera.stage.low.z));
     if !camera.planar && picture.bodies.len() <= MOST_SHADOWS && below.z > camera.nearest() {
@@ -105,14 +105,11 @@ fn add_body(
         let behind_all = below.as_vec3().with_z(f32::MAX);
         marks.push(Mark::new(behind_all, Figure::Shadow { radius }, Vec3::ZERO, 0.5));
     }
-    match body.guise {
-        Some(Guise { shape: Shape::Ball, .. }) if size >= SMALLEST_DART => {
-            return marks.push(Mark::new(at, Figure::Ball { radius: size }, colour, 1.0));
-        }
-        Some(guise) if guise.shape != Shape::Dart && length >= SMALLEST_FIGURE => {
-            return add_figure(guise, position, colour, picture, camera, marks);
-        }
-        _ => {}
+    if body.guise.shape == Shape::Ball && size >= SMALLEST_DART {
+        return marks.push(Mark::new(at, Figure::Ball { radius: size }, colour, 1.0));
+    }
+    if body.guise.shape != Shape::Dart && length >= SMALLEST_FIGURE {
+        return add_figure(body.guise, position, colour, picture, camera, marks);
     }
     if size < SMALLEST_DART || body.heading == Vec3::ZERO {
         // In a crowd, dimming the far ones is all that shows depth.
@@ -125,9 +122,6 @@ fn add_body(
             1.0,
         ));
         return;
-    }
-    if radius > 0.6 * size && body.guise.is_none() {
-        marks.push(Mark::new(at, Figure::Ball { radius }, 0.3 * colour, 1.0));
     }
     let reach = f64::from(size) / camera.scale_at(at.z.into());
     let tip = position + body.heading.as_dvec3().normalize() * reach;

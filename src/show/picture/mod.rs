@@ -51,8 +51,7 @@ pub struct Dot {
     pub heading: Vec3,
     pub radius: f32,
     pub colour: [u8; 3],
-    /// Without one it is a flat dart, or a ball if it has no heading.
-    pub guise: Option<Guise>,
+    pub guise: Guise,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -12,7 +12,8 @@ fn bare(world: World, solids: &Solids) -> Picture<'_> {
 }
 
 fn ball(position: DVec3) -> Dot {
-    Dot { position, heading: Vec3::ZERO, radius: 0.5, colour: RED, guise: None }
+    let guise = Guise { shape: Shape::Dart, length: 0.0, rotation: Quat::IDENTITY, phase: 0.0 };
+    Dot { position, heading: Vec3::ZERO, radius: 0.5, colour: RED, guise }
 }
 
 /// The pixel that shows each point, in a world of unit voxels.

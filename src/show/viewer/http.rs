@@ -6,6 +6,7 @@
 use super::{PAGE, Theatre};
 use crate::diagnostic::Error;
 use crate::limits;
+use crate::pool::STACK_BYTES;
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -14,8 +15,6 @@ use std::time::Duration;
 /// Tried in turn if no port is asked for, before leaving the choice to the system.
 const USUAL_PORTS: std::ops::Range<u16> = 7455..7465;
 const PATIENCE: Duration = Duration::from_secs(10);
-/// As much as a worker has, since a request reads specs and runs ticks.
-const STACK_BYTES: usize = 16 << 20;
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'";
 
 pub struct Server {

@@ -1,11 +1,9 @@
 //! Why an actor does what it does: its vars, its senses, and its spec with this tick's branches marked.
 
-use crate::actor::Obstacle;
 use crate::diagnostic::{FileId, Span};
 use crate::environment::Handle;
-use crate::limits;
 use crate::ports::{Device, Image, Obstruction, devices};
-use crate::runtime::{Quote, Sensation, Simulation, Trace, Value as Shown};
+use crate::runtime::{Quote, Remark, Sensation, Simulation, Trace, Value as Shown};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
@@ -60,25 +58,10 @@ struct Step<'a> {
     note: String,
 }
 
-fn steps<'a>(trace: &'a Trace) -> Vec<Step<'a>> {
-    let stopped = |verb: &'static str| {
-        move |(quote, obstacle): &'a (Quote, Obstacle)| Step {
-            verb,
-            quote,
-            note: obstacle.reason().into(),
-        }
-    };
+fn steps(trace: &Trace) -> Vec<Step<'_>> {
     let mut steps = Vec::new();
-    for step in trace.steps.iter().take(limits::TRACED_STEPS) {
-        steps.extend(step.passed_over.iter().map(stopped("skip")));
-        steps.extend(step.waits.iter().map(stopped("wait")));
-        let values: Vec<_> =
-            step.assigned.iter().map(|(var, value)| format!("{var} = {value}")).collect();
-        steps.extend(step.taken.iter().map(|quote| Step {
-            verb: "take",
-            quote,
-            note: values.join(", "),
-        }));
+    for Remark { verb, quotes, note } in trace.remarks() {
+        steps.extend(quotes.iter().map(|quote| Step { verb, quote, note: note.clone() }));
     }
     steps
 }
