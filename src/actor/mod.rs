@@ -26,7 +26,7 @@ use crate::math::{Key, Stream};
 use crate::ports::Reports;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How processes are run. Results are the same for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,6 +57,8 @@ pub struct Outcome {
     thoughts: Patches<minds::Thought>,
     /// The compiled code gave up, and the reference interpreter ran the batch.
     pub fell_back: bool,
+    /// Wall time. No result depends on it.
+    pub took: Duration,
 }
 
 /// One worker's memory, kept from batch to batch.
@@ -79,23 +81,26 @@ impl Batch<'_> {
         bench: &mut Workbench,
         outcome: &mut Outcome,
     ) -> Result<(), (Handle, Fault)> {
+        let start = Instant::now();
         self.begin(outcome);
-        if engine == Engine::Compiled {
-            outcome.fell_back = columns::run(self, bench, outcome).is_err();
-            if !outcome.fell_back {
-                return Ok(());
-            }
+        outcome.fell_back =
+            engine == Engine::Compiled && columns::run(self, bench, outcome).is_err();
+        if engine == Engine::Reference || outcome.fell_back {
             self.begin(outcome);
+            for me in self.rows.clone().map(|row| Handle::new(self.kind, row)) {
+                reference::run(self, me, &mut bench.reports, outcome, None)
+                    .map_err(|fault| (me, fault))?;
+            }
         }
-        self.rows.clone().map(|row| Handle::new(self.kind, row)).try_for_each(|me| {
-            reference::run(self, me, &mut bench.reports, outcome, None).map_err(|fault| (me, fault))
-        })
+        outcome.took = start.elapsed();
+        Ok(())
     }
 
     /// Readies an outcome, which stands as it is for actors that do nothing.
     pub fn begin(&self, outcome: &mut Outcome) {
         outcome.requests.reset(self.kind, self.rows.clone());
         outcome.thoughts.clear();
+        outcome.took = Duration::ZERO;
     }
 }
 

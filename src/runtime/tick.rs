@@ -6,6 +6,10 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::model::References;
 use crate::pool::Pool;
 use std::ops::Range;
+use std::time::Duration;
+
+/// Work that is too short to be worth waking a second worker for.
+const BRIEF: Duration = Duration::from_micros(40);
 
 impl Simulation {
     /// What comes before tick 0: the first actors, the air, and any event that is due.
@@ -59,11 +63,12 @@ impl Simulation {
     /// The rows of each batch. They depend on the scene alone, never on the number of workers.
     fn batches(&self) -> Vec<(usize, Range<usize>)> {
         let of_herd = |(kind, living): (usize, usize)| {
-            let size = if self.casts_rays[kind] {
+            let most = if self.casts_rays[kind] {
                 (living / 32).clamp(8, 256)
             } else {
-                (living / 16).clamp(512, 4096)
+                (living / 16).clamp(256, 4096)
             };
+            let size = living.div_ceil(living.div_ceil(most).max(1)).max(1);
             (0..living).step_by(size).map(move |start| (kind, start..living.min(start + size)))
         };
         self.environment
@@ -77,6 +82,7 @@ impl Simulation {
     /// Every actor runs until it can only wait for the clock.
     fn act(&mut self, outcomes: &mut Vec<Outcome>, pool: &Pool) -> Result<(), Error> {
         let (view, batches) = (self.environment.view(), self.batches());
+        let was_brief = outcomes.iter().map(|outcome| outcome.took).sum::<Duration>() < BRIEF;
         outcomes.resize_with(batches.len(), Outcome::default);
         let is_idle: Vec<_> = (self.minds.iter().zip(&self.automata))
             .map(|(minds, automaton)| {
@@ -99,8 +105,8 @@ impl Simulation {
                 jobs.push((batch, outcome));
             }
         }
-        // Waking a second worker takes as long as a few hundred simple actors do.
-        let workers = if effort <= 512 { 1 } else { self.benches.len() };
+        // The number of workers changes no result, so the last tick's time may choose it.
+        let workers = if effort <= 512 && was_brief { 1 } else { self.benches.len() };
         let done =
             clock::beat(pool, &mut self.benches[..workers], jobs, |(batch, outcome), bench| {
                 batch.run(self.engine, bench, outcome).map(|()| (batch, outcome))

@@ -4,6 +4,7 @@ mod candidates;
 mod find;
 mod found;
 mod grid;
+mod pack;
 mod sort;
 #[cfg(test)]
 mod tests;
