@@ -1,7 +1,9 @@
 //! Arithmetic and random numbers that give the same bits on every machine.
 
+mod packer;
 mod random;
 mod simd;
 
+pub use packer::Packer;
 pub use random::{Key, Stream};
 pub use simd::{LANE_NUMBERS, Vectors};

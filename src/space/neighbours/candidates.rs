@@ -1,24 +1,16 @@
-//! The rows of the cells in reach, cut into vectors. Searches from one cell share them.
+//! The points of the cells in reach, copied side by side. Searches from one cell share them.
 
+use super::Source;
 use super::grid::Window;
-use super::{MOST_CARGO, Source};
-use fearless_simd::prelude::*;
+use super::pack::Reading;
+use super::shelf::Shelf;
+use crate::math::LANE_NUMBERS;
 use glam::DVec3;
+use std::array::from_fn;
 use std::ops::Range;
 
-/// Strips are laid out this many at a time, needed or not, since a run's length is hard to guess.
-const AT_ONCE: usize = 4;
-/// Two of the widest vectors.
-const TAIL: usize = 32;
-
-/// A vector's worth of consecutive rows.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Strip {
-    /// Of the first.
-    pub name: u32,
-    /// The candidates from that one on, to the end of its run.
-    pub left: i32,
-}
+/// Rows are copied this many at a time, needed or not. It is also the widest vector.
+const AT_ONCE: usize = 16;
 
 #[derive(Default)]
 pub struct Candidates {
@@ -28,45 +20,32 @@ pub struct Candidates {
     centres: [[f64; 2]; 3],
     /// The world's, if such a search may reach over its seam.
     pub(super) period: Option<DVec3>,
-    /// Only the first `count` are in use.
-    strips: Vec<Strip>,
+    /// The source's rows that they come from.
+    runs: Vec<Range<usize>>,
     count: usize,
-    /// The rest, which lie in the tail.
-    pub(super) last_strips: Vec<Strip>,
-    pub(super) tail: Tail,
-}
-
-/// A copy of the last few rows of a source, with room to read a whole vector from each.
-#[derive(Default)]
-pub(super) struct Tail {
-    /// Of its first row. There is none until it has been copied.
-    pub name: Option<u32>,
-    pub coordinates: [[f64; TAIL]; 3],
-    pub cargo: [[u32; TAIL]; MOST_CARGO],
-}
-
-impl Tail {
-    #[cold]
-    fn copy(&mut self, source: &Source<'_>, first_row: usize) {
-        self.name = Some(source.first_name + first_row as u32);
-        for (to, from) in self.coordinates.iter_mut().zip(&source.points.0) {
-            to.iter_mut().zip(from.iter().skip(first_row)).for_each(|(to, from)| *to = *from);
-        }
-        for (to, from) in self.cargo.iter_mut().zip(source.cargo) {
-            to.iter_mut().zip(&from[first_row..]).for_each(|(to, from)| *to = *from);
-        }
-    }
+    coordinates: Shelf<f64>,
+    /// The names, then the cargo.
+    lanes: Shelf<u32>,
 }
 
 impl Candidates {
     /// Must be called when the points have moved.
     pub fn forget(&mut self) {
-        (self.window, self.radius, self.tail.name) = (None, None, None);
+        (self.window, self.radius) = (None, None);
     }
 
+    /// Filled up to whole vectors of this width, with points that no search finds.
     #[inline(always)]
-    pub(super) fn strips(&self) -> &[Strip] {
-        &self.strips[..self.count]
+    pub(super) fn reading<const AXES: usize, const CARGO: usize>(
+        &self,
+        width: usize,
+    ) -> Reading<'_, AXES, CARGO> {
+        let all = ..(self.count + width - 1) & !(width - 1);
+        Reading {
+            coordinates: from_fn(|axis| &self.coordinates.column(axis)[all]),
+            names: &self.lanes.column(0)[all],
+            cargo: from_fn(|index| &self.lanes.column(1 + index)[all]),
+        }
     }
 
     #[inline(always)]
@@ -79,17 +58,17 @@ impl Candidates {
 
     /// Makes them serve this search, and those like it nearby.
     #[inline(always)]
-    pub(super) fn prepare<S: Simd, const AXES: usize>(
+    pub(super) fn prepare<const AXES: usize, const CARGO: usize>(
         &mut self,
         source: &Source<'_>,
         centre: [f64; AXES],
         radius: f32,
     ) {
         self.radius = Some(radius);
-        let (radius, lanes) = (f64::from(radius), S::u32s::LEN);
+        let radius = f64::from(radius);
         if radius < 0.0 {
-            self.count = 0;
-            self.last_strips.clear();
+            self.runs.clear();
+            self.copy::<AXES, CARGO>(source);
             return self.forget();
         }
         let window = source.grid.window::<AXES>(centre, radius);
@@ -98,17 +77,10 @@ impl Candidates {
             ends.fold(0, |odd, (old, new)| odd | (old.to_bits() ^ new.to_bits())) == 0
         };
         if !self.window.as_ref().is_some_and(is_same) {
-            let (readable, mut count) = ((source.points.0[0].len() + 1).saturating_sub(lanes), 0);
-            self.last_strips.clear();
-            source.grid.runs::<AXES>(
-                &window,
-                #[inline(always)]
-                |run| count = self.cut::<S>(run, count, readable, source.first_name),
-            );
-            (self.window, self.count) = (Some(window), count);
-            if self.tail.name.is_none() && !self.last_strips.is_empty() {
-                self.tail.copy(source, readable);
-            }
+            self.runs.clear();
+            source.grid.runs::<AXES>(&window, |run| self.runs.push(run));
+            self.copy::<AXES, CARGO>(source);
+            self.window = Some(window);
         }
         let (period, mut is_inland) = (source.world.period(), true);
         for axis in 0..AXES {
@@ -122,39 +94,48 @@ impl Candidates {
         self.period = period.filter(|_| !is_inland);
     }
 
-    /// Adds a run to `count` strips, and gives their new count. None starts at `readable` or later.
     #[inline(always)]
-    fn cut<S: Simd>(
-        &mut self,
-        mut run: Range<usize>,
-        count: usize,
-        readable: usize,
-        first_name: u32,
-    ) -> usize {
-        let lanes = S::u32s::LEN;
-        if run.end > readable {
-            let start = run.start.max(readable);
-            let last = Strip { name: first_name + start as u32, left: (run.end - start) as i32 };
-            self.last_strips.extend(Some(last).filter(|strip| strip.left > 0));
-            run = run.start.min(readable)..readable;
-        }
-        let end = count + (run.end - run.start).div_ceil(lanes);
-        if end + AT_ONCE > self.strips.len() {
-            self.strips.resize(2 * end + AT_ONCE, Strip::default());
-        }
-        let (mut next, mut row) = (count, run.start);
-        loop {
-            for strip in &mut self.strips[next..next + AT_ONCE] {
-                *strip = Strip {
-                    name: first_name.wrapping_add(row as u32),
-                    left: run.end as i32 - row as i32,
-                };
-                row += lanes;
+    fn copy<const AXES: usize, const CARGO: usize>(&mut self, source: &Source<'_>) {
+        self.count = self.runs.iter().map(|run| run.end - run.start).sum();
+        let (room, rows) = (self.count + AT_ONCE, source.points.0[0].len());
+        let mut next = self.coordinates.open(AXES, room);
+        let mut coordinates: [_; AXES] =
+            from_fn(|axis| (&source.points.0[axis][..rows], &mut next()[..room]));
+        let mut next = self.lanes.open(1 + CARGO, room);
+        let names = &mut next()[..room];
+        // The loop may be built for more cargo than there is.
+        let given = |index: usize| &source.cargo[index.min(source.cargo.len() - 1)][..rows];
+        let mut cargo: [_; CARGO] = from_fn(|index| (given(index), &mut next()[..room]));
+
+        let mut start = 0;
+        for run in &self.runs {
+            let (mut row, mut to) = (run.start, start);
+            loop {
+                let name = source.first_name + row as u32;
+                names[to..to + AT_ONCE]
+                    .copy_from_slice(&LANE_NUMBERS.map(|it| name.wrapping_add(it)));
+                if row + AT_ONCE <= rows {
+                    copy_rows(&mut coordinates, row, to, AT_ONCE);
+                    copy_rows(&mut cargo, row, to, AT_ONCE);
+                } else {
+                    copy_rows(&mut coordinates, row, to, rows - row);
+                    copy_rows(&mut cargo, row, to, rows - row);
+                }
+                (row, to) = (row + AT_ONCE, to + AT_ONCE);
+                if row >= run.end {
+                    break;
+                }
             }
-            next += AT_ONCE;
-            if next >= end {
-                return end;
-            }
+            start += run.end - run.start;
         }
+        coordinates[0].1[start..start + AT_ONCE].fill(f64::NAN);
+    }
+}
+
+/// In each pair of columns, from the first's `row` on to the second's `place` on.
+#[inline(always)]
+fn copy_rows<T: Copy>(pairs: &mut [(&[T], &mut [T])], row: usize, place: usize, count: usize) {
+    for (from, to) in pairs {
+        to[place..place + count].copy_from_slice(&from[row..row + count]);
     }
 }

@@ -1,6 +1,6 @@
 //! Running searches through their sources.
 
-use super::pack::{Reading, Search};
+use super::pack::Search;
 use super::{BLOCK, Candidates, Found, Grid, MOST_CARGO, Points};
 use crate::space::World;
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -27,12 +27,10 @@ pub struct Searches<'a> {
     pub except: &'a [u32],
 }
 
-/// A source's columns, and the candidates among them.
+/// A source, and the candidates from it.
 struct Sieve<'a, const AXES: usize, const CARGO: usize> {
     source: &'a Source<'a>,
     candidates: &'a mut Candidates,
-    coordinates: [&'a [f64]; AXES],
-    cargo: [&'a [u32]; CARGO],
 }
 
 impl Source<'_> {
@@ -110,9 +108,7 @@ impl Searches<'_> {
 
 impl<'a, const AXES: usize, const CARGO: usize> Sieve<'a, AXES, CARGO> {
     fn new(source: &'a Source<'a>, candidates: &'a mut Candidates) -> Self {
-        let coordinates = std::array::from_fn(|axis| &source.points.0[axis][..]);
-        let cargo = std::array::from_fn(|index| source.cargo[index.min(source.cargo.len() - 1)]);
-        Self { source, candidates, coordinates, cargo }
+        Self { source, candidates }
     }
 
     /// Runs a search for each of `ends`, from the `first` on, and notes there where its finds end.
@@ -139,7 +135,7 @@ impl<'a, const AXES: usize, const CARGO: usize> Sieve<'a, AXES, CARGO> {
         found: &mut Found,
         most: usize,
     ) {
-        let (count, rows) = (ends.len(), self.coordinates[0].len());
+        let count = ends.len();
         let centres: [_; AXES] = std::array::from_fn(|it| &searches.centres[it][first..][..count]);
         let (radii, except) =
             (&searches.radii[first..][..count], &searches.except[first..][..count]);
@@ -148,51 +144,23 @@ impl<'a, const AXES: usize, const CARGO: usize> Sieve<'a, AXES, CARGO> {
             radius: f32::from_bits(radii[index]),
             except: except[index],
         };
-        let points = Reading {
-            coordinates: std::array::from_fn(|axis| &self.coordinates[axis][..rows]),
-            cargo: std::array::from_fn(|index| &self.cargo[index][..rows]),
-            first_name: self.source.first_name,
-        };
         let mut index = 0;
         while index < count && (index == 0 || found.len <= most) {
             let mut search = nth(index);
             if !self.candidates.serves(search.centre, search.radius) {
-                self.candidates.prepare::<S, AXES>(self.source, search.centre, search.radius);
+                self.candidates.prepare::<AXES, CARGO>(self.source, search.centre, search.radius);
             }
             let candidates = &*self.candidates;
-            let (strips, tail, mut len) = (candidates.strips(), &candidates.tail, found.len);
-            let more = (strips.len() + candidates.last_strips.len()) * S::u32s::LEN + 2 * BLOCK;
+            let (points, mut len) = (candidates.reading::<AXES, CARGO>(S::u32s::LEN), found.len);
+            let more = points.names.len() + 2 * BLOCK;
             let mut columns = found.columns_mut::<AXES, CARGO>(more);
             // Those of one cell take turns here, with all of the above in registers.
             loop {
                 len = if index == 0 { len } else { (len + BLOCK - 1) & !(BLOCK - 1) };
                 len = match candidates.period {
-                    Some(period) => {
-                        points.pack::<S, true>(simd, search, strips, period, &mut columns, len)
-                    }
-                    None => points.pack::<S, false>(
-                        simd,
-                        search,
-                        strips,
-                        DVec3::ZERO,
-                        &mut columns,
-                        len,
-                    ),
+                    Some(period) => points.pack::<S, true>(simd, search, period, &mut columns, len),
+                    None => points.pack::<S, false>(simd, search, DVec3::ZERO, &mut columns, len),
                 };
-                if let (Some(first_name), last @ [_, ..]) = (tail.name, &candidates.last_strips[..])
-                {
-                    let coordinates = std::array::from_fn(|axis| &tail.coordinates[axis][..]);
-                    let cargo = std::array::from_fn(|index| &tail.cargo[index][..]);
-                    let period = candidates.period.unwrap_or_default();
-                    len = Reading { coordinates, cargo, first_name }.pack::<S, true>(
-                        simd,
-                        search,
-                        last,
-                        period,
-                        &mut columns,
-                        len,
-                    );
-                }
                 (ends[index], index) = (len as u32, index + 1);
                 if index >= count || len + more > columns.names.len() {
                     break;

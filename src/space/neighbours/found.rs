@@ -1,10 +1,9 @@
 //! What searches have found, a column for each thing that is known of it.
 
 use super::BLOCK;
+use super::shelf::Shelf;
 use glam::Vec3;
 
-/// The lanes of a cache line. Each column starts on one, so that a vector's load never touches two.
-const LINE: usize = 16;
 /// The columns that come before the cargo.
 const CARGO: usize = 4;
 
@@ -27,12 +26,7 @@ impl Column {
 /// The columns run at least a block past `len`.
 #[derive(Default)]
 pub struct Found {
-    /// One column after another, from `start` on.
-    lanes: Vec<u32>,
-    start: usize,
-    columns: usize,
-    /// The length of a column.
-    room: usize,
+    shelf: Shelf<u32>,
     pub len: usize,
 }
 
@@ -46,7 +40,7 @@ pub(super) struct Columns<'a, const AXES: usize, const CARGO: usize> {
 impl Found {
     #[inline]
     pub fn column(&self, Column(place): Column) -> &[u32] {
-        &self.lanes[self.start + place * self.room..][..self.room]
+        self.shelf.column(place)
     }
 
     pub fn names(&self) -> &[u32] {
@@ -54,10 +48,9 @@ impl Found {
     }
 
     pub fn push(&mut self, name: u32, offset: Vec3) {
-        self.make_room(1, 0);
-        let values = [name, offset.x.to_bits(), offset.y.to_bits(), offset.z.to_bits()].into_iter();
-        for (column, value) in values.enumerate() {
-            self.lanes[self.start + column * self.room + self.len] = value;
+        let mut next = self.shelf.open(CARGO, self.len + 1 + BLOCK);
+        for value in [name, offset.x.to_bits(), offset.y.to_bits(), offset.z.to_bits()] {
+            next()[self.len] = value;
         }
         self.len += 1;
     }
@@ -78,36 +71,9 @@ impl Found {
         &mut self,
         more: usize,
     ) -> Columns<'_, AXES, LADEN> {
-        self.make_room(more, LADEN);
-        let (room, mut rest) = (self.room, &mut self.lanes[self.start..]);
-        let mut next = || {
-            let column;
-            (column, rest) = std::mem::take(&mut rest).split_at_mut(room);
-            column
-        };
+        let mut next = self.shelf.open(CARGO + LADEN, self.len + more + BLOCK);
         let (names, offsets) = (next(), std::array::from_fn(|_| next()));
         (AXES..3).for_each(|_| _ = next());
         Columns { names, offsets, cargo: std::array::from_fn(|_| next()) }
-    }
-
-    #[inline(always)]
-    fn make_room(&mut self, more: usize, cargo: usize) {
-        if (self.len + more + BLOCK > self.room) | (CARGO + cargo > self.columns) {
-            self.grow(self.len + more + BLOCK, CARGO + cargo);
-        }
-    }
-
-    #[cold]
-    fn grow(&mut self, needed: usize, columns: usize) {
-        // An odd number of lines apart, the columns do not compete for places in the cache.
-        let room =
-            if needed > self.room { (needed.div_ceil(LINE) * 2 + 1) * LINE } else { self.room };
-        let columns = columns.max(self.columns);
-        let mut lanes = vec![0; columns * room + LINE];
-        let start = lanes.as_ptr().align_offset(4 * LINE).min(LINE);
-        for (index, column) in lanes[start..].chunks_mut(room).take(self.columns).enumerate() {
-            column[..self.room].copy_from_slice(self.column(Column(index)));
-        }
-        *self = Self { lanes, start, columns, room, len: self.len };
     }
 }

@@ -5,6 +5,7 @@ mod find;
 mod found;
 mod grid;
 mod pack;
+mod shelf;
 mod sort;
 #[cfg(test)]
 mod tests;

@@ -1,8 +1,7 @@
 //! The distance test, a vector of candidates at a time. Those that pass are packed side by side.
 
-use super::candidates::Strip;
 use super::found::Columns;
-use crate::math::LANE_NUMBERS;
+use crate::math::Packer;
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
@@ -13,31 +12,30 @@ pub struct Search<const AXES: usize> {
     pub except: u32,
 }
 
-/// A source's columns, at one known length.
+/// The candidates' columns, all of one length.
 #[derive(Clone, Copy)]
 pub struct Reading<'a, const AXES: usize, const CARGO: usize> {
     pub coordinates: [&'a [f64]; AXES],
+    pub names: &'a [u32],
     pub cargo: [&'a [u32]; CARGO],
-    pub first_name: u32,
 }
 
 impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
-    /// Adds the finds among the strips to `len` others, and gives their new number.
+    /// Adds the finds among them to `len` others, and gives their new number.
     #[inline(always)]
     pub fn pack<S: Simd, const WRAPS: bool>(
         &self,
         simd: S,
         Search { centre, radius, except }: Search<AXES>,
-        strips: &[Strip],
         period: DVec3,
         found: &mut Columns<'_, AXES, CARGO>,
         mut len: usize,
     ) -> usize {
-        let (Self { coordinates, cargo, first_name }, lanes) = (*self, S::u32s::LEN);
-        let places = S::u32s::from_slice(simd, &LANE_NUMBERS[..lanes]);
-        for strip in strips {
-            let row = strip.name.wrapping_sub(first_name) as usize;
-            let (mut offsets, mut squared) = ([places; AXES], S::f32s::splat(simd, 0.0));
+        let (Self { coordinates, names, cargo }, lanes) = (*self, S::u32s::LEN);
+        let zero = S::u32s::splat(simd, 0);
+        let mut row = 0;
+        while row + lanes <= names.len() {
+            let (mut offsets, mut squared) = ([zero; AXES], S::f32s::splat(simd, 0.0));
             for axis in 0..AXES {
                 let (low, high) = coordinates[axis][row..row + lanes].split_at(lanes / 2);
                 let mut low = S::f64s::from_slice(simd, low) - centre[axis];
@@ -50,17 +48,17 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
                 squared = if axis == 0 { part * part } else { squared + part * part };
                 offsets[axis] = part.to_bits();
             }
-            let names = places + strip.name;
-            let is_candidate = places.bitcast::<S::i32s>().simd_lt(strip.left);
-            let is_near = is_candidate & names.simd_ne(except) & squared.simd_le(radius * radius);
+            let names = S::u32s::from_slice(simd, &names[row..row + lanes]);
+            let packer =
+                Packer::new(simd, names.simd_ne(except) & squared.simd_le(radius * radius));
 
-            // All are packed before any is stored, so that they share the work on the mask.
-            let (names, mut values) = (names.compress(is_near), [places; CARGO]);
+            // All are packed before any is stored, so that no load waits for a store.
+            let (names, mut values) = (packer.pack(names), [zero; CARGO]);
             for offsets in &mut offsets {
-                *offsets = offsets.compress(is_near);
+                *offsets = packer.pack(*offsets);
             }
             for (values, cargo) in values.iter_mut().zip(cargo) {
-                *values = S::u32s::from_slice(simd, &cargo[row..row + lanes]).compress(is_near);
+                *values = packer.pack(S::u32s::from_slice(simd, &cargo[row..row + lanes]));
             }
             let to = len as u32 as usize..len as u32 as usize + lanes;
             names.store_slice(&mut found.names[to.clone()]);
@@ -70,7 +68,7 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
             for (values, found) in values.iter().zip(&mut found.cargo) {
                 values.store_slice(&mut found[to.clone()]);
             }
-            len += is_near.to_bitmask().count_ones() as usize;
+            (len, row) = (len + packer.count(), row + lanes);
         }
         len
     }

@@ -1,0 +1,66 @@
+//! Moving the chosen lanes of vectors to the front.
+
+use fearless_simd::prelude::*;
+
+/// One choice of lanes, for several vectors.
+#[derive(Clone, Copy)]
+pub struct Packer<S: Simd> {
+    simd: S,
+    chosen: S::mask32s,
+}
+
+impl<S: Simd> Packer<S> {
+    #[inline(always)]
+    pub fn new(simd: S, chosen: S::mask32s) -> Self {
+        Self { simd, chosen }
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        self.chosen.to_bitmask().count_ones() as usize
+    }
+
+    /// The lanes past the count may hold anything.
+    #[inline(always)]
+    pub fn pack(self, values: S::u32s) -> S::u32s {
+        #[cfg(target_arch = "x86_64")]
+        if let (8, Some(avx2)) = (S::u32s::LEN, self.simd.level().as_avx2()) {
+            let values = fearless_simd::u32x8::from_slice(avx2, values.as_slice());
+            let packed = avx2::pack(avx2, values, self.chosen.to_bitmask() as u8);
+            return S::u32s::from_slice(self.simd, packed.as_slice());
+        }
+        values.compress(self.chosen)
+    }
+}
+
+/// Here `compress` takes twice the instructions, since it also clears the other lanes.
+#[cfg(target_arch = "x86_64")]
+mod avx2 {
+    use fearless_simd::{Avx2, prelude::*, u32x8};
+    use std::arch::x86_64::_mm256_permutevar8x32_epi32;
+
+    /// For each byte, the places of its set bits.
+    #[repr(align(64))]
+    struct Orders([[u32; 8]; 256]);
+
+    static ORDERS: Orders = {
+        let (mut orders, mut byte) = ([[0; 8]; 256], 0);
+        while byte < 256 {
+            let (mut bits, mut place) = (byte as u32, 0);
+            while bits != 0 {
+                orders[byte][place] = bits.trailing_zeros();
+                (bits, place) = (bits & (bits - 1), place + 1);
+            }
+            byte += 1;
+        }
+        Orders(orders)
+    };
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn pack(avx2: Avx2, values: u32x8<Avx2>, chosen: u8) -> u32x8<Avx2> {
+            let order = u32x8::load_array_ref(avx2, &ORDERS.0[usize::from(chosen)]);
+            _mm256_permutevar8x32_epi32(values.into(), order.into()).simd_into(avx2)
+        }
+    );
+}
