@@ -4,6 +4,7 @@ python3 benches/scaling.py target/release/sillage [SIZE]
 """
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -106,10 +107,14 @@ def seconds(sillage: Path, files: Files, command: str, status: int) -> float:
 def main() -> None:
     sillage = Path(sys.argv[1]).resolve()
     size = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
-    print("| input | ms | ms at ten times the size | ratio |\n|---|---|---|---|")
+    print("| input | ms | ms at ten times the size | ratio | ratio of bytes |")
+    print("|---|---|---|---|---|")
     for name, write, command, status in CASES:
-        small, large = (seconds(sillage, write(n), command, status) for n in (size, 10 * size))
-        print(f"| {name} | {1e3 * small:.0f} | {1e3 * large:.0f} | {large / small:.1f} |")
+        inputs = [write(size), write(10 * size)]
+        turns = [[seconds(sillage, files, command, status) for files in inputs] for _ in range(5)]
+        small, large = (1e3 * statistics.median(times) for times in zip(*turns, strict=True))
+        less, more = (sum(map(len, files.values())) for files in inputs)
+        print(f"| {name} | {small:.0f} | {large:.0f} | {large / small:.1f} | {more / less:.1f} |")
 
 
 if __name__ == "__main__":

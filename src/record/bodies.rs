@@ -1,12 +1,13 @@
 //! Actors as rows, for the trajectories and for `final.csv`.
 
 use super::disk;
-use super::table::{Cell, CsvWriter, Heading, Sort, add_heading};
+use super::table::{Cell, CsvWriter, Heading, Sort, add_headings};
 use crate::diagnostic::Error;
 use crate::environment::{Environment, Handle};
 use crate::lang::{Type, Value};
 use crate::model::{Model, ROSTER_COLUMNS};
 use crate::runtime::Simulation;
+use rustc_hash::FxHashMap;
 use std::path::Path;
 
 /// A column of a var or a metric. A vector has three.
@@ -97,16 +98,14 @@ impl Bodies {
         has_shape: bool,
         wanted: impl Fn(&str) -> bool,
     ) -> Self {
-        let mut vars: Vec<(Part, Vec<_>)> = Vec::new();
+        let (mut vars, mut places) = (Vec::<(Part, Vec<_>)>::new(), FxHashMap::default());
         for (kind, program) in model.programs.iter().enumerate().filter(|pair| subset.kinds[pair.0])
         {
             let own = program.vars.iter().enumerate();
             for (index, var) in own.filter(|(_, var)| var.field.is_some() && wanted(&var.name)) {
                 for part in Part::all_of(&var.name, var.ty, Sort::Single) {
                     let sort = part.sort;
-                    let known =
-                        vars.iter().position(|(known, _)| known.heading() == part.heading());
-                    let place = known.unwrap_or_else(|| {
+                    let place = *places.entry(part.heading()).or_insert_with(|| {
                         vars.push((part, vec![None; model.programs.len()]));
                         vars.len() - 1
                     });
@@ -131,9 +130,7 @@ impl Bodies {
         let pose = ["bank", "tail_beat", "tail_phase"].into_iter().filter(|_| self.has_pose);
         headings.extend(pose.map(|name| Heading::always(name, Sort::Single)));
         headings.push(Heading::always("state", Sort::Text));
-        self.vars
-            .iter()
-            .for_each(|(var, _)| add_heading(headings, "var", &var.heading(), var.sort));
+        add_headings(headings, "var", self.vars.iter().map(|(var, _)| (var.heading(), var.sort)));
     }
 
     /// Visits a row for each actor, which starts with `first`.

@@ -2,7 +2,7 @@
 
 use super::bodies::{Bodies, Part, Subset};
 use super::series::Series;
-use super::table::{Cell, Heading, Sort, add_heading};
+use super::table::{Cell, Heading, Sort, add_headings};
 use crate::diagnostic::{Diagnostic, Error, suggest_or_list};
 use crate::environment::Fate;
 use crate::model::Model;
@@ -87,9 +87,8 @@ impl Subject {
                 headings.push(Heading::optional("other_kind", Sort::Text));
             }
             Self::Measures(measures) => {
-                for part in measures.iter().flat_map(|(_, parts)| parts) {
-                    add_heading(&mut headings, topic.name(), &part.heading(), part.sort);
-                }
+                let parts = measures.iter().flat_map(|(_, parts)| parts);
+                add_headings(&mut headings, topic.name(), parts.map(|it| (it.heading(), it.sort)));
             }
             Self::Ledgers(_) => {
                 add(&["scent"], Sort::Text);

@@ -4,7 +4,7 @@ use super::journal::{self, Entry, Extent};
 use super::{RESULTS_CSV, RESULTS_PARQUET, Sweep};
 use crate::diagnostic::Error;
 use crate::record::disk;
-use crate::record::table::{Cell, CsvWriter, Heading, ParquetWriter, Rows, Sort, add_heading};
+use crate::record::table::{Cell, CsvWriter, Heading, ParquetWriter, Rows, Sort, add_headings};
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -114,16 +114,12 @@ impl Sweep {
             Heading::optional("expectations_met", Sort::Truth),
             Heading::optional("error", Sort::Text),
         ];
-        for axis in self.runner.design.axes() {
+        let varied = self.runner.design.axes().map(|axis| {
             let sorts = axis.values.iter().filter_map(|value| sort_of(given(value)));
-            add_heading(
-                &mut headings,
-                "varied",
-                &axis.key,
-                sorts.reduce(Sort::join).unwrap_or(Sort::Text),
-            );
-        }
-        measures.iter().for_each(|(name, sort)| add_heading(&mut headings, "metrics", name, *sort));
+            (axis.key.clone(), sorts.reduce(Sort::join).unwrap_or(Sort::Text))
+        });
+        add_headings(&mut headings, "varied", varied);
+        add_headings(&mut headings, "metrics", measures.iter().cloned());
         // The error is long and mostly empty, so it goes last.
         headings[8..].rotate_left(1);
         headings

@@ -6,7 +6,7 @@ mod parquet;
 pub use csv::CsvWriter;
 pub use parquet::{ParquetReader, ParquetWriter};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -83,13 +83,19 @@ impl Heading {
     }
 }
 
-/// Adds a column that a user has named. If the name is taken, it becomes `PREFIX.NAME`.
-pub fn add_heading(headings: &mut Vec<Heading>, prefix: &str, name: &str, sort: Sort) {
-    let mut heading = Heading::optional(name, sort);
-    while heading.name.is_empty() || headings.iter().any(|known| known.name == heading.name) {
-        heading.name = format!("{prefix}.{}", heading.name);
+/// Adds columns that a user has named. If a name is taken, it becomes `PREFIX.NAME`.
+pub fn add_headings(
+    headings: &mut Vec<Heading>,
+    prefix: &str,
+    columns: impl IntoIterator<Item = (String, Sort)>,
+) {
+    let mut taken: FxHashSet<_> = headings.iter().map(|known| known.name.clone()).collect();
+    for (mut name, sort) in columns {
+        while name.is_empty() || !taken.insert(name.clone()) {
+            name = format!("{prefix}.{name}");
+        }
+        headings.push(Heading::optional(&name, sort));
     }
-    headings.push(heading);
 }
 
 /// A number reads back to the same bits.

@@ -14,6 +14,7 @@ use crate::verify::components::components;
 use crate::verify::graph::{Edge, Graph, State};
 use crate::verify::state_space::Reliance;
 use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -109,10 +110,10 @@ fn deadlocks(system: &System, survey: &mut Survey) {
     };
     let transitions = system.explorer.transitions.values();
     let mut stuck = Vec::new();
-    for slot in 0..crate::limits::COMPONENTS as u8 {
-        if transitions.iter().all(|transition| waiting_in(transition, slot).is_none()) {
-            continue;
-        }
+    let slots = transitions.iter().flat_map(|transition| {
+        transition.waiting.iter().map(|node| system.stand(transition).slot(*node))
+    });
+    for slot in slots.collect::<BTreeSet<_>>() {
         let frees = |it: &Transition| it.moved >> slot & 1 == 1 || it.fault.is_some();
         let waits_unless = |free: &[bool]| {
             system.first(|state, it| !free[state as usize] && waiting_in(it, slot).is_some())
