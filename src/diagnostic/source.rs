@@ -98,11 +98,14 @@ impl Sources {
         if let Some(index) = self.files.iter().position(|file| file.name == name) {
             return Ok(FileId(index as u32));
         }
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes))
-            .map_err(|cause| format!("cannot read {name}: {cause}"))?;
-        if bytes.len() as u64 > most_bytes {
+        let unreadable = |cause| format!("cannot read {name}: {cause}");
+        let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
+        // A pipe says nothing of its size until it has been read.
+        let size = file.metadata().map_or(0, |facts| facts.len());
+        if size <= most_bytes {
+            file.take(most_bytes + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        }
+        if size.max(bytes.len() as u64) > most_bytes {
             return Err(format!("{name} is over {} MiB", most_bytes >> 20));
         }
         let text = decode(&bytes).map_err(|line| {

@@ -1,0 +1,184 @@
+//! The limits on what is read.
+
+use super::{Home, RUN, both_sides, each, file, nested, scene, spec, up_to};
+use serde_json::json;
+use std::fs;
+
+#[test]
+fn the_sizes_of_files() {
+    both_sides(16 << 20, (16 << 20) + 1, "over 16 MiB", scene(|bytes| "#".repeat(bytes as usize)));
+    let line = |bytes| format!("des (0,1,1)\n(0,\"{}\",0)\n", "a".repeat(bytes as usize));
+    both_sides(65_000, 66_000, "line 2", file("a.aut", "check", line));
+    let home = Home::new();
+    fs::File::create(home.path("vast.stl")).unwrap().set_len((1 << 30) + 1).unwrap();
+    assert!(home.ask("voxelize vast.stl --voxel 1").1.contains("over 1024 MiB"));
+}
+
+#[test]
+fn nesting() {
+    let deep = "more than 200 deep";
+    for past in [201, 200_000] {
+        both_sides(190, past, deep, spec(|n| format!("A = {}", nested(n, "(", "tick.A", ")"))));
+        both_sides(
+            190,
+            past,
+            deep,
+            spec(|n| format!("var x = {}\nA = 0", nested(n, "(", "1", ")"))),
+        );
+        both_sides(
+            190,
+            past,
+            deep,
+            spec(|n| format!("var x = {}\nA = 0", nested(n, "-", "1", ""))),
+        );
+        let process = |n| format!("A = {};", nested(n, "(", "a.A", ")"));
+        both_sides(200, past, deep, file("a.ccs", "check", process));
+    }
+    let chain = |n| {
+        let groups = each(n, |i| format!("groups.g{}.children = [{{ group = 'g{i}' }}]\n", i + 1));
+        format!(
+            "{groups}groups.g0 = {{ shape = 'sphere', radius = 1 }}\nsolids = [{{ group = 'g{n}' }}]"
+        )
+    };
+    both_sides(90, 5_000, "200", scene(chain));
+    let list = |n| format!("params.v = {}", nested(n, "[", "1, 2, 3", "]"));
+    both_sides(1, 200_000, "a.toml:1", scene(list));
+    let metrics = |n| {
+        each(n, |i| format!("metrics.m{i} = 'm{} + 1'\n", i + 1)) + &format!("metrics.m{n} = '1'")
+    };
+    both_sides(30, 40, "32", scene(metrics));
+    both_sides(31, 32, "`m0` heads a chain of more than 32", scene(metrics));
+    let ring = |n| format!("metrics = {{ a = 'b', b = '{}' }}", ["1", "b"][n as usize]);
+    both_sides(0, 1, "`b` needs its own value", scene(ring));
+}
+
+#[test]
+fn what_doubles_as_it_is_written_out() {
+    let functions = |n| {
+        let doubling = each(n, |i| format!("fn f{}(x) = f{i}(x + 1) + f{i}(x + 2)\n", i + 1));
+        format!("fn f0(x) = x\n{doubling}var y = 0.0\nA = set(y: f{n}(y)).tick.A")
+    };
+    both_sides(8, 60, "hint", spec(functions));
+    let groups = |n| {
+        let twice = |i| {
+            format!("groups.g{}.children = [{{ group = 'g{i}' }}, {{ group = 'g{i}' }}]\n", i + 1)
+        };
+        format!(
+            "groups.g0 = {{ shape = 'sphere', radius = 1 }}\n{}solids = [{{ group = 'g{n}' }}]",
+            each(n, twice)
+        )
+    };
+    both_sides(10, 60, "1000000", scene(groups));
+}
+
+#[test]
+fn voxels_and_triangles() {
+    let ball = "solids = [{ shape = 'sphere', radius = 2, at = [5, 5] }]";
+    both_sides(
+        1 << 30,
+        (1 << 30) + 1,
+        "voxels across",
+        scene(|n| format!("world.size = [{n}, 9]\n{ball}")),
+    );
+    let block = |n| format!("solids = [{{ shape = 'box', size = [{n}, {n}, {n}] }}]");
+    both_sides(200, 1_000_000, "larger voxels", scene(block));
+    let air = |n| {
+        format!("world.size = [{n}, {n}, {n}]\nscents.musk = {{ initial = 1, diffusivity = 0 }}")
+    };
+    both_sides(64, 100_000, "chunks", scene(air));
+    let polygon = |n: u64| {
+        let corner = |i| (i as f64 / n as f64 * std::f64::consts::TAU).sin_cos();
+        let corners = each(n, |i| format!("v {} {} 0\n", corner(i).0, corner(i).1));
+        format!("{corners}f{}\n", each(n, |i| format!(" {}", i + 1)))
+    };
+    both_sides(
+        1 << 14,
+        (1 << 14) + 1,
+        "16384",
+        file("a.obj", "voxelize --threads 1 --voxel 1", polygon),
+    );
+}
+
+/// Ten million triangles take more than the cap, so the limit's near side is tested in `scene::mesh`.
+#[test]
+fn triangles_with_their_instances_written_out() {
+    let copies = |triangles_each: u64| {
+        move |home: &Home, triangles: u64| {
+            let (corners, copies) = (3 * triangles_each, triangles / triangles_each);
+            let points = [0.0f32, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0, 4.0, 0.0].map(f32::to_le_bytes);
+            let bytes = [points.concat(), [0, 1, 2].repeat(triangles_each as usize)].concat();
+            let view = json!({ "buffer": 0, "byteLength": bytes.len() });
+            // A sparse accessor is zero wherever it says nothing, so its copies take no room.
+            let sparse = json!({
+                "count": 1,
+                "indices": { "bufferView": 0, "componentType": 5121 },
+                "values": { "bufferView": 0 },
+            });
+            let gltf = json!({
+                "asset": { "version": "2.0" },
+                "nodes": [{
+                    "mesh": 0,
+                    "extensions": { "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 2 } } },
+                }],
+                "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "indices": 1 }] }],
+                "accessors": [
+                    { "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" },
+                    { "bufferView": 0, "byteOffset": 36, "componentType": 5121, "count": corners, "type": "SCALAR" },
+                    { "componentType": 5126, "count": copies, "type": "VEC3", "sparse": sparse },
+                ],
+                "bufferViews": [view],
+                "buffers": [{ "uri": "a.bin", "byteLength": bytes.len() }],
+            });
+            home.write("a.bin", bytes);
+            home.write("a.gltf", gltf.to_string());
+            "voxelize a.gltf --threads 1 --voxel 1".to_owned()
+        }
+    };
+    let over = "over 10000000 triangles";
+    // 11 × 909,091 is one over the limit.
+    both_sides(100_000, 10_000_001, over, copies(11));
+    both_sides(1_000, 20_000_000, over, copies(2));
+}
+
+#[test]
+fn a_vast_file_that_a_scene_names_is_refused_unread() {
+    for (name, key, mebibytes) in [
+        ("a.csv", "actors.ant.from", 1024),
+        ("a.npy", "wind.field", 1024),
+        ("a.atlas", "actors.ant.spec = 'a.act'\nactors.ant.atlas", 2048),
+    ] {
+        let home = Home::new();
+        home.write("a.act", "sensor map = atlas()\nA = wipe!(map).tick.A");
+        home.write("a.toml", format!("world.size = [9, 9]\n{key} = '{name}'"));
+        fs::File::create(home.path(name)).unwrap().set_len((mebibytes << 20) + 1).unwrap();
+        let (status, said) = home.ask(RUN);
+        assert!(status == 2 && said.contains(&format!("over {mebibytes} MiB")), "{said}");
+    }
+}
+
+#[test]
+fn what_solids_are_made_of_and_how_fast_they_move() {
+    let ball = |more: &str| format!("[[solids]]\nshape = 'sphere'\nradius = 1\n{more}\n");
+    up_to(1 << 16, scene(|n| each(n, |i| ball(&format!("at = [{}, {}, 0]", i % 256, i / 256)))));
+    up_to(16, scene(|n| ball(&format!("pattern = [{}]", "'brick', ".repeat(n as usize)))));
+    let dash = |n| format!("keyframes = [{{ time = 0 }}, {{ time = 1, at = [{n}, 0, 0] }}]");
+    up_to(512, scene(|n| ball(&dash(n))));
+    let town = |n| format!("world.voxel = 4\nsolids = [{{ shape = 'town', crossings = {n} }}]");
+    up_to(50, scene(town));
+    let far = |power| format!("v 1e{power} 0 0\nv 0 1e15 0\nv 0 0 1e15\nf 1 2 3\n");
+    both_sides(15, 16, "a corner is at", file("a.obj", "voxelize --threads 1 --voxel 1e14", far));
+}
+
+#[test]
+fn calls_within_calls_and_types_passed_upwards() {
+    let calls = |n| {
+        let chain = each(n, |i| format!("fn f{}(x) = f{i}(x) + 1\n", i + 1));
+        format!("fn f0(x) = x\n{chain}var y = 0.0\nA = set(y: f{n}(y)).tick.A")
+    };
+    both_sides(130, 134, "written out", spec(calls));
+    let upwards = |n| {
+        let chain = each(n, |i| format!("P{}(x) = tick.P{i}(x)\n", i + 1));
+        format!("A = B\nP0(x) = move!(x).tick.A\n{chain}B = P{n}([1, 0])")
+    };
+    both_sides(490, 510, "500 passes", spec(upwards));
+}

@@ -1,0 +1,103 @@
+//! The limits on what actors and scents do.
+
+use super::{Home, RUN, both_sides, each, file, scene, spec, up_to};
+
+#[test]
+fn actors_and_what_one_of_them_does() {
+    both_sides(127, 128, "127", scene(|n| each(n, |i| format!("[actors.k{i}]\n"))));
+    let crowd =
+        |n| format!("world.size = [999, 999]\nactors.ant.count = {n}\nrecord.trajectories = false");
+    both_sides(100_000, (1 << 25) + 1, "33554432", scene(crowd));
+    both_sides(
+        64,
+        65,
+        "64",
+        spec(|n| format!("A = {}B\nB = tick.B", "B | ".repeat(n as usize - 1))),
+    );
+    let steps = |n| format!("var n = 0\nA = when (n < {n}) set(n: n + 1).A else tick.A");
+    both_sides(99_000, 101_000, "100000", spec(steps));
+    let eye = |n| format!("sensor eye = vision(range: 3, cells: {n})\nA = look(eye)?image.tick.A");
+    both_sides(255, 257, "255", spec(eye));
+}
+
+#[test]
+fn sub_steps_ticks_and_states() {
+    let quick = |n| {
+        format!("world.size = [4, 4]\nscents.musk = {{ initial = 1, diffusivity = {} }}", n / 4)
+    };
+    // A sub-step takes a load of 0.9.
+    both_sides(89_000, 91_000, "sub-steps", scene(quick));
+    let long = |n| format!("run.ticks = {n}");
+    both_sides((1 << 31) - 1, 1 << 31, "2147483647", file("a.toml", "check", long));
+    let ring = |n| each(n, |i| format!("P{i} = a{i}.P{};\n", (i + 1) % n));
+    both_sides(500, 501, "--max-states", file("a.ccs", "check --max-states 500", ring));
+}
+
+#[test]
+fn a_run_that_grows_without_bound_stops_with_a_checkpoint_that_goes_on() {
+    let rabbits = "world.size = [99, 99]\nactors.rabbit.spec = 'a.act'";
+    let fumes = "scents.fume = { diffusivity = 0.15, floor = 1e-30 }\n\
+                 sources = [{ scent = 'fume', at = [0, 0, 0], rate = 1 }]";
+    for (scene, key, bound) in [(rabbits, "max_actors", 1_000), (fumes, "max_scent_voxels", 10_000)]
+    {
+        let home = Home::new();
+        home.write("a.toml", format!("run.ticks = 14\n{scene}"));
+        home.write("a.act", "Breed = spawn!(rabbit).tick.Breed");
+        let (status, said) = home.ask(&format!("{RUN} --set run.{key}={bound}"));
+        assert!(status == 1 && said.contains(&format!("raise `run.{key}`")), "{said}");
+        assert!(said.contains("sillage fork out"), "{said}");
+        home.ok("render out -o stopped.png --width 64 --height 64 --threads 1");
+        let fork = home.ok(&format!("fork out --no-picture --threads 1 --set run.{key}=9000000"));
+        assert!((2..14).contains(&fork["resumed_from"].as_u64().unwrap()));
+        assert_eq!(fork["state_hash"], home.ok(RUN)["state_hash"]);
+    }
+}
+
+#[test]
+fn the_settings_of_devices() {
+    for (most, device, action) in [
+        (255, "vision(range: 3, samples: N)", "see(it, ant)?ants"),
+        (1 << 20, "memory(capacity: N)", "remember!(it, eye)"),
+        (1024, "camera(range: 3, width: N)", "frame(it)?pixels"),
+        (1024, "camera(range: 3, height: N)", "frame(it)?pixels"),
+        (1024, "atlas(crossings: N)", "wipe!(it)"),
+        (256, "atlas(routes: N)", "wipe!(it)"),
+        (64, "atlas(views: N)", "wipe!(it)"),
+        (32, "atlas()", "recognise(it, lens, 1, slide: N)?place"),
+        (1 << 22, "planner(budget: N)", "plan!(it, [1, 1])"),
+        (16, "planner(margin: N)", "plan!(it, [1, 1])"),
+        (100_000, "vision(range: N)", "look(it)?image"),
+    ] {
+        let others = "sensor eye = vision(range: 3)\nsensor lens = camera(range: 3)";
+        let text = format!("{others}\nsensor it = {device}\nA = {action}.tick.A else tick.A");
+        up_to(most, spec(|n| text.replace('N', &n.to_string())));
+    }
+}
+
+#[test]
+fn what_an_actor_asks_for_in_a_tick() {
+    let notes = |n| {
+        let note = format!("when (n < {n}) add_crossing!(map).set(n: n + 1).A");
+        format!("sensor map = atlas()\nvar n = 0\nA = {note} else tick.A")
+    };
+    up_to(64, spec(notes));
+    let glance = |n| {
+        let eye = format!("sensor eye = vision(range: {n}, cells: 25)");
+        format!("{eye}\nsensor map = memory()\nA = remember!(map, eye).tick.A")
+    };
+    both_sides(80_000, 80_001, "2000000 voxels", spec(glance));
+    let pairs = |n| {
+        let ways = |half: &str| format!("{}{half}", format!("{half} + ").repeat(n as usize - 1));
+        format!("A = (Out | In) \\ {{c}}\nOut = {}\nIn = {}", ways("c!.0"), ways("c?.0"))
+    };
+    both_sides(1024, 1025, "too many to pair", spec(pairs));
+}
+
+#[test]
+fn the_strength_of_a_scent() {
+    let source = |power| {
+        let source = format!("{{ scent = 'musk', at = [4, 4], amount = 1e{power} }}");
+        format!("world.size = [9, 9]\nscents.musk.diffusivity = 0.1\nsources = [{source}]")
+    };
+    both_sides(30, 31, "1e30", scene(source));
+}
