@@ -5,6 +5,7 @@ use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
+use std::io::Write;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// A pixel is drawn again once a channel is out by more than 1, and one part in this many.
@@ -14,23 +15,33 @@ const CLEAR: u8 = 255;
 /// Colours that the quantiser is shown, to learn from.
 const LESSON: usize = 30_000;
 
-pub struct Animation {
-    encoder: Option<Encoder<Vec<u8>>>,
+pub struct Animation<Out: Write> {
+    /// The first frame gives the size, and the encoder then takes this over.
+    out: Option<Out>,
+    encoder: Option<Encoder<Out>>,
     /// What a player has on its screen.
     shown: Vec<[u8; 3]>,
     /// In hundredths of a second. Browsers slow down anything under 2.
     delay: u16,
 }
 
-impl Animation {
-    pub fn new(fps: f64) -> Self {
-        Self { encoder: None, shown: Vec::new(), delay: ((100.0 / fps).round() as u16).max(2) }
+impl<Out: Write> Animation<Out> {
+    pub fn new(out: Out, fps: f64) -> Self {
+        Self {
+            out: Some(out),
+            encoder: None,
+            shown: Vec::new(),
+            delay: ((100.0 / fps).round() as u16).max(2),
+        }
     }
 
     pub fn add(&mut self, image: &Image) -> Result<(), EncodingError> {
         let (width, height) = (image.width as u16, image.height as u16);
         let is_first = self.encoder.is_none();
-        let mut encoder = self.encoder.take().map_or_else(|| begin(width, height), Ok)?;
+        if let Some(out) = self.out.take() {
+            let encoder = self.encoder.insert(Encoder::new(out, width, height, &[])?);
+            encoder.set_repeat(Repeat::Infinite)?;
+        }
         self.shown.resize(image.pixels.len(), [0; 3]);
         let is_stale = |(old, new): (&[u8; 3], &[u8; 3])| {
             is_first || (0..3).any(|at| old[at].abs_diff(new[at]) > 1 + new[at] / TOLERANCE)
@@ -49,7 +60,7 @@ impl Animation {
         let pixels = self.shown.iter_mut().zip(&image.pixels).zip(stale).map(draw);
         let buffer = pixels.map(|place| place.unwrap_or(CLEAR)).collect();
         palette.resize(3 * 256, 0);
-        encoder.write_frame(&Frame {
+        let frame = Frame {
             delay: self.delay,
             dispose: DisposalMethod::Keep,
             transparent: Some(CLEAR),
@@ -58,19 +69,13 @@ impl Animation {
             palette: Some(palette),
             buffer,
             ..Frame::default()
-        })?;
-        self.encoder = Some(encoder);
-        Ok(())
+        };
+        self.encoder.as_mut().map_or(Ok(()), |encoder| encoder.write_frame(&frame))
     }
 
-    pub fn finish(self) -> Result<Vec<u8>, EncodingError> {
-        self.encoder.map_or(Ok(Vec::new()), Encoder::into_inner)
+    pub fn finish(self) -> Result<(), EncodingError> {
+        self.encoder.map_or(Ok(()), |encoder| encoder.into_inner().map(drop))
     }
-}
-
-fn begin(width: u16, height: u16) -> Result<Encoder<Vec<u8>>, EncodingError> {
-    let mut encoder = Encoder::new(Vec::new(), width, height, &[])?;
-    encoder.set_repeat(Repeat::Infinite).map(|()| encoder)
 }
 
 fn error(shown: [u8; 3], real: [u8; 3]) -> u32 {

@@ -14,7 +14,7 @@ use crate::runtime::Simulation;
 use crate::scene::Viewpoint;
 use animation::Animation;
 use glam::{DVec3, dvec3};
-use std::io::Write;
+use std::io;
 use std::path::{Path, PathBuf};
 use tracks::Tracks;
 
@@ -88,12 +88,17 @@ pub fn shoot(
         })
     };
     let count = if direction.medium == Medium::Gif {
-        let mut animation = Animation::new(direction.fps);
-        let unwritable = |cause| Error::unwritable(path, cause);
-        let count = film(&mut |image, _| animation.add(&image).map_err(unwritable))?;
-        let bytes = animation.finish().map_err(unwritable)?;
-        replace_file(path, |out| out.write_all(&bytes))?;
-        count
+        let mut filmed = Ok(0);
+        let written = replace_file(path, |out| {
+            let mut animation = Animation::new(out, direction.fps);
+            let unwritable = |cause| Error::unwritable(path, cause);
+            filmed = film(&mut |image, _| animation.add(&image).map_err(unwritable));
+            match filmed {
+                Ok(_) => animation.finish().map_err(io::Error::other),
+                Err(_) => Err(io::ErrorKind::Other.into()),
+            }
+        });
+        filmed.and_then(|count| written.map(|()| count))?
     } else {
         path.parent().filter(|it| *it != Path::new("")).map_or(Ok(()), make_folder)?;
         film(&mut |image, frame| image.write(&numbered(path, frame)))?
