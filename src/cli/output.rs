@@ -78,11 +78,16 @@ fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
 }
 
-/// A word as a POSIX shell needs it.
+/// A word as this system's shell needs it.
 pub fn quoted(word: &str) -> String {
-    let is_plain = !word.is_empty()
-        && word.chars().all(|letter| letter.is_alphanumeric() || "./_-=:,+".contains(letter));
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    let marks = if cfg!(windows) { r"./_-=:+\" } else { "./_-=:,+" };
+    if !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || marks.contains(it)) {
+        word.into()
+    } else if cfg!(windows) {
+        format!(r#""{}""#, word.replace('"', r#""""#))
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }
 
 /// It draws itself only on a terminal.

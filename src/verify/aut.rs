@@ -189,6 +189,9 @@ impl<Input: BufRead> Lines<'_, Input> {
             self.number += 1;
             let cause = match read {
                 Ok(0) => return Ok(false),
+                Ok(_) if self.text.trim().contains('\r') => {
+                    "it has a carriage return with no line feed; save it with LF or CRLF".into()
+                }
                 Ok(bytes) if bytes as u64 == limits::AUT_LINE_BYTES => {
                     format!("it is over {} KiB long", limits::AUT_LINE_BYTES >> 10)
                 }

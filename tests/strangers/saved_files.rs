@@ -140,3 +140,13 @@ fn a_mistake_is_located_and_its_cause_is_named() {
         assert!(status == 2 && said.contains(place) && said.contains(cause), "{to}: {said}");
     }
 }
+
+#[test]
+fn an_aut_file_may_end_its_lines_with_crlf_and_is_told_of_a_lone_cr() {
+    let home = Home::new();
+    home.write("a.aut", "des (0,1,1)\r\n(0,a,0)\r\n");
+    assert_eq!(home.ask("check a.aut").0, 0);
+    home.write("a.aut", "des (0,1,1)\r(0,a,0)\r");
+    let (status, said) = home.ask("check a.aut");
+    assert!(status == 2 && said.contains("save it with LF or CRLF"), "{said}");
+}
