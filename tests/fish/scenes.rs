@@ -19,7 +19,17 @@ fn compare(behaviour: &str, param: &str, measure: &str, factor: f64) -> bool {
         let chosen =
             format!("actors.fish.params={{ behaviour = '{behaviour}', {param} = {value} }}");
         let sharks = format!("actors.shark.count={}", u8::from(behaviour == "flee"));
-        settled(shipped("schooling", &[&chosen, &sharks, "actors.fish.count=40"]), 600, measure)
+        // One stray fish can double a run's mean, so the median of five seeds is taken.
+        let mut runs = [1, 2, 3, 4, 5].map(|seed| {
+            let seed = format!("run.seed={seed}");
+            settled(
+                shipped("schooling", &[&chosen, &sharks, &seed, "actors.fish.count=40"]),
+                600,
+                measure,
+            )
+        });
+        runs.sort_by(f64::total_cmp);
+        runs[2]
     });
     println!("{behaviour}, {param}: {measure} is {on:.3}, and {off:.3} in the control");
     if factor > 1.0 { on > factor * off } else { on < factor * off }
