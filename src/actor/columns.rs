@@ -20,7 +20,7 @@ const PATIENCE: usize = 2_000;
 /// A tile is kept to about this many group members, so that they stay in the cache.
 const MEMBERS: usize = 16_384;
 /// Until it is known how large the groups are.
-const FIRST_TILE: usize = 64;
+const FIRST_TILE: usize = 8;
 
 struct Run<'a, 'b> {
     batch: &'a Batch<'a>,

@@ -99,17 +99,13 @@ impl Census {
         let mut left_out = std::mem::take(&mut herd.dying);
         let newly_dead = left_out.len();
         left_out.extend(herd.living as u32..(herd.living + herd.remains) as u32);
-        let contact =
-            (herd.widest > 0.0).then(|| 3.0 * f64::from(herd.widest)).map(|reach| (reach, reach));
-        let radii = [herd.breed.sensed_within, contact]
-            .into_iter()
-            .flatten()
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let contact = (herd.widest > 0.0).then(|| 3.0 * f64::from(herd.widest));
+        let radii: Vec<_> = herd.breed.sensed_within.iter().copied().chain(contact).collect();
         self.sorter.sort(
             (&mut herd.grid, order),
             (&herd.positions, &herd.ids),
             &left_out,
-            radii,
+            &radii,
             (world, pool, level),
         );
 

@@ -54,8 +54,8 @@ impl Handle {
 pub struct Breed {
     /// Each var's type, and its index in the vocabulary if others can read it.
     pub vars: Vec<(Type, Option<u32>)>,
-    /// The least and the greatest radius at which it is known to be sensed.
-    pub sensed_within: Option<(f64, f64)>,
+    /// The radii at which it is known to be sensed.
+    pub sensed_within: Vec<f64>,
     /// The signals that it reads.
     pub hears: Vec<u32>,
     pub gait: Gait,

@@ -100,7 +100,7 @@ impl Model {
             |(program, kind): (&Arc<Program>, &Kind)| Breed {
                 gait: kind.gait,
                 vars: program.vars.iter().map(|var| (var.ty, var.field)).collect(),
-                sensed_within: None,
+                sensed_within: Vec::new(),
                 hears: sensors(program)
                     .filter_map(|(sensor, _)| {
                         if let Sensor::Signal(signal) = sensor { Some(signal) } else { None }
@@ -112,9 +112,7 @@ impl Model {
         let mut breeds: Vec<_> = self.programs.iter().zip(&self.scene.kinds).map(breed).collect();
         for (target, reach) in (0..).zip(&self.programs).flat_map(fixed_searches) {
             for kind in self.vocabulary.kinds_of(target) {
-                let (least, greatest) =
-                    breeds[*kind as usize].sensed_within.get_or_insert((reach, reach));
-                (*least, *greatest) = (least.min(reach), greatest.max(reach));
+                breeds[*kind as usize].sensed_within.push(reach);
             }
         }
         breeds

@@ -12,17 +12,19 @@ pub fn beat<Job: Send, Bench: Send, Failure: Send>(
     pool: &Pool,
     benches: &mut [Bench],
     jobs: Vec<Job>,
+    is_long: impl Fn(&Job) -> bool,
     work: impl Fn(Job, &mut Bench) -> Result<Job, Failure> + Sync,
 ) -> Result<Vec<Job>, Failure> {
     let ((to_workers, inbox), (to_environment, outbox)) = (unbounded(), unbounded());
     let workers = benches.len().min(jobs.len());
-    jobs.into_iter().enumerate().for_each(|job| to_workers.send(job).expect("the inbox is open"));
+    let mut jobs: Vec<_> = jobs.into_iter().enumerate().collect();
+    // A long job that began last would leave the other workers idle.
+    jobs.sort_by_key(|(_, job)| !is_long(job));
+    jobs.into_iter().for_each(|job| to_workers.send(job).expect("the inbox is open"));
     drop(to_workers);
     let first_failure = AtomicUsize::new(usize::MAX);
     pool.map(&mut benches[..workers], |bench| {
-        for (index, job) in
-            inbox.iter().take_while(|(index, _)| *index < first_failure.load(Relaxed))
-        {
+        for (index, job) in inbox.iter().filter(|(index, _)| *index < first_failure.load(Relaxed)) {
             let done =
                 work(job, bench).inspect_err(|_| _ = first_failure.fetch_min(index, Relaxed));
             to_environment.send((index, done)).expect("the outbox is open");

@@ -82,7 +82,7 @@ impl Simulation {
     /// Every actor runs until it can only wait for the clock.
     fn act(&mut self, outcomes: &mut Vec<Outcome>, pool: &Pool) -> Result<(), Error> {
         let (view, batches) = (self.environment.view(), self.batches());
-        let was_brief = outcomes.iter().map(|outcome| outcome.took).sum::<Duration>() < BRIEF;
+        let took: Duration = outcomes.iter().map(|outcome| outcome.took).sum();
         outcomes.resize_with(batches.len(), Outcome::default);
         let is_idle: Vec<_> = (self.minds.iter().zip(&self.automata))
             .map(|(minds, automaton)| {
@@ -106,11 +106,13 @@ impl Simulation {
             }
         }
         // The number of workers changes no result, so the last tick's time may choose it.
-        let workers = if effort <= 512 && was_brief { 1 } else { self.benches.len() };
-        let done =
-            clock::beat(pool, &mut self.benches[..workers], jobs, |(batch, outcome), bench| {
-                batch.run(self.engine, bench, outcome).map(|()| (batch, outcome))
-            });
+        let workers = if effort <= 512 && took < BRIEF { 1 } else { self.benches.len() };
+        let long = 3 * took / jobs.len().max(1) as u32;
+        let is_long = |(_, outcome): &(Batch<'_>, &mut Outcome)| outcome.took > long;
+        let benches = &mut self.benches[..workers];
+        let done = clock::beat(pool, benches, jobs, is_long, |(batch, outcome), bench| {
+            batch.run(self.engine, bench, outcome).map(|()| (batch, outcome))
+        });
         done.map_err(|(actor, fault)| {
             let message =
                 format!("{} at tick {}: {}", view.describe(actor), view.now, fault.failure.what);

@@ -13,14 +13,18 @@ fn a_worker_that_panics_ends_the_tick_with_an_error() {
         let work = |job: usize, _: &mut ()| {
             if job == 17 { panic!("job 17 broke") } else { Ok::<_, Error>(job) }
         };
-        let error =
-            contained(|| beat(&pool, &mut vec![(); threads], (0..100).collect(), work).map(drop))
-                .unwrap_err();
+        let error = contained(|| {
+            beat(&pool, &mut vec![(); threads], (0..100).collect(), |_| false, work).map(drop)
+        })
+        .unwrap_err();
         assert_eq!(
             (error.kind(), &*error.problems()[0].message),
             (ErrorKind::Fault, "a worker failed: job 17 broke")
         );
-        assert_eq!(beat(&pool, &mut vec![(); threads], vec![1, 2, 3], work), Ok(vec![1, 2, 3]));
+        assert_eq!(
+            beat(&pool, &mut vec![(); threads], vec![1, 2, 3], |_| false, work),
+            Ok(vec![1, 2, 3])
+        );
     }
 }
 
@@ -28,11 +32,22 @@ fn a_worker_that_panics_ends_the_tick_with_an_error() {
 fn the_failure_is_that_of_the_first_job_whoever_ran_it() {
     let work = |job: usize, _: &mut ()| if job % 50 == 49 { Err(job) } else { Ok(job) };
     for threads in [1, 3, 8] {
-        assert_eq!(
-            beat(&Pool::new(threads).unwrap(), &mut vec![(); threads], (0..5000).collect(), work),
-            Err(49)
-        );
+        let (pool, mut benches) = (Pool::new(threads).unwrap(), vec![(); threads]);
+        for is_long in [|_: &usize| false, |job: &usize| (90..200).contains(job)] {
+            assert_eq!(beat(&pool, &mut benches, (0..5000).collect(), is_long, work), Err(49));
+        }
     }
+}
+
+#[test]
+fn long_jobs_begin_first_and_all_come_back_in_order() {
+    let work = |job: usize, begun: &mut Vec<usize>| {
+        begun.push(job);
+        Ok::<_, ()>(job)
+    };
+    let mut benches = [Vec::new()];
+    let done = beat(&Pool::serial(), &mut benches, vec![0, 1, 2, 3], |job| *job == 2, work);
+    assert_eq!((done, benches), (Ok(vec![0, 1, 2, 3]), [vec![2, 0, 1, 3]]));
 }
 
 #[test]
@@ -43,5 +58,18 @@ fn cells_fit_a_search_whether_it_names_the_kind_or_says_kind() {
         let files = [("scene.toml", scene), ("bird.act", &spec)];
         let simulation = Simulation::from_texts(&files, &Options::new().threads(1)).unwrap();
         assert_eq!(simulation.environment.herds[0].cell_size().round(), 20.0, "{target}");
+    }
+}
+
+#[test]
+fn of_several_radii_cells_fit_the_one_just_over_the_spacing() {
+    // A cell of 10 m holds two of these birds.
+    let scene = "[world]\nsize = [100, 100]\n[actors.bird]\nspec = 'bird.act'\ncount = 200";
+    for (middle, cell) in [(15, 15.0), (25, 10.0), (5, 10.0)] {
+        let sensing = [1, middle, 90].map(|radius| format!("near(bird, {radius})?others.tick.A"));
+        let spec = format!("A = {} else tick.A", sensing.join(" else "));
+        let files = [("scene.toml", scene), ("bird.act", &spec)];
+        let simulation = Simulation::from_texts(&files, &Options::new().threads(1)).unwrap();
+        assert_eq!(simulation.environment.herds[0].cell_size().round(), cell, "{middle}");
     }
 }

@@ -46,9 +46,9 @@ impl Source<'_> {
         let centres = [&[centre.x][..], &[centre.y], &[centre.z]];
         let one = Searches { centres, radii: &[radius.to_bits()], except: &[except] };
         if self.world.planar {
-            Sieve::<2, 0>::new(self, candidates).run(level, &one, 0, &mut [0], found, 0);
+            one.sift(level, &mut [Sieve::<2, 0>::new(self, candidates)], &mut [0], found, 0);
         } else {
-            Sieve::<3, 0>::new(self, candidates).run(level, &one, 0, &mut [0], found, 0);
+            one.sift(level, &mut [Sieve::<3, 0>::new(self, candidates)], &mut [0], found, 0);
         }
     }
 }
@@ -95,14 +95,35 @@ impl Searches<'_> {
     ) {
         let sieve = |(source, candidates)| Sieve::<AXES, CARGO>::new(source, candidates);
         let mut sieves: Vec<_> = sources.iter().zip(candidates).map(sieve).collect();
+        if found.len <= most {
+            found.len = found.len.next_multiple_of(BLOCK);
+            self.sift(level, &mut sieves, ends, found, most);
+        }
+    }
+
+    /// Notes in `ends` where each one's finds end. All but the first begin on a whole block.
+    #[inline(never)]
+    fn sift<const AXES: usize, const CARGO: usize>(
+        &self,
+        level: Level,
+        sieves: &mut [Sieve<'_, AXES, CARGO>],
+        ends: &mut [u32],
+        found: &mut Found,
+        most: usize,
+    ) {
         // With several sources, a search goes through all before the next begins.
         let at_once = if sieves.len() == 1 { ends.len() } else { 1 };
-        for (first, ends) in (0..).step_by(at_once).zip(ends.chunks_mut(at_once)) {
-            if found.len <= most {
+        dispatch!(level, simd => for (first, ends) in (0..).step_by(at_once).zip(ends.chunks_mut(at_once)) {
+            if first > 0 {
+                if found.len > most {
+                    return;
+                }
                 found.len = found.len.next_multiple_of(BLOCK);
-                sieves.iter_mut().for_each(|it| it.run(level, self, first, ends, found, most));
             }
-        }
+            for sieve in &mut *sieves {
+                sieve.sift(simd, self, first, ends, found, most);
+            }
+        });
     }
 }
 
@@ -112,19 +133,6 @@ impl<'a, const AXES: usize, const CARGO: usize> Sieve<'a, AXES, CARGO> {
     }
 
     /// Runs a search for each of `ends`, from the `first` on, and notes there where its finds end.
-    #[inline(never)]
-    fn run(
-        &mut self,
-        level: Level,
-        searches: &Searches<'_>,
-        first: usize,
-        ends: &mut [u32],
-        found: &mut Found,
-        most: usize,
-    ) {
-        dispatch!(level, simd => self.sift(simd, searches, first, ends, found, most));
-    }
-
     #[inline(always)]
     fn sift<S: Simd>(
         &mut self,

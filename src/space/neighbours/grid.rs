@@ -31,21 +31,12 @@ impl Default for Grid {
 }
 
 impl Grid {
-    /// Lays out cells for `count` points. `radii` is the least and the greatest that will be searched.
-    pub(super) fn lay_out(
-        &mut self,
-        world: &World,
-        points: &Points,
-        count: usize,
-        radii: Option<(f64, f64)>,
-    ) {
+    /// Lays out cells for `count` points. `radii` are those that will be searched.
+    pub(super) fn lay_out(&mut self, world: &World, points: &Points, count: usize, radii: &[f64]) {
         let axes = world.axes();
         let (origin, extent) =
             world.size.map_or_else(|| bounds(points), |size| (DVec3::ZERO, size));
-        let side = spacing(&extent.to_array()[..axes], count);
-        let side = radii.map_or(side, |(least, greatest)| side.clamp(least, 2.0 * greatest))
-            * MARGIN
-            * MARGIN;
+        let side = fitted(spacing(&extent.to_array()[..axes], count), radii) * MARGIN * MARGIN;
         let side = side.max(extent.max_element() * 1e-12).max(1e-30);
         let mut cells = [1; 3];
         (0..axes).for_each(|axis| {
@@ -211,4 +202,15 @@ fn spacing(extent: &[f64], count: usize) -> f64 {
         )
     };
     (1..=sides.len()).map(over).fold(0.0, f64::max)
+}
+
+/// A side near the spacing that suits the searches. Those that reach no further than one cell
+/// share their candidates, so a radius a little over the spacing is taken in its place.
+fn fitted(spacing: f64, radii: &[f64]) -> f64 {
+    let radii = || radii.iter().copied();
+    let Some((least, greatest)) = radii().reduce(f64::min).zip(radii().reduce(f64::max)) else {
+        return spacing;
+    };
+    let side = spacing.clamp(least, 2.0 * greatest);
+    radii().filter(|radius| (side..2.0 * side).contains(radius)).reduce(f64::min).unwrap_or(side)
 }

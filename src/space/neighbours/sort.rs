@@ -48,7 +48,7 @@ impl Sorter {
         (grid, order): (&mut Grid, &mut Vec<u32>),
         (points, ids): (&Points, &[u32]),
         left_out: &[u32],
-        radii: Option<(f64, f64)>,
+        radii: &[f64],
         (world, pool, level): (&World, &Pool, Level),
     ) {
         let count = ids.len() - left_out.len();

@@ -23,12 +23,11 @@ fn scattered(world: &World, count: usize, seed: u64) -> Vec<DVec3> {
 fn sorted(world: &World, places: &[DVec3], hint: Option<f64>, pool: &Pool) -> (Grid, Vec<u32>) {
     let ids: Vec<u32> = (0..places.len() as u32).rev().collect();
     let (mut grid, mut order) = (Grid::default(), Vec::new());
-    let radii = hint.map(|radius| (radius, radius));
     Sorter::default().sort(
         (&mut grid, &mut order),
         (&columns(world, places), &ids),
         &[],
-        radii,
+        hint.as_slice(),
         (world, pool, Vectors::Widest.level()),
     );
     (grid, order)
