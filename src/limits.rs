@@ -91,8 +91,10 @@ pub const TICKS: u64 = i32::MAX as u64;
 pub const MEMBERS_IN_A_TICK: usize = 1 << 26;
 /// Signals delivered in one tick.
 pub const MESSAGES: usize = 1 << 27;
-/// Uses of `emit`, `lay` and `absorb` by one batch of actors in one tick.
-pub const EXCHANGES: usize = 1 << 22;
+/// Requests in one tick: signals sent, spawns, takes, uses of scent, and each 16 pixels of a view.
+pub const REQUESTS: usize = 1 << 25;
+/// Those requests, by one batch of up to 4,096 actors.
+pub const BATCH_REQUESTS: usize = 1 << 23;
 /// Cells across an eye's image.
 pub const EYE_CELLS: i32 = 255;
 /// Sample points on what an eye looks for.

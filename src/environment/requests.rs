@@ -9,6 +9,9 @@ use crate::lang::Value;
 use glam::Vec3;
 use std::ops::Range;
 
+/// About as many as take the memory of any other request.
+const PIXELS_IN_A_REQUEST: usize = 16;
+
 #[derive(Clone, Debug)]
 pub struct Spawn {
     pub parent: Handle,
@@ -53,6 +56,8 @@ pub struct Requests {
     pub errands: std::collections::BTreeMap<super::Organ, super::Errand>,
     /// What each atlas is to learn, each note with the atlas's settings.
     pub notes: std::collections::BTreeMap<super::Organ, Vec<(Note, Capacity)>>,
+    /// Of the views among the notes.
+    pub noted_pixels: usize,
     pub exchanges: Vec<Exchange>,
 }
 
@@ -69,6 +74,14 @@ impl Requests {
         self.glances.clear();
         self.errands.clear();
         self.notes.clear();
+        self.noted_pixels = 0;
         self.exchanges.clear();
+    }
+
+    /// How many there are of the sorts that one actor can make without bound.
+    #[inline]
+    pub fn count(&self) -> usize {
+        let listed = self.posts.len() + self.spawns.len() + self.takes.len() + self.exchanges.len();
+        listed + self.noted_pixels / PIXELS_IN_A_REQUEST
     }
 }

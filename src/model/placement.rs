@@ -97,24 +97,31 @@ impl Model {
         let view = environment.view();
         spawns.sort_by_cached_key(|spawn| view.id(spawn.parent));
         let fail = |error| self.scene.sources.fault(error).during_run(now);
-        let bodies =
-            each(pool, &spawns, |index, spawn| self.body(spawn.kind, first + index as u32))
-                .map_err(fail)?;
-        let mut room =
-            Room::new(environment, bodies.iter().map(|body| body.radius).fold(0.0, f32::max));
-        let placed = spawns.iter().zip(bodies).filter_map(|(spawn, body)| {
-            Some((spawn.kind, cradle(view, spawn, body, &mut room)?, &spawn.vars[..]))
+        let radii = each(pool, &spawns, |index, spawn| match self.scene.kinds[spawn.kind].radius {
+            Some(_) => Ok(self.body(spawn.kind, first + index as u32)?.radius),
+            None => Ok(0.0),
         });
-        let arrivals: Vec<_> = placed.collect();
-        let unborn = (spawns.len() - arrivals.len()) as u64;
-        let birth = |(kind, Body { id, position, .. }, _): &Arrival<'_>| {
-            let parent = spawns[(id - first) as usize].parent;
-            let other = Some((view.id(parent), parent.kind()));
-            Happening { fate: Fate::Birth, id: *id, kind: *kind, position: *position, other }
-        };
-        let births: Vec<_> = arrivals.iter().map(birth).collect();
-        environment.happenings.extend(births);
-        self.admit(environment, arrivals, pool).map_err(fail)?;
+        let widest = radii.map_err(fail)?.into_iter().fold(0.0, f32::max);
+        let (mut room, mut unborn) = (Room::new(environment, widest), 0);
+        for (first, spawns) in (first..).step_by(LOT).zip(spawns.chunks(LOT)) {
+            let view = environment.view();
+            let bodies =
+                each(pool, spawns, |index, spawn| self.body(spawn.kind, first + index as u32))
+                    .map_err(fail)?;
+            let placed = spawns.iter().zip(bodies).filter_map(|(spawn, body)| {
+                Some((spawn.kind, cradle(view, spawn, body, &mut room)?, &spawn.vars[..]))
+            });
+            let arrivals: Vec<_> = placed.collect();
+            unborn += (spawns.len() - arrivals.len()) as u64;
+            let birth = |(kind, Body { id, position, .. }, _): &Arrival<'_>| {
+                let parent = spawns[(id - first) as usize].parent;
+                let other = Some((view.id(parent), parent.kind()));
+                Happening { fate: Fate::Birth, id: *id, kind: *kind, position: *position, other }
+            };
+            let births: Vec<_> = arrivals.iter().map(birth).collect();
+            environment.happenings.extend(births);
+            self.admit(environment, arrivals, pool).map_err(fail)?;
+        }
         Ok(unborn)
     }
 

@@ -5,7 +5,6 @@ use super::{Call, Port, Report, Reports, Work};
 use crate::environment::{Exchange, Manner, Requests};
 use crate::lang::operation::Failure;
 use crate::lang::{Parameter, Role, Signature, Takes, Type};
-use crate::limits;
 use glam::Vec3;
 
 const SCENT: Parameter = Parameter::required("scent", Takes::Value(Type::Scent));
@@ -62,12 +61,6 @@ fn exchange(call: Call<'_>, manner: Manner, requests: &mut Requests) -> Result<(
         return Err(Failure::new(
             format!("an amount of {moles} mol is negative"),
             "give zero or more; bound it with `max`",
-        ));
-    }
-    if requests.exchanges.len() >= limits::EXCHANGES {
-        return Err(Failure::new(
-            format!("scent is given or taken over {} times at once", limits::EXCHANGES),
-            "check that this loop reaches `tick`",
         ));
     }
     if moles > 0.0 {

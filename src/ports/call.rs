@@ -4,7 +4,11 @@ use super::{PORTS, Report, Reports, Work, near, signal};
 use crate::environment::{Handle, Requests, View};
 use crate::lang::operation::Failure;
 use crate::lang::{Actuator, Field, Sensor, Type};
+use crate::limits;
 use glam::{DMat3, DVec3, Vec3};
+
+pub const FEWER_REQUESTS: &str =
+    "check that each loop reaches `tick`, signal to fewer actors, or store smaller views";
 
 /// One actor's use of one port.
 #[derive(Clone, Copy)]
@@ -53,7 +57,7 @@ impl Calls<'_> {
         if let Actuator::Port(port) = actuator
             && let Work::ActAll(act) = PORTS[port].work
         {
-            return act(self, requests);
+            return act(self, requests).and_then(|()| check_count(requests));
         }
         self.each(|_, call| call.act(actuator, reports, requests))
     }
@@ -142,6 +146,17 @@ impl Call<'_> {
                 }
                 _ => unreachable!("only an actuator is written to"),
             },
-        }
+        }?;
+        check_count(requests)
     }
+}
+
+#[inline]
+fn check_count(requests: &Requests) -> Result<(), Failure> {
+    if requests.count() <= limits::BATCH_REQUESTS {
+        return Ok(());
+    }
+    let most = limits::BATCH_REQUESTS;
+    let what = format!("it and the actors near it have made over {most} requests in one tick");
+    Err(Failure::new(what, FEWER_REQUESTS))
 }

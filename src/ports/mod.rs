@@ -25,7 +25,7 @@ mod smell;
 mod touch;
 mod vision;
 
-pub use call::{Call, Calls};
+pub use call::{Call, Calls, FEWER_REQUESTS};
 pub use devices::{Device, devices};
 pub use glance::settle_glances;
 pub use image::{Image, Obstruction, eye_arguments};

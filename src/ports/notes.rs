@@ -33,6 +33,7 @@ pub(super) static ADD_VIEW: Port = Port {
     work: Work::Act(|call, requests| {
         let camera = camera(call)?;
         let landmarks = Landmarks::cut(&camera.shoot(&mut Nearby::default()), camera.gap);
+        requests.noted_pixels += landmarks.pixels();
         hand_in(Note::View { turned: quarters(call, CAMERA_LANES), landmarks }, call, requests)
     }),
 };

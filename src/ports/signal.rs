@@ -5,7 +5,6 @@ use super::{Call, Reports};
 use crate::environment::{Handle, Post, Recipients, Requests, Sound};
 use crate::lang::operation::Failure;
 use crate::lang::{Address, Takes, Type};
-use crate::limits;
 
 pub fn send(
     call: Call<'_>,
@@ -37,13 +36,7 @@ pub fn send(
             }
         }
     }
-    if requests.posts.len() <= limits::MESSAGES {
-        return Ok(());
-    }
-    Err(Failure::new(
-        format!("more than {} signals would be sent at once", limits::MESSAGES),
-        "check that this loop ends",
-    ))
+    Ok(())
 }
 
 pub fn receive(call: Call<'_>, signal: u32, reports: &mut Reports) -> Option<[u32; 3]> {

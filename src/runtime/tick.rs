@@ -3,9 +3,12 @@
 use super::{Simulation, clock};
 use crate::actor::{Batch, Outcome};
 use crate::diagnostic::{Diagnostic, Error};
+use crate::lang::eval::Fault;
+use crate::limits;
 use crate::model::References;
 use crate::pool::Pool;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 /// Work that is too short to be worth waking a second worker for.
@@ -110,10 +113,21 @@ impl Simulation {
         let long = 3 * took / jobs.len().max(1) as u32;
         let is_long = |(_, outcome): &(Batch<'_>, &mut Outcome)| outcome.took > long;
         let benches = &mut self.benches[..workers];
+        let requests = AtomicUsize::new(0);
         let done = clock::beat(pool, benches, jobs, is_long, |(batch, outcome), bench| {
-            batch.run(self.engine, bench, outcome).map(|()| (batch, outcome))
+            // Past the limit the tick is lost, and more batches would only fill the memory.
+            if requests.load(Relaxed) <= limits::REQUESTS {
+                batch.run(self.engine, bench, outcome)?;
+                requests.fetch_add(outcome.requests.count(), Relaxed);
+            }
+            Ok((batch, outcome))
         });
-        done.map_err(|(actor, fault)| {
+        if requests.into_inner() > limits::REQUESTS {
+            let (now, most) = (view.now, limits::REQUESTS);
+            let message = format!("at tick {now}, the actors have made over {most} requests");
+            return Err(Error::fault(message, crate::ports::FEWER_REQUESTS));
+        }
+        done.map_err(|(actor, fault): (_, Fault)| {
             let message =
                 format!("{} at tick {}: {}", view.describe(actor), view.now, fault.failure.what);
             self.model.scene.sources.fault(Diagnostic::new(fault.span, message, fault.failure.hint))

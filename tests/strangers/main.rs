@@ -17,11 +17,22 @@ const SILLAGE: &str = env!("CARGO_BIN_EXE_sillage");
 const RUN: &str = "run a.toml --no-picture --threads 1 --out out --force";
 
 /// An empty folder to work in.
-struct Home(TempDir);
+struct Home(TempDir, Cap);
+
+/// What a command gets on Linux.
+struct Cap {
+    gibibytes: u32,
+    core_seconds: u32,
+}
 
 impl Home {
     fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self(TempDir::new().unwrap(), Cap { gibibytes: 1, core_seconds: 30 })
+    }
+
+    /// With the memory that the manual asks for.
+    fn roomy() -> Self {
+        Self(TempDir::new().unwrap(), Cap { gibibytes: 8, core_seconds: 300 })
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -37,13 +48,17 @@ impl Home {
         fs::read_to_string(self.path(name)).expect(name)
     }
 
-    /// The words of `line` are the arguments. On Linux it gets 1 GiB and 30 seconds of a core.
+    /// The words of `line` are the arguments.
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(if cfg!(target_os = "linux") { "sh" } else { SILLAGE });
         if cfg!(target_os = "linux") {
-            let capped = r#"ulimit -v 1048576 && ulimit -t 30 && exec "$0" "$@""#;
+            let capped = format!(
+                r#"ulimit -v {} && ulimit -t {} && exec "$0" "$@""#,
+                self.1.gibibytes << 20,
+                self.1.core_seconds
+            );
             // Each thread's own arena would count against the cap.
-            command.args(["-c", capped, SILLAGE]).env("MALLOC_ARENA_MAX", "1");
+            command.args(["-c", &capped, SILLAGE]).env("MALLOC_ARENA_MAX", "1");
         }
         command.current_dir(self.0.path()).args(line.split_whitespace());
         command

@@ -1,6 +1,7 @@
 //! Both sides of the limits, under the cap on memory and time that `Home` sets.
 
 mod commands;
+mod crowds;
 mod files;
 mod runs;
 mod table;
@@ -10,10 +11,19 @@ use super::{Home, RUN};
 /// `within` must be accepted, and `past` refused with `words`. `prepare` gives the command.
 #[track_caller]
 fn both_sides(within: u64, past: u64, words: &str, prepare: impl Fn(&Home, u64) -> String) {
-    let home = Home::new();
-    let (status, said) = home.ask(&prepare(&home, within));
+    both_sides_in(&Home::new(), [within, past], words, prepare);
+}
+
+#[track_caller]
+fn both_sides_in(
+    home: &Home,
+    [within, past]: [u64; 2],
+    words: &str,
+    prepare: impl Fn(&Home, u64) -> String,
+) {
+    let (status, said) = home.ask(&prepare(home, within));
     assert_eq!(status, 0, "{within}: {said:.900}");
-    let (status, said) = home.ask(&prepare(&home, past));
+    let (status, said) = home.ask(&prepare(home, past));
     assert!((1..=3).contains(&status) && said.contains(words), "{past}: {status}: {said:.900}");
 }
 
