@@ -187,3 +187,27 @@ fn a_fault_ends_the_run_at_the_tick_before_it() {
     assert!(end["actor"]["fault"].as_str().unwrap().contains("zero"));
     assert!(viewer.status()["problem"].as_str().unwrap().contains("walker 0 at tick 3"));
 }
+
+#[test]
+fn it_bounds_a_request_and_the_connections_at_once() {
+    let home = Home::new();
+    let viewer = Viewer::start(&home, "a.toml");
+    let idle: Vec<_> = (0..64).map(|_| TcpStream::connect(&viewer.host).unwrap()).collect();
+    let answer = |mut stream: &TcpStream| {
+        let mut answer = Vec::new();
+        // A connection that is turned away may fail at either step.
+        _ = write!(stream, "GET / HTTP/1.1\r\nHost: {}\r\n\r\n", viewer.host);
+        _ = stream.read_to_end(&mut answer);
+        answer
+    };
+    assert!(answer(&TcpStream::connect(&viewer.host).unwrap()).is_empty());
+    assert!(idle.iter().all(|stream| answer(stream).starts_with(b"HTTP/1.1 200")));
+
+    let viewer = Viewer::start(&home, "a.toml");
+    let head = |bytes| {
+        format!("POST /ask HTTP/1.1\r\nHost: {}\r\nContent-Length: {bytes}\r\n\r\n", viewer.host)
+    };
+    let question = r#"{"ask":"status"}"#;
+    let padded = head(65_536) + question + &" ".repeat(65_536 - question.len());
+    assert_eq!([viewer.send(&padded).0, viewer.send(&head(65_537)).0], [200, 413]);
+}

@@ -73,3 +73,14 @@ fn of_several_radii_cells_fit_the_one_just_over_the_spacing() {
         assert_eq!(simulation.environment.herds[0].cell_size().round(), cell, "{middle}");
     }
 }
+
+#[test]
+fn the_last_id_is_given_out_and_the_next_birth_is_a_fault() {
+    let files = [("scene.toml", "actors.ant.spec = 'a.act'"), ("a.act", "A = spawn!(ant).tick.A")];
+    let mut simulation = Simulation::from_texts(&files, &Options::new().threads(1)).unwrap();
+    simulation.environment.ids_used = crate::limits::IDS - 1;
+    simulation.tick(&Pool::serial()).unwrap();
+    assert_eq!(simulation.environment.living(), 2);
+    let error = simulation.tick(&Pool::serial()).unwrap_err();
+    assert!(error.problems()[0].message.contains("would have been born"));
+}

@@ -104,3 +104,11 @@ fn exports() {
     ants([99, 100], "10000000 poses", &crowd, idle, &export("usda"));
     ants([30, 999], "over 256 MiB", &crowd, idle, &export("html"));
 }
+
+#[test]
+#[ignore = "takes gigabytes"]
+fn rectangles_of_solids() {
+    let ball = "solids = [{ shape = 'sphere', radius = N, at = [999, 0, 0] }]\nrun.ticks = 0";
+    let export = "export a.toml --threads 2 -o N.glb";
+    ants([500, 750], "4194304 rectangles", ball, "A = tick.A", export);
+}

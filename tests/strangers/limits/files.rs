@@ -182,3 +182,11 @@ fn calls_within_calls_and_types_passed_upwards() {
     };
     both_sides(490, 510, "500 passes", spec(upwards));
 }
+
+#[test]
+fn triangles_of_a_mesh_that_is_placed_many_times() {
+    both_sides(3, 5_001, "over 500000000 triangles", |home, copies| {
+        home.write("a.obj", format!("v 0 0 0\nv 4 0 0\nv 0 4 0\n{}", "f 1 2 3\n".repeat(100_000)));
+        scene(|n| "[[solids]]\nmesh = 'a.obj'\n".repeat(n as usize))(home, copies)
+    });
+}
