@@ -201,3 +201,30 @@ fn take_detours(simulation: &mut Simulation, detours: &[Detour]) -> Result<(), E
     let mut due = detours.iter().filter(|detour| detour.tick == now);
     due.try_for_each(|detour| simulation.fork(detour.seed, &detour.changes))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saved_states_are_thinned_only_past_their_room_and_still_lead_back() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let scene = folder.path().join("a.toml");
+        std::fs::write(&scene, "world.size = [999, 999]\nactors.ant.count = 200000").unwrap();
+        let mut playhead = Playhead::of_scene(&scene, &Options::new().threads(1)).unwrap();
+        let save_and_step = |playhead: &mut Playhead| {
+            playhead.unsaved_work = Duration::MAX;
+            playhead.step().unwrap();
+            playhead.saved.len()
+        };
+        save_and_step(&mut playhead);
+        let hash = playhead.simulation.state_hash();
+        let room = limits::REPLAY_BYTES / playhead.saved[&0].len();
+        for count in 2..=room {
+            assert_eq!(save_and_step(&mut playhead), count);
+        }
+        assert_eq!(save_and_step(&mut playhead), room / 2 + 1);
+        playhead.seek(1).unwrap();
+        assert_eq!(playhead.simulation.state_hash(), hash);
+    }
+}

@@ -211,3 +211,27 @@ fn it_bounds_a_request_and_the_connections_at_once() {
     let padded = head(65_536) + question + &" ".repeat(65_536 - question.len());
     assert_eq!([viewer.send(&padded).0, viewer.send(&head(65_537)).0], [200, 413]);
 }
+
+#[test]
+fn it_thins_a_vast_crowd_and_leaves_vast_glass_without_outlines() {
+    let asked = |scene: String, question: Value| {
+        let home = Home::new();
+        home.write("a.toml", &scene);
+        Viewer::start(&home, "a.toml").ask(question)
+    };
+    let shown = |count: u32| {
+        let scene = format!("world.size = [999, 999]\nactors.ant.count = {count}");
+        let frame = asked(scene, json!({ "ask": "frame", "tick": 0 }));
+        [&frame["oneIn"], &frame["herds"][0]["ids"][1]].map(|it| it.as_u64().unwrap())
+    };
+    assert_eq!([250_000, 250_001].map(shown), [[1, 4 * 250_000], [2, 4 * 125_001]]);
+    // Two faces meet at each of a rod's four long edges, and an edge takes 36 bytes.
+    let edges = |length: u32| {
+        let at = f64::from(length) / 2.0;
+        let rod =
+            format!("shape = 'box', size = [{length}, 2, 2], at = [{at}, 0, 0], glass = true");
+        let solids = asked(format!("solids = [{{ {rod} }}]"), json!({ "ask": "solids" }));
+        solids["edges"][1].as_u64().unwrap() / 36
+    };
+    assert_eq!([24_996, 24_997].map(edges), [200_000, 0]);
+}

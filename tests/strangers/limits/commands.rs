@@ -1,6 +1,6 @@
 //! The limits on what a command is asked to make.
 
-use super::{Home, both_sides, up_to};
+use super::{Home, both_sides, each, file, up_to};
 
 /// Runs a command on a scene, with the size in the place of `N` in both.
 fn command(scene: &str, line: &str) -> impl Fn(&Home, u64) -> String {
@@ -34,4 +34,28 @@ fn threads_trails_states_seeds_and_sweeps() {
     let sweep = "sweep a.toml --threads 1 --out N --vary actors.ant.count=1..";
     both_sides(100, 1_000_001, "1000000 values", command(ANT, &format!("{sweep}N")));
     both_sides(50, 50_000_001, "100000000 runs", command(ANT, &format!("{sweep}2 --replicates N")));
+}
+
+#[test]
+fn the_transitions_the_memory_and_the_work_of_a_check() {
+    let loops = |n| {
+        let lines = each(n, |i| format!("({},a{},{})\n", i % 40, i / 1600, i / 40 % 40));
+        format!("des (0,{n},40)\n{lines}")
+    };
+    up_to(1_600_000, file("a.aut", "check --max-states 40", loops));
+    both_sides(300, 3_000, "more memory", |home, n| {
+        let slide = each(n, |i| format!("P{i} = tau.P{} + s{i}.0;", i + 1));
+        home.write("a.ccs", format!("{slide} P{n} = 0; Q = P0 + s1.0;"));
+        "equiv a.ccs P0 Q --max-states 9000 --by weak".into()
+    });
+    both_sides(100, 3_000, "more work", |home, n| {
+        home.write("a.ccs", format!("P = {}P;", "a.".repeat(9000)));
+        format!("check a.ccs --max-states 9000 --formula {}(tt)", "(<a>tt)and".repeat(n as usize))
+    });
+}
+
+#[test]
+fn rows_in_a_file_of_a_table() {
+    let run = "run a.toml --no-picture --threads 1 --out N --set record.rows_per_file=N";
+    up_to(1 << 24, command(ANT, run));
 }

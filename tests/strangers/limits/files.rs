@@ -190,3 +190,19 @@ fn triangles_of_a_mesh_that_is_placed_many_times() {
         scene(|n| "[[solids]]\nmesh = 'a.obj'\n".repeat(n as usize))(home, copies)
     });
 }
+
+#[test]
+fn the_searches_for_a_solids_chunks_and_for_a_free_place() {
+    // Nearly every lap of the small world lies within the ring, and holds none of it.
+    let ring = |n| {
+        format!(
+            "world = {{ size = [8, 8], boundary = 'wrap' }}\nsolids = [{{ shape = 'sphere', radius = {n}, wall = 1 }}]"
+        )
+    };
+    both_sides(4_000, 400_000, "larger voxels", scene(ring));
+    let gap = |n| {
+        let block = format!("{{ shape = 'box', size = [{n}, 8], at = [{}, 4] }}", n as f64 / 2.0);
+        format!("world.size = [100, 8]\nactors.ant.count = 50\nsolids = [{block}]")
+    };
+    both_sides(99, 100, "no free space", scene(gap));
+}

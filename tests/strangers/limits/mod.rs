@@ -3,6 +3,7 @@
 mod commands;
 mod crowds;
 mod files;
+mod partial;
 mod runs;
 mod table;
 
