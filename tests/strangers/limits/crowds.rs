@@ -48,6 +48,14 @@ fn births_and_uses_of_scent() {
 
 #[test]
 #[ignore = "takes gigabytes"]
+fn bodies_that_must_not_overlap() {
+    let crowd = "world.size = [99999, 99999]\nrun.max_actors = 33554432\n\
+                 actors.ant.count = N\nactors.ant.radius = 0.5";
+    ants([1 << 25, (1 << 25) + 1], "33554432", crowd, "A = tick.A", &format!("{RUN} --ticks 0"));
+}
+
+#[test]
+#[ignore = "takes gigabytes"]
 fn what_is_sensed() {
     let stones = format!("{PLANE}\nactors.stone.count = 10000");
     in_a_tick([6_700, 6_720], "67108864 group", &stones, &repeated("near(stone, 999)?all"));
