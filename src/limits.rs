@@ -4,6 +4,8 @@
 pub const TEXT_FILE_BYTES: u64 = 16 << 20;
 /// Bytes in a CSV file of starting actors.
 pub const CSV_FILE_BYTES: u64 = 1 << 30;
+/// Bytes in a row of a CSV file, a line of a text STL or PLY, or the header of a PLY.
+pub const LINE_BYTES: usize = 16 << 20;
 /// Levels of nesting in a process, an expression, a formula or a scene graph.
 pub const NESTING: usize = 200;
 /// Problems shown at once.
@@ -21,6 +23,8 @@ pub const SOLID_CHUNKS: usize = 4 << 20;
 pub const SCAN_TESTS: usize = 64 << 20;
 /// Bytes in a mesh file, and in the buffers of a glTF together.
 pub const MESH_FILE_BYTES: u64 = 1 << 30;
+/// Commas and opening brackets in the JSON of a glTF, or chunks in a MagicaVoxel file.
+pub const MESH_ENTRIES: usize = 1 << 23;
 /// Triangles in a mesh file with its instances written out, and in a scene's files together.
 pub const TRIANGLES: usize = 10_000_000;
 /// Triangles in a scene, counting each use of a mesh.

@@ -6,6 +6,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{borrow::Cow, collections::BTreeMap, fs::File, io::Read, ops::Range};
 
+/// Bytes of a line. It is more than a terminal shows, and a line may hold a whole file.
+const SHOWN_PAST_A_MARK: usize = 1024;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
 
@@ -165,7 +168,7 @@ impl Sources {
             file: self.name(span.file).to_owned(),
             line: self.line(span),
             column: line[..first].chars().count() + 1,
-            text: line.to_owned(),
+            text: line[..line.floor_char_boundary(last.max(first) + SHOWN_PAST_A_MARK)].to_owned(),
             marked: first..last.max(first),
         }
     }

@@ -6,12 +6,13 @@ mod measures;
 mod nursery;
 mod observer;
 mod placement;
+mod references;
 mod roster;
 mod saving;
 
 pub use events::Script;
 pub use observer::Observer;
-pub use roster::{OWN as ROSTER_COLUMNS, References};
+pub use roster::OWN as ROSTER_COLUMNS;
 
 use crate::diagnostic::{Diagnostic, Error, FileId};
 use crate::environment::Breed;

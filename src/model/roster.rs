@@ -2,85 +2,103 @@
 
 use super::Model;
 use crate::diagnostic::{Diagnostic, Error, suggest_or_list};
-use crate::environment::{Body, Environment, Handle, Patches, Room, View};
+use crate::environment::{Body, Environment, Handle, Room, View};
 use crate::lang::{NOBODY, Type, Value, Var};
+use crate::limits;
 use crate::scene::{Row, Sheet};
 use glam::DVec3;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The columns that are no var's. `id` serves only references, and every actor starts at its process.
 pub const OWN: [&str; 14] =
     ["id", "kind", "state", "x", "y", "z", "vx", "vy", "vz", "hx", "hy", "hz", "mass", "radius"];
 const AXES: [&str; 3] = ["x", "y", "z"];
 
-/// Vars that name an actor by its `id` in a file. They are set once everybody is there.
-#[derive(Default)]
-pub struct References {
-    /// By the file's path and the id in it, the id in this run. `None` if several actors had that one.
-    ids: FxHashMap<(String, String), Option<u32>>,
-    /// An actor's id, its var, whom that names, and the error if nobody has that id.
-    wanted: Vec<(u32, usize, (String, String), Diagnostic)>,
+/// Places in the file.
+pub(super) struct Columns {
+    by_name: FxHashMap<String, usize>,
+    /// The parts of each vector, by what comes before the axis in their names.
+    vectors: FxHashMap<String, [Option<usize>; 3]>,
 }
 
-/// The place in the file of each column, by its name.
-struct Columns(FxHashMap<String, usize>);
+/// A kind's file. Each pass reads it again, since its rows take far more memory than its text.
+pub(super) struct Roster<'a> {
+    model: &'a Model,
+    kind: usize,
+    sheet: Sheet<'a>,
+    header: Row<'a>,
+    pub columns: Columns,
+    /// The columns that mean something to the kind.
+    read: FxHashSet<usize>,
+}
+
+impl<'a> Roster<'a> {
+    /// Those of its kind.
+    pub fn rows(&self) -> impl Iterator<Item = Result<Row<'a>, Diagnostic>> {
+        let ours = |row| Ok(self.model.is_of_kind(&row, &self.columns, self.kind)?.then_some(row));
+        self.sheet.rows().skip(1).filter_map(move |row| row.and_then(ours).transpose())
+    }
+}
 
 impl Model {
-    /// Adds the actors of a kind that has a `from`.
-    pub fn enrol(
+    /// Adds the actors of a kind that has a `from`. Their ids follow the order of the rows.
+    pub fn enrol(&self, environment: &mut Environment, kind: usize) -> Result<(), Error> {
+        let fail = |error| self.scene.sources.error(vec![error]);
+        let Some(roster) = self.roster(kind).map_err(fail)? else { return Ok(()) };
+        let mut rows = roster.rows().take(limits::ACTORS + 1);
+        let count = rows.try_fold(0, |count, row| row.map(|_| count + 1)).map_err(fail)?;
+        let first = self.reserve_ids(environment, count)?;
+        self.add_rows(environment, &roster, first).map_err(fail)
+    }
+
+    pub(super) fn roster(&self, kind: usize) -> Result<Option<Roster<'_>>, Diagnostic> {
+        let Some(file) = self.rosters.get(kind).copied().flatten() else { return Ok(None) };
+        let sheet = Sheet::new(self.scene.sources.text(file), file);
+        let header = sheet.rows().next().unwrap_or_else(|| {
+            let span = self.scene.kinds[kind].from.as_ref().map(|from| from.span);
+            let message = format!("{} is empty", self.scene.sources.name(file));
+            Err(Diagnostic::new(span.unwrap_or_default(), message, "start it with `x,y,z`"))
+        })?;
+        let columns = self.columns(&header)?;
+        let read = columns.read_by(&self.programs[kind].vars);
+        Ok(Some(Roster { model: self, kind, sheet, header, columns, read }))
+    }
+
+    fn add_rows(
         &self,
         environment: &mut Environment,
-        kind: usize,
-        references: &mut References,
-    ) -> Result<(), Error> {
-        let Some(file) = self.rosters[kind] else { return Ok(()) };
-        let (sources, fail) = (&self.scene.sources, |error| self.scene.sources.error(vec![error]));
-        let (sheet, path) = (Sheet::new(sources.text(file), file), sources.name(file));
-        let mut rows = sheet.rows();
-        let header = rows.next().ok_or_else(|| {
-            let span = self.scene.kinds[kind].from.as_ref().map(|from| from.span);
-            fail(Diagnostic::new(
-                span.unwrap_or_default(),
-                format!("{path} is empty"),
-                "start it with `x,y,z`",
-            ))
-        })?;
-        let columns = self.columns(&header).map_err(fail)?;
-        let (mut bodies, mut widest) = (Vec::new(), 0.0f32);
-        for row in rows {
-            if self.is_of_kind(&row, &columns, kind).map_err(fail)? {
-                let id = self.reserve_ids(environment, 1)?;
-                let body = self.body_of(&row, &columns, kind, id).map_err(fail)?;
-                widest = widest.max(body.0.radius);
-                bodies.push(body);
+        roster: &Roster<'_>,
+        first_id: u32,
+    ) -> Result<(), Diagnostic> {
+        let (kind, columns, mut widest) = (roster.kind, &roster.columns, 0.0f32);
+        if self.scene.kinds[kind].radius.is_some() || columns.by_name.contains_key("radius") {
+            for (row, id) in roster.rows().zip(first_id..) {
+                widest = widest.max(self.body_of(&row?, columns, kind, id)?.0.radius);
             }
         }
         let mut room = Room::new(environment, widest);
-        let ours =
-            sheet.rows().skip(1).filter(|row| self.is_of_kind(row, &columns, kind) == Ok(true));
-        for (row, (mut body, velocity)) in ours.zip(bodies) {
+        for (row, id) in roster.rows().zip(first_id..) {
+            let row = row?;
+            let (mut body, velocity) = self.body_of(&row, columns, kind, id)?;
             body.position = place(environment.view(), kind, &body, &mut room)
-                .map_err(|(message, hint)| fail(row.error(columns.0["x"], message, hint)))?;
-            let given = self.vars_of(&row, &header, &columns, kind).map_err(fail)?;
+                .map_err(|(message, hint)| row.error(columns.by_name["x"], message, hint))?;
+            let given = self.vars_of(&row, roster)?;
             let herd = &mut environment.herds[kind];
             let me = Handle::new(kind, herd.ids.len());
-            body.vars = self.vars(&body, me, 0, &given).map_err(fail)?;
+            body.vars = self.vars(&body, me, 0, &given)?;
             herd.add(&body);
             velocity.inspect(|it| {
                 herd.set_velocity(me.row(), it.as_vec3().clamp_length_max(body.max_speed))
             });
-            references.note(path, &row, &columns, body.id, &self.programs[kind].vars);
         }
         Ok(())
     }
 
     /// The vars of a kind that have a column in its file. A bad header is for `enrol` to report.
     pub(super) fn listed_vars(&self, kind: usize) -> Vec<usize> {
-        let Some(file) = self.rosters.get(kind).copied().flatten() else { return Vec::new() };
-        let sheet = Sheet::new(self.scene.sources.text(file), file);
-        let columns = sheet.rows().next().and_then(|header| self.columns(&header).ok());
-        let has = |name: &String| columns.as_ref().is_some_and(|it| it.0.contains_key(name));
+        let Ok(Some(roster)) = self.roster(kind) else { return Vec::new() };
         let vars = &self.programs[kind].vars;
+        let has = |name: &String| roster.columns.by_name.contains_key(name);
         (0..vars.len()).filter(|var| headings(&vars[*var]).iter().any(has)).collect()
     }
 
@@ -114,7 +132,7 @@ impl Model {
                 format!("there is no column `{axis}`"),
                 "add it to the first row",
             )),
-            None => Ok(Columns(columns)),
+            None => Ok(Columns::new(columns)),
         }
     }
 
@@ -124,7 +142,7 @@ impl Model {
         columns: &Columns,
         kind: usize,
     ) -> Result<bool, Diagnostic> {
-        let Some(&column) = columns.0.get("kind") else { return Ok(true) };
+        let Some(&column) = columns.by_name.get("kind") else { return Ok(true) };
         let names = || self.scene.kinds.iter().map(|kind| &*kind.name.text);
         let text = row.text(column);
         names().position(|name| name == text).map(|found| found == kind).ok_or_else(|| {
@@ -144,7 +162,7 @@ impl Model {
         let vector = |prefix: &str| {
             let found = columns.vector(row, prefix)?;
             if planar && found.is_some_and(|vector| vector.z != 0.0) {
-                let column = columns.0[&format!("{prefix}z")];
+                let column = columns.by_name[&format!("{prefix}z")];
                 return Err(row.error(
                     column,
                     "the world is a plane, so this must be 0",
@@ -153,7 +171,7 @@ impl Model {
             }
             Ok(found)
         };
-        row.number(columns.0["x"])?;
+        row.number(columns.by_name["x"])?;
         body.position = vector("")?.unwrap_or_default();
         let level = |vector| self.scene.kinds[kind].gait.level(vector);
         let (velocity, heading) = (vector("v")?.map(level), vector("h")?.map(level));
@@ -183,15 +201,12 @@ impl Model {
     fn vars_of(
         &self,
         row: &Row<'_>,
-        header: &Row<'_>,
-        columns: &Columns,
-        kind: usize,
+        roster: &Roster<'_>,
     ) -> Result<Vec<(usize, Value)>, Diagnostic> {
+        let (Roster { header, columns, read, .. }, kind) = (roster, roster.kind);
         let vars = &self.programs[kind].vars;
-        let mut is_read = vec![false; row.width().max(header.width())];
-        let names = OWN.map(String::from).into_iter().chain(vars.iter().flat_map(headings));
-        names.filter_map(|name| columns.0.get(&name)).for_each(|column| is_read[*column] = true);
-        if let Some(column) = (0..row.width()).find(|it| !is_read[*it] && !row.text(*it).is_empty())
+        if let Some(column) =
+            (0..row.width()).find(|it| !read.contains(it) && !row.text(*it).is_empty())
         {
             return Err(match header.text(column) {
                 "" => row.error(
@@ -263,13 +278,25 @@ impl Model {
 }
 
 impl Columns {
-    fn filled(&self, row: &Row<'_>, name: &str) -> Option<usize> {
-        self.0.get(name).copied().filter(|column| !row.text(*column).is_empty())
+    fn new(by_name: FxHashMap<String, usize>) -> Self {
+        let prefixes = by_name.keys().filter_map(|name| name.strip_suffix(['x', 'y', 'z']));
+        let parts = |prefix| AXES.map(|axis| by_name.get(&format!("{prefix}{axis}")).copied());
+        let vectors = prefixes.map(|prefix| (prefix.into(), parts(prefix))).collect();
+        Self { by_name, vectors }
+    }
+
+    fn read_by(&self, vars: &[Var]) -> FxHashSet<usize> {
+        let names = OWN.map(String::from).into_iter().chain(vars.iter().flat_map(headings));
+        names.filter_map(|name| self.by_name.get(&name).copied()).collect()
+    }
+
+    pub fn filled(&self, row: &Row<'_>, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied().filter(|column| !row.text(*column).is_empty())
     }
 
     /// `None` if all its cells are empty. A part that has no column is zero.
     fn vector(&self, row: &Row<'_>, prefix: &str) -> Result<Option<DVec3>, Diagnostic> {
-        let parts = AXES.map(|axis| self.0.get(&format!("{prefix}{axis}")).copied());
+        let parts = self.vectors.get(prefix).copied().unwrap_or_default();
         if parts.iter().flatten().all(|column| row.text(*column).is_empty()) {
             return Ok(None);
         }
@@ -278,60 +305,8 @@ impl Columns {
     }
 }
 
-impl References {
-    fn note(&mut self, path: &str, row: &Row<'_>, columns: &Columns, id: u32, vars: &[Var]) {
-        // Pandas writes 3 as 3.0 in a column that has empty cells.
-        let key = |column| {
-            let text = row.text(column);
-            let whole =
-                text.split_once(['.', ',']).filter(|(_, rest)| rest.bytes().all(|it| it == b'0'));
-            (path.to_owned(), whole.map_or(text, |(whole, _)| whole).to_owned())
-        };
-        if let Some(column) = columns.filled(row, "id") {
-            self.ids.entry(key(column)).and_modify(|known| *known = None).or_insert(Some(id));
-        }
-        for (index, var) in vars.iter().enumerate().filter(|(_, var)| var.ty == Type::Actor) {
-            if let Some(column) = headings(var).first().and_then(|name| columns.filled(row, name)) {
-                let message = format!("no actor was read with the id {}", row.text(column));
-                let error = row.error(
-                    column,
-                    message,
-                    "give its kind this file as `from`, or clear the cell",
-                );
-                self.wanted.push((id, index, key(column), error));
-            }
-        }
-    }
-
-    pub fn settle(self, model: &Model, environment: &mut Environment) -> Result<(), Error> {
-        let herds = environment.herds.iter().filter(|_| !self.wanted.is_empty());
-        let handles: FxHashMap<_, _> = herds
-            .flat_map(|herd| {
-                (0..herd.living()).map(|row| (herd.ids[row], Handle::new(herd.kind, row)))
-            })
-            .collect();
-        for (id, var, key, error) in self.wanted {
-            let other = match self.ids.get(&key) {
-                Some(Some(other)) => Ok(other),
-                Some(None) => Err(Diagnostic::new(
-                    error.span,
-                    format!("several actors were read with the id {}", key.1),
-                    "give each row an `id` of its own, and a `kind` if several kinds read the file",
-                )),
-                None => Err(error),
-            };
-            let other = other.map_err(|error| model.scene.sources.error(vec![error]))?;
-            let (me, mut patch) = (handles[&id], Patches::default());
-            let herd = &mut environment.herds[me.kind()];
-            patch.push(herd.var_lane(var), me.row(), &[handles[other].0]);
-            herd.publish(&patch);
-        }
-        Ok(())
-    }
-}
-
 /// As a recorded table names a var's columns. A drawn param has none.
-fn headings(var: &Var) -> Vec<String> {
+pub(super) fn headings(var: &Var) -> Vec<String> {
     match var.ty {
         _ if var.field.is_none() => Vec::new(),
         Type::Vector => AXES.map(|axis| format!("{}.{axis}", var.name)).into(),

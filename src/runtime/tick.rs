@@ -5,7 +5,6 @@ use crate::actor::{Batch, Outcome};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::lang::eval::Fault;
 use crate::limits;
-use crate::model::References;
 use crate::pool::Pool;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -17,14 +16,15 @@ const BRIEF: Duration = Duration::from_micros(40);
 impl Simulation {
     /// What comes before tick 0: the first actors, the air, and any event that is due.
     pub(super) fn begin(&mut self, pool: &Pool) -> Result<(), Error> {
-        let mut references = References::default();
+        let mut first_ids = Vec::new();
         for kind in 0..self.minds.len() {
-            self.model.enrol(&mut self.environment, kind, &mut references)?;
+            first_ids.push(self.environment.ids_used);
+            self.model.enrol(&mut self.environment, kind)?;
             let own = &self.model.scene.kinds[kind];
             self.model.populate(&mut self.environment, kind, own.count, &own.place, pool)?;
             self.take_census(pool);
         }
-        references.settle(&self.model, &mut self.environment)?;
+        self.model.settle_references(&mut self.environment, &first_ids)?;
         self.environment.prepare_air(&self.model.scene, pool)?;
         self.observe(pool)
     }

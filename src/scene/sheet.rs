@@ -1,10 +1,13 @@
 //! A CSV file as a spreadsheet saves it, in any locale.
 
 use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::limits::LINE_BYTES;
 use csv::{ReaderBuilder, StringRecord};
+use std::io::Read;
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 
+#[derive(Clone, Copy)]
 pub struct Sheet<'a> {
     text: &'a str,
     file: FileId,
@@ -16,7 +19,7 @@ pub struct Sheet<'a> {
 }
 
 pub struct Row<'a> {
-    sheet: &'a Sheet<'a>,
+    sheet: Sheet<'a>,
     cells: StringRecord,
     start: usize,
 }
@@ -43,16 +46,32 @@ impl<'a> Sheet<'a> {
     }
 
     /// The header and then the rest, without the rows that are blank.
-    pub fn rows(&'a self) -> impl Iterator<Item = Row<'a>> {
+    pub fn rows(self) -> impl Iterator<Item = Result<Row<'a>, Diagnostic>> {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(self.delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-        // Text in memory, with rows of any length, cannot fail to read.
-        let records =
-            builder.from_reader(&self.text.as_bytes()[self.start..]).into_records().flatten();
-        records.filter(|cells| cells.iter().any(|cell| !cell.is_empty())).map(|cells| {
-            let start = self.start + cells.position().map_or(0, |place| place.byte() as usize);
-            Row { sheet: self, cells, start }
-        })
+        let mut reader = builder.from_reader(self.text.as_bytes()[self.start..].take(0));
+        let next = move || {
+            // A cell takes eight bytes of memory, so a vast row must be cut off as it is read.
+            reader.get_mut().set_limit(LINE_BYTES as u64 + 1);
+            let (before, mut cells) = (reader.position().byte() as usize, StringRecord::new());
+            let (outcome, start) = (reader.read_record(&mut cells), self.start + before);
+            if reader.position().byte() as usize - before > LINE_BYTES {
+                return Some(Err(self.too_long(start)));
+            }
+            // Text in memory fails to read only where it was cut off.
+            outcome.is_ok_and(|found| found).then_some(Ok(Row { sheet: self, cells, start }))
+        };
+        let is_blank = |row: &Row<'_>| row.cells.iter().all(str::is_empty);
+        std::iter::from_fn(next).filter(move |row| !row.as_ref().is_ok_and(is_blank))
+    }
+
+    fn too_long(self, start: usize) -> Diagnostic {
+        let start = start + usize::from(self.text[start..].starts_with('\n'));
+        Diagnostic::new(
+            Span::new(self.file, start..start),
+            format!("this row is over {} MiB", LINE_BYTES >> 20),
+            "put each actor on a line of its own, and close every quote",
+        )
     }
 }
 
@@ -72,7 +91,7 @@ impl Row<'_> {
         message: impl Into<String>,
         hint: impl Into<String>,
     ) -> Diagnostic {
-        let Sheet { text, file, delimiter, .. } = self.sheet;
+        let Sheet { text, file, delimiter, .. } = &self.sheet;
         let line = text[self.start..].trim_start_matches(['\r', '\n']);
         let (mut start, mut is_quoted) = (text.len() - line.len(), false);
         let line = line.split(['\r', '\n']).next().unwrap_or("");
@@ -100,9 +119,11 @@ impl Row<'_> {
         }
         // Where commas do not part the cells, one stands for the decimal point.
         let is_local = self.sheet.delimiter != b',' && !text.contains('.');
-        let plain = text.replace('−', "-");
-        let plain = if is_local { plain.replacen(',', ".", 1) } else { plain };
-        let hint = match plain.parse::<f64>() {
+        let respelt = |_| {
+            let plain = text.replace('−', "-");
+            if is_local { plain.replacen(',', ".", 1) } else { plain }.parse()
+        };
+        let hint = match text.parse::<f64>().or_else(respelt) {
             Ok(number) if (number as f32).is_finite() => return Ok(number),
             Ok(_) => "give a finite one, under 3e38",
             Err(_) if text.is_empty() => {

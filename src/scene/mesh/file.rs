@@ -1,6 +1,7 @@
 //! A mesh file's bytes, and its text.
 
 use super::Flaw;
+use crate::limits::LINE_BYTES;
 use std::{borrow::Cow, fs, path::Path};
 
 /// Refuses a file of more than `room` bytes before it reads any.
@@ -36,6 +37,13 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
     };
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
+}
+
+/// For the readers that hold each word of a line as a string of its own.
+pub fn check_lines(text: &str) -> Result<(), Flaw> {
+    text.lines().position(|line| line.len() > LINE_BYTES).map_or(Ok(()), |index| {
+        Err(Flaw::damaged(format!("line {} is over {} MiB", index + 1, LINE_BYTES >> 20)))
+    })
 }
 
 /// The start of a piece of a file, on one line, to show in a message.

@@ -78,7 +78,8 @@ fn geometry(text: &str) -> Result<(String, usize), Flaw> {
     let (mut words, mut is_newest_used) = (Vec::new(), true);
     for (number, line) in text.lines().enumerate() {
         let line = line.split('#').next().unwrap_or(line).trim_end();
-        words.extend(line.trim_end_matches('\\').split_whitespace().take(limits::FACE_CORNERS + 2));
+        let room = limits::FACE_CORNERS + 2 - words.len();
+        words.extend(line.trim_end_matches('\\').split_whitespace().take(room));
         if line.ends_with('\\') {
             geometry.push('\n');
             continue;

@@ -43,7 +43,12 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
         Flaw::damaged(file::excerpt(cause.split("\tError: ParseError").next().unwrap_or(&cause)))
     };
     let ends_line = bytes.last().is_some_and(|byte| !byte.is_ascii_digit());
-    let bytes = tidied(bytes);
+    let bytes = tidied(bytes)?;
+    let ends_header = |start: &[u8]| start.array_windows().any(|word| word == b"\nend_header");
+    if !bytes.get(..limits::LINE_BYTES).is_none_or(ends_header) {
+        let most = limits::LINE_BYTES >> 20;
+        return Err(Flaw::damaged(format!("its header does not end within {most} MiB")));
+    }
     let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(bytes.as_slice()));
     let header = parser.read_header(&mut reader).map_err(damaged)?;
     let (mut vertices, mut faces) = (Vec::new(), Vec::new());
@@ -79,8 +84,9 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
     }
     faces.into_iter().zip(1..).try_for_each(|(face, number): (Element, usize)| {
         let point = |index: u32| vertices.get(index as usize).map(|vertex| vertex.point);
-        let corners: Option<Vec<_>> =
-            face.corners.and_then(|face| face.into_iter().map(point).collect());
+        let corners: Option<Vec<_>> = face
+            .corners
+            .and_then(|face| face.into_iter().take(limits::FACE_CORNERS + 1).map(point).collect());
         soup.add_face(&corners.ok_or_else(|| {
             let count = vertices.len();
             Flaw::damaged(format!(
@@ -91,17 +97,18 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
 }
 
 /// The file with its text made plain, and its binary part, if any, untouched.
-fn tidied(bytes: &[u8]) -> Vec<u8> {
+fn tidied(bytes: &[u8]) -> Result<Vec<u8>, Flaw> {
     let find = |word: &[u8]| bytes.windows(word.len()).take(1 << 20).position(|each| each == word);
     let binary_start = find(b"format binary")
         .and(find(b"\nend_header"))
         .and_then(|end| Some(end + 2 + bytes[end + 1..].iter().position(|byte| *byte == b'\n')?));
     let (text, binary) = bytes.split_at(binary_start.unwrap_or(bytes.len()));
-    let mut tidy = Vec::with_capacity(bytes.len() + 1);
-    for line in file::text(text).lines().map(str::trim).filter(|line| !line.is_empty()) {
+    let (text, mut tidy) = (file::text(text), Vec::with_capacity(bytes.len() + 1));
+    file::check_lines(&text)?;
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
         tidy.extend_from_slice(line.as_bytes());
         tidy.push(b'\n');
     }
     tidy.extend_from_slice(binary);
-    tidy
+    Ok(tidy)
 }

@@ -17,6 +17,10 @@ pub fn explain(cause: &Cause, world: World) -> Flaw {
             ),
             "use larger voxels, or make it smaller or hollow",
         ),
+        Cause::TooManyTests => Flaw::new(
+            format!("finding this solid's voxels takes more than {} tests", limits::SCAN_TESTS),
+            "use larger voxels or fewer cuts, or make it smaller",
+        ),
         Cause::TooManyTriangles => Flaw::new(
             format!("the copies of meshes come to over {} triangles", limits::PLACED_TRIANGLES),
             "use fewer copies, or simpler meshes",

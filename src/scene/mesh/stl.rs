@@ -36,6 +36,7 @@ pub fn read(mut bytes: Vec<u8>, soup: &mut Soup) -> Result<(), Flaw> {
 
 /// The reader takes one solid at a time, in lower case, and wants normals that are not needed.
 fn read_text(text: &str, soup: &mut Soup) -> Result<(), Flaw> {
+    file::check_lines(text)?;
     // The solid being gathered, and the line of each of its facets.
     let (mut solid, mut facets) = (String::new(), Vec::new());
     for (line, number) in text.lines().zip(1..) {
@@ -51,6 +52,7 @@ fn read_text(text: &str, soup: &mut Soup) -> Result<(), Flaw> {
             Some("facet") => {
                 solid += "facet normal 0 0 0\n";
                 facets.push(number);
+                soup.reserve(facets.len())?;
             }
             Some(word) if word.starts_with("endsolid") => {
                 solid += "endsolid\n";

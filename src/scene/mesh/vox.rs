@@ -48,7 +48,10 @@ fn count_models_and_nodes(bytes: &[u8]) -> Result<(usize, usize), Flaw> {
         return Err(Flaw::damaged(message));
     }
     let (mut at, mut sizes, mut models, mut nodes) = (20, 0, 0, 0);
-    while at < bytes.len() {
+    for _ in 0..=limits::MESH_ENTRIES {
+        if at >= bytes.len() {
+            return Ok((models.max(sizes), nodes));
+        }
         let unsound = || Flaw::damaged(format!("the chunk at byte {at} is malformed"));
         let length = word(at + 4)
             .filter(|length| word(at + 8) == Some(0) && *length <= bytes.len() - at - 12)
@@ -63,7 +66,7 @@ fn count_models_and_nodes(bytes: &[u8]) -> Result<(usize, usize), Flaw> {
         }
         at += 12 + length;
     }
-    Ok((models.max(sizes), nodes))
+    Err(Flaw::too_many(limits::MESH_ENTRIES, "chunks"))
 }
 
 fn placements(data: &DotVoxData) -> Result<Vec<(&Model, DAffine3)>, Flaw> {

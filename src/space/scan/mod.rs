@@ -39,6 +39,8 @@ pub struct Refusal {
 pub enum Cause {
     /// Too many shapes or chunks, or too far from the origin.
     TooLarge,
+    /// The search for its chunks takes too long.
+    TooManyTests,
     TooManyTriangles,
     NoVoxel(Box<Unseen>),
 }
@@ -66,9 +68,10 @@ pub(super) fn convert(
     // Counting first refuses a scene before it has taken any memory.
     let mut count = Survey::new(world, &pieces);
     for (root, piece) in &pieces.solid {
-        count
-            .chunks_of(piece, &mut |_, _| {})
-            .ok_or(Refusal { root: *root, cause: Cause::TooLarge })?;
+        count.chunks_of(piece, &mut |_, _| {}).ok_or_else(|| {
+            let cause = if count.is_spent() { Cause::TooManyTests } else { Cause::TooLarge };
+            Refusal { root: *root, cause }
+        })?;
     }
 
     let directory: DashMap<IVec3, Vec<Visit>, FxBuildHasher> = DashMap::default();

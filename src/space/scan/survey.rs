@@ -110,6 +110,10 @@ impl<'a> Survey<'a> {
 
     fn spend(&mut self, tests: usize) -> Option<()> {
         self.tests += tests;
-        (self.chunks <= limits::SOLID_CHUNKS && self.tests <= limits::SCAN_TESTS).then_some(())
+        (self.chunks <= limits::SOLID_CHUNKS && !self.is_spent()).then_some(())
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.tests > limits::SCAN_TESTS
     }
 }

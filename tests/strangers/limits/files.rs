@@ -99,7 +99,7 @@ fn voxels_and_triangles() {
     );
 }
 
-/// Ten million triangles take more than the cap, so the limit's near side is tested in `scene::mesh`.
+/// Ten million triangles take more than the cap, so the limit's near side is tested in `vast`.
 #[test]
 fn triangles_with_their_instances_written_out() {
     let copies = |triangles_each: u64| {
@@ -185,9 +185,12 @@ fn calls_within_calls_and_types_passed_upwards() {
 
 #[test]
 fn triangles_of_a_mesh_that_is_placed_many_times() {
-    both_sides(3, 5_001, "over 500000000 triangles", |home, copies| {
-        home.write("a.obj", format!("v 0 0 0\nv 4 0 0\nv 0 4 0\n{}", "f 1 2 3\n".repeat(100_000)));
-        scene(|n| "[[solids]]\nmesh = 'a.obj'\n".repeat(n as usize))(home, copies)
+    both_sides(5_000, 5_001, "over 500000000 triangles", |home, copies| {
+        // All but one lie outside the world, where they take no time.
+        let corners = "v 0 0 0\nv 4 0 0\nv 0 4 0\nv 90 0 0\nv 94 0 0\nv 90 4 0";
+        home.write("a.obj", format!("{corners}\nf 1 2 3\n{}", "f 4 5 6\n".repeat(99_999)));
+        let solids = |n| "[[solids]]\nmesh = 'a.obj'\n".repeat(n as usize);
+        scene(|n| format!("world.size = [8, 8, 8]\n{}", solids(n)))(home, copies)
     });
 }
 
@@ -199,10 +202,35 @@ fn the_searches_for_a_solids_chunks_and_for_a_free_place() {
             "world = {{ size = [8, 8], boundary = 'wrap' }}\nsolids = [{{ shape = 'sphere', radius = {n}, wall = 1 }}]"
         )
     };
-    both_sides(4_000, 400_000, "larger voxels", scene(ring));
+    both_sides(4_000, 400_000, "67108864 tests", scene(ring));
     let gap = |n| {
         let block = format!("{{ shape = 'box', size = [{n}, 8], at = [{}, 4] }}", n as f64 / 2.0);
         format!("world.size = [100, 8]\nactors.ant.count = 50\nsolids = [{block}]")
     };
     both_sides(99, 100, "no free space", scene(gap));
+}
+
+#[test]
+fn long_lines() {
+    let padded =
+        |text: &str, bytes: u64| text.to_owned() + &" ".repeat(bytes as usize - text.len());
+    let (most, voxelize) = (16 << 20, "voxelize --threads 1 --voxel 1");
+    both_sides(most, most + 1, "a.csv:3:1", |home, bytes| {
+        home.write("a.csv", format!("x,y\n1,1\n{}\n3,3\n", padded("2,2", bytes - 1)));
+        scene(|_| "world.size = [9, 9]\nactors.ant.from = 'a.csv'".into())(home, bytes)
+    });
+    let facet = "facet\nouter loop\nvertex 0 0 0\nvertex 4 0 0\nvertex 0 4 0\nendloop\nendfacet";
+    let stl = |bytes| format!("{}\n{facet}\nendsolid\n", padded("solid", bytes));
+    both_sides(most, most + 1, "line 1 is over 16 MiB", file("a.stl", voxelize, stl));
+    let ply = |comments: &str, face: &str| {
+        let vertex = "element vertex 3\nproperty float x\nproperty float y\nproperty float z";
+        let faces = "element face 1\nproperty list uchar int vertex_indices";
+        let header = format!("ply\nformat ascii 1.0\n{comments}{vertex}\n{faces}\nend_header");
+        format!("{header}\n0 0 0\n4 0 0\n0 4 0\n{face}\n")
+    };
+    let long_face = |bytes| ply("", &padded("3 0 1 2", bytes));
+    both_sides(most, most + 1, "line 13 is over 16 MiB", file("a.ply", voxelize, long_face));
+    let comment = format!("comment {}\n", "a".repeat(1015));
+    let long_header = |kibibytes| ply(&comment.repeat(kibibytes as usize), "3 0 1 2");
+    both_sides(16_383, 16_384, "header does not end", file("a.ply", voxelize, long_header));
 }

@@ -6,6 +6,7 @@ mod files;
 mod partial;
 mod runs;
 mod table;
+mod vast;
 
 use super::{Home, RUN};
 

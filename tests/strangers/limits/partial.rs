@@ -73,6 +73,20 @@ fn components_that_pile_up_too_slowly_to_foresee_are_a_fault_of_the_run() {
 }
 
 #[test]
+#[ignore = "takes the whole of the search's budget"]
+fn components_that_take_too_much_work_to_foresee_are_a_fault_of_the_run() {
+    for (doublings, status, words) in [(12, 2, "piles up components here"), (13, 1, "at tick")] {
+        let functions = each(doublings, |i| format!("fn f{}(x) = max(f{i}(x), f{i}(x))\n", i + 1));
+        let spec = format!(
+            "fn f0(x) = x\n{functions}var n: 0..150 = 0\nW = tick.W\n\
+             P = when (f{doublings}(n) < 150) tick.set(n: n + 1).P else tick.set(n: 0).(W | P)"
+        );
+        let found = ant("actors.ant.process = 'P'", &spec).ask(&format!("{RUN} --ticks 30000"));
+        assert!(found.0 == status && found.1.contains(words), "{doublings}: {found:?}");
+    }
+}
+
+#[test]
 fn laps_of_a_wrapped_world() {
     let scene = "world = { size = [8, 8], boundary = 'wrap' }\nactors.ant.at = [1, 1]\n\
                  solids = [{ shape = 'sphere', radius = 1, at = [5, 5] }]\n\

@@ -87,6 +87,12 @@ pub fn read(bytes: &[u8], path: &Path, soup: &mut Soup) -> Result<Vec<PathBuf>, 
 /// The JSON, and a GLB's own buffer.
 fn unpack(bytes: &[u8]) -> Result<(Value, Option<Vec<u8>>), Flaw> {
     let parse = |text: &[u8]| {
+        // A value takes up to hundreds of bytes once it is parsed.
+        if text.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count()
+            > limits::MESH_ENTRIES
+        {
+            return Err(Flaw::too_many(limits::MESH_ENTRIES, "entries in its JSON"));
+        }
         let mut json: serde_json::Map<_, _> = serde_json::from_str(&file::text(text))
             .map_err(|cause| Flaw::damaged(format!("its JSON is broken: {cause}")))?;
         json.retain(|key, _| SHAPE_KEYS.contains(&key.as_str()));

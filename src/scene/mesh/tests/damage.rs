@@ -102,13 +102,18 @@ fn a_gltf_that_points_astray_says_where() {
 }
 
 #[test]
-fn a_vox_file_is_refused_for_too_many_cubes_or_one_too_far() {
+#[ignore = "takes a quarter of a billion cubes"]
+fn a_vox_file_is_refused_for_too_many_cubes() {
     let block: Vec<_> =
         (0..1u32 << 18).map(|i| [i, i >> 6, i >> 12].map(|it| it as u8 & 63)).collect();
     let copies =
         |count| vox(&[model([64; 3], &block), group(0, &vec![1; count]), samples::shape(1)]);
-    assert!(read("few.vox", copies(4)).is_ok());
+    assert!(read("few.vox", copies(1024)).is_ok());
     assert!(complaint("many.vox", copies(1025)).contains("268435456 cubes"));
+}
+
+#[test]
+fn a_vox_file_is_refused_for_a_cube_too_far() {
     let at = |x: u32| {
         vox(&[model([1; 3], &[[0; 3]]), shift(0, 1, "_t", &format!("{x} 0 0")), samples::shape(1)])
     };

@@ -1,0 +1,110 @@
+//! Vars that name an actor by its `id` in a CSV file. They are set once everybody is there.
+
+use super::Model;
+use super::roster::headings;
+use crate::diagnostic::{Diagnostic, Error, FileId};
+use crate::environment::{Environment, Handle, Patches};
+use crate::lang::Type;
+use crate::scene::Row;
+use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
+use xxhash_rust::xxh3::xxh3_128;
+
+/// The hash of an `id` as a file writes it, which takes far less memory than a string.
+type Name = [u8; 16];
+/// Each actor that was read from one file, with its id in this run, in order.
+type Directory = Vec<(Name, u32)>;
+
+impl Model {
+    /// `first_ids` has, for each kind, the id of the actor of its first row.
+    pub fn settle_references(
+        &self,
+        environment: &mut Environment,
+        first_ids: &[u32],
+    ) -> Result<(), Error> {
+        let mut directories = FxHashMap::default();
+        (0..first_ids.len())
+            .try_for_each(|kind| self.refer(environment, kind, first_ids, &mut directories))
+            .map_err(|error| self.scene.sources.error(vec![error]))
+    }
+
+    fn refer(
+        &self,
+        environment: &mut Environment,
+        kind: usize,
+        first_ids: &[u32],
+        directories: &mut FxHashMap<FileId, Directory>,
+    ) -> Result<(), Diagnostic> {
+        let (listed, vars) = (self.listed_vars(kind).into_iter(), &self.programs[kind].vars);
+        let referring: Vec<_> = (listed.filter(|var| vars[*var].ty == Type::Actor))
+            .map(|var| (var, headings(&vars[var]).concat()))
+            .collect();
+        let found = self.rosters[kind].zip(self.roster(kind)?);
+        let Some((file, roster)) = found.filter(|_| !referring.is_empty()) else { return Ok(()) };
+        let directory = match directories.entry(file) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(self.directory(file, first_ids)?),
+        };
+        let handles = handles_by_id(environment);
+        for (row, id) in roster.rows().zip(first_ids[kind]..) {
+            let (row, me) = (row?, handles[id as usize]);
+            for (var, heading) in &referring {
+                let Some(column) = roster.columns.filled(&row, heading) else { continue };
+                let other = handles[look_up(directory, &row, column)? as usize];
+                let (herd, mut patch) = (&mut environment.herds[kind], Patches::default());
+                patch.push(herd.var_lane(*var), me.row(), &[other.0]);
+                herd.publish(&patch);
+            }
+        }
+        Ok(())
+    }
+
+    fn directory(&self, file: FileId, first_ids: &[u32]) -> Result<Directory, Diagnostic> {
+        let mut directory = Directory::new();
+        for kind in (0..first_ids.len()).filter(|kind| self.rosters[*kind] == Some(file)) {
+            let Some(roster) = self.roster(kind)? else { continue };
+            for (row, id) in roster.rows().zip(first_ids[kind]..) {
+                let row = row?;
+                let column = roster.columns.filled(&row, "id");
+                directory.extend(column.map(|column| (name(row.text(column)), id)));
+            }
+        }
+        directory.sort_unstable();
+        Ok(directory)
+    }
+}
+
+fn handles_by_id(environment: &Environment) -> Vec<Handle> {
+    let mut handles = vec![Handle::NOBODY; environment.ids_used as usize];
+    for herd in &environment.herds {
+        for (row, id) in herd.ids[..herd.living()].iter().enumerate() {
+            handles[*id as usize] = Handle::new(herd.kind, row);
+        }
+    }
+    handles
+}
+
+fn look_up(directory: &Directory, row: &Row<'_>, column: usize) -> Result<u32, Diagnostic> {
+    let (text, wanted) = (row.text(column), name(row.text(column)));
+    let first = directory.partition_point(|(name, _)| *name < wanted);
+    let mut bearers = directory[first..].iter().take_while(|(name, _)| *name == wanted);
+    match (bearers.next(), bearers.next()) {
+        (Some((_, id)), None) => Ok(*id),
+        (Some(_), Some(_)) => Err(row.error(
+            column,
+            format!("several actors were read with the id {text}"),
+            "give each row an `id` of its own, and a `kind` if several kinds read the file",
+        )),
+        (None, _) => Err(row.error(
+            column,
+            format!("no actor was read with the id {text}"),
+            "give its kind this file as `from`, or clear the cell",
+        )),
+    }
+}
+
+/// Pandas writes 3 as 3.0 in a column that has empty cells.
+fn name(text: &str) -> Name {
+    let whole = text.split_once(['.', ',']).filter(|(_, rest)| rest.bytes().all(|it| it == b'0'));
+    xxh3_128(whole.map_or(text, |(whole, _)| whole).as_bytes()).to_le_bytes()
+}
