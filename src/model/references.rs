@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::xxh3_128;
 
 /// The hash of an `id` as a file writes it, which takes far less memory than a string.
 type Name = [u8; 16];
-/// Each actor that was read from one file, with its id in this run, in order.
-type Directory = Vec<(Name, u32)>;
+/// By an id in one file, the id in this run. `None` if several actors had that one.
+type Directory = FxHashMap<Name, Option<u32>>;
 
 impl Model {
     /// `first_ids` has, for each kind, the id of the actor of its first row.
@@ -60,16 +60,16 @@ impl Model {
     }
 
     fn directory(&self, file: FileId, first_ids: &[u32]) -> Result<Directory, Diagnostic> {
-        let mut directory = Directory::new();
+        let mut directory = Directory::default();
         for kind in (0..first_ids.len()).filter(|kind| self.rosters[*kind] == Some(file)) {
             let Some(roster) = self.roster(kind)? else { continue };
             for (row, id) in roster.rows().zip(first_ids[kind]..) {
                 let row = row?;
-                let column = roster.columns.filled(&row, "id");
-                directory.extend(column.map(|column| (name(row.text(column)), id)));
+                let Some(column) = roster.columns.filled(&row, "id") else { continue };
+                let entry = directory.entry(name(row.text(column)));
+                entry.and_modify(|known| *known = None).or_insert(Some(id));
             }
         }
-        directory.sort_unstable();
         Ok(directory)
     }
 }
@@ -85,17 +85,15 @@ fn handles_by_id(environment: &Environment) -> Vec<Handle> {
 }
 
 fn look_up(directory: &Directory, row: &Row<'_>, column: usize) -> Result<u32, Diagnostic> {
-    let (text, wanted) = (row.text(column), name(row.text(column)));
-    let first = directory.partition_point(|(name, _)| *name < wanted);
-    let mut bearers = directory[first..].iter().take_while(|(name, _)| *name == wanted);
-    match (bearers.next(), bearers.next()) {
-        (Some((_, id)), None) => Ok(*id),
-        (Some(_), Some(_)) => Err(row.error(
+    let text = row.text(column);
+    match directory.get(&name(text)) {
+        Some(Some(id)) => Ok(*id),
+        Some(None) => Err(row.error(
             column,
             format!("several actors were read with the id {text}"),
             "give each row an `id` of its own, and a `kind` if several kinds read the file",
         )),
-        (None, _) => Err(row.error(
+        None => Err(row.error(
             column,
             format!("no actor was read with the id {text}"),
             "give its kind this file as `from`, or clear the cell",
