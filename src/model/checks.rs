@@ -16,7 +16,8 @@ impl Model {
         };
         Rc::new(Behaviour {
             disturbed: (0..program.vars.len()).filter(is_set).collect(),
-            listed: self.listed_vars(kind),
+            // A bad header is for `enrol` to report.
+            listed: self.roster(kind).ok().flatten().map_or_else(Vec::new, |it| it.listed_vars()),
             program,
             vocabulary: self.vocabulary.clone(),
             sources: self.scene.sources.clone(),

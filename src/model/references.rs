@@ -35,12 +35,16 @@ impl Model {
         first_ids: &[u32],
         directories: &mut FxHashMap<FileId, Directory>,
     ) -> Result<(), Diagnostic> {
-        let (listed, vars) = (self.listed_vars(kind).into_iter(), &self.programs[kind].vars);
+        let Some((file, roster)) = self.rosters[kind].zip(self.roster(kind)?) else {
+            return Ok(());
+        };
+        let (listed, vars) = (roster.listed_vars().into_iter(), &self.programs[kind].vars);
         let referring: Vec<_> = (listed.filter(|var| vars[*var].ty == Type::Actor))
             .map(|var| (var, headings(&vars[var]).concat()))
             .collect();
-        let found = self.rosters[kind].zip(self.roster(kind)?);
-        let Some((file, roster)) = found.filter(|_| !referring.is_empty()) else { return Ok(()) };
+        if referring.is_empty() {
+            return Ok(());
+        }
         let directory = match directories.entry(file) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(self.directory(file, first_ids)?),

@@ -38,6 +38,13 @@ impl<'a> Roster<'a> {
         let ours = |row| Ok(self.model.is_of_kind(&row, &self.columns, self.kind)?.then_some(row));
         self.sheet.rows().skip(1).filter_map(move |row| row.and_then(ours).transpose())
     }
+
+    /// The vars of its kind that have a column.
+    pub fn listed_vars(&self) -> Vec<usize> {
+        let vars = &self.model.programs[self.kind].vars;
+        let has = |name: &String| self.columns.by_name.contains_key(name);
+        (0..vars.len()).filter(|var| headings(&vars[*var]).iter().any(has)).collect()
+    }
 }
 
 impl Model {
@@ -92,14 +99,6 @@ impl Model {
             });
         }
         Ok(())
-    }
-
-    /// The vars of a kind that have a column in its file. A bad header is for `enrol` to report.
-    pub(super) fn listed_vars(&self, kind: usize) -> Vec<usize> {
-        let Ok(Some(roster)) = self.roster(kind) else { return Vec::new() };
-        let vars = &self.programs[kind].vars;
-        let has = |name: &String| roster.columns.by_name.contains_key(name);
-        (0..vars.len()).filter(|var| headings(&vars[*var]).iter().any(has)).collect()
     }
 
     fn columns(&self, header: &Row<'_>) -> Result<Columns, Diagnostic> {

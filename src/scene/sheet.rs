@@ -65,8 +65,13 @@ impl<'a> Sheet<'a> {
         std::iter::from_fn(next).filter(move |row| !row.as_ref().is_ok_and(is_blank))
     }
 
+    /// The reader counts the line ends before a row as part of it.
+    fn past_line_ends(self, start: usize) -> usize {
+        self.text.len() - self.text[start..].trim_start_matches(['\r', '\n']).len()
+    }
+
     fn too_long(self, start: usize) -> Diagnostic {
-        let start = start + usize::from(self.text[start..].starts_with('\n'));
+        let start = self.past_line_ends(start);
         Diagnostic::new(
             Span::new(self.file, start..start),
             format!("this row is over {} MiB", LINE_BYTES >> 20),
@@ -92,9 +97,8 @@ impl Row<'_> {
         hint: impl Into<String>,
     ) -> Diagnostic {
         let Sheet { text, file, delimiter, .. } = &self.sheet;
-        let line = text[self.start..].trim_start_matches(['\r', '\n']);
-        let (mut start, mut is_quoted) = (text.len() - line.len(), false);
-        let line = line.split(['\r', '\n']).next().unwrap_or("");
+        let (mut start, mut is_quoted) = (self.sheet.past_line_ends(self.start), false);
+        let line = text[start..].split(['\r', '\n']).next().unwrap_or("");
         let cells = line.as_bytes().split(|byte| {
             is_quoted ^= *byte == b'"';
             byte == delimiter && !is_quoted
