@@ -4,7 +4,7 @@
 pub const TEXT_FILE_BYTES: u64 = 16 << 20;
 /// Bytes in a CSV file of starting actors.
 pub const CSV_FILE_BYTES: u64 = 1 << 30;
-/// Bytes in a row of a CSV file, a line of a text STL or PLY, or the header of a PLY.
+/// Bytes in a row of a CSV file, a line of a text STL or PLY, or the header of a text PLY.
 pub const LINE_BYTES: usize = 16 << 20;
 /// Levels of nesting in a process, an expression, a formula or a scene graph.
 pub const NESTING: usize = 200;
