@@ -21,6 +21,7 @@ mod environment;
 #[doc(hidden)]
 pub mod fuzzing;
 mod image;
+mod intern;
 mod lang;
 mod limits;
 mod math;

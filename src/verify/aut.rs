@@ -4,10 +4,10 @@
 use super::budget::{Budget, Exceeded};
 use super::explore::{Visit, explore};
 use super::graph::{Edge, Rows};
-use super::intern::Interner;
 use super::lts::{Labels, Lts};
 use super::state_space::StateSpace;
 use crate::diagnostic::{Diagnostic, Error, Sources, Span};
+use crate::intern::Interner;
 use crate::limits;
 use std::io::{self, BufRead, Read, Write};
 use std::ops::Range;
@@ -185,14 +185,15 @@ impl<Input: BufRead> Lines<'_, Input> {
     fn advance(&mut self) -> Result<bool, Error> {
         loop {
             self.text.clear();
-            let read = self.input.by_ref().take(limits::AUT_LINE_BYTES).read_line(&mut self.text);
+            let read =
+                self.input.by_ref().take(limits::AUT_LINE_BYTES + 1).read_line(&mut self.text);
             self.number += 1;
             let cause = match read {
                 Ok(0) => return Ok(false),
                 Ok(_) if self.text.trim().contains('\r') => {
                     "it has a carriage return with no line feed; save it with LF or CRLF".into()
                 }
-                Ok(bytes) if bytes as u64 == limits::AUT_LINE_BYTES => {
+                Ok(bytes) if bytes as u64 > limits::AUT_LINE_BYTES => {
                     format!("it is over {} KiB long", limits::AUT_LINE_BYTES >> 10)
                 }
                 Ok(_) if self.text.trim().is_empty() => continue,

@@ -1,7 +1,7 @@
 //! A labelled transition system: a graph, and the names of its labels.
 
 use super::graph::{Edge, Graph, Label, State};
-use super::intern::Interner;
+use crate::intern::Interner;
 
 /// The names of actions. `tau` is always there, as [`TAU`](super::graph::TAU).
 #[derive(Clone, Debug)]
@@ -9,13 +9,18 @@ pub struct Labels(Interner<String>);
 
 impl Default for Labels {
     fn default() -> Self {
-        let mut names = Interner::default();
-        names.intern("tau".to_owned());
-        Self(names)
+        Self::of(Vec::new())
     }
 }
 
 impl Labels {
+    /// Those that follow `tau`, in the order of their numbers.
+    pub fn of(visible: Vec<String>) -> Self {
+        let mut names = Interner::with_capacity(visible.len() + 1);
+        ["tau".to_owned()].into_iter().chain(visible).for_each(|name| _ = names.intern(name));
+        Self(names)
+    }
+
     pub fn intern(&mut self, name: &str) -> Label {
         self.find(name).unwrap_or_else(|| self.0.intern(name.to_owned()))
     }

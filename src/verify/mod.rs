@@ -13,7 +13,6 @@ pub mod equivalence;
 mod explore;
 pub mod formula;
 mod graph;
-mod intern;
 mod lts;
 pub mod reduce;
 mod state_space;

@@ -2,11 +2,10 @@
 
 use super::{Program, Term, TermId, lexer::Token};
 use crate::diagnostic::{Diagnostic, Span, suggest};
+use crate::intern::Interner;
 use crate::limits;
-use rustc_hash::FxHashMap;
 
-struct Entry<'a> {
-    name: &'a str,
+struct Entry {
     index: u32,
     first_use: Span,
     defined_on_line: Option<u32>,
@@ -15,18 +14,25 @@ struct Entry<'a> {
 /// One name space: that of processes, or that of sets.
 #[derive(Default)]
 pub struct Names<'a> {
-    entries: FxHashMap<&'a str, Entry<'a>>,
+    names: Interner<&'a str>,
+    /// One for each name.
+    entries: Vec<Entry>,
 }
 
 impl<'a> Names<'a> {
+    fn entry<T: Default>(&mut self, name: Token<'a>, values: &mut Vec<T>) -> &mut Entry {
+        let number = self.names.intern(name.text) as usize;
+        if number == self.entries.len() {
+            let index = values.len() as u32;
+            self.entries.push(Entry { index, first_use: name.span, defined_on_line: None });
+            values.push(T::default());
+        }
+        &mut self.entries[number]
+    }
+
     /// Where the name's value is in `values`, which gains a blank one at its first mention.
     pub fn mention<T: Default>(&mut self, name: Token<'a>, values: &mut Vec<T>) -> u32 {
-        let entry = self.entries.entry(name.text).or_insert_with(|| {
-            values.push(T::default());
-            let index = values.len() as u32 - 1;
-            Entry { name: name.text, index, first_use: name.span, defined_on_line: None }
-        });
-        entry.index
+        self.entry(name, values).index
     }
 
     pub fn define<T: Default>(
@@ -34,10 +40,9 @@ impl<'a> Names<'a> {
         name: Token<'a>,
         values: &mut Vec<T>,
     ) -> Result<u32, Diagnostic> {
-        let index = self.mention(name, values);
-        let entry = self.entries.get_mut(name.text);
-        match entry.and_then(|entry| entry.defined_on_line.replace(name.line)) {
-            None => Ok(index),
+        let entry = self.entry(name, values);
+        match entry.defined_on_line.replace(name.line) {
+            None => Ok(entry.index),
             Some(line) => Err(Diagnostic::new(
                 name.span,
                 format!("`{}` is defined twice", name.text),
@@ -48,18 +53,19 @@ impl<'a> Names<'a> {
 
     /// `example` shows how to define a name.
     pub fn undefined(&self, noun: &str, example: impl Fn(&str) -> String) -> Vec<Diagnostic> {
-        let (defined, mut missing): (Vec<_>, Vec<_>) =
-            self.entries.values().partition(|entry| entry.defined_on_line.is_some());
-        missing.sort_by_key(|entry| entry.first_use);
-        let problem = |(rank, entry): (usize, &Entry)| {
+        let those = |are_defined: bool| {
+            let all = self.names.values().iter().copied().zip(&self.entries);
+            all.filter(move |(_, entry)| entry.defined_on_line.is_some() == are_defined)
+        };
+        let problem = |(rank, (name, entry)): (usize, (&str, &Entry))| {
             // A suggestion compares with every name, so make only those that are shown.
             let likely = (rank < limits::PROBLEMS_SHOWN)
-                .then(|| suggest(entry.name, defined.iter().map(|other| other.name)));
+                .then(|| suggest(name, those(true).map(|(other, _)| other)));
             let hint =
-                likely.flatten().unwrap_or_else(|| format!("define it: `{}`", example(entry.name)));
-            Diagnostic::new(entry.first_use, format!("there is no {noun} `{}`", entry.name), hint)
+                likely.flatten().unwrap_or_else(|| format!("define it: `{}`", example(name)));
+            Diagnostic::new(entry.first_use, format!("there is no {noun} `{name}`"), hint)
         };
-        missing.into_iter().enumerate().map(problem).collect()
+        those(false).enumerate().map(problem).collect()
     }
 }
 

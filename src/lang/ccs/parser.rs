@@ -3,8 +3,9 @@
 use super::lexer::{Kind, Lexer, Token};
 use super::{Action, Channel, Definition, Place, Program, Term, TermId, names::Names};
 use crate::diagnostic::{Diagnostic, FileId, Span, lookalike};
+use crate::intern::Interner;
 use crate::limits;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 type Parsed<T> = Result<T, Diagnostic>;
 
@@ -15,7 +16,7 @@ struct Parser<'a> {
     program: Program,
     processes: Names<'a>,
     sets: Names<'a>,
-    channels: FxHashMap<&'a str, Channel>,
+    channels: Interner<&'a str>,
     definition: u32,
 }
 
@@ -29,7 +30,7 @@ pub fn parse(text: &str, file: FileId) -> (Program, Vec<Diagnostic>) {
         program: Program::default(),
         processes: Names::default(),
         sets: Names::default(),
-        channels: FxHashMap::default(),
+        channels: Interner::default(),
         definition: 0,
     };
     let mut problems = Vec::new();
@@ -45,7 +46,8 @@ pub fn parse(text: &str, file: FileId) -> (Program, Vec<Diagnostic>) {
         let hint = "write one, such as `Clock = tick.Clock;`";
         problems.push(Diagnostic::new(parser.previous, "this file defines no process", hint));
     }
-    (parser.program, problems)
+    let channels = parser.channels.values().iter().copied().map(String::from).collect();
+    (Program { channels, ..parser.program }, problems)
 }
 
 impl<'a> Parser<'a> {
@@ -229,10 +231,7 @@ impl<'a> Parser<'a> {
             return Err(self.expected("a channel", hint));
         }
         let name = self.advance().text;
-        Ok(*self.channels.entry(name).or_insert_with(|| {
-            self.program.channels.push(name.into());
-            self.program.channels.len() as Channel - 1
-        }))
+        Ok(self.channels.intern(name))
     }
 
     fn restriction(&mut self) -> Parsed<u32> {

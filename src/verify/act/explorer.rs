@@ -6,13 +6,13 @@ use super::facts::{Fact, Facts};
 use super::guess::{Choices, Doubt, Guess};
 use super::situation::{Situation, encode};
 use super::transition::{Answers, Leaning, Stored, Transition, Watched};
+use crate::intern::{Interner, SliceInterner};
 use crate::lang::Cell;
 use crate::lang::control::Config;
 use crate::lang::eval::Fault;
 use crate::verify::budget::{Budget, Exceeded, Meter};
 use crate::verify::explore::Key;
 use crate::verify::graph::Edge;
-use crate::verify::intern::{Interner, SliceInterner};
 use std::rc::Rc;
 
 /// Where a fault leads. It has no transition.

@@ -1,8 +1,8 @@
 //! Questions whose answers stay the same until the clock ticks, or until a cell they read is set.
 
 use crate::diagnostic::Span;
+use crate::intern::Interner;
 use crate::lang::{Binder, Cell, Expr, Form, Sensor, Type, Value};
-use crate::verify::intern::Interner;
 use rustc_hash::FxHashMap;
 use std::fmt::Write;
 use std::sync::Arc;

@@ -1,19 +1,15 @@
 //! Actions as labels, and what restriction and relabelling do to them.
 
+use crate::intern::Interner;
 use crate::lang::ccs::{Action, Channel, Program};
 use crate::verify::graph::{Label, TAU};
-use crate::verify::intern::Interner;
 use crate::verify::lts::Labels;
 use rustc_hash::FxHashMap;
 
 /// After `tau` come each channel's input and output, side by side.
 pub fn labels(program: &Program) -> Labels {
-    let mut labels = Labels::default();
-    for channel in &program.channels {
-        labels.intern(channel);
-        labels.intern(&format!("'{channel}"));
-    }
-    labels
+    let halves = |channel: &String| [channel.clone(), ["'", channel].concat()];
+    Labels::of(program.channels.iter().flat_map(halves).collect())
 }
 
 pub fn label(action: Action) -> Label {

@@ -4,8 +4,8 @@
 //! there, so a state costs about one node however many components it has.
 
 use super::actions::{Filter, Filters, IDENTITY};
+use crate::intern::Interner;
 use crate::lang::ccs::{Program, Term, TermId};
-use crate::verify::intern::Interner;
 
 /// A node's children have lower numbers than it has.
 pub type NodeId = u32;
@@ -104,7 +104,7 @@ impl Nodes {
 fn first_equal_terms(program: &Program) -> Vec<TermId> {
     let mut sets = Interner::default();
     let equal_sets: Vec<u32> = program.sets.iter().map(|set| sets.intern(set)).collect();
-    let mut seen = rustc_hash::FxHashMap::default();
+    let (mut distinct, mut first_of_each) = (Interner::with_capacity(program.terms.len()), vec![]);
     let mut first: Vec<TermId> = Vec::with_capacity(program.terms.len());
     for (id, term) in (0..).zip(&program.terms) {
         let mut term = term.clone();
@@ -118,7 +118,11 @@ fn first_equal_terms(program: &Program) -> Vec<TermId> {
             }
         };
         operands.iter_mut().for_each(|operand| *operand = first[*operand as usize]);
-        first.push(*seen.entry(term).or_insert(id));
+        let number = distinct.intern(term) as usize;
+        if number == first_of_each.len() {
+            first_of_each.push(id);
+        }
+        first.push(first_of_each[number]);
     }
     first
 }

@@ -1,10 +1,10 @@
 //! Trace equivalence, by the subset construction on both sides at once.
 
 use super::LoneTrace;
+use crate::intern::{Interner, SliceInterner};
 use crate::verify::budget::{Budget, Exceeded};
 use crate::verify::explore::{Visit, explore};
 use crate::verify::graph::{Edge, Graph, SilentClosure, State, TAU};
-use crate::verify::intern::{Interner, SliceInterner};
 use crate::verify::lts::Labels;
 
 /// An edge here is gathered, sorted and hashed.

@@ -7,11 +7,11 @@
 
 use super::solve::Solution;
 use super::{Ending, Evidence, Formula, Node, NodeId, Operator};
+use crate::intern::Interner;
 use crate::verify::budget::Budget;
 use crate::verify::components::components;
 use crate::verify::explore::{Exploration, Visit, explore};
 use crate::verify::graph::{Edge, Graph, State, TAU};
-use crate::verify::intern::Interner;
 
 /// `None` if no run adds anything, or if the search is beyond the budget.
 pub fn find(

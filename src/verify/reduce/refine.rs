@@ -8,9 +8,9 @@
 //! A silent step within a block is called inert.
 
 use super::Partition;
+use crate::intern::SliceInterner;
 use crate::verify::budget::{Budget, Exceeded, Meter};
 use crate::verify::graph::{Edge, Graph, Label, Rows, SilentClosure, State, TAU};
-use crate::verify::intern::SliceInterner;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signature {

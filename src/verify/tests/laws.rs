@@ -1,8 +1,8 @@
 use super::{config, equivalent};
 use crate::diagnostic::Sources;
+use crate::intern::Interner;
 use crate::verify::equivalence::Equivalence::{self, *};
 use crate::verify::graph::Edge;
-use crate::verify::intern::Interner;
 use crate::verify::lts::Labels;
 use crate::verify::{Budget, Lts, StateSpace, ccs};
 use proptest::prelude::*;

@@ -9,6 +9,19 @@ use std::ops::Index;
 /// What a hash table takes for each number in it, at its usual load.
 const TABLE_BYTES: usize = 8;
 
+/// Makes room for one more number. Left to grow itself, a table would visit the values in the order
+/// of its buckets, with a trip to main memory for each.
+#[inline]
+fn make_room(numbers: &mut HashTable<u32>, hash: impl Fn(u32) -> u64) {
+    let count = numbers.len();
+    if count == numbers.capacity() {
+        *numbers = HashTable::with_capacity(2 * count.max(1));
+        for number in 0..count as u32 {
+            numbers.insert_unique(hash(number), number, |&number| hash(number));
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Interner<T> {
     values: Vec<T>,
@@ -22,8 +35,13 @@ impl<T> Default for Interner<T> {
 }
 
 impl<T: Hash + Eq> Interner<T> {
+    pub fn with_capacity(count: usize) -> Self {
+        Self { values: Vec::with_capacity(count), numbers: HashTable::with_capacity(count) }
+    }
+
     pub fn intern(&mut self, value: T) -> u32 {
         let values = &mut self.values;
+        make_room(&mut self.numbers, |number| FxBuildHasher.hash_one(&values[number as usize]));
         let entry = self.numbers.entry(
             FxBuildHasher.hash_one(&value),
             |&number| values[number as usize] == value,
@@ -81,6 +99,7 @@ impl<T: Hash + Eq + Copy> SliceInterner<T> {
     pub fn intern(&mut self, slice: &[T]) -> u32 {
         let Self { items, starts, numbers } = self;
         let stored = |&number: &u32| &items[starts[number as usize]..starts[number as usize + 1]];
+        make_room(numbers, |number| FxBuildHasher.hash_one(stored(&number)));
         let entry = numbers.entry(
             FxBuildHasher.hash_one(slice),
             |number| stored(number) == slice,
