@@ -4,12 +4,14 @@
 pub const TEXT_FILE_BYTES: u64 = 16 << 20;
 /// Bytes in a CSV file of starting actors.
 pub const CSV_FILE_BYTES: u64 = 1 << 30;
-/// Bytes in a row of a CSV file, a line of a text STL or PLY, or the header of a text PLY.
+/// Bytes in a row of a CSV file, a line of a text STL or PLY, or the header of a PLY.
 pub const LINE_BYTES: usize = 16 << 20;
-/// Levels of nesting in a process, an expression, a formula or a scene graph.
+/// Levels of nesting in a process, an expression, a formula, a scene graph or a chain of `use`. A name in a `let` or a `set` is one.
 pub const NESTING: usize = 200;
 /// Problems shown at once.
 pub const PROBLEMS_SHOWN: usize = 20;
+/// Names that a hint lists to choose from.
+pub const CHOICES_SHOWN: usize = 50;
 /// Worker threads.
 pub const THREADS: usize = 1024;
 
@@ -17,7 +19,7 @@ pub const THREADS: usize = 1024;
 pub const SHAPES: usize = 1_000_000;
 /// Entries of `[[solids]]`, with each part that has a name or a look of its own.
 pub const MATERIALS: usize = 1 << 16;
-/// Chunks of 8³ voxels that hold solid.
+/// Chunks of 8³ voxels that hold solid, counted for each shape that reaches them.
 pub const SOLID_CHUNKS: usize = 4 << 20;
 /// Tests of a shape against a block of voxels, in finding the chunks that hold solid.
 pub const SCAN_TESTS: usize = 64 << 20;
@@ -66,7 +68,7 @@ pub const BYTES_PER_STATE: usize = 160;
 pub const LEAST_BUDGET_STATES: usize = 100_000;
 /// Steps of a trace that are shown.
 pub const TRACE_STEPS_SHOWN: usize = 100_000;
-/// Bytes in a line of a `.aut` file.
+/// Bytes in a line of a `.aut` file, with its line break.
 pub const AUT_LINE_BYTES: u64 = 64 << 10;
 
 /// Parts of an expression with its functions written out, or of a choice with its calls written out.
@@ -87,6 +89,8 @@ pub const KINDS: usize = 127;
 pub const ACTORS: usize = 1 << 25;
 /// Actors that a population may grow to, unless `run.max_actors` says otherwise.
 pub const POPULATION: u64 = 10_000_000;
+/// Values in the vars and kept names of all actors, unless `run.max_values` says otherwise.
+pub const VALUES: u64 = 200_000_000;
 /// Actors ever born in a run, since an id is an integer of the language.
 pub const IDS: u32 = i32::MAX as u32;
 /// Ticks in a run, since `now` is an integer of the language.
@@ -95,7 +99,7 @@ pub const TICKS: u64 = i32::MAX as u64;
 pub const MEMBERS_IN_A_TICK: usize = 1 << 26;
 /// Signals delivered in one tick.
 pub const MESSAGES: usize = 1 << 27;
-/// Requests in one tick: signals sent, spawns, takes, uses of scent, and each 16 pixels of a view.
+/// Requests in one tick: signals sent, spawns and the vars they give, takes, uses of scent, and each 16 pixels of a view.
 pub const REQUESTS: usize = 1 << 25;
 /// Those requests, by one batch of up to 4,096 actors.
 pub const BATCH_REQUESTS: usize = 1 << 23;
@@ -176,7 +180,7 @@ pub const PAGE_BYTES: usize = 256 << 20;
 /// Metrics in a chain, each of which reads the next.
 pub const METRIC_CHAIN: usize = 32;
 /// Seeds in one test of a scene.
-pub const SEEDS: u64 = 1_000_000;
+pub const SEEDS: u64 = 100_000;
 
 /// The checker follows an integer in a local name up to this size, or within a var's range.
 pub const TRACKED_INTEGER: i32 = 64;
@@ -190,6 +194,8 @@ pub const PILING_BUDGET: usize = 1_000_000;
 pub const TRACED_STEPS: usize = 1_000;
 /// Rows in one file of a recorded table.
 pub const ROWS_IN_A_FILE: u64 = 1 << 24;
+/// Cells in such a file. A table too wide for that gets fewer rows in each.
+pub const CELLS_IN_A_FILE: usize = 1 << 26;
 /// Runs in a sweep.
 pub const SWEEP_RUNS: u64 = 100_000_000;
 /// Values of one varied key, or samples of a Latin hypercube.

@@ -49,6 +49,20 @@ impl Minds {
         self.kept.get(&(cell, lane)).map_or(0, |column| column.get(row))
     }
 
+    /// The lanes that each actor keeps.
+    pub fn lanes(&self) -> usize {
+        self.kept.len()
+    }
+
+    /// Adds the columns that an outcome needs. They take no memory until it is applied.
+    pub fn widen(&mut self, outcome: &Outcome) {
+        for (thought, ..) in outcome.thoughts.iter() {
+            if let Thought::Kept(cell, lane) = thought {
+                self.kept.entry((cell, lane)).or_default();
+            }
+        }
+    }
+
     pub fn apply(&mut self, outcome: &Outcome) {
         for (thought, first_row, values) in outcome.thoughts.iter() {
             let column = match thought {

@@ -24,6 +24,7 @@ use crate::lang::Draw;
 use crate::lang::eval::Fault;
 use crate::math::{Key, Stream};
 use crate::ports::Reports;
+use minds::Thought;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -54,11 +55,20 @@ pub struct Batch<'a> {
 pub struct Outcome {
     pub requests: Requests,
     /// Changes to the actors' own state.
-    thoughts: Patches<minds::Thought>,
+    thoughts: Patches<Thought>,
     /// The compiled code gave up, and the reference interpreter ran the batch.
     pub fell_back: bool,
     /// Wall time. No result depends on it.
     pub took: Duration,
+}
+
+impl Outcome {
+    /// The new values that it holds for vars and for kept names.
+    pub fn values(&self) -> u64 {
+        let kept = self.thoughts.iter().filter(|patch| matches!(patch.0, Thought::Kept(..)));
+        let vars = self.requests.vars.iter().map(|patch| patch.2.len());
+        kept.map(|patch| patch.2.len()).chain(vars).sum::<usize>() as u64
+    }
 }
 
 /// One worker's memory, kept from batch to batch.

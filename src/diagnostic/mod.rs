@@ -3,6 +3,8 @@
 mod error;
 mod source;
 
+use crate::limits::CHOICES_SHOWN;
+
 pub use error::{Error, ErrorKind, Location, Problem};
 pub use source::{FileId, Sources, Span, tidy_path};
 
@@ -50,6 +52,10 @@ pub fn suggest_or_list<'a>(name: &str, known: impl IntoIterator<Item = &'a str>)
     let known: Vec<&str> = known.into_iter().collect();
     suggest(name, known.iter().copied()).unwrap_or_else(|| match known.as_slice() {
         [] => "none is defined; define it first".into(),
-        _ => format!("choose from `{}`", known.join("`, `")),
+        all if all.len() <= CHOICES_SHOWN => format!("choose from `{}`", all.join("`, `")),
+        all => {
+            let (shown, others) = all.split_at(CHOICES_SHOWN);
+            format!("choose from `{}` and {} more", shown.join("`, `"), others.len())
+        }
     })
 }

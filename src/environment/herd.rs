@@ -129,6 +129,11 @@ impl Herd {
         self.living
     }
 
+    /// With those that join the living at the next census.
+    pub fn living_or_new(&self) -> usize {
+        self.ids.len() - self.remains
+    }
+
     pub fn cell_size(&self) -> f64 {
         self.grid.cell_size()
     }
@@ -170,6 +175,11 @@ impl Herd {
 
     pub fn var_columns(&self) -> &[Column] {
         &self.columns[VARS..]
+    }
+
+    /// The lanes of the vars of so many actors.
+    pub fn values_of(&self, count: usize) -> u64 {
+        count as u64 * self.var_columns().len() as u64
     }
 
     pub fn var(&self, var: usize, row: usize) -> Value {

@@ -140,6 +140,11 @@ impl Environment {
         self.herds.iter().map(Herd::living).sum()
     }
 
+    /// The lanes of the vars of all the living.
+    pub fn values(&self) -> u64 {
+        self.herds.iter().map(|herd| herd.values_of(herd.living())).sum()
+    }
+
     /// The first part of settling a tick: vars, contests, deaths, moves and collisions.
     /// Births, [`Self::move_solids`], [`Self::take_census`], [`Self::deliver`] and [`Self::step_air`] follow.
     pub fn settle_bodies(&mut self, requests: &[&Requests], pool: &Pool) -> Result<(), Error> {

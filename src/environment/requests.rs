@@ -20,7 +20,7 @@ pub struct Spawn {
     /// Zero leaves it to the kind.
     pub heading: Vec3,
     /// By the var's place in the newborn's program.
-    pub vars: Vec<(usize, Value)>,
+    pub vars: Box<[(usize, Value)]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +50,8 @@ pub struct Requests {
     pub takes: Vec<(Handle, Handle)>,
     pub deaths: Vec<u32>,
     pub spawns: Vec<Spawn>,
+    /// By those spawns.
+    pub vars_given: usize,
     pub posts: Vec<Post>,
     /// The arguments of the last `remember` into each memory.
     pub glances: std::collections::BTreeMap<super::Organ, (Handle, Vec<u32>)>,
@@ -70,6 +72,7 @@ impl Requests {
         self.takes.clear();
         self.deaths.clear();
         self.spawns.clear();
+        self.vars_given = 0;
         self.posts.clear();
         self.glances.clear();
         self.errands.clear();
@@ -82,6 +85,6 @@ impl Requests {
     #[inline]
     pub fn count(&self) -> usize {
         let listed = self.posts.len() + self.spawns.len() + self.takes.len() + self.exchanges.len();
-        listed + self.noted_pixels / PIXELS_IN_A_REQUEST
+        listed + self.vars_given + self.noted_pixels / PIXELS_IN_A_REQUEST
     }
 }

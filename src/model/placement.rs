@@ -7,7 +7,7 @@ use crate::lang::Value;
 use crate::limits;
 use crate::math::{Key, Stream};
 use crate::pool::Pool;
-use crate::scene::{Place, Region};
+use crate::scene::{Place, Region, Run};
 use glam::DVec3;
 use std::f64::consts::PI;
 
@@ -31,7 +31,7 @@ impl Model {
         pool: &Pool,
     ) -> Result<(), Error> {
         let now = environment.now;
-        let first = self.reserve_ids(environment, count)?;
+        let first = self.reserve_ids(environment, &[(kind, count)])?;
         let add = |environment: &mut Environment| {
             let ids: Vec<_> = (first..first + count as u32).collect();
             let radii = match self.scene.kinds[kind].radius {
@@ -93,7 +93,9 @@ impl Model {
         if spawns.is_empty() {
             return Ok(0);
         }
-        let (now, first) = (environment.now, self.reserve_ids(environment, spawns.len())?);
+        let mut counts: Vec<_> = (0..environment.herds.len()).map(|kind| (kind, 0)).collect();
+        spawns.iter().for_each(|spawn| counts[spawn.kind].1 += 1);
+        let (now, first) = (environment.now, self.reserve_ids(environment, &counts)?);
         let view = environment.view();
         spawns.sort_by_cached_key(|spawn| view.id(spawn.parent));
         let fail = |error| self.scene.sources.fault(error).during_run(now);
@@ -125,11 +127,13 @@ impl Model {
         Ok(unborn)
     }
 
+    /// The first of the ids for so many more of each kind, if they are within the limits.
     pub(super) fn reserve_ids(
         &self,
         environment: &mut Environment,
-        count: usize,
+        counts: &[(usize, usize)],
     ) -> Result<u32, Error> {
+        let count: usize = counts.iter().map(|(_, count)| count).sum();
         let (first, now) = (environment.ids_used, environment.now);
         let error = if now == 0 && environment.living() == 0 { Error::input } else { Error::fault };
         if environment.living() + count > limits::ACTORS {
@@ -142,6 +146,12 @@ impl Model {
                 format!("at tick {now}, more than {} actors would have been born", limits::IDS),
                 "run fewer ticks",
             ));
+        }
+        let added = counts.iter().map(|(kind, count)| environment.herds[*kind].values_of(*count));
+        if let Some(message) =
+            self.scene.run.overload(environment.values() + added.sum::<u64>(), now)
+        {
+            return Err(error(message, Run::FEWER_VALUES));
         }
         environment.ids_used += count as u32;
         Ok(first)

@@ -54,7 +54,7 @@ impl Model {
         let Some(roster) = self.roster(kind).map_err(fail)? else { return Ok(()) };
         let mut rows = roster.rows().take(limits::ACTORS + 1);
         let count = rows.try_fold(0, |count, row| row.map(|_| count + 1)).map_err(fail)?;
-        let first = self.reserve_ids(environment, count)?;
+        let first = self.reserve_ids(environment, &[(kind, count)])?;
         self.add_rows(environment, &roster, first).map_err(fail)
     }
 

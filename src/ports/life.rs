@@ -4,7 +4,6 @@ use super::{Call, Port, Work};
 use crate::environment::{Handle, Requests, Spawn};
 use crate::lang::operation::Failure;
 use crate::lang::{Parameter, Role, Signature, Takes, Type, Value};
-use crate::limits;
 use glam::DVec3;
 
 pub(super) static SPAWN: Port = Port {
@@ -59,12 +58,6 @@ fn spawn(call: Call<'_>, requests: &mut Requests) -> Result<(), Failure> {
             "name a kind, not a tag",
         ));
     };
-    if requests.spawns.len() >= limits::ACTORS {
-        return Err(Failure::new(
-            format!("more than {} would be born at once", limits::ACTORS),
-            "check that this loop ends",
-        ));
-    }
     let (mut vars, mut rest) = (Vec::new(), &call.arguments[7..]);
     while let Some((field, lanes)) = rest.split_first() {
         let shared = &vocabulary.fields[*field as usize];
@@ -79,12 +72,13 @@ fn spawn(call: Call<'_>, requests: &mut Requests) -> Result<(), Failure> {
         vars.push((var, Value::from_lanes(ty, |lane| lanes[lane])));
         rest = &lanes[ty.lanes()..];
     }
+    requests.vars_given += vars.len();
     requests.spawns.push(Spawn {
         parent: call.me,
         kind: kind as usize,
         offset: call.vector(1),
         heading: call.vector(4),
-        vars,
+        vars: vars.into(),
     });
     Ok(())
 }

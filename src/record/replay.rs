@@ -5,9 +5,9 @@ use super::series::Progress;
 use super::session::{model_of, read_run};
 use crate::archive::Restorer;
 use crate::diagnostic::{Error, Problem};
-use crate::limits;
 use crate::model::Model;
 use crate::runtime::Options;
+use crate::scene::Run;
 use std::path::Path;
 
 pub struct Replay {
@@ -40,9 +40,7 @@ impl Replay {
         });
         manifest.overrides.extend_from_slice(looks);
         // The run got this far, even if that is where it outgrew a bound.
-        let bounds =
-            [format!("run.max_actors={}", limits::ACTORS), "run.max_scent_voxels=1e12".into()];
-        manifest.overrides.extend(bounds);
+        manifest.overrides.extend(Run::without_bounds());
         let detours = run.forks.into_iter().map(|fork| Detour {
             tick: fork.tick,
             seed: fork.seed,

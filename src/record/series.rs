@@ -6,6 +6,7 @@
 use super::disk;
 use super::table::{Cell, Heading, ParquetWriter, Rows};
 use crate::diagnostic::Error;
+use crate::limits;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
@@ -32,6 +33,7 @@ pub struct Progress {
 
 impl Series {
     pub fn new(folder: PathBuf, headings: Vec<Heading>, rows_per_file: usize) -> Self {
+        let rows_per_file = rows_per_file.min(limits::CELLS_IN_A_FILE / headings.len());
         let progress = Progress { full_files: 0, rows: Rows::new(headings), tick: None };
         Self { folder, rows_per_file, progress, written: None, writing: None }
     }

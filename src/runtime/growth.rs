@@ -1,11 +1,15 @@
 //! Stopping a run that grows without bound, while there is still memory to save it.
 
 use super::Simulation;
+use crate::actor::Minds;
 use crate::diagnostic::Error;
+use crate::environment::Herd;
+use crate::scene::Run;
 
 #[derive(Clone, Copy)]
 pub(super) struct Size {
     actors: u64,
+    values: u64,
     scent_voxels: u64,
 }
 
@@ -13,8 +17,22 @@ impl Simulation {
     pub(super) fn size(&self) -> Size {
         Size {
             actors: self.environment.living() as u64,
+            values: self.values(Herd::living),
             scent_voxels: self.environment.scent_voxels(),
         }
+    }
+
+    /// The lanes of the vars and the kept names, for so many `rows` of each herd.
+    pub(super) fn values(&self, rows: impl Fn(&Herd) -> usize) -> u64 {
+        let of_kind = |(herd, minds): (&Herd, &Minds)| {
+            herd.values_of(rows(herd)) + rows(herd) as u64 * minds.lanes() as u64
+        };
+        self.environment.herds.iter().zip(&self.minds).map(of_kind).sum()
+    }
+
+    pub(super) fn admit_values(&self, values: u64) -> Result<(), Error> {
+        let overload = self.model.scene.run.overload(values, self.now());
+        overload.map_or(Ok(()), |message| Err(Error::fault(message, Run::FEWER_VALUES)))
     }
 
     /// Only growth counts, so a scene may start as large as it likes, and may end so.
@@ -23,10 +41,13 @@ impl Simulation {
         if self.fault.is_some() || now == run.ticks || self.observer.has_ended {
             return None;
         }
-        let Size { actors, scent_voxels } = self.size();
+        let Size { actors, values, scent_voxels } = self.size();
         let (what, key, bound, cure) = if actors > run.max_actors.max(before.actors) {
             let what = format!("the population has grown to {actors}");
             (what, "max_actors", run.max_actors, "let births depend on food or room")
+        } else if values > run.max_values.max(before.values) {
+            let what = format!("the actors hold {values} values");
+            (what, "max_values", run.max_values, "use fewer actors or vars")
         } else if scent_voxels > run.max_scent_voxels.max(before.scent_voxels) {
             let what = format!("scent has spread over {scent_voxels} voxels");
             (

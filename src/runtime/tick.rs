@@ -3,11 +3,12 @@
 use super::{Simulation, clock};
 use crate::actor::{Batch, Outcome};
 use crate::diagnostic::{Diagnostic, Error};
+use crate::environment::Herd;
 use crate::lang::eval::Fault;
 use crate::limits;
 use crate::pool::Pool;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 /// Work that is too short to be worth waking a second worker for.
@@ -22,7 +23,7 @@ impl Simulation {
             self.model.enrol(&mut self.environment, kind)?;
             let own = &self.model.scene.kinds[kind];
             self.model.populate(&mut self.environment, kind, own.count, &own.place, pool)?;
-            self.take_census(pool);
+            self.take_census(pool)?;
         }
         self.model.settle_references(&mut self.environment, &first_ids)?;
         self.environment.prepare_air(&self.model.scene, pool)?;
@@ -50,7 +51,7 @@ impl Simulation {
         self.lap(Some("moving solids"));
         self.environment.settle_routes(&self.model.scene, &requests, pool)?;
         self.lap(Some("routes"));
-        self.take_census(pool);
+        self.take_census(pool)?;
         self.lap(Some("sorting"));
         self.environment.deliver(&requests, &self.reordering, pool)?;
         self.lap(Some("signals"));
@@ -113,12 +114,14 @@ impl Simulation {
         let long = 3 * took / jobs.len().max(1) as u32;
         let is_long = |(_, outcome): &(Batch<'_>, &mut Outcome)| outcome.took > long;
         let benches = &mut self.benches[..workers];
-        let requests = AtomicUsize::new(0);
+        let (requests, values) = (AtomicUsize::new(0), AtomicU64::new(0));
         let done = clock::beat(pool, benches, jobs, is_long, |(batch, outcome), bench| {
-            // Past the limit the tick is lost, and more batches would only fill the memory.
-            if requests.load(Relaxed) <= limits::REQUESTS {
+            // Past a limit the tick is lost, and more batches would only fill the memory.
+            let has_room = self.model.scene.run.overload(values.load(Relaxed), view.now).is_none();
+            if has_room && requests.load(Relaxed) <= limits::REQUESTS {
                 batch.run(self.engine, bench, outcome)?;
                 requests.fetch_add(outcome.requests.count(), Relaxed);
+                values.fetch_add(outcome.values(), Relaxed);
             }
             Ok((batch, outcome))
         });
@@ -127,11 +130,14 @@ impl Simulation {
             let message = format!("at tick {now}, the actors have made over {most} requests");
             return Err(Error::fault(message, crate::ports::FEWER_REQUESTS));
         }
+        self.admit_values(values.into_inner())?;
         done.map_err(|(actor, fault): (_, Fault)| {
             let message =
                 format!("{} at tick {}: {}", view.describe(actor), view.now, fault.failure.what);
             self.model.scene.sources.fault(Diagnostic::new(fault.span, message, fault.failure.hint))
         })?;
+        outcomes.iter().for_each(|outcome| self.minds[outcome.requests.kind].widen(outcome));
+        self.admit_values(self.values(Herd::living))?;
         for outcome in outcomes {
             self.minds[outcome.requests.kind].apply(outcome);
             self.slow_batches += u64::from(outcome.fell_back);
@@ -139,7 +145,8 @@ impl Simulation {
         Ok(())
     }
 
-    fn take_census(&mut self, pool: &Pool) {
+    fn take_census(&mut self, pool: &Pool) -> Result<(), Error> {
+        self.admit_values(self.values(Herd::living_or_new))?;
         self.minds
             .iter_mut()
             .zip(&self.environment.herds)
@@ -149,6 +156,7 @@ impl Simulation {
         for (kind, (minds, automaton)) in self.minds.iter_mut().zip(&self.automata).enumerate() {
             minds.follow(kind, &self.reordering, automaton, &mut self.reorderer, pool);
         }
+        Ok(())
     }
 
     /// Measures the settled world, then lets the events that are due change it.
@@ -158,7 +166,7 @@ impl Simulation {
             if let Some(model) = self.model.perform(&deed, &mut self.environment, pool)? {
                 self.adopt(model)?;
             }
-            self.take_census(pool);
+            self.take_census(pool)?;
         }
         self.observer.judge_end(&self.model, self.environment.view())
     }

@@ -23,9 +23,31 @@ pub struct Run {
     pub checkpoint_every: Option<u64>,
     /// The longest that a run goes without a checkpoint, by the wall clock.
     pub checkpoint_seconds: f64,
-    /// A run that grows past either of these stops, between two ticks.
+    /// A run that grows past any of these stops, between two ticks.
     pub max_actors: u64,
+    pub max_values: u64,
     pub max_scent_voxels: u64,
+}
+
+impl Run {
+    pub const FEWER_VALUES: &str = "use fewer actors or vars, or raise `run.max_values`";
+
+    /// The changes to a scene that let it grow as far as the fixed limits.
+    pub fn without_bounds() -> [String; 3] {
+        let actors = format!("run.max_actors={}", limits::ACTORS);
+        [actors, "run.max_values=1e12".into(), "run.max_scent_voxels=1e12".into()]
+    }
+
+    /// Why the actors cannot hold so many values, if they cannot. Twice the bound leaves a population
+    /// that doubles the room to finish its tick, and to stop with a checkpoint.
+    pub fn overload(&self, values: u64, now: u64) -> Option<String> {
+        let bound = self.max_values;
+        (values > bound.saturating_mul(2)).then(|| {
+            format!(
+                "at tick {now}, the actors would hold over twice `run.max_values`, which is {bound}"
+            )
+        })
+    }
 }
 
 impl Reader<'_> {
@@ -171,6 +193,7 @@ impl Reader<'_> {
                 "checkpoint_every",
                 "checkpoint_seconds",
                 "max_actors",
+                "max_values",
                 "max_scent_voxels",
             ],
         );
@@ -183,6 +206,7 @@ impl Reader<'_> {
         let max_actors = self
             .count(table.get("max_actors"), limits::ACTORS as u64)
             .unwrap_or(limits::POPULATION);
+        let max_values = self.count(table.get("max_values"), u64::MAX).unwrap_or(limits::VALUES);
         let max_scent_voxels =
             self.count(table.get("max_scent_voxels"), u64::MAX).unwrap_or(limits::SCENT_VOXELS);
         let seed = self.seed;
@@ -194,6 +218,7 @@ impl Reader<'_> {
                 checkpoint_every,
                 checkpoint_seconds,
                 max_actors,
+                max_values,
                 max_scent_voxels,
             },
             until,

@@ -27,12 +27,16 @@ struct Cap {
 
 impl Home {
     fn new() -> Self {
-        Self(TempDir::new().unwrap(), Cap { gibibytes: 1, core_seconds: 30 })
+        Self::within(Cap { gibibytes: 1, core_seconds: 30 })
     }
 
     /// With the memory that the manual asks for.
     fn roomy() -> Self {
-        Self(TempDir::new().unwrap(), Cap { gibibytes: 8, core_seconds: 300 })
+        Self::within(Cap { gibibytes: 8, core_seconds: 300 })
+    }
+
+    fn within(cap: Cap) -> Self {
+        Self(TempDir::new().unwrap(), cap)
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -50,7 +54,9 @@ impl Home {
 
     /// The words of `line` are the arguments.
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(if cfg!(target_os = "linux") { "sh" } else { SILLAGE });
+        // `.ci/run` reaches the largest limits with the release build, which takes less time.
+        let sillage = std::env::var("SILLAGE_UNDER_TEST").unwrap_or(SILLAGE.into());
+        let mut command = Command::new(if cfg!(target_os = "linux") { "sh" } else { &sillage });
         if cfg!(target_os = "linux") {
             let capped = format!(
                 r#"ulimit -v {} && ulimit -t {} && exec "$0" "$@""#,
@@ -58,7 +64,7 @@ impl Home {
                 self.1.core_seconds
             );
             // Each thread's own arena would count against the cap.
-            command.args(["-c", &capped, SILLAGE]).env("MALLOC_ARENA_MAX", "1");
+            command.args(["-c", &capped, &sillage]).env("MALLOC_ARENA_MAX", "1");
         }
         command.current_dir(self.0.path()).args(line.split_whitespace());
         command

@@ -1,7 +1,7 @@
 //! From a file and a process's name to a state space, whatever the kind of file.
 
 use crate::cli::output::Output;
-use crate::diagnostic::{Diagnostic, Error, Sources, suggest, suggest_or_list};
+use crate::diagnostic::{Diagnostic, Error, Sources, suggest_or_list};
 use crate::lang::ccs::{self, Program};
 use crate::limits;
 use crate::verify::act::Behaviour;
@@ -136,10 +136,7 @@ fn find_process<'a>(
 ) -> Result<usize, Error> {
     let names = || known.clone();
     names().position(|each| each == name).ok_or_else(|| {
-        let hint = match names().count() {
-            0..=limits::PROBLEMS_SHOWN => suggest_or_list(name, names()),
-            _ => suggest(name, names()).unwrap_or_else(|| "name one that the file defines".into()),
-        };
+        let hint = suggest_or_list(name, names());
         Error::input(format!("there is no process `{}`", name.escape_debug()), hint)
     })
 }

@@ -8,6 +8,7 @@ use crate::lang::syntax::{Declaration, Name};
 use crate::lang::types::{Member, NOBODY, Type, Value};
 use crate::limits::PROBLEMS_SHOWN;
 use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 pub const PRELUDE: usize = 0;
@@ -34,7 +35,11 @@ pub struct Found<'a> {
 }
 
 /// Every declaration of a spec, by name. Each variant stands under its own name too.
-pub struct Names<'a>(FxHashMap<&'a str, Vec<Found<'a>>>);
+pub struct Names<'a> {
+    table: FxHashMap<&'a str, Vec<Found<'a>>>,
+    /// Made for the first hint that needs it.
+    sorted: OnceCell<Vec<Found<'a>>>,
+}
 
 impl<'a> Names<'a> {
     pub fn new(spec: &'a Spec) -> Self {
@@ -55,11 +60,19 @@ impl<'a> Names<'a> {
                 }
             }
         }
-        Self(table)
+        Self { table, sorted: OnceCell::new() }
     }
 
     pub fn all(&self, name: &str) -> &[Found<'a>] {
-        self.0.get(name).map_or(&[], Vec::as_slice)
+        self.table.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    fn sorted(&self) -> &[Found<'a>] {
+        self.sorted.get_or_init(|| {
+            let mut all: Vec<_> = self.table.values().flatten().copied().collect();
+            all.sort_unstable_by_key(|found| &found.name.text);
+            all
+        })
     }
 }
 
@@ -101,16 +114,8 @@ impl<'a> Checker<'a> {
         let passes = |found: &&Found<'a>| self.sees(found.module) && test(found.declaration);
         // These make a hint. All names for each of thousands of problems, unshown, would take minutes.
         let most = if self.errors.len() > 2 * PROBLEMS_SHOWN { PROBLEMS_SHOWN } else { usize::MAX };
-        let mut names: Vec<_> = self
-            .names
-            .0
-            .values()
-            .take(most)
-            .flatten()
-            .filter(passes)
-            .map(|found| &*found.name.text)
-            .collect();
-        names.sort_unstable();
+        let sorted = self.names.sorted().iter().take(most);
+        let mut names: Vec<_> = sorted.filter(passes).map(|found| &*found.name.text).collect();
         names.dedup();
         names
     }

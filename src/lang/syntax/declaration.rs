@@ -121,6 +121,8 @@ impl Parser<'_> {
     }
 
     fn parameters(&mut self) -> Parsed<Vec<Name>> {
-        self.list(")", |parser| parser.deepen().and_then(|()| parser.name("a parameter's name")))
+        self.list(")", |parser| {
+            parser.deepen_by_a_name().and_then(|()| parser.name("a parameter's name"))
+        })
     }
 }

@@ -140,7 +140,7 @@ impl Parser<'_> {
     pub fn bindings(&mut self, hint: &str) -> Parsed<Vec<(Name, Expression)>> {
         self.expect("(", hint)?;
         self.list(")", |parser| {
-            parser.deepen()?;
+            parser.deepen_by_a_name()?;
             let name = parser.name("a name")?;
             parser.expect(":", hint)?;
             Ok((name, parser.expression()?))

@@ -149,7 +149,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Counts a level of nesting, so that no later pass can overflow the stack.
-    pub fn deepen(&mut self) -> Parsed<()> {
+    fn deepen(&mut self) -> Parsed<()> {
         self.depth += 1;
         self.deepest = self.deepest.max(self.depth);
         // `enclose` may count a level twice.
@@ -158,6 +158,12 @@ impl<'a> Parser<'a> {
         }
         let message = format!("this is nested more than {} deep", limits::NESTING);
         Err(Diagnostic::new(self.peek().span, message, "give a part of it a name of its own"))
+    }
+
+    /// Counts a name of a list as a level, since the scope of each holds all that follow.
+    pub fn deepen_by_a_name(&mut self) -> Parsed<()> {
+        let hint = "each name in this list counts as a level, so split it or use fewer";
+        self.deepen().map_err(|error| Diagnostic { hint: hint.into(), ..error })
     }
 
     /// Counts a level that goes round what has been read, as the second `+` in `a + b + c` does.

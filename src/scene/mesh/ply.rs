@@ -29,7 +29,7 @@ impl PropertyAccess for Element {
             "x" => self.point.x = number,
             "y" => self.point.y = number,
             "z" => self.point.z = number,
-            "vertex_indices" | "vertex_index" => self.corners = property.to_u32_list(),
+            "vertex_indices" | "vertex_index" => self.corners = corners(property),
             _ => return PropertyAccessResult::Ignored,
         }
         PropertyAccessResult::Set
@@ -44,11 +44,6 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
     };
     let ends_line = bytes.last().is_some_and(|byte| !byte.is_ascii_digit());
     let bytes = tidied(bytes)?;
-    let ends_header = |start: &[u8]| start.array_windows().any(|word| word == b"\nend_header");
-    if !bytes.get(..limits::LINE_BYTES).is_none_or(ends_header) {
-        let most = limits::LINE_BYTES >> 20;
-        return Err(Flaw::damaged(format!("its header does not end within {most} MiB")));
-    }
     let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(bytes.as_slice()));
     let header = parser.read_header(&mut reader).map_err(damaged)?;
     let (mut vertices, mut faces) = (Vec::new(), Vec::new());
@@ -84,9 +79,8 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
     }
     faces.into_iter().zip(1..).try_for_each(|(face, number): (Element, usize)| {
         let point = |index: u32| vertices.get(index as usize).map(|vertex| vertex.point);
-        let corners: Option<Vec<_>> = face
-            .corners
-            .and_then(|face| face.into_iter().take(limits::FACE_CORNERS + 1).map(point).collect());
+        let corners: Option<Vec<_>> =
+            face.corners.and_then(|face| face.into_iter().map(point).collect());
         soup.add_face(&corners.ok_or_else(|| {
             let count = vertices.len();
             Flaw::damaged(format!(
@@ -98,10 +92,8 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
 
 /// The file with its text made plain, and its binary part, if any, untouched.
 fn tidied(bytes: &[u8]) -> Result<Vec<u8>, Flaw> {
-    let find = |word: &[u8]| bytes.windows(word.len()).take(1 << 20).position(|each| each == word);
-    let binary_start = find(b"format binary")
-        .and(find(b"\nend_header"))
-        .and_then(|end| Some(end + 2 + bytes[end + 1..].iter().position(|byte| *byte == b'\n')?));
+    let binary_start =
+        header_length(bytes).filter(|end| find(&bytes[..*end], b"format binary").is_some());
     let (text, binary) = bytes.split_at(binary_start.unwrap_or(bytes.len()));
     let (text, mut tidy) = (file::text(text), Vec::with_capacity(bytes.len() + 1));
     file::check_lines(&text)?;
@@ -109,6 +101,36 @@ fn tidied(bytes: &[u8]) -> Result<Vec<u8>, Flaw> {
         tidy.extend_from_slice(line.as_bytes());
         tidy.push(b'\n');
     }
+    if tidy.len() > limits::LINE_BYTES && header_length(&tidy).is_none() {
+        let most = limits::LINE_BYTES >> 20;
+        return Err(Flaw::damaged(format!("its header does not end within {most} MiB")));
+    }
     tidy.extend_from_slice(binary);
     Ok(tidy)
+}
+
+/// With its last line feed, if that comes within the limit.
+fn header_length(bytes: &[u8]) -> Option<usize> {
+    let start = &bytes[..bytes.len().min(limits::LINE_BYTES)];
+    let last_line = find(start, b"\nend_header")? + 1;
+    Some(last_line + find(&start[last_line..], b"\n")? + 1)
+}
+
+fn find(bytes: &[u8], word: &[u8]) -> Option<usize> {
+    bytes.windows(word.len()).position(|each| each == word)
+}
+
+/// A face's list, cut just past the limit before it is widened to 32 bits.
+fn corners(mut list: Property) -> Option<Vec<u32>> {
+    let kept = limits::FACE_CORNERS + 1;
+    match &mut list {
+        Property::ListChar(list) => list.truncate(kept),
+        Property::ListUChar(list) => list.truncate(kept),
+        Property::ListShort(list) => list.truncate(kept),
+        Property::ListUShort(list) => list.truncate(kept),
+        Property::ListInt(list) => list.truncate(kept),
+        Property::ListUInt(list) => list.truncate(kept),
+        _ => {}
+    }
+    list.to_u32_list()
 }

@@ -48,6 +48,32 @@ fn births_and_uses_of_scent() {
 
 #[test]
 #[ignore = "takes gigabytes"]
+fn vars_and_kept_names() {
+    let (crowd, test) = (
+        format!("{PLANE}\nactors.ant.count = N\nrun.ticks = 1"),
+        "test a.toml --seeds 1 --threads 2",
+    );
+    let over = "over twice `run.max_values`";
+    let each_of_all = |text: &str| each(100, |i| text.replace('I', &i.to_string()));
+    let vars = each_of_all("var aI = position\nvar bI = position.x\n");
+    let spec = format!("{vars}A = set({}).tick.A", each_of_all("aI: -aI, "));
+    ants([1_000_000, 1_000_001], over, &crowd, &spec, test);
+    let spec = format!(
+        "A = let ({}) tick.move!([0, 0]{}).0",
+        each_of_all("aI: position + [I, 0], "),
+        each(25, |i| {
+            format!(" + (a{} + a{} + a{} + a{})", 4 * i, 4 * i + 1, 4 * i + 2, 4 * i + 3)
+        })
+    );
+    ants([1_333_333, 10_000_000], over, &crowd, &spec, test);
+    let crowd = format!("{PLANE}\nactors.ant.count = 100000");
+    let spawn = format!("spawn!(ant, {})", each_of_all("vI: 1, "));
+    let spec = each_of_all("var vI = 0\n") + &repeated(&spawn);
+    in_a_tick([3, 4], "33554432 requests", &crowd, &spec);
+}
+
+#[test]
+#[ignore = "takes gigabytes"]
 fn bodies_that_must_not_overlap() {
     let crowd = "world.size = [99999, 99999]\nrun.max_actors = 33554432\n\
                  actors.ant.count = N\nactors.ant.radius = 0.5";
@@ -100,7 +126,7 @@ fn control_states() {
     };
     let spec = format!("A = 0{}\n{}", each(20, |i| format!(" | P{i}")), each(20, coin));
     let crowd = format!("{PLANE}\nactors.ant.count = N");
-    in_a_tick([5_000, 200_000], "100000 control states", &crowd, &spec);
+    in_a_tick([104_800, 105_400], "100000 control states", &crowd, &spec);
 }
 
 #[test]
@@ -110,13 +136,15 @@ fn exports() {
         (format!("{PLANE}\nactors.ant.count = 100000\nrun.ticks = 9999"), "A = tick.A");
     let export = |format| format!("export a.toml --threads 2 -o N.{format} --every 1 --to N");
     ants([99, 100], "10000000 poses", &crowd, idle, &export("usda"));
-    ants([30, 999], "over 256 MiB", &crowd, idle, &export("html"));
+    ants([107, 108], "over 256 MiB", &crowd, idle, &export("html"));
 }
 
 #[test]
 #[ignore = "takes gigabytes"]
 fn rectangles_of_solids() {
-    let ball = "solids = [{ shape = 'sphere', radius = N, at = [999, 0, 0] }]\nrun.ticks = 0";
+    // A slab of 386 by 5,418 chunks has two rectangles on each, and one for each along its rim.
+    let slab = "world.size = [3088, N, 1]\nrun.ticks = 0\nactors.ant.count = 0\n\
+                solids = [{ shape = 'box', size = [99999, 99999, 9] }]";
     let export = "export a.toml --threads 2 -o N.glb";
-    ants([500, 750], "4194304 rectangles", ball, "A = tick.A", export);
+    ants([43_344, 43_345], "4194304 rectangles", slab, "A = tick.A", export);
 }

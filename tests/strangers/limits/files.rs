@@ -1,14 +1,14 @@
 //! The limits on what is read.
 
-use super::{Home, RUN, both_sides, each, file, nested, scene, spec, up_to};
+use super::{Home, RUN, both_sides, both_sides_in, each, file, nested, scene, spec, up_to};
 use serde_json::json;
 use std::fs;
 
 #[test]
 fn the_sizes_of_files() {
     both_sides(16 << 20, (16 << 20) + 1, "over 16 MiB", scene(|bytes| "#".repeat(bytes as usize)));
-    let line = |bytes| format!("des (0,1,1)\n(0,\"{}\",0)\n", "a".repeat(bytes as usize));
-    both_sides(65_000, 66_000, "line 2", file("a.aut", "check", line));
+    let line = |bytes| format!("des (0,1,1)\n(0,\"{}\",0)\n", "a".repeat(bytes as usize - 9));
+    both_sides(65_536, 65_537, "line 2", file("a.aut", "check", line));
     let home = Home::new();
     fs::File::create(home.path("vast.stl")).unwrap().set_len((1 << 30) + 1).unwrap();
     assert!(home.ask("voxelize vast.stl --voxel 1").1.contains("over 1024 MiB"));
@@ -17,36 +17,44 @@ fn the_sizes_of_files() {
 #[test]
 fn nesting() {
     let deep = "more than 200 deep";
-    for past in [201, 200_000] {
-        both_sides(190, past, deep, spec(|n| format!("A = {}", nested(n, "(", "tick.A", ")"))));
-        both_sides(
-            190,
-            past,
-            deep,
-            spec(|n| format!("var x = {}\nA = 0", nested(n, "(", "1", ")"))),
-        );
-        both_sides(
-            190,
-            past,
-            deep,
-            spec(|n| format!("var x = {}\nA = 0", nested(n, "-", "1", ""))),
-        );
+    for beyond in [1, 200_000] {
+        // What stands within the parentheses has levels of its own.
+        let process = spec(|n| format!("A = {}", nested(n, "(", "tick.A", ")")));
+        both_sides(198, 198 + beyond, deep, process);
+        for (open, close) in [("(", ")"), ("-", "")] {
+            let value = spec(|n| format!("var x = {}\nA = 0", nested(n, open, "1", close)));
+            both_sides(199, 199 + beyond, deep, value);
+        }
         let process = |n| format!("A = {};", nested(n, "(", "a.A", ")"));
-        both_sides(200, past, deep, file("a.ccs", "check", process));
+        both_sides(200, 200 + beyond, deep, file("a.ccs", "check", process));
+        both_sides(200, 200 + beyond, deep, |home, n| {
+            home.write("a.ccs", "A = a.A;");
+            home.write("a.hml", nested(n, "(", "tt", ")"));
+            "check a.ccs --formula @a.hml".into()
+        });
     }
+    let names = |n| format!("A = 0\nB(x{}) = 0", each(n - 1, |i| format!(", x{i}")));
+    both_sides(199, 201, "each name in this list", spec(names));
+    both_sides(200, 201, "go too deep", |home, files| {
+        (1..files - 1)
+            .for_each(|i| home.write(&format!("{i}.act"), format!("use \"{}.act\"", i + 1)));
+        home.write(&format!("{}.act", files - 1), "B = 0");
+        spec(|_| "use \"1.act\"\nA = B".into())(home, files)
+    });
     let chain = |n| {
         let groups = each(n, |i| format!("groups.g{}.children = [{{ group = 'g{i}' }}]\n", i + 1));
         format!(
             "{groups}groups.g0 = {{ shape = 'sphere', radius = 1 }}\nsolids = [{{ group = 'g{n}' }}]"
         )
     };
-    both_sides(90, 5_000, "200", scene(chain));
+    for past in [100, 5_000] {
+        both_sides(99, past, "200 levels", scene(chain));
+    }
     let list = |n| format!("params.v = {}", nested(n, "[", "1, 2, 3", "]"));
     both_sides(1, 200_000, "a.toml:1", scene(list));
     let metrics = |n| {
         each(n, |i| format!("metrics.m{i} = 'm{} + 1'\n", i + 1)) + &format!("metrics.m{n} = '1'")
     };
-    both_sides(30, 40, "32", scene(metrics));
     both_sides(31, 32, "`m0` heads a chain of more than 32", scene(metrics));
     let ring = |n| format!("metrics = {{ a = 'b', b = '{}' }}", ["1", "b"][n as usize]);
     both_sides(0, 1, "`b` needs its own value", scene(ring));
@@ -58,7 +66,11 @@ fn what_doubles_as_it_is_written_out() {
         let doubling = each(n, |i| format!("fn f{}(x) = f{i}(x + 1) + f{i}(x + 2)\n", i + 1));
         format!("fn f0(x) = x\n{doubling}var y = 0.0\nA = set(y: f{n}(y)).tick.A")
     };
-    both_sides(8, 60, "hint", spec(functions));
+    for past in [14, 60] {
+        both_sides(13, past, "too large", spec(functions));
+    }
+    let choice = |n| format!("A = tau.B{}\nB = tick.B", " + tau.B".repeat(n as usize - 2));
+    both_sides(100_000, 100_001, "too large", spec(choice));
     let groups = |n| {
         let twice = |i| {
             format!("groups.g{}.children = [{{ group = 'g{i}' }}, {{ group = 'g{i}' }}]\n", i + 1)
@@ -99,8 +111,8 @@ fn voxels_and_triangles() {
     );
 }
 
-/// Ten million triangles take more than the cap, so the limit's near side is tested in `vast`.
 #[test]
+#[ignore = "takes gigabytes"]
 fn triangles_with_their_instances_written_out() {
     let copies = |triangles_each: u64| {
         move |home: &Home, triangles: u64| {
@@ -136,7 +148,7 @@ fn triangles_with_their_instances_written_out() {
     };
     let over = "over 10000000 triangles";
     // 11 × 909,091 is one over the limit.
-    both_sides(100_000, 10_000_001, over, copies(11));
+    both_sides_in(&Home::roomy(), [9_999_990, 10_000_001], over, copies(11));
     both_sides(1_000, 20_000_000, over, copies(2));
 }
 
@@ -175,12 +187,12 @@ fn calls_within_calls_and_types_passed_upwards() {
         let chain = each(n, |i| format!("fn f{}(x) = f{i}(x) + 1\n", i + 1));
         format!("fn f0(x) = x\n{chain}var y = 0.0\nA = set(y: f{n}(y)).tick.A")
     };
-    both_sides(130, 134, "written out", spec(calls));
+    both_sides(132, 133, "written out", spec(calls));
     let upwards = |n| {
         let chain = each(n, |i| format!("P{}(x) = tick.P{i}(x)\n", i + 1));
         format!("A = B\nP0(x) = move!(x).tick.A\n{chain}B = P{n}([1, 0])")
     };
-    both_sides(490, 510, "500 passes", spec(upwards));
+    both_sides(498, 499, "500 passes", spec(upwards));
 }
 
 #[test]
@@ -195,14 +207,39 @@ fn triangles_of_a_mesh_that_is_placed_many_times() {
 }
 
 #[test]
-fn the_searches_for_a_solids_chunks_and_for_a_free_place() {
+#[ignore = "takes gigabytes"]
+fn shapes_and_chunks() {
+    let home = Home::roomy();
+    let shapes = |n| {
+        // Each use of the group is itself, the group and 998 balls.
+        let (ball, uses) =
+            ("{ shape = 'sphere', radius = 1, at = [4, 4, 4] }, ", "{ group = 'g' }, ");
+        let solids = uses.repeat(n as usize / 1000) + &ball.repeat(n as usize % 1000);
+        format!("groups.g.children = [{}]\nsolids = [{solids}]", ball.repeat(998))
+    };
+    both_sides_in(&home, [1_000_000, 1_000_001], "1000000 shapes", scene(shapes));
+    let rock = "solids = [{ shape = 'box', size = [9999, 9999, 9999] }]";
+    let filled = |n| format!("world.size = [{n}, 1024, 1024]\n{rock}");
+    both_sides_in(&home, [2048, 2049], "4194304 chunks", scene(filled));
+    let musk = "record = false\nscents.musk = { initial = 1, diffusivity = 0 }";
+    let scented = |n| format!("world.size = [{n}, 1024, 1024]\n{musk}");
+    both_sides_in(&home, [512, 513], "1048576 chunks", scene(scented));
+}
+
+#[test]
+#[ignore = "takes the whole of the search's budget"]
+fn the_search_for_a_solids_chunks() {
     // Nearly every lap of the small world lies within the ring, and holds none of it.
     let ring = |n| {
         format!(
             "world = {{ size = [8, 8], boundary = 'wrap' }}\nsolids = [{{ shape = 'sphere', radius = {n}, wall = 1 }}]"
         )
     };
-    both_sides(4_000, 400_000, "67108864 tests", scene(ring));
+    both_sides(23_100, 23_200, "67108864 tests", scene(ring));
+}
+
+#[test]
+fn the_search_for_a_free_place() {
     let gap = |n| {
         let block = format!("{{ shape = 'box', size = [{n}, 8], at = [{}, 4] }}", n as f64 / 2.0);
         format!("world.size = [100, 8]\nactors.ant.count = 50\nsolids = [{block}]")
@@ -233,4 +270,12 @@ fn long_lines() {
     let comment = format!("comment {}\n", "a".repeat(1015));
     let long_header = |kibibytes| ply(&comment.repeat(kibibytes as usize), "3 0 1 2");
     both_sides(16_383, 16_384, "header does not end", file("a.ply", voxelize, long_header));
+    both_sides(16_383, 16_384, "header does not end", |home, kibibytes| {
+        let text = long_header(kibibytes).replace("ascii", "binary_little_endian");
+        let corners = [0f32, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0, 4.0, 0.0].map(f32::to_le_bytes).concat();
+        let face = [0u32, 1, 2].map(u32::to_le_bytes).concat();
+        let header = &text.as_bytes()[..text.find("0 0 0").unwrap()];
+        home.write("a.ply", [header, &corners, &[3], &face].concat());
+        format!("{voxelize} a.ply")
+    });
 }

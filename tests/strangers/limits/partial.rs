@@ -24,10 +24,15 @@ fn ant(scene: &str, spec: &str) -> Home {
 }
 
 #[test]
-fn problems_and_the_steps_of_a_trace() {
+fn problems_choices_and_the_steps_of_a_trace() {
     let problems =
         |n| count(&checked("a.act", each(n, |i| format!("P{i} = tick.Q{i}\n")))["errors"]);
     assert_eq!([19, 20, 21].map(problems), [19, 20, 20]);
+    let hint = |n| {
+        let spec = each(n, |i| format!("P{i} = tick.P0\n")) + "Last = tick.Elsewhere";
+        checked("a.act", spec)["errors"][0]["hint"].as_str().unwrap().to_owned()
+    };
+    assert!(hint(49).ends_with("`P8`, `P9`") && hint(50).ends_with("`P8` and 1 more"));
     for length in [100_000, 100_001] {
         let data = checked("a.ccs", format!("P = {}0;", "a.".repeat(length)));
         assert_eq!((count(&data["trace"]), &data["trace_length"]), (100_000, &json!(length)));

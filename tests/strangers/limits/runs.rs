@@ -15,7 +15,7 @@ fn actors_and_what_one_of_them_does() {
         spec(|n| format!("A = {}B\nB = tick.B", "B | ".repeat(n as usize - 1))),
     );
     let steps = |n| format!("var n = 0\nA = when (n < {n}) set(n: n + 1).A else tick.A");
-    both_sides(99_000, 101_000, "100000", spec(steps));
+    both_sides(99_999, 100_000, "100000", spec(steps));
     let eye = |n| format!("sensor eye = vision(range: 3, cells: {n})\nA = look(eye)?image.tick.A");
     both_sides(255, 257, "255", spec(eye));
 }
@@ -26,7 +26,7 @@ fn sub_steps_ticks_and_states() {
         format!("world.size = [4, 4]\nscents.musk = {{ initial = 1, diffusivity = {} }}", n / 4)
     };
     // A sub-step takes a load of 0.9.
-    both_sides(89_000, 91_000, "sub-steps", scene(quick));
+    both_sides(90_000, 90_004, "sub-steps", scene(quick));
     let long = |n| format!("run.ticks = {n}");
     both_sides((1 << 31) - 1, 1 << 31, "2147483647", file("a.toml", "check", long));
     let ring = |n| each(n, |i| format!("P{i} = a{i}.P{};\n", (i + 1) % n));
@@ -38,11 +38,14 @@ fn a_run_that_grows_without_bound_stops_with_a_checkpoint_that_goes_on() {
     let rabbits = "world.size = [99, 99]\nactors.rabbit.spec = 'a.act'";
     let fumes = "scents.fume = { diffusivity = 0.15, floor = 1e-30 }\n\
                  sources = [{ scent = 'fume', at = [0, 0, 0], rate = 1 }]";
-    for (scene, key, bound) in [(rabbits, "max_actors", 1_000), (fumes, "max_scent_voxels", 10_000)]
-    {
+    for (scene, key, bound) in [
+        (rabbits, "max_actors", 1_000),
+        (rabbits, "max_values", 1_000),
+        (fumes, "max_scent_voxels", 10_000),
+    ] {
         let home = Home::new();
         home.write("a.toml", format!("run.ticks = 14\n{scene}"));
-        home.write("a.act", "Breed = spawn!(rabbit).tick.Breed");
+        home.write("a.act", "var age = 0\nBreed = spawn!(rabbit).tick.Breed");
         let (status, said) = home.ask(&format!("{RUN} --set run.{key}={bound}"));
         assert!(status == 1 && said.contains(&format!("raise `run.{key}`")), "{said}");
         assert!(said.contains("sillage fork out"), "{said}");
@@ -51,6 +54,28 @@ fn a_run_that_grows_without_bound_stops_with_a_checkpoint_that_goes_on() {
         assert!((2..14).contains(&fork["resumed_from"].as_u64().unwrap()));
         assert_eq!(fork["state_hash"], home.ok(RUN)["state_hash"]);
     }
+}
+
+#[test]
+fn the_values_that_actors_hold() {
+    let ants = |text: &'static str, command: &'static str| {
+        move |home: &Home, count: u64| {
+            let ants = format!("actors.ant = {{ spec = 'a.act', count = {count} }}");
+            home.write("a.toml", format!("run = {{ max_values = 1500, ticks = 1 }}\n{ants}"));
+            home.write("a.act", text);
+            format!("{RUN} {command}")
+        }
+    };
+    let over = "over twice `run.max_values`, which is 1500";
+    both_sides(1000, 1001, over, ants("var home = position\nA = 0", ""));
+    let kept = "A = let (home: position) tick.move!(home).0";
+    both_sides(1000, 1001, over, ants(kept, ""));
+    both_sides(500, 501, "the actors hold 1503 values", ants(kept, "--ticks 2"));
+    // The name that one keeps takes room for all of its kind.
+    let kept_by_one = "A = when (id == 0) let (home: position) tick.move!(home).0 else 0";
+    both_sides(1000, 1001, over, ants(kept_by_one, ""));
+    both_sides(500, 501, over, ants("var home = position\nA = spawn!(ant).tick.0", ""));
+    both_sides(500, 501, over, ants("A = spawn!(ant).let (home: position) tick.move!(home).0", ""));
 }
 
 #[test]

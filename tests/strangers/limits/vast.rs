@@ -64,7 +64,14 @@ fn the_fullest_atlas_is_saved_and_read_again() {
     home.ok(&format!("{RUN} --ticks 512"));
     home.ok("atlas out -o a.atlas");
     assert!(home.path("a.atlas").metadata().unwrap().len() > 3 * GIB / 2);
-    home.ok(&format!("{RUN} --ticks 0 --set actors.ant.atlas=a.atlas"));
+    let read = format!("{RUN} --ticks 0 --set actors.ant.atlas=a.atlas");
+    home.ok(&read);
+    // No run saves a larger one, so one at the limit is padded, and fails only at its checksum.
+    for (bytes, words) in [(2 * GIB, "it is damaged"), (2 * GIB + 1, "over 2048 MiB")] {
+        File::options().write(true).open(home.path("a.atlas")).unwrap().set_len(bytes).unwrap();
+        let (status, said) = home.ask(&read);
+        assert!(status == 2 && said.contains(words), "{bytes}: {said}");
+    }
 }
 
 #[test]
@@ -113,6 +120,13 @@ fn the_entries_of_a_mesh() {
 fn a_file_of_tiny_parts_is_refused_before_they_fill_the_memory() {
     let (home, face) = (Home::roomy(), format!("{CORNERS}f "));
     let table = start(&home, "actors.ant.from = 'a.csv'");
+    let one_face = "ply\nformat binary_big_endian 1.0\nelement vertex 1\nproperty uchar x\n\
+                    element face 1\nproperty list uint uchar vertex_indices\nend_header\n\0\x3f\x7f\0\0";
+    home.write("a.ply", one_face);
+    let file = File::options().write(true).open(home.path("a.ply")).unwrap();
+    file.set_len(one_face.len() as u64 + 0x3f7f_0000).unwrap();
+    let (status, said) = home.ask(&voxelize("a.ply"));
+    assert!(status == 2 && said.contains("16384 corners"), "{status}: {said:.900}");
     let continued = format!("{}\\\n", "1 ".repeat(99));
     for (name, parts, words) in [
         ("a.csv", ["x,y\n", "1,1\n", ""], "33554432 actors"),
