@@ -2,11 +2,15 @@
 
 use crate::diagnostic::Error;
 use rayon::prelude::*;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 /// For any thread that reads specs or runs ticks, which recurse as deep as the limits on nesting.
 pub const STACK_BYTES: usize = 16 << 20;
+
+/// How long a worker looks for more work before it may sleep. Waking it takes about as long.
+const VIGIL: Duration = Duration::from_micros(100);
 
 /// A fixed set of threads. Results come back in the order of the tasks, whichever thread ran them.
 pub struct Pool {
@@ -14,6 +18,8 @@ pub struct Pool {
     threads: Option<rayon::ThreadPool>,
     is_sharing: AtomicBool,
     nanoseconds_shared: AtomicU64,
+    /// Whether a worker keeps a vigil. `None` with more threads than cores, where it would be in the way.
+    is_watched: Option<Arc<AtomicBool>>,
 }
 
 impl Pool {
@@ -23,7 +29,14 @@ impl Pool {
         }
         let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
         match builder.thread_name(|index| format!("sillage-{index}")).build() {
-            Ok(pool) => Ok(Self { threads: Some(pool), ..Self::serial() }),
+            Ok(pool) => {
+                let fits = std::thread::available_parallelism().is_ok_and(|it| threads <= it.get());
+                Ok(Self {
+                    threads: Some(pool),
+                    is_watched: fits.then(Arc::default),
+                    ..Self::serial()
+                })
+            }
             Err(cause) => Err(Error::input(
                 format!("cannot start {threads} threads: {cause}"),
                 "ask for fewer with --threads",
@@ -32,7 +45,12 @@ impl Pool {
     }
 
     pub fn serial() -> Self {
-        Self { threads: None, is_sharing: false.into(), nanoseconds_shared: 0.into() }
+        Self {
+            threads: None,
+            is_sharing: false.into(),
+            nanoseconds_shared: 0.into(),
+            is_watched: None,
+        }
     }
 
     pub fn size(&self) -> usize {
@@ -50,6 +68,26 @@ impl Pool {
             Some(pool) => pool.install(work),
             None => work(),
         }
+    }
+
+    /// Keeps one other worker awake for as long as tasks come soon after each other.
+    pub fn keep_awake(&self) {
+        let (Some(pool), Some(is_watched)) = (&self.threads, &self.is_watched) else { return };
+        if is_watched.swap(true, Relaxed) {
+            return;
+        }
+        let (is_watched, caller) = (is_watched.clone(), pool.current_thread_index());
+        pool.spawn(move || {
+            let mut since = Instant::now();
+            // The caller may come upon this task itself, and has better things to do.
+            while rayon::current_thread_index() != caller && since.elapsed() < VIGIL {
+                match rayon::yield_now() {
+                    Some(rayon::Yield::Executed) => since = Instant::now(),
+                    _ => std::thread::yield_now(),
+                }
+            }
+            is_watched.store(false, Relaxed);
+        });
     }
 
     /// Runs every task and returns when all are done. A lone task runs on the calling thread.

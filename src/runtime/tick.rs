@@ -125,6 +125,9 @@ impl Simulation {
             }
             Ok((batch, outcome))
         });
+        if workers > 1 {
+            pool.keep_awake();
+        }
         if requests.into_inner() > limits::REQUESTS {
             let (now, most) = (view.now, limits::REQUESTS);
             let message = format!("at tick {now}, the actors have made over {most} requests");
