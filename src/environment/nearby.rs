@@ -18,8 +18,8 @@ pub struct Nearby {
     pub found: Found,
     /// For each kind.
     candidates: Vec<Candidates>,
-    /// For each kind of one search in bulk.
-    shared_candidates: Vec<Candidates>,
+    /// For searches in bulk.
+    shared_candidates: Candidates,
     /// Parts of `found`, and what its columns of cargo hold there.
     manifests: Vec<(Range<usize>, Vec<FieldLane>)>,
 }
@@ -89,9 +89,6 @@ impl<'a> View<'a> {
             .map(|herd| lanes.iter().filter_map(|lane| herd.column(*lane)).collect())
             .collect();
 
-        nearby
-            .shared_candidates
-            .resize_with(herds.len().max(nearby.shared_candidates.len()), Default::default);
         let sources = herds.iter().zip(&cargo).map(|(herd, cargo)| self.source(herd.kind, cargo));
         let sources: Vec<_> = sources.collect();
         let (positions, start) = (&self.herd(first).positions.0, nearby.found.len);

@@ -29,8 +29,31 @@ impl<S: Simd> Packer<S> {
             let packed = avx2::pack(avx2, values, self.chosen.to_bitmask() as u8);
             return S::u32s::from_slice(self.simd, packed.as_slice());
         }
+        // One `compress` finds the order for all the vectors, and takes twice as long as a shuffle.
+        #[cfg(target_arch = "x86_64")]
+        if let (16, Some(avx512)) = (S::u32s::LEN, self.simd.level().as_avx512()) {
+            let values = fearless_simd::u32x16::from_slice(avx512, values.as_slice());
+            let packed = avx512::pack(avx512, values, self.chosen.to_bitmask() as u16);
+            return S::u32s::from_slice(self.simd, packed.as_slice());
+        }
         values.compress(self.chosen)
     }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx512 {
+    use crate::math::LANE_NUMBERS;
+    use fearless_simd::{Avx512, prelude::*, u32x16};
+    use std::arch::x86_64::{_mm512_mask_compress_epi32, _mm512_permutexvar_epi32};
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn pack(avx512: Avx512, values: u32x16<Avx512>, chosen: u16) -> u32x16<Avx512> {
+            let lanes = u32x16::load_array(avx512, LANE_NUMBERS).into();
+            let order = _mm512_mask_compress_epi32(lanes, chosen, lanes);
+            _mm512_permutexvar_epi32(order, values.into()).simd_into(avx512)
+        }
+    );
 }
 
 /// Here `compress` takes twice the instructions, since it also clears the other lanes.

@@ -72,7 +72,7 @@ impl Simulation {
             } else {
                 (living / 16).clamp(256, 4096)
             };
-            let size = living.div_ceil(living.div_ceil(most).max(1)).max(1);
+            let size = living.div_ceil(living.div_ceil(most).max(1)).max(1).next_multiple_of(8);
             (0..living).step_by(size).map(move |start| (kind, start..living.min(start + size)))
         };
         self.environment

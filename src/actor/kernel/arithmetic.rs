@@ -1,6 +1,7 @@
 //! The instructions that treat every lane alike, built once for each vector width.
 
-use super::{Arithmetic, Lanes, Register, TRUE, WIDTH};
+use super::loans::Loans;
+use super::{Arithmetic, Lanes, ROOM, Register, TRUE, WIDTH};
 use fearless_simd::{Level, dispatch};
 
 /// Two of the widest vectors. Lanes past the count are worked out too, and mean nothing.
@@ -10,11 +11,16 @@ pub fn run(
     level: Level,
     code: &[(Arithmetic, Register, [Register; 4])],
     registers: &mut [Lanes],
+    (loans, finds): (&Loans, &[u32]),
     count: usize,
 ) {
-    dispatch!(level, _ => for &(op, to, [a, b, c, d]) in code {
+    dispatch!(level, _ => for &(op, to, operands) in code {
         let (earlier, later) = registers.split_at_mut(to);
-        lanewise(op, &mut later[0], [&earlier[a], &earlier[b], &earlier[c], &earlier[d]], count.min(WIDTH));
+        let mut from = [&earlier[0].0; 4];
+        for (from, operand) in from.iter_mut().zip(operands) {
+            *from = loans.read(operand, earlier, finds);
+        }
+        lanewise(op, &mut later[0], from, count.min(WIDTH));
     });
 }
 
@@ -41,7 +47,7 @@ pub fn is_not_finite(bits: u32) -> u32 {
 }
 
 #[inline(always)]
-fn lanewise(op: Arithmetic, to: &mut Lanes, from: [&Lanes; 4], count: usize) {
+fn lanewise(op: Arithmetic, to: &mut Lanes, from: [&[u32; ROOM]; 4], count: usize) {
     macro_rules! each {
         (|$($name:ident),*| $read:expr => $write:expr, $result:expr) => {{
             let mut columns = from.into_iter();

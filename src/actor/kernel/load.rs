@@ -3,8 +3,8 @@
 //! A lane that is masked off may hold anything, so every look-up here is safe for any bits.
 
 use super::arithmetic::mask;
-use super::block::{BLOCK, Block, Blocks};
-use super::{Faulted, Lanes, Opcode, Register, WIDTH};
+use super::layout::{BLOCK, Piece, STRIDE};
+use super::{Faulted, Lanes, Opcode, Register};
 use crate::environment::{FieldLane, Handle, Herd, View};
 use crate::lang::{Field, Type};
 use crate::ports::Reports;
@@ -127,65 +127,78 @@ fn of_herd(
     true
 }
 
+/// Fills a register. What a piece writes past its end, the next one writes over.
+macro_rules! by_block {
+    ($to:ident, $pieces:ident, |$piece:ident, $block:ident| $lanes:expr) => {
+        for mut $piece in $pieces.iter().copied() {
+            loop {
+                let blocks = $to.0[$piece.lane()..][..STRIDE].as_chunks_mut::<BLOCK>().0;
+                for ($block, to) in blocks.iter_mut().enumerate() {
+                    $lanes.store_array(to);
+                }
+                if !$piece.advance() {
+                    break;
+                }
+            }
+        }
+    };
+}
+
 /// Fills each of these registers from its column of the finds.
 pub fn copy_members(
     level: Level,
     copies: &[(Register, Column)],
     registers: &mut [Lanes],
     found: &Found,
-    blocks: &Blocks<'_>,
+    pieces: &[Piece],
 ) {
-    dispatch!(level, _ => for &(register, column) in copies {
+    dispatch!(level, simd => for &(register, column) in copies {
         let (to, from) = (&mut registers[register], found.column(column));
-        match blocks.as_run().and_then(|run| from[run].first_chunk::<WIDTH>()) {
-            Some(whole) => for (to, from) in to.chunks_mut(64).zip(whole.chunks(64)) {
-                to.copy_from_slice(from);
-            },
-            None => for (to, block) in to.as_chunks_mut::<BLOCK>().0.iter_mut().zip(blocks.list) {
-                to.copy_from_slice(&from[block.sources()]);
-            },
-        }
+        by_block!(to, pieces, |piece, block| u32x8::load_array_ref(simd, members(from, piece, block)));
     });
 }
 
-/// The other instructions that fill a level from its blocks.
+/// The other instructions that fill a level from its pieces.
 pub fn of_members(
     level: Level,
     opcode: Opcode,
     to: &mut Lanes,
     above: &Lanes,
-    blocks: &Blocks<'_>,
-    names: &[u32],
+    pieces: &[Piece],
+    found: &Found,
 ) {
-    dispatch!(level, simd => by_block(simd, opcode, to, above, blocks.list, names));
+    dispatch!(level, simd => fill_level(simd, opcode, to, above, pieces, found));
 }
 
 #[inline(always)]
-fn by_block<S: Simd>(
+fn fill_level<S: Simd>(
     simd: S,
     opcode: Opcode,
     to: &mut Lanes,
     above: &Lanes,
-    blocks: &[Block],
-    names: &[u32],
+    pieces: &[Piece],
+    found: &Found,
 ) {
-    macro_rules! each {
-        (|$block:ident| $lanes:expr) => {
-            for (to, $block) in to.as_chunks_mut::<BLOCK>().0.iter_mut().zip(blocks) {
-                $lanes.store_array(to);
-            }
-        };
-    }
+    let splat = |bits: u32| u32x8::splat(simd, bits);
     match opcode {
-        Opcode::Broadcast => each!(|block| u32x8::splat(simd, above[block.owner()])),
-        Opcode::Place => each!(|block| block.places(simd)),
-        Opcode::IsMember => each!(|block| block
-            .members(simd)
-            .select(u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0))),
-        // Padding repeats the block's first member, so that looking it up misses no cache.
-        _ => each!(|block| {
-            let names = &names[block.sources()];
-            block.members(simd).select(u32x8::from_slice(simd, names), u32x8::splat(simd, names[0]))
+        Opcode::Broadcast => by_block!(to, pieces, |piece, _block| splat(above[piece.owner()])),
+        Opcode::Place => by_block!(to, pieces, |piece, block| piece.places(simd, block)),
+        Opcode::IsMember => by_block!(to, pieces, |piece, block| {
+            piece.members(simd, block).select(splat(u32::MAX), splat(0))
         }),
+        _ => {
+            let names = found.names();
+            // Padding repeats a member, so that looking it up misses no cache.
+            by_block!(to, pieces, |piece, block| {
+                let own = u32x8::load_array_ref(simd, members(names, piece, block));
+                piece.members(simd, block).select(own, splat(names[piece.source()]))
+            })
+        }
     }
+}
+
+/// What a column of the finds holds for one block of a piece.
+#[inline(always)]
+fn members(column: &[u32], piece: Piece, block: usize) -> &[u32; BLOCK] {
+    &column[piece.source()..piece.source() + STRIDE].as_chunks().0[block]
 }

@@ -1,7 +1,8 @@
 //! Running a kernel for a selection of actors.
 
 use super::arithmetic::{self, is_not_finite, mask};
-use super::block::Blocks;
+use super::layout::Filling;
+use super::loans::Loans;
 use super::{Instruction, Kernel, Lanes, Opcode, Register, WIDTH, load};
 use crate::actor::{own_key, site_key};
 use crate::environment::{Handle, View, as_run};
@@ -61,24 +62,30 @@ impl Machine<'_> {
         for (register, bits) in &kernel.constants {
             self.registers[*register][..lanes].fill(*bits);
         }
-        self.run_code(&kernel.code, self.selection.len(), &Blocks::default())
+        let actors = Filling { pieces: &[], lanes: self.selection.len() };
+        self.run_code(&kernel.code, &actors, &Loans::default())
     }
 
     pub(super) fn run_code<'a>(
         &mut self,
         code: impl IntoIterator<Item = &'a Instruction>,
-        count: usize,
-        blocks: &Blocks<'_>,
+        filling: &Filling<'_>,
+        loans: &Loans,
     ) -> Result<(), Faulted> {
         code.into_iter().try_for_each(|instruction| match instruction {
-            Instruction::Simple { opcode, to, from } => {
-                self.simple(*opcode, *to, *from, count, blocks)
-            }
+            Instruction::Simple { opcode, to, from } => self.simple(*opcode, *to, *from, filling),
             Instruction::Arithmetic(run) => {
-                arithmetic::run(self.view.level, run, self.registers, count);
+                let finds = self.reports.nearby.found.lanes();
+                arithmetic::run(
+                    self.view.level,
+                    run,
+                    self.registers,
+                    (loans, finds),
+                    filling.lanes,
+                );
                 Ok(())
             }
-            Instruction::Reduce(reduce) => self.reduce(reduce, count),
+            Instruction::Reduce(reduce) => self.reduce(reduce, filling.lanes),
         })
     }
 
@@ -88,19 +95,18 @@ impl Machine<'_> {
         opcode: Opcode,
         to: Register,
         from: [Register; 3],
-        count: usize,
-        blocks: &Blocks<'_>,
+        filling: &Filling<'_>,
     ) -> Result<(), Faulted> {
         let (earlier, later) = self.registers.split_at_mut(to);
         let ([to, second, ..], [a, b, c]) = (later, from.map(|register| &earlier[register])) else {
             unreachable!("one is spare")
         };
-        let (view, count) = (self.view, count.min(WIDTH));
+        let (view, count) = (self.view, filling.lanes.min(WIDTH));
         let actors = self.selection.iter().map(|actor| usize::from(*actor) % WIDTH);
         let first = Handle::new(self.kind, self.tile.first_row);
         let key = |lane: usize| Key::from_bits(u64::from(a[lane]) << 32 | u64::from(b[lane]));
         let halves = |key: Key| ((key.bits() >> 32) as u32, key.bits() as u32);
-        let names = || self.reports.nearby.found.names();
+        let found = &self.reports.nearby.found;
         match opcode {
             Opcode::Check if arithmetic::any(view.level, |it| it, a, b, count) => {
                 return Err(Faulted);
@@ -137,7 +143,7 @@ impl Machine<'_> {
                 load::field(view, self.reports, (field, ty, part), &mut to[..count], a, b)?
             }
             Opcode::MemberField(field, ty, part) => {
-                load::of_members(view.level, Opcode::Member, second, a, blocks, names());
+                load::of_members(view.level, Opcode::Member, second, a, filling.pieces, found);
                 load::field(view, self.reports, (field, ty, part), &mut to[..count], second, b)?
             }
             Opcode::Key(draw) => {
@@ -157,7 +163,7 @@ impl Machine<'_> {
                 (0..count).for_each(|lane| to[lane] = key(lane).normal().to_bits())
             }
             Opcode::Arithmetic(_) => unreachable!("arithmetic is joined into runs"),
-            _ => load::of_members(view.level, opcode, to, a, blocks, names()),
+            _ => load::of_members(view.level, opcode, to, a, filling.pieces, found),
         }
         Ok(())
     }

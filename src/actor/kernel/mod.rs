@@ -5,13 +5,15 @@
 //! says in which lanes a fault counts.
 
 mod arithmetic;
-mod block;
 mod compile;
 mod emit;
+mod layout;
 mod load;
+mod loans;
 mod machine;
 mod polish;
 mod reduce;
+mod sum;
 
 pub use emit::Compiler;
 pub use machine::{Faulted, Machine, Tile};
@@ -20,6 +22,8 @@ use crate::lang::{Draw, Field, Op, Reduction, Type};
 
 /// Lanes in a column. A few dozen columns of this size fit the first cache.
 pub const WIDTH: usize = 256;
+/// A register has room past its lanes, for a stride that begins in the last of them.
+const ROOM: usize = WIDTH + layout::STRIDE;
 const TRUE: u32 = u32::MAX;
 
 /// Actors by their place in a tile.
@@ -27,11 +31,11 @@ pub type Selection = Vec<u16>;
 
 #[derive(Clone)]
 #[repr(align(64))]
-pub struct Lanes([u32; WIDTH]);
+pub struct Lanes([u32; ROOM]);
 
 impl Default for Lanes {
     fn default() -> Self {
-        Self([0; WIDTH])
+        Self([0; ROOM])
     }
 }
 
@@ -40,14 +44,14 @@ impl std::ops::Deref for Lanes {
 
     #[inline(always)]
     fn deref(&self) -> &Self::Target {
-        &self.0
+        self.0.first_chunk().expect("the room holds the lanes")
     }
 }
 
 impl std::ops::DerefMut for Lanes {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
+        self.0.first_chunk_mut().expect("the room holds the lanes")
     }
 }
 

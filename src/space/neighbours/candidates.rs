@@ -1,134 +1,202 @@
-//! The points of the cells in reach, copied side by side. Searches from one cell share them.
+//! The points of the cells in reach, copied side by side. The searches of a party share them.
+//!
+//! Several parties are served at once, so that no search waits for the copy that it reads.
 
-use super::Source;
 use super::grid::Window;
 use super::pack::Reading;
+use super::parties::Parties;
 use super::shelf::Shelf;
+use super::{Searches, Source};
 use crate::math::LANE_NUMBERS;
-use glam::DVec3;
-use std::array::from_fn;
+use fearless_simd::{prelude::*, u32x16};
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// Rows are copied this many at a time, needed or not. It is also the widest vector.
 const AT_ONCE: usize = 16;
+/// With this many, no more parties are served. They stay in the first cache.
+const ENOUGH: usize = 512;
 
 #[derive(Default)]
 pub struct Candidates {
+    all: Parties,
+    /// Those that are served now, and how many have been so far.
+    parties: Vec<Party>,
+    served: usize,
+    /// Kept if they are for one search of one source. They serve any later one inside it too.
     window: Option<Window>,
-    /// They serve searches of this radius whose centre is within these bounds, along each axis.
-    radius: Option<f32>,
-    centres: [[f64; 2]; 3],
-    /// The world's, if such a search may reach over its seam.
-    pub(super) period: Option<DVec3>,
-    /// The source's rows that they come from.
-    runs: Vec<Range<usize>>,
-    count: usize,
+    /// For each source, what to copy.
+    runs: Vec<Vec<Run>>,
+    room: usize,
     coordinates: Shelf<f64>,
     /// The names, then the cargo.
     lanes: Shelf<u32>,
 }
 
+pub(super) struct Party {
+    /// The search after its last.
+    pub end: usize,
+    /// Whether it may reach over the world's seam.
+    pub wraps: bool,
+    places: Range<usize>,
+}
+
+/// Rows of a source, and their place among the candidates.
+#[derive(Clone, Copy)]
+struct Run {
+    row: usize,
+    len: usize,
+    place: usize,
+}
+
+impl Party {
+    /// Filled up to whole vectors of this width, with points that no search finds.
+    #[inline(always)]
+    pub fn places(&self, width: usize) -> Range<usize> {
+        self.places.start..(self.places.end + width - 1) & !(width - 1)
+    }
+}
+
 impl Candidates {
     /// Must be called when the points have moved.
     pub fn forget(&mut self) {
-        (self.window, self.radius) = (None, None);
+        self.window = None;
     }
 
-    /// Filled up to whole vectors of this width, with points that no search finds.
+    #[inline(always)]
+    pub(super) fn parties(&self) -> &[Party] {
+        &self.parties
+    }
+
+    /// No search writes further than this.
+    #[inline(always)]
+    pub(super) fn room(&self) -> usize {
+        self.room
+    }
+
     #[inline(always)]
     pub(super) fn reading<const AXES: usize, const CARGO: usize>(
         &self,
-        width: usize,
     ) -> Reading<'_, AXES, CARGO> {
-        let all = ..(self.count + width - 1) & !(width - 1);
-        Reading {
-            coordinates: from_fn(|axis| &self.coordinates.column(axis)[all]),
-            names: &self.lanes.column(0)[all],
-            cargo: from_fn(|index| &self.lanes.column(1 + index)[all]),
+        let names = &self.lanes.column(0)[..self.room];
+        let mut reading = Reading { coordinates: [&[]; AXES], names, cargo: [&[]; CARGO] };
+        for (axis, column) in reading.coordinates.iter_mut().enumerate() {
+            *column = &self.coordinates.column(axis)[..self.room];
         }
+        for (index, column) in reading.cargo.iter_mut().enumerate() {
+            *column = &self.lanes.column(1 + index)[..self.room];
+        }
+        reading
     }
 
     #[inline(always)]
-    pub(super) fn serves<const AXES: usize>(&self, centre: [f64; AXES], radius: f32) -> bool {
-        (0..AXES).fold(self.radius == Some(radius), |all, axis| {
-            let [low, high] = self.centres[axis];
-            all & (low <= centre[axis]) & (centre[axis] <= high)
-        })
-    }
-
-    /// Makes them serve this search, and those like it nearby.
-    #[inline(always)]
-    pub(super) fn prepare<const AXES: usize, const CARGO: usize>(
+    pub(super) fn begin<const AXES: usize>(
         &mut self,
-        source: &Source<'_>,
-        centre: [f64; AXES],
-        radius: f32,
+        sources: &[Source<'_>],
+        searches: &Searches<'_>,
     ) {
-        self.radius = Some(radius);
-        let radius = f64::from(radius);
-        if radius < 0.0 {
-            self.runs.clear();
-            self.copy::<AXES, CARGO>(source);
-            return self.forget();
-        }
-        let window = source.grid.window::<AXES>(centre, radius);
-        let is_same = |known: &Window| {
-            let ends = known.as_flattened().iter().zip(&window.as_flattened()[..2 * AXES]);
-            ends.fold(0, |odd, (old, new)| odd | (old.to_bits() ^ new.to_bits())) == 0
+        let window = match (sources, searches.radii) {
+            ([source], [_]) => {
+                Some(source.grid.window::<AXES>(searches.centre(0), searches.radius(0)))
+            }
+            _ => None,
         };
-        if !self.window.as_ref().is_some_and(is_same) {
-            self.runs.clear();
-            source.grid.runs::<AXES>(&window, |run| self.runs.push(run));
-            self.copy::<AXES, CARGO>(source);
-            self.window = Some(window);
+        let holds = |[old, new]: [[f64; 2]; 2]| (old[0] <= new[0]) & (new[1] <= old[1]);
+        if let (Some(old), Some(new)) = (&self.window, &window)
+            && (0..AXES).fold(true, |all, axis| all & holds([old[axis], new[axis]]))
+        {
+            return;
         }
-        let (period, mut is_inland) = (source.world.period(), true);
-        for axis in 0..AXES {
-            let [low, high] = source.grid.centres_in(&window, axis, radius);
-            self.centres[axis] = [low, high];
-            let (centre, near_edge) = (centre[axis], 1.001 * radius);
-            let far_edge = period.unwrap_or_default()[axis] - near_edge;
-            is_inland &= (low > near_edge) & (centre > near_edge);
-            is_inland &= (high < far_edge) & (centre < far_edge);
+        self.all.cut::<AXES>(sources, searches);
+        self.parties.clear();
+        (self.served, self.window) = (0, window);
+        if self.runs.len() < sources.len() {
+            self.runs.resize_with(sources.len(), Vec::new);
         }
-        self.period = period.filter(|_| !is_inland);
+    }
+
+    /// Makes them serve this search, and some that follow it.
+    #[inline(always)]
+    pub(super) fn prepare<S: Simd, const AXES: usize, const CARGO: usize>(
+        &mut self,
+        simd: S,
+        sources: &[Source<'_>],
+        mut search: usize,
+    ) {
+        if self.parties.last().is_some_and(|party| search < party.end) {
+            return;
+        }
+        self.parties.clear();
+        self.runs[..sources.len()].iter_mut().for_each(Vec::clear);
+        let (period, mut place) = (sources[0].world.period(), 0);
+        for end in &self.all.ends[self.served..] {
+            let (start, mut wraps) = (place, false);
+            for (index, (source, runs)) in sources.iter().zip(&mut self.runs).enumerate() {
+                let window = self.all.window::<AXES>(index, search);
+                wraps |= period.is_some_and(|period| source.grid.crosses::<AXES>(&window, period));
+                source.grid.runs::<AXES>(&window, |rows| {
+                    let len = rows.end - rows.start;
+                    runs.push(Run { row: rows.start, len, place });
+                    runs.truncate(runs.len() - usize::from(len == 0));
+                    place += len;
+                });
+            }
+            search = *end as usize;
+            self.parties.push(Party { end: search, wraps, places: start..place });
+            place = (place + 2 * AT_ONCE - 1) & !(AT_ONCE - 1);
+            if place >= ENOUGH {
+                break;
+            }
+        }
+        (self.served, self.room) = (self.served + self.parties.len(), place);
+        self.copy::<S, AXES, CARGO>(simd, sources);
     }
 
     #[inline(always)]
-    fn copy<const AXES: usize, const CARGO: usize>(&mut self, source: &Source<'_>) {
-        self.count = self.runs.iter().map(|run| run.end - run.start).sum();
-        let (room, rows) = (self.count + AT_ONCE, source.points.0[0].len());
+    fn copy<S: Simd, const AXES: usize, const CARGO: usize>(
+        &mut self,
+        simd: S,
+        sources: &[Source<'_>],
+    ) {
+        let room = self.room;
+        let mut coordinates = unpaired::<_, AXES>();
         let mut next = self.coordinates.open(AXES, room);
-        let mut coordinates: [_; AXES] =
-            from_fn(|axis| (&source.points.0[axis][..rows], &mut next()[..room]));
+        coordinates.iter_mut().for_each(|(_, to)| *to = &mut next()[..room]);
+        let mut cargo = unpaired::<_, CARGO>();
         let mut next = self.lanes.open(1 + CARGO, room);
         let names = &mut next()[..room];
-        // The loop may be built for more cargo than there is.
-        let given = |index: usize| &source.cargo[index.min(source.cargo.len() - 1)][..rows];
-        let mut cargo: [_; CARGO] = from_fn(|index| (given(index), &mut next()[..room]));
+        cargo.iter_mut().for_each(|(_, to)| *to = &mut next()[..room]);
 
-        let mut start = 0;
-        for run in &self.runs {
-            let (mut row, mut to) = (run.start, start);
-            loop {
-                let name = source.first_name + row as u32;
-                names[to..to + AT_ONCE]
-                    .copy_from_slice(&LANE_NUMBERS.map(|it| name.wrapping_add(it)));
-                if row + AT_ONCE <= rows {
-                    copy_rows(&mut coordinates, row, to, AT_ONCE);
-                    copy_rows(&mut cargo, row, to, AT_ONCE);
-                } else {
-                    copy_rows(&mut coordinates, row, to, rows - row);
-                    copy_rows(&mut cargo, row, to, rows - row);
-                }
-                (row, to) = (row + AT_ONCE, to + AT_ONCE);
-                if row >= run.end {
-                    break;
-                }
+        for (source, runs) in sources.iter().zip(&self.runs) {
+            let rows = source.points.0[0].len();
+            for ((from, _), column) in coordinates.iter_mut().zip(&source.points.0) {
+                *from = &column[..rows];
             }
-            start += run.end - run.start;
+            for (index, (from, _)) in cargo.iter_mut().enumerate() {
+                // The loop may be built for more cargo than there is.
+                *from = &source.cargo[index.min(source.cargo.len() - 1)][..rows];
+            }
+            // One loop for all the runs, since their lengths are hard to guess.
+            let (mut run, mut done) = (0, 0);
+            while let Some(&Run { row, len, place }) = runs.get(run) {
+                let (row, place) = ((row + done) as u32 as usize, (place + done) as u32 as usize);
+                let own = u32x16::load_array(simd, LANE_NUMBERS) + (source.first_name + row as u32);
+                own.store_slice(&mut names[place..place + AT_ONCE]);
+                if row + AT_ONCE <= rows {
+                    copy_rows(&mut coordinates, row, place, AT_ONCE);
+                    copy_rows(&mut cargo, row, place, AT_ONCE);
+                } else {
+                    copy_rows(&mut coordinates, row, place, rows - row);
+                    copy_rows(&mut cargo, row, place, rows - row);
+                }
+                let is_over = done + AT_ONCE >= len;
+                run += usize::from(is_over);
+                done = select_unpredictable(is_over, 0, done + AT_ONCE);
+            }
         }
-        coordinates[0].1[start..start + AT_ONCE].fill(f64::NAN);
+        for party in &self.parties {
+            coordinates[0].1[party.places.end..][..AT_ONCE].fill(f64::NAN);
+        }
     }
 }
 
@@ -138,4 +206,9 @@ fn copy_rows<T: Copy>(pairs: &mut [(&[T], &mut [T])], row: usize, place: usize, 
     for (from, to) in pairs {
         to[place..place + count].copy_from_slice(&from[row..row + count]);
     }
+}
+
+#[inline(always)]
+fn unpaired<'a, T, const COUNT: usize>() -> [(&'a [T], &'a mut [T]); COUNT] {
+    std::array::from_fn(|_| Default::default())
 }

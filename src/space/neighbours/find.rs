@@ -1,7 +1,7 @@
 //! Running searches through their sources.
 
 use super::pack::Search;
-use super::{BLOCK, Candidates, Found, Grid, MOST_CARGO, Points};
+use super::{BLOCK, Candidates, Found, Grid, MOST_CARGO, Points, SLACK};
 use crate::space::World;
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::DVec3;
@@ -16,7 +16,7 @@ pub struct Source<'a> {
     pub cargo: &'a [&'a [u32]],
 }
 
-/// Some searches, a column for each thing that they differ in.
+/// One or more searches, a column for each thing that they differ in.
 #[derive(Clone, Copy)]
 pub struct Searches<'a> {
     /// In a plane the z column is empty.
@@ -25,12 +25,6 @@ pub struct Searches<'a> {
     pub radii: &'a [u32],
     /// A name to leave out.
     pub except: &'a [u32],
-}
-
-/// A source, and the candidates from it.
-struct Sieve<'a, const AXES: usize, const CARGO: usize> {
-    source: &'a Source<'a>,
-    candidates: &'a mut Candidates,
 }
 
 impl Source<'_> {
@@ -45,11 +39,8 @@ impl Source<'_> {
     ) {
         let centres = [&[centre.x][..], &[centre.y], &[centre.z]];
         let one = Searches { centres, radii: &[radius.to_bits()], except: &[except] };
-        if self.world.planar {
-            one.sift(level, &mut [Sieve::<2, 0>::new(self, candidates)], &mut [0], found, 0);
-        } else {
-            one.sift(level, &mut [Sieve::<3, 0>::new(self, candidates)], &mut [0], found, 0);
-        }
+        let sift = if self.world.planar { Searches::sift::<2, 0> } else { Searches::sift::<3, 0> };
+        sift(&one, level, (std::slice::from_ref(self), candidates), found, &mut [0], usize::MAX);
     }
 }
 
@@ -59,46 +50,45 @@ impl Searches<'_> {
     pub fn run(
         &self,
         level: Level,
-        (sources, candidates): (&[Source<'_>], &mut [Candidates]),
+        (sources, candidates): (&[Source<'_>], &mut Candidates),
         found: &mut Found,
         [starts, lengths]: [&mut [u32]; 2],
         most: usize,
     ) {
-        candidates.iter_mut().for_each(Candidates::forget);
+        candidates.forget();
         let (mut start, ends) = (found.len as u32, &mut *lengths);
         // The loop is built for whole vectors of cargo, which is what rules mostly read.
         const { assert!(MOST_CARGO == 6) }
-        let run = match sources.first().map(|source| (source.world.planar, source.cargo.len())) {
+        let sift = match sources.first().map(|source| (source.world.planar, source.cargo.len())) {
             None => return ends.fill(0),
-            Some((true, 0)) => Self::run_with::<2, 0>,
-            Some((true, 1..=2)) => Self::run_with::<2, 2>,
-            Some((true, 3..=4)) => Self::run_with::<2, 4>,
-            Some((true, _)) => Self::run_with::<2, 6>,
-            Some((false, 0)) => Self::run_with::<3, 0>,
-            Some((false, 1..=3)) => Self::run_with::<3, 3>,
-            Some((false, _)) => Self::run_with::<3, 6>,
+            Some((true, 0)) => Self::sift::<2, 0>,
+            Some((true, 1..=2)) => Self::sift::<2, 2>,
+            Some((true, 3..=4)) => Self::sift::<2, 4>,
+            Some((true, _)) => Self::sift::<2, 6>,
+            Some((false, 0)) => Self::sift::<3, 0>,
+            Some((false, 1..=3)) => Self::sift::<3, 3>,
+            Some((false, _)) => Self::sift::<3, 6>,
         };
-        run(self, level, (sources, candidates), found, ends, most);
+        found.len = found.len.next_multiple_of(BLOCK);
+        sift(self, level, (sources, candidates), found, ends, most);
         for (first, length) in starts.iter_mut().zip(lengths) {
             *first = start.next_multiple_of(BLOCK as u32);
             (start, *length) = (*length, length.saturating_sub(*first));
         }
     }
 
-    fn run_with<const AXES: usize, const CARGO: usize>(
-        &self,
-        level: Level,
-        (sources, candidates): (&[Source<'_>], &mut [Candidates]),
-        found: &mut Found,
-        ends: &mut [u32],
-        most: usize,
-    ) {
-        let sieve = |(source, candidates)| Sieve::<AXES, CARGO>::new(source, candidates);
-        let mut sieves: Vec<_> = sources.iter().zip(candidates).map(sieve).collect();
-        if found.len <= most {
-            found.len = found.len.next_multiple_of(BLOCK);
-            self.sift(level, &mut sieves, ends, found, most);
+    #[inline(always)]
+    pub(super) fn centre<const AXES: usize>(&self, index: usize) -> [f64; AXES] {
+        let mut centre = [0.0; AXES];
+        for (part, column) in centre.iter_mut().zip(self.centres) {
+            *part = column[index];
         }
+        centre
+    }
+
+    #[inline(always)]
+    pub(super) fn radius(&self, index: usize) -> f32 {
+        f32::from_bits(self.radii[index])
     }
 
     /// Notes in `ends` where each one's finds end. All but the first begin on a whole block.
@@ -106,79 +96,56 @@ impl Searches<'_> {
     fn sift<const AXES: usize, const CARGO: usize>(
         &self,
         level: Level,
-        sieves: &mut [Sieve<'_, AXES, CARGO>],
-        ends: &mut [u32],
+        (sources, candidates): (&[Source<'_>], &mut Candidates),
         found: &mut Found,
+        ends: &mut [u32],
         most: usize,
     ) {
-        // With several sources, a search goes through all before the next begins.
-        let at_once = if sieves.len() == 1 { ends.len() } else { 1 };
-        dispatch!(level, simd => for (first, ends) in (0..).step_by(at_once).zip(ends.chunks_mut(at_once)) {
-            if first > 0 {
-                if found.len > most {
-                    return;
-                }
-                found.len = found.len.next_multiple_of(BLOCK);
-            }
-            for sieve in &mut *sieves {
-                sieve.sift(simd, self, first, ends, found, most);
+        let period = sources[0].world.period().unwrap_or_default();
+        dispatch!(level, simd => {
+            candidates.begin::<AXES>(sources, self);
+            let mut next = 0;
+            while next < ends.len() && found.len <= most {
+                candidates.prepare::<_, AXES, CARGO>(simd, sources, next);
+                next = self.pack::<_, AXES, CARGO>(simd, (candidates, period), found, ends, next);
             }
         });
     }
-}
 
-impl<'a, const AXES: usize, const CARGO: usize> Sieve<'a, AXES, CARGO> {
-    fn new(source: &'a Source<'a>, candidates: &'a mut Candidates) -> Self {
-        Self { source, candidates }
-    }
-
-    /// Runs a search for each of `ends`, from the `first` on, and notes there where its finds end.
+    /// Runs the searches from `index` on, for as long as there are candidates and room. Gives the next.
     #[inline(always)]
-    fn sift<S: Simd>(
-        &mut self,
+    fn pack<S: Simd, const AXES: usize, const CARGO: usize>(
+        &self,
         simd: S,
-        searches: &Searches<'_>,
-        first: usize,
-        ends: &mut [u32],
+        (candidates, period): (&Candidates, DVec3),
         found: &mut Found,
-        most: usize,
-    ) {
-        let count = ends.len();
-        let centres: [_; AXES] = std::array::from_fn(|it| &searches.centres[it][first..][..count]);
-        let (radii, except) =
-            (&searches.radii[first..][..count], &searches.except[first..][..count]);
-        let nth = |index: usize| Search::<AXES> {
-            centre: std::array::from_fn(|axis| centres[axis][index]),
-            radius: f32::from_bits(radii[index]),
-            except: except[index],
-        };
-        let mut index = 0;
-        while index < count && (index == 0 || found.len <= most) {
-            let mut search = nth(index);
-            if !self.candidates.serves(search.centre, search.radius) {
-                self.candidates.prepare::<AXES, CARGO>(self.source, search.centre, search.radius);
-            }
-            let candidates = &*self.candidates;
-            let (points, mut len) = (candidates.reading::<AXES, CARGO>(S::u32s::LEN), found.len);
-            let more = points.names.len() + 2 * BLOCK;
-            let mut columns = found.columns_mut::<AXES, CARGO>(more);
-            // Those of one cell take turns here, with all of the above in registers.
-            loop {
+        ends: &mut [u32],
+        mut index: usize,
+    ) -> usize {
+        let (all, mut len) = (candidates.reading::<AXES, CARGO>(), found.len);
+        let more = candidates.room() + BLOCK;
+        let mut columns = found.columns_mut::<AXES, CARGO>(more);
+        let most = columns.names.len() - more - SLACK;
+        let mut searches = *self;
+        for column in &mut searches.centres[..AXES] {
+            *column = &column[..ends.len()];
+        }
+        (searches.radii, searches.except) = (&self.radii[..ends.len()], &self.except[..ends.len()]);
+        for party in candidates.parties() {
+            let points = all.part(party.places(S::u32s::LEN));
+            while index < party.end.min(ends.len()) && len <= most {
+                let (centre, radius) = (searches.centre(index), searches.radius(index));
+                let most = if radius < 0.0 { -1.0 } else { radius * radius };
+                let search = Search { centre, most, except: searches.except[index] };
                 len = if index == 0 { len } else { (len + BLOCK - 1) & !(BLOCK - 1) };
-                len = match candidates.period {
-                    Some(period) => points.pack::<S, true>(simd, search, period, &mut columns, len),
-                    None => points.pack::<S, false>(simd, search, DVec3::ZERO, &mut columns, len),
+                len = match party.wraps {
+                    true => points.pack::<S, true>(simd, search, period, &mut columns, len),
+                    false => points.pack::<S, false>(simd, search, period, &mut columns, len),
                 };
                 (ends[index], index) = (len as u32, index + 1);
-                if index >= count || len + more > columns.names.len() {
-                    break;
-                }
-                search = nth(index);
-                if !candidates.serves(search.centre, search.radius) {
-                    break;
-                }
             }
-            found.len = len;
         }
+        found.len = len;
+        index
     }
 }

@@ -1,6 +1,6 @@
 //! What searches have found, a column for each thing that is known of it.
 
-use super::BLOCK;
+use super::SLACK;
 use super::shelf::Shelf;
 use glam::Vec3;
 
@@ -23,7 +23,6 @@ impl Column {
     }
 }
 
-/// The columns run at least a block past `len`.
 #[derive(Default)]
 pub struct Found {
     shelf: Shelf<u32>,
@@ -43,12 +42,23 @@ impl Found {
         self.shelf.column(place)
     }
 
+    /// All the columns, end to end.
+    #[inline(always)]
+    pub fn lanes(&self) -> &[u32] {
+        self.shelf.all()
+    }
+
+    /// Where a column begins among [`Self::lanes`], until there are more finds.
+    pub fn start_of(&self, Column(place): Column) -> usize {
+        self.shelf.start_of(place)
+    }
+
     pub fn names(&self) -> &[u32] {
         self.column(Column(0))
     }
 
     pub fn push(&mut self, name: u32, offset: Vec3) {
-        let mut next = self.shelf.open(CARGO, self.len + 1 + BLOCK);
+        let mut next = self.shelf.open(CARGO, self.len + 1 + SLACK);
         for value in [name, offset.x.to_bits(), offset.y.to_bits(), offset.z.to_bits()] {
             next()[self.len] = value;
         }
@@ -71,7 +81,7 @@ impl Found {
         &mut self,
         more: usize,
     ) -> Columns<'_, AXES, LADEN> {
-        let mut next = self.shelf.open(CARGO + LADEN, self.len + more + BLOCK);
+        let mut next = self.shelf.open(CARGO + LADEN, self.len + more + SLACK);
         let (names, offsets) = (next(), std::array::from_fn(|_| next()));
         (AXES..3).for_each(|_| _ = next());
         Columns { names, offsets, cargo: std::array::from_fn(|_| next()) }

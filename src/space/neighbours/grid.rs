@@ -24,6 +24,32 @@ pub struct Grid {
 /// The first and last cell in reach, along each axis. They are whole numbers.
 pub(super) type Window = [[f64; 2]; 3];
 
+/// The cells along one axis.
+#[derive(Clone, Copy)]
+pub(super) struct Ruler {
+    origin: f64,
+    per_metre: f64,
+}
+
+impl Ruler {
+    #[inline(always)]
+    fn cell(self, coordinate: f64) -> f64 {
+        ((coordinate - self.origin) * self.per_metre).floor()
+    }
+
+    /// The first and last cell that a search reaches. It has no branch.
+    #[inline(always)]
+    pub fn span(self, centre: f64, radius: f32) -> [f64; 2] {
+        let radius = f64::from(if radius > 0.0 { radius } else { 0.0 });
+        let reach = radius * MARGIN + centre.abs() * 1e-15;
+        let (first, last) = (self.cell(centre - reach), self.cell(centre + reach));
+        // Where most points of a cell reach both cells beside it, all take the same window.
+        let beside = if radius * self.per_metre > 0.7 { 1.0 } else { 0.0 };
+        let (low, high) = (self.cell(centre) - beside, self.cell(centre) + beside);
+        [if low < first { low } else { first }, if high > last { high } else { last }]
+    }
+}
+
 impl Default for Grid {
     fn default() -> Self {
         Self { origin: DVec3::ZERO, per_metre: DVec3::ZERO, buckets: [1; 3], starts: vec![0, 0] }
@@ -69,8 +95,8 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn cell(&self, axis: usize, coordinate: f64) -> f64 {
-        ((coordinate - self.origin[axis]) * self.per_metre[axis]).floor()
+    pub(super) fn ruler(&self, axis: usize) -> Ruler {
+        Ruler { origin: self.origin[axis], per_metre: self.per_metre[axis] }
     }
 
     #[inline(always)]
@@ -84,7 +110,7 @@ impl Grid {
     pub(super) fn unfolded_bucket<const AXES: usize>(&self, point: DVec3) -> Option<u32> {
         let (mut bucket, mut is_inside) = (0.0, true);
         for axis in (0..AXES).rev() {
-            let (cell, count) = (self.cell(axis, point[axis]), self.buckets[axis] as f64);
+            let (cell, count) = (self.ruler(axis).cell(point[axis]), self.buckets[axis] as f64);
             is_inside &= (cell >= 0.0) & (cell < count);
             bucket = bucket * count + cell;
         }
@@ -94,36 +120,29 @@ impl Grid {
 
     #[inline(always)]
     pub(super) fn bucket<const AXES: usize>(&self, point: DVec3) -> u32 {
-        let along = |axis| self.fold(axis, self.cell(axis, point[axis]) as i64);
+        let along = |axis| self.fold(axis, self.ruler(axis).cell(point[axis]) as i64);
         (0..AXES).rev().fold(0, |bucket, axis| bucket * self.buckets[axis] as usize + along(axis))
             as u32
     }
 
     #[inline(always)]
-    pub(super) fn window<const AXES: usize>(&self, centre: [f64; AXES], radius: f64) -> Window {
+    pub(super) fn window<const AXES: usize>(&self, centre: [f64; AXES], radius: f32) -> Window {
         let mut window = [[0.0; 2]; 3];
         for axis in 0..AXES {
-            let reach = radius * MARGIN + centre[axis].abs() * 1e-15;
-            let (first, last) =
-                (self.cell(axis, centre[axis] - reach), self.cell(axis, centre[axis] + reach));
-            // Where most points of a cell reach both cells beside it, all take the same window.
-            let own = self.cell(axis, centre[axis]);
-            let beside = if radius * self.per_metre[axis] > 0.7 { 1.0 } else { 0.0 };
-            let (low, high) = (own - beside, own + beside);
-            window[axis] =
-                [if low < first { low } else { first }, if high > last { high } else { last }];
+            window[axis] = self.ruler(axis).span(centre[axis], radius);
         }
         window
     }
 
-    /// The least and the greatest centre, along an axis, whose whole reach is in the window.
+    /// Whether a window reaches over the seam of a world with this period.
     #[inline(always)]
-    pub(super) fn centres_in(&self, window: &Window, axis: usize, radius: f64) -> [f64; 2] {
-        let (origin, side, [first, last]) =
-            (self.origin[axis], 1.0 / self.per_metre[axis], window[axis]);
-        let (low, high) = (origin + first * side, origin + (last + 1.0) * side);
-        let reach = radius * MARGIN + (origin.abs() + low.abs() + high.abs()) * 1e-14;
-        [low + reach, high - reach]
+    pub(super) fn crosses<const AXES: usize>(&self, window: &Window, period: DVec3) -> bool {
+        let mut crosses = false;
+        for axis in 0..AXES {
+            let [first, last] = window[axis];
+            crosses |= (first < 0.0) | (last + 0.5 > period[axis] * self.per_metre[axis]);
+        }
+        crosses
     }
 
     /// Visits the rows of a window's buckets in rising order, each once.

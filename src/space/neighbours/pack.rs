@@ -4,11 +4,13 @@ use super::found::Columns;
 use crate::math::Packer;
 use fearless_simd::prelude::*;
 use glam::DVec3;
+use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub struct Search<const AXES: usize> {
     pub centre: [f64; AXES],
-    pub radius: f32,
+    /// The greatest squared distance that passes.
+    pub most: f32,
     pub except: u32,
 }
 
@@ -21,23 +23,35 @@ pub struct Reading<'a, const AXES: usize, const CARGO: usize> {
 }
 
 impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
+    #[inline(always)]
+    pub fn part(mut self, places: Range<usize>) -> Self {
+        for column in &mut self.coordinates {
+            *column = &column[places.clone()];
+        }
+        for column in &mut self.cargo {
+            *column = &column[places.clone()];
+        }
+        Self { names: &self.names[places], ..self }
+    }
+
     /// Adds the finds among them to `len` others, and gives their new number.
     #[inline(always)]
     pub fn pack<S: Simd, const WRAPS: bool>(
         &self,
         simd: S,
-        Search { centre, radius, except }: Search<AXES>,
+        Search { centre, most, except }: Search<AXES>,
         period: DVec3,
         found: &mut Columns<'_, AXES, CARGO>,
         mut len: usize,
     ) -> usize {
         let (Self { coordinates, names, cargo }, lanes) = (*self, S::u32s::LEN);
         let zero = S::u32s::splat(simd, 0);
-        let mut row = 0;
-        while row + lanes <= names.len() {
+        let mut row = 0u32;
+        while row as usize + lanes <= names.len() {
+            let rows = row as usize..row as usize + lanes;
             let (mut offsets, mut squared) = ([zero; AXES], S::f32s::splat(simd, 0.0));
             for axis in 0..AXES {
-                let (low, high) = coordinates[axis][row..row + lanes].split_at(lanes / 2);
+                let (low, high) = coordinates[axis][rows.clone()].split_at(lanes / 2);
                 let mut low = S::f64s::from_slice(simd, low) - centre[axis];
                 let mut high = S::f64s::from_slice(simd, high) - centre[axis];
                 if WRAPS {
@@ -48,9 +62,8 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
                 squared = if axis == 0 { part * part } else { squared + part * part };
                 offsets[axis] = part.to_bits();
             }
-            let names = S::u32s::from_slice(simd, &names[row..row + lanes]);
-            let packer =
-                Packer::new(simd, names.simd_ne(except) & squared.simd_le(radius * radius));
+            let names = S::u32s::from_slice(simd, &names[rows.clone()]);
+            let packer = Packer::new(simd, names.simd_ne(except) & squared.simd_le(most));
 
             // All are packed before any is stored, so that no load waits for a store.
             let (names, mut values) = (packer.pack(names), [zero; CARGO]);
@@ -58,7 +71,7 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
                 *offsets = packer.pack(*offsets);
             }
             for (values, cargo) in values.iter_mut().zip(cargo) {
-                *values = packer.pack(S::u32s::from_slice(simd, &cargo[row..row + lanes]));
+                *values = packer.pack(S::u32s::from_slice(simd, &cargo[rows.clone()]));
             }
             let to = len as u32 as usize..len as u32 as usize + lanes;
             names.store_slice(&mut found.names[to.clone()]);
@@ -68,7 +81,7 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
             for (values, found) in values.iter().zip(&mut found.cargo) {
                 values.store_slice(&mut found[to.clone()]);
             }
-            (len, row) = (len + packer.count(), row + lanes);
+            (len, row) = (len + packer.count(), row.wrapping_add(lanes as u32));
         }
         len
     }

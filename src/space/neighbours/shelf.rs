@@ -16,7 +16,17 @@ pub struct Shelf<T> {
 impl<T: Copy + Default> Shelf<T> {
     #[inline(always)]
     pub fn column(&self, place: usize) -> &[T] {
-        &self.lanes[self.start + place * self.room..][..self.room]
+        &self.lanes[self.start_of(place)..][..self.room]
+    }
+
+    #[inline(always)]
+    pub fn all(&self) -> &[T] {
+        &self.lanes
+    }
+
+    #[inline(always)]
+    pub fn start_of(&self, place: usize) -> usize {
+        self.start + place * self.room
     }
 
     /// Makes room for so many columns of at least this length. Each call of the result gives the next.

@@ -84,7 +84,7 @@ fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32]
     let centres = kinds[0].1.0.each_ref().map(Vec::as_slice);
 
     for vectors in [Vectors::Widest, Vectors::Avx2, Vectors::Baseline] {
-        let mut candidates: Vec<_> = counts.iter().map(|_| Candidates::default()).collect();
+        let mut candidates = Candidates::default();
         let (mut found, [mut starts, mut lengths]) =
             (Found::default(), [0; 2].map(|_| except.clone()));
         Searches { centres, radii: &radii, except: &except }.run(

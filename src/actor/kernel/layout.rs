@@ -1,0 +1,144 @@
+//! Laying groups out in lanes. Each begins on a whole block of eight, and may go on in the next column.
+
+use super::{Lanes, WIDTH};
+use crate::lang::eval::SUM_LANES;
+use crate::math::LANE_NUMBERS;
+use fearless_simd::{Level, dispatch, i32x8, mask32x8, prelude::*, u32x8};
+use std::ops::Range;
+
+pub const BLOCK: usize = SUM_LANES;
+const _: () = assert!(BLOCK == crate::space::neighbours::BLOCK);
+/// Members are visited this many at a time, needed or not, since a group's size is hard to guess.
+pub const STRIDE: usize = 4 * BLOCK;
+
+/// The members of one group that lie in one column. There is at least one.
+#[derive(Clone, Copy, Default)]
+pub struct Piece {
+    /// Where the first is among the reports, in its group, and in the column.
+    source: u32,
+    place: u32,
+    lane: u32,
+    len: u32,
+    owner: u32,
+}
+
+/// What fills the lanes of a level.
+pub struct Filling<'a> {
+    pub pieces: &'a [Piece],
+    pub lanes: usize,
+}
+
+/// Cuts the groups of a level into columns.
+pub struct Layout<'a> {
+    /// For each owner, its group's start and length, and its mask.
+    groups: [&'a [u32]; 3],
+    /// All their members lie in this part of the reports.
+    pub finds: Range<usize>,
+    /// Whether they lie there just as they will in the lanes.
+    pub are_adjacent: bool,
+    /// The owner to go on with, and how many of its members are done.
+    next: (usize, u32),
+    pieces: [Piece; WIDTH / BLOCK],
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(level: Level, groups: [&'a Lanes; 3], owners: usize) -> Self {
+        let groups = groups.map(|lanes| &lanes[..owners]);
+        let (finds, are_adjacent) = dispatch!(level, _ => survey(groups));
+        Self { groups, finds, are_adjacent, next: (0, 0), pieces: [Piece::default(); _] }
+    }
+
+    pub fn next(&mut self) -> Option<Filling<'_>> {
+        let ([starts, lengths, masks], (mut owner, mut place)) = (self.groups, self.next);
+        let (lengths, masks) = (&lengths[..starts.len()], &masks[..starts.len()]);
+        let (mut count, mut lane) = (0, 0);
+        while owner < starts.len() && lane < WIDTH as u32 {
+            let (len, room) = ((lengths[owner] & masks[owner]) - place, WIDTH as u32 - lane);
+            let source = starts[owner].wrapping_add(place);
+            let piece = &mut self.pieces[count % (WIDTH / BLOCK)];
+            *piece = Piece { source, place, lane, len, owner: owner as u32 };
+            count += usize::from(len > 0);
+            if len > room {
+                (piece.len, place, lane) = (room, place + room, WIDTH as u32);
+                break;
+            }
+            (owner, place, lane) = (owner + 1, 0, lane + whole_blocks(len));
+        }
+        self.next = (owner, place);
+        (count > 0).then(|| Filling { pieces: &self.pieces[..count], lanes: lane as usize })
+    }
+}
+
+#[inline(always)]
+fn whole_blocks(members: u32) -> u32 {
+    members.wrapping_add(BLOCK as u32 - 1) & !(BLOCK as u32 - 1)
+}
+
+/// The part of the reports that the groups lie in, and whether they follow each other block by block.
+#[inline(always)]
+fn survey([starts, lengths, masks]: [&[u32]; 3]) -> (Range<usize>, bool) {
+    let (mut low, mut high, mut all, mut odd) = (u32::MAX, 0, u32::MAX, 0);
+    for ((start, length), mask) in starts.iter().zip(lengths).zip(masks) {
+        low = low.min(start | !mask);
+        high = high.max(start.wrapping_add(*length) & mask);
+        all &= mask;
+    }
+    for ((start, length), next) in starts.iter().zip(lengths).zip(starts.iter().skip(1)) {
+        odd |= start.wrapping_add(whole_blocks(*length)) ^ next;
+    }
+    (low as usize..high as usize, odd == 0 && all != 0)
+}
+
+impl Piece {
+    /// The lane of the level above whose group it is.
+    #[inline(always)]
+    pub fn owner(&self) -> usize {
+        self.owner as usize % WIDTH
+    }
+
+    #[inline(always)]
+    pub fn source(&self) -> usize {
+        self.source as usize
+    }
+
+    #[inline(always)]
+    pub fn lane(&self) -> usize {
+        self.lane as usize % WIDTH
+    }
+
+    pub fn lanes(&self) -> Range<usize> {
+        self.lane()..self.lane() + self.len as usize
+    }
+
+    /// Whether its group began in an earlier column.
+    #[inline(always)]
+    pub fn goes_on(&self) -> bool {
+        self.place > 0
+    }
+
+    /// Leaves out its first [`STRIDE`] members, and says whether it has any more.
+    #[inline(always)]
+    pub fn advance(&mut self) -> bool {
+        let (step, len) = (STRIDE as u32, self.len);
+        (self.source, self.place) = (self.source + step, self.place + step);
+        (self.lane, self.len) = (self.lane + step, len.wrapping_sub(step));
+        len > step
+    }
+
+    /// The places in the group of one of its blocks.
+    #[inline(always)]
+    pub fn places<S: Simd>(&self, simd: S, block: usize) -> u32x8<S> {
+        numbers(simd, block) + self.place
+    }
+
+    /// The lanes of one of its blocks that hold a member.
+    #[inline(always)]
+    pub fn members<S: Simd>(&self, simd: S, block: usize) -> mask32x8<S> {
+        numbers(simd, block).bitcast::<i32x8<S>>().simd_lt(self.len as i32)
+    }
+}
+
+#[inline(always)]
+fn numbers<S: Simd>(simd: S, block: usize) -> u32x8<S> {
+    u32x8::from_slice(simd, &LANE_NUMBERS[..BLOCK]) + (block * BLOCK) as u32
+}
