@@ -8,7 +8,7 @@ use crate::lang::{Cell, Program, Type};
 use crate::limits;
 use dashmap::DashMap;
 use rustc_hash::FxHashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub struct State {
     pub stand: Stand,
@@ -22,7 +22,8 @@ pub struct State {
 pub struct Automaton {
     pub program: Arc<Program>,
     numbers: DashMap<Config, u32>,
-    states: RwLock<Vec<Arc<State>>>,
+    /// Workers read it without a lock, for which their cores would compete.
+    states: boxcar::Vec<Arc<State>>,
     /// The place in a tile of each lane of each cell. The vars come first, in order.
     places: Mutex<FxHashMap<(Cell, usize), usize>>,
 }
@@ -50,17 +51,18 @@ impl Automaton {
             });
         let places = Mutex::new(var_lanes.zip(0..).collect());
         let automaton =
-            Self { program, numbers: DashMap::new(), states: RwLock::default(), places };
+            Self { program, numbers: DashMap::new(), states: boxcar::Vec::new(), places };
         configs.into_iter().try_for_each(|config| automaton.number(config).map(drop))?;
         Ok(automaton)
     }
 
-    pub fn state(&self, number: u32) -> Arc<State> {
-        self.states.read().unwrap_or_else(PoisonError::into_inner)[number as usize].clone()
+    pub fn state(&self, number: u32) -> &Arc<State> {
+        &self.states[number as usize]
     }
 
-    pub fn states(&self) -> Vec<Arc<State>> {
-        self.states.read().unwrap_or_else(PoisonError::into_inner).clone()
+    /// In the order of their numbers, between ticks.
+    pub fn states(&self) -> Vec<&State> {
+        self.states.iter().map(|(_, state)| &**state).collect()
     }
 
     /// Whether an actor in this state is known to do nothing, ever again.
@@ -80,8 +82,9 @@ impl Automaton {
             let (cells, fingerprint) =
                 (config.cells(&self.program), xxhash_rust::xxh3::xxh3_64(&bytes));
             let stand = Stand::new(self.program.clone(), config.clone())?;
-            let mut states = self.states.write().unwrap_or_else(PoisonError::into_inner);
-            if states.len() >= limits::CONTROL_STATES {
+            let state = State { stand, cells, fingerprint, plan: OnceLock::new() };
+            let number = self.states.push(Arc::new(state));
+            if number >= limits::CONTROL_STATES {
                 let what = format!(
                     "its kind has been in more than {} control states",
                     limits::CONTROL_STATES
@@ -95,8 +98,7 @@ impl Automaton {
                     ),
                 });
             }
-            states.push(Arc::new(State { stand, cells, fingerprint, plan: OnceLock::new() }));
-            Ok(states.len() as u32 - 1)
+            Ok(number as u32)
         };
         self.numbers.entry(config.clone()).or_try_insert_with(add).map(|number| *number)
     }

@@ -8,7 +8,7 @@ use super::plan::{Ask, Plan, Sense, Store, Take};
 use super::selection::{keep_others, those_with};
 use super::{Batch, Outcome, Workbench, own_key, site_key};
 use crate::diagnostic::Span;
-use crate::environment::{Handle, as_run, scatter};
+use crate::environment::{Handle, Names, as_run, fill, scatter};
 use crate::lang::{Cell, Sensor};
 use crate::math::Stream;
 use crate::ports::{Call, Calls};
@@ -36,7 +36,24 @@ struct Run<'a, 'b> {
     consumed: Vec<(Sensor, [bool; WIDTH])>,
 }
 
+/// Searches leave out whom they found, until the kind's rules are seen to need that.
 pub fn run(batch: &Batch<'_>, bench: &mut Workbench, outcome: &mut Outcome) -> Result<(), Faulted> {
+    let is_anonymous = !bench.need_names.contains(&batch.kind);
+    bench.reports.nearby.names = if is_anonymous { Names::LeftOut } else { Names::Kept };
+    let ran = run_tiles(batch, bench, outcome);
+    if std::mem::take(&mut bench.reports.nearby.names) != Names::Missed {
+        return ran;
+    }
+    bench.need_names.insert(batch.kind);
+    batch.begin(outcome);
+    run_tiles(batch, bench, outcome)
+}
+
+fn run_tiles(
+    batch: &Batch<'_>,
+    bench: &mut Workbench,
+    outcome: &mut Outcome,
+) -> Result<(), Faulted> {
     let kept: Vec<_> = batch
         .minds
         .kept
@@ -86,7 +103,7 @@ impl Run<'_, '_> {
         self.rested_in.clear();
         for _ in 0..PATIENCE {
             for (number, selection) in std::mem::take(&mut self.waiting) {
-                self.decide(&automaton.state(number), selection)?;
+                self.decide(automaton.state(number), selection)?;
             }
             if self.waiting.is_empty() {
                 if self.resting[..count] != before[..count] {
@@ -267,7 +284,7 @@ impl Run<'_, '_> {
                 .map_err(|_| Faulted)?;
         }
         if take.ticks {
-            scatter(&[take.next; WIDTH], &selection, &mut self.resting);
+            fill(take.next, &selection, &mut self.resting);
             if !self.rested_in.contains(&take.next) {
                 self.rested_in.push(take.next);
             }

@@ -79,6 +79,8 @@ pub struct Workbench {
     registers: Vec<kernel::Lanes>,
     /// By kind, the size that suited its last batch.
     tile_sizes: rustc_hash::FxHashMap<usize, usize>,
+    /// The kinds whose rules have asked who the members of a group are.
+    need_names: rustc_hash::FxHashSet<usize>,
     /// The time of each question and step, if the run is being profiled.
     pub times: Option<BTreeMap<Span, Duration>>,
 }

@@ -70,7 +70,12 @@ pub fn run(
                 Cell::Var(var) => Some((*var, interpreter.host.cells[cell])),
                 _ => None,
             });
-            turns.push(Turn { state, chosen, answers, assigned: assigned.collect() });
+            turns.push(Turn {
+                state: state.clone(),
+                chosen,
+                answers,
+                assigned: assigned.collect(),
+            });
         }
         let next = batch.automaton.number(step.next)?;
         state = batch.automaton.state(next);

@@ -16,12 +16,23 @@ pub type FieldLane = (Field, Type, usize);
 #[derive(Default)]
 pub struct Nearby {
     pub found: Found,
+    pub names: Names,
     /// For each kind.
     candidates: Vec<Candidates>,
     /// For searches in bulk.
     shared_candidates: Candidates,
     /// Parts of `found`, and what its columns of cargo hold there.
     manifests: Vec<(Range<usize>, Vec<FieldLane>)>,
+}
+
+/// Whether searches in bulk note whom they find. Many rules read only offsets and fields.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Names {
+    #[default]
+    Kept,
+    LeftOut,
+    /// They were left out, and then asked for.
+    Missed,
 }
 
 /// The same search by many actors of one kind.
@@ -40,6 +51,15 @@ impl Nearby {
         self.found.len = 0;
         self.manifests.clear();
         self.candidates.iter_mut().for_each(Candidates::forget);
+    }
+
+    /// The finds, unless their names may be missing.
+    pub fn with_names(&mut self) -> Option<&Found> {
+        if self.names == Names::Kept || self.manifests.is_empty() {
+            return Some(&self.found);
+        }
+        self.names = Names::Missed;
+        None
     }
 
     /// The column that holds a field for these finds, if one does.
@@ -92,14 +112,19 @@ impl<'a> View<'a> {
         let sources = herds.iter().zip(&cargo).map(|(herd, cargo)| self.source(herd.kind, cargo));
         let sources: Vec<_> = sources.collect();
         let (positions, start) = (&self.herd(first).positions.0, nearby.found.len);
-        let except: Vec<_> = places.iter().map(|place| first.0 + u32::from(*place)).collect();
         let run = as_run(places);
+        let except: Vec<_> = match &run {
+            Some(run) => (first.0 + run.start as u32..first.0 + run.end as u32).collect(),
+            None => places.iter().map(|place| first.0 + u32::from(*place)).collect(),
+        };
         let centres = positions.each_ref().map(|column| match (column.get(first.row()..), &run) {
             (None | Some([]), _) => Cow::default(),
             (Some(own), Some(run)) => Cow::from(&own[run.clone()]),
             (Some(own), None) => places.iter().map(|place| own[usize::from(*place)]).collect(),
         });
-        Searches { centres: centres.each_ref().map(|it| &it[..]), radii, except: &except }.run(
+        let (centres, keeps_names) =
+            (centres.each_ref().map(|it| &it[..]), nearby.names == Names::Kept);
+        Searches { centres, radii, except: &except, keeps_names }.run(
             self.level,
             (&sources, &mut nearby.shared_candidates),
             &mut nearby.found,

@@ -1,7 +1,7 @@
 //! `move`, `steer` and `push`.
 
 use super::{Calls, Port, Work};
-use crate::environment::{Motions, Requests, as_run, scatter};
+use crate::environment::{Motions, Requests, fill, scatter};
 use crate::lang::operation::Failure;
 use crate::lang::{Parameter, Role, Signature, Takes, Type};
 
@@ -37,10 +37,7 @@ pub(super) static PUSH: Port = Port {
 fn wish(calls: &Calls<'_>, requests: &mut Requests, manner: u32) -> Result<(), Failure> {
     let first = calls.first.row() - requests.rows.start;
     let (manners, vectors) = requests.motions.wishes_mut(requests.rows.len());
-    match as_run(calls.places) {
-        Some(run) => manners[first..][run].fill(manner),
-        None => calls.places.iter().for_each(|it| manners[first + usize::from(*it)] = manner),
-    }
+    fill(manner, calls.places, &mut manners[first..]);
     for (column, values) in vectors.into_iter().zip(&calls.arguments) {
         scatter(values, calls.places, &mut column[first..]);
     }

@@ -24,6 +24,13 @@ pub fn run(
     });
 }
 
+/// Gives each of these registers its value, in at least `count` lanes.
+pub fn fill(level: Level, values: &[(Register, u32)], registers: &mut [Lanes], count: usize) {
+    dispatch!(level, _ => for &(register, bits) in values {
+        registers[register].as_chunks_mut().0[..count.div_ceil(STRIDE)].fill([bits; STRIDE]);
+    });
+}
+
 /// Whether a test of some values holds under a mask in any of the first lanes.
 pub fn any(
     level: Level,

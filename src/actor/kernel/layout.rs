@@ -48,6 +48,7 @@ impl<'a> Layout<'a> {
         Self { groups, finds, are_adjacent, next: (0, 0), pieces: [Piece::default(); _] }
     }
 
+    #[inline(always)]
     pub fn next(&mut self) -> Option<Filling<'_>> {
         let ([starts, lengths, masks], (mut owner, mut place)) = (self.groups, self.next);
         let (lengths, masks) = (&lengths[..starts.len()], &masks[..starts.len()]);

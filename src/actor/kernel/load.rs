@@ -154,51 +154,34 @@ pub fn copy_members(
 ) {
     dispatch!(level, simd => for &(register, column) in copies {
         let (to, from) = (&mut registers[register], found.column(column));
-        by_block!(to, pieces, |piece, block| u32x8::load_array_ref(simd, members(from, piece, block)));
+        by_block!(to, pieces, |piece, block| u32x8::load_array_ref(simd, block_of(from, piece, block)));
     });
 }
 
-/// The other instructions that fill a level from its pieces.
-pub fn of_members(
-    level: Level,
-    opcode: Opcode,
-    to: &mut Lanes,
-    above: &Lanes,
-    pieces: &[Piece],
-    found: &Found,
-) {
-    dispatch!(level, simd => fill_level(simd, opcode, to, above, pieces, found));
+/// Fills a register with the members themselves.
+pub fn members(level: Level, to: &mut Lanes, pieces: &[Piece], found: &Found) {
+    let names = found.names();
+    // Padding repeats a member, so that looking it up misses no cache.
+    dispatch!(level, simd => by_block!(to, pieces, |piece, block| {
+        let own = u32x8::load_array_ref(simd, block_of(names, piece, block));
+        piece.members(simd, block).select(own, u32x8::splat(simd, names[piece.source()]))
+    }));
 }
 
-#[inline(always)]
-fn fill_level<S: Simd>(
-    simd: S,
-    opcode: Opcode,
-    to: &mut Lanes,
-    above: &Lanes,
-    pieces: &[Piece],
-    found: &Found,
-) {
-    let splat = |bits: u32| u32x8::splat(simd, bits);
-    match opcode {
-        Opcode::Broadcast => by_block!(to, pieces, |piece, _block| splat(above[piece.owner()])),
+/// The instructions that fill a level from its pieces alone.
+pub fn of_pieces(level: Level, opcode: Opcode, to: &mut Lanes, above: &Lanes, pieces: &[Piece]) {
+    dispatch!(level, simd => match opcode {
+        Opcode::Broadcast => by_block!(to, pieces, |piece, _block| u32x8::splat(simd, above[piece.owner()])),
         Opcode::Place => by_block!(to, pieces, |piece, block| piece.places(simd, block)),
         Opcode::IsMember => by_block!(to, pieces, |piece, block| {
-            piece.members(simd, block).select(splat(u32::MAX), splat(0))
+            piece.members(simd, block).select(u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0))
         }),
-        _ => {
-            let names = found.names();
-            // Padding repeats a member, so that looking it up misses no cache.
-            by_block!(to, pieces, |piece, block| {
-                let own = u32x8::load_array_ref(simd, members(names, piece, block));
-                piece.members(simd, block).select(own, splat(names[piece.source()]))
-            })
-        }
-    }
+        _ => unreachable!("{opcode:?} needs more than the pieces"),
+    });
 }
 
 /// What a column of the finds holds for one block of a piece.
 #[inline(always)]
-fn members(column: &[u32], piece: Piece, block: usize) -> &[u32; BLOCK] {
+fn block_of(column: &[u32], piece: Piece, block: usize) -> &[u32; BLOCK] {
     &column[piece.source()..piece.source() + STRIDE].as_chunks().0[block]
 }

@@ -59,9 +59,7 @@ impl Machine<'_> {
     pub fn run(&mut self, kernel: &Kernel) -> Result<(), Faulted> {
         grown(self.registers, kernel.registers);
         let lanes = if kernel.has_groups { WIDTH } else { self.selection.len().min(WIDTH) };
-        for (register, bits) in &kernel.constants {
-            self.registers[*register][..lanes].fill(*bits);
-        }
+        arithmetic::fill(self.view.level, &kernel.constants, self.registers, lanes);
         let actors = Filling { pieces: &[], lanes: self.selection.len() };
         self.run_code(&kernel.code, &actors, &Loans::default())
     }
@@ -106,7 +104,6 @@ impl Machine<'_> {
         let first = Handle::new(self.kind, self.tile.first_row);
         let key = |lane: usize| Key::from_bits(u64::from(a[lane]) << 32 | u64::from(b[lane]));
         let halves = |key: Key| ((key.bits() >> 32) as u32, key.bits() as u32);
-        let found = &self.reports.nearby.found;
         match opcode {
             Opcode::Check if arithmetic::any(view.level, |it| it, a, b, count) => {
                 return Err(Faulted);
@@ -143,7 +140,8 @@ impl Machine<'_> {
                 load::field(view, self.reports, (field, ty, part), &mut to[..count], a, b)?
             }
             Opcode::MemberField(field, ty, part) => {
-                load::of_members(view.level, Opcode::Member, second, a, filling.pieces, found);
+                let found = self.reports.nearby.with_names().ok_or(Faulted)?;
+                load::members(view.level, second, filling.pieces, found);
                 load::field(view, self.reports, (field, ty, part), &mut to[..count], second, b)?
             }
             Opcode::Key(draw) => {
@@ -163,7 +161,11 @@ impl Machine<'_> {
                 (0..count).for_each(|lane| to[lane] = key(lane).normal().to_bits())
             }
             Opcode::Arithmetic(_) => unreachable!("arithmetic is joined into runs"),
-            _ => load::of_members(view.level, opcode, to, a, filling.pieces, found),
+            Opcode::Member => {
+                let found = self.reports.nearby.with_names().ok_or(Faulted)?;
+                load::members(view.level, to, filling.pieces, found)
+            }
+            _ => load::of_pieces(view.level, opcode, to, a, filling.pieces),
         }
         Ok(())
     }

@@ -25,6 +25,8 @@ pub struct Searches<'a> {
     pub radii: &'a [u32],
     /// A name to leave out.
     pub except: &'a [u32],
+    /// If not, the finds' column of names may hold anything.
+    pub keeps_names: bool,
 }
 
 impl Source<'_> {
@@ -38,7 +40,8 @@ impl Source<'_> {
         found: &mut Found,
     ) {
         let centres = [&[centre.x][..], &[centre.y], &[centre.z]];
-        let one = Searches { centres, radii: &[radius.to_bits()], except: &[except] };
+        let one =
+            Searches { centres, radii: &[radius.to_bits()], except: &[except], keeps_names: true };
         let sift = if self.world.planar { Searches::sift::<2, 0> } else { Searches::sift::<3, 0> };
         sift(&one, level, (std::slice::from_ref(self), candidates), found, &mut [0], usize::MAX);
     }
@@ -136,7 +139,12 @@ impl Searches<'_> {
             while index < party.end.min(ends.len()) && len <= most {
                 let (centre, radius) = (searches.centre(index), searches.radius(index));
                 let most = if radius < 0.0 { -1.0 } else { radius * radius };
-                let search = Search { centre, most, except: searches.except[index] };
+                let search = Search {
+                    centre,
+                    most,
+                    except: searches.except[index],
+                    keeps_names: self.keeps_names,
+                };
                 len = if index == 0 { len } else { (len + BLOCK - 1) & !(BLOCK - 1) };
                 len = match party.wraps {
                     true => points.pack::<S, true>(simd, search, period, &mut columns, len),

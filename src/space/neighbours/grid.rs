@@ -169,11 +169,15 @@ impl Grid {
     }
 
     fn folded_runs(&self, window: &Window, visit: &mut impl FnMut(Range<usize>)) {
-        let [across, along, up] = [0, 1, 2].map(|axis| self.folded(axis, window[axis]));
-        for z in up[0].clone().chain(up[1].clone()) {
-            for y in along[0].clone().chain(along[1].clone()) {
-                for across in across.iter().filter(|it| !it.is_empty()) {
-                    visit(self.run(y, z, across));
+        let (across, along, up) =
+            (self.folded(0, window[0]), self.folded(1, window[1]), self.folded(2, window[2]));
+        for z in up.into_iter().flatten() {
+            for along in &along {
+                for y in along.clone() {
+                    visit(self.run(y, z, &across[0]));
+                    if !across[1].is_empty() {
+                        visit(self.run(y, z, &across[1]));
+                    }
                 }
             }
         }

@@ -12,6 +12,7 @@ pub struct Search<const AXES: usize> {
     /// The greatest squared distance that passes.
     pub most: f32,
     pub except: u32,
+    pub keeps_names: bool,
 }
 
 /// The candidates' columns, all of one length.
@@ -39,7 +40,7 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
     pub fn pack<S: Simd, const WRAPS: bool>(
         &self,
         simd: S,
-        Search { centre, most, except }: Search<AXES>,
+        Search { centre, most, except, keeps_names }: Search<AXES>,
         period: DVec3,
         found: &mut Columns<'_, AXES, CARGO>,
         mut len: usize,
@@ -66,7 +67,7 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
             let packer = Packer::new(simd, names.simd_ne(except) & squared.simd_le(most));
 
             // All are packed before any is stored, so that no load waits for a store.
-            let (names, mut values) = (packer.pack(names), [zero; CARGO]);
+            let mut values = [zero; CARGO];
             for offsets in &mut offsets {
                 *offsets = packer.pack(*offsets);
             }
@@ -74,7 +75,9 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
                 *values = packer.pack(S::u32s::from_slice(simd, &cargo[rows.clone()]));
             }
             let to = len as u32 as usize..len as u32 as usize + lanes;
-            names.store_slice(&mut found.names[to.clone()]);
+            if keeps_names {
+                packer.pack(names).store_slice(&mut found.names[to.clone()]);
+            }
             for (offsets, found) in offsets.iter().zip(&mut found.offsets) {
                 offsets.store_slice(&mut found[to.clone()]);
             }

@@ -87,7 +87,7 @@ fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32]
         let mut candidates = Candidates::default();
         let (mut found, [mut starts, mut lengths]) =
             (Found::default(), [0; 2].map(|_| except.clone()));
-        Searches { centres, radii: &radii, except: &except }.run(
+        Searches { centres, radii: &radii, except: &except, keeps_names: true }.run(
             vectors.level(),
             (&sources, &mut candidates),
             &mut found,
