@@ -8,12 +8,13 @@ use super::parties::Parties;
 use super::shelf::Shelf;
 use super::{Searches, Source};
 use crate::math::LANE_NUMBERS;
-use fearless_simd::{prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x8};
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-/// Rows are copied this many at a time, needed or not. It is also the widest vector.
-const AT_ONCE: usize = 16;
+/// Rows are copied this many at a time, needed or not.
+const AT_ONCE: usize = 8;
+const WIDEST: usize = LANE_NUMBERS.len();
 /// With this many, no more parties are served. They stay in the first cache.
 const ENOUGH: usize = 512;
 
@@ -136,14 +137,15 @@ impl Candidates {
                 wraps |= period.is_some_and(|period| source.grid.crosses::<AXES>(&window, period));
                 source.grid.runs::<AXES>(&window, |rows| {
                     let len = rows.end - rows.start;
+                    let kept = runs.len() + usize::from(len > 0);
                     runs.push(Run { row: rows.start, len, place });
-                    runs.truncate(runs.len() - usize::from(len == 0));
+                    runs.truncate(kept);
                     place += len;
                 });
             }
             search = *end as usize;
             self.parties.push(Party { end: search, wraps, places: start..place });
-            place = (place + 2 * AT_ONCE - 1) & !(AT_ONCE - 1);
+            place = (place + 2 * WIDEST - 1) & !(WIDEST - 1);
             if place >= ENOUGH {
                 break;
             }
@@ -180,7 +182,7 @@ impl Candidates {
             let (mut run, mut done) = (0, 0);
             while let Some(&Run { row, len, place }) = runs.get(run) {
                 let (row, place) = ((row + done) as u32 as usize, (place + done) as u32 as usize);
-                let own = u32x16::load_array(simd, LANE_NUMBERS) + (source.first_name + row as u32);
+                let own = u32x8::from_slice(simd, &LANE_NUMBERS[..AT_ONCE]) + (source.first_name + row as u32);
                 own.store_slice(&mut names[place..place + AT_ONCE]);
                 if row + AT_ONCE <= rows {
                     copy_rows(&mut coordinates, row, place, AT_ONCE);
@@ -195,7 +197,7 @@ impl Candidates {
             }
         }
         for party in &self.parties {
-            coordinates[0].1[party.places.end..][..AT_ONCE].fill(f64::NAN);
+            coordinates[0].1[party.places.end..][..WIDEST].fill(f64::NAN);
         }
     }
 }
