@@ -39,6 +39,7 @@ pub use census::Reordering;
 pub use column::{Column, Patches};
 pub use crowd::meeting;
 pub use exchange::{Exchange, Manner};
+pub use glide::LANES as MOVED_TOGETHER;
 pub use happening::{Fate, Happening};
 pub use herd::{Body, Breed, Handle, Herd};
 pub use impressions::Organ;

@@ -3,7 +3,7 @@
 use super::{Simulation, clock};
 use crate::actor::{Batch, Outcome};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::environment::Herd;
+use crate::environment::{Herd, MOVED_TOGETHER};
 use crate::lang::eval::Fault;
 use crate::limits;
 use crate::pool::Pool;
@@ -72,7 +72,8 @@ impl Simulation {
             } else {
                 (living / 16).clamp(256, 4096)
             };
-            let size = living.div_ceil(living.div_ceil(most).max(1)).max(1).next_multiple_of(8);
+            let size = living.div_ceil(living.div_ceil(most).max(1)).max(1);
+            let size = size.next_multiple_of(MOVED_TOGETHER);
             (0..living).step_by(size).map(move |start| (kind, start..living.min(start + size)))
         };
         self.environment

@@ -22,6 +22,21 @@ fn with_no_request_a_body_keeps_its_velocity() {
 }
 
 #[test]
+fn a_crowd_crosses_wrapped_edges_to_the_last_bit() {
+    for speed in [0.5, 6.0, 40.0] {
+        let scene = "[world]\nsize = [7, 9.3, 11]\nboundary = 'wrap'\n".to_owned()
+            + &kind("dot", "A", &format!("count = 200; speed = {speed}"));
+        let [before, later] = [0, 1].map(|ticks| after(ticks, &scene, "A = 0"));
+        for (old, new) in before.actors().zip(later.actors()) {
+            let moved = |axis: usize| old.position()[axis] + f64::from(old.velocity()[axis]);
+            let wrapped =
+                [(0, 7.0), (1, 9.3), (2, 11.0)].map(|(axis, side)| moved(axis).rem_euclid(side));
+            assert_eq!(new.position(), wrapped, "at {speed} m/s");
+        }
+    }
+}
+
+#[test]
 fn pushes_add_up_and_otherwise_the_last_request_stands() {
     assert_near(
         lone(

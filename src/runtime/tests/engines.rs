@@ -67,6 +67,22 @@ fn both_engines_have_the_same_faults() {
 }
 
 #[test]
+fn a_rule_may_begin_late_to_ask_who_its_neighbours_are() {
+    let scene =
+        "[world]\nsize = [60, 60]\n[run]\nticks = 4\n[actors.bug]\nspec = 'spec.act'\ncount = 900";
+    // The first reads only what a search brings along. No column holds a mass that all share.
+    for late in ["sum(o.id for o in all)", "nearest(all).id", "floor(sum(o.mass for o in all))"] {
+        let spec = format!(
+            "var x = 0\nvar turns = 0\n\
+             Main = near(bug, 4)?all.set(turns: turns + 1).move!(mean(o.offset for o in all) / 9).(\
+             when (turns > 2 and id > 700) set(x: {late}).tick.Main else tick.Main) else tick.Main"
+        );
+        let ran = assert_engines_agree(scene, &spec, Vectors::Widest, 2);
+        assert!(ran.actors().any(|actor| actor.var("x").and_then(|x| x.as_number()) > Some(0.0)));
+    }
+}
+
+#[test]
 fn groups_larger_than_a_column_are_summed_alike() {
     let scene =
         "[world]\nsize = [9, 9, 9]\n[run]\nticks = 2\n[actors.bug]\nspec = 'spec.act'\ncount = 700";

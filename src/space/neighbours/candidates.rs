@@ -182,7 +182,8 @@ impl Candidates {
             let (mut run, mut done) = (0, 0);
             while let Some(&Run { row, len, place }) = runs.get(run) {
                 let (row, place) = ((row + done) as u32 as usize, (place + done) as u32 as usize);
-                let own = u32x8::from_slice(simd, &LANE_NUMBERS[..AT_ONCE]) + (source.first_name + row as u32);
+                let own = u32x8::from_slice(simd, &LANE_NUMBERS[..AT_ONCE])
+                    + (source.first_name + row as u32);
                 own.store_slice(&mut names[place..place + AT_ONCE]);
                 if row + AT_ONCE <= rows {
                     copy_rows(&mut coordinates, row, place, AT_ONCE);

@@ -128,7 +128,8 @@ impl Searches<'_> {
         let (all, mut len) = (candidates.reading::<AXES, CARGO>(), found.len);
         let more = candidates.room() + BLOCK;
         let mut columns = found.columns_mut::<AXES, CARGO>(more);
-        let most = columns.names.len() - more - SLACK;
+        let last_start = columns.names.len() - more - SLACK;
+        // With one length for all, an index is checked once.
         let mut searches = *self;
         for column in &mut searches.centres[..AXES] {
             *column = &column[..ends.len()];
@@ -136,12 +137,12 @@ impl Searches<'_> {
         (searches.radii, searches.except) = (&self.radii[..ends.len()], &self.except[..ends.len()]);
         for party in candidates.parties() {
             let points = all.part(party.places(S::u32s::LEN));
-            while index < party.end.min(ends.len()) && len <= most {
+            while index < party.end.min(ends.len()) && len <= last_start {
                 let (centre, radius) = (searches.centre(index), searches.radius(index));
-                let most = if radius < 0.0 { -1.0 } else { radius * radius };
+                let limit = if radius < 0.0 { -1.0 } else { radius * radius };
                 let search = Search {
                     centre,
-                    most,
+                    limit,
                     except: searches.except[index],
                     keeps_names: self.keeps_names,
                 };

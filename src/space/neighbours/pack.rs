@@ -10,7 +10,7 @@ use std::ops::Range;
 pub struct Search<const AXES: usize> {
     pub centre: [f64; AXES],
     /// The greatest squared distance that passes.
-    pub most: f32,
+    pub limit: f32,
     pub except: u32,
     pub keeps_names: bool,
 }
@@ -40,7 +40,7 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
     pub fn pack<S: Simd, const WRAPS: bool>(
         &self,
         simd: S,
-        Search { centre, most, except, keeps_names }: Search<AXES>,
+        Search { centre, limit, except, keeps_names }: Search<AXES>,
         period: DVec3,
         found: &mut Columns<'_, AXES, CARGO>,
         mut len: usize,
@@ -64,9 +64,9 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
                 offsets[axis] = part.to_bits();
             }
             let names = S::u32s::from_slice(simd, &names[rows.clone()]);
-            let packer = Packer::new(simd, names.simd_ne(except) & squared.simd_le(most));
+            let packer = Packer::new(simd, names.simd_ne(except) & squared.simd_le(limit));
 
-            // All are packed before any is stored, so that no load waits for a store.
+            // All are loaded before any is stored, so that no load waits for a store.
             let mut values = [zero; CARGO];
             for offsets in &mut offsets {
                 *offsets = packer.pack(*offsets);

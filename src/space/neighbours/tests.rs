@@ -65,7 +65,7 @@ fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32]
     let (mut kinds, mut all) = (Vec::new(), Vec::new());
     for (seed, &count) in (0..).zip(counts) {
         let places = scattered(world, count, seed);
-        let (grid, order) = sorted(world, &places, Some(radii[0].into()), &Pool::serial());
+        let (grid, order) = sorted(world, &places, Some(radii[0].abs().into()), &Pool::serial());
         let places: Vec<_> = order.iter().map(|row| places[*row as usize]).collect();
         let names = all.len() as u32..(all.len() + count) as u32;
         let column = |column| names.clone().map(|name| value(name, column)).collect();
@@ -83,11 +83,12 @@ fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32]
     let except: Vec<_> = (0..counts[0] as u32).collect();
     let centres = kinds[0].1.0.each_ref().map(Vec::as_slice);
 
-    for vectors in [Vectors::Widest, Vectors::Avx2, Vectors::Baseline] {
+    let widths = [Vectors::Widest, Vectors::Avx2, Vectors::Baseline];
+    for (vectors, keeps_names) in widths.into_iter().flat_map(|it| [(it, true), (it, false)]) {
         let mut candidates = Candidates::default();
         let (mut found, [mut starts, mut lengths]) =
             (Found::default(), [0; 2].map(|_| except.clone()));
-        Searches { centres, radii: &radii, except: &except, keeps_names: true }.run(
+        Searches { centres, radii: &radii, except: &except, keeps_names }.run(
             vectors.level(),
             (&sources, &mut candidates),
             &mut found,
@@ -97,11 +98,16 @@ fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32]
         for (me, radius) in radii.iter().map(|bits| f32::from_bits(*bits)).enumerate() {
             let offset = |name: u32| world.offset(all[me], all[name as usize]).as_vec3();
             let is_near = |name: &u32| {
-                *name != me as u32 && offset(*name).length_squared() <= radius * radius
+                *name != me as u32
+                    && radius >= 0.0
+                    && offset(*name).length_squared() <= radius * radius
             };
             let near: Vec<_> = (0..all.len() as u32).filter(is_near).collect();
             let group = starts[me] as usize..(starts[me] + lengths[me]) as usize;
-            assert_eq!((group.start % BLOCK, &found.names()[group.clone()]), (0, &near[..]));
+            assert_eq!((group.start % BLOCK, group.len()), (0, near.len()));
+            if keeps_names {
+                assert_eq!(found.names()[group.clone()], near);
+            }
             for (at, name) in group.zip(near) {
                 for axis in 0..world.axes() {
                     assert_eq!(
@@ -200,7 +206,7 @@ proptest! {
         (planar, sides) in (any::<bool>(), prop::option::weighted(0.8, [0.5..40.0, 0.5..40.0, 0.5..40.0f64])),
         boundary in prop::sample::select(&[Boundary::Wall, Boundary::Wrap][..]),
         (first, others) in (1..150usize, prop::collection::vec(0..60usize, 0..3)),
-        radii in prop::collection::vec(0.0..15.0f32, 1..3),
+        radii in prop::collection::vec(-1.0..15.0f32, 1..3),
         cargo in 0..=MOST_CARGO,
     ) {
         let size = sides.map(|[x, y, z]| DVec3::new(x, y, if planar { 0.0 } else { z }));
