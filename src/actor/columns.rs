@@ -91,12 +91,12 @@ fn run_tiles(
 impl Run<'_, '_> {
     fn tile(&mut self, rows: Range<usize>) -> Result<(), Faulted> {
         let (automaton, count) = (self.batch.automaton, rows.len());
-        let mut before = [0; WIDTH];
-        self.batch.minds.states.copy_to(rows.start, &mut before[..count]);
-        let mut states = before[..count].to_vec();
+        let mut before = vec![0; count];
+        self.batch.minds.states.copy_to(rows.start, &mut before);
+        let mut states = before.clone();
         // A pass for each state has no branch to guess wrongly, and there are seldom many.
         while let Some(&state) = states.first() {
-            *self.wait_in(state) = those_with(&before[..count], state, 0..);
+            *self.wait_in(state) = those_with(&before, state, 0..);
             keep_others(&mut states, state);
         }
         self.consumed.clear();
@@ -106,7 +106,7 @@ impl Run<'_, '_> {
                 self.decide(automaton.state(number), selection)?;
             }
             if self.waiting.is_empty() {
-                if self.resting[..count] != before[..count] {
+                if self.resting[..count] != before {
                     self.outcome.thoughts.push(Thought::State, rows.start, &self.resting[..count]);
                 }
                 self.hand_in(rows);
@@ -201,7 +201,7 @@ impl Run<'_, '_> {
     ) -> Result<Vec<Selection>, Faulted> {
         let (view, first) =
             (self.batch.view, Handle::new(self.batch.kind, self.bench.tile.first_row).0);
-        let mut answers = [0; WIDTH];
+        let mut answers = vec![0; selection.len()];
         match ask {
             Ask::Passes(kernel) => {
                 self.evaluate(kernel, selection)?;
@@ -225,11 +225,11 @@ impl Run<'_, '_> {
             Ask::Offered(sense) => self.sense(sense, selection, &mut answers)?,
         }
         let mut parts = vec![Selection::new(); ways];
-        if answers[..selection.len()].iter().fold(0, |odd, it| odd | (it ^ answers[0])) == 0 {
+        if answers.iter().fold(0, |odd, it| odd | (it ^ answers[0])) == 0 {
             parts[answers[0] as usize].extend_from_slice(selection);
         } else {
             for (answer, part) in (0..).zip(&mut parts) {
-                *part = those_with(&answers[..selection.len()], answer, selection.iter().copied());
+                *part = those_with(&answers, answer, selection.iter().copied());
             }
         }
         Ok(parts)
@@ -245,8 +245,8 @@ impl Run<'_, '_> {
         self.evaluate(kernel, selection)?;
         let Workbench { reports, tile, registers, .. } = &mut *self.bench;
         let calls = calls(self.batch, tile, selection, &kernel.outputs, registers);
-        let mut values = [[0; WIDTH]; 3];
-        let [starts, lengths, _] = values.each_mut().map(|lanes| &mut lanes[..selection.len()]);
+        let mut values = [(); 3].map(|()| vec![0; selection.len()]);
+        let [starts, lengths, _] = &mut values;
         if calls.sense_groups(sensor, fields, reports, [starts, lengths]).map_err(|_| Faulted)? {
             offered.iter_mut().zip(lengths).for_each(|(it, length)| *it = u32::from(*length > 0));
         } else {

@@ -1,6 +1,6 @@
 //! Laying groups out in lanes. Each begins on a whole block of eight, and may go on in the next column.
 
-use super::{Lanes, WIDTH};
+use super::WIDTH;
 use crate::lang::eval::SUM_LANES;
 use crate::math::LANE_NUMBERS;
 use fearless_simd::{Level, dispatch, i32x8, mask32x8, prelude::*, u32x8};
@@ -42,8 +42,7 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(level: Level, groups: [&'a Lanes; 3], owners: usize) -> Self {
-        let groups = groups.map(|lanes| &lanes[..owners]);
+    pub fn new(level: Level, groups: [&'a [u32]; 3]) -> Self {
         let (finds, are_adjacent) = dispatch!(level, _ => survey(groups));
         Self { groups, finds, are_adjacent, next: (0, 0), pieces: [Piece::default(); _] }
     }

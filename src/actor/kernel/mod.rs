@@ -20,8 +20,8 @@ pub use machine::{Faulted, Machine, Tile};
 
 use crate::lang::{Draw, Field, Op, Reduction, Type};
 
-/// Lanes in a column. A few dozen columns of this size fit the first cache.
-pub const WIDTH: usize = 256;
+/// Lanes in a column. The dozen or so that a run over a group uses fit the first cache.
+pub const WIDTH: usize = 512;
 /// A register has room past its lanes, for a stride that begins in the last of them.
 const ROOM: usize = WIDTH + layout::STRIDE;
 const TRUE: u32 = u32::MAX;

@@ -37,17 +37,17 @@ impl Machine<'_> {
         let sums = if reduce.adds_numbers() { reduce.values.len() } else { 0 };
         let mut carries = vec![Carry::default(); sums];
         let mut integer_sums = vec![0; if reduce.is_sum() && reduce.integers { owners } else { 0 }];
-        let [starts, lengths, mask] = reduce.group;
-        let (starts, lengths) = (self.registers[starts].clone(), self.registers[lengths].clone());
-        let mask = self.registers[mask].clone();
-        self.registers[reduce.to..][..1 + sums.max(1)].iter_mut().for_each(|it| it.fill(0));
+        let [starts, lengths, mask] = reduce.group.map(|it| self.registers[it][..owners].to_vec());
+        for result in &mut self.registers[reduce.to..][..1 + sums.max(1)] {
+            result[..owners].fill(0);
+        }
         let is_counted_already = reduce.adds_numbers() && reduce.filter.is_none();
         if is_counted_already {
-            self.registers[reduce.to].clone_from(&lengths);
+            self.registers[reduce.to][..owners].copy_from_slice(&lengths);
         }
 
         let level = self.view.level;
-        let mut layout = Layout::new(level, [&starts, &lengths, &mask], owners);
+        let mut layout = Layout::new(level, [&starts, &lengths, &mask]);
         let (mut lent, mut copies, mut code) = (Vec::new(), Vec::new(), Vec::new());
         for instruction in &reduce.code {
             match self.ready_made(instruction, &layout) {

@@ -22,7 +22,7 @@ use glam::DVec3;
 /// Finds are read this many at a time.
 pub const BLOCK: usize = 8;
 /// The columns of the finds run at least this far past the last.
-pub const SLACK: usize = 512;
+pub const SLACK: usize = 1024;
 /// The columns that a search can pick out beside names and offsets: two vectors' worth.
 pub const MOST_CARGO: usize = 6;
 
