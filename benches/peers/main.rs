@@ -13,8 +13,10 @@ use ours::{reduction_seconds, run, state_rate};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-/// Each comparison takes three turns, and goes on to seven while it has not taken this long.
-const PATIENCE: Duration = Duration::from_secs(20);
+/// Each comparison takes three turns, and more while it has not taken this long. On a shared
+/// machine a median of few turns is mostly luck.
+const PATIENCE: Duration = Duration::from_secs(60);
+const MOST_TURNS: usize = 101;
 const BIRDS: &str = "scenes/bench/flocking.toml";
 
 /// Something to measure. It gives nothing if it is not to be had here.
@@ -41,7 +43,7 @@ impl Bench {
         let (start, mut turns) = (Instant::now(), Vec::<Vec<_>>::new());
         while turns.len() < 3
             || turns.len() % 2 == 0
-            || turns.len() < 7 && start.elapsed() < PATIENCE
+            || turns.len() < MOST_TURNS && start.elapsed() < PATIENCE
         {
             turns.push(sides.iter().map(|(_, measure)| measure()).collect());
         }
@@ -53,7 +55,7 @@ impl Bench {
         let Some(own) = median(0) else {
             return println!("{title}: skipped, for want of the peers' folder\n");
         };
-        println!("{title}, in {unit}\n  {:28}{own:10.3}", ours.0);
+        println!("{title}, in {unit}, over {} turns\n  {:28}{own:10.3}", turns.len(), ours.0);
         for (side, ((name, _), least)) in others.iter().enumerate() {
             let Some(theirs) = median(side + 1) else {
                 println!("  {name:28}   skipped");

@@ -29,12 +29,20 @@ pub fn flocking(bench: &mut Bench, peers: &Peers) {
         Some(run(&scene, threads, &changes).rate("actor_steps"))
     };
     bench.compare(
-        "flocking, 100,000 birds",
+        "flocking, 100,000 birds and SIMD",
         STEPS,
         ("sillage", &|| birds(100_000, 100, 2)),
         &[
             (("hand-written SIMD", &|| peers.handwritten("2 100000 100 1 2 simd")), Some(0.55)),
             (("sillage, 1 thread", &|| birds(100_000, 100, 1)), SCALING),
+        ],
+    );
+    // Apart, since its long turns would leave the others few.
+    bench.compare(
+        "flocking, 100,000 birds and krABMaga",
+        STEPS,
+        ("sillage", &|| birds(100_000, 100, 2)),
+        &[
             (("krABMaga, 1 thread", &|| peers.krabmaga(100_000, 1)), Some(18.0)),
             (("krABMaga, 2 threads", &|| peers.krabmaga(100_000, 2)), Some(18.0)),
         ],
