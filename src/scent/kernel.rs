@@ -4,6 +4,7 @@
 //! make or lose scent. Every vector has sixteen lanes on every processor.
 
 use super::physics::Rates;
+use crate::math::LANE_NUMBERS;
 use fearless_simd::{f32x8, f32x16, mask32x16, prelude::*, u32x8};
 
 /// The concentrations of 8 × 8 voxels. A chunk has eight layers, or one in a plane.
@@ -68,54 +69,123 @@ pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool, const DECAYS: 
 ) -> Totals<S> {
     let Stencil { own, within, beside, open } = *stencil;
     let zero = f32x16::splat(simd, 0.0);
-    let mut totals = Totals { decayed: zero, pruned: zero, peak: zero.split().0 };
+    let mut decayed = zero;
+    // As whole numbers, the bits of concentrations are in order. Less one, those of zero come last.
+    let (mut least, mut greatest) = (u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0));
     for z in 0..LAYERS {
         before_layer(z);
         let below = if z > 0 { &within[z - 1] } else { &beside[4][LAYERS - 1] };
         let above = if z + 1 < LAYERS { &within[z + 1] } else { &beside[5][0] };
-        let (mut previous, mut current) = (load(simd, &beside[2][z], 3), load(simd, &within[z], 0));
-        for strip in 0..4 {
-            let following = if strip < 3 {
-                load(simd, &within[z], strip + 1)
-            } else {
-                load(simd, &beside[3][z], 0)
-            };
-            let neighbours = [
-                slide_rows::<S, 7>(load(simd, &beside[0][z], strip), current),
-                slide_rows::<S, 1>(current, load(simd, &beside[1][z], strip)),
-                previous.slide::<8>(current),
-                current.slide::<8>(following),
-                load(simd, below, strip),
-                load(simd, above, strip),
-            ];
-            (previous, current) = (current, following);
+        each_strip(
+            #[inline(always)]
+            |strip| {
+                let (layer, current) = (&within[z], load(simd, &within[z], strip));
+                let previous =
+                    load(simd, if strip > 0 { layer } else { &beside[2][z] }, (strip + 3) % 4);
+                let following =
+                    load(simd, if strip < 3 { layer } else { &beside[3][z] }, (strip + 1) % 4);
+                let [west, east] =
+                    along_rows(current, [&beside[0][z], layer, &beside[1][z]], strip);
+                let neighbours = [
+                    west,
+                    east,
+                    previous.slide::<8>(current),
+                    current.slide::<8>(following),
+                    load(simd, below, strip),
+                    load(simd, above, strip),
+                ];
 
-            let (centre, open) = (load(simd, &own[z], strip), &open[4 * z + strip]);
-            let mut gain = gain_along::<S, CAREFUL>(0, centre, &neighbours, open, rates);
-            gain += gain_along::<S, CAREFUL>(1, centre, &neighbours, open, rates);
-            if LAYERS > 1 {
-                gain += gain_along::<S, CAREFUL>(2, centre, &neighbours, open, rates);
-            }
-            let moved = centre + if CAREFUL { gain } else { gain * rates.spread };
-            let mut kept = moved;
-            if DECAYS {
-                kept -= moved * rates.decay;
-                totals.decayed += moved - kept;
-            }
-            let result = kept.simd_ge(rates.floor).select(kept, zero);
-            // The result is what was kept or else zero, so this is their difference, with no adder.
-            totals.pruned += (kept.to_bits() ^ result.to_bits()).bitcast::<f32x16<S>>();
-            let (low, high) = result.split();
-            totals.peak = totals.peak.max(low.max(high));
-            result.store_array(&mut next[z].0[strip]);
-        }
+                let (centre, open) = (load(simd, &own[z], strip), &open[4 * z + strip]);
+                let mut gain = gain_along::<S, CAREFUL>(0, centre, &neighbours, open, rates);
+                gain += gain_along::<S, CAREFUL>(1, centre, &neighbours, open, rates);
+                if LAYERS > 1 {
+                    gain += gain_along::<S, CAREFUL>(2, centre, &neighbours, open, rates);
+                }
+                let moved = centre + if CAREFUL { gain } else { gain * rates.spread };
+                let mut kept = moved;
+                if DECAYS {
+                    kept -= moved * rates.decay;
+                    decayed += moved - kept;
+                }
+                kept.store_array(&mut next[z].0[strip]);
+                let (low, high) = kept.to_bits().split();
+                (least, greatest) =
+                    (least.min((low - 1).min(high - 1)), greatest.max(low.max(high)));
+            },
+        );
+    }
+    let mut totals = Totals { decayed, pruned: zero, peak: greatest.bitcast() };
+    let is_faint = least.simd_lt(rates.floor.to_bits() - 1) | greatest.simd_gt(f32::MAX.to_bits());
+    if is_faint.any_true() {
+        (totals.pruned, totals.peak) = prune(simd, next, rates.floor);
     }
     totals
+}
+
+/// Unrolled, so that what depends on the strip is settled when it is compiled.
+#[inline(always)]
+fn each_strip(mut work: impl FnMut(usize)) {
+    work(0);
+    work(1);
+    work(2);
+    work(3);
+}
+
+/// Clears what is below the floor. For each lane, it gives the sum of that and the greatest left.
+#[inline(always)]
+fn prune<S: Simd>(simd: S, layers: &mut [Layer], floor: f32) -> (f32x16<S>, f32x8<S>) {
+    let zero = f32x16::splat(simd, 0.0);
+    let (mut pruned, mut peak) = (zero, zero.split().0);
+    for layer in layers {
+        for strip in &mut layer.0 {
+            let kept = f32x16::load_array_ref(simd, strip);
+            let result = kept.simd_ge(floor).select(kept, zero);
+            // The result is what was kept or else zero, so this is their difference, with no adder.
+            pruned += (kept.to_bits() ^ result.to_bits()).bitcast::<f32x16<S>>();
+            let (low, high) = result.split();
+            peak = peak.max(low.max(high));
+            result.store_array(strip);
+        }
+    }
+    (pruned, peak)
 }
 
 #[inline(always)]
 fn load<S: Simd>(simd: S, layer: &Layer, strip: usize) -> f32x16<S> {
     f32x16::load_array_ref(simd, &layer.0[strip])
+}
+
+/// What lies to the west of each voxel of a strip, and to the east. `layers` lie from west to east.
+#[inline(always)]
+fn along_rows<S: Simd>(own: f32x16<S>, layers: [&Layer; 3], strip: usize) -> [f32x16<S>; 2] {
+    let (simd, [west, within, east]) = (own.simd, layers);
+    let slid_west = slide_rows::<S, 7>(load(simd, west, strip), own);
+    let slid_east = slide_rows::<S, 1>(own, load(simd, east, strip));
+    if S::f32s::LEN == 16 {
+        return [slid_west, slid_east];
+    }
+    // Narrower vectors slide slowly. So a row is read again from one voxel on, and its end is mended.
+    let (west, east) = (&west.0[strip], &east.0[strip]);
+    let (within, start) = (within.0.as_flattened(), 16 * strip);
+    let first = match strip {
+        0 => slid_west.split().0,
+        _ => mended(simd, &within[start - 1..], 0, west[7]),
+    };
+    let last = match strip {
+        3 => slid_east.split().1,
+        _ => mended(simd, &within[start + 9..], 7, east[8]),
+    };
+    [
+        first.combine(mended(simd, &within[start + 7..], 0, west[15])),
+        mended(simd, &within[start + 1..], 7, east[0]).combine(last),
+    ]
+}
+
+/// The first eight values, with another in one lane.
+#[inline(always)]
+fn mended<S: Simd>(simd: S, values: &[f32], lane: u32, other: f32) -> f32x8<S> {
+    let is_other = u32x8::from_slice(simd, &LANE_NUMBERS[..8]).simd_eq(lane);
+    is_other.select(f32x8::splat(simd, other), f32x8::from_slice(simd, &values[..8]))
 }
 
 /// Each row of `west` is joined to that of `east`, and read from `START`.
