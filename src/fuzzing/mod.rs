@@ -23,7 +23,7 @@ pub fn program(bytes: &[u8]) -> bool {
     let [seed, choices @ ..] = bytes else { return false };
     let (scene, spec) =
         (programs::scene((*seed).into()), programs::steered((*seed).into(), choices));
-    let vectors = [Vectors::Widest, Vectors::Avx2, Vectors::Baseline][usize::from(seed / 3 % 3)];
+    let vectors = Vectors::ALL[usize::from(seed / 3) % Vectors::ALL.len()];
     engines::assert_engines_agree(&scene, &spec, vectors, 1);
     true
 }

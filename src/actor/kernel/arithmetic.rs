@@ -5,7 +5,7 @@ use super::{Arithmetic, Lanes, ROOM, Register, TRUE, WIDTH};
 use fearless_simd::{Level, dispatch};
 
 /// Two of the widest vectors. Lanes past the count are worked out too, and mean nothing.
-const STRIDE: usize = 32;
+const AT_ONCE: usize = 32;
 
 pub fn run(
     level: Level,
@@ -27,7 +27,7 @@ pub fn run(
 /// Gives each of these registers its value, in at least `count` lanes.
 pub fn fill(level: Level, values: &[(Register, u32)], registers: &mut [Lanes], count: usize) {
     dispatch!(level, _ => for &(register, bits) in values {
-        registers[register].as_chunks_mut().0[..count.div_ceil(STRIDE)].fill([bits; STRIDE]);
+        registers[register].as_chunks_mut().0[..count.div_ceil(AT_ONCE)].fill([bits; AT_ONCE]);
     });
 }
 
@@ -58,10 +58,10 @@ fn lanewise(op: Arithmetic, to: &mut Lanes, from: [&[u32; ROOM]; 4], count: usiz
     macro_rules! each {
         (|$($name:ident),*| $read:expr => $write:expr, $result:expr) => {{
             let mut columns = from.into_iter();
-            $(let $name = columns.next().map_or(&[][..], |lanes| lanes.as_chunks::<STRIDE>().0);)*
-            for (block, to) in to.as_chunks_mut::<STRIDE>().0[..count.div_ceil(STRIDE)].iter_mut().enumerate() {
+            $(let $name = columns.next().map_or(&[][..], |lanes| lanes.as_chunks::<AT_ONCE>().0);)*
+            for (block, to) in to.as_chunks_mut::<AT_ONCE>().0[..count.div_ceil(AT_ONCE)].iter_mut().enumerate() {
                 $(let $name = $name[block];)*
-                let mut result = [0; STRIDE];
+                let mut result = [0; AT_ONCE];
                 for (lane, result) in result.iter_mut().enumerate() {
                     $(let $name = $read($name[lane]);)*
                     *result = $write($result);
@@ -95,6 +95,15 @@ fn lanewise(op: Arithmetic, to: &mut Lanes, from: [&[u32; ROOM]; 4], count: usiz
         Arithmetic::AddProduct => each!(|a, b, c| number => bits, a * b + c),
         Arithmetic::AddProducts => each!(|a, b, c, d| number => bits, a * b + c * d),
         Arithmetic::SelectIfLess => each!(|a, b, c, d| number => bits, if a < b { c } else { d }),
+        Arithmetic::AddSquare => each!(|a, b| number => bits, a * a + b),
+        Arithmetic::AddSquares => each!(|a, b| number => bits, a * a + b * b),
+        Arithmetic::AddScaled(k) => each!(|a, b| number => bits, a * number(k) + b),
+        Arithmetic::AddScaledAndProduct(k) => {
+            each!(|a, b, c| number => bits, a * number(k) + b * c)
+        }
+        Arithmetic::Threshold([limit, below, above]) => {
+            each!(|a| number => same, above ^ ((above ^ below) & mask(a < number(limit))))
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Writing instructions: each once, and at the outermost level where it can stand.
 
-use super::polish::{arrange, prune};
+use super::polish::{arrange, lighten, prune};
 use super::{Arithmetic, Instruction, Kernel, Opcode, Register, TRUE};
 use crate::actor::Automaton;
 use crate::lang::Binder;
@@ -156,6 +156,7 @@ impl<'a> Compiler<'a> {
         let mut code = self.levels.swap_remove(0).1;
         prune(&mut code, &mut uses);
         arrange(&mut code, &uses);
+        lighten(&mut code, &mut uses, &|register| self.bits_of(register));
         let constants = self
             .constants
             .into_iter()

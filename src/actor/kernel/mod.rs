@@ -108,6 +108,13 @@ enum Arithmetic {
     AddProducts,
     /// `if a < b then c else d`.
     SelectIfLess,
+    /// Those three again, with fewer columns to read. Each `k` is the bits of a constant.
+    /// `a * a + b`, `a * a + b * b`, `a * k + b`, `a * k + b * c`, and `if a < k then k else k`.
+    AddSquare,
+    AddSquares,
+    AddScaled(u32),
+    AddScaledAndProduct(u32),
+    Threshold([u32; 3]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

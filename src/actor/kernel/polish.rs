@@ -64,6 +64,49 @@ pub fn arrange(code: &mut Vec<Instruction>, uses: &[u32]) {
     }
 }
 
+/// Spares the loads of an operand that is a constant or comes twice, where loads set the pace.
+pub fn lighten(
+    code: &mut [Instruction],
+    uses: &mut [u32],
+    bits_of: &impl Fn(Register) -> Option<u32>,
+) {
+    for instruction in code {
+        match instruction {
+            Instruction::Arithmetic(run) => {
+                for (op, _, from) in run {
+                    let Some((lighter, left)) = lighter(*op, *from, bits_of) else { continue };
+                    from.iter().filter(|it| **it != 0).for_each(|it| uses[*it] -= 1);
+                    left.iter().filter(|it| **it != 0).for_each(|it| uses[*it] += 1);
+                    (*op, *from) = (lighter, left);
+                }
+            }
+            Instruction::Reduce(reduce) => lighten(&mut reduce.code, uses, bits_of),
+            Instruction::Simple { .. } => {}
+        }
+    }
+}
+
+fn lighter(
+    op: Arithmetic,
+    [a, b, c, d]: [Register; 4],
+    bits_of: impl Fn(Register) -> Option<u32>,
+) -> Option<(Arithmetic, [Register; 4])> {
+    use Arithmetic::{
+        AddProduct, AddProducts, AddScaled, AddScaledAndProduct, AddSquare, AddSquares,
+        SelectIfLess, Threshold,
+    };
+    let scaled = |a, b| bits_of(b).map(|k| (a, k)).or_else(|| Some((b, bits_of(a)?)));
+    Some(match op {
+        AddProduct if a == b => (AddSquare, [a, c, 0, 0]),
+        AddProduct if let Some((a, k)) = scaled(a, b) => (AddScaled(k), [a, c, 0, 0]),
+        AddProducts if a == b && c == d => (AddSquares, [a, c, 0, 0]),
+        AddProducts if let Some((a, k)) = scaled(a, b) => (AddScaledAndProduct(k), [a, c, d, 0]),
+        AddProducts if let Some((c, k)) = scaled(c, d) => (AddScaledAndProduct(k), [c, a, b, 0]),
+        SelectIfLess => (Threshold([bits_of(b)?, bits_of(c)?, bits_of(d)?]), [a, 0, 0, 0]),
+        _ => return None,
+    })
+}
+
 /// Lets an instruction do the work of those that only it uses, which spares a store and a load.
 struct Fuser {
     /// How each register that has one use is made.

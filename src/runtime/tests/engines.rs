@@ -11,7 +11,7 @@ proptest! {
     #[test]
     fn compiled_equals_interpreted(
         seed in any::<u64>(),
-        vectors in prop::sample::select(&[Vectors::Widest, Vectors::Avx2, Vectors::Baseline][..]),
+        vectors in prop::sample::select(&Vectors::ALL[..]),
         threads in 1..4usize,
     ) {
         assert_engines_agree(&scene(seed), &generate(seed), vectors, threads);
@@ -79,6 +79,33 @@ fn a_rule_may_begin_late_to_ask_who_its_neighbours_are() {
         );
         let ran = assert_engines_agree(scene, &spec, Vectors::Widest, 2);
         assert!(ran.actors().any(|actor| actor.var("x").and_then(|x| x.as_number()) > Some(0.0)));
+    }
+}
+
+#[test]
+fn fused_arithmetic_takes_a_constant_in_any_place() {
+    let scene =
+        "[world]\nsize = [9, 9, 9]\n[run]\nticks = 2\n[actors.bug]\nspec = 'spec.act'\ncount = 90";
+    let (x, y, z) = ("o.offset.x", "o.offset.y", "o.offset.z");
+    let terms = [
+        format!("{x} * {x} + {y}"),
+        format!("{x} * {x} + {y} * {y}"),
+        format!("{x} * 0.3 + {y}"),
+        format!("{y} + 0.3 * {x}"),
+        format!("0.3 * {x} + {y} * {z}"),
+        format!("{y} * {z} + {x} * 0.3"),
+        // The constant is also needed as a column.
+        format!("{x} * 0.3 + {y} * 0.3"),
+        format!("(if {x} < 0.3 then 0.7 else 0.3) - 0.3"),
+        format!("(if {x} < 0.0 then 0.0 else 0.7) * {y}"),
+        format!("if 0.3 < {x} then 0.7 else {y}"),
+    ];
+    for term in terms {
+        let spec = format!(
+            "var x = 0.0\nMain = near(bug, 3)?all.set(x: sum({term} for o in all)).tick.Main else tick.Main"
+        );
+        let ran = assert_engines_agree(scene, &spec, Vectors::Widest, 1);
+        assert_eq!((ran.now(), ran.slow_batches), (2, 0), "{term}");
     }
 }
 

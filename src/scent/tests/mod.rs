@@ -158,7 +158,7 @@ proptest! {
     fn the_fast_kernel_equals_a_dense_scalar_one_bit_for_bit(
         world in worlds(),
         physics in physics(),
-        vectors in select(vec![Vectors::Widest, Vectors::Avx2, Vectors::Baseline]),
+        vectors in select(Vectors::ALL.to_vec()),
         seed: u64,
     ) {
         let mut air = Air { vectors, ..Air::among_rubble(world, seed) };
