@@ -5,5 +5,7 @@ mod random;
 mod simd;
 
 pub use packer::Packer;
+#[cfg(target_arch = "x86_64")]
+pub use packer::narrower_for_packing;
 pub use random::{Key, Stream};
 pub use simd::{LANE_NUMBERS, Vectors};

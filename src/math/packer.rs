@@ -7,17 +7,18 @@ use fearless_simd::prelude::*;
 pub struct Packer<S: Simd> {
     simd: S,
     chosen: S::mask32s,
+    bits: u64,
 }
 
 impl<S: Simd> Packer<S> {
     #[inline(always)]
     pub fn new(simd: S, chosen: S::mask32s) -> Self {
-        Self { simd, chosen }
+        Self { simd, chosen, bits: chosen.to_bitmask() }
     }
 
     #[inline(always)]
     pub fn count(self) -> usize {
-        self.chosen.to_bitmask().count_ones() as usize
+        self.bits.count_ones() as usize
     }
 
     /// The lanes past the count may hold anything.
@@ -26,18 +27,38 @@ impl<S: Simd> Packer<S> {
         #[cfg(target_arch = "x86_64")]
         if let (8, Some(avx2)) = (S::u32s::LEN, self.simd.level().as_avx2()) {
             let values = fearless_simd::u32x8::from_slice(avx2, values.as_slice());
-            let packed = avx2::pack(avx2, values, self.chosen.to_bitmask() as u8);
+            let packed = avx2::pack(avx2, values, self.bits as u8);
             return S::u32s::from_slice(self.simd, packed.as_slice());
         }
         // One `compress` finds the order for all the vectors, and takes twice as long as a shuffle.
         #[cfg(target_arch = "x86_64")]
         if let (16, Some(avx512)) = (S::u32s::LEN, self.simd.level().as_avx512()) {
             let values = fearless_simd::u32x16::from_slice(avx512, values.as_slice());
-            let packed = avx512::pack(avx512, values, self.chosen.to_bitmask() as u16);
+            let packed = avx512::pack(avx512, values, self.bits as u16);
+            return S::u32s::from_slice(self.simd, packed.as_slice());
+        }
+        #[cfg(target_arch = "x86_64")]
+        if let (4, Some(sse)) = (S::u32s::LEN, self.simd.level().as_sse4_2()) {
+            let values = fearless_simd::u32x4::from_slice(sse, values.as_slice());
+            let packed = sse::pack(sse, values, self.bits as u8);
             return S::u32s::from_slice(self.simd, packed.as_slice());
         }
         values.compress(self.chosen)
     }
+}
+
+/// Vectors of 128 bits, where the processor works on those of 256 in halves. There a shuffle across
+/// the halves takes eight times as long as one within them.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub fn narrower_for_packing<S: Simd>(simd: S) -> Option<fearless_simd::Sse4_2> {
+    use std::arch::x86_64::__cpuid;
+    // AMD's leaf of performance hints, whose first bit says so.
+    const HINTS: u32 = 0x8000_001a;
+    static HAS_HALVES: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        __cpuid(0x8000_0000).eax >= HINTS && __cpuid(HINTS).eax & 1 != 0
+    });
+    simd.level().as_sse4_2().filter(|_| S::u32s::LEN == 8 && *HAS_HALVES)
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -84,6 +105,38 @@ mod avx2 {
         pub fn pack(avx2: Avx2, values: u32x8<Avx2>, chosen: u8) -> u32x8<Avx2> {
             let order = u32x8::load_array_ref(avx2, &ORDERS.0[usize::from(chosen)]);
             _mm256_permutevar8x32_epi32(values.into(), order.into()).simd_into(avx2)
+        }
+    );
+}
+
+#[cfg(target_arch = "x86_64")]
+mod sse {
+    use fearless_simd::{Sse4_2, prelude::*, u32x4};
+    use std::arch::x86_64::_mm_shuffle_epi8;
+
+    /// For each four bits, the places of the bytes of their lanes.
+    #[repr(align(64))]
+    struct Orders([[u32; 4]; 16]);
+
+    static ORDERS: Orders = {
+        // The other lanes are cleared. Stray bytes could make subnormal numbers, which are slow.
+        let (mut orders, mut choice) = ([[0x8080_8080; 4]; 16], 0);
+        while choice < 16 {
+            let (mut bits, mut place) = (choice as u32, 0);
+            while bits != 0 {
+                orders[choice][place] = 0x0302_0100 + 0x0404_0404 * bits.trailing_zeros();
+                (bits, place) = (bits & (bits - 1), place + 1);
+            }
+            choice += 1;
+        }
+        Orders(orders)
+    };
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn pack(sse: Sse4_2, values: u32x4<Sse4_2>, chosen: u8) -> u32x4<Sse4_2> {
+            let order = u32x4::load_array_ref(sse, &ORDERS.0[usize::from(chosen & 15)]);
+            _mm_shuffle_epi8(values.into(), order.into()).simd_into(sse)
         }
     );
 }

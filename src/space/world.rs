@@ -57,12 +57,11 @@ impl World {
     /// The shortest way between two wrapped points.
     #[inline]
     pub fn offset(&self, from: DVec3, to: DVec3) -> DVec3 {
-        let direct = to - from;
         match self.period() {
-            Some(period) => {
-                DVec3::from_array([0, 1, 2].map(|axis| shortest(direct[axis], period[axis])))
-            }
-            None => direct,
+            Some(period) => DVec3::from_array(
+                [0, 1, 2].map(|axis| shortest(from[axis], to[axis], period[axis])),
+            ),
+            None => to - from,
         }
     }
 
@@ -110,9 +109,10 @@ fn wrap(coordinate: f64, period: f64) -> f64 {
     if wrapped < period { wrapped + 0.0 } else { 0.0 }
 }
 
+/// Across the seam, the period comes off the higher coordinate first. That is exact, so the way is
+/// rounded only once.
 #[inline(always)]
-pub fn shortest(difference: f64, period: f64) -> f64 {
-    let down = if difference > 0.5 * period { period } else { 0.0 };
-    let up = if difference < -0.5 * period { period } else { 0.0 };
-    difference - down + up
+fn shortest(from: f64, to: f64, period: f64) -> f64 {
+    let beside = |own: f64, other: f64| own - if own - other > 0.5 * period { period } else { 0.0 };
+    beside(to, from) - beside(from, to)
 }

@@ -2,7 +2,7 @@
 //!
 //! Several parties are served at once, so that no search waits for the copy that it reads.
 
-use super::grid::Window;
+use super::grid::{Crossing, Window};
 use super::pack::Reading;
 use super::parties::Parties;
 use super::shelf::Shelf;
@@ -37,8 +37,10 @@ pub struct Candidates {
 pub(super) struct Party {
     /// The search after its last.
     pub end: usize,
-    /// Whether it may reach over the world's seam.
+    /// Whether the way round the world must be chosen for each pair.
     pub wraps: bool,
+    /// If not, the axes along which it lies on the seam. Its coordinates there are [`lowered`].
+    pub is_lowered: [bool; 3],
     places: Range<usize>,
 }
 
@@ -51,6 +53,19 @@ struct Run {
 }
 
 impl Party {
+    #[inline(always)]
+    fn new<const AXES: usize>(
+        end: usize,
+        crossings: [Crossing; AXES],
+        places: Range<usize>,
+    ) -> Self {
+        let (wraps, mut is_lowered) = (crossings.contains(&Crossing::Wide), [false; 3]);
+        for (is_lowered, crossing) in is_lowered.iter_mut().zip(crossings) {
+            *is_lowered = !wraps & (crossing == Crossing::Narrow);
+        }
+        Self { end, wraps, is_lowered, places }
+    }
+
     /// Filled up to whole vectors of this width, with points that no search finds.
     #[inline(always)]
     pub fn places(&self, width: usize) -> Range<usize> {
@@ -131,10 +146,15 @@ impl Candidates {
         self.runs[..sources.len()].iter_mut().for_each(Vec::clear);
         let (period, mut place) = (sources[0].world.period(), 0);
         for end in &self.all.ends[self.served..] {
-            let (start, mut wraps) = (place, false);
+            let (start, mut crossings) = (place, [Crossing::Wide; AXES]);
             for (index, (source, runs)) in sources.iter().zip(&mut self.runs).enumerate() {
                 let window = self.all.window::<AXES>(index, search);
-                wraps |= period.is_some_and(|period| source.grid.crosses::<AXES>(&window, period));
+                // Any one source's window holds all that is in reach.
+                for (axis, least) in crossings.iter_mut().enumerate() {
+                    let own =
+                        period.map(|period| source.grid.crossing(&window, axis, period[axis]));
+                    *least = own.unwrap_or(Crossing::None).min(*least);
+                }
                 source.grid.runs::<AXES>(&window, |rows| {
                     let len = rows.end - rows.start;
                     let kept = runs.len() + usize::from(len > 0);
@@ -144,7 +164,7 @@ impl Candidates {
                 });
             }
             search = *end as usize;
-            self.parties.push(Party { end: search, wraps, places: start..place });
+            self.parties.push(Party::new(search, crossings, start..place));
             place = (place + 2 * WIDEST - 1) & !(WIDEST - 1);
             if place >= ENOUGH {
                 break;
@@ -197,10 +217,22 @@ impl Candidates {
                 done = select_unpredictable(is_over, 0, done + AT_ONCE);
             }
         }
+        let period = sources[0].world.period().unwrap_or_default();
         for party in &self.parties {
+            for axis in (0..AXES).filter(|axis| party.is_lowered[*axis]) {
+                for run in coordinates[axis].1[party.places(AT_ONCE)].as_chunks_mut::<AT_ONCE>().0 {
+                    run.iter_mut().for_each(|it| *it = lowered(*it, period[axis]));
+                }
+            }
             coordinates[0].1[party.places.end..][..WIDEST].fill(f64::NAN);
         }
     }
+}
+
+/// A coordinate in the upper half of a wrapped axis, as one below zero. It is exact.
+#[inline(always)]
+pub(super) fn lowered(coordinate: f64, period: f64) -> f64 {
+    coordinate - if coordinate >= 0.5 * period { period } else { 0.0 }
 }
 
 /// In each pair of columns, from the first's `row` on to the second's `place` on.

@@ -1,5 +1,6 @@
 //! Running searches through their sources.
 
+use super::candidates::lowered;
 use super::pack::Search;
 use super::{BLOCK, Candidates, Found, Grid, MOST_CARGO, Points, SLACK};
 use crate::space::World;
@@ -110,7 +111,13 @@ impl Searches<'_> {
             let mut next = 0;
             while next < ends.len() && found.len <= most {
                 candidates.prepare::<_, AXES, CARGO>(simd, sources, next);
-                next = self.pack::<_, AXES, CARGO>(simd, (candidates, period), found, ends, next);
+                let from = (&*candidates, period);
+                #[cfg(target_arch = "x86_64")]
+                if let Some(narrow) = crate::math::narrower_for_packing(simd) {
+                    next = self.pack::<_, AXES, CARGO>(narrow, from, found, ends, next);
+                    continue;
+                }
+                next = self.pack::<_, AXES, CARGO>(simd, from, found, ends, next);
             }
         });
     }
@@ -138,7 +145,10 @@ impl Searches<'_> {
         for party in candidates.parties() {
             let points = all.part(party.places(S::u32s::LEN));
             while index < party.end.min(ends.len()) && len <= last_start {
-                let (centre, radius) = (searches.centre(index), searches.radius(index));
+                let (mut centre, radius) = (searches.centre(index), searches.radius(index));
+                for axis in (0..AXES).filter(|axis| party.is_lowered[*axis]) {
+                    centre[axis] = lowered(centre[axis], period[axis]);
+                }
                 let limit = if radius < 0.0 { -1.0 } else { radius * radius };
                 let search = Search {
                     centre,

@@ -24,6 +24,16 @@ pub struct Grid {
 /// The first and last cell in reach, along each axis. They are whole numbers.
 pub(super) type Window = [[f64; 2]; 3];
 
+/// How a window meets the seam of a wrapped axis, from the cheapest to search.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Crossing {
+    None,
+    /// It spans half the axis at most, so its points lie together once the upper half is moved down.
+    Narrow,
+    /// The short way must be chosen for each pair.
+    Wide,
+}
+
 /// The cells along one axis.
 #[derive(Clone, Copy)]
 pub(super) struct Ruler {
@@ -62,7 +72,9 @@ impl Grid {
         let axes = world.axes();
         let (origin, extent) =
             world.size.map_or_else(|| bounds(points), |size| (DVec3::ZERO, size));
-        let side = fitted(spacing(&extent.to_array()[..axes], count), radii) * MARGIN * MARGIN;
+        // A wrapped axis holds whole cells. If it is a whole number of sides, a margin would cost one.
+        let margin = if world.period().is_some() { 1.0 } else { MARGIN * MARGIN };
+        let side = fitted(spacing(&extent.to_array()[..axes], count), radii) * margin;
         let side = side.max(extent.max_element() * 1e-12).max(1e-30);
         let mut cells = [1; 3];
         (0..axes).for_each(|axis| {
@@ -134,15 +146,17 @@ impl Grid {
         window
     }
 
-    /// Whether a window reaches over the seam of a world with this period.
+    /// How a window meets the seam of an axis with this period.
     #[inline(always)]
-    pub(super) fn crosses<const AXES: usize>(&self, window: &Window, period: DVec3) -> bool {
-        let mut crosses = false;
-        for axis in 0..AXES {
-            let [first, last] = window[axis];
-            crosses |= (first < 0.0) | (last + 0.5 > period[axis] * self.per_metre[axis]);
+    pub(super) fn crossing(&self, window: &Window, axis: usize, period: f64) -> Crossing {
+        let ([first, last], cells) = (window[axis], period * self.per_metre[axis]);
+        if (first >= 0.0) & (last + 0.5 <= cells) {
+            Crossing::None
+        } else if 2.0 * (last - first) + 1.5 < cells {
+            Crossing::Narrow
+        } else {
+            Crossing::Wide
         }
-        crosses
     }
 
     /// Visits the rows of a window's buckets in rising order, each once.

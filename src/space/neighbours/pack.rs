@@ -40,59 +40,139 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
     pub fn pack<S: Simd, const WRAPS: bool>(
         &self,
         simd: S,
-        Search { centre, limit, except, keeps_names }: Search<AXES>,
+        search: Search<AXES>,
+        period: DVec3,
+        found: &mut Columns<'_, AXES, CARGO>,
+        len: usize,
+    ) -> usize {
+        match const { S::u32s::LEN } {
+            4 => self.vectors::<4>().pack::<S, WRAPS>(simd, search, period, found, len),
+            8 => self.vectors::<8>().pack::<S, WRAPS>(simd, search, period, found, len),
+            _ => self.vectors::<16>().pack::<S, WRAPS>(simd, search, period, found, len),
+        }
+    }
+
+    #[inline(always)]
+    fn vectors<const LANES: usize>(&self) -> Vectors<'_, AXES, CARGO, LANES> {
+        let names = self.names.as_chunks().0;
+        let mut vectors = Vectors { coordinates: [&[]; AXES], names, cargo: [&[]; CARGO] };
+        for (vectors, column) in vectors.coordinates.iter_mut().zip(self.coordinates) {
+            *vectors = &column.as_chunks().0[..names.len()];
+        }
+        for (vectors, column) in vectors.cargo.iter_mut().zip(self.cargo) {
+            *vectors = &column.as_chunks().0[..names.len()];
+        }
+        vectors
+    }
+}
+
+/// The same columns, cut so that an index into them needs no check.
+#[derive(Clone, Copy)]
+struct Vectors<'a, const AXES: usize, const CARGO: usize, const LANES: usize> {
+    coordinates: [&'a [[f64; LANES]]; AXES],
+    names: &'a [[u32; LANES]],
+    cargo: [&'a [[u32; LANES]]; CARGO],
+}
+
+/// A vector of candidates: the bits of their offsets, and which of them pass.
+#[derive(Clone, Copy)]
+struct Tested<S: Simd, const AXES: usize> {
+    offsets: [S::u32s; AXES],
+    packer: Packer<S>,
+}
+
+impl<const AXES: usize, const CARGO: usize, const LANES: usize> Vectors<'_, AXES, CARGO, LANES> {
+    #[inline(always)]
+    fn part(mut self, first: usize, count: usize) -> Self {
+        for column in &mut self.coordinates {
+            *column = &column[first..][..count];
+        }
+        for column in &mut self.cargo {
+            *column = &column[first..][..count];
+        }
+        Self { names: &self.names[first..][..count], ..self }
+    }
+
+    #[inline(always)]
+    fn pack<S: Simd, const WRAPS: bool>(
+        &self,
+        simd: S,
+        search: Search<AXES>,
         period: DVec3,
         found: &mut Columns<'_, AXES, CARGO>,
         mut len: usize,
     ) -> usize {
-        let (Self { coordinates, names, cargo }, lanes) = (*self, S::u32s::LEN);
-        let zero = S::u32s::splat(simd, 0);
-        let mut row = 0u32;
-        while row as usize + lanes <= names.len() {
-            let rows = row as usize..row as usize + lanes;
-            let (mut offsets, mut squared) = ([zero; AXES], S::f32s::splat(simd, 0.0));
-            for axis in 0..AXES {
-                let (low, high) = coordinates[axis][rows.clone()].split_at(lanes / 2);
-                let mut low = S::f64s::from_slice(simd, low) - centre[axis];
-                let mut high = S::f64s::from_slice(simd, high) - centre[axis];
-                if WRAPS {
-                    low = shortest(simd, low, centre[axis], period[axis]);
-                    high = shortest(simd, high, centre[axis], period[axis]);
-                }
-                let part = low.narrow(high);
-                squared = if axis == 0 { part * part } else { squared + part * part };
-                offsets[axis] = part.to_bits();
-            }
-            let names = S::u32s::from_slice(simd, &names[rows.clone()]);
-            let packer = Packer::new(simd, names.simd_ne(except) & squared.simd_le(limit));
-
-            // All are loaded before any is stored, so that no load waits for a store.
-            let mut values = [zero; CARGO];
-            for offsets in &mut offsets {
-                *offsets = packer.pack(*offsets);
-            }
-            for (values, cargo) in values.iter_mut().zip(cargo) {
-                *values = packer.pack(S::u32s::from_slice(simd, &cargo[rows.clone()]));
-            }
-            let to = len as u32 as usize..len as u32 as usize + lanes;
-            if keeps_names {
-                packer.pack(names).store_slice(&mut found.names[to.clone()]);
-            }
-            for (offsets, found) in offsets.iter().zip(&mut found.offsets) {
-                offsets.store_slice(&mut found[to.clone()]);
-            }
-            for (values, found) in values.iter().zip(&mut found.cargo) {
-                values.store_slice(&mut found[to.clone()]);
-            }
-            (len, row) = (len + packer.count(), row.wrapping_add(lanes as u32));
+        let Some(last) = self.names.len().checked_sub(1) else { return len };
+        // A test takes long to give its answer, so it is begun a vector ahead.
+        let mut tested = self.test::<S, WRAPS>(simd, search, period, 0);
+        let (ahead, behind) = (self.part(1, last), self.part(0, last));
+        for index in 0..last {
+            let next = ahead.test::<S, WRAPS>(simd, search, period, index);
+            len += behind.keep(simd, (tested, index), search.keeps_names, found, len as u32);
+            tested = next;
         }
-        len
+        len + self.keep(simd, (tested, last), search.keeps_names, found, len as u32)
+    }
+
+    #[inline(always)]
+    fn test<S: Simd, const WRAPS: bool>(
+        &self,
+        simd: S,
+        Search { centre, limit, except, .. }: Search<AXES>,
+        period: DVec3,
+        index: usize,
+    ) -> Tested<S, AXES> {
+        let (mut offsets, mut squared) =
+            ([S::u32s::splat(simd, 0); AXES], S::f32s::splat(simd, 0.0));
+        for axis in 0..AXES {
+            let (low, high) = self.coordinates[axis][index].split_at(LANES / 2);
+            let low = way::<S, WRAPS>(simd, centre[axis], low, period[axis]);
+            let part = low.narrow(way::<S, WRAPS>(simd, centre[axis], high, period[axis]));
+            squared = if axis == 0 { part * part } else { squared + part * part };
+            offsets[axis] = part.to_bits();
+        }
+        let is_other = S::u32s::from_slice(simd, &self.names[index]).simd_ne(except);
+        Tested { offsets, packer: Packer::new(simd, is_other & squared.simd_le(limit)) }
+    }
+
+    /// Writes those that passed from `place` on, and counts them.
+    #[inline(always)]
+    fn keep<S: Simd>(
+        &self,
+        simd: S,
+        (Tested { offsets, packer }, index): (Tested<S, AXES>, usize),
+        keeps_names: bool,
+        found: &mut Columns<'_, AXES, CARGO>,
+        place: u32,
+    ) -> usize {
+        let to = place as usize..place as usize + LANES;
+        // All are loaded before any is stored, so that no load waits for a store.
+        let mut values = [S::u32s::splat(simd, 0); CARGO];
+        for (values, cargo) in values.iter_mut().zip(self.cargo) {
+            *values = packer.pack(S::u32s::from_slice(simd, &cargo[index]));
+        }
+        if keeps_names {
+            let names = S::u32s::from_slice(simd, &self.names[index]);
+            packer.pack(names).store_slice(&mut found.names[to.clone()]);
+        }
+        for (offsets, found) in offsets.iter().zip(&mut found.offsets) {
+            packer.pack(*offsets).store_slice(&mut found[to.clone()]);
+        }
+        for (values, found) in values.iter().zip(&mut found.cargo) {
+            values.store_slice(&mut found[to.clone()]);
+        }
+        packer.count()
     }
 }
 
 /// The twin of [`crate::space::World::offset`]. From any one centre, the way round the world has one sign.
 #[inline(always)]
-fn shortest<S: Simd>(simd: S, difference: S::f64s, centre: f64, period: f64) -> S::f64s {
-    let round = S::f64s::splat(simd, period.copysign(centre - 0.5 * period));
-    difference.abs().simd_gt(0.5 * period).select(difference + round, difference)
+fn way<S: Simd, const WRAPS: bool>(simd: S, from: f64, to: &[f64], period: f64) -> S::f64s {
+    let to = S::f64s::from_slice(simd, to);
+    let direct = to - from;
+    if !WRAPS {
+        return direct;
+    }
+    let (down, up) = if from < 0.5 * period { (period, 0.0) } else { (0.0, period) };
+    direct.abs().simd_gt(0.5 * period).select((to - down) - (from - up), direct)
 }

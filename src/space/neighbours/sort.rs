@@ -142,23 +142,28 @@ impl Band<'_> {
         let Self { first_bucket, first_row, starts, ids, order, .. } = self;
         let own = |bucket: u32| (bucket as usize).wrapping_sub(first_bucket);
         starts.fill(0);
+        // For now `order` holds each point's turn in its bucket, so that only this pass waits on a count.
+        let mut turns = order.iter_mut();
         for rows in parts {
             for bucket in &buckets[rows.clone()] {
-                if let Some(count) = starts.get_mut(own(*bucket)) {
-                    *count += 1;
+                if let Some(count) = starts.get_mut(own(*bucket))
+                    && let Some(turn) = turns.next()
+                {
+                    (*turn, *count) = (*count, *count + 1);
                 }
             }
         }
         let (mut end, mut most) = (0, 0);
         for start in starts.iter_mut() {
-            (end, most) = (end + *start, most.max(*start));
-            *start = end;
+            (*start, end, most) = (end, end + *start, most.max(*start));
         }
+        let mut turns = order.iter();
         for rows in parts {
             for (bucket, id) in buckets[rows.clone()].iter().zip(&all_ids[rows.clone()]) {
-                if let Some(start) = starts.get_mut(own(*bucket)) {
-                    *start -= 1;
-                    ids[*start as usize] = *id;
+                if let Some(start) = starts.get(own(*bucket))
+                    && let Some(turn) = turns.next()
+                {
+                    ids[(start + turn) as usize] = *id;
                 }
             }
         }

@@ -43,7 +43,7 @@ fn assert_equals_brute_force(world: &World, places: &[DVec3], radius: f32, hint:
     let (grid, order) = sorted(world, places, hint, &Pool::serial());
     let places: Vec<_> = order.iter().map(|row| places[*row as usize]).collect();
     let points = &columns(world, &places);
-    for vectors in [Vectors::Widest, Vectors::Avx2, Vectors::Baseline] {
+    for vectors in Vectors::ALL {
         let (mut candidates, mut found) = (Candidates::default(), Found::default());
         for (except, &centre) in (0..).zip(&places) {
             let source = Source { world, grid: &grid, points, first_name: 0, cargo: &[] };
@@ -83,8 +83,8 @@ fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32]
     let except: Vec<_> = (0..counts[0] as u32).collect();
     let centres = kinds[0].1.0.each_ref().map(Vec::as_slice);
 
-    let widths = [Vectors::Widest, Vectors::Avx2, Vectors::Baseline];
-    for (vectors, keeps_names) in widths.into_iter().flat_map(|it| [(it, true), (it, false)]) {
+    for (vectors, keeps_names) in Vectors::ALL.into_iter().flat_map(|it| [(it, true), (it, false)])
+    {
         let mut candidates = Candidates::default();
         let (mut found, [mut starts, mut lengths]) =
             (Found::default(), [0; 2].map(|_| except.clone()));
@@ -173,6 +173,29 @@ fn the_way_across_a_torus_is_the_short_one() {
         |from: f64, to: f64| world.offset(DVec3::new(from, from, 0.0), DVec3::new(to, to, 0.0));
     assert_eq!(offset(51.0, 49.0), DVec3::new(-2.0, -2.0, 0.0));
     assert_eq!(offset(1.0, 99.0), DVec3::new(-2.0, -2.0, 0.0));
+}
+
+#[test]
+fn the_way_across_the_seam_is_rounded_once() {
+    let (world, last) = (torus(100.0, 100.0), 100f64.next_down());
+    let places = [DVec3::new(last, 1.0, 0.0), DVec3::new(1e-15, 1.0, 0.0)];
+    let way = (100.0 - last) + 1e-15;
+    assert_eq!(
+        [world.offset(places[0], places[1]).x, world.offset(places[1], places[0]).x],
+        [way, -way]
+    );
+    // The crowd makes the cells small, so a short radius has a narrow window.
+    let places = [&places[..], &scattered(&world, 400, 3)].concat();
+    for radius in [5.0, 40.0] {
+        assert_equals_brute_force(&world, &places, radius, Some(radius.into()));
+    }
+}
+
+#[test]
+fn a_wrapped_axis_of_ten_radii_has_ten_cells() {
+    let world = torus(150.0, 150.0);
+    let (grid, _) = sorted(&world, &scattered(&world, 400, 1), Some(15.0), &Pool::serial());
+    assert_eq!(grid.buckets, [10, 10, 1]);
 }
 
 #[test]
