@@ -101,7 +101,7 @@ pub const MEMBERS_IN_A_TICK: usize = 1 << 26;
 pub const MESSAGES: usize = 1 << 27;
 /// Requests in one tick: signals sent, spawns and the vars they give, takes, uses of scent, and each 16 pixels of a view.
 pub const REQUESTS: usize = 1 << 25;
-/// Those requests, by one batch of up to 4,096 actors.
+/// Those requests, by one batch of up to 2,048 actors.
 pub const BATCH_REQUESTS: usize = 1 << 23;
 /// Cells across an eye's image.
 pub const EYE_CELLS: i32 = 255;

@@ -1,10 +1,11 @@
 //! One beat of the global clock: views out to the workers, requests back, and the barrier.
 
 use crate::pool::Pool;
-use crossbeam_channel::unbounded;
+use crossbeam_channel::bounded;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// Sends each job to whichever worker is free, and returns when every worker has stopped.
+/// Sends each worker a run of the jobs, and returns when every worker has stopped. One that is free
+/// takes another's. The other phases part the rows in runs too, so they tend to stay in one cache.
 ///
 /// That return is the barrier. No worker ever waits for another, so one that fails or panics
 /// cannot hold up the rest. The failure is that of the first job in order, whoever ran it.
@@ -15,16 +16,21 @@ pub fn beat<Job: Send, Bench: Send, Failure: Send>(
     is_long: impl Fn(&Job) -> bool,
     work: impl Fn(Job, &mut Bench) -> Result<Job, Failure> + Sync,
 ) -> Result<Vec<Job>, Failure> {
-    let ((to_workers, inbox), (to_environment, outbox)) = (unbounded(), unbounded());
-    let workers = benches.len().min(jobs.len());
-    let mut jobs: Vec<_> = jobs.into_iter().enumerate().collect();
-    // A long job that began last would leave the other workers idle.
-    jobs.sort_by_key(|(_, job)| !is_long(job));
-    jobs.into_iter().for_each(|job| to_workers.send(job).expect("the inbox is open"));
-    drop(to_workers);
+    let (count, workers) = (jobs.len(), benches.len().min(jobs.len()));
+    let share = count.div_ceil(workers.max(1));
+    // All empty the common inbox first. A long job goes there, lest it begin last and keep the rest idle.
+    let ((to_anyone, common), (to_environment, outbox)) = (bounded(count), bounded(count));
+    let runs = if share > 1 { workers } else { 0 };
+    let inboxes: Vec<_> = (0..runs).map(|_| bounded(share)).collect();
+    for (index, job) in jobs.into_iter().enumerate() {
+        let own = inboxes.get(index / share).filter(|_| !is_long(&job));
+        own.map_or(&to_anyone, |(inbox, _)| inbox).send((index, job)).expect("the inbox is open");
+    }
     let first_failure = AtomicUsize::new(usize::MAX);
-    pool.map(&mut benches[..workers], |bench| {
-        for (index, job) in inbox.iter().filter(|(index, _)| *index < first_failure.load(Relaxed)) {
+    pool.map(benches[..workers].iter_mut().enumerate(), |(worker, bench)| {
+        let in_turn = inboxes.iter().cycle().skip(worker).take(runs);
+        let jobs = common.try_iter().chain(in_turn.flat_map(|(_, inbox)| inbox.try_iter()));
+        for (index, job) in jobs.filter(|(index, _)| *index < first_failure.load(Relaxed)) {
             let done =
                 work(job, bench).inspect_err(|_| _ = first_failure.fetch_min(index, Relaxed));
             to_environment.send((index, done)).expect("the outbox is open");

@@ -70,7 +70,7 @@ impl Simulation {
             let most = if self.casts_rays[kind] {
                 (living / 32).clamp(8, 256)
             } else {
-                (living / 16).clamp(256, 4096)
+                (living / 16).clamp(256, 2048)
             };
             let size = living.div_ceil(living.div_ceil(most).max(1)).max(1);
             let size = size.next_multiple_of(MOVED_TOGETHER);
@@ -88,6 +88,7 @@ impl Simulation {
     fn act(&mut self, outcomes: &mut Vec<Outcome>, pool: &Pool) -> Result<(), Error> {
         let (view, batches) = (self.environment.view(), self.batches());
         let took: Duration = outcomes.iter().map(|outcome| outcome.took).sum();
+        let is_first = outcomes.is_empty();
         outcomes.resize_with(batches.len(), Outcome::default);
         let is_idle: Vec<_> = (self.minds.iter().zip(&self.automata))
             .map(|(minds, automaton)| {
@@ -111,7 +112,8 @@ impl Simulation {
             }
         }
         // The number of workers changes no result, so the last tick's time may choose it.
-        let workers = if effort <= 512 && took < BRIEF { 1 } else { self.benches.len() };
+        let workers =
+            if effort <= 512 && took < BRIEF && !is_first { 1 } else { self.benches.len() };
         let long = 3 * took / jobs.len().max(1) as u32;
         let is_long = |(_, outcome): &(Batch<'_>, &mut Outcome)| outcome.took > long;
         let benches = &mut self.benches[..workers];

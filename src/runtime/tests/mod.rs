@@ -45,9 +45,13 @@ fn long_jobs_begin_first_and_all_come_back_in_order() {
         begun.push(job);
         Ok::<_, ()>(job)
     };
-    let mut benches = [Vec::new()];
-    let done = beat(&Pool::serial(), &mut benches, vec![0, 1, 2, 3], |job| *job == 2, work);
-    assert_eq!((done, benches), (Ok(vec![0, 1, 2, 3]), [vec![2, 0, 1, 3]]));
+    // Without threads, the first worker goes on to take all the others' jobs.
+    for workers in 1..=5 {
+        let mut benches = vec![Vec::new(); workers];
+        let done = beat(&Pool::serial(), &mut benches, vec![0, 1, 2, 3], |job| *job == 2, work);
+        let begun = if workers < 4 { [2, 0, 1, 3] } else { [0, 1, 2, 3] };
+        assert_eq!((done, &benches[0][..]), (Ok(vec![0, 1, 2, 3]), &begun[..]));
+    }
 }
 
 #[test]
