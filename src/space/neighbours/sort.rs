@@ -5,7 +5,7 @@
 use super::{Grid, Points};
 use crate::pool::Pool;
 use crate::space::World;
-use fearless_simd::{Level, dispatch, prelude::*, u32x16};
+use fearless_simd::{Level, dispatch, prelude::*};
 use glam::DVec3;
 use std::ops::Range;
 
@@ -27,8 +27,8 @@ struct Share {
 #[derive(Default)]
 pub struct Sorter {
     buckets: Vec<u32>,
-    /// Bucket by bucket, and after each band a vector's worth of room.
-    ids: Vec<u32>,
+    /// Bucket by bucket, each as its [`signed`], and after each band a vector's worth of room.
+    ids: Vec<i32>,
 }
 
 /// A run of buckets, and the part of each output that belongs to it.
@@ -37,7 +37,7 @@ struct Band<'a> {
     first_bucket: usize,
     first_row: usize,
     starts: &'a mut [u32],
-    ids: &'a mut [u32],
+    ids: &'a mut [i32],
     order: &'a mut [u32],
 }
 
@@ -163,7 +163,7 @@ impl Band<'_> {
                 if let Some(start) = starts.get(own(*bucket))
                     && let Some(turn) = turns.next()
                 {
-                    ids[(start + turn) as usize] = *id;
+                    ids[(start + turn) as usize] = signed(*id);
                 }
             }
         }
@@ -178,7 +178,7 @@ impl Band<'_> {
             let points = buckets[rows.clone()].iter().zip(&all_ids[rows.clone()]);
             for (row, (bucket, id)) in rows.clone().zip(points) {
                 if let Some(places) = places(own(*bucket)) {
-                    order[places.start + count_below(simd, *id, ids, places)] = row as u32;
+                    order[places.start + count_below(simd, signed(*id), ids, places)] = row as u32;
                 }
             }
         }
@@ -186,17 +186,26 @@ impl Band<'_> {
     }
 }
 
+/// It keeps the order of ids. Before AVX-512, vectors compare only signed numbers quickly.
+#[inline(always)]
+fn signed(id: u32) -> i32 {
+    id as i32 ^ i32::MIN
+}
+
 /// How many of the ids in these places are less than this one. Up to a vector of them, it has no
 /// branch to guess wrongly.
 #[inline(always)]
-fn count_below<S: Simd>(simd: S, id: u32, ids: &[u32], places: Range<usize>) -> usize {
+fn count_below<S: Simd>(simd: S, id: i32, ids: &[i32], places: Range<usize>) -> usize {
     if places.end > places.start + FEW {
         return ids[places].partition_point(|other| *other < id);
     }
     let (mut count, mut first) = (0, places.start);
     loop {
-        let others = u32x16::from_slice(simd, &ids[first..first + LANES]);
-        let (are_below, left) = (others.simd_lt(id).to_bitmask(), places.end - first);
+        let (others, left, mut are_below) = (&ids[first..][..LANES], places.end - first, 0);
+        for lane in (0..LANES).step_by(S::i32s::LEN) {
+            let others = S::i32s::from_slice(simd, &others[lane..lane + S::i32s::LEN]);
+            are_below |= others.simd_lt(id).to_bitmask() << lane;
+        }
         count += (are_below & !(u64::MAX << left.min(LANES))).count_ones() as usize;
         if left <= LANES {
             return count;
