@@ -165,6 +165,7 @@ impl Candidates {
             }
             search = *end as usize;
             self.parties.push(Party::new(search, crossings, start..place));
+            // A search may read a vector past its last one.
             place = (place + 2 * WIDEST - 1) & !(WIDEST - 1);
             if place >= ENOUGH {
                 break;

@@ -35,7 +35,8 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
         Self { names: &self.names[places], ..self }
     }
 
-    /// Adds the finds among them to `len` others, and gives their new number.
+    /// Adds the finds among them to `len` others, and gives their new number. The last [`lead`]
+    /// vectors are not candidates.
     #[inline(always)]
     pub fn pack<S: Simd, const WRAPS: bool>(
         &self,
@@ -66,6 +67,13 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
     }
 }
 
+/// By how many vectors the offsets are worked out ahead of their test. So many are read past the
+/// last candidate, which is worth it only where they are narrow.
+#[inline(always)]
+pub fn lead<S: Simd>() -> usize {
+    usize::from(S::u32s::LEN == 4)
+}
+
 /// The same columns, cut so that an index into them needs no check.
 #[derive(Clone, Copy)]
 struct Vectors<'a, const AXES: usize, const CARGO: usize, const LANES: usize> {
@@ -74,10 +82,10 @@ struct Vectors<'a, const AXES: usize, const CARGO: usize, const LANES: usize> {
     cargo: [&'a [[u32; LANES]]; CARGO],
 }
 
-/// A vector of candidates: the bits of their offsets, and which of them pass.
+/// A vector of candidates: their offsets, and which of them pass.
 #[derive(Clone, Copy)]
 struct Tested<S: Simd, const AXES: usize> {
-    offsets: [S::u32s; AXES],
+    offsets: [S::f32s; AXES],
     packer: Packer<S>,
 }
 
@@ -102,34 +110,51 @@ impl<const AXES: usize, const CARGO: usize, const LANES: usize> Vectors<'_, AXES
         found: &mut Columns<'_, AXES, CARGO>,
         mut len: usize,
     ) -> usize {
-        let Some(last) = self.names.len().checked_sub(1) else { return len };
-        // A test takes long to give its answer, so it is begun a vector ahead.
-        let mut tested = self.test::<S, WRAPS>(simd, search, period, 0);
-        let (ahead, behind) = (self.part(1, last), self.part(0, last));
+        let lead = lead::<S>();
+        let Some(last) = self.names.len().checked_sub(1 + lead) else { return len };
+        // Each stage takes long to give its answer, so it works ahead of the next.
+        let first = self.offsets::<S, WRAPS>(simd, search, period, 0);
+        let mut tested = self.test(simd, search, first, 0);
+        let mut waiting = self.offsets::<S, WRAPS>(simd, search, period, lead);
+        let to_measure = self.part(1 + lead, last);
+        let (to_test, to_keep) = (self.part(1, last), self.part(0, last));
         for index in 0..last {
-            let next = ahead.test::<S, WRAPS>(simd, search, period, index);
-            len += behind.keep(simd, (tested, index), search.keeps_names, found, len as u32);
-            tested = next;
+            let newest = to_measure.offsets::<S, WRAPS>(simd, search, period, index);
+            let next = to_test.test(simd, search, if lead == 0 { newest } else { waiting }, index);
+            len += to_keep.keep(simd, (tested, index), search.keeps_names, found, len as u32);
+            (tested, waiting) = (next, newest);
         }
         len + self.keep(simd, (tested, last), search.keeps_names, found, len as u32)
     }
 
     #[inline(always)]
-    fn test<S: Simd, const WRAPS: bool>(
+    fn offsets<S: Simd, const WRAPS: bool>(
         &self,
         simd: S,
-        Search { centre, limit, except, .. }: Search<AXES>,
+        Search { centre, .. }: Search<AXES>,
         period: DVec3,
         index: usize,
-    ) -> Tested<S, AXES> {
-        let (mut offsets, mut squared) =
-            ([S::u32s::splat(simd, 0); AXES], S::f32s::splat(simd, 0.0));
+    ) -> [S::f32s; AXES] {
+        let mut offsets = [S::f32s::splat(simd, 0.0); AXES];
         for axis in 0..AXES {
             let (low, high) = self.coordinates[axis][index].split_at(LANES / 2);
             let low = way::<S, WRAPS>(simd, centre[axis], low, period[axis]);
-            let part = low.narrow(way::<S, WRAPS>(simd, centre[axis], high, period[axis]));
-            squared = if axis == 0 { part * part } else { squared + part * part };
-            offsets[axis] = part.to_bits();
+            offsets[axis] = low.narrow(way::<S, WRAPS>(simd, centre[axis], high, period[axis]));
+        }
+        offsets
+    }
+
+    #[inline(always)]
+    fn test<S: Simd>(
+        &self,
+        simd: S,
+        Search { limit, except, .. }: Search<AXES>,
+        offsets: [S::f32s; AXES],
+        index: usize,
+    ) -> Tested<S, AXES> {
+        let mut squared = offsets[0] * offsets[0];
+        for part in &offsets[1..] {
+            squared += *part * *part;
         }
         let is_other = S::u32s::from_slice(simd, &self.names[index]).simd_ne(except);
         Tested { offsets, packer: Packer::new(simd, is_other & squared.simd_le(limit)) }
@@ -156,7 +181,7 @@ impl<const AXES: usize, const CARGO: usize, const LANES: usize> Vectors<'_, AXES
             packer.pack(names).store_slice(&mut found.names[to.clone()]);
         }
         for (offsets, found) in offsets.iter().zip(&mut found.offsets) {
-            packer.pack(*offsets).store_slice(&mut found[to.clone()]);
+            packer.pack(offsets.to_bits()).store_slice(&mut found[to.clone()]);
         }
         for (values, found) in values.iter().zip(&mut found.cargo) {
             values.store_slice(&mut found[to.clone()]);
