@@ -19,7 +19,13 @@ fn run(scene: &str, changes: &[&str], options: Options) -> Simulation {
 }
 
 fn every_way() -> impl Iterator<Item = Options> {
-    let wide = [(1, Vectors::Widest), (2, Vectors::Avx2), (3, Vectors::Widest), (8, Vectors::Sse4)];
+    let wide = [
+        (1, Vectors::Widest),
+        (2, Vectors::Avx2),
+        (3, Vectors::Widest),
+        (8, Vectors::Avx2),
+        (5, Vectors::Sse4),
+    ];
     let both = |(threads, wide)| {
         [wide, Vectors::Baseline].map(|vectors| Options::new().threads(threads).vectors(vectors))
     };
