@@ -61,6 +61,28 @@ pub fn narrower_for_packing<S: Simd>(simd: S) -> Option<fearless_simd::Sse4_2> {
     simd.level().as_sse4_2().filter(|_| S::u32s::LEN == 8 && *HAS_HALVES)
 }
 
+/// For each choice of lanes, the shuffle that moves them to the front.
+#[cfg(target_arch = "x86_64")]
+#[repr(align(64))]
+struct Orders<const LANES: usize, const CHOICES: usize>([[u32; LANES]; CHOICES]);
+
+#[cfg(target_arch = "x86_64")]
+impl<const LANES: usize, const CHOICES: usize> Orders<LANES, CHOICES> {
+    /// The shuffle names lane `n` as `first + n * step`. Places past the chosen hold `spare`.
+    const fn new(first: u32, step: u32, spare: u32) -> Self {
+        let (mut orders, mut choice) = ([[spare; LANES]; CHOICES], 0);
+        while choice < CHOICES {
+            let (mut bits, mut place) = (choice as u32, 0);
+            while bits != 0 {
+                orders[choice][place] = first + bits.trailing_zeros() * step;
+                (bits, place) = (bits & (bits - 1), place + 1);
+            }
+            choice += 1;
+        }
+        Self(orders)
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 mod avx512 {
     use crate::math::LANE_NUMBERS;
@@ -80,25 +102,11 @@ mod avx512 {
 /// Here `compress` takes twice the instructions, since it also clears the other lanes.
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
+    use super::Orders;
     use fearless_simd::{Avx2, prelude::*, u32x8};
     use std::arch::x86_64::_mm256_permutevar8x32_epi32;
 
-    /// For each byte, the places of its set bits.
-    #[repr(align(64))]
-    struct Orders([[u32; 8]; 256]);
-
-    static ORDERS: Orders = {
-        let (mut orders, mut byte) = ([[0; 8]; 256], 0);
-        while byte < 256 {
-            let (mut bits, mut place) = (byte as u32, 0);
-            while bits != 0 {
-                orders[byte][place] = bits.trailing_zeros();
-                (bits, place) = (bits & (bits - 1), place + 1);
-            }
-            byte += 1;
-        }
-        Orders(orders)
-    };
+    static ORDERS: Orders<8, 256> = Orders::new(0, 1, 0);
 
     fearless_simd::kernel!(
         #[inline(always)]
@@ -111,26 +119,13 @@ mod avx2 {
 
 #[cfg(target_arch = "x86_64")]
 mod sse {
+    use super::Orders;
     use fearless_simd::{Sse4_2, prelude::*, u32x4};
     use std::arch::x86_64::_mm_shuffle_epi8;
 
-    /// For each four bits, the places of the bytes of their lanes.
-    #[repr(align(64))]
-    struct Orders([[u32; 4]; 16]);
-
-    static ORDERS: Orders = {
-        // The other lanes are cleared. Stray bytes could make subnormal numbers, which are slow.
-        let (mut orders, mut choice) = ([[0x8080_8080; 4]; 16], 0);
-        while choice < 16 {
-            let (mut bits, mut place) = (choice as u32, 0);
-            while bits != 0 {
-                orders[choice][place] = 0x0302_0100 + 0x0404_0404 * bits.trailing_zeros();
-                (bits, place) = (bits & (bits - 1), place + 1);
-            }
-            choice += 1;
-        }
-        Orders(orders)
-    };
+    /// A lane is named by its four bytes. The spare ones are cleared, since stray bytes could make
+    /// subnormal numbers, which are slow.
+    static ORDERS: Orders<4, 16> = Orders::new(0x0302_0100, 0x0404_0404, 0x8080_8080);
 
     fearless_simd::kernel!(
         #[inline(always)]

@@ -1,7 +1,7 @@
 //! Running searches through their sources.
 
 use super::candidates::lowered;
-use super::pack::{Search, lead};
+use super::pack::Search;
 use super::{BLOCK, Candidates, Found, Grid, MOST_CARGO, Points, SLACK};
 use crate::space::World;
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -143,8 +143,7 @@ impl Searches<'_> {
         }
         (searches.radii, searches.except) = (&self.radii[..ends.len()], &self.except[..ends.len()]);
         for party in candidates.parties() {
-            let places = party.places(S::u32s::LEN);
-            let points = all.part(places.start..places.end + lead::<S>() * S::u32s::LEN);
+            let points = all.part::<S>(party.places(S::u32s::LEN));
             while index < party.end.min(ends.len()) && len <= last_start {
                 let (mut centre, radius) = (searches.centre(index), searches.radius(index));
                 for axis in (0..AXES).filter(|axis| party.is_lowered[*axis]) {

@@ -24,8 +24,10 @@ pub struct Reading<'a, const AXES: usize, const CARGO: usize> {
 }
 
 impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
+    /// The candidates at these places, and the [`lead`] that is read past them.
     #[inline(always)]
-    pub fn part(mut self, places: Range<usize>) -> Self {
+    pub fn part<S: Simd>(mut self, places: Range<usize>) -> Self {
+        let places = places.start..places.end + lead::<S>() * S::u32s::LEN;
         for column in &mut self.coordinates {
             *column = &column[places.clone()];
         }
@@ -35,8 +37,7 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
         Self { names: &self.names[places], ..self }
     }
 
-    /// Adds the finds among them to `len` others, and gives their new number. The last [`lead`]
-    /// vectors are not candidates.
+    /// Adds the finds in a [`Self::part`] to `len` others, and gives their new number.
     #[inline(always)]
     pub fn pack<S: Simd, const WRAPS: bool>(
         &self,
@@ -47,36 +48,36 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
         len: usize,
     ) -> usize {
         match const { S::u32s::LEN } {
-            4 => self.vectors::<4>().pack::<S, WRAPS>(simd, search, period, found, len),
-            8 => self.vectors::<8>().pack::<S, WRAPS>(simd, search, period, found, len),
-            _ => self.vectors::<16>().pack::<S, WRAPS>(simd, search, period, found, len),
+            4 => self.cut::<4>().pack::<S, WRAPS>(simd, search, period, found, len),
+            8 => self.cut::<8>().pack::<S, WRAPS>(simd, search, period, found, len),
+            _ => self.cut::<16>().pack::<S, WRAPS>(simd, search, period, found, len),
         }
     }
 
     #[inline(always)]
-    fn vectors<const LANES: usize>(&self) -> Vectors<'_, AXES, CARGO, LANES> {
+    fn cut<const LANES: usize>(&self) -> Cut<'_, AXES, CARGO, LANES> {
         let names = self.names.as_chunks().0;
-        let mut vectors = Vectors { coordinates: [&[]; AXES], names, cargo: [&[]; CARGO] };
-        for (vectors, column) in vectors.coordinates.iter_mut().zip(self.coordinates) {
+        let mut cut = Cut { coordinates: [&[]; AXES], names, cargo: [&[]; CARGO] };
+        for (vectors, column) in cut.coordinates.iter_mut().zip(self.coordinates) {
             *vectors = &column.as_chunks().0[..names.len()];
         }
-        for (vectors, column) in vectors.cargo.iter_mut().zip(self.cargo) {
+        for (vectors, column) in cut.cargo.iter_mut().zip(self.cargo) {
             *vectors = &column.as_chunks().0[..names.len()];
         }
-        vectors
+        cut
     }
 }
 
 /// By how many vectors the offsets are worked out ahead of their test. So many are read past the
 /// last candidate, which is worth it only where they are narrow.
 #[inline(always)]
-pub fn lead<S: Simd>() -> usize {
+fn lead<S: Simd>() -> usize {
     usize::from(S::u32s::LEN == 4)
 }
 
-/// The same columns, cut so that an index into them needs no check.
+/// The same columns, cut into vectors so that an index into them needs no check.
 #[derive(Clone, Copy)]
-struct Vectors<'a, const AXES: usize, const CARGO: usize, const LANES: usize> {
+struct Cut<'a, const AXES: usize, const CARGO: usize, const LANES: usize> {
     coordinates: [&'a [[f64; LANES]]; AXES],
     names: &'a [[u32; LANES]],
     cargo: [&'a [[u32; LANES]]; CARGO],
@@ -89,7 +90,7 @@ struct Tested<S: Simd, const AXES: usize> {
     packer: Packer<S>,
 }
 
-impl<const AXES: usize, const CARGO: usize, const LANES: usize> Vectors<'_, AXES, CARGO, LANES> {
+impl<const AXES: usize, const CARGO: usize, const LANES: usize> Cut<'_, AXES, CARGO, LANES> {
     #[inline(always)]
     fn part(mut self, first: usize, count: usize) -> Self {
         for column in &mut self.coordinates {
