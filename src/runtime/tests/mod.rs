@@ -55,6 +55,21 @@ fn long_jobs_begin_first_and_all_come_back_in_order() {
 }
 
 #[test]
+fn each_worker_begins_on_its_own_run_of_jobs() {
+    let all_have_begun = std::sync::Barrier::new(3);
+    let work = |job: usize, first: &mut Option<usize>| {
+        if first.is_none() {
+            *first = Some(job);
+            all_have_begun.wait();
+        }
+        Ok::<_, ()>(job)
+    };
+    let mut firsts = [None; 3];
+    beat(&Pool::new(3).unwrap(), &mut firsts, (0..12).collect(), |_| false, work).unwrap();
+    assert_eq!(firsts, [Some(0), Some(4), Some(8)]);
+}
+
+#[test]
 fn cells_fit_a_search_whether_it_names_the_kind_or_says_kind() {
     let scene = "[world]\nsize = [100, 100]\n[actors.bird]\nspec = 'bird.act'\ncount = 2000";
     for target in ["bird", "kind"] {
