@@ -1,7 +1,7 @@
 //! Checkpoints that were altered, as if their checksums had been made to fit.
 
 use super::shown;
-use crate::archive::{Restorer, Saver};
+use crate::archive::Saver;
 use crate::diagnostic::Sources;
 use crate::{Options, Simulation};
 use std::sync::LazyLock;
@@ -52,5 +52,5 @@ pub fn checkpoint(edits: &[u8]) -> bool {
     let file = sources.add("scene.toml", SCENE);
     sources.add("critter.act", SPEC);
     let model = options.model(sources, file).expect("the scene is sound");
-    shown(Simulation::restore(model, &options, &mut Restorer(&bytes))).is_some()
+    shown(Simulation::restore(model, &options, &bytes)).is_some()
 }

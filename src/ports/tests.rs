@@ -1,6 +1,6 @@
 //! What devices keep from tick to tick is part of the state, and lasts no longer than its actor.
 
-use crate::archive::{Restorer, Saver};
+use crate::archive::Saver;
 use crate::{Options, Simulation};
 use std::collections::BTreeSet;
 
@@ -29,7 +29,7 @@ fn impressions_are_saved_and_hashed() {
     let restored = || {
         let scene = &unbroken.model.scene;
         let model = options.model(scene.sources.clone(), scene.file()).unwrap();
-        Simulation::restore(model, &options, &mut Restorer(&saver.0)).unwrap()
+        Simulation::restore(model, &options, &saver.0).unwrap()
     };
     let (mut resumed, mut noseless, mut forgetful) = (restored(), restored(), restored());
     noseless.environment.impressions.noses.clear();

@@ -5,7 +5,8 @@
 
 use super::disk::{self, Outlet};
 use super::manifest;
-use crate::archive::{FORMAT, Saver};
+use super::series::Progress;
+use crate::archive::{FORMAT, Misfit, Restorer, SEMANTICS, Saver, Sections};
 use crate::diagnostic::{Error, Problem};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -18,9 +19,19 @@ const MAGIC: &[u8; 8] = b"SILLAGE\n";
 const CHECKSUM: usize = 8;
 const VERSION: usize = 16;
 const RUN: usize = 24;
-const BODY: usize = 32;
+const MEANING: usize = 32;
+const BODY: usize = 40;
 
-pub struct Checkpoint(Vec<u8>);
+/// The sections that belong to the run's folder. The others are the simulation's.
+pub const TABLES: &str = "tables";
+pub const PICTURE_TRAILS: &str = "picture";
+
+pub struct Checkpoint {
+    /// Of the Sillage that wrote it.
+    pub semantics: u32,
+    /// Its sections.
+    pub body: Vec<u8>,
+}
 
 pub enum Unusable {
     /// Why.
@@ -29,8 +40,19 @@ pub enum Unusable {
 }
 
 impl Checkpoint {
-    pub fn body(&self) -> &[u8] {
-        &self.0[BODY..]
+    pub fn sections(&self) -> Result<Sections<'_>, Misfit> {
+        Sections::read(&self.body)
+    }
+
+    /// Format 1 had no sections, and no word of its semantics. The simulation's part of it can
+    /// only be taken apart with the scene at hand, so it stays whole for now.
+    fn of_format_1(body: &[u8]) -> Result<Self, Misfit> {
+        let (mut restorer, mut saver) = (Restorer(body), Saver::default());
+        let (tables, trails): (Vec<Progress>, Vec<u8>) = restorer.take()?;
+        saver.section(TABLES, 1, |saver| saver.put(&tables));
+        saver.section(PICTURE_TRAILS, 1, |saver| saver.put(&trails));
+        saver.section("format-1", 1, |saver| saver.put_bytes(restorer.0));
+        Ok(Self { semantics: 1, body: saver.0 })
     }
 
     /// Only once it is safely on disk are all but it and the one before removed.
@@ -51,7 +73,7 @@ impl Checkpoint {
     pub fn read(path: &Path, run: u64) -> Result<Self, Unusable> {
         let damaged = |why: &str| Unusable::Damaged(format!("{} {why}", path.display()));
         // A file that cannot be read now may be sound, so it is not given up.
-        let bytes = std::fs::read(path).map_err(|cause| {
+        let mut bytes = std::fs::read(path).map_err(|cause| {
             let message = format!("cannot read {}: {cause}", path.display());
             Unusable::Refused(Error::input(
                 message,
@@ -65,15 +87,17 @@ impl Checkpoint {
             Some(format) if format > FORMAT.into() => {
                 Err(Unusable::Refused(manifest::newer(path, format, FORMAT.into())))
             }
-            Some(format) if format < FORMAT.into() => Err(Unusable::Refused(Error::input(
-                format!("{} has format {format}, from an older Sillage", path.display()),
-                "use the version that manifest.json names",
-            ))),
             Some(_) if field(RUN) != Some(run) => Err(Unusable::Refused(Error::input(
                 format!("{} is not of the run that manifest.json describes", path.display()),
                 "undo any edit to the manifest; to change a run, use `sillage fork`",
             ))),
-            Some(_) => Ok(Self(bytes)),
+            Some(1) => Self::of_format_1(&bytes[MEANING..]).map_err(|_| damaged("is damaged")),
+            Some(_) => {
+                let semantics = field(MEANING).and_then(|number| number.try_into().ok());
+                let semantics = semantics.ok_or_else(|| damaged("is damaged"))?;
+                bytes.drain(..BODY);
+                Ok(Self { semantics, body: bytes })
+            }
         }
     }
 
@@ -107,7 +131,8 @@ impl Checkpoint {
 }
 
 fn encode(out: &mut BufWriter<Outlet>, run: u64, save: impl FnOnce(&mut Saver)) -> io::Result<()> {
-    let header = [*MAGIC, [0; 8], u64::from(FORMAT).to_le_bytes(), run.to_le_bytes()].concat();
+    let fields = [0, FORMAT.into(), run, SEMANTICS.into()].map(u64::to_le_bytes);
+    let header = [MAGIC, fields.as_flattened()].concat();
     let (mut hasher, mut written) = (Xxh3::new(), out.write_all(&header));
     hasher.update(&header[VERSION..]);
     let mut outlet = |bytes: &[u8]| {

@@ -1,9 +1,7 @@
 //! What it takes to make any tick of a run again.
 
 use super::checkpoint::Checkpoint;
-use super::series::Progress;
 use super::session::{model_of, read_run};
-use crate::archive::Restorer;
 use crate::diagnostic::{Error, Problem};
 use crate::model::Model;
 use crate::runtime::Options;
@@ -34,10 +32,7 @@ impl Replay {
         let ((mut manifest, run), mut warnings) = (read_run(folder)?, Vec::new());
         manifest.inputs.read(folder)?;
         let checkpoint = Checkpoint::latest(folder, manifest.fingerprint(), &mut warnings)?;
-        let saved = checkpoint.map(|checkpoint| {
-            let mut restorer = Restorer(checkpoint.body());
-            restorer.take::<(Vec<Progress>, Vec<u8>)>().map(|_| restorer.0.to_vec())
-        });
+        let saved = checkpoint.map(|checkpoint| checkpoint.body);
         manifest.overrides.extend_from_slice(looks);
         // The run got this far, even if that is where it outgrew a bound.
         manifest.overrides.extend(Run::without_bounds());
@@ -49,7 +44,7 @@ impl Replay {
         Ok(Self {
             model: model_of(folder, &manifest, &Options::new())?,
             detours: detours.collect(),
-            saved: saved.transpose()?,
+            saved,
             warnings,
         })
     }

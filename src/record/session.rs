@@ -1,7 +1,7 @@
 //! A run that is being recorded: begun, resumed or forked, and then run to its end.
 
 use super::bodies::write_final_state;
-use super::checkpoint::{self, Checkpoint, Unusable};
+use super::checkpoint::{self, Checkpoint, PICTURE_TRAILS, TABLES, Unusable};
 use super::disk::{self, Claim};
 use super::folder::{FINAL_STATE, Folder, PICTURE};
 use super::inputs::{Contents, Inputs};
@@ -9,7 +9,7 @@ use super::manifest::{Branching, Manifest, Run, Work};
 use super::recorder::Recorder;
 use super::schedule::schedule;
 use super::series::Progress;
-use crate::archive::Restorer;
+use crate::archive::Misfit;
 use crate::diagnostic::{Error, Problem};
 use crate::model::Model;
 use crate::runtime::{Options, Simulation};
@@ -241,7 +241,8 @@ impl Keeper {
         if self.saved.0 != Some(simulation.now()) {
             let progress = self.recorder.progress()?;
             Checkpoint::write(&self.folder.path, simulation.now(), self.fingerprint, |saver| {
-                saver.put(&(progress, keepsake));
+                saver.section(TABLES, 1, |saver| saver.put(&progress));
+                saver.section(PICTURE_TRAILS, 1, |saver| saver.put(&keepsake));
                 simulation.save(saver);
             })?;
             self.saved = (Some(simulation.now()), Instant::now());
@@ -301,9 +302,10 @@ fn load(
             keepsake: Vec::new(),
         });
     };
-    let mut restorer = Restorer(checkpoint.body());
-    let (tables, keepsake) = restorer.take()?;
-    let simulation = Simulation::restore(model, means, &mut restorer)?;
+    let sections = checkpoint.sections()?;
+    let tables = sections.get(TABLES, 1)?.ok_or(Misfit)?;
+    let keepsake = sections.get(PICTURE_TRAILS, 1)?.unwrap_or_default();
+    let simulation = Simulation::restore(model, means, &checkpoint.body)?;
     let (now, total) = (simulation.now(), simulation.model.scene.run.ticks);
     if total < now {
         let message = format!("the checkpoint is at tick {now}, beyond a total of {total}");

@@ -3,13 +3,23 @@
 use super::simulation::contained;
 use super::{Options, Simulation};
 use crate::actor::{Automaton, Minds};
-use crate::archive::{Misfit, Restorer, Saver, fits};
+use crate::archive::{Misfit, Restorer, Saver, Sections, fits};
 use crate::diagnostic::Error;
 use crate::model::{Model, Observer};
 
 impl Simulation {
     /// Only between two ticks, and not after a fault.
     pub(crate) fn save(&self, saver: &mut Saver) {
+        saver.section("format-1", 1, |saver| self.save_in_order(saver));
+    }
+
+    pub(crate) fn restore(model: Model, options: &Options, saved: &[u8]) -> Result<Self, Error> {
+        let restore =
+            |restorer: &mut Restorer<'_>| Ok(Self::restore_in_order(model, options, restorer));
+        Sections::read(saved)?.open("format-1", 1, restore)?.ok_or(Misfit)?
+    }
+
+    fn save_in_order(&self, saver: &mut Saver) {
         let Self {
             pool: _,
             engine: _,
@@ -40,7 +50,7 @@ impl Simulation {
     }
 
     /// `model` is the one that the saved run began with, but for `[run]` and `[record]`.
-    pub(crate) fn restore(
+    fn restore_in_order(
         model: Model,
         options: &Options,
         restorer: &mut Restorer<'_>,

@@ -3,7 +3,7 @@
 //! A run is deterministic, so nothing is played from tables. The playhead runs it again, and goes
 //! back by way of a bounded number of saved states.
 
-use crate::archive::{Restorer, Saver};
+use crate::archive::Saver;
 use crate::diagnostic::{Error, Problem, Sources};
 use crate::limits;
 use crate::model::Model;
@@ -190,7 +190,7 @@ fn load(
 ) -> Result<Simulation, Error> {
     let model = origin.changed(&[])?;
     if let Some(state) = state {
-        return Simulation::restore(model, options, &mut Restorer(state));
+        return Simulation::restore(model, options, state);
     }
     let mut simulation = Simulation::start(model, options)?;
     take_detours(&mut simulation, detours).map(|()| simulation)

@@ -1,6 +1,6 @@
 //! A run that is saved and restored ends as an unbroken one does.
 
-use crate::archive::{Restorer, Saver};
+use crate::archive::Saver;
 use crate::diagnostic::Sources;
 use crate::runtime::{Options, Simulation};
 use serde_json::json;
@@ -10,7 +10,7 @@ fn restored(simulation: &Simulation, options: &Options) -> Simulation {
     simulation.save(&mut saver);
     let sources: Sources = scene.sources.clone();
     let model = options.model(sources, scene.file()).unwrap();
-    Simulation::restore(model, options, &mut Restorer(&saver.0)).unwrap()
+    Simulation::restore(model, options, &saver.0).unwrap()
 }
 
 fn results(simulation: &Simulation) -> serde_json::Value {
@@ -114,7 +114,7 @@ fn a_state_that_is_cut_short_is_refused() {
     for length in (0..saver.0.len()).step_by(97) {
         let scene = &simulation.model.scene;
         let model = options.model(scene.sources.clone(), scene.file()).unwrap();
-        assert!(Simulation::restore(model, &options, &mut Restorer(&saver.0[..length])).is_err());
+        assert!(Simulation::restore(model, &options, &saver.0[..length]).is_err());
     }
 }
 
