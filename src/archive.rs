@@ -123,10 +123,6 @@ impl<'a> Sections<'a> {
         Ok(Self(sections))
     }
 
-    pub fn version(&self, name: &str) -> Option<u32> {
-        self.0.get(name).map(|(version, _)| *version)
-    }
-
     /// What `restore` makes of a section, if there is one. It must be of this version, and be used up.
     pub fn open<T>(
         &self,

@@ -25,7 +25,7 @@ pub struct Impressions {
 }
 
 impl Impressions {
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.noses.is_empty()
             && self.memories.is_empty()
             && self.routes.is_empty()

@@ -4,10 +4,11 @@ use super::checkpoint::{self, CHECKPOINTS};
 use super::disk::{self, Claim};
 use super::inputs::{Contents, INPUTS};
 use super::manifest::{MANIFEST, Manifest, Work};
+use super::trail::HASHES;
 use super::{series, sweep};
 use crate::diagnostic::Error;
 use crate::scene::Topic;
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -42,6 +43,15 @@ impl Folder {
     pub fn take(path: &Path, claim: Claim) -> Result<Self, Error> {
         disk::make_folder(path)?;
         Ok(Self { path: path.into(), _lock: disk::lock(&path.join(LOCK), claim)? })
+    }
+
+    /// Whether some process has taken it alone. `None` where locks do not tell.
+    pub fn is_taken(path: &Path) -> Option<bool> {
+        match File::open(path.join(LOCK)).map(|file| file.try_lock_shared()) {
+            Ok(Ok(())) => Some(false),
+            Ok(Err(TryLockError::WouldBlock)) => Some(true),
+            Ok(Err(TryLockError::Error(_))) | Err(_) => None,
+        }
     }
 
     /// Waits until no other process that shares the folder has its turn.
@@ -106,6 +116,7 @@ impl Folder {
                 files.extend(tables.flat_map(|name| numbered(name, series::EXTENSION)));
                 files.extend(numbered(CHECKPOINTS, checkpoint::EXTENSION));
                 files.push(self.path.join(FINAL_STATE));
+                files.push(self.path.join(HASHES));
                 files.extend(run.picture.then(|| self.path.join(PICTURE)));
             }
             Work::Sweep(_) => files.extend(sweep::files(&self.path)),

@@ -1,23 +1,34 @@
 //! `manifest.json`: what it takes to make a folder's results again.
 
 use super::disk;
+use super::ending::Ending;
 use super::inputs::Inputs;
 use super::schedule::Schedule;
 use super::sweep::Design;
-use crate::diagnostic::Error;
+use crate::archive::SEMANTICS;
+use crate::diagnostic::{Error, Problem};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use std::path::Path;
 
 pub const MANIFEST: &str = "manifest.json";
 /// Must go up whenever an older version would misread a folder.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
     format: u64,
     /// The version that began the work.
     pub sillage: String,
+    /// Those under which the work began.
+    #[serde(default = "first_semantics")]
+    pub semantics: u32,
+    /// Oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seams: Vec<Seam>,
+    /// Only a run has one, and only from format 2 on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ending: Option<Ending>,
     pub seed: u64,
     /// Each as `KEY=VALUE`, in the order in which they are made.
     pub overrides: Vec<String>,
@@ -53,17 +64,65 @@ pub struct Branching {
     pub changes: Vec<String>,
 }
 
+/// Where a run went on under other semantics. Up to `tick` it ran under those of `from`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Seam {
+    pub tick: u64,
+    pub from: u32,
+    pub to: u32,
+}
+
+fn first_semantics() -> u32 {
+    1
+}
+
 impl Manifest {
     pub fn new(seed: u64, overrides: Vec<String>, inputs: Inputs, work: Work) -> Self {
         Self {
             format: FORMAT,
             sillage: env!("CARGO_PKG_VERSION").into(),
+            semantics: SEMANTICS,
+            seams: Vec::new(),
+            ending: matches!(work, Work::Run(_)).then_some(Ending::Unfinished),
             seed,
             overrides,
             inputs,
             written: work_in(&json!(work)),
             work,
         }
+    }
+
+    /// That of a fork, which shares this run's past.
+    pub fn forked(self, seed: u64, run: Run) -> Self {
+        let fresh = Self::new(seed, self.overrides, self.inputs, Work::Run(run));
+        Self { semantics: self.semantics, seams: self.seams, ..fresh }
+    }
+
+    /// Whether this Sillage makes the same bits from tick 0.
+    pub fn is_repeatable(&self) -> bool {
+        self.semantics == SEMANTICS && self.seams.is_empty()
+    }
+
+    /// Notes that the run goes on from a checkpoint of these semantics, and warns if that is a seam.
+    pub fn go_on_from(&mut self, tick: u64, semantics: u32) -> Option<Problem> {
+        // What was run after the checkpoint is undone, and its seams with it.
+        self.seams.retain(|seam| seam.tick <= tick);
+        while self.seams.last().is_some_and(|seam| seam.tick == tick && seam.to != semantics) {
+            self.seams.pop();
+        }
+        if semantics == SEMANTICS {
+            return None;
+        }
+        self.seams.push(Seam { tick, from: semantics, to: SEMANTICS });
+        Some(Problem {
+            message: format!(
+                "up to tick {tick} this run had semantics {semantics}, and it goes on with \
+                 semantics {SEMANTICS}"
+            ),
+            hint: "neither version gives these results in one go; manifest.json marks the seam"
+                .into(),
+            location: None,
+        })
     }
 
     pub fn read(folder: &Path) -> Result<Self, Error> {
@@ -85,6 +144,7 @@ impl Manifest {
 
     pub fn write(&self, folder: &Path) -> Result<(), Error> {
         let mut json = json!(self);
+        json["format"] = FORMAT.into();
         self.written.iter().for_each(|(key, work)| json[key] = work.clone());
         disk::write(&folder.join(MANIFEST), format!("{json:#}\n").as_bytes())
     }

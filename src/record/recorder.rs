@@ -32,16 +32,26 @@ impl Recorder {
         Ok(Self(tables))
     }
 
-    /// Adds the rows that are due. At a run's first and last tick, all are.
-    pub fn record(&mut self, simulation: &Simulation, is_at_an_end: bool) -> Result<(), Error> {
+    /// Adds the rows that are due. At a run's first and last tick, all are. If the trajectories get a
+    /// frame, it gives the number of actors in that.
+    pub fn record(
+        &mut self,
+        simulation: &Simulation,
+        is_at_an_end: bool,
+    ) -> Result<Option<usize>, Error> {
         let now = simulation.now();
+        let mut frame = None;
         for Table { subject, every, series } in &mut self.0 {
             if (is_at_an_end || now.is_multiple_of(*every)) && series.progress.tick != Some(now) {
                 series.progress.tick = Some(now);
+                let before = series.pushed;
                 subject.record(simulation, series)?;
+                if matches!(subject, Subject::Trajectories(_)) {
+                    frame = Some(series.pushed - before);
+                }
             }
         }
-        Ok(())
+        Ok(frame)
     }
 
     pub fn flush(&mut self) -> Result<(), Error> {
@@ -54,10 +64,11 @@ impl Recorder {
         Ok(self.0.iter().map(|table| &table.series.progress).collect())
     }
 
+    /// A table keeps the columns that it began with, so that all its files can be read as one.
     pub fn restore(&mut self, saved: Vec<Progress>) -> Result<(), Misfit> {
         fits(saved.len() == self.0.len())?;
         for (table, progress) in self.0.iter_mut().zip(saved) {
-            fits(progress.rows.headings == table.series.progress.rows.headings)?;
+            fits(progress.rows.can_take(&table.series.progress.rows.headings))?;
             table.series.progress = progress;
         }
         Ok(())

@@ -1,7 +1,10 @@
 //! What it takes to make any tick of a run again.
 
 use super::checkpoint::Checkpoint;
+use super::ending::Ending;
+use super::manifest::Seam;
 use super::session::{model_of, read_run};
+use super::trail::Trail;
 use crate::diagnostic::{Error, Problem};
 use crate::model::Model;
 use crate::runtime::Options;
@@ -15,6 +18,15 @@ pub struct Replay {
     pub detours: Vec<Detour>,
     /// The simulation as its last checkpoint has it.
     pub saved: Option<Vec<u8>>,
+    /// What running it again must give. A folder of format 1 has an empty one.
+    pub trail: Trail,
+    /// Whether running it again from tick 0 gives the same bits: it has our semantics, and no seam.
+    pub is_repeatable: bool,
+    /// Those under which it began.
+    pub semantics: u32,
+    pub seams: Vec<Seam>,
+    pub ending: Ending,
+    /// They tell of an ending other than [`Ending::Finished`] too.
     pub warnings: Vec<Problem>,
 }
 
@@ -29,7 +41,9 @@ pub struct Detour {
 impl Replay {
     /// It writes nothing, so the run may still be going on. `looks` are made after the run's own changes.
     pub fn open(folder: &Path, looks: &[String]) -> Result<Self, Error> {
-        let ((mut manifest, run), mut warnings) = (read_run(folder)?, Vec::new());
+        let (mut manifest, run) = read_run(folder)?;
+        let ending = Ending::of(folder, &manifest);
+        let mut warnings = Vec::from_iter(ending.warning(folder));
         manifest.inputs.read(folder)?;
         let checkpoint = Checkpoint::latest(folder, manifest.fingerprint(), &mut warnings)?;
         let saved = checkpoint.map(|checkpoint| checkpoint.body);
@@ -45,6 +59,11 @@ impl Replay {
             model: model_of(folder, &manifest, &Options::new())?,
             detours: detours.collect(),
             saved,
+            trail: Trail::read(folder, &mut warnings),
+            is_repeatable: manifest.is_repeatable(),
+            semantics: manifest.semantics,
+            seams: manifest.seams,
+            ending,
             warnings,
         })
     }

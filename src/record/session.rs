@@ -1,20 +1,21 @@
 //! A run that is being recorded: begun, resumed or forked, and then run to its end.
 
-use super::bodies::write_final_state;
-use super::checkpoint::{self, Checkpoint, PICTURE_TRAILS, TABLES, Unusable};
+use super::checkpoint::{self, Checkpoint, HASH_TRAIL, PICTURE_TRAILS, TABLES, Unusable};
 use super::disk::{self, Claim};
+use super::ending::Ending;
 use super::folder::{FINAL_STATE, Folder, PICTURE};
-use super::inputs::{Contents, Inputs};
+use super::inputs::{Contents, INPUTS, Inputs};
+use super::keeper::Keeper;
 use super::manifest::{Branching, Manifest, Run, Work};
 use super::recorder::Recorder;
 use super::schedule::schedule;
 use super::series::Progress;
-use crate::archive::Misfit;
+use super::trail::Trail;
+use crate::archive::{Misfit, SEMANTICS};
 use crate::diagnostic::{Error, Problem};
 use crate::model::Model;
 use crate::runtime::{Options, Simulation};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 pub struct Session {
     pub simulation: Simulation,
@@ -48,21 +49,12 @@ pub trait Onlooker: Send {
     fn keepsake(&self) -> Vec<u8>;
 }
 
-/// All of a session that writes.
-struct Keeper {
-    /// Before the folder, so that it is dropped while the lock is still held.
-    recorder: Recorder,
-    folder: Folder,
-    fingerprint: u64,
-    /// The tick of the last checkpoint, and when that was written or the session began.
-    saved: (Option<u64>, Instant),
-}
-
 /// A run as its folder has it.
 struct Stored {
     simulation: Simulation,
     /// `None` if it had no checkpoint yet.
     tables: Option<Vec<Progress>>,
+    trail: Trail,
     keepsake: Vec<u8>,
 }
 
@@ -70,29 +62,39 @@ impl Session {
     pub fn begin(scene: &Path, options: &Options, to: &Destination) -> Result<Self, Error> {
         to.check()?;
         let simulation = Simulation::load(scene, options)?;
-        let inputs = Inputs::gather(&[&simulation.model.scene])?;
-        Self::create(simulation, options.changes(), inputs, Vec::new(), to)
+        let (inputs, contents) = Inputs::gather(&[&simulation.model.scene])?;
+        let run = Run { tables: schedule(&simulation), picture: to.picture, forks: Vec::new() };
+        let seed = simulation.environment.seed;
+        let manifest = Manifest::new(seed, options.changes(), inputs, Work::Run(run));
+        Self::create(simulation, manifest, &contents, Trail::default(), to)
     }
 
     /// `means` has no change to the scene. `ticks` is a new total.
     pub fn resume(path: &Path, ticks: Option<u64>, means: &Options) -> Result<Self, Error> {
         read_run(path)?;
         let folder = Folder::take(path, Claim::Sole)?;
-        let ((mut manifest, run), mut warnings) = (read_run(path)?, Vec::new());
+        let (mut manifest, run) = read_run(path)?;
+        let mut warnings = Vec::new();
         manifest.inputs.read(path)?;
-        let fingerprint = manifest.fingerprint();
-        let checkpoint = Checkpoint::latest(path, fingerprint, &mut warnings)?;
+        let checkpoint = Checkpoint::latest(path, manifest.fingerprint(), &mut warnings)?;
         if checkpoint.is_none() && !run.forks.is_empty() {
             return Err(no_checkpoint(path, "fork it again, with --force"));
         }
+        if checkpoint.is_none() && !manifest.is_repeatable() {
+            return Err(cannot_start_again(path, &manifest));
+        }
+        let semantics = checkpoint.as_ref().map_or(SEMANTICS, |saved| saved.semantics);
         set_total(&mut manifest.overrides, ticks);
-        let Stored { simulation, tables, keepsake } = load(path, &manifest, checkpoint, means)?;
-        let (now, is_saved) = (simulation.now(), tables.is_some());
+        let Stored { simulation, tables, trail, keepsake } =
+            load(path, &manifest, checkpoint, means)?;
+        let is_saved = tables.is_some();
         let mut recorder = Recorder::new(&simulation.model, &run.tables, path)?;
         tables.map(|tables| recorder.restore(tables)).transpose()?;
 
-        ticks.map(|_| manifest.write(path)).transpose()?;
-        checkpoint::remove_after(path, now)?;
+        warnings.extend(manifest.go_on_from(simulation.now(), semantics));
+        manifest.ending = Some(Ending::Unfinished);
+        manifest.write(path)?;
+        checkpoint::remove_after(path, simulation.now())?;
         disk::remove(&path.join(FINAL_STATE))?;
         run.picture.then(|| disk::remove(&path.join(PICTURE))).transpose()?;
         warnings.extend(recorder.cut_back()?.iter().map(|file| Problem {
@@ -100,48 +102,53 @@ impl Session {
             hint: "the run goes on all the same".into(),
             location: None,
         }));
-        if !is_saved {
-            recorder.record(&simulation, true)?;
+        let mut keeper = Keeper::new(folder, manifest, recorder, trail);
+        if is_saved {
+            keeper.go_on(&simulation)?;
+        } else {
+            keeper.begin(&simulation)?;
         }
-        let keeper = Keeper {
-            folder,
-            recorder,
-            fingerprint,
-            saved: (is_saved.then_some(now), Instant::now()),
-        };
         Ok(Self { simulation, keepsake, warnings, has_picture: run.picture, keeper })
     }
 
     /// A new run that goes on from another's checkpoint, and leaves that one as it is.
     pub fn fork(fork: &Fork<'_>, means: &Options, to: &Destination) -> Result<Self, Error> {
         to.check()?;
-        let (is_file, mut warnings) = (fork.from.is_file(), Vec::new());
+        let is_file = fork.from.is_file();
         let parent = if is_file { fork.from.with_file_name("..") } else { fork.from.into() };
-        let (mut manifest, Run { mut forks, .. }) = read_run(&parent)?;
-        let contents = manifest.inputs.read(&parent)?;
+        let (mut old, Run { mut forks, .. }) = read_run(&parent)?;
+        let contents = old.inputs.read(&parent)?;
+        let mut warnings = Vec::new();
         let checkpoint = if is_file {
-            Checkpoint::read(fork.from, manifest.fingerprint()).map_err(|why| match why {
+            Checkpoint::read(fork.from, old.fingerprint()).map_err(|why| match why {
                 Unusable::Damaged(why) => Error::input(why, "fork from another checkpoint"),
                 Unusable::Refused(error) => error,
             })?
         } else {
-            Checkpoint::latest(&parent, manifest.fingerprint(), &mut warnings)?
+            Checkpoint::latest(&parent, old.fingerprint(), &mut warnings)?
                 .ok_or_else(|| no_checkpoint(&parent, "resume it first"))?
         };
+        let semantics = checkpoint.semantics;
         let (of_run, changes): (Vec<_>, Vec<_>) =
             fork.changes.iter().cloned().partition(|change| {
                 ["record", "run.ticks", "run.until", "run.checkpoint_", "run.max_"]
                     .iter()
                     .any(|key| change.starts_with(key))
             });
-        manifest.overrides.extend(of_run);
-        set_total(&mut manifest.overrides, fork.ticks);
-        let mut simulation = load(&parent, &manifest, Some(checkpoint), means)?.simulation;
+        old.overrides.extend(of_run);
+        set_total(&mut old.overrides, fork.ticks);
+        let Stored { mut simulation, mut trail, .. } =
+            load(&parent, &old, Some(checkpoint), means)?;
         simulation.fork(fork.seed, &changes)?;
-        let (from, tick) = (fork.from.display().to_string(), simulation.now());
+
+        let tick = simulation.now();
+        trail.cut(tick);
+        let from = fork.from.display().to_string();
         forks.push(Branching { from, tick, seed: fork.seed, changes });
-        let mut session =
-            Self::create(simulation, manifest.overrides, (manifest.inputs, contents), forks, to)?;
+        let run = Run { tables: schedule(&simulation), picture: to.picture, forks };
+        let mut manifest = old.forked(simulation.environment.seed, run);
+        warnings.extend(manifest.go_on_from(tick, semantics));
+        let mut session = Self::create(simulation, manifest, &contents, trail, to)?;
         // It cannot be started again from its inputs.
         session.keeper.checkpoint(&session.simulation, &[])?;
         Ok(Self { warnings, ..session })
@@ -149,28 +156,22 @@ impl Session {
 
     fn create(
         simulation: Simulation,
-        overrides: Vec<String>,
-        (inputs, contents): (Inputs, Contents),
-        forks: Vec<Branching>,
+        manifest: Manifest,
+        contents: &Contents,
+        trail: Trail,
         to: &Destination,
     ) -> Result<Self, Error> {
-        let tables = schedule(&simulation);
+        let Work::Run(Run { tables, .. }) = &manifest.work else { unreachable!("it is a run's") };
         // Bad input leaves no folder behind.
-        Recorder::new(&simulation.model, &tables, Path::new(""))?;
-        let path = to.folder.clone().map_or_else(|| Folder::fresh(Path::new(&inputs.scene)), Ok)?;
-        let mut recorder = Recorder::new(&simulation.model, &tables, &path)?;
+        Recorder::new(&simulation.model, tables, Path::new(""))?;
+        let scene = Path::new(&manifest.inputs.scene);
+        let path = to.folder.clone().map_or_else(|| Folder::fresh(scene), Ok)?;
+        let recorder = Recorder::new(&simulation.model, tables, &path)?;
         let folder = Folder::take(&path, Claim::Sole)?;
         to.check()?;
-        let run = Work::Run(Run { tables, picture: to.picture, forks });
-        let manifest = Manifest::new(simulation.environment.seed, overrides, inputs, run);
-        folder.begin(&manifest, &contents)?;
-        recorder.record(&simulation, true)?;
-        let keeper = Keeper {
-            folder,
-            recorder,
-            fingerprint: manifest.fingerprint(),
-            saved: (None, Instant::now()),
-        };
+        folder.begin(&manifest, contents)?;
+        let mut keeper = Keeper::new(folder, manifest, recorder, trail);
+        keeper.begin(&simulation)?;
         Ok(Self {
             simulation,
             keepsake: Vec::new(),
@@ -193,27 +194,15 @@ impl Session {
     pub fn run(&mut self, onlooker: &mut impl Onlooker) -> Result<(), Error> {
         let Self { simulation, keeper, .. } = self;
         let ran = simulation.run_watched(|simulation| {
-            keeper.recorder.record(simulation, false)?;
+            keeper.record(simulation)?;
             let goes_on = onlooker.watch(simulation);
-            if keeper.is_due(simulation) {
+            if keeper.is_checkpoint_due(simulation) {
                 keeper.checkpoint(simulation, &onlooker.keepsake())?;
             }
             Ok(goes_on)
         });
-        if ran.is_err() && simulation.ticks_begun() > simulation.now() {
-            // The rows that led up to a fault help to find it. The fault is the error to show.
-            let _ = keeper.recorder.flush();
-        }
-        ran?;
-        // The last tick's extra rows come after the checkpoint, as a longer run would not have them.
-        keeper.save(simulation, &onlooker.keepsake())?;
-        let is_over = simulation.ticks_left() == 0;
-        keeper.recorder.record(simulation, is_over)?;
-        keeper.recorder.flush()?;
-        if is_over {
-            write_final_state(simulation, &keeper.folder.path.join(FINAL_STATE))?;
-        }
-        Ok(())
+        ran.and_then(|()| keeper.close(simulation, &onlooker.keepsake()))
+            .inspect_err(|error| keeper.fail(simulation, error))
     }
 }
 
@@ -223,37 +212,10 @@ impl Destination {
     }
 }
 
-impl Keeper {
-    fn is_due(&self, simulation: &Simulation) -> bool {
-        let run = &simulation.model.scene.run;
-        simulation.outgrown.is_some()
-            || run.checkpoint_every.is_some_and(|every| simulation.now().is_multiple_of(every))
-            || self.saved.1.elapsed().as_secs_f64() >= run.checkpoint_seconds
-    }
-
-    /// The tables are brought up to date too, for whoever reads them while the run goes on.
-    fn checkpoint(&mut self, simulation: &Simulation, keepsake: &[u8]) -> Result<(), Error> {
-        self.save(simulation, keepsake)?;
-        self.recorder.flush()
-    }
-
-    fn save(&mut self, simulation: &Simulation, keepsake: &[u8]) -> Result<(), Error> {
-        if self.saved.0 != Some(simulation.now()) {
-            let progress = self.recorder.progress()?;
-            Checkpoint::write(&self.folder.path, simulation.now(), self.fingerprint, |saver| {
-                saver.section(TABLES, 1, |saver| saver.put(&progress));
-                saver.section(PICTURE_TRAILS, 1, |saver| saver.put(&keepsake));
-                simulation.save(saver);
-            })?;
-            self.saved = (Some(simulation.now()), Instant::now());
-        }
-        Ok(())
-    }
-}
-
 /// A run at its last sound checkpoint, and a warning for each that is not. Nothing is written.
 pub fn last_state(folder: &Path, means: &Options) -> Result<(Simulation, Vec<Problem>), Error> {
-    let ((manifest, _), mut warnings) = (read_run(folder)?, Vec::new());
+    let (manifest, _) = read_run(folder)?;
+    let mut warnings = Vec::from_iter(Ending::of(folder, &manifest).warning(folder));
     manifest.inputs.read(folder)?;
     let checkpoint = Checkpoint::latest(folder, manifest.fingerprint(), &mut warnings)?
         .ok_or_else(|| no_checkpoint(folder, "resume it first"))?;
@@ -299,11 +261,13 @@ fn load(
         return Ok(Stored {
             simulation: Simulation::start(model, means)?,
             tables: None,
+            trail: Trail::default(),
             keepsake: Vec::new(),
         });
     };
     let sections = checkpoint.sections()?;
     let tables = sections.get(TABLES, 1)?.ok_or(Misfit)?;
+    let trail = sections.get(HASH_TRAIL, 1)?.unwrap_or_default();
     let keepsake = sections.get(PICTURE_TRAILS, 1)?.unwrap_or_default();
     let simulation = Simulation::restore(model, means, &checkpoint.body)?;
     let (now, total) = (simulation.now(), simulation.model.scene.run.ticks);
@@ -311,7 +275,21 @@ fn load(
         let message = format!("the checkpoint is at tick {now}, beyond a total of {total}");
         return Err(Error::input(message, "--ticks counts from tick 0; ask for more"));
     }
-    Ok(Stored { simulation, tables: Some(tables), keepsake })
+    Ok(Stored { simulation, tables: Some(tables), trail, keepsake })
+}
+
+fn cannot_start_again(folder: &Path, manifest: &Manifest) -> Error {
+    let message = format!(
+        "{} has no checkpoint, and was run under other semantics than this Sillage's, so starting \
+         it again would give another run",
+        folder.display()
+    );
+    let scene = folder.join(INPUTS).join(&manifest.inputs.scene);
+    let hint = format!(
+        "run {} into a new folder, with the overrides that manifest.json lists",
+        scene.display()
+    );
+    Error::input(message, hint)
 }
 
 fn no_checkpoint(folder: &Path, hint: &str) -> Error {

@@ -47,7 +47,7 @@ impl Playhead {
 
     /// `looks` are changes to how it is drawn. It starts at the last checkpoint.
     pub fn of_folder(folder: &Path, looks: &[String], means: &Options) -> Result<Self, Error> {
-        let Replay { model, detours, saved, warnings } = Replay::open(folder, looks)?;
+        let Replay { model, detours, saved, warnings, .. } = Replay::open(folder, looks)?;
         Ok(Self { warnings, ..Self::new(model, means, detours, saved)? })
     }
 

@@ -107,7 +107,7 @@ fn two_processes_cannot_write_one_folder() {
 fn a_folder_of_a_newer_format_is_refused() {
     let home = Home::new();
     home.run("--out a");
-    home.write("a/manifest.json", r#"{ "format": 2, "all": "different" }"#);
+    home.write("a/manifest.json", r#"{ "format": 3, "all": "different" }"#);
     for line in ["resume a", "fork a", "export a -o a.csv", "run scenes/a.toml --out a --force"] {
         home.refused(line, "from a newer Sillage");
     }

@@ -2,6 +2,7 @@
 
 mod folders;
 mod resuming;
+mod stored;
 mod sweeps;
 mod tables;
 
@@ -92,6 +93,10 @@ impl Home {
 
     fn rows(&self, name: &str) -> Vec<Row> {
         csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+
+    fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
     }
 
     fn table(&self, folder: &str, table: &str) -> Vec<Row> {

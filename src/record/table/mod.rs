@@ -122,6 +122,15 @@ impl Rows {
         self.len
     }
 
+    /// Whether rows that are made for these headings go in. Names and widths of numbers may differ.
+    pub fn can_take(&self, headings: &[Heading]) -> bool {
+        let fits = |(own, other): (&Heading, &Heading)| {
+            let is_narrower = own.sort == Sort::Single && other.sort == Sort::Double;
+            (own.sort == other.sort || is_narrower) && own.may_be_missing == other.may_be_missing
+        };
+        self.headings.len() == headings.len() && self.headings.iter().zip(headings).all(fits)
+    }
+
     /// Takes a cell for each column.
     pub fn push(&mut self, cells: &[Cell<'_>]) {
         assert_eq!(cells.len(), self.columns.len());
@@ -134,6 +143,7 @@ impl Rows {
                 (Sort::Integer, Cell::Integer(integer)) => column.integers.push(integer),
                 (Sort::Unsigned, Cell::Unsigned(integer)) => column.integers.push(integer as i64),
                 (Sort::Single, Cell::Single(number)) => column.singles.push(number),
+                (Sort::Single, Cell::Double(number)) => column.singles.push(number as f32),
                 (Sort::Double, Cell::Double(number)) => column.doubles.push(number),
                 (Sort::Double, Cell::Single(number)) => column.doubles.push(number.into()),
                 (Sort::Double, Cell::Integer(integer)) => column.doubles.push(integer as f64),
