@@ -39,8 +39,14 @@ impl Footage {
 }
 
 fn is_a_look(change: &str) -> bool {
-    let keys: Vec<_> =
-        change.split('=').next().unwrap_or_default().split('.').map(str::trim).collect();
+    let keys: Vec<_> = change
+        .trim_start_matches('+')
+        .split('=')
+        .next()
+        .unwrap_or_default()
+        .split('.')
+        .map(str::trim)
+        .collect();
     matches!(
         keys[..],
         ["cameras", ..]

@@ -2,9 +2,9 @@
 
 use super::output::{Output, Status, progress_bar};
 use super::run::Settings;
-use crate::diagnostic::Error;
+use crate::diagnostic::{Error, Problem};
 use crate::limits;
-use crate::record::{Plan, Shard, Sweep, Tally};
+use crate::record::{Plan, Setback, Shard, Sweep, Tally};
 use clap::value_parser;
 use serde_json::json;
 use std::path::PathBuf;
@@ -64,12 +64,29 @@ fn is_one_of_several_ranks() -> bool {
     size.is_some_and(|size| size != "1")
 }
 
+/// Slurm counts the tasks of one submission. For `--array=0,2` that is 2, and 2/2 is 0/2 again.
+fn expect_whole_array(shard: Shard) -> Result<(), Error> {
+    let told = |name| std::env::var(format!("SLURM_ARRAY_TASK_{name}")).ok()?.parse::<u64>().ok();
+    let [Some(count), Some(first), Some(last)] = ["COUNT", "MIN", "MAX"].map(told) else {
+        return Ok(());
+    };
+    if shard.count != count || first != 0 || last != count {
+        return Ok(());
+    }
+    Err(Error::input(
+        format!("tasks 0 and {last} of this job array are the same one of {count} shards"),
+        "write the number of shards of the first submission after the slash, in place of \
+         $SLURM_ARRAY_TASK_COUNT",
+    ))
+}
+
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
+        self.shard.map_or(Ok(()), expect_whole_array)?;
         if self.shard.is_none() && is_one_of_several_ranks() {
             return self.execute_as_rank(output);
         }
-        let sweep = Sweep::open(&self.plan())?;
+        let sweep = self.open(output)?;
         let bar = progress_bar("run", 0, sweep.to_do);
         let worked = sweep.work(&|| bar.inc(1));
         bar.finish_and_clear();
@@ -80,14 +97,13 @@ impl Command {
     #[cfg(feature = "mpi")]
     fn execute_as_rank(mut self, output: &Output) -> Result<Status, Error> {
         let ranks = crate::record::Ranks::join()?;
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        self.settings.threads.get_or_insert((cores / ranks.neighbours).max(1));
+        self.settings.threads.get_or_insert(ranks.threads);
         if !ranks.is_leader {
             return ranks
                 .follow(&self.out, self.settings.options().thread_count())
                 .map(|()| Status::Done);
         }
-        let sweep = Sweep::open(&self.plan());
+        let sweep = self.open(output);
         let bar = progress_bar("run", 0, sweep.as_ref().map_or(0, |sweep| sweep.to_do));
         let worked = ranks.lead(sweep.as_ref().ok(), &|| bar.inc(1));
         bar.finish_and_clear();
@@ -102,8 +118,8 @@ impl Command {
         ))
     }
 
-    fn plan(&self) -> Plan<'_> {
-        Plan {
+    fn open(&self, output: &Output) -> Result<Sweep, Error> {
+        let sweep = Sweep::open(&Plan {
             scene: &self.scene,
             options: self.settings.options(),
             vary: &self.vary,
@@ -113,25 +129,36 @@ impl Command {
             shard: self.shard,
             folder: &self.out,
             force: self.force,
-        }
+        })?;
+        sweep.warnings.iter().for_each(|problem| output.warning(problem));
+        Ok(sweep)
     }
 
     fn report(&self, tally: &Tally, output: &Output) -> Status {
-        let Tally { runs, ran, failed, missing, first_failure, .. } = tally;
+        let Tally { runs, ran, failed, unmet, missing, .. } = tally;
         let mut data = json!(tally);
         data["folder"] = json!(self.out.display().to_string());
-        let mut words =
-            format!("{} of {runs} runs are done, {ran} of them just now", runs - missing);
-        words += &format!(
-            "; {failed} failed.\nThe table is {}.",
-            self.out.join("results.csv").display()
-        );
-        if let Some(failure) = first_failure {
-            let replay = self.settings.replay(&self.scene, failure.seed, None, &failure.changes);
-            let message = format!("run {} failed: {}", failure.run, failure.error);
-            output.complain(&Error::fault(message, format!("replay it with: {replay}")));
+        let done = runs - missing;
+        let mut words = format!("{done} of {runs} runs are done, {ran} of them just now; ");
+        words += &format!("{failed} failed");
+        if *unmet > 0 {
+            words += &format!(", and {unmet} did not meet the scene's expectations");
+        }
+        words += &format!(".\nThe table is {}.", self.out.join("results.csv").display());
+        if let Some(first) = &tally.first_unmet {
+            let message = format!("run {} left an expectation unmet: {}", first.run, first.words);
+            output.warning(&Problem { message, hint: self.replay(first), location: None });
+        }
+        if let Some(first) = &tally.first_failure {
+            let message = format!("run {} failed: {}", first.run, first.words);
+            output.complain(&Error::fault(message, self.replay(first)));
         }
         output.result(&data, &words);
         if *failed == 0 { Status::Done } else { Status::Failed }
+    }
+
+    fn replay(&self, run: &Setback) -> String {
+        let command = self.settings.replay(&self.scene, run.seed, None, &run.changes);
+        format!("replay it with: {command}")
     }
 }

@@ -4,7 +4,7 @@ use super::output::{Output, Status, problem_json};
 use super::run::Settings;
 use crate::diagnostic::Error;
 use crate::limits;
-use crate::record::{Snapshot, Trial, Verdict};
+use crate::record::{Comparison, Snapshot, Trial, Verdict};
 use serde::Serialize;
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -43,11 +43,18 @@ struct Report {
 
 #[derive(Serialize)]
 struct Failure {
+    /// None if no run is to blame, but the snapshot.
+    #[serde(flatten)]
+    run: Option<FailedRun>,
+    errors: Vec<serde_json::Value>,
+}
+
+#[derive(Serialize)]
+struct FailedRun {
     seed: u64,
     /// None if it is only the snapshot that differs.
     tick: Option<u64>,
     replay: String,
-    errors: Vec<serde_json::Value>,
 }
 
 impl Command {
@@ -71,47 +78,45 @@ impl Command {
             failure: None,
             remark: String::new(),
         };
-        let failure =
-            match (Trial { scene, options: &self.settings.options(), seeds: self.seeds }).run()? {
-                Verdict::Failed { seed, tick, error } => Some((seed, Some(tick), error)),
-                Verdict::Passed(snapshot) => {
-                    self.snapshot(&snapshot, &mut report)?.map(|(seed, error)| (seed, None, error))
+        let failed_run = |seed, tick| {
+            Some(FailedRun { seed, tick, replay: self.settings.replay(scene, seed, tick, &[]) })
+        };
+        let trial = Trial { scene, options: &self.settings.options(), seeds: self.seeds };
+        match trial.run()? {
+            Verdict::Failed { seed, tick, error } => {
+                report.fail(failed_run(seed, Some(tick)), &error, output);
+            }
+            Verdict::Passed(snapshot) if self.record => {
+                snapshot.record()?;
+                report.remark = format!(", recorded in {}", snapshot.path.display());
+            }
+            Verdict::Passed(snapshot) => match snapshot.compare()? {
+                Comparison::NothingRecorded => {}
+                Comparison::Same { seeds } => report.agree(seeds, &snapshot),
+                Comparison::Differs { seeds, seed, error } => {
+                    report.compared = seeds;
+                    report.fail(failed_run(seed, None), &error, output);
                 }
-            };
-        if let Some((seed, tick, error)) = failure {
-            output.complain(&error);
-            let replay = self.settings.replay(scene, seed, tick, &[]);
-            report.failure = Some(Failure {
-                seed,
-                tick,
-                replay,
-                errors: error.problems().iter().map(problem_json).collect(),
-            });
-            report.passed = false;
+                Comparison::Impossible(error) => report.fail(None, &error, output),
+            },
         }
         Ok(report)
-    }
-
-    fn snapshot(
-        &self,
-        snapshot: &Snapshot,
-        report: &mut Report,
-    ) -> Result<Option<(u64, Error)>, Error> {
-        if self.record {
-            report.remark = format!(", recorded in {}", snapshot.path.display());
-            return snapshot.record().map(|()| None);
-        }
-        let (compared, difference) = snapshot.compare()?;
-        report.compared = compared;
-        if snapshot.path.exists() {
-            report.remark =
-                format!(", {compared} of them the same as in {}", snapshot.path.display());
-        }
-        Ok(difference)
     }
 }
 
 impl Report {
+    fn agree(&mut self, seeds: usize, snapshot: &Snapshot) {
+        self.compared = seeds;
+        self.remark = format!(", {seeds} of them the same as in {}", snapshot.path.display());
+    }
+
+    fn fail(&mut self, run: Option<FailedRun>, error: &Error, output: &Output) {
+        output.complain(error);
+        self.passed = false;
+        let errors = error.problems().iter().map(problem_json).collect();
+        self.failure = Some(Failure { run, errors });
+    }
+
     fn in_words(&self) -> String {
         let Self { scene, seeds, remark, .. } = self;
         match &self.failure {
@@ -119,7 +124,10 @@ impl Report {
                 "ok      {scene}: {seeds} seed{}{remark}",
                 if *seeds == 1 { "" } else { "s" }
             ),
-            Some(Failure { seed, tick, replay, .. }) => {
+            Some(Failure { run: None, .. }) => {
+                format!("FAILED  {scene}: its snapshot cannot be compared with these runs")
+            }
+            Some(Failure { run: Some(FailedRun { seed, tick, replay }), .. }) => {
                 let how = tick.map_or("differs from the snapshot".into(), |tick| {
                     format!("fails at tick {tick}")
                 });

@@ -38,9 +38,11 @@ pub fn lookalike(letter: char) -> Option<&'static str> {
 /// "did you mean …?", if one of `known` is a likely spelling of `name`.
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let wanted = name.to_lowercase();
-    let allowed = (wanted.chars().count() / 3).clamp(1, 3);
+    // Any single letter is one slip from any other.
+    let letters = wanted.chars().count();
+    let allowed = if letters == 1 { 0 } else { (letters / 3).clamp(1, 3) };
     (known.into_iter())
-        .filter(|other| *other != name && other.len().abs_diff(name.len()) <= 4 * allowed)
+        .filter(|other| *other != name && other.len().abs_diff(name.len()) <= 4 * allowed.max(1))
         .map(|other| (strsim::osa_distance(&wanted, &other.to_lowercase()), other))
         .filter(|(distance, _)| *distance <= allowed)
         .min()

@@ -49,6 +49,8 @@ pub struct Sources {
     moved: Option<(PathBuf, PathBuf)>,
     /// Parts of the standard library as a run began with them, which take the place of today's.
     kept: BTreeMap<String, Arc<str>>,
+    /// Whether a stored run began with these files. It must open whatever is refused today.
+    pub were_admitted: bool,
 }
 
 impl Sources {

@@ -51,7 +51,8 @@ impl Model {
 
     /// The same, fit to show before a run.
     pub fn warnings(&self) -> Vec<Problem> {
-        let findings = self.findings().into_iter().take(limits::PROBLEMS_SHOWN);
-        findings.map(|finding| self.scene.sources.problem(finding.diagnostic)).collect()
+        let findings = self.findings().into_iter().map(|finding| finding.diagnostic);
+        let all = self.scene.rounded.clone().into_iter().chain(findings);
+        all.take(limits::PROBLEMS_SHOWN).map(|each| self.scene.sources.problem(each)).collect()
     }
 }

@@ -48,8 +48,9 @@ pub fn export_csv(
 }
 
 fn files_of(folder: &Path, table: Option<&str>) -> Result<(&'static str, Vec<PathBuf>), Error> {
-    let mut tables: Vec<(_, Vec<_>)> = match Manifest::read(folder)?.work {
-        Work::Sweep(_) => vec![("results", vec![(0, folder.join(sweep::RESULTS_PARQUET))])],
+    let manifest = Manifest::read(folder)?;
+    let mut tables: Vec<(_, Vec<_>)> = match manifest.work {
+        Work::Sweep(_) => vec![("results", vec![(0, sweep::table(folder, &manifest)?)])],
         Work::Run(_) => Topic::ALL
             .map(|topic| {
                 (topic.name(), disk::numbered(&folder.join(topic.name()), series::EXTENSION))

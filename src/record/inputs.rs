@@ -94,11 +94,20 @@ impl Inputs {
         self.files.keys().map(copy).collect()
     }
 
+    /// The user's, each with its hash.
+    pub fn own_files(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.files.iter().filter(|(name, _)| !name.starts_with(LIBRARY))
+    }
+
+    /// A copy that is right already is left alone, since another shard may be reading it.
     pub fn write(&self, contents: &Contents, folder: &Path) -> Result<(), Error> {
-        self.copies(folder)?.iter().zip(&contents.0).try_for_each(|(path, bytes)| {
-            disk::make_folder(path.parent().unwrap_or(folder))?;
-            disk::write(path, bytes)
-        })
+        for (path, bytes) in self.copies(folder)?.iter().zip(&contents.0) {
+            if std::fs::read(path).ok().as_ref() != Some(bytes) {
+                disk::make_folder(path.parent().unwrap_or(folder))?;
+                disk::write(path, bytes)?;
+            }
+        }
+        Ok(())
     }
 
     /// Reads the copy, and checks that it is as it was written.

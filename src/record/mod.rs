@@ -30,6 +30,6 @@ pub use replay::{Detour, Replay};
 pub use session::{Destination, Fork, Onlooker, Session, last_state};
 #[cfg(feature = "mpi")]
 pub use sweep::ranks::Ranks;
-pub use sweep::{Plan, Shard, Sweep, Tally};
+pub use sweep::{Plan, Setback, Shard, Sweep, Tally};
 pub use trail::Trail;
-pub use trial::{Snapshot, Trial, Verdict};
+pub use trial::{Comparison, Snapshot, Trial, Verdict};

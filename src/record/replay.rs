@@ -47,7 +47,6 @@ impl Replay {
         manifest.inputs.read(folder)?;
         let checkpoint = Checkpoint::latest(folder, manifest.fingerprint(), &mut warnings)?;
         let saved = checkpoint.map(|checkpoint| checkpoint.body);
-        manifest.overrides.extend_from_slice(looks);
         // The run got this far, even if that is where it outgrew a bound.
         manifest.overrides.extend(Run::without_bounds());
         let detours = run.forks.into_iter().map(|fork| Detour {
@@ -56,7 +55,7 @@ impl Replay {
             changes: fork.changes,
         });
         Ok(Self {
-            model: model_of(folder, &manifest, &Options::new())?,
+            model: model_of(folder, &manifest, &looks.iter().fold(Options::new(), Options::set))?,
             detours: detours.collect(),
             saved,
             trail: Trail::read(folder, &mut warnings),

@@ -65,7 +65,8 @@ impl Session {
         let (inputs, contents) = Inputs::gather(&[&simulation.model.scene])?;
         let run = Run { tables: schedule(&simulation), picture: to.picture, forks: Vec::new() };
         let seed = simulation.environment.seed;
-        let manifest = Manifest::new(seed, options.changes(), inputs, Work::Run(run));
+        let overrides = options.changes().into_iter().chain(simulation.model.scene.rounding());
+        let manifest = Manifest::new(seed, overrides.collect(), inputs, Work::Run(run));
         Self::create(simulation, manifest, &contents, Trail::default(), to)
     }
 
@@ -245,9 +246,9 @@ pub(super) fn model_of(
     manifest: &Manifest,
     means: &Options,
 ) -> Result<Model, Error> {
-    let options = manifest.overrides.iter().fold(means.clone(), Options::set);
-    let (sources, file) = manifest.inputs.open(folder)?;
-    options.model(sources, file)
+    let (mut sources, file) = manifest.inputs.open(folder)?;
+    sources.were_admitted = true;
+    means.clone().after_stored(&manifest.overrides).model(sources, file)
 }
 
 fn load(

@@ -1,6 +1,7 @@
 //! Testing a scene: its expectations over many seeds, and a snapshot of the results.
 
 use super::disk;
+use crate::archive::SEMANTICS;
 use crate::diagnostic::{Error, ErrorKind, Sources};
 use crate::runtime::{Options, Simulation};
 use serde_json::{Map, Value, json};
@@ -9,6 +10,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The results that a snapshot holds. The rest differ from run to run, or follow from these.
 const RECORDED: [&str; 6] = ["ticks", "kinds", "metrics", "probes", "scents", "state_hash"];
+/// In a snapshot, beside the seeds. One without it has semantics 1.
+const SEMANTICS_KEY: &str = "semantics";
 
 pub struct Trial<'a> {
     pub scene: &'a Path,
@@ -31,6 +34,22 @@ pub enum Verdict {
 pub struct Snapshot {
     pub path: PathBuf,
     results: Map<String, Value>,
+}
+
+/// How the results stand to the recorded snapshot.
+pub enum Comparison {
+    NothingRecorded,
+    Same {
+        seeds: usize,
+    },
+    /// `seed` is the first that differs, of the `seeds` that were compared.
+    Differs {
+        seeds: usize,
+        seed: u64,
+        error: Error,
+    },
+    /// The snapshot says nothing of these runs.
+    Impossible(Error),
 }
 
 impl Trial<'_> {
@@ -86,38 +105,56 @@ impl Trial<'_> {
 
 impl Snapshot {
     pub fn record(&self) -> Result<(), Error> {
-        disk::write(&self.path, format!("{:#}\n", json!(self.results)).as_bytes())
+        let mut all = Map::from_iter([(SEMANTICS_KEY.into(), SEMANTICS.into())]);
+        all.extend(self.results.clone());
+        disk::write(&self.path, format!("{:#}\n", Value::Object(all)).as_bytes())
     }
 
-    /// How many seeds the recorded snapshot has too, and the first of them that differs, with how.
-    pub fn compare(&self) -> Result<(usize, Option<(u64, Error)>), Error> {
+    pub fn compare(&self) -> Result<Comparison, Error> {
         if !self.path.exists() {
-            return Ok((0, None));
+            return Ok(Comparison::NothingRecorded);
         }
-        let (mut sources, hint) =
-            (Sources::default(), "if the change is meant, record the snapshot again with --record");
-        let file = sources.open(&self.path)?;
-        let recorded: Map<String, Value> =
-            serde_json::from_str(sources.text(file)).map_err(|cause| {
-                Error::input(
-                    format!("{} is not a snapshot: {cause}", self.path.display()),
-                    "record it again with --record",
-                )
-            })?;
-        let pairs: Vec<_> = self
-            .results
-            .iter()
+        let name = self.path.display();
+        let recorded = self.recorded()?;
+        let semantics = recorded.get(SEMANTICS_KEY).cloned().unwrap_or(1.into());
+        if semantics != SEMANTICS {
+            return Ok(Comparison::Impossible(Error::fault(
+                format!(
+                    "{name} must be recorded again: it has semantics {semantics}, and this Sillage \
+                     has semantics {SEMANTICS}"
+                ),
+                "give the same command with --record",
+            )));
+        }
+        let pairs: Vec<_> = (self.results.iter())
             .filter_map(|(seed, new)| Some((seed, recorded.get(seed)?, new)))
             .collect();
-        let first = pairs.iter().find(|(_, old, new)| old != new).map(|(seed, old, new)| {
-            let message = format!(
-                "the results differ from {}: {}",
-                self.path.display(),
-                differences("", old, new).join("; ")
-            );
-            (seed.parse().unwrap_or(0), Error::fault(message, hint))
-        });
-        Ok((pairs.len(), first))
+        let seeds = pairs.len();
+        if seeds == 0 {
+            let first = recorded.keys().find(|key| key.parse::<u64>().is_ok());
+            let back = first.map(|seed| format!("test its own with --seed {seed}, or "));
+            return Ok(Comparison::Impossible(Error::fault(
+                format!("{name} has none of the seeds that were run"),
+                back.unwrap_or_default() + "record it again with --record",
+            )));
+        }
+        let Some((seed, old, new)) = pairs.into_iter().find(|(_, old, new)| old != new) else {
+            return Ok(Comparison::Same { seeds });
+        };
+        let error = Error::fault(
+            format!("the results differ from {name}: {}", differences("", old, new).join("; ")),
+            "if the change is meant, record the snapshot again with --record",
+        );
+        Ok(Comparison::Differs { seeds, seed: seed.parse().unwrap_or(0), error })
+    }
+
+    fn recorded(&self) -> Result<Map<String, Value>, Error> {
+        let mut sources = Sources::default();
+        let file = sources.open(&self.path)?;
+        serde_json::from_str(sources.text(file)).map_err(|cause| {
+            let message = format!("{} is not a snapshot: {cause}", self.path.display());
+            Error::input(message, "record it again with --record")
+        })
     }
 }
 

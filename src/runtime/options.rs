@@ -1,7 +1,8 @@
 //! How a scene is to be run.
 
 use crate::actor::Engine;
-use crate::diagnostic::{Error, FileId, Sources};
+use crate::diagnostic::{Diagnostic, Error, FileId, Sources, suggest_or_list};
+use crate::lang::syntax::Name;
 use crate::limits;
 use crate::math::Vectors;
 use crate::model::Model;
@@ -13,6 +14,8 @@ use crate::scene::{Change, Document, Scene};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
+    /// Those that a folder holds, as `KEY=VALUE`. They come first, and were checked when given.
+    stored: Vec<String>,
     /// Each as the option that gave it, and `KEY=VALUE`.
     changes: Vec<(&'static str, String)>,
     threads: Option<usize>,
@@ -39,6 +42,7 @@ impl Options {
     }
 
     /// Changes one value, given as `KEY=VALUE`: a dotted key, present in the scene or not, and TOML.
+    /// A key that names a new kind or scent starts with `+`.
     pub fn set(mut self, change: impl Into<String>) -> Self {
         self.changes.push(("--set", change.into()));
         self
@@ -67,6 +71,11 @@ impl Options {
         self
     }
 
+    /// Puts the overrides of a manifest before the other changes.
+    pub(crate) fn after_stored(self, overrides: &[String]) -> Self {
+        Self { stored: overrides.into(), ..self }
+    }
+
     /// Each as `KEY=VALUE`.
     pub(crate) fn changes(&self) -> Vec<String> {
         self.changes.iter().map(|(_, change)| change.clone()).collect()
@@ -92,15 +101,37 @@ impl Options {
     pub(crate) fn model(&self, mut sources: Sources, file: FileId) -> Result<Model, Error> {
         let mut document =
             Document::parse(&sources, file).map_err(|error| sources.error(vec![error]))?;
-        let change = |(origin, text): &(&str, String)| {
-            Change::parse(&mut sources, origin, text)
-                .and_then(|change| document.change(&change))
-                .err()
-        };
-        let errors: Vec<_> = self.changes.iter().filter_map(change).collect();
+        let mut errors = Vec::new();
+        for text in &self.stored {
+            let change = Change::parse(&mut sources, "--set", text);
+            let made = change.and_then(|change| document.change(&Change { adds: true, ..change }));
+            errors.extend(made.err());
+        }
+        let mut new_params = Vec::new();
+        for (origin, text) in &self.changes {
+            let made = Change::parse(&mut sources, origin, text).and_then(|change| {
+                new_params.extend(document.param_added_by(&change));
+                document.change(&change)
+            });
+            errors.extend(made.err());
+        }
         if !errors.is_empty() {
             return Err(sources.error(errors));
         }
-        Model::bind(Scene::read(sources, document)?)
+        let model = Model::bind(Scene::read(sources, document)?)?;
+        new_params.iter().try_for_each(|name| expect_used(&model, name))?;
+        Ok(model)
     }
+}
+
+/// A param that an option has added is used if the scene is not valid without it.
+fn expect_used(model: &Model, param: &Name) -> Result<(), Error> {
+    let Scene { sources, document, .. } = &model.scene;
+    let without = document.without_param(&param.text);
+    let hint = suggest_or_list(&param.text, without.names_in("params"));
+    if Scene::read(sources.clone(), without).and_then(Model::bind).is_err() {
+        return Ok(());
+    }
+    let message = format!("nothing in the scene uses a param `{}`", param.text);
+    Err(sources.error(vec![Diagnostic::new(param.span, message, hint)]))
 }

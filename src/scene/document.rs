@@ -1,12 +1,26 @@
 //! A scene's TOML as a tree that remembers where each value came from, and changes to it.
 
 use super::leniency::{self, not_toml};
-use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
+use crate::diagnostic::{Diagnostic, FileId, Sources, Span, suggest, suggest_or_list};
 use crate::lang::Value;
 use crate::lang::syntax::Name;
 use crate::limits;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+
+/// The sections whose keys are the user's own names, and what each calls an entry.
+const NAMED: [(&str, &str); 8] = [
+    ("actors", "kind"),
+    ("scents", "scent"),
+    ("groups", "group"),
+    ("probes", "probe"),
+    ("metrics", "metric"),
+    ("fields", "field"),
+    ("paths", "path"),
+    ("cameras", "camera"),
+];
+/// Here no key is needed, so one value under a wrong name would make a valid entry.
+const ALL_DEFAULTS: [&str; 3] = ["actors", "scents", "groups"];
 
 #[derive(Clone, Debug)]
 pub struct Item {
@@ -34,6 +48,8 @@ pub struct Document(Item);
 pub struct Change {
     pub path: Vec<Name>,
     pub value: Item,
+    /// Whether a name in it that the scene lacks is meant to be new.
+    pub adds: bool,
 }
 
 impl Document {
@@ -48,8 +64,49 @@ impl Document {
         &self.0
     }
 
+    pub fn names_in(&self, section: &str) -> impl Iterator<Item = &str> {
+        self.0.get(section).map_or(&[][..], Item::entries).iter().map(|(name, _)| &*name.text)
+    }
+
+    pub fn param_added_by(&self, change: &Change) -> Option<Name> {
+        let [section, name] = &change.path[..] else { return None };
+        let is_new = section.text == "params" && self.names_in("params").all(|it| it != name.text);
+        is_new.then(|| name.clone())
+    }
+
+    #[must_use]
+    pub fn without_param(&self, param: &str) -> Self {
+        let mut copy = self.clone();
+        if let Data::Table(sections) = &mut copy.0.data
+            && let Some((_, params)) = sections.iter_mut().find(|(name, _)| name.text == "params")
+            && let Data::Table(params) = &mut params.data
+        {
+            params.retain(|(name, _)| name.text != param);
+        }
+        copy
+    }
+
+    /// Refuses a name that the scene lacks, unless the change can only mean to add it.
+    fn check_name(&self, change: &Change) -> Result<(), Diagnostic> {
+        let [section, name, within @ ..] = &change.path[..] else { return Ok(()) };
+        let Some((section, what)) = NAMED.into_iter().find(|named| named.0 == section.text) else {
+            return Ok(());
+        };
+        let known = || self.names_in(section);
+        let is_doubtful = suggest(&name.text, known()).is_some()
+            || (!within.is_empty() && ALL_DEFAULTS.contains(&section));
+        if change.adds || !is_doubtful || known().any(|known| known == name.text) {
+            return Ok(());
+        }
+        let others = known().next().map(|_| suggest_or_list(&name.text, known()) + "\n");
+        let hint = format!("to add a {what}, write `+{}`", change.keys().join("."));
+        let message = format!("the scene has no {what} `{}`", name.text);
+        Err(Diagnostic::new(name.span, message, others.unwrap_or_default() + &hint))
+    }
+
     /// Tables on the way are made as needed. In a list, a key is a place from 0, or an entry's `name`.
     pub fn change(&mut self, change: &Change) -> Result<(), Diagnostic> {
+        self.check_name(change)?;
         let mut item = &mut self.0;
         for key in &change.path {
             item = match &mut item.data {
@@ -67,21 +124,8 @@ impl Document {
                     &mut entries[index].1
                 }
                 Data::List(items) => {
-                    let is_named =
-                        |item: &Item| item.get("name").and_then(Item::text) == Some(&key.text);
-                    let index = key.text.parse().ok().or_else(|| items.iter().position(is_named));
-                    let hint = format!(
-                        "give an entry's `name`, or its place from 0; there are {}",
-                        items.len()
-                    );
-                    let missing = || {
-                        Diagnostic::new(
-                            key.span,
-                            format!("this list has no entry `{}`", key.text),
-                            hint,
-                        )
-                    };
-                    index.and_then(|index| items.get_mut(index)).ok_or_else(missing)?
+                    let index = place_in(items, key)?;
+                    &mut items[index]
                 }
                 _ => {
                     return Err(Diagnostic::new(
@@ -97,8 +141,20 @@ impl Document {
     }
 }
 
+fn place_in(list: &[Item], key: &Name) -> Result<usize, Diagnostic> {
+    let names = || list.iter().map(|item| item.get("name").and_then(Item::text));
+    let index = key.text.parse().ok().or_else(|| names().position(|it| it == Some(&key.text)));
+    index.filter(|index| *index < list.len()).ok_or_else(|| {
+        let hint = suggest(&key.text, names().flatten()).unwrap_or_else(|| {
+            format!("give an entry's `name`, or its place from 0; there are {}", list.len())
+        });
+        Diagnostic::new(key.span, format!("this list has no entry `{}`", key.text), hint)
+    })
+}
+
 impl Change {
-    /// Reads `KEY=VALUE`. A value that is not TOML is taken as text, since a shell removes quotes.
+    /// Reads `KEY=VALUE` or `+KEY=VALUE`. A value that is not TOML is taken as text, since a shell
+    /// removes quotes.
     pub fn parse(sources: &mut Sources, origin: &str, text: &str) -> Result<Self, Diagnostic> {
         let file = sources.add(origin, text);
         let text = &**sources.text(file);
@@ -121,7 +177,9 @@ impl Change {
             }
             Err(_) => Item { data: Data::Text(value.into(), span), span },
         };
-        Ok(Self { path: split_key(key, Span::new(file, 0..key.len()))?, value })
+        let adds = key.starts_with('+');
+        let bytes = usize::from(adds)..key.len();
+        Ok(Self { path: split_key(&key[bytes.clone()], Span::new(file, bytes))?, value, adds })
     }
 
     /// The same change, to a value that was worked out.
@@ -137,7 +195,7 @@ impl Change {
             }
             _ => self.value.data.clone(),
         };
-        Self { path: self.path.clone(), value: item(data) }
+        Self { path: self.path.clone(), value: item(data), adds: self.adds }
     }
 
     pub fn keys(&self) -> Vec<&str> {

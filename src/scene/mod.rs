@@ -60,6 +60,8 @@ pub struct Scene {
     /// The scene's own names. Its specs add theirs.
     pub vocabulary: Vocabulary,
     pub world: World,
+    /// The warning, if the world's size had to be rounded.
+    pub rounded: Option<Diagnostic>,
     pub dt: f64,
     pub run: Run,
     pub recording: Recording,
@@ -133,7 +135,7 @@ impl Scene {
         let top = reader.table(Some(document.root()), &SECTIONS);
         reader.learn_names(&top);
         reader.params(&top);
-        let (world, dt) = reader.world(&top);
+        let (world, dt) = reader.world(&top, sources.were_admitted);
         let (run, until) = reader.run(&top);
         // Every later number depends on these, so their errors would only be repeated.
         if !reader.errors.is_empty() {
@@ -154,7 +156,7 @@ impl Scene {
         if !solids.is_empty() || !scents.is_empty() {
             reader.fits_voxels(&top);
         }
-        let Reader { vocabulary, errors, .. } = reader;
+        let Reader { vocabulary, errors, rounded, .. } = reader;
         if !errors.is_empty() {
             return Err(sources.error(errors));
         }
@@ -164,6 +166,7 @@ impl Scene {
             prelude,
             vocabulary,
             world,
+            rounded,
             dt,
             run,
             recording,
@@ -198,6 +201,11 @@ impl Scene {
 
     pub fn file(&self) -> FileId {
         self.document.root().span.file
+    }
+
+    /// The override that gives the world its rounded size, if it has one.
+    pub fn rounding(&self) -> Option<String> {
+        self.rounded.as_ref().map(|_| format!("world.size={}", world::written_size(self.world)))
     }
 
     /// The solids that stay put.

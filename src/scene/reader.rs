@@ -17,6 +17,8 @@ pub struct Reader<'a> {
     pub world: World,
     pub seed: u64,
     pub errors: Vec<Diagnostic>,
+    /// The warning, if the world's size had to be rounded.
+    pub rounded: Option<Diagnostic>,
 }
 
 /// An item, and a hash of its dotted key. The hash keys the item's draws, so that a change
@@ -64,7 +66,14 @@ impl<'a> Table<'a> {
 impl<'a> Reader<'a> {
     pub fn new(prelude: &'a Spec) -> Self {
         let world = World { planar: false, size: None, boundary: Boundary::Wall, voxel: 1.0 };
-        Self { prelude, vocabulary: Vocabulary::default(), world, seed: 1, errors: Vec::new() }
+        Self {
+            prelude,
+            vocabulary: Vocabulary::default(),
+            world,
+            seed: 1,
+            errors: Vec::new(),
+            rounded: None,
+        }
     }
 
     /// Reports a problem. Reading goes on with a default, and the scene is refused at the end.

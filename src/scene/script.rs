@@ -158,7 +158,7 @@ impl Reader<'_> {
                 self.changes(Some(entry), &path, changes);
                 continue;
             }
-            let change = Change { path, value: entry.item.clone() };
+            let change = Change { path, value: entry.item.clone(), adds: false };
             if let Err(error) = change.check_settable(key.span) {
                 self.errors.push(error);
             } else if change.path[0].text == "params" {

@@ -4,7 +4,7 @@ use super::document::{Data, Item};
 use super::quantity::Rule;
 use super::reader::{Reader, Table};
 use super::script::Formula;
-use crate::diagnostic::suggest_or_list;
+use crate::diagnostic::{Diagnostic, Span, suggest_or_list};
 use crate::lang::Target;
 use crate::limits;
 use crate::space::{Boundary, World};
@@ -135,7 +135,8 @@ impl Reader<'_> {
         }
     }
 
-    pub fn world(&mut self, top: &Table<'_>) -> (World, f64) {
+    /// A stored run keeps the size that it had.
+    pub fn world(&mut self, top: &Table<'_>, is_stored: bool) -> (World, f64) {
         let table =
             self.table(top.get("world"), &["size", "dimensions", "boundary", "voxel", "dt"]);
         let sides = self.list(table.get("size"));
@@ -175,11 +176,43 @@ impl Reader<'_> {
             boundary: BOUNDARIES[boundary.unwrap_or(0)].1,
             voxel: self.number(table.get("voxel"), Rule::Positive).unwrap_or(1.0),
         };
+        if let Some(entry) = table.get("size").filter(|_| !is_stored && has_voxels(top)) {
+            self.round_to_voxels(entry.span());
+        }
         let dt = self.number(table.get("dt"), Rule::Positive).unwrap_or(1.0);
         let words = &mut self.vocabulary;
         (words.knows_world, words.planar, words.dt) = (true, self.world.planar, dt);
-        (words.extent, words.wraps) = (size, self.world.period().is_some());
+        words.extent = self.world.size.unwrap_or_default();
+        words.wraps = self.world.period().is_some();
         (self.world, dt)
+    }
+
+    /// A part of a voxel would hold the scent of a whole one, and leave a gap beside a solid that
+    /// spans the world. So the sides are rounded as shapes are.
+    fn round_to_voxels(&mut self, span: Span) {
+        let Some(asked) = self.world.walls() else { return };
+        let voxel = self.world.voxel;
+        let mut size = asked;
+        for axis in 0..self.world.axes() {
+            let voxels = asked[axis] / voxel;
+            // At a tie it goes down, where a solid of the same size is sure to reach.
+            let whole = (voxels - 0.5).ceil().max(1.0);
+            if (voxels - whole).abs() > 1e-12 * whole {
+                // Twelve digits make 3 × 0.1 into 0.3.
+                size[axis] = format!("{:.12e}", whole * voxel).parse().unwrap_or(whole * voxel);
+            }
+        }
+        if size != asked {
+            self.world.size = Some(size);
+            self.rounded = Some(Diagnostic::new(
+                span,
+                format!(
+                    "the world's size is rounded to whole voxels: {}",
+                    written_size(self.world)
+                ),
+                format!("make each side a multiple of `world.voxel`, which is {voxel}"),
+            ));
+        }
     }
 
     pub fn run(&mut self, top: &Table<'_>) -> (Run, Option<Formula>) {
@@ -251,6 +284,16 @@ impl Reader<'_> {
             );
         }
     }
+}
+
+/// As a scene writes it.
+pub fn written_size(world: World) -> String {
+    format!("{:?}", &world.size.unwrap_or_default().to_array()[..world.axes()])
+}
+
+fn has_voxels(top: &Table<'_>) -> bool {
+    top.get("solids").is_some_and(|solids| !solids.item.items().is_empty())
+        || top.get("scents").is_some_and(|scents| !scents.item.entries().is_empty())
 }
 
 fn mentions(scene: &Item, name: &str) -> bool {

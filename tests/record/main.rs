@@ -1,6 +1,7 @@
 //! Run folders, checkpoints and sweeps, as a user meets them.
 
 mod folders;
+mod released_inputs;
 mod resuming;
 mod stored;
 mod sweeps;

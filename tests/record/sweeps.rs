@@ -2,6 +2,7 @@
 
 use super::{Home, column, outcome};
 use std::collections::BTreeSet;
+use std::process::Command;
 
 const SWEEP: &str =
     "sweep scenes/a.toml --ticks 20 --vary params.pace=0.5,1.5 --vary params.critters=10..30:10";
@@ -39,15 +40,87 @@ fn a_failing_run_is_marked_and_the_others_finish() {
     home.write("b.toml", "run.ticks = 5\nactors.fly = { spec = 'b.act' }");
     for ran in [3, 0] {
         let (status, report, complaints) =
-            home.ask("sweep b.toml --vary actors.fly.params.fatal=oops,3,9 --out a");
+            home.ask("sweep b.toml --vary actors.fly.params.fatal=2,3,9 --out a");
         assert_eq!((status, &report["failed"], &report["ran"]), (1, &2.into(), &ran.into()));
-        assert!(
-            complaints.contains("sillage run b.toml --seed 1 --set actors.fly.params.fatal=oops")
-        );
+        assert!(complaints.contains("sillage run b.toml --seed 1 --set actors.fly.params.fatal=2"));
     }
     let rows = home.rows("a/results.csv");
     assert_eq!(column(&rows, "status"), ["failed", "failed", "ok"]);
     assert!(rows[1]["error"].contains("at tick 3") && rows[1]["state_hash"].is_empty());
+    assert!(rows[1]["error"].starts_with("b.act:3:"), "{}", rows[1]["error"]);
+}
+
+#[test]
+fn values_that_fail_only_together_are_run_and_marked() {
+    let home = Home::new();
+    home.write(
+        "b.toml",
+        "params = { all = 1, gone = 0 }\nrun.ticks = 1\nactors.fly.count = 'all - gone'",
+    );
+    assert_eq!(home.ask("sweep b.toml --vary params.all=1,5 --vary params.gone=0,3 --out a").0, 1);
+    let rows = home.rows("a/results.csv");
+    assert_eq!(column(&rows, "status"), ["ok", "failed", "ok", "ok"]);
+    assert_eq!(rows[1]["error"], "b.toml:3:20: -2 is negative");
+}
+
+#[test]
+fn the_specs_warnings_come_once_and_unmet_expectations_are_counted() {
+    let home = Home::new();
+    home.write("calm.act", "Idle = tick.Idle");
+    home.write("deaf.act", "signal alarm\nIdle = alarm?.tick.Idle else tick.Idle");
+    home.write(
+        "b.toml",
+        "run.ticks = 1\nactors.fly.spec = 'calm.act'\nexpect.finally = 'count(fly) < 3'",
+    );
+    let values = "--vary actors.fly.spec=calm.act,deaf.act --vary actors.fly.count=2,3";
+    let (status, report, said) = home.ask(&format!("sweep b.toml {values} --out a"));
+    assert_eq!((status, &report["unmet"], &report["failed"]), (0, &2.into(), &0.into()), "{said}");
+    assert_eq!(said.matches("sends the signal `alarm`").count(), 1, "{said}");
+    assert!(said.contains("run 1 left an expectation unmet: b.toml:3:"), "{said}");
+}
+
+#[test]
+fn fewer_replicates_leave_the_table_whole() {
+    let home = Home::new();
+    home.ok(&format!("{SWEEP} --replicates 2 --out a"));
+    let whole = tables(&home, "a");
+    for rest in ["", "--shard 1/4"] {
+        let report = home.ok(&format!("{SWEEP} --out a {rest}"));
+        assert_eq!((&report["runs"], &report["ran"]), (&12.into(), &0.into()));
+        assert!(tables(&home, "a") == whole);
+    }
+}
+
+#[test]
+fn a_kind_is_added_only_on_purpose() {
+    let home = Home::new();
+    home.ok("sweep scenes/a.toml --ticks 0 --vary +actors.stones.count=1,4 --out a");
+    let rows = home.rows("a/results.csv");
+    assert_eq!(column(&rows, "actors.stones.count"), ["1", "4"]);
+    assert_eq!(column(&rows, "actors"), ["33", "36"]);
+}
+
+#[test]
+fn the_manuals_job_array_can_be_submitted_again_in_part() {
+    let home = Home::new();
+    let task = |shard: &str, array: [&str; 3]| {
+        let names = ["MIN", "MAX", "COUNT"].map(|name| format!("SLURM_ARRAY_TASK_{name}"));
+        let mut command = Command::new(env!("CARGO_BIN_EXE_sillage"));
+        command.current_dir(home.path("")).envs(names.into_iter().zip(array));
+        command.args(SWEEP.split(' ')).args(["--out", "a", "--shard", shard]).output().unwrap()
+    };
+    let manual = std::fs::read_to_string("docs/sweeps.md").unwrap();
+    let recipe = manual.split("--shard \"").nth(1).unwrap().split('"').next().unwrap();
+    let shard = |id| recipe.replace("$SLURM_ARRAY_TASK_ID", id);
+    for id in ["1", "3", "4", "5"] {
+        assert!(task(&shard(id), ["0", "63", "64"]).status.success());
+    }
+    let counted = task("2/2", ["0", "2", "2"]);
+    assert!(String::from_utf8_lossy(&counted.stderr).contains("the same one of 2 shards"));
+    for id in ["0", "2"] {
+        assert!(task(&shard(id), ["0", "2", "2"]).status.success());
+    }
+    assert_eq!(column(&home.rows("a/results.csv"), "run"), ["0", "1", "2", "3", "4", "5"]);
 }
 
 #[test]
@@ -127,6 +200,12 @@ fn a_wrong_command_is_refused_before_anything_is_written() {
     let home = Home::new();
     for (rest, words) in [
         ("--vary params.pase=1,2", "`pace`"),
+        ("--vary actors.critters.speed=1,2", "did you mean `critter`"),
+        ("--sample scents.must.decay=0..1 --samples 2", "did you mean `musk`"),
+        ("--vary params.pace=1,fast,2", "`fast`"),
+        ("--vary actors.stone.count=3,2.5", "2.5"),
+        ("--vary actors.stone.count=0..5000,-1", "-1 is negative"),
+        ("--vary actors.critter.spec=../specs/critter.act,lost.act", "lost.act"),
         ("--vary params.pace", "KEY=VALUES"),
         ("--vary params.pace=1,,2", "a value is missing"),
         ("--vary params.pace=0.5..2", "needs a step"),

@@ -147,8 +147,8 @@ fn text_from_a_scene_is_never_a_formula_and_never_takes_a_columns_name() {
     let expected = "tick,time,'=1+1,'+a,'-a,'@a, '=a,\t'=a,a;'=b,metrics.tick\n0,0.0,-2.5,";
     assert_eq!(String::from_utf8_lossy(&home.read("a.csv")[..expected.len()]), expected);
 
-    home.ask("sweep b.toml --vary metrics.other=1,=HYPERLINK(1) --out s");
-    assert_eq!(column(&home.rows("s/results.csv"), "metrics.other"), ["1", "'=HYPERLINK(1)"]);
+    home.ok("sweep b.toml --vary metrics.other=1,-2+abs(1) --out s");
+    assert_eq!(column(&home.rows("s/results.csv"), "metrics.other"), ["1", "'-2+abs(1)"]);
 }
 
 #[test]

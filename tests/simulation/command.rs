@@ -169,6 +169,48 @@ fn a_recorded_snapshot_catches_a_change_of_behaviour() {
 }
 
 #[test]
+fn a_snapshot_of_other_seeds_does_not_pass() {
+    let project = Project::new();
+    assert_eq!(project.sillage("test", &["--seeds", "2", "--seed", "40", "--record"]).0, 0);
+    let (status, text) = project.sillage("test", &["--seeds", "2"]);
+    assert!(status == 1 && text.contains("none of the seeds"), "{text}");
+    assert!(text.contains("--seed 40"), "{text}");
+}
+
+#[test]
+fn a_world_with_voxels_is_rounded_to_whole_ones_and_the_run_says_so() {
+    let project = Project::new();
+    project.write(
+        "my ants.toml",
+        "world = { size = [2.04, 0.29, 0.3], voxel = 0.1 }\nrun.ticks = 0\nscents.fume.initial = 50",
+    );
+    let out = ["--no-picture", "--out", "out"];
+    let (status, text) = project.sillage("run", &out);
+    assert!(status == 0 && text.contains("rounded to whole voxels: [2.0, 0.3, 0.3]"), "{text}");
+    assert!(text.contains("9 present"), "{text}");
+    let manifest: Value = serde_json::from_slice(&project.read("out/manifest.json")).unwrap();
+    assert_eq!(manifest["overrides"][0], "world.size=[2.0, 0.3, 0.3]");
+    for whole in ["world.size=[2.1, 0.7]", "scents={}"] {
+        let (status, text) = project.sillage("run", &["--no-picture", "--set", whole]);
+        assert!(status == 0 && !text.contains("rounded"), "{text}");
+    }
+}
+
+#[test]
+fn no_scent_passes_a_wall_that_spans_a_world_of_part_voxels() {
+    for width in [4.2, 4.5, 4.8] {
+        let scene = format!(
+            "world.size = [9, {width}]\nscents.fume.diffusivity = 0.2\n\
+             solids = [{{ shape = 'box', size = [1, {width}], at = [4.5, '{width} / 2'] }}]\n\
+             sources = [{{ scent = 'fume', at = [1, 1], rate = 1 }}]\n\
+             probes.beyond = {{ scent = 'fume', at = [5.5, 3.5] }}\nmetrics.leak = 'beyond'"
+        );
+        let simulation = crate::support::after(40, &scene, "");
+        assert_eq!(crate::support::metric(&simulation, "leak"), 0.0, "{width}");
+    }
+}
+
+#[test]
 fn the_examples_beside_the_project_work_as_written() {
     let Ok(examples) = Path::new("../shared/examples").canonicalize() else {
         return eprintln!("skipped: there is no ../shared");

@@ -9,6 +9,7 @@ mod language;
 mod life;
 mod models;
 mod moving_solids;
+mod overrides;
 mod perception;
 mod rosters;
 mod scenes;

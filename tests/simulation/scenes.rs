@@ -18,7 +18,7 @@ fn numbers_are_expressions_over_params_in_any_order() {
             .collect::<Vec<_>>()
     };
     assert_eq!(counts(Options::new()), [10, 40]);
-    assert_eq!(counts(Options::new().set("params.n=2 * 3").set("actors.new.count=1")), [6, 44, 1]);
+    assert_eq!(counts(Options::new().set("params.n=2 * 3").set("+actors.new.count=1")), [6, 44, 1]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// The points of a sweep: every combination of the varied values, with every sample.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Design {
     /// The first changes slowest.
     varied: Vec<Axis>,
@@ -16,9 +16,12 @@ pub struct Design {
     sampled: Vec<Axis>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Axis {
     pub key: String,
+    /// Whether the key was given with a `+`.
+    #[serde(default)]
+    adds: bool,
     /// As `--set` would take them.
     pub values: Vec<String>,
 }
@@ -44,22 +47,19 @@ impl Design {
     pub fn new(vary: &[String], sample: &[String], samples: u64, seed: u64) -> Result<Self, Error> {
         let mut design = Self::default();
         for text in vary {
-            let (key, argument) = design.argument("--vary", text)?;
-            design.varied.push(Axis { key, values: argument.listed()? });
+            let (axis, argument) = design.argument("--vary", text)?;
+            design.varied.push(Axis { values: argument.listed()?, ..axis });
         }
         for (index, text) in (0..).zip(sample) {
-            let (key, argument) = design.argument("--sample", text)?;
+            let (axis, argument) = design.argument("--sample", text)?;
             let draws = Key::new(seed, Stream::Scene).with(index);
-            design.sampled.push(Axis { key, values: argument.sampled(samples, draws)? });
+            design.sampled.push(Axis { values: argument.sampled(samples, draws)?, ..axis });
         }
         Ok(design)
     }
 
-    fn argument<'a>(
-        &self,
-        option: &'a str,
-        text: &'a str,
-    ) -> Result<(String, Argument<'a>), Error> {
+    /// The axis has no values yet.
+    fn argument<'a>(&self, option: &'a str, text: &'a str) -> Result<(Axis, Argument<'a>), Error> {
         let Some((key, _)) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()) else {
             let (argument, hint) =
                 (Argument { option, text, start: 0 }, "for example, `params.noise=1..4`");
@@ -68,9 +68,9 @@ impl Design {
         let argument = Argument { option, text, start: key.len() + 1 };
         let refuse = |message, hint| argument.error(0..key.len(), message, hint);
         let change = Change::parse(&mut Sources::default(), option, &format!("{key}=0"));
-        let key =
-            change.map_err(|problem| argument.error(0..key.len(), &problem.message, &problem.hint));
-        let key = key?.keys().join(".");
+        let change = change
+            .map_err(|problem| argument.error(0..key.len(), &problem.message, &problem.hint))?;
+        let key = change.keys().join(".");
         if key == "run.seed" {
             return Err(refuse(
                 "each replicate has a seed of its own",
@@ -80,7 +80,7 @@ impl Design {
         if self.axes().any(|axis| axis.key == key) {
             return Err(refuse("this key is varied already", "give all its values at once"));
         }
-        Ok((key, argument))
+        Ok((Axis { key, adds: change.adds, values: Vec::new() }, argument))
     }
 
     pub fn axes(&self) -> impl Iterator<Item = &Axis> {
@@ -112,10 +112,14 @@ impl Design {
 
     /// The same as `KEY=VALUE`.
     pub fn changes(&self, point: u64) -> Vec<String> {
-        self.axes()
-            .zip(self.values(point))
-            .map(|(axis, value)| format!("{}={value}", axis.key))
-            .collect()
+        self.axes().zip(self.values(point)).map(|(axis, value)| axis.change(value)).collect()
+    }
+}
+
+impl Axis {
+    /// As `--set` would take it.
+    pub fn change(&self, value: &str) -> String {
+        format!("{}{}={value}", if self.adds { "+" } else { "" }, self.key)
     }
 }
 

@@ -1,8 +1,10 @@
 //! The results of finished runs: a file for each process, and in it a checksummed line for each run.
 //!
-//! A line that a crash has torn fails its checksum, and its run counts as missing.
+//! A line that a crash has torn fails its checksum, and its run counts as missing. No two
+//! processes write to one journal, and none is ever locked, since a lock may keep readers out.
 
-use crate::diagnostic::Error;
+use super::Shard;
+use crate::diagnostic::{Error, ErrorKind};
 use crate::record::disk::{self, Claim, Outlet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -14,6 +16,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const JOURNALS: &str = "journals";
 const EXTENSION: &str = "journal";
+/// An empty file beside a journal that is complete.
+const CLOSED: &str = "closed";
+const LOCK: &str = "lock";
 const SYNC_EVERY: Duration = Duration::from_secs(5);
 /// Runs whose places are held in memory at once.
 const WINDOW: u64 = 1 << 18;
@@ -27,6 +32,8 @@ pub struct Entry {
     pub actors: Option<u32>,
     pub state_hash: Option<String>,
     pub expectations_met: Option<bool>,
+    /// The first expectation that was not.
+    pub unmet: Option<String>,
     /// Metrics, then probes.
     pub measures: Map<String, Value>,
 }
@@ -38,15 +45,38 @@ pub struct Journals {
 }
 
 pub struct Journal {
-    path: PathBuf,
-    file: Outlet,
+    /// Without a number or an extension.
+    stem: PathBuf,
+    /// It is made for the first entry.
+    file: Option<(PathBuf, Outlet)>,
     fingerprint: u64,
     synced: Instant,
+    _lock: File,
+}
+
+impl Entry {
+    /// The number of its run, in a sweep with so many replicates.
+    pub fn run(&self, replicates: u64) -> Option<u64> {
+        let first = self.point.checked_mul(replicates).filter(|_| self.replicate < replicates)?;
+        first.checked_add(self.replicate)
+    }
 }
 
 pub fn files(folder: &Path) -> Vec<PathBuf> {
-    let is_journal = |path: &PathBuf| path.extension() == Some(EXTENSION.as_ref());
-    disk::entries(&folder.join(JOURNALS)).filter(is_journal).collect()
+    [EXTENSION, CLOSED, LOCK]
+        .into_iter()
+        .flat_map(|extension| ending_in(folder, extension))
+        .collect()
+}
+
+/// How many processes have done all their runs.
+pub fn closed(folder: &Path) -> usize {
+    ending_in(folder, CLOSED).count()
+}
+
+fn ending_in(folder: &Path, extension: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
+    disk::entries(&folder.join(JOURNALS))
+        .filter(|path| path.extension() == Some(extension.as_ref()))
 }
 
 /// A journal, and its length at one moment. Other shards add to theirs while it is being read.
@@ -57,15 +87,26 @@ pub fn extents(folder: &Path) -> Result<Vec<Extent>, Error> {
         let length = path.metadata().map_err(|cause| unreadable(&path, &cause))?.len();
         Ok(Extent(path, length))
     };
-    files(folder).into_iter().map(extent).collect()
+    ending_in(folder, EXTENSION).map(extent).collect()
 }
 
 impl Journals {
-    pub fn open(&self, name: &str) -> Result<Journal, Error> {
+    /// Where locks work, it keeps a second process from doing the same runs.
+    pub fn claim(&self, shard: Shard) -> Result<Journal, Error> {
+        let Shard { index, count } = shard;
         disk::make_folder(&self.folder.join(JOURNALS))?;
-        let path = self.folder.join(JOURNALS).join(format!("{name}.{EXTENSION}"));
-        let file = Outlet(disk::lock(&path, Claim::Sole)?);
-        Ok(Journal { path, file, fingerprint: self.fingerprint, synced: Instant::now() })
+        let stem = self.folder.join(JOURNALS).join(format!("{index}-of-{count}"));
+        let lock = disk::lock(&stem.with_extension(LOCK), Claim::Sole).map_err(|error| {
+            if error.kind() != ErrorKind::Input {
+                return error;
+            }
+            Error::input(
+                format!("another process is doing shard {index}/{count} of this sweep"),
+                format!("wait for it to end; {count}/{count} is the same shard as 0/{count}"),
+            )
+        })?;
+        let fingerprint = self.fingerprint;
+        Ok(Journal { stem, file: None, fingerprint, synced: Instant::now(), _lock: lock })
     }
 
     /// Visits each entry, in no order, with its file and where it starts there.
@@ -128,19 +169,42 @@ impl Journals {
 }
 
 impl Journal {
-    /// A line starts with its line break, so that one torn before it cannot spoil it.
     pub fn add(&mut self, entry: &Entry) -> Result<(), Error> {
         let json = serde_json::json!(entry).to_string();
         let line = format!("\n{} {json}", checksum(&json, self.fingerprint));
-        self.file
-            .write_all(line.as_bytes())
-            .map_err(|cause| Error::unwritable(&self.path, cause))?;
+        let (path, file) = match &mut self.file {
+            Some(open) => open,
+            unmade => unmade.insert(create(&self.stem)?),
+        };
+        file.write_all(line.as_bytes()).map_err(|cause| Error::unwritable(path, cause))?;
         if self.synced.elapsed() > SYNC_EVERY { self.sync() } else { Ok(()) }
     }
 
-    pub fn sync(&mut self) -> Result<(), Error> {
+    fn sync(&mut self) -> Result<(), Error> {
         self.synced = Instant::now();
-        self.file.sync().map_err(|cause| Error::unwritable(&self.path, cause))
+        let Some((path, file)) = &self.file else { return Ok(()) };
+        file.sync().map_err(|cause| Error::unwritable(path, cause))
+    }
+
+    pub fn close(&mut self) -> Result<(), Error> {
+        self.sync()?;
+        // On NFS, others are sure to see all of a file only once it is closed.
+        let path = self.file.take().map(|(path, _)| path);
+        path.map_or(Ok(()), |path| disk::write(&path.with_extension(CLOSED), &[]))
+    }
+}
+
+/// The first of `STEM.journal`, `STEM.2.journal` and so on that nobody has made.
+fn create(stem: &Path) -> Result<(PathBuf, Outlet), Error> {
+    let mut path = stem.with_extension(EXTENSION);
+    let mut number = 1u64;
+    loop {
+        match File::create_new(&path) {
+            Ok(file) => return Ok((path, Outlet(file))),
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            Err(cause) => return Err(Error::unwritable(&path, cause)),
+        }
+        path = stem.with_extension(format!("{number}.{EXTENSION}"));
     }
 }
 

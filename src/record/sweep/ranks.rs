@@ -2,13 +2,13 @@
 
 use super::journal::Entry;
 use super::runner::{Job, Runner};
-use super::{Sweep, work};
+use super::{Sweep, cores, work};
 use crate::diagnostic::Error;
-use crate::record::manifest::{Manifest, Work};
+use crate::record::manifest::Manifest;
 use mpi::Threading;
 use mpi::environment::Universe;
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, Destination, Root, Source};
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Root, Source};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -24,8 +24,8 @@ const POLL: Duration = Duration::from_millis(1);
 pub struct Ranks {
     _universe: Universe,
     pub is_leader: bool,
-    /// The ranks on this machine.
-    pub neighbours: usize,
+    /// Its share of this machine's cores.
+    pub threads: usize,
 }
 
 impl Ranks {
@@ -33,8 +33,12 @@ impl Ranks {
         match mpi::initialize_with_threading(Threading::Serialized) {
             Some((universe, threading)) if threading >= Threading::Serialized => {
                 let world = universe.world();
-                let neighbours = world.split_shared(0).size() as usize;
-                Ok(Self { _universe: universe, is_leader: world.rank() == 0, neighbours })
+                let machine = world.split_shared(0);
+                let mut bindings = vec![0u64; machine.size() as usize];
+                machine.all_gather_into(&cores::binding(), &mut bindings[..]);
+                let cores = std::thread::available_parallelism().map_or(1, usize::from);
+                let threads = cores::threads_of(machine.rank() as usize, &bindings, cores);
+                Ok(Self { _universe: universe, is_leader: world.rank() == 0, threads })
             }
             _ => Err(Error::input("this MPI cannot be called from threads", "use --shard I/N")),
         }
@@ -80,13 +84,7 @@ impl Ranks {
 fn runner(folder: &Path) -> Result<Runner, Error> {
     let manifest = Manifest::read(folder)?;
     manifest.inputs.read(folder)?;
-    match &manifest.work {
-        Work::Sweep(design) => Runner::new(folder, &manifest, design.clone()),
-        Work::Run(_) => Err(Error::input(
-            format!("{} is another folder on this machine", folder.display()),
-            "put --out on a file system that all ranks share",
-        )),
-    }
+    Runner::new(folder, &manifest)
 }
 
 fn deal(sweep: &Sweep, progress: &impl Fn()) -> Vec<u64> {
@@ -105,7 +103,7 @@ fn deal(sweep: &Sweep, progress: &impl Fn()) -> Vec<u64> {
         }
         let job = sweep.exchange(serde_json::from_slice(&bytes).ok().flatten(), progress);
         dealt[status.source_rank() as usize] += u64::from(job.is_some());
-        let answer = job.map_or(Vec::new(), |(point, replicate)| vec![point, replicate]);
+        let answer = job.map_or(Vec::new(), |job| vec![job.point, job.replicate]);
         world.process_at_rank(status.source_rank()).send(&answer[..]);
     }
     dealt
@@ -116,5 +114,5 @@ fn ask(result: Option<&Entry>) -> Option<Job> {
     let leader = world.process_at_rank(0);
     leader.send_with_tag(serde_json::json!(result).to_string().as_bytes(), EXCHANGE);
     let (answer, _) = leader.receive_vec::<u64>();
-    answer.first_chunk().map(|[point, replicate]| (*point, *replicate))
+    answer.first_chunk().map(|&[point, replicate]| Job { point, replicate })
 }

@@ -1,15 +1,29 @@
 //! `results.csv` and `results.parquet`: a row for each finished run, in the order of the runs.
 
-use super::journal::{self, Entry, Extent};
-use super::{RESULTS_CSV, RESULTS_PARQUET, Sweep};
+use super::journal::{self, Entry, Extent, Journals};
+use super::plan::candidates;
+use super::runner::Runner;
+use super::{RESULTS_CSV, RESULTS_PARQUET};
 use crate::diagnostic::Error;
+use crate::limits;
+use crate::record::bodies::Part;
 use crate::record::disk;
+use crate::record::manifest::Manifest;
 use crate::record::table::{Cell, CsvWriter, Heading, ParquetWriter, Rows, Sort, add_headings};
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 const ROWS_IN_A_GROUP: usize = 1 << 14;
+
+/// What a sweep's folder holds, which is all that its table depends on.
+pub struct Results {
+    pub runner: Runner,
+    pub journals: Journals,
+    /// The columns that the metrics and probes have at the first valid point.
+    declared: Vec<Part>,
+}
 
 #[derive(Debug, Default, Serialize)]
 pub struct Tally {
@@ -19,25 +33,58 @@ pub struct Tally {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ran_by_rank: Vec<u64>,
     pub failed: u64,
+    /// The runs that ended with an expectation unmet.
+    pub unmet: u64,
     /// Left to other shards.
     pub missing: u64,
     #[serde(skip)]
-    pub first_failure: Option<Failure>,
+    pub first_failure: Option<Setback>,
+    #[serde(skip)]
+    pub first_unmet: Option<Setback>,
 }
 
+/// What went wrong in a run, and what it takes to do that run again.
 #[derive(Debug)]
-pub struct Failure {
+pub struct Setback {
     pub run: u64,
     pub seed: u64,
     pub changes: Vec<String>,
-    pub error: String,
+    pub words: String,
 }
 
-impl Sweep {
-    pub(super) fn write_results(&self) -> Result<Tally, Error> {
-        let (runs, folder) = (self.runs(), &self.folder.path);
-        let mut tally = Tally { runs, missing: runs, ..Tally::default() };
+impl Results {
+    pub fn open(folder: &Path, manifest: &Manifest) -> Result<Self, Error> {
+        let runner = Runner::new(folder, manifest)?;
+        let model = candidates(&runner.design)
+            .find_map(|changes| runner.model(&changes, manifest.seed).ok());
+        let measures = model.iter().flat_map(|model| model.vocabulary.measures.iter());
+        Ok(Self {
+            declared: measures
+                .flat_map(|(name, ty)| Part::all_of(name, *ty, Sort::Double))
+                .collect(),
+            journals: Journals { folder: folder.into(), fingerprint: manifest.fingerprint() },
+            runner,
+        })
+    }
+
+    /// Tables every run that any command has done. `replicates` is how many this one asks for.
+    pub fn write(&self, replicates: u64) -> Result<Tally, Error> {
+        loop {
+            let closed = journal::closed(&self.journals.folder);
+            let tally = self.write_once(replicates)?;
+            // Without locks, this table may have replaced the fuller one of a shard that just ended.
+            if journal::closed(&self.journals.folder) == closed {
+                return Ok(tally);
+            }
+        }
+    }
+
+    fn write_once(&self, asked: u64) -> Result<Tally, Error> {
+        let folder = &self.journals.folder;
         let files = journal::extents(folder)?;
+        let replicates = self.replicates(&files, asked)?;
+        let runs = self.runner.design.points() * replicates;
+        let mut tally = Tally { runs, missing: runs, ..Tally::default() };
         let measures = self.columns_of_measures(&files)?;
         let headings = self.headings(&measures);
         let mut rows = Rows::new(headings.clone());
@@ -49,7 +96,7 @@ impl Sweep {
                 self.journals.in_order(
                     &files,
                     runs,
-                    |entry| self.run_of(entry),
+                    |entry| entry.run(replicates),
                     |run, entry| {
                         let cells = self.cells(run, &entry, &measures);
                         csv.row(cells.iter().copied())?;
@@ -71,11 +118,17 @@ impl Sweep {
         csv_outcome.and(written).map(|()| tally)
     }
 
+    fn replicates(&self, files: &[Extent], asked: u64) -> Result<u64, Error> {
+        let mut last = 0;
+        self.journals.scan(files, |entry, _| last = last.max(entry.replicate))?;
+        Ok(last.saturating_add(1).max(asked).min(limits::SWEEP_RUNS / self.runner.design.points()))
+    }
+
     /// A metric's type can depend on the values that are varied, so the results have the last word.
     fn columns_of_measures(&self, files: &[Extent]) -> Result<Vec<(String, Sort)>, Error> {
         let mut found: BTreeMap<String, Sort> = BTreeMap::new();
         self.journals.scan(files, |entry, _| {
-            for (name, value) in entry.measures.iter().filter(|_| self.run_of(&entry).is_some()) {
+            for (name, value) in &entry.measures {
                 if let Some(sort) = sort_of(cell(value)) {
                     found
                         .entry(name.clone())
@@ -85,7 +138,7 @@ impl Sweep {
             }
         })?;
         let declared = self
-            .measures
+            .declared
             .iter()
             .map(|part| found.remove_entry(&part.heading()).unwrap_or((part.heading(), part.sort)));
         let declared: Vec<_> = declared.collect();
@@ -94,12 +147,16 @@ impl Sweep {
 
     fn count(&self, run: u64, entry: Entry, tally: &mut Tally) {
         tally.missing -= 1;
-        if let Some(error) = entry.error {
-            tally.failed += 1;
-            let (seed, changes) =
-                (self.runner.seed(entry.replicate), self.runner.design.changes(entry.point));
-            tally.first_failure.get_or_insert(Failure { run, seed, changes, error });
-        }
+        tally.failed += u64::from(entry.error.is_some());
+        tally.unmet += u64::from(entry.expectations_met == Some(false));
+        let setback = |words| Setback {
+            run,
+            seed: self.runner.seed(entry.replicate),
+            changes: self.runner.design.changes(entry.point),
+            words,
+        };
+        tally.first_failure = tally.first_failure.take().or_else(|| entry.error.map(setback));
+        tally.first_unmet = tally.first_unmet.take().or_else(|| entry.unmet.map(setback));
     }
 
     fn headings(&self, measures: &[(String, Sort)]) -> Vec<Heading> {

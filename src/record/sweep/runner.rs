@@ -2,9 +2,10 @@
 
 use super::Design;
 use super::journal::Entry;
-use crate::diagnostic::{Error, FileId, Sources};
+use crate::diagnostic::{Error, FileId, Problem, Sources};
+use crate::model::Model;
 use crate::record::inputs::INPUTS;
-use crate::record::manifest::Manifest;
+use crate::record::manifest::{Manifest, Work};
 use crate::runtime::{Options, Simulation, Value};
 use serde_json::json;
 use std::path::Path;
@@ -18,18 +19,31 @@ pub struct Runner {
     copy: String,
 }
 
-/// A point and a replicate.
-pub type Job = (u64, u64);
+#[derive(Clone, Copy)]
+pub struct Job {
+    pub point: u64,
+    pub replicate: u64,
+}
 
 impl Runner {
-    pub fn new(folder: &Path, manifest: &Manifest, design: Design) -> Result<Self, Error> {
+    pub fn new(folder: &Path, manifest: &Manifest) -> Result<Self, Error> {
+        let Work::Sweep(design) = &manifest.work else {
+            let message = format!("{} holds no sweep on this machine", folder.display());
+            return Err(Error::input(message, "put --out on a file system that all ranks share"));
+        };
         Ok(Self {
-            design,
+            design: design.clone(),
             first_seed: manifest.seed,
-            options: manifest.overrides.iter().fold(Options::new(), Options::set),
+            options: Options::new().after_stored(&manifest.overrides),
             scene: manifest.inputs.open(folder)?,
             copy: folder.join(INPUTS).join("").display().to_string(),
         })
+    }
+
+    /// With the values of a point.
+    pub fn model(&self, changes: &[String], seed: u64) -> Result<Model, Error> {
+        let options = changes.iter().fold(self.options.clone(), Options::set).seed(seed);
+        options.model(self.scene.0.clone(), self.scene.1)
     }
 
     /// Every point has the same seeds, so that what differs between two points is their values.
@@ -37,27 +51,32 @@ impl Runner {
         self.first_seed.wrapping_add(replicate)
     }
 
-    pub fn run(&self, (point, replicate): Job, threads: usize) -> Entry {
-        let mut entry = Entry { point, replicate, ..Entry::default() };
+    pub fn run(&self, job: Job, threads: usize) -> Entry {
+        let mut entry = Entry { point: job.point, replicate: job.replicate, ..Entry::default() };
         if let Err(error) = self.fill(&mut entry, threads) {
-            entry.error = Some(error.problems()[0].message.replace(&self.copy, ""));
+            entry.error = Some(self.on_one_line(&error.problems()[0]));
         }
         entry
     }
 
+    fn on_one_line(&self, problem: &Problem) -> String {
+        // The values of a run are in its row, so a place in one of them tells nothing more.
+        let place = problem.location.as_ref().filter(|place| !place.file.starts_with("--"));
+        let place = place.map(|place| format!("{}:{}:{}: ", place.file, place.line, place.column));
+        (place.unwrap_or_default() + &problem.message).replace(&self.copy, "")
+    }
+
     fn fill(&self, entry: &mut Entry, threads: usize) -> Result<(), Error> {
-        let options =
-            self.design.changes(entry.point).iter().fold(self.options.clone(), Options::set);
-        let options = options.seed(self.seed(entry.replicate)).threads(threads);
-        let model = options.model(self.scene.0.clone(), self.scene.1)?;
-        let mut simulation = Simulation::start(model, &options)?;
+        let model = self.model(&self.design.changes(entry.point), self.seed(entry.replicate))?;
+        let mut simulation = Simulation::start(model, &Options::new().threads(threads))?;
         let ran = simulation.run();
         entry.ticks = simulation.now();
         ran?;
         let summary = simulation.summary();
         entry.actors = Some(summary.actors as u32);
         entry.state_hash = Some(summary.state_hash);
-        entry.expectations_met = Some(simulation.unmet_expectations().is_empty());
+        entry.unmet = simulation.unmet_expectations().first().map(|it| self.on_one_line(it));
+        entry.expectations_met = Some(entry.unmet.is_none());
         for (name, value) in summary.metrics.into_iter().chain(summary.probes) {
             if let Some(Value::Vector(parts)) = value {
                 let axes = ["x", "y", "z"].into_iter().zip(parts);
