@@ -20,7 +20,8 @@ impl Report {
     /// The percentage of a profiled run in which there was work for one thread only.
     pub fn serial_share(&self) -> f64 {
         let phases = self.0["profile"]["phases"].as_array().expect("it was profiled");
-        let total = |key| phases.iter().filter_map(|phase| phase[key].as_f64()).sum::<f64>();
+        let ticks = || phases.iter().take_while(|phase| phase["name"] != "set-up");
+        let total = |key| ticks().filter_map(|phase| phase[key].as_f64()).sum::<f64>();
         100.0 * total("serial_seconds") / total("seconds")
     }
 

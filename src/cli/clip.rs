@@ -3,7 +3,8 @@
 use super::footage::Footage;
 use super::output::Output;
 use crate::diagnostic::Error;
-use crate::show::{Placement, Selection, Written};
+use crate::record::Guard;
+use crate::show::{Placement, Playhead, Selection, Written};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -29,6 +30,13 @@ pub struct Clip {
 }
 
 impl Clip {
+    /// The run to show, once it is known that the file may be written.
+    pub fn open(&self, output: &Output) -> Result<Playhead, Error> {
+        let playhead = self.footage.open(output)?;
+        Guard::of_scene(&self.footage.path, &playhead.simulation.model.scene)?.admit(&self.file)?;
+        Ok(playhead)
+    }
+
     pub fn chooses_ticks(&self) -> bool {
         self.at.or(self.from).or(self.to).or(self.every).is_some()
     }

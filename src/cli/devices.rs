@@ -7,7 +7,7 @@ use crate::diagnostic::Error;
 use crate::environment::Handle;
 use crate::lang::operation::Failure;
 use crate::ports::{Device, devices};
-use crate::record::{last_state, write_file};
+use crate::record::{Guard, last_state, write_file};
 use crate::runtime::Simulation;
 use crate::show::{Bitmap, survey_map};
 use serde_json::json;
@@ -59,15 +59,25 @@ struct Subject {
 }
 
 impl Subject {
-    fn simulation(&self, source: &Path, output: &Output) -> Result<Simulation, Error> {
+    /// `files` are those that the command is to write.
+    fn simulation(
+        &self,
+        source: &Path,
+        files: &[&PathBuf],
+        output: &Output,
+    ) -> Result<Simulation, Error> {
         if !source.is_dir() {
             let mut simulation = Simulation::load(source, &self.settings.options())?;
+            let guard = Guard::of_scene(source, &simulation.model.scene)?;
+            files.iter().try_for_each(|file| guard.admit(file))?;
             return simulation.run().map(|()| simulation);
         }
         if self.settings.change_the_scene() {
             let hint = "give its scene instead, or leave out --ticks, --seed and --set";
             return Err(Error::input("a run's folder is read at its last checkpoint", hint));
         }
+        let guard = Guard::of_folder(source)?;
+        files.iter().try_for_each(|file| guard.admit(file))?;
         let (simulation, warnings) = last_state(source, &means(self.settings.threads))?;
         warnings.iter().for_each(|problem| output.warning(problem));
         Ok(simulation)
@@ -101,7 +111,7 @@ impl Photo {
         if self.output == self.depth {
             return Err(Error::input("both buffers would go to one file", "give each its own"));
         }
-        let simulation = self.subject.simulation(&self.source, output)?;
+        let simulation = self.subject.simulation(&self.source, &files, output)?;
         let device = self.subject.device(&simulation, "camera")?;
         let frame = device.photograph().map_err(refused)?;
         let buffers = [Bitmap::frame_buffer(&frame), Bitmap::depth_buffer(&frame)];
@@ -146,12 +156,13 @@ impl Survey {
     fn atlas(&self, output: &Output) -> Result<(Atlas, f64), Error> {
         let subject = &self.subject;
         if !ends_in(&self.source, "atlas") {
-            let simulation = subject.simulation(&self.source, output)?;
+            let simulation = subject.simulation(&self.source, &[&self.output], output)?;
             return subject.device(&simulation, "atlas")?.atlas().map_err(refused);
         }
         if subject.settings.change_the_scene() || subject.actor.is_some() || subject.nth.is_some() {
             return Err(Error::input("a .atlas file holds one memory, and no run", "give only -o"));
         }
+        Guard::of_file(&self.source).admit(&self.output)?;
         let atlas = Atlas::read(&self.source);
         atlas.map(|atlas| (atlas, 0.0)).map_err(|(message, hint)| Error::input(message, hint))
     }

@@ -1,16 +1,20 @@
 //! What `run`, `resume` and `fork` share: progress, signals, the picture and the report.
 
 use super::output::{Output, Status, progress_bar, quoted};
+use super::profile::Reading;
 use super::report::Report;
+use super::signals::{self, GLANCE, Signals};
 use super::trace::Tracer;
 use crate::diagnostic::Error;
 use crate::record::{Onlooker, Session};
 use crate::runtime::Simulation;
 use crate::show::Portrait;
 use indicatif::ProgressBar;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use serde_json::json;
+use std::time::{Duration, Instant};
+
+/// How long a run may take to stop before it says that it is doing so.
+const SILENCE: Duration = Duration::from_millis(500);
 
 pub enum Start {
     Anew(Option<Tracer>),
@@ -22,8 +26,6 @@ struct Audience<'a> {
     tracer: Option<Tracer>,
     portrait: Option<Portrait>,
     bar: ProgressBar,
-    /// The last signal to arrive, or 0.
-    signal: Arc<AtomicUsize>,
 }
 
 impl Audience<'_> {
@@ -35,11 +37,10 @@ impl Audience<'_> {
 }
 
 impl Onlooker for Audience<'_> {
-    fn watch(&mut self, simulation: &Simulation) -> bool {
+    fn watch(&mut self, simulation: &Simulation) {
         self.trace(simulation);
         self.portrait.iter_mut().for_each(|portrait| portrait.watch(simulation));
         self.bar.inc(1);
-        self.signal.load(Relaxed) == 0
     }
 
     fn keepsake(&self) -> Vec<u8> {
@@ -49,7 +50,9 @@ impl Onlooker for Audience<'_> {
 
 pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Status, Error> {
     session.warnings.iter().for_each(|problem| output.warning(problem));
-    let (simulation, picture) = (&session.simulation, session.picture());
+    let signals = Signals::catch();
+    session.simulation.brake.lever = signals.has_come.clone();
+    let simulation = &session.simulation;
     let first = simulation.now();
     let (tracer, resumed_from) = match start {
         Start::Anew(tracer) => (tracer, None),
@@ -58,15 +61,12 @@ pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Stat
     let mut audience = Audience {
         output,
         tracer,
-        portrait: picture.as_ref().map(|_| Portrait::begin(simulation, &session.keepsake)),
+        portrait: session.has_picture.then(|| Portrait::begin(simulation, &session.keepsake)),
         bar: progress_bar("tick", first, first + simulation.ticks_left()),
-        signal: Arc::default(),
     };
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_usize(signal, audience.signal.clone(), signal as usize)
-            .expect("these two can be caught");
-    }
+    stand_by(&signals, &session, audience.bar.clone(), output.clone());
     audience.trace(simulation);
+    let set_up = Reading::of(&session);
     let ran = session.run(&mut audience);
     audience.bar.finish_and_clear();
     if ran.as_ref().err().is_some_and(|error| session.simulation.outgrown.as_ref() == Some(error)) {
@@ -78,22 +78,42 @@ pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Stat
     ran?;
     audience.tracer.iter().flat_map(Tracer::complaint).for_each(|it| output.warning(&it));
 
-    let (simulation, folder) = (&session.simulation, session.folder().display().to_string());
-    let report = Report::new(simulation, folder, resumed_from);
+    let mut report = Report::new(&session, resumed_from);
     if report.interrupted {
-        let words = format!(
-            "Stopped at tick {}, with a checkpoint. Go on with: sillage resume {}",
-            simulation.now(),
-            quoted(&report.folder)
-        );
-        output.result(&report, &words);
-        let is_by_keyboard = audience.signal.load(Relaxed) == SIGINT as usize;
-        return Ok(if is_by_keyboard { Status::Interrupted } else { Status::Terminated });
+        output.result(&report, &stopped(session.simulation.now(), &report.folder));
+        return Ok(signals.status().expect("only a signal stops a run early"));
     }
-    if let Some((portrait, path)) = audience.portrait.zip(picture) {
-        portrait.draw(simulation, &path)?;
+    let recorded = Reading::of(&session);
+    if let Some(portrait) = audience.portrait {
+        session.keep_picture(|path| portrait.draw(&session.simulation, path))?;
     }
+    report.add_the_rest_of_the_time(set_up, recorded, Reading::of(&session));
     report.warnings.iter().for_each(|problem| output.warning(problem));
     output.result(&report, &report.in_words());
-    Ok(Status::Done)
+    // The run is whole, but whoever pressed Ctrl-C wants no next one.
+    Ok(signals.status().filter(|it| *it == Status::Interrupted).unwrap_or(Status::Done))
+}
+
+/// The brake breaks off the actors' turn. This sees to a tick that is long in another phase.
+fn stand_by(signals: &Signals, session: &Session, bar: ProgressBar, output: Output) {
+    let lifeline = session.lifeline();
+    let folder = session.folder().display().to_string();
+    signals.on_first(move |status| {
+        let since = Instant::now();
+        std::thread::sleep(SILENCE);
+        bar.finish_and_clear();
+        output.note("Stopping. Press Ctrl-C to end at once, and lose what is not saved.");
+        loop {
+            lifeline.give_up(since.elapsed(), |tick| {
+                let data = json!({ "ticks": tick, "interrupted": true, "folder": folder });
+                output.result(&data, &stopped(tick, &folder));
+                signals::exit(status)
+            });
+            std::thread::sleep(GLANCE);
+        }
+    });
+}
+
+fn stopped(tick: u64, folder: &str) -> String {
+    format!("Stopped at tick {tick}, which is saved. Go on with: sillage resume {}", quoted(folder))
 }

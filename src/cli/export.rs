@@ -55,10 +55,7 @@ impl Command {
         }
         self.refuse_idle_options(&extension)?;
         let Some(format) = format else {
-            let (table, rows) = export_csv(&clip.footage.path, self.table.as_deref(), &clip.file)?;
-            let data = json!({ "table": table, "rows": rows, "file": file });
-            output.result(&data, &format!("Wrote {rows} rows of {table} to {file}."));
-            return Ok(Status::Done);
+            return self.export_table(output);
         };
         let request = Request {
             selection: clip.selection(matches!(format, Format::Vti | Format::Npy))?,
@@ -67,8 +64,22 @@ impl Command {
             is_y_up: self.up.as_deref() == Some("y"),
             scent: self.scent,
         };
-        let written = format.write(&mut clip.footage.open(output)?, &request, &clip.file)?;
+        let written = format.write(&mut clip.open(output)?, &request, &clip.file)?;
         clip.report(["Wrote", "to"], &written, output);
+        Ok(Status::Done)
+    }
+
+    fn export_table(&self, output: &Output) -> Result<Status, Error> {
+        let folder = &self.clip.footage.path;
+        let exported = export_csv(folder, self.table.as_deref(), &self.clip.file)?;
+        let warning = exported.ending.as_ref().and_then(|ending| ending.warning(folder));
+        warning.inspect(|problem| output.warning(problem));
+        let file = self.clip.file.display().to_string();
+        let mut words = format!("Wrote {} rows of {} to {file}.", exported.rows, exported.table);
+        words.extend(exported.thinned.as_ref().map(|how| format!(" The table is thinned: {how}.")));
+        let mut data = json!(exported);
+        data["file"] = file.into();
+        output.result(&data, &words);
         Ok(Status::Done)
     }
 

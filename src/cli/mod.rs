@@ -14,6 +14,7 @@ mod render;
 mod report;
 mod resume;
 mod run;
+mod signals;
 mod sweep;
 mod test;
 mod trace;
@@ -67,6 +68,9 @@ enum Command {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let output = Output::new(arguments.json);
+    if matches!(arguments.command, Command::Render(_) | Command::Export(_)) {
+        signals::end_tidily();
+    }
     let outcome = match arguments.command {
         Command::New(command) => command.execute(&output),
         Command::View(command) => command.execute(&output),
@@ -90,5 +94,8 @@ pub fn main() -> ExitCode {
             ErrorKind::Fault => Status::Failed,
         }
     });
+    if status == Status::Interrupted {
+        signals::exit(status);
+    }
     ExitCode::from(status as u8)
 }

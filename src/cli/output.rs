@@ -15,11 +15,13 @@ pub enum Status {
     BadInput = 2,
     /// The checker cannot tell.
     Unknown = 3,
-    /// As a shell reports Ctrl-C and SIGTERM.
+    /// As a shell reports SIGHUP, Ctrl-C and SIGTERM.
+    HungUp = 129,
     Interrupted = 130,
     Terminated = 143,
 }
 
+#[derive(Clone)]
 pub struct Output {
     json: bool,
     colour: bool,
@@ -42,6 +44,11 @@ impl Output {
     pub fn aside(&self, words: &str) {
         let text = printable(words);
         let _ = if self.json { writeln!(stderr(), "{text}") } else { writeln!(stdout(), "{text}") };
+    }
+
+    /// Says what the command is doing, apart from its results.
+    pub fn note(&self, words: &str) {
+        let _ = writeln!(stderr(), "{words}");
     }
 
     pub fn warning(&self, problem: &Problem) {

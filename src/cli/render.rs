@@ -44,7 +44,7 @@ impl Command {
         let medium = Medium::of(&clip.file)?;
         let selection = clip.selection(medium == Medium::Still)?;
         let direction = Direction { medium, selection, width, height, camera, trail, fps };
-        let (mut playhead, bar) = (clip.footage.open(output)?, progress_bar("frame", 0, 1));
+        let (mut playhead, bar) = (clip.open(output)?, progress_bar("frame", 0, 1));
         let written = shoot(&mut playhead, &direction, &clip.file, |done, all| {
             bar.set_length(all);
             bar.set_position(done);

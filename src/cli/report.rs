@@ -1,7 +1,9 @@
 //! What is said when a run is over.
 
+use super::profile::{self, Reading};
 use crate::diagnostic::Problem;
-use crate::runtime::{Profile, Simulation, Summary, Value};
+use crate::record::{Session, Thinned};
+use crate::runtime::{Profile, Summary, Value};
 use serde::Serialize;
 use std::fmt::Write;
 
@@ -9,6 +11,9 @@ use std::fmt::Write;
 pub struct Report {
     #[serde(flatten)]
     summary: Summary,
+    /// Wall time of all the work: set-up, ticks, recording and the picture.
+    seconds: f64,
+    thinned: Thinned,
     #[serde(skip_serializing_if = "Option::is_none")]
     resumed_from: Option<u64>,
     pub interrupted: bool,
@@ -21,7 +26,8 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(simulation: &Simulation, folder: String, resumed_from: Option<u64>) -> Self {
+    pub fn new(session: &Session, resumed_from: Option<u64>) -> Self {
+        let simulation = &session.simulation;
         let (summary, unmet) = (simulation.summary(), simulation.unmet_expectations());
         let valueless = summary.metrics.iter().filter(|(_, value)| value.is_none());
         let faults = valueless.filter_map(|(name, _)| simulation.metric(name).err());
@@ -29,17 +35,27 @@ impl Report {
         Self {
             warnings: warnings.collect(),
             summary,
+            seconds: session.seconds(),
+            thinned: session.thinned(),
             resumed_from,
             interrupted: simulation.ticks_left() > 0,
             expectations_met: unmet.is_empty(),
-            folder,
+            folder: session.folder().display().to_string(),
             profile: simulation.profile(),
         }
     }
 
+    /// The readings are from before the first tick, after the last row, and after the picture.
+    pub fn add_the_rest_of_the_time(&mut self, set_up: Reading, recorded: Reading, drawn: Reading) {
+        self.seconds = drawn.seconds;
+        if let Some(profile) = &mut self.profile {
+            profile::complete(profile, set_up, recorded, drawn);
+        }
+    }
+
     pub fn in_words(&self) -> String {
-        let Summary { ticks, seed, step_seconds, actor_steps, .. } = &self.summary;
-        let summary = &self.summary;
+        let Self { summary, seconds, .. } = self;
+        let Summary { ticks, seed, actor_steps, .. } = summary;
         let kinds: Vec<_> =
             summary.kinds.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
         let mut rows = vec![(
@@ -73,6 +89,8 @@ impl Report {
             }
             rows.push((name.clone(), fate));
         }
+        let thinned = self.thinned.iter();
+        rows.extend(thinned.map(|(table, how)| ("thinned".into(), format!("{table}: {how}"))));
         rows.extend(self.resumed_from.map(|tick| ("resumed from".into(), format!("tick {tick}"))));
         rows.extend([
             ("state hash".into(), summary.state_hash.clone()),
@@ -80,13 +98,13 @@ impl Report {
         ]);
 
         let mut words = format!(
-            "Ran {ticks} ticks with seed {seed} in {step_seconds:.2} s ({actor_steps} actor-steps).\n\n"
+            "Ran {ticks} ticks with seed {seed} in {seconds:.2} s ({actor_steps} actor-steps).\n\n"
         );
         let width = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
         for (label, text) in rows {
             let _ = writeln!(words, "  {label:width$}  {text}");
         }
-        words.extend(self.profile.as_ref().map(super::profile::in_words));
+        words.extend(self.profile.as_ref().map(profile::in_words));
         words
     }
 }

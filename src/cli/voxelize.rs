@@ -3,6 +3,7 @@
 use super::output::{Output, Status};
 use super::run::means;
 use crate::diagnostic::Error;
+use crate::record::Guard;
 use crate::scene::mesh::{Mesh, explain};
 use crate::show::preview;
 use crate::space::{Boundary, Node, Shape, Solids, Up, World};
@@ -68,6 +69,7 @@ fn png_path(text: &str) -> Result<PathBuf, &'static str> {
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
         let pool = means(self.threads).pool()?;
+        self.out.iter().try_for_each(|out| Guard::of_file(&self.mesh).admit(out))?;
         let mesh = Mesh::read(&self.mesh)?;
         let up = self.up.map(|axis| if axis == "y" { Up::Y } else { Up::Z });
         let shape = mesh.shape(up, self.fill)?;

@@ -163,6 +163,10 @@ impl Herd {
         self.columns[RADIUS].number(row)
     }
 
+    pub fn mass(&self, row: usize) -> f32 {
+        self.columns[MASS].number(row)
+    }
+
     /// Its bank, its tail's beat and its tail's phase.
     pub fn pose(&self, row: usize) -> [f32; 3] {
         self.vector(BANK, row).to_array()

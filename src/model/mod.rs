@@ -12,7 +12,6 @@ mod saving;
 
 pub use events::Script;
 pub use observer::Observer;
-pub use roster::OWN as ROSTER_COLUMNS;
 
 use crate::diagnostic::{Diagnostic, Error, FileId};
 use crate::environment::Breed;

@@ -10,7 +10,7 @@ use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The columns that are no var's. `id` serves only references, and every actor starts at its process.
-pub const OWN: [&str; 14] =
+const OWN: [&str; 14] =
     ["id", "kind", "state", "x", "y", "z", "vx", "vy", "vz", "hx", "hy", "hz", "mass", "radius"];
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -112,6 +112,7 @@ impl Model {
                 match [text, &lower].into_iter().find(|name| known.iter().any(|it| it == name)) {
                     Some(name) => name.to_owned(),
                     None if text.is_empty() => continue,
+                    None if let Some(name) = unprefixed(text, &known) => name,
                     None => {
                         let hint = suggest_or_list(text, known.iter().map(String::as_str));
                         return Err(header.error(column, format!("unknown column `{text}`"), hint));
@@ -176,6 +177,8 @@ impl Model {
         let (velocity, heading) = (vector("v")?.map(level), vector("h")?.map(level));
         let facing =
             heading.and_then(DVec3::try_normalize).or(velocity.and_then(DVec3::try_normalize));
+        // One that is of length 1 to its last bits, as a run writes it, keeps them.
+        let facing = heading.filter(|it| (it.length() - 1.0).abs() < 1e-6).or(facing);
         body.heading = facing.map_or(body.heading, |facing| facing.as_vec3());
         body.speed =
             velocity.map_or(body.speed, |velocity| velocity.length().min(f32::MAX.into()) as f32);
@@ -312,6 +315,16 @@ pub(super) fn headings(var: &Var) -> Vec<String> {
         _ if OWN.contains(&&*var.name) => vec![format!("var.{}", var.name)],
         _ => vec![var.name.clone()],
     }
+}
+
+/// The known column that `var.NAME` or `var.2.NAME` stands for. A recorded table has these for a
+/// name that differs from another in its capitals alone.
+fn unprefixed(text: &str, known: &[String]) -> Option<String> {
+    let rest = text.strip_prefix("var.")?;
+    let numbered = rest.split_once('.').filter(|(number, _)| number.parse::<u32>().is_ok());
+    let name = numbered.map_or(rest, |(_, name)| name);
+    let name = if OWN.contains(&name) { format!("var.{name}") } else { name.into() };
+    known.contains(&name).then_some(name)
 }
 
 fn place(

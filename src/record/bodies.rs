@@ -1,11 +1,12 @@
 //! Actors as rows, for the trajectories and for `final.csv`.
 
 use super::disk;
+use super::sample::{Share, Subset};
 use super::table::{Cell, CsvWriter, Heading, Sort, add_headings};
 use crate::diagnostic::Error;
 use crate::environment::{Environment, Handle};
 use crate::lang::{Type, Value};
-use crate::model::{Model, ROSTER_COLUMNS};
+use crate::model::Model;
 use crate::runtime::Simulation;
 use rustc_hash::FxHashMap;
 use std::path::Path;
@@ -57,45 +58,28 @@ impl Part {
     }
 }
 
-/// Which actors a table is of.
-pub struct Subset {
-    pub kinds: Vec<bool>,
-    pub one_in: u32,
-}
-
-impl Subset {
-    pub fn has(&self, kind: usize, id: u32) -> bool {
-        self.kinds[kind] && (self.one_in == 1 || id.is_multiple_of(self.one_in))
-    }
-
-    /// In the order of their ids.
-    pub fn living(&self, simulation: &Simulation) -> Vec<(u32, Handle)> {
-        let mut living = Vec::new();
-        for herd in simulation.environment.herds.iter().filter(|herd| self.kinds[herd.kind]) {
-            let rows = herd.ids[..herd.living()].iter().enumerate();
-            let chosen = rows.filter(|(_, id)| self.has(herd.kind, **id));
-            living.extend(chosen.map(|(row, id)| (*id, Handle::new(herd.kind, row))));
-        }
-        living.sort_unstable_by_key(|(id, _)| *id);
-        living
-    }
-}
-
 /// The columns of actors. Kinds share the column of a var's name.
 pub struct Bodies {
     pub subset: Subset,
     /// Each with the place of its var in each kind that has it.
     vars: Vec<(Part, Vec<Option<usize>>)>,
-    has_shape: bool,
+    has_mass: bool,
     has_pose: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// With the bank and the tail, if a kind has a physique.
+    Trajectories,
+    /// With every column that a kind's `from` takes, and no other.
+    FinalState,
+}
+
 impl Bodies {
-    /// `has_shape` adds the heading and the radius, and the bank and the tail if a kind has a physique.
     pub fn new(
         model: &Model,
         subset: Subset,
-        has_shape: bool,
+        purpose: Purpose,
         wanted: impl Fn(&str) -> bool,
     ) -> Self {
         let (mut vars, mut places) = (Vec::<(Part, Vec<_>)>::new(), FxHashMap::default());
@@ -115,44 +99,45 @@ impl Bodies {
             }
         }
         let mut kinds = model.scene.kinds.iter().zip(&subset.kinds);
-        let has_pose = has_shape && kinds.any(|(kind, is_in)| *is_in && kind.physique.is_some());
-        Self { subset, vars, has_shape, has_pose }
+        let has_pose = purpose == Purpose::Trajectories
+            && kinds.any(|(kind, is_in)| *is_in && kind.physique.is_some());
+        Self { subset, vars, has_mass: purpose == Purpose::FinalState, has_pose }
     }
 
     pub fn add_headings(&self, headings: &mut Vec<Heading>) {
-        let shape = if self.has_shape { &["hx", "hy", "hz", "radius"][..] } else { &[] };
         headings
             .extend([Heading::always("id", Sort::Integer), Heading::always("kind", Sort::Text)]);
         headings.extend(["x", "y", "z"].map(|name| Heading::always(name, Sort::Double)));
-        headings.extend(
-            ["vx", "vy", "vz"].iter().chain(shape).map(|name| Heading::always(name, Sort::Single)),
-        );
+        let body = ["vx", "vy", "vz", "hx", "hy", "hz", "radius"];
+        headings.extend(body.map(|name| Heading::always(name, Sort::Single)));
+        headings.extend(self.has_mass.then(|| Heading::always("mass", Sort::Single)));
         let pose = ["bank", "tail_beat", "tail_phase"].into_iter().filter(|_| self.has_pose);
         headings.extend(pose.map(|name| Heading::always(name, Sort::Single)));
         headings.push(Heading::always("state", Sort::Text));
         add_headings(headings, "var", self.vars.iter().map(|(var, _)| (var.heading(), var.sort)));
     }
 
-    /// Visits a row for each actor, which starts with `first`.
+    /// Visits a row for each actor, which starts with `first`. Gives how many each kind had.
     pub fn for_each<E>(
         &self,
         simulation: &Simulation,
         first: &[Cell<'static>],
         mut visit: impl FnMut(&[Cell<'_>]) -> Result<(), E>,
-    ) -> Result<(), E> {
+    ) -> Result<Vec<Share>, E> {
         let (view, states) = (simulation.environment.view(), simulation.state_names());
         let mut cells = first.to_vec();
-        for (id, actor) in self.subset.living(simulation) {
+        let sample = self.subset.sample(simulation);
+        for (id, actor) in sample.actors {
             let (herd, kind, row) = (view.herd(actor), actor.kind(), actor.row());
             cells.truncate(first.len());
             cells.push(Cell::Integer(id.into()));
             cells.push(Cell::Text(&simulation.model.scene.kinds[kind].name.text));
             cells.extend(herd.positions.get(row).to_array().map(Cell::Double));
             cells.extend(herd.velocity(row).to_array().map(Cell::Single));
-            if self.has_shape {
-                cells.extend(
-                    herd.heading(row).extend(herd.radius(row)).to_array().map(Cell::Single),
-                );
+            cells.extend(herd.heading(row).to_array().map(Cell::Single));
+            cells.push(Cell::Single(herd.radius(row)));
+            if self.has_mass {
+                cells.push(Cell::Single(herd.mass(row)));
             }
             if self.has_pose {
                 cells.extend(herd.pose(row).map(Cell::Single));
@@ -165,20 +150,15 @@ impl Bodies {
             }));
             visit(&cells)?;
         }
-        Ok(())
+        Ok(sample.shares)
     }
 }
 
 pub fn write_final_state(simulation: &Simulation, path: &Path) -> Result<(), Error> {
-    let everyone = Subset { kinds: vec![true; simulation.model.programs.len()], one_in: 1 };
-    let (bodies, mut headings) =
-        (Bodies::new(&simulation.model, everyone, false, |_| true), Vec::new());
+    let everyone = Subset::everyone(simulation.model.programs.len());
+    let bodies = Bodies::new(&simulation.model, everyone, Purpose::FinalState, |_| true);
+    let mut headings = Vec::new();
     bodies.add_headings(&mut headings);
-    // As a kind's `from`, a var called `hx` would otherwise be read as a part of the heading.
-    let first_var = headings.len() - bodies.vars.len();
-    for var in headings[first_var..].iter_mut().filter(|var| ROSTER_COLUMNS.contains(&&*var.name)) {
-        var.name.insert_str(0, "var.");
-    }
     disk::replace(path, |out| {
         let mut table = CsvWriter::new(out, headings.iter().map(|heading| &*heading.name))?;
         bodies.for_each(simulation, &[], |cells| table.row(cells.iter().copied()))?;

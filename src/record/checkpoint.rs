@@ -24,6 +24,8 @@ const BODY: usize = 40;
 
 /// The sections that belong to the run's folder. The others are the simulation's.
 pub const TABLES: &str = "tables";
+pub const THINNED: &str = "thinned";
+pub const SECONDS: &str = "seconds";
 pub const HASH_TRAIL: &str = "hashes";
 pub const PICTURE_TRAILS: &str = "picture";
 

@@ -1,7 +1,8 @@
 //! Changing files so that a crash leaves the old one or the new, never a part of either.
 
+use super::draft::{Draft, is_draft};
 use crate::diagnostic::Error;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -49,35 +50,108 @@ impl Outlet {
     }
 }
 
-/// Where a file is written before it takes its name. Readers of a folder of tables skip it.
-pub fn draft_of(path: &Path) -> PathBuf {
-    path.with_file_name(format!(".{}.part", path.file_name().unwrap_or_default().display()))
-}
-
+/// Writes one of a folder's own files. It keeps the mode of the old one, and follows no link.
 pub fn replace(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<Outlet>) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let draft = draft_of(path);
-    let write = || {
-        // One that a crash left is not written through, as it may be a link.
-        let _ = fs::remove_file(&draft);
-        call()?;
-        let mut out = BufWriter::with_capacity(1 << 16, Outlet(File::create_new(&draft)?));
-        fill(&mut out)?;
-        out.into_inner()?.sync()?;
-        call()?;
-        fs::rename(&draft, path)?;
-        sync_parent(path)
-    };
-    write().map_err(|cause| {
-        let _ = fs::remove_file(&draft);
-        Error::unwritable(path, cause)
-    })
+    replace_from(parent(path), path, fill)
+}
+
+/// The same, with the draft in another folder.
+pub fn replace_from(
+    drafts: &Path,
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<Outlet>) -> io::Result<()>,
+) -> Result<(), Error> {
+    let old = path.symlink_metadata().ok().filter(Metadata::is_file);
+    let written = write_draft(drafts, old.as_ref(), fill).and_then(|draft| rename(draft, path));
+    written.map_err(|cause| Error::unwritable(path, cause))
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     replace(path, |out| out.write_all(bytes))
+}
+
+/// Writes a file that the user has named. It keeps the mode of the old one, and every link to it.
+pub fn replace_file(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<Outlet>) -> io::Result<()>,
+) -> Result<(), Error> {
+    let write = || {
+        let old = path.metadata().ok();
+        match &old {
+            Some(old) if old.permissions().readonly() => {
+                return Err(io::Error::other("it is read-only"));
+            }
+            // A pipe or a device.
+            Some(old) if !old.is_file() => {
+                let mut out = BufWriter::new(Outlet(File::create(path)?));
+                return fill(&mut out).and_then(|()| out.flush());
+            }
+            _ => {}
+        }
+        let real = resolve(path)?;
+        let draft = write_draft(parent(&real), old.as_ref(), fill)?;
+        if !old.as_ref().is_some_and(has_other_names) {
+            return rename(draft, &real);
+        }
+        let mut file = File::create(&real)?;
+        io::copy(&mut File::open(draft.path())?, &mut file)?;
+        file.sync_all()
+    };
+    write().map_err(|cause| Error::unwritable(path, cause))
+}
+
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    replace_file(path, |out| out.write_all(bytes))
+}
+
+fn write_draft(
+    folder: &Path,
+    old: Option<&Metadata>,
+    fill: impl FnOnce(&mut BufWriter<Outlet>) -> io::Result<()>,
+) -> io::Result<Draft> {
+    call()?;
+    let (draft, file) = Draft::create(folder, old)?;
+    let mut out = BufWriter::with_capacity(1 << 16, Outlet(file));
+    fill(&mut out)?;
+    out.into_inner()?.sync()?;
+    Ok(draft)
+}
+
+fn rename(draft: Draft, path: &Path) -> io::Result<()> {
+    call()?;
+    draft.rename(path)?;
+    sync_parent(path)
+}
+
+#[cfg(unix)]
+fn has_other_names(file: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(file) > 1
+}
+
+#[cfg(not(unix))]
+fn has_other_names(_: &Metadata) -> bool {
+    false
+}
+
+/// Where a path leads with every link followed, also if its last parts are not there yet.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    match path.canonicalize() {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => match path.read_link() {
+            Ok(target) => resolve(&parent(path).join(target)),
+            Err(_) => {
+                let name = path.file_name().ok_or(cause)?;
+                Ok(resolve(parent(path))?.join(name))
+            }
+        },
+        other => other,
+    }
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
 }
 
 pub fn make_folder(path: &Path) -> Result<(), Error> {
@@ -102,8 +176,7 @@ fn sync_parent(path: &Path) -> io::Result<()> {
     if !cfg!(unix) {
         return Ok(());
     }
-    let parent = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
-    match File::open(parent).and_then(|folder| folder.sync_all()) {
+    match File::open(parent(path)).and_then(|folder| folder.sync_all()) {
         // Some network file systems cannot sync a folder.
         Err(cause) if matches!(cause.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => {
             Ok(())
@@ -127,18 +200,16 @@ pub fn number_in(folder: &Path, number: u64, extension: &str) -> PathBuf {
     folder.join(format!("{number:010}.{extension}"))
 }
 
-/// Removes the numbered files that are not to be kept, and any draft of one that a crash left.
+/// Removes the numbered files that are not to be kept, and any draft that a crash left.
 pub fn prune(folder: &Path, extension: &str, keep: impl Fn(u64) -> bool) -> Result<(), Error> {
-    let is_draft = |path: &PathBuf| {
-        let number =
-            path.file_name().and_then(|name| name.to_str()?.split('.').nth(1)?.parse().ok());
-        number.is_some_and(|number| *path == draft_of(&number_in(folder, number, extension)))
+    // The drafts in a folder of format 1 have the name of their file.
+    let is_named_draft = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with('.') && name.ends_with(&format!(".{extension}.part"))
     };
     let unwanted = numbered(folder, extension).into_iter().rev().filter(|file| !keep(file.0));
-    unwanted
-        .map(|file| file.1)
-        .chain(entries(folder).filter(is_draft))
-        .try_for_each(|path| remove(&path))
+    let drafts = entries(folder).filter(|path| is_draft(path) || is_named_draft(path));
+    unwanted.map(|file| file.1).chain(drafts).try_for_each(|path| remove(&path))
 }
 
 pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

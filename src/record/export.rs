@@ -1,21 +1,33 @@
 //! A recorded table as one CSV file.
 
+use super::ending::Ending;
+use super::guard::Guard;
 use super::manifest::{Manifest, Work};
 use super::table::{CsvWriter, ParquetReader};
+use super::thinning::Thinning;
 use super::{disk, series, sweep};
 use crate::diagnostic::{Error, suggest_or_list};
 use crate::scene::Topic;
+use serde::Serialize;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-/// Gives the table's name and its number of rows. By default it is the folder's first table.
-pub fn export_csv(
-    folder: &Path,
-    table: Option<&str>,
-    to: &Path,
-) -> Result<(&'static str, u64), Error> {
-    let (name, files) = files_of(folder, table)?;
+#[derive(Serialize)]
+pub struct Exported {
+    pub table: &'static str,
+    pub rows: u64,
+    pub thinned: Option<Thinning>,
+    /// `None` for a sweep.
+    pub ending: Option<Ending>,
+}
+
+/// By default it takes the folder's first table.
+pub fn export_csv(folder: &Path, table: Option<&str>, to: &Path) -> Result<Exported, Error> {
+    let manifest = Manifest::read(folder)?;
+    Guard::of_folder(folder)?.admit(to)?;
+    let ending = matches!(manifest.work, Work::Run(_)).then(|| Ending::of(folder, &manifest));
+    let (name, files) = files_of(folder, &manifest, table)?;
     let unreadable = |path: &Path, cause: io::Error| {
         let message = format!("cannot read {}: {cause}", path.display());
         Error::input(message, "the file is damaged; make it again from the folder's inputs")
@@ -23,7 +35,7 @@ pub fn export_csv(
     let names =
         ParquetReader::open(&files[0]).map_err(|cause| unreadable(&files[0], cause))?.names();
     let (mut rows, mut bad_input) = (0, None);
-    let written = disk::replace(to, |out| {
+    let written = disk::replace_file(to, |out| {
         let mut csv = CsvWriter::new(out, names.iter().map(String::as_str))?;
         for path in &files {
             let copy = || {
@@ -44,13 +56,17 @@ pub fn export_csv(
         }
         csv.finish()
     });
-    bad_input.map_or(written, Err).map(|()| (name, rows))
+    bad_input.map_or(written, Err)?;
+    Ok(Exported { table: name, rows, thinned: manifest.thinning(name), ending })
 }
 
-fn files_of(folder: &Path, table: Option<&str>) -> Result<(&'static str, Vec<PathBuf>), Error> {
-    let manifest = Manifest::read(folder)?;
+fn files_of(
+    folder: &Path,
+    manifest: &Manifest,
+    table: Option<&str>,
+) -> Result<(&'static str, Vec<PathBuf>), Error> {
     let mut tables: Vec<(_, Vec<_>)> = match manifest.work {
-        Work::Sweep(_) => vec![("results", vec![(0, sweep::table(folder, &manifest)?)])],
+        Work::Sweep(_) => vec![("results", vec![(0, sweep::table(folder, manifest)?)])],
         Work::Run(_) => Topic::ALL
             .map(|topic| {
                 (topic.name(), disk::numbered(&folder.join(topic.name()), series::EXTENSION))
@@ -67,7 +83,11 @@ fn files_of(folder: &Path, table: Option<&str>) -> Result<(&'static str, Vec<Pat
             }
             None => (String::new(), "see `[record]` in its scene, or resume the run".into()),
         };
-        return Err(Error::input(format!("{} has no table{what}", folder.display()), hint));
+        let mut message = format!("{} has no table{what}", folder.display());
+        if manifest.ending.as_ref().is_some_and(|ending| *ending != Ending::Finished) {
+            message += &format!("; its run {}", Ending::of(folder, manifest));
+        }
+        return Err(Error::input(message, hint));
     };
     if let Some((gap, _)) = (0..).zip(files).find(|(expected, file)| file.0 != *expected) {
         let missing = disk::number_in(&folder.join(name), gap, series::EXTENSION);

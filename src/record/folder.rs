@@ -2,13 +2,15 @@
 
 use super::checkpoint::{self, CHECKPOINTS};
 use super::disk::{self, Claim};
+use super::draft::is_draft;
+use super::guard::Guard;
 use super::inputs::{Contents, INPUTS};
 use super::manifest::{MANIFEST, Manifest, Work};
 use super::trail::HASHES;
 use super::{series, sweep};
 use crate::diagnostic::Error;
 use crate::scene::Topic;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, Permissions, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -21,6 +23,8 @@ const TURN: &str = ".turn";
 /// While it lives, no other process can take the folder, unless both share it.
 pub struct Folder {
     pub path: PathBuf,
+    /// Of the last results, which are removed when a run goes on and written again at its end.
+    modes: Vec<(&'static str, Permissions)>,
     _lock: File,
 }
 
@@ -42,7 +46,33 @@ impl Folder {
 
     pub fn take(path: &Path, claim: Claim) -> Result<Self, Error> {
         disk::make_folder(path)?;
-        Ok(Self { path: path.into(), _lock: disk::lock(&path.join(LOCK), claim)? })
+        let lock = disk::lock(&path.join(LOCK), claim)?;
+        let mode = |name| {
+            let file = path.join(name).symlink_metadata().ok().filter(fs::Metadata::is_file)?;
+            Some((name, file.permissions()))
+        };
+        let modes = [FINAL_STATE, PICTURE].into_iter().filter_map(mode).collect();
+        Ok(Self { path: path.into(), modes, _lock: lock })
+    }
+
+    /// Removes the drafts that a crash left. The folder must not be shared.
+    pub fn remove_drafts(&self) -> Result<(), Error> {
+        disk::entries(&self.path).filter(|path| is_draft(path)).try_for_each(|it| disk::remove(&it))
+    }
+
+    /// Has `final.csv` or the picture written, with the mode that the one before it had.
+    pub fn write_again(
+        &self,
+        name: &str,
+        write: impl FnOnce(&Path) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let path = self.path.join(name);
+        write(&path)?;
+        if let Some((_, mode)) = self.modes.iter().find(|(known, _)| *known == name) {
+            // A file system without modes refuses this, and had none to keep.
+            let _ = fs::set_permissions(&path, mode.clone());
+        }
+        Ok(())
     }
 
     /// Whether some process has taken it alone. `None` where locks do not tell.
@@ -61,8 +91,8 @@ impl Folder {
 
     /// Refuses a folder with anything in it.
     pub fn expect_empty(path: &Path) -> Result<(), Error> {
-        let leftovers = [path.join(LOCK), path.join(TURN), disk::draft_of(&path.join(MANIFEST))];
-        if disk::entries(path).all(|entry| leftovers.contains(&entry)) {
+        let leftovers = [path.join(LOCK), path.join(TURN)];
+        if disk::entries(path).all(|entry| leftovers.contains(&entry) || is_draft(&entry)) {
             return Ok(());
         }
         let what =
@@ -85,6 +115,8 @@ impl Folder {
                 format!("{} is in the way, and Sillage did not write it", theirs.display());
             return Err(Error::input(message, "move it, or choose another folder"));
         }
+        let guard = Guard::of_originals(&manifest.inputs);
+        ours.iter().try_for_each(|path| guard.spare_inputs(path))?;
         // Sorted, the checkpoints go first: if this is cut short, none is left without its tables.
         for path in &ours {
             disk::remove(path)?;
@@ -125,4 +157,18 @@ impl Folder {
         files.sort_unstable();
         Ok(files)
     }
+}
+
+/// The files and folders that belong to the work of this manifest, within its folder.
+pub fn own_names(manifest: &Manifest) -> Vec<&str> {
+    let mut names = vec![MANIFEST, INPUTS, LOCK, TURN];
+    match &manifest.work {
+        Work::Run(run) => {
+            names.extend([CHECKPOINTS, FINAL_STATE, HASHES]);
+            names.extend(run.tables.keys().map(String::as_str));
+            names.extend(run.picture.then_some(PICTURE));
+        }
+        Work::Sweep(_) => names.extend(sweep::OWN_NAMES),
+    }
+    names
 }

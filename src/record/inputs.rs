@@ -99,6 +99,19 @@ impl Inputs {
         self.files.iter().filter(|(name, _)| !name.starts_with(LIBRARY))
     }
 
+    /// Where the files were when they were copied.
+    pub fn originals(&self) -> Vec<PathBuf> {
+        self.own_files().map(|(name, _)| Path::new(&self.origin).join(name)).collect()
+    }
+
+    /// Whether one of them has this file's name and bytes.
+    pub fn has_copy_of(&self, file: &Path) -> bool {
+        self.files.iter().any(|(name, expected)| {
+            Path::new(name).file_name() == file.file_name()
+                && std::fs::read(file).is_ok_and(|bytes| hash(&bytes) == *expected)
+        })
+    }
+
     /// A copy that is right already is left alone, since another shard may be reading it.
     pub fn write(&self, contents: &Contents, folder: &Path) -> Result<(), Error> {
         for (path, bytes) in self.copies(folder)?.iter().zip(&contents.0) {

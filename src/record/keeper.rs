@@ -1,39 +1,114 @@
 //! All that a run writes to its folder as it goes.
 
 use super::bodies::write_final_state;
-use super::checkpoint::{Checkpoint, HASH_TRAIL, PICTURE_TRAILS, TABLES};
+use super::checkpoint::{Checkpoint, HASH_TRAIL, PICTURE_TRAILS, SECONDS, TABLES, THINNED};
 use super::ending::Ending;
 use super::folder::{FINAL_STATE, Folder};
 use super::manifest::Manifest;
 use super::recorder::Recorder;
+use super::thinning::Thinned;
 use super::trail::Trail;
 use crate::diagnostic::Error;
 use crate::runtime::Simulation;
-use std::time::Instant;
+use std::sync::{Mutex, Weak};
+use std::time::{Duration, Instant};
+
+/// A tick that takes longer is long: whoever stops the run does not want to wait for its end.
+const LONG_TICK: Duration = Duration::from_secs(2);
+/// The checkpoints that follow long ticks take at most one part in this many of the time.
+const SAVING_SHARE: u32 = 100;
+/// Nanoseconds to save an actor, and a voxel of scent.
+const SAVING_AN_ACTOR: u64 = 200;
+const SAVING_A_VOXEL: u64 = 10;
 
 pub struct Keeper {
     /// Before the folder, so that it is dropped while the lock is still held.
     recorder: Recorder,
     pub folder: Folder,
-    pub manifest: Manifest,
+    manifest: Manifest,
     trail: Trail,
+    pub clock: Clock,
     /// The last whole tick.
     reached: u64,
+    reached_at: Instant,
+    /// What it took.
+    tick_time: Duration,
     /// The tick of the last checkpoint.
     saved: Option<u64>,
     /// When that was written, or the session began.
-    since: Instant,
+    saved_at: Instant,
+    /// What it took.
+    saving_time: Duration,
+    /// As far as the manifest on disk tells.
+    ways_thinned: usize,
+}
+
+/// The wall time of a run, with all its work.
+#[derive(Clone, Copy)]
+pub struct Clock {
+    /// Up to the checkpoint that this command went on from.
+    pub earlier_seconds: f64,
+    pub began: Instant,
+}
+
+/// A way for another thread to end a run whose tick goes on and on.
+pub struct Lifeline(pub(super) Weak<Mutex<Keeper>>);
+
+impl Clock {
+    pub fn start() -> Self {
+        Self { earlier_seconds: 0.0, began: Instant::now() }
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.earlier_seconds + self.began.elapsed().as_secs_f64()
+    }
+}
+
+impl Lifeline {
+    /// Marks the run as stopped if doing the unsaved ticks again would take less time than has been
+    /// `waited`. `end` gets the tick that `resume` goes on from, and must end the process.
+    pub fn give_up(&self, waited: Duration, end: impl FnOnce(u64)) {
+        let Some(keeper) = self.0.upgrade() else { return };
+        let Ok(mut keeper) = keeper.try_lock() else { return };
+        let unsaved = keeper.reached_at.saturating_duration_since(keeper.saved_at);
+        if keeper.manifest.ending == Some(Ending::Unfinished) && waited >= unsaved.max(LONG_TICK) {
+            let tick = keeper.reached;
+            // The checkpoint is sound whether or not these are written.
+            let _ = keeper.flush().and_then(|()| keeper.mark(Ending::Stopped { tick }));
+            end(keeper.saved.unwrap_or(0));
+        }
+    }
 }
 
 impl Keeper {
-    pub fn new(folder: Folder, manifest: Manifest, recorder: Recorder, trail: Trail) -> Self {
-        Self { recorder, folder, manifest, trail, reached: 0, saved: None, since: Instant::now() }
+    pub fn new(
+        folder: Folder,
+        manifest: Manifest,
+        recorder: Recorder,
+        trail: Trail,
+        clock: Clock,
+    ) -> Self {
+        Self {
+            recorder,
+            folder,
+            manifest,
+            trail,
+            clock,
+            reached: 0,
+            reached_at: Instant::now(),
+            tick_time: Duration::ZERO,
+            saved: None,
+            saved_at: Instant::now(),
+            saving_time: Duration::ZERO,
+            ways_thinned: 0,
+        }
     }
 
     /// Records the first tick of a new folder.
     pub fn begin(&mut self, simulation: &Simulation) -> Result<(), Error> {
         self.reached = simulation.now();
         self.recorder.record(simulation, true)?;
+        self.note_thinning()?;
         self.trail.add(simulation);
         self.trail.write(&self.folder.path)
     }
@@ -47,17 +122,33 @@ impl Keeper {
 
     /// To be called after each tick.
     pub fn record(&mut self, simulation: &Simulation) -> Result<(), Error> {
-        self.reached = simulation.now();
         let frame = self.recorder.record(simulation, false)?;
+        self.note_thinning()?;
         self.trail.add_if_due(simulation, frame);
+        let before = std::mem::replace(&mut self.reached_at, Instant::now());
+        self.tick_time = self.reached_at - before;
+        self.reached = simulation.now();
         Ok(())
+    }
+
+    pub fn thinned(&self) -> Thinned {
+        self.recorder.thinned()
     }
 
     pub fn is_checkpoint_due(&self, simulation: &Simulation) -> bool {
         let run = &simulation.model.scene.run;
+        let unsaved = self.reached_at.saturating_duration_since(self.saved_at);
         simulation.outgrown.is_some()
             || run.checkpoint_every.is_some_and(|every| simulation.now().is_multiple_of(every))
-            || self.since.elapsed().as_secs_f64() >= run.checkpoint_seconds
+            || unsaved.as_secs_f64() >= run.checkpoint_seconds
+            // Then the next long tick can be given up at no loss.
+            || self.tick_time >= LONG_TICK && unsaved >= self.price_of_saving(simulation) * SAVING_SHARE
+    }
+
+    fn price_of_saving(&self, simulation: &Simulation) -> Duration {
+        let world = &simulation.environment;
+        let guess = world.living() as u64 * SAVING_AN_ACTOR + world.scent_voxels() * SAVING_A_VOXEL;
+        self.saving_time.max(Duration::from_nanos(guess))
     }
 
     /// The tables are brought up to date too, for whoever reads them while the run goes on.
@@ -77,7 +168,7 @@ impl Keeper {
         if !is_over {
             return self.mark(Ending::Stopped { tick: simulation.now() });
         }
-        write_final_state(simulation, &self.folder.path.join(FINAL_STATE))?;
+        self.folder.write_again(FINAL_STATE, |path| write_final_state(simulation, path))?;
         self.mark(Ending::Finished)
     }
 
@@ -96,15 +187,20 @@ impl Keeper {
         if self.saved == Some(now) {
             return Ok(());
         }
+        let start = Instant::now();
+        let thinned = self.recorder.thinned();
         let progress = self.recorder.progress()?;
         Checkpoint::write(&self.folder.path, now, self.manifest.fingerprint(), |saver| {
             saver.section(TABLES, 1, |saver| saver.put(&progress));
+            saver.section(THINNED, 1, |saver| saver.put(&thinned));
+            saver.section(SECONDS, 1, |saver| saver.put(&self.clock.seconds()));
             saver.section(HASH_TRAIL, 1, |saver| saver.put(&self.trail));
             saver.section(PICTURE_TRAILS, 1, |saver| saver.put(&keepsake));
             simulation.save(saver);
         })?;
         self.saved = Some(now);
-        self.since = Instant::now();
+        self.saved_at = Instant::now();
+        self.saving_time = self.saved_at - start;
         Ok(())
     }
 
@@ -113,7 +209,14 @@ impl Keeper {
         self.trail.write(&self.folder.path)
     }
 
+    /// The manifest of a run that is killed must tell that its tables are thinned.
+    fn note_thinning(&mut self) -> Result<(), Error> {
+        let before = std::mem::replace(&mut self.ways_thinned, self.recorder.ways_thinned());
+        if before == self.ways_thinned { Ok(()) } else { self.mark(Ending::Unfinished) }
+    }
+
     fn mark(&mut self, ending: Ending) -> Result<(), Error> {
+        self.manifest.thinned = self.recorder.thinned();
         self.manifest.ending = Some(ending);
         self.manifest.write(&self.folder.path)
     }

@@ -5,6 +5,7 @@ use super::ending::Ending;
 use super::inputs::Inputs;
 use super::schedule::Schedule;
 use super::sweep::Design;
+use super::thinning::{Thinned, Thinning};
 use crate::archive::SEMANTICS;
 use crate::diagnostic::{Error, Problem};
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,9 @@ pub struct Manifest {
     /// Only a run has one, and only from format 2 on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ending: Option<Ending>,
+    /// What a run's tables have left out so far.
+    #[serde(default, skip_serializing_if = "Thinned::is_empty")]
+    pub thinned: Thinned,
     pub seed: u64,
     /// Each as `KEY=VALUE`, in the order in which they are made.
     pub overrides: Vec<String>,
@@ -83,6 +87,7 @@ impl Manifest {
             sillage: env!("CARGO_PKG_VERSION").into(),
             semantics: SEMANTICS,
             seams: Vec::new(),
+            thinned: Thinned::new(),
             ending: matches!(work, Work::Run(_)).then_some(Ending::Unfinished),
             seed,
             overrides,
@@ -96,6 +101,13 @@ impl Manifest {
     pub fn forked(self, seed: u64, run: Run) -> Self {
         let fresh = Self::new(seed, self.overrides, self.inputs, Work::Run(run));
         Self { semantics: self.semantics, seams: self.seams, ..fresh }
+    }
+
+    /// What a table leaves out, if anything.
+    pub fn thinning(&self, table: &str) -> Option<Thinning> {
+        let Work::Run(run) = &self.work else { return None };
+        let planned = || run.tables.get(table).map(Thinning::of);
+        self.thinned.get(table).cloned().or_else(planned).filter(Thinning::leaves_out_anything)
     }
 
     /// Whether this Sillage makes the same bits from tick 0.

@@ -2,6 +2,7 @@
 
 use super::schedule::{Rate, Schedule};
 use super::series::{Progress, Series};
+use super::thinning::{Thinned, Thinning};
 use super::topics::Subject;
 use crate::archive::{Misfit, fits};
 use crate::diagnostic::Error;
@@ -12,9 +13,24 @@ use std::path::{Path, PathBuf};
 pub struct Recorder(Vec<Table>);
 
 struct Table {
+    name: &'static str,
     subject: Subject,
-    every: u64,
+    rate: Rate,
+    thinning: Thinning,
     series: Series,
+}
+
+impl Table {
+    fn is_due(&mut self, simulation: &Simulation) -> bool {
+        let now = simulation.now();
+        if !now.is_multiple_of(self.rate.every) {
+            return false;
+        }
+        let Subject::Trajectories(bodies) = &self.subject else { return true };
+        let interval = self.rate.interval(bodies.subset.size(simulation));
+        self.thinning.widest = self.thinning.widest.max(interval);
+        now.is_multiple_of(interval)
+    }
 }
 
 impl Recorder {
@@ -23,11 +39,11 @@ impl Recorder {
         let (recording, mut tables) = (&model.scene.recording, Vec::new());
         for wanted in &recording.tables {
             let name = wanted.topic.name();
-            let Some(&Rate { every, one_in }) = schedule.get(name) else { continue };
-            let Some(subject) = Subject::new(model, wanted, one_in)? else { continue };
+            let Some(&rate) = schedule.get(name) else { continue };
+            let Some(subject) = Subject::new(model, wanted, &rate)? else { continue };
             let headings = subject.headings(wanted.topic);
             let series = Series::new(folder.join(name), headings, recording.rows_per_file);
-            tables.push(Table { subject, every, series });
+            tables.push(Table { name, subject, rate, thinning: Thinning::of(&rate), series });
         }
         Ok(Self(tables))
     }
@@ -39,19 +55,32 @@ impl Recorder {
         simulation: &Simulation,
         is_at_an_end: bool,
     ) -> Result<Option<usize>, Error> {
-        let now = simulation.now();
+        let now = Some(simulation.now());
         let mut frame = None;
-        for Table { subject, every, series } in &mut self.0 {
-            if (is_at_an_end || now.is_multiple_of(*every)) && series.progress.tick != Some(now) {
-                series.progress.tick = Some(now);
-                let before = series.pushed;
-                subject.record(simulation, series)?;
-                if matches!(subject, Subject::Trajectories(_)) {
-                    frame = Some(series.pushed - before);
+        for table in &mut self.0 {
+            if table.series.progress.tick == now || !(is_at_an_end || table.is_due(simulation)) {
+                continue;
+            }
+            table.series.progress.tick = now;
+            if let Some(shares) = table.subject.record(simulation, &mut table.series)? {
+                frame = Some(shares.iter().map(|share| share.recorded).sum());
+                for (kind, share) in simulation.model.scene.kinds.iter().zip(shares) {
+                    table.thinning.note(&kind.name.text, share);
                 }
             }
         }
         Ok(frame)
+    }
+
+    pub fn thinned(&self) -> Thinned {
+        let thinned = self.0.iter().filter(|table| table.thinning.leaves_out_anything());
+        thinned.map(|table| (table.name.into(), table.thinning.clone())).collect()
+    }
+
+    /// It goes up whenever a table is thinned in a new way.
+    pub fn ways_thinned(&self) -> usize {
+        let ways = |it: &Thinning| it.kinds.len() + usize::from(it.widest > it.every);
+        self.0.iter().map(|table| ways(&table.thinning)).sum()
     }
 
     pub fn flush(&mut self) -> Result<(), Error> {
@@ -65,11 +94,12 @@ impl Recorder {
     }
 
     /// A table keeps the columns that it began with, so that all its files can be read as one.
-    pub fn restore(&mut self, saved: Vec<Progress>) -> Result<(), Misfit> {
+    pub fn restore(&mut self, saved: Vec<Progress>, mut thinned: Thinned) -> Result<(), Misfit> {
         fits(saved.len() == self.0.len())?;
         for (table, progress) in self.0.iter_mut().zip(saved) {
             fits(progress.rows.can_take(&table.series.progress.rows.headings))?;
             table.series.progress = progress;
+            table.thinning = thinned.remove(table.name).unwrap_or(Thinning::of(&table.rate));
         }
         Ok(())
     }

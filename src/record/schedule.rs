@@ -23,8 +23,8 @@ const MEMBER: f64 = 100.0;
 /// A scent grows as it spreads, so the tables that read all of it have fixed intervals.
 const LEDGERS_EVERY: u64 = 200;
 const SCENTS_EVERY: u64 = 100;
-/// Actors in the trajectories at the start, and rows of them and of measures in a whole run.
-const ACTORS: f64 = 10_000.0;
+/// Actors in a frame of the trajectories, and rows of them and of measures in a whole run.
+const ACTORS: usize = 10_000;
 const TRAJECTORY_ROWS: f64 = 1e7;
 const MEASURE_ROWS: f64 = 1e6;
 
@@ -34,6 +34,20 @@ pub struct Rate {
     pub every: u64,
     /// Ids.
     pub one_in: u32,
+    /// In a frame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub most_actors: Option<usize>,
+    /// The rows that there is room for in `every` ticks. Larger frames come less often.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub room: Option<u64>,
+}
+
+impl Rate {
+    /// The ticks between frames of so many rows. It doubles, so fewer frames are some of the more.
+    pub fn interval(&self, rows: usize) -> u64 {
+        let crowding = self.room.map_or(1, |room| (rows as u64).div_ceil(room.max(1)));
+        self.every.saturating_mul(crowding.next_power_of_two())
+    }
 }
 
 /// By the table's name.
@@ -52,15 +66,17 @@ fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
     let actors: f64 =
         herds.filter(|herd| is_chosen(herd.kind)).map(|herd| herd.living() as f64).sum();
     // Whoever asks for an interval or for kinds gets every actor of them.
-    let is_open =
-        wanted.topic == Topic::Trajectories && wanted.every.is_none() && wanted.kinds.is_none();
-    let one_in = wanted.one_in.unwrap_or(if is_open { round_up(actors / ACTORS) } else { 1 });
+    let is_open = wanted.topic == Topic::Trajectories && wanted.every.is_none();
+    let most_actors =
+        (is_open && wanted.kinds.is_none() && wanted.one_in.is_none()).then_some(ACTORS);
+    let one_in = wanted.one_in.unwrap_or(1);
     let measures = |price: f64| round_up((price / budget).max(ticks / MEASURE_ROWS));
     let every = match (wanted.topic, wanted.every) {
         (Topic::Events, _) => 1,
         (_, Some(every)) => every,
         (Topic::Trajectories, _) => {
-            let rows = (actors / one_in as f64).max(1.0);
+            let most = most_actors.map_or(f64::INFINITY, |most| most as f64);
+            let rows = (actors / one_in as f64).clamp(1.0, most);
             round_up(((rows * ROW + actors) / budget).max(rows * ticks / TRAJECTORY_ROWS))
         }
         (Topic::Metrics, _) => {
@@ -75,7 +91,9 @@ fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
         (Topic::Ledgers, _) => LEDGERS_EVERY,
         (Topic::Scents, _) => SCENTS_EVERY,
     };
-    Rate { every, one_in: one_in as u32 }
+    let room =
+        is_open.then(|| (TRAJECTORY_ROWS * every as f64 / ticks.max(every as f64)).ceil() as u64);
+    Rate { every, one_in: one_in as u32, most_actors, room }
 }
 
 fn price_of_tick(simulation: &Simulation) -> f64 {

@@ -17,8 +17,6 @@ pub struct Series {
     folder: PathBuf,
     rows_per_file: usize,
     pub progress: Progress,
-    /// Rows, since this process began.
-    pub pushed: usize,
     /// The rows that the last file has on disk.
     written: Option<usize>,
     /// A full file on its way to the disk while the run goes on. It gives its rows back for reuse.
@@ -37,12 +35,11 @@ impl Series {
     pub fn new(folder: PathBuf, headings: Vec<Heading>, rows_per_file: usize) -> Self {
         let rows_per_file = rows_per_file.min(limits::CELLS_IN_A_FILE / headings.len());
         let progress = Progress { full_files: 0, rows: Rows::new(headings), tick: None };
-        Self { folder, rows_per_file, progress, pushed: 0, written: None, writing: None }
+        Self { folder, rows_per_file, progress, written: None, writing: None }
     }
 
     pub fn push(&mut self, cells: &[Cell<'_>]) -> Result<(), Error> {
         self.progress.rows.push(cells);
-        self.pushed += 1;
         if self.progress.rows.len() >= self.rows_per_file {
             let spare =
                 self.wait()?.unwrap_or_else(|| Rows::new(self.progress.rows.headings.clone()));
@@ -100,7 +97,8 @@ impl Drop for Series {
 }
 
 fn write(path: &Path, rows: &Rows) -> Result<(), Error> {
-    disk::replace(path, |out| {
+    // polars takes every file in a table's folder for a part of it, so the draft lies one folder up.
+    disk::replace_from(&path.with_file_name(".."), path, |out| {
         let mut writer = ParquetWriter::new(out, &rows.headings)?;
         writer.write(rows)?;
         writer.finish()

@@ -1,29 +1,35 @@
 //! A run that is being recorded: begun, resumed or forked, and then run to its end.
 
-use super::checkpoint::{self, Checkpoint, HASH_TRAIL, PICTURE_TRAILS, TABLES, Unusable};
+use super::checkpoint::{
+    self, Checkpoint, HASH_TRAIL, PICTURE_TRAILS, SECONDS, TABLES, THINNED, Unusable,
+};
 use super::disk::{self, Claim};
 use super::ending::Ending;
 use super::folder::{FINAL_STATE, Folder, PICTURE};
+use super::guard::Guard;
 use super::inputs::{Contents, INPUTS, Inputs};
-use super::keeper::Keeper;
+use super::keeper::{Clock, Keeper, Lifeline};
 use super::manifest::{Branching, Manifest, Run, Work};
 use super::recorder::Recorder;
 use super::schedule::schedule;
 use super::series::Progress;
+use super::thinning::Thinned;
 use super::trail::Trail;
 use crate::archive::{Misfit, SEMANTICS};
 use crate::diagnostic::{Error, Problem};
 use crate::model::Model;
 use crate::runtime::{Options, Simulation};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 pub struct Session {
     pub simulation: Simulation,
     /// What the onlooker had put in the checkpoint.
     pub keepsake: Vec<u8>,
     pub warnings: Vec<Problem>,
-    has_picture: bool,
-    keeper: Keeper,
+    pub has_picture: bool,
+    folder: PathBuf,
+    keeper: Arc<Mutex<Keeper>>,
 }
 
 /// Where a new run goes.
@@ -43,8 +49,8 @@ pub struct Fork<'a> {
 }
 
 pub trait Onlooker: Send {
-    /// Called after each tick. It says whether to go on.
-    fn watch(&mut self, simulation: &Simulation) -> bool;
+    /// Called after each tick.
+    fn watch(&mut self, simulation: &Simulation);
     /// What it wants back if the run is resumed from here.
     fn keepsake(&self) -> Vec<u8>;
 }
@@ -54,12 +60,15 @@ struct Stored {
     simulation: Simulation,
     /// `None` if it had no checkpoint yet.
     tables: Option<Vec<Progress>>,
+    thinned: Thinned,
     trail: Trail,
     keepsake: Vec<u8>,
+    seconds: f64,
 }
 
 impl Session {
     pub fn begin(scene: &Path, options: &Options, to: &Destination) -> Result<Self, Error> {
+        let clock = Clock::start();
         to.check()?;
         let simulation = Simulation::load(scene, options)?;
         let (inputs, contents) = Inputs::gather(&[&simulation.model.scene])?;
@@ -67,11 +76,12 @@ impl Session {
         let seed = simulation.environment.seed;
         let overrides = options.changes().into_iter().chain(simulation.model.scene.rounding());
         let manifest = Manifest::new(seed, overrides.collect(), inputs, Work::Run(run));
-        Self::create(simulation, manifest, &contents, Trail::default(), to)
+        Self::create(simulation, manifest, &contents, Trail::default(), clock, to)
     }
 
     /// `means` has no change to the scene. `ticks` is a new total.
     pub fn resume(path: &Path, ticks: Option<u64>, means: &Options) -> Result<Self, Error> {
+        let mut clock = Clock::start();
         read_run(path)?;
         let folder = Folder::take(path, Claim::Sole)?;
         let (mut manifest, run) = read_run(path)?;
@@ -86,15 +96,17 @@ impl Session {
         }
         let semantics = checkpoint.as_ref().map_or(SEMANTICS, |saved| saved.semantics);
         set_total(&mut manifest.overrides, ticks);
-        let Stored { simulation, tables, trail, keepsake } =
+        let Stored { simulation, tables, thinned, trail, keepsake, seconds } =
             load(path, &manifest, checkpoint, means)?;
+        clock.earlier_seconds = seconds;
         let is_saved = tables.is_some();
         let mut recorder = Recorder::new(&simulation.model, &run.tables, path)?;
-        tables.map(|tables| recorder.restore(tables)).transpose()?;
+        tables.map(|tables| recorder.restore(tables, thinned)).transpose()?;
 
         warnings.extend(manifest.go_on_from(simulation.now(), semantics));
         manifest.ending = Some(Ending::Unfinished);
         manifest.write(path)?;
+        folder.remove_drafts()?;
         checkpoint::remove_after(path, simulation.now())?;
         disk::remove(&path.join(FINAL_STATE))?;
         run.picture.then(|| disk::remove(&path.join(PICTURE))).transpose()?;
@@ -103,20 +115,38 @@ impl Session {
             hint: "the run goes on all the same".into(),
             location: None,
         }));
-        let mut keeper = Keeper::new(folder, manifest, recorder, trail);
+        let mut keeper = Keeper::new(folder, manifest, recorder, trail, clock);
         if is_saved {
             keeper.go_on(&simulation)?;
         } else {
             keeper.begin(&simulation)?;
         }
-        Ok(Self { simulation, keepsake, warnings, has_picture: run.picture, keeper })
+        Ok(Self {
+            simulation,
+            keepsake,
+            warnings,
+            has_picture: run.picture,
+            folder: path.into(),
+            keeper: Arc::new(keeper.into()),
+        })
     }
 
     /// A new run that goes on from another's checkpoint, and leaves that one as it is.
     pub fn fork(fork: &Fork<'_>, means: &Options, to: &Destination) -> Result<Self, Error> {
-        to.check()?;
+        let mut clock = Clock::start();
         let is_file = fork.from.is_file();
         let parent = if is_file { fork.from.with_file_name("..") } else { fork.from.into() };
+        if to
+            .folder
+            .as_ref()
+            .is_some_and(|to| same_file::is_same_file(to, &parent).unwrap_or(false))
+        {
+            return Err(Error::input(
+                format!("the fork would replace {}, which it comes from", parent.display()),
+                "choose another folder, or use `sillage resume` to go on in this one",
+            ));
+        }
+        to.check()?;
         let (mut old, Run { mut forks, .. }) = read_run(&parent)?;
         let contents = old.inputs.read(&parent)?;
         let mut warnings = Vec::new();
@@ -138,8 +168,9 @@ impl Session {
             });
         old.overrides.extend(of_run);
         set_total(&mut old.overrides, fork.ticks);
-        let Stored { mut simulation, mut trail, .. } =
+        let Stored { mut simulation, mut trail, seconds, .. } =
             load(&parent, &old, Some(checkpoint), means)?;
+        clock.earlier_seconds = seconds;
         simulation.fork(fork.seed, &changes)?;
 
         let tick = simulation.now();
@@ -149,9 +180,9 @@ impl Session {
         let run = Run { tables: schedule(&simulation), picture: to.picture, forks };
         let mut manifest = old.forked(simulation.environment.seed, run);
         warnings.extend(manifest.go_on_from(tick, semantics));
-        let mut session = Self::create(simulation, manifest, &contents, trail, to)?;
+        let session = Self::create(simulation, manifest, &contents, trail, clock, to)?;
         // It cannot be started again from its inputs.
-        session.keeper.checkpoint(&session.simulation, &[])?;
+        hold(&session.keeper).checkpoint(&session.simulation, &[])?;
         Ok(Self { warnings, ..session })
     }
 
@@ -160,6 +191,7 @@ impl Session {
         manifest: Manifest,
         contents: &Contents,
         trail: Trail,
+        clock: Clock,
         to: &Destination,
     ) -> Result<Self, Error> {
         let Work::Run(Run { tables, .. }) = &manifest.work else { unreachable!("it is a run's") };
@@ -171,45 +203,68 @@ impl Session {
         let folder = Folder::take(&path, Claim::Sole)?;
         to.check()?;
         folder.begin(&manifest, contents)?;
-        let mut keeper = Keeper::new(folder, manifest, recorder, trail);
+        folder.remove_drafts()?;
+        let mut keeper = Keeper::new(folder, manifest, recorder, trail, clock);
         keeper.begin(&simulation)?;
         Ok(Self {
             simulation,
             keepsake: Vec::new(),
             warnings: Vec::new(),
             has_picture: to.picture,
-            keeper,
+            folder: path,
+            keeper: Arc::new(keeper.into()),
         })
     }
 
     pub fn folder(&self) -> &Path {
-        &self.keeper.folder.path
+        &self.folder
     }
 
-    /// Where the picture goes, if the run is to have one.
-    pub fn picture(&self) -> Option<PathBuf> {
-        self.has_picture.then(|| self.folder().join(PICTURE))
+    /// Wall time since the run began, with its set-up and its recording, over all resumes.
+    pub fn seconds(&self) -> f64 {
+        hold(&self.keeper).clock.seconds()
     }
 
-    /// Runs until the end or until the onlooker says stop, and leaves a checkpoint either way.
+    pub fn thinned(&self) -> Thinned {
+        hold(&self.keeper).thinned()
+    }
+
+    pub fn lifeline(&self) -> Lifeline {
+        Lifeline(Arc::downgrade(&self.keeper))
+    }
+
+    /// `draw` gets the path of the run's picture.
+    pub fn keep_picture(&self, draw: impl FnOnce(&Path) -> Result<(), Error>) -> Result<(), Error> {
+        hold(&self.keeper).folder.write_again(PICTURE, draw)
+    }
+
+    /// Runs until the end or until it is told to stop, and leaves a checkpoint either way.
     pub fn run(&mut self, onlooker: &mut impl Onlooker) -> Result<(), Error> {
         let Self { simulation, keeper, .. } = self;
         let ran = simulation.run_watched(|simulation| {
+            let mut keeper = hold(keeper);
             keeper.record(simulation)?;
-            let goes_on = onlooker.watch(simulation);
+            onlooker.watch(simulation);
             if keeper.is_checkpoint_due(simulation) {
                 keeper.checkpoint(simulation, &onlooker.keepsake())?;
             }
-            Ok(goes_on)
+            Ok(true)
         });
+        let mut keeper = hold(keeper);
         ran.and_then(|()| keeper.close(simulation, &onlooker.keepsake()))
             .inspect_err(|error| keeper.fail(simulation, error))
     }
 }
 
+fn hold(keeper: &Mutex<Keeper>) -> MutexGuard<'_, Keeper> {
+    keeper.lock().expect("no thread has panicked with it")
+}
+
 impl Destination {
     fn check(&self) -> Result<(), Error> {
-        self.folder.as_deref().filter(|_| !self.force).map_or(Ok(()), Folder::expect_empty)
+        let Some(folder) = &self.folder else { return Ok(()) };
+        Guard::default().admit(folder)?;
+        if self.force { Ok(()) } else { Folder::expect_empty(folder) }
     }
 }
 
@@ -262,6 +317,8 @@ fn load(
         return Ok(Stored {
             simulation: Simulation::start(model, means)?,
             tables: None,
+            thinned: Thinned::new(),
+            seconds: 0.0,
             trail: Trail::default(),
             keepsake: Vec::new(),
         });
@@ -276,7 +333,9 @@ fn load(
         let message = format!("the checkpoint is at tick {now}, beyond a total of {total}");
         return Err(Error::input(message, "--ticks counts from tick 0; ask for more"));
     }
-    Ok(Stored { simulation, tables: Some(tables), trail, keepsake })
+    let thinned = sections.get(THINNED, 1)?.unwrap_or_default();
+    let seconds = sections.get(SECONDS, 1)?.unwrap_or(simulation.step_seconds());
+    Ok(Stored { simulation, tables: Some(tables), thinned, trail, keepsake, seconds })
 }
 
 fn cannot_start_again(folder: &Path, manifest: &Manifest) -> Error {

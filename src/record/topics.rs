@@ -1,6 +1,8 @@
 //! The columns of each recorded table, and its rows at one tick.
 
-use super::bodies::{Bodies, Part, Subset};
+use super::bodies::{Bodies, Part, Purpose};
+use super::sample::{Share, Subset};
+use super::schedule::Rate;
 use super::series::Series;
 use super::table::{Cell, Heading, Sort, add_headings};
 use crate::diagnostic::{Diagnostic, Error, suggest_or_list};
@@ -21,11 +23,14 @@ pub enum Subject {
 
 impl Subject {
     /// `None` if the scene has nothing of the sort.
-    pub fn new(model: &Model, wanted: &Wanted, one_in: u32) -> Result<Option<Self>, Error> {
+    pub fn new(model: &Model, wanted: &Wanted, rate: &Rate) -> Result<Option<Self>, Error> {
         let (scene, words) = (&model.scene, &model.vocabulary);
         let is_wanted = |kind| wanted.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind));
-        let subset =
-            Subset { kinds: (0..scene.kinds.len() as u32).map(is_wanted).collect(), one_in };
+        let subset = Subset {
+            kinds: (0..scene.kinds.len() as u32).map(is_wanted).collect(),
+            one_in: rate.one_in,
+            most_actors: rate.most_actors,
+        };
         let measures = words.measures.iter().map(|(name, _)| &**name).enumerate();
         let (what, known): (_, Vec<_>) = match wanted.topic {
             Topic::Metrics => ("metric", measures.take(scene.metrics.len()).collect()),
@@ -57,9 +62,12 @@ impl Subject {
             (index, Part::all_of(&words.measures[index].0, words.measures[index].1, Sort::Double))
         };
         Ok(match wanted.topic {
-            Topic::Trajectories => {
-                Some(Self::Trajectories(Bodies::new(model, subset, true, is_named)))
-            }
+            Topic::Trajectories => Some(Self::Trajectories(Bodies::new(
+                model,
+                subset,
+                Purpose::Trajectories,
+                is_named,
+            ))),
             Topic::Events => Some(Self::Events(subset)),
             _ if chosen.is_empty() => None,
             Topic::Metrics | Topic::Probes => {
@@ -106,15 +114,22 @@ impl Subject {
         headings
     }
 
-    pub fn record(&self, simulation: &Simulation, series: &mut Series) -> Result<(), Error> {
+    /// The trajectories give how many of each kind they got.
+    pub fn record(
+        &self,
+        simulation: &Simulation,
+        series: &mut Series,
+    ) -> Result<Option<Vec<Share>>, Error> {
         let (scene, environment) = (&simulation.model.scene, &simulation.environment);
         let now = environment.now;
         let (tick, time) = (Cell::Integer(now as i64), Cell::Double(now as f64 * scene.dt));
         let kind = |kind: usize| Cell::Text(&scene.kinds[kind].name.text);
         let scent = |scent: usize| Cell::Text(&scene.scents[scent].name.text);
-        match self {
+        let pushed = match self {
             Self::Trajectories(bodies) => {
-                bodies.for_each(simulation, &[tick, time], |cells| series.push(cells))
+                return bodies
+                    .for_each(simulation, &[tick, time], |cells| series.push(cells))
+                    .map(Some);
             }
             Self::Events(subset) => {
                 let all = environment.happenings.iter();
@@ -181,6 +196,7 @@ impl Subject {
                 });
                 outcome
             }),
-        }
+        };
+        pushed.map(|()| None)
     }
 }

@@ -107,7 +107,7 @@ impl Snapshot {
     pub fn record(&self) -> Result<(), Error> {
         let mut all = Map::from_iter([(SEMANTICS_KEY.into(), SEMANTICS.into())]);
         all.extend(self.results.clone());
-        disk::write(&self.path, format!("{:#}\n", Value::Object(all)).as_bytes())
+        disk::write_file(&self.path, format!("{:#}\n", Value::Object(all)).as_bytes())
     }
 
     pub fn compare(&self) -> Result<Comparison, Error> {

@@ -2,7 +2,22 @@
 
 use crate::pool::Pool;
 use crossbeam_channel::bounded;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+/// Stops a run from outside, also in the middle of a tick.
+#[derive(Default)]
+pub struct Brake {
+    pub lever: Arc<AtomicBool>,
+    /// The actors' turn was broken off. They only read the world, so it is as before that tick.
+    pub(super) has_cut_a_tick: bool,
+}
+
+impl Brake {
+    pub(super) fn is_pulled(&self) -> bool {
+        self.lever.load(Relaxed)
+    }
+}
 
 /// Sends each worker a run of the jobs, and returns when every worker has stopped. One that is free
 /// takes another's. The other phases part the rows in runs too, so they tend to stay in one cache.

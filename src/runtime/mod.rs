@@ -15,7 +15,7 @@ mod trace;
 
 pub use inspect::{Actor, Summary, Value};
 pub use options::Options;
-pub use profile::Profile;
+pub use profile::{Phase, Profile};
 pub use senses::Sensation;
 pub use simulation::Simulation;
 pub use trace::{Quote, Remark, Trace};

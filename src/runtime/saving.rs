@@ -26,6 +26,7 @@ impl Simulation {
             casts_rays: _,
             fault: _,
             outgrown: _,
+            brake: _,
             benches: _,
             outcomes: _,
             reordering: _,

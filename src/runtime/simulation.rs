@@ -1,6 +1,7 @@
 //! Loading a scene and running it.
 
 use super::Options;
+use super::clock::Brake;
 use crate::actor::{Automaton, Engine, Minds, Outcome, Workbench};
 use crate::diagnostic::{Error, Sources};
 use crate::environment::{Environment, Reorderer, Reordering};
@@ -44,6 +45,7 @@ pub struct Simulation {
     pub(super) fault: Option<Error>,
     /// The last tick grew past one of the scene's bounds. Its state is whole, and can be saved.
     pub(crate) outgrown: Option<Error>,
+    pub(crate) brake: Brake,
     /// Working memory, kept from tick to tick.
     pub(super) benches: Vec<Workbench>,
     pub(super) outcomes: Vec<Outcome>,
@@ -108,6 +110,7 @@ impl Simulation {
             stopwatch: None,
             fault: None,
             outgrown: None,
+            brake: Brake::default(),
             benches: (0..pool.size()).map(|_| Workbench::default()).collect(),
             outcomes: Vec::new(),
             reordering: Reordering::default(),
@@ -166,6 +169,10 @@ impl Simulation {
         self.now() + u64::from(self.fault.is_some())
     }
 
+    pub(crate) fn step_seconds(&self) -> f64 {
+        self.stepping.as_secs_f64()
+    }
+
     pub(crate) fn ticks_left(&self) -> u64 {
         if self.observer.has_ended {
             0
@@ -174,15 +181,19 @@ impl Simulation {
         }
     }
 
-    /// Runs to the end. Calls `watch` after each tick, which says whether to go on.
+    /// Runs to the end. Calls `watch` after each tick, which says whether to go on. The brake ends it
+    /// too, at the last whole tick.
     pub(crate) fn run_watched(
         &mut self,
         mut watch: impl FnMut(&Self) -> Result<bool, Error> + Send,
     ) -> Result<(), Error> {
         let pool = self.pool.clone();
         pool.enter(|| {
-            while self.ticks_left() > 0 {
+            while self.ticks_left() > 0 && !self.brake.is_pulled() {
                 self.timed_tick(&pool)?;
+                if std::mem::take(&mut self.brake.has_cut_a_tick) {
+                    break;
+                }
                 let goes_on = watch(self)?;
                 self.is_in_bounds()?;
                 if !goes_on {
@@ -200,7 +211,12 @@ impl Simulation {
     fn timed_tick(&mut self, pool: &Pool) -> Result<(), Error> {
         if self.fault.is_none() {
             let (start, before) = (Instant::now(), self.size());
+            let actor_steps = self.actor_steps;
             self.fault = contained(|| self.tick(pool)).err();
+            if self.brake.has_cut_a_tick {
+                self.fault = None;
+                self.actor_steps = actor_steps;
+            }
             self.outgrown = self.excess(before);
             self.stepping += start.elapsed();
         }
@@ -219,4 +235,33 @@ pub(super) fn contained(work: impl FnOnce() -> Result<(), Error>) -> Result<(), 
             .or_else(|| panic.downcast_ref::<&str>().copied());
         Err(Error::fault(format!("a worker failed: {}", cause.unwrap_or("no cause is known")), BUG))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::atomic::Ordering::Relaxed;
+
+    #[test]
+    fn a_tick_that_the_brake_breaks_off_leaves_no_trace() {
+        let scene = "world.size = [30, 30]\nactors.bee = { spec = 'a.act', count = 600 }";
+        let spec = "var n = 0\nA = near(bee, 3)?all.set(n: n + count(all)).move!(wander()).tick.A";
+        let load = || {
+            let options = Options::new().threads(2).ticks(4);
+            Simulation::from_texts(&[("a.toml", scene), ("a.act", spec)], &options).unwrap()
+        };
+        let mut braked = load();
+        braked.advance(2).unwrap();
+        let before = braked.state_hash();
+        braked.brake.lever.store(true, Relaxed);
+        braked.timed_tick(&braked.pool.clone()).unwrap();
+        assert!(braked.brake.has_cut_a_tick && braked.now() == 2 && braked.state_hash() == before);
+
+        braked.brake = Brake::default();
+        braked.run().unwrap();
+        let mut unbroken = load();
+        unbroken.run().unwrap();
+        assert_eq!(braked.state_hash(), unbroken.state_hash());
+        assert_eq!(braked.actor_steps, unbroken.actor_steps);
+    }
 }

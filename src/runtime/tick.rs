@@ -121,7 +121,7 @@ impl Simulation {
         let done = clock::beat(pool, benches, jobs, is_long, |(batch, outcome), bench| {
             // Past a limit the tick is lost, and more batches would only fill the memory.
             let has_room = self.model.scene.run.overload(values.load(Relaxed), view.now).is_none();
-            if has_room && requests.load(Relaxed) <= limits::REQUESTS {
+            if has_room && requests.load(Relaxed) <= limits::REQUESTS && !self.brake.is_pulled() {
                 batch.run(self.engine, bench, outcome)?;
                 requests.fetch_add(outcome.requests.count(), Relaxed);
                 values.fetch_add(outcome.values(), Relaxed);
@@ -130,6 +130,10 @@ impl Simulation {
         });
         if workers > 1 {
             pool.keep_awake();
+        }
+        if self.brake.is_pulled() {
+            self.brake.has_cut_a_tick = true;
+            return Err(Error::fault("the tick was broken off", ""));
         }
         if requests.into_inner() > limits::REQUESTS {
             let (now, most) = (view.now, limits::REQUESTS);

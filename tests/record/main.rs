@@ -1,11 +1,15 @@
 //! Run folders, checkpoints and sweeps, as a user meets them.
 
 mod folders;
+mod outputs;
 mod released_inputs;
 mod resuming;
+#[cfg(unix)]
+mod signals;
 mod stored;
 mod sweeps;
 mod tables;
+mod thinning;
 
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -71,6 +75,13 @@ impl Home {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sillage"));
         command.current_dir(self.0.path()).args(line.split_whitespace()).arg("--json");
         command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    /// What it prints for people.
+    fn words(&self, line: &str) -> String {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_sillage"));
+        command.current_dir(self.0.path()).args(line.split_whitespace());
+        String::from_utf8(command.output().unwrap().stdout).unwrap()
     }
 
     fn ask(&self, line: &str) -> (i32, Value, String) {

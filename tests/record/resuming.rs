@@ -4,9 +4,9 @@ use super::{Home, column, until};
 use std::fs;
 use std::time::Duration;
 
-const BUSY: &str = "--set record={every=3,rows_per_file=900,scents={every=50}}";
+pub const BUSY: &str = "--set record={every=3,rows_per_file=900,scents={every=50}}";
 
-fn checkpoints(home: &Home, folder: &str) -> Vec<u64> {
+pub fn checkpoints(home: &Home, folder: &str) -> Vec<u64> {
     let entries =
         fs::read_dir(home.path(folder).join("checkpoints")).into_iter().flatten().flatten();
     let tick = |entry: fs::DirEntry| entry.path().file_stem()?.to_str()?.parse().ok();
@@ -45,27 +45,6 @@ fn killed_at_50_random_moments_a_run_ends_with_the_hash_and_tables_of_an_unbroke
         assert_eq!(resumed[key], unbroken[key]);
     }
     assert!(home.results("broken") == home.results("unbroken"));
-}
-
-#[cfg(unix)]
-#[test]
-fn ctrl_c_and_sigterm_leave_a_checkpoint() {
-    let home = Home::new();
-    for (signal, expected) in [("INT", 130), ("TERM", 143)] {
-        let endless = "--ticks 100000000 --threads 1 --no-picture";
-        let mut child = home.start(&format!("run scenes/a.toml {BUSY} {endless} --out {signal}"));
-        until(&mut child, || home.path(signal).join("trajectories").exists());
-        let kill = format!("kill -s {signal} {}", child.id());
-        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-        let (status, report, _) = super::outcome(child);
-        let tick = report["ticks"].as_u64().unwrap();
-        assert_eq!((status, checkpoints(&home, signal)), (expected, vec![tick]));
-        assert!(report["interrupted"] == true && !home.path(signal).join("final.csv").exists());
-
-        assert_eq!(home.ok(&format!("resume {signal} --ticks {}", tick + 9))["resumed_from"], tick);
-        home.run(&format!("{BUSY} --ticks {} --out whole --force", tick + 9));
-        assert!(home.results(signal) == home.results("whole"));
-    }
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn the_last_rows_of_the_trajectories_are_the_final_state_bit_for_bit() {
     let (mut recorded, last) = (home.table("a", "trajectories"), home.rows("a/final.csv"));
     recorded.retain(|row| row["tick"] == "100");
     assert!(last.len() > 2 && last.iter().any(|row| row["meals"].is_empty()));
-    for name in last[0].keys() {
+    for name in last[0].keys().filter(|name| *name != "mass") {
         assert_eq!(column(&recorded, name), column(&last, name), "{name}");
     }
 }
@@ -162,4 +162,48 @@ fn a_damaged_table_is_reported_and_the_old_export_is_kept() {
     std::fs::remove_file(home.path(name)).unwrap();
     home.refused("export a -o a.csv", "0000000001.parquet is missing");
     assert_eq!(home.read("a.csv"), b"old");
+}
+
+#[test]
+fn the_final_state_carries_all_that_from_takes() {
+    let home = Home::new();
+    home.write("b.act", "var Mass = 1\nvar hX = 0.5\nvar k = 2\nvar K = [1, 2]\nvar pq = 3\nvar Pq = 4\nIdle = tick.Idle");
+    home.write(
+        "first.csv",
+        "x,y,hx,hy,mass,radius,Mass,hX,k,K.x,K.y,pq,Pq\n\
+         4,4,-3,4,7.5,0.25,11,1.5,12,5,6,13,14\n9,9,1,-7,0.125,1.5,21,2.5,22,7,8,23,24\n",
+    );
+    home.write("b.toml", "world.size = [20, 20]\nrun.ticks = 1\nactors.crab = { spec = 'b.act', from = 'first.csv' }");
+    home.ok("run b.toml --no-picture --out a");
+    let rows = home.rows("a/final.csv");
+    let names = ["hx", "hy", "mass", "radius", "var.Mass", "var.hX", "var.1.pq", "var.2.Pq"];
+    let expected = ["-0.6", "0.8", "7.5", "0.25", "11", "1.5", "13", "14"];
+    assert_eq!(names.map(|name| &rows[0][name]), expected);
+    home.ok("run b.toml --no-picture --out b --seed 8 --set actors.crab.from=a/final.csv");
+    assert_eq!(home.rows("b/final.csv"), rows);
+}
+
+#[test]
+fn no_two_columns_differ_in_their_capitals_alone() {
+    let home = Home::new();
+    home.write("b.toml", "run.ticks = 0\nmetrics = { S = '1', TICK = '2', s = '3', R0 = '4' }");
+    home.ok("run b.toml --no-picture --out a");
+    home.ok("export a --table metrics -o a.csv");
+    let expected = "tick,time,metrics.1.S,metrics.TICK,metrics.2.s,R0\n0,0.0,1,2,3,4\n";
+    assert_eq!(String::from_utf8(home.read("a.csv")).unwrap(), expected);
+}
+
+#[test]
+fn the_reported_time_and_the_profile_include_the_recording() {
+    let home = Home::new();
+    let report = home.ok("run scenes/a.toml --ticks 5 --profile --out a");
+    let phases = report["profile"]["phases"].as_array().unwrap();
+    let seconds = |value: &serde_json::Value| value["seconds"].as_f64().unwrap();
+    for name in ["set-up", "recording", "picture"] {
+        assert!(phases.iter().any(|phase| phase["name"] == name && seconds(phase) > 0.0), "{name}");
+    }
+    assert!((phases.iter().map(seconds).sum::<f64>() - seconds(&report)).abs() < 1e-6);
+    assert!(report["step_seconds"].as_f64().unwrap() < seconds(&report));
+    let resumed = home.ok("resume a");
+    assert!(resumed["step_seconds"].as_f64().unwrap() < seconds(&resumed));
 }

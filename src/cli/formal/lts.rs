@@ -4,12 +4,12 @@ use super::subject::{Specification, extension};
 use super::{Limit, size};
 use crate::cli::output::{Output, Status};
 use crate::diagnostic::Error;
+use crate::record::{Guard, replace_file};
 use crate::verify::reduce::{Reduction, minimize};
-use crate::verify::{Lts, StateSpace, aut, dot};
+use crate::verify::{StateSpace, aut, dot};
 use serde_json::json;
-use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::{fs::File, time::Instant};
+use std::time::Instant;
 
 #[derive(clap::Args)]
 pub struct Build {
@@ -28,11 +28,15 @@ pub struct Build {
     limit: Limit,
 }
 
-type Format = fn(&Lts, &mut BufWriter<File>) -> io::Result<()>;
+enum Format {
+    Aut,
+    Dot,
+}
 
 impl Build {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
         let format = self.out.as_deref().map(format_of).transpose()?;
+        self.out.iter().try_for_each(|out| Guard::of_file(&self.file).admit(out))?;
         let subject = Specification::open(&self.file)?.subject(self.process.as_deref(), output)?;
         let budget = self.limit.budget();
         let mut data = json!({ "process": subject.name, "states": null, "transitions": null });
@@ -59,7 +63,10 @@ impl Build {
         data["states"] = json!(lts.graph.state_count());
         data["transitions"] = json!(lts.graph.transition_count());
         if let Some((path, format)) = self.out.zip(format) {
-            write(&lts, &path, format).map_err(|cause| Error::unwritable(&path, cause))?;
+            replace_file(&path, |out| match format {
+                Format::Aut => aut::write(&lts, out),
+                Format::Dot => dot::write(&lts, out),
+            })?;
             words += &format!("wrote {}", path.display());
         }
         output.result(&data, &words);
@@ -69,17 +76,11 @@ impl Build {
 
 fn format_of(path: &Path) -> Result<Format, Error> {
     match extension(path).as_str() {
-        "aut" => Ok(aut::write),
-        "dot" => Ok(dot::write),
+        "aut" => Ok(Format::Aut),
+        "dot" => Ok(Format::Dot),
         _ => Err(Error::input(
             format!("cannot tell what to write to {}", path.display()),
             "its name must end in `.aut` or `.dot`",
         )),
     }
-}
-
-fn write(lts: &Lts, path: &Path, format: Format) -> io::Result<()> {
-    let mut file = BufWriter::new(File::create(path)?);
-    format(lts, &mut file)?;
-    file.flush()
 }

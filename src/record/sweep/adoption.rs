@@ -18,6 +18,7 @@ pub fn adopt(
     contents: &Contents,
 ) -> Result<(Folder, Manifest), Error> {
     let path = plan.folder;
+    crate::record::Guard::default().admit(path)?;
     let has_manifest = || path.join(MANIFEST).exists();
     if !plan.force {
         // Another shard may write the manifest at any moment, and it is the first thing written.

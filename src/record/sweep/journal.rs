@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-const JOURNALS: &str = "journals";
+pub const JOURNALS: &str = "journals";
 const EXTENSION: &str = "journal";
 /// An empty file beside a journal that is complete.
 const CLOSED: &str = "closed";

@@ -51,6 +51,9 @@ struct Desk {
     error: Option<Error>,
 }
 
+/// What a sweep has in its folder besides its manifest and inputs.
+pub const OWN_NAMES: [&str; 3] = [journal::JOURNALS, RESULTS_CSV, RESULTS_PARQUET];
+
 /// All that a sweep writes besides its manifest and inputs.
 pub fn files(folder: &Path) -> Vec<PathBuf> {
     [journal::files(folder), vec![folder.join(RESULTS_CSV), folder.join(RESULTS_PARQUET)]].concat()

@@ -83,18 +83,34 @@ impl Heading {
     }
 }
 
-/// Adds columns that a user has named. If a name is taken, it becomes `PREFIX.NAME`.
+/// Adds columns that a user has named. SQL makes no difference between capitals and small letters,
+/// so this does not either. A name that is taken becomes `PREFIX.NAME`. Names that differ from each
+/// other in nothing else become `PREFIX.1.NAME` and so on: if one kept its name, a query for the
+/// other would get that one.
 pub fn add_headings(
     headings: &mut Vec<Heading>,
     prefix: &str,
     columns: impl IntoIterator<Item = (String, Sort)>,
 ) {
-    let mut taken: FxHashSet<_> = headings.iter().map(|known| known.name.clone()).collect();
-    for (mut name, sort) in columns {
-        while name.is_empty() || !taken.insert(name.clone()) {
+    let columns: Vec<_> = columns.into_iter().collect();
+    let mut spellings = FxHashMap::<_, Vec<&str>>::default();
+    for (name, _) in &columns {
+        let alike = spellings.entry(name.to_ascii_lowercase()).or_default();
+        if !alike.contains(&name.as_str()) {
+            alike.push(name);
+        }
+    }
+    let mut taken: FxHashSet<_> = headings.iter().map(|it| it.name.to_ascii_lowercase()).collect();
+    for (given, sort) in &columns {
+        let alike = &spellings[&given.to_ascii_lowercase()];
+        let mut name = match alike.iter().position(|spelling| spelling == given) {
+            Some(place) if alike.len() > 1 => format!("{prefix}.{}.{given}", place + 1),
+            _ => given.clone(),
+        };
+        while name.is_empty() || !taken.insert(name.to_ascii_lowercase()) {
             name = format!("{prefix}.{name}");
         }
-        headings.push(Heading::optional(&name, sort));
+        headings.push(Heading::optional(&name, *sort));
     }
 }
 

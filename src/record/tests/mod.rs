@@ -23,9 +23,7 @@ metrics.total = "last.total + count(mote)"
 struct Nobody;
 
 impl Onlooker for Nobody {
-    fn watch(&mut self, _: &Simulation) -> bool {
-        true
-    }
+    fn watch(&mut self, _: &Simulation) {}
 
     fn keepsake(&self) -> Vec<u8> {
         Vec::new()

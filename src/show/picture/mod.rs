@@ -87,7 +87,7 @@ impl Image {
     pub fn write(&self, path: &Path) -> Result<(), Error> {
         let bytes = encode_png(self.width as u32, self.height as u32, &self.pixels)
             .map_err(|cause| Error::unwritable(path, cause))?;
-        std::fs::write(path, bytes).map_err(|cause| Error::unwritable(path, cause))
+        crate::record::write_file(path, &bytes)
     }
 }
 

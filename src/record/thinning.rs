@@ -1,0 +1,62 @@
+//! What a table leaves out, for the summary, the manifest and exports.
+
+use super::sample::Share;
+use super::schedule::Rate;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// By the table's name. A table that leaves nothing out is not in it.
+pub type Thinned = BTreeMap<String, Thinning>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Thinning {
+    /// Ticks between two frames: at first, and at most.
+    pub every: u64,
+    pub widest: u64,
+    /// Only ids that are multiples of this.
+    pub one_in: u32,
+    /// Each kind that was not always whole, as it was in the frame that left most of it out.
+    pub kinds: BTreeMap<String, Share>,
+}
+
+impl Thinning {
+    pub fn of(rate: &Rate) -> Self {
+        Self { every: rate.every, widest: rate.every, one_in: rate.one_in, kinds: BTreeMap::new() }
+    }
+
+    pub fn leaves_out_anything(&self) -> bool {
+        self.widest > 1 || self.one_in > 1 || !self.kinds.is_empty()
+    }
+
+    pub fn note(&mut self, kind: &str, share: Share) {
+        let left_out = |share: &Share| share.living - share.recorded;
+        if left_out(&share) > self.kinds.get(kind).map_or(0, left_out) {
+            self.kinds.insert(kind.into(), share);
+        }
+    }
+}
+
+/// As in `one tick in 20; as few as 9995 of 50001 sheep`.
+impl fmt::Display for Thinning {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { every, widest, one_in, kinds } = self;
+        let mut parts = Vec::new();
+        if widest > every {
+            parts.push(format!("one tick in {every}, and in {widest} with most actors"));
+        } else if *every > 1 {
+            parts.push(format!("one tick in {every}"));
+        }
+        if *one_in > 1 {
+            parts.push(format!("ids that are multiples of {one_in}"));
+        }
+        if !kinds.is_empty() {
+            let shares: Vec<_> = kinds
+                .iter()
+                .map(|(kind, Share { recorded, living })| format!("{recorded} of {living} {kind}"))
+                .collect();
+            parts.push(format!("as few as {}", shares.join(", ")));
+        }
+        formatter.write_str(&parts.join("; "))
+    }
+}
