@@ -33,7 +33,7 @@ impl Clip {
     /// The run to show, once it is known that the file may be written.
     pub fn open(&self, output: &Output) -> Result<Playhead, Error> {
         let playhead = self.footage.open(output)?;
-        Guard::of_scene(&self.footage.path, &playhead.simulation.model.scene)?.admit(&self.file)?;
+        Guard::of_scene(&self.footage.path, &playhead.model().scene)?.admit(&self.file)?;
         Ok(playhead)
     }
 
@@ -49,8 +49,14 @@ impl Clip {
     }
 
     /// The two words go round the ticks, as in `Drew tick 20 in end.png.`
-    pub fn report(&self, [verb, preposition]: [&str; 2], written: &Written, output: &Output) {
-        let last = written.first + (written.frames - 1) * written.every;
+    pub fn report(
+        &self,
+        [verb, preposition]: [&str; 2],
+        written: &Written,
+        playhead: &Playhead,
+        output: &Output,
+    ) {
+        let last = written.last;
         let ticks = match written.frames {
             1 => format!("tick {last}"),
             frames => format!("{frames} frames of ticks {} to {last}", written.first),
@@ -63,6 +69,10 @@ impl Clip {
         }
         let mut data = json!(written);
         data["file"] = file.into();
+        data["notes"] = playhead.notes().into();
+        if let Some(ending) = &playhead.ending {
+            data["ending"] = json!(ending);
+        }
         output.result(&data, &words);
     }
 }

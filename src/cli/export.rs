@@ -64,8 +64,9 @@ impl Command {
             is_y_up: self.up.as_deref() == Some("y"),
             scent: self.scent,
         };
-        let written = format.write(&mut clip.open(output)?, &request, &clip.file)?;
-        clip.report(["Wrote", "to"], &written, output);
+        let mut playhead = clip.open(output)?;
+        let written = format.write(&mut playhead, &request, &clip.file)?;
+        clip.report(["Wrote", "to"], &written, &playhead, output);
         Ok(Status::Done)
     }
 

@@ -44,13 +44,14 @@ impl Command {
         let medium = Medium::of(&clip.file)?;
         let selection = clip.selection(medium == Medium::Still)?;
         let direction = Direction { medium, selection, width, height, camera, trail, fps };
-        let (mut playhead, bar) = (clip.open(output)?, progress_bar("frame", 0, 1));
+        let mut playhead = clip.open(output)?;
+        let bar = progress_bar("frame", 0, 1);
         let written = shoot(&mut playhead, &direction, &clip.file, |done, all| {
             bar.set_length(all);
             bar.set_position(done);
         });
         bar.finish_and_clear();
-        clip.report(["Drew", "in"], &written?, output);
+        clip.report(["Drew", "in"], &written?, &playhead, output);
         Ok(Status::Done)
     }
 }

@@ -26,11 +26,12 @@ pub struct Command {
 
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
-        let (playhead, Footage { path, settings }) = (self.footage.open(output)?, &self.footage);
+        let playhead = self.footage.open(output)?;
+        let Footage { path, settings } = &self.footage;
         let theatre = if path.is_dir() {
             Theatre::replay(playhead)?
         } else {
-            playhead.simulation.model.warnings().iter().for_each(|problem| output.warning(problem));
+            playhead.model().warnings().iter().for_each(|problem| output.warning(problem));
             Theatre::live(playhead, path, settings.options())?
         };
         let server = Server::bind(self.port)?;
@@ -38,7 +39,7 @@ impl Command {
         let words = format!("Showing {} at {address}\nPress Ctrl-C to stop.", path.display());
         output.result(&json!({ "address": address }), &words);
         if !self.no_open && stdout().is_terminal() {
-            open_browser(address);
+            open_browser(server.ticket());
         }
         server.serve(theatre);
         Ok(Status::Done)

@@ -104,6 +104,11 @@ impl Bodies {
         Self { subset, vars, has_mass: purpose == Purpose::FinalState, has_pose }
     }
 
+    /// The last columns, in order.
+    pub fn vars(&self) -> &[(Part, Vec<Option<usize>>)] {
+        &self.vars
+    }
+
     pub fn add_headings(&self, headings: &mut Vec<Heading>) {
         headings
             .extend([Heading::always("id", Sort::Integer), Heading::always("kind", Sort::Text)]);

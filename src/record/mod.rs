@@ -11,6 +11,7 @@ mod guard;
 mod inputs;
 mod keeper;
 mod manifest;
+mod readback;
 mod recorder;
 mod replay;
 mod sample;
@@ -26,12 +27,12 @@ mod topics;
 mod trail;
 mod trial;
 
-pub use disk::{make_folder, replace_file, write_file};
+pub use disk::{make_folder, remove as remove_file, replace_file, write_file};
 pub use draft::discard_drafts;
 pub use ending::Ending;
 pub use export::export_csv;
 pub use guard::Guard;
-pub use manifest::Seam;
+pub use readback::{StoredKind, Tables};
 pub use replay::{Detour, Replay};
 pub use session::{Destination, Fork, Onlooker, Session, last_state};
 #[cfg(feature = "mpi")]

@@ -1,9 +1,8 @@
 //! Where the actors and the solids are, and how large the actors are drawn. Lengths are in metres.
 
+use super::moment::{Group, Moment};
 use crate::diagnostic::Error;
-use crate::environment::Herd;
 use crate::limits;
-use crate::runtime::Simulation;
 use crate::scene::{Followed, Shape};
 use crate::space::{Bounds, Facet};
 use glam::{DVec3, Mat3, Quat, Vec3};
@@ -50,10 +49,11 @@ pub struct Pose {
 }
 
 impl Stage {
-    pub fn of(simulation: &Simulation) -> Self {
-        let (environment, world) = (&simulation.environment, simulation.environment.world);
-        let bodies = environment.herds.iter().flat_map(positions);
-        let (solids, voxel) = (environment.solids.extent(), world.voxel);
+    pub fn of(moment: &Moment<'_>) -> Self {
+        let world = moment.world();
+        let voxel = world.voxel;
+        let bodies = moment.groups.iter().flat_map(|group| group.positions());
+        let solids = moment.solids.extent();
         let solids = Bounds { low: solids.low * voxel, high: solids.high * voxel };
         let content = Some(Bounds::of(bodies).union(solids)).filter(|content| !content.is_empty());
         let content = content.unwrap_or(Bounds::around(DVec3::ZERO, DVec3::ZERO));
@@ -73,8 +73,8 @@ impl Stage {
         }
         let size = bounds.size();
         let area = (size * DVec3::new(size.y, size.z, size.x)).max_element();
-        let costumes = simulation.model.scene.kinds.iter().map(|kind| {
-            let count = if kind.count > 0 { kind.count } else { environment.living().max(1) };
+        let costumes = moment.model.scene.kinds.iter().map(|kind| {
+            let count = if kind.count > 0 { kind.count } else { moment.living().max(1) };
             let usual =
                 (SHARE_OF_STAGE * size.length()).min(SHARE_OF_GAP * (area / count as f64).sqrt());
             let (shape, given) = (kind.look.shape, kind.look.length);
@@ -84,21 +84,22 @@ impl Stage {
         Self { bounds, is_anchored, is_planar: world.planar, costumes: costumes.collect() }
     }
 
-    pub fn pose(&self, herd: &Herd, row: usize) -> Pose {
-        let (costume, width) = (self.costumes[herd.kind], 2.0 * herd.radius(row));
+    pub fn pose(&self, group: Group<'_>, row: usize) -> Pose {
+        let costume = self.costumes[group.kind];
+        let width = 2.0 * group.radius(row);
         let length = match costume.shape {
             _ if costume.is_given => costume.length,
             Shape::Ball if width > 0.0 => width,
             _ => costume.length.max(width),
         };
         let stands = costume.shape == Shape::Walker;
-        let heading = if stands { herd.heading(row).with_z(0.0) } else { herd.heading(row) };
-        let [bank, tail_beat, tail_phase] = herd.pose(row);
+        let heading = if stands { group.heading(row).with_z(0.0) } else { group.heading(row) };
+        let [bank, tail_beat, tail_phase] = group.pose(row);
         Pose {
-            id: herd.ids[row],
-            kind: herd.kind as u8,
-            position: herd.positions.get(row),
-            velocity: herd.velocity(row),
+            id: group.ids()[row],
+            kind: group.kind as u8,
+            position: group.position(row),
+            velocity: group.velocity(row),
             heading: heading.normalize_or(Vec3::X),
             bank,
             tail: (tail_beat > 0.0).then_some(tail_phase / TAU),
@@ -121,25 +122,15 @@ impl Pose {
     }
 }
 
-fn positions(herd: &Herd) -> impl Iterator<Item = DVec3> {
-    (0..herd.living()).map(|row| herd.positions.get(row))
-}
-
-/// The rows of the living whose id is a multiple of `one_in`, in the order of their ids.
-pub fn rows_by_id(herd: &Herd, one_in: u32) -> Vec<usize> {
-    let ids = herd.ids[..herd.living()].iter().copied().zip(0u32..);
-    let mut rows: Vec<_> = ids.filter(|(id, _)| id.is_multiple_of(one_in)).collect();
-    rows.sort_unstable();
-    rows.into_iter().map(|(_, row)| row as usize).collect()
-}
-
 /// The mean position of what a camera follows, if any of it is alive.
-pub fn whereabouts(simulation: &Simulation, followed: &Followed) -> Option<DVec3> {
-    let environment = &simulation.environment;
+pub fn whereabouts(moment: &Moment<'_>, followed: &Followed) -> Option<DVec3> {
     match followed {
-        Followed::Actor(id) => Some(environment.view().position(simulation.living_actor(*id)?)),
+        Followed::Actor(id) => moment
+            .groups
+            .iter()
+            .find_map(|group| Some(group.position(group.ids().iter().position(|own| own == id)?))),
         Followed::Kinds(kinds) => {
-            let all = kinds.iter().flat_map(|kind| positions(&environment.herds[*kind as usize]));
+            let all = kinds.iter().flat_map(|kind| moment.groups[*kind as usize].positions());
             let (sum, count) =
                 all.fold((DVec3::ZERO, 0.0), |(sum, count), at| (sum + at, count + 1.0));
             (count > 0.0).then(|| sum / count)
@@ -148,10 +139,10 @@ pub fn whereabouts(simulation: &Simulation, followed: &Followed) -> Option<DVec3
 }
 
 /// The surface of the solids, in voxels.
-pub fn facets(simulation: &Simulation) -> Result<Vec<Facet>, Error> {
-    let materials = &simulation.model.scene.materials;
+pub fn facets(moment: &Moment<'_>) -> Result<Vec<Facet>, Error> {
+    let materials = &moment.model.scene.materials;
     let is_glass = |material: u16| materials[usize::from(material)].glass;
-    simulation.environment.solids.skin(is_glass, limits::FACETS).ok_or_else(|| {
+    moment.solids.skin(is_glass, limits::FACETS).ok_or_else(|| {
         let message = format!("the surface of the solids is over {} rectangles", limits::FACETS);
         Error::input(message, "use larger voxels, or `sillage render`, which has no such limit")
     })

@@ -6,6 +6,7 @@ pub mod export;
 mod figures;
 pub mod film;
 mod frames;
+mod moment;
 mod picture;
 mod playhead;
 mod plottable;

@@ -1,6 +1,7 @@
 //! The picture of one run: its last state, with the trails of a few actors.
 
 use super::cast::Stage;
+use super::moment::Moment;
 use super::picture::{Trail, draw};
 use super::tableau::tableau;
 use crate::archive::{Restorer, Saver};
@@ -64,7 +65,8 @@ impl Portrait {
         let trails = kinds.flat_map(|((_, trails), kind)| {
             trails.into_iter().map(|points| Trail { points, colour: kind.colour })
         });
-        let picture = tableau(simulation, &Stage::of(simulation), trails.collect(), 0.0);
+        let moment = Moment::of(simulation);
+        let picture = tableau(&moment, &Stage::of(&moment), trails.collect(), 0.0);
         draw(&picture, path, &simulation.pool)
     }
 }

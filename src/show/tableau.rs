@@ -1,23 +1,23 @@
-//! One instant of a simulation, as a picture takes it.
+//! One instant of a run, as a picture takes it.
 
 use super::cast::Stage;
+use super::moment::Moment;
 use super::picture::{Dot, Guise, Paint, Picture, Trail};
-use crate::runtime::Simulation;
 
 /// Spreads the actors' ids evenly over a beat, so that they do not all flap together.
 const STAGGER: f64 = 0.618_034;
 
 /// `beats` is how many wing beats have gone by.
 pub fn tableau<'a>(
-    simulation: &'a Simulation,
+    moment: &Moment<'a>,
     stage: &Stage,
     trails: Vec<Trail>,
     beats: f64,
 ) -> Picture<'a> {
-    let (scene, environment) = (&simulation.model.scene, &simulation.environment);
-    let dots = scene.kinds.iter().zip(&environment.herds).flat_map(|(kind, herd)| {
-        (0..herd.living()).map(move |row| {
-            let pose = stage.pose(herd, row);
+    let scene = &moment.model.scene;
+    let dots = scene.kinds.iter().zip(&moment.groups).flat_map(|(kind, group)| {
+        (0..group.ids().len()).map(move |row| {
+            let pose = stage.pose(*group, row);
             let is_moving = pose.velocity != glam::Vec3::ZERO;
             let phase =
                 if is_moving { (beats + STAGGER * f64::from(pose.id)).fract() } else { 0.0 };
@@ -30,19 +30,19 @@ pub fn tableau<'a>(
             Dot {
                 position: pose.middle(),
                 heading: pose.heading,
-                radius: herd.radius(row),
+                radius: group.radius(row),
                 colour: kind.colour,
                 guise,
             }
         })
     });
     let paints = scene.materials.iter();
-    let colours = scene.scents.iter().map(|scent| scent.colour);
+    let scents = moment.scents.iter().zip(&scene.scents);
     Picture {
         world: scene.world,
-        solids: &environment.solids,
+        solids: moment.solids,
         paints: paints.map(|it| Paint { colour: it.colour, glass: it.glass }).collect(),
-        scents: environment.air.fields.iter().zip(colours).collect(),
+        scents: scents.filter_map(|(field, scent)| Some(((*field)?, scent.colour))).collect(),
         bodies: dots.collect(),
         trails,
     }

@@ -5,9 +5,10 @@ use serde::Serialize;
 
 #[derive(Serialize)]
 pub struct Written {
-    pub frames: u64,
+    pub frames: usize,
     /// Ticks.
     pub first: u64,
+    pub last: u64,
     pub every: u64,
     #[serde(flatten)]
     pub grid: Option<Placement>,
@@ -21,7 +22,17 @@ pub struct Placement {
 }
 
 impl Written {
-    pub(super) fn of(frames: Frames, count: u64) -> Self {
-        Self { frames: count, first: frames.first, every: frames.every, grid: None }
+    pub(super) fn of(frames: &Frames) -> Self {
+        Self {
+            frames: frames.count(),
+            first: frames.first(),
+            last: frames.last(),
+            every: frames.every,
+            grid: None,
+        }
+    }
+
+    pub(super) fn of_tick(tick: u64) -> Self {
+        Self { frames: 1, first: tick, last: tick, every: 1, grid: None }
     }
 }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -32,6 +32,11 @@ export class Bench {
   /** @param {string} name @param {string} text */
   write(name, text) {
     writeFileSync(join(this.folder, name), text);
+  }
+
+  /** One of the runs that the first release stored. @param {string} name */
+  copyOldRun(name) {
+    cpSync(new URL(`../data/format-1/${name}`, import.meta.url), join(this.folder, name), { recursive: true });
   }
 
   /** @param {string[]} words */

@@ -163,6 +163,44 @@ test("an exported page replays with no server", WITHIN, async (context) => {
   await shows(page, ".chart", "walked20");
 });
 
+test("the numbers are those of the tick that shows, to the last, served and exported", WITHIN, async (context) => {
+  for (const isExported of [false, true]) {
+    const bench = walkerBench(context);
+    bench.sillage("run", "a.toml", "--set", 'metrics.walked="now + 0.0625"', "--out", "parent", "--no-picture");
+    bench.sillage("fork", "parent", "--ticks", "1511", "--seed", "5", "--out", "run", "--no-picture");
+    if (isExported) bench.sillage("export", "run", "-o", "a.html", "--every", "500");
+    const page = await (isExported ? bench.openFile("a.html") : bench.view("run"));
+    await shows(page, "#changed", "This run is a fork: run.seed=5 from tick 30.");
+    await shows(page, "#mode", "seed 1");
+    await scrub(page, 1511);
+    await shows(page, ".chart", /^walked1511.0625$/);
+    await shows(page, "#mode", "seed 5");
+    await page.click("#back");
+    await shows(page, ".chart", isExported ? /^walked1500.0625$/ : /^walked1510.0625$/);
+  }
+});
+
+test("a run of other semantics plays from its tables, and says what it cannot show", WITHIN, async (context) => {
+  const bench = new Bench(context);
+  bench.copyOldRun("forked");
+  const page = await bench.view("forked");
+  await shows(page, "#notes", /has semantics 1.* no tick before 8.* senses/);
+  await shows(page, "#clock", "tick 8 of 12");
+  await page.click("#step");
+  await shows(page, "#clock", "tick 9 of 12");
+  await page.fill("#pick", "3");
+  await shows(page, "#actor dl", /^stateFly\|Count.*drift\[.*mood(wary|bold).*position\[/);
+  await shows(page, "#actor", "Its senses were not recorded.");
+  await page.selectOption("#colour", "var mood");
+  await shows(page, "#actor-legend", "wary");
+  await screenshot(page, "recorded");
+  await page.click("#play");
+  await shows(page, "#clock", "tick 12 of 12");
+  await shows(page, "#actor h3", "starling 3 in Fly");
+  await page.click("#back");
+  await shows(page, "#clock", "tick 9 of 12");
+});
+
 test("the digiflies replay with their glass, and their scent as a volume or a slice", WITHIN, async (context) => {
   const bench = new Bench(context);
   const { scene } = bench.sillage("new", "p", "--from", "digiflies");

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -18,9 +19,12 @@ from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPolyDataReader
 
 HERE = Path(__file__).parent
 TICKS, DT, VOXEL = 12, 0.25, 0.5
+WORLD = np.array([12, 10, 8])
 
-# Each tick's rows, by id.
-Truth = list[dict[int, dict[str, str]]]
+# By id.
+Rows = dict[int, dict[str, str]]
+# By tick.
+Truth = list[Rows]
 
 
 def sillage(*arguments: object) -> Any:
@@ -28,7 +32,7 @@ def sillage(*arguments: object) -> Any:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
-def columns(rows: dict[int, dict[str, str]], *names: str) -> Array:
+def columns(rows: Rows, *names: str) -> Array:
     return np.array([[float(rows[id][name]) for name in names] for id in sorted(rows)])
 
 
@@ -100,10 +104,58 @@ def check_usd(run: Path, truth: Truth, up: str, every: int, fps: float | None) -
         assert_allclose(places, columns(rows, "x", "y", "z"), atol=1e-5)
         for pose, id in zip(poses, sorted(rows), strict=True):
             check_heading(upright(pose.TransformDir(Gf.Vec3d(2, 0, 0))), rows[id])
-        # Half a frame on, USD has moved each by its velocity for that much of the run.
-        later = actors.ComputeInstanceTransformsAtTime(frame + 0.5, frame)
-        moved = upright([pose.ExtractTranslation() for pose in later]) - places
-        assert_allclose(moved, columns(rows, "vx", "vy", "vz") * DT * every / 2, atol=1e-5)
+        if frame < TICKS // every:
+            check_motion(actors, frame, rows, truth[(frame + 1) * every], upright)
+
+
+def check_motion(
+    actors: Any, frame: int, rows: Rows, later: Rows, upright: Callable[[Any], Array]
+) -> None:
+    """Just before the next frame, each actor has all but reached its next place and heading."""
+    poses = actors.ComputeInstanceTransformsAtTime(frame + 0.9999, frame)
+    for pose, id in zip(poses, sorted(rows), strict=True):
+        goal = later.get(id, rows[id])
+        miss = upright(pose.ExtractTranslation()) - columns({id: goal}, "x", "y", "z")[0]
+        assert_allclose((miss + WORLD / 2) % WORLD - WORLD / 2, 0, atol=1e-3)
+        check_heading(upright(pose.TransformDir(Gf.Vec3d(2, 0, 0))), goal)
+
+
+def check_usd_between_frames(folder: Path) -> None:
+    """A kind whose name USD does not take turns and drifts, up to a tick between two frames."""
+    (folder / "spin.act").write_text("Spin = steer!(rotate(heading, 20deg)).tick.Spin")
+    scene = folder / "spin.toml"
+    scene.write_text(
+        "world.size = [90, 90]\nwind.velocity = [0, 3]\nrun.ticks = 5\n"
+        'actors."spore½" = { spec = "spin.act", at = [9, 9], heading = [1, 0], drift = 1 }',
+        encoding="utf-8",
+    )
+    sillage("export", scene, "-o", folder / "spin.usda", "--every", 2)
+    stage = Usd.Stage.Open(str(folder / "spin.usda"))
+    actors = UsdGeom.PointInstancer.Get(stage, "/World/Actors")
+    (prototype,) = actors.GetPrototypesRel().GetTargets()
+    assert stage.GetPrimAtPath(prototype).GetDisplayName() == "spore½"
+    assert stage.GetEndTimeCode() == 3
+    for time in np.arange(0, 3.25, 0.25):
+        tick = min(2 * time, 5)
+        (pose,) = actors.ComputeInstanceTransformsAtTime(time, time)
+        assert_allclose(pose.ExtractTranslation(), [9, 9 + 3 * tick, 0], atol=1e-4)
+        way = pose.TransformDir(Gf.Vec3d(1, 0, 0))
+        assert_allclose(np.degrees(np.arctan2(way[1], way[0])), 20 * tick, atol=0.2)
+
+
+def check_old_run(folder: Path) -> None:
+    """It is played from its table, which lacks some actors and has uneven frames."""
+    run = HERE.parent / "data/format-1/sampled"
+    for extension in ("csv", "glb"):
+        sillage("export", run, "-o", folder / f"old.{extension}")
+    validate_glb(folder / "old.glb")
+    glb = Glb(folder / "old.glb")
+    rows = list(csv.DictReader((folder / "old.csv").read_text().splitlines()))
+    assert {row["tick"] for row in rows} == {"0", "5", "10", "12"}
+    for row in rows:
+        node = glb.shown(float(row["time"]))[f"{row['kind']} {row['id']}"]
+        place = z_up(glb.value(node, "translation", float(row["time"])))
+        assert_allclose(place, [float(row[axis]) for axis in "xyz"], atol=1e-5)
 
 
 def validate_glb(path: Path) -> None:
@@ -208,6 +260,8 @@ def main() -> None:
         check_glb(run, truth)
         check_vtk_and_npy(run, truth, summary)
         check_edge_cases(Path(scratch))
+        check_usd_between_frames(Path(scratch))
+        check_old_run(Path(scratch))
     print("exports: usd-core, the glTF validator, VTK and NumPy read what the run recorded")
 
 

@@ -1,8 +1,11 @@
 //! `view`, `render`, `export` and `new`, as a user meets them. .ci/viewer tests the page in a
 //! browser, and .ci/exports reads the exports back with other programs.
 
+mod files;
+mod films;
 mod pictures;
 mod projects;
+mod stored;
 mod viewer;
 
 use serde_json::Value;
@@ -77,8 +80,28 @@ impl Home {
     }
 
     fn refused(&self, line: &str, words: &str) {
+        self.ends_with(2, line, words);
+    }
+
+    #[track_caller]
+    fn ends_with(&self, status: i32, line: &str, words: &str) {
         let output = self.command(line).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(2) && said.contains(words), "{line}: {said}");
+        assert!(output.status.code() == Some(status) && said.contains(words), "{line}: {said}");
+    }
+
+    /// The names in a folder, in order.
+    fn list(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    fn edit_json(&self, name: &str, edit: impl FnOnce(&mut Value)) {
+        let mut json = serde_json::from_slice(&self.read(name)).unwrap();
+        edit(&mut json);
+        self.write(name, &json.to_string());
     }
 }

@@ -93,6 +93,7 @@ fn what_cannot_be_drawn_or_exported_is_refused_with_a_reason() {
         ("render run -o a.png --seed 2", "only its looks can change"),
         ("render run -o a.png --set params.width=50", "only its looks can change"),
         ("render a.toml -o a.png --at 25 --set run.until='walked>9'", "the run ends at tick 10"),
+        ("render a.toml -o a.gif --from 25 --set run.until='walked>9'", "the run ends at tick 10"),
         ("render a.toml -o a.png --set actors.post.shape=fsh", "`fish`"),
         ("render a.toml -o a.png --set cameras.c={at=[1,1,1],angle=40}", "for degrees write"),
         ("render a.toml -o a.png --set cameras.c={at=[0,0,0],follow=0}", "stands where it looks"),

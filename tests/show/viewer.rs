@@ -4,19 +4,21 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
 
-struct Viewer {
+pub struct Viewer {
     process: Child,
     host: String,
+    secret: String,
 }
 
 impl Viewer {
-    fn start(home: &Home, what: &str) -> Self {
+    pub fn start(home: &Home, what: &str) -> Self {
         let mut command = home.command(&format!("view {what} --port 0"));
         let (mut process, mut line) =
             (command.stdout(Stdio::piped()).spawn().unwrap(), String::new());
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
-        let host = line.split('/').nth(2).unwrap_or_default().into();
-        Self { process, host }
+        let [host, secret] =
+            [2, 3].map(|part| line.split('/').nth(part).unwrap_or_default().into());
+        Self { process, host, secret }
     }
 
     /// The status and the body of the answer.
@@ -28,22 +30,24 @@ impl Viewer {
         (str::from_utf8(&answer[9..12]).unwrap().parse().unwrap(), answer[start..].into())
     }
 
-    fn ask(&self, question: Value) -> Value {
+    pub fn ask(&self, question: Value) -> Value {
         let (host, body) = (&self.host, question.to_string());
         let head =
             format!("Host: {host}\r\nOrigin: http://{host}\r\nContent-Length: {}", body.len());
-        let (status, answer) = self.send(&format!("POST /ask HTTP/1.1\r\n{head}\r\n\r\n{body}"));
+        let secret = &self.secret;
+        let (status, answer) =
+            self.send(&format!("POST /{secret}/ask HTTP/1.1\r\n{head}\r\n\r\n{body}"));
         assert_eq!(status, 200, "{}", String::from_utf8_lossy(&answer));
         let length = u32::from_le_bytes(*answer.first_chunk().unwrap()) as usize;
         serde_json::from_slice(&answer[4..][..length]).unwrap()
     }
 
-    fn status(&self) -> Value {
+    pub fn status(&self) -> Value {
         self.ask(json!({ "ask": "status" }))
     }
 
     /// With a look into actor 0. It asks until the tick, or the last, is reached.
-    fn frame(&self, tick: u64) -> Value {
+    pub fn frame(&self, tick: u64) -> Value {
         let frames =
             (0..1000).map(|_| self.ask(json!({ "ask": "frame", "tick": tick, "actor": 0 })));
         { frames }.find(|frame| frame["tick"] == tick.min(frame["last"].as_u64().unwrap())).unwrap()
@@ -66,8 +70,10 @@ fn it_serves_only_its_own_page_and_only_to_that_page() {
     let viewer = Viewer::start(&home, "a.toml");
     let (own, status) = (&*viewer.host, |request: String| viewer.send(&request).0);
     assert!(own.starts_with("127.0.0.1:"));
-    let get =
-        |path: &str, host: &str| status(format!("GET {path} HTTP/1.1\r\nHost: {host}\r\n\r\n"));
+    let secret = &viewer.secret;
+    let get = |path: &str, host: &str| {
+        status(format!("GET /{secret}{path} HTTP/1.1\r\nHost: {host}\r\n\r\n"))
+    };
     assert_eq!([get("/", own), get("/main.js", own), get("/", "localhost:9000")], [200; 3]);
     for host in ["other.example", "localhost.example", "127.0.0.1:80.example", ""] {
         assert_eq!(get("/", host), 403, "{host}");
@@ -75,7 +81,9 @@ fn it_serves_only_its_own_page_and_only_to_that_page() {
     for path in ["/a.toml", "/../walker.act", "/%2e%2e/a.toml", "/./main.js", "/ask"] {
         assert_eq!(get(path, own), 404, "{path}");
     }
-    let post = |more: &str| status(format!("POST /ask HTTP/1.1\r\nHost: {own}\r\n{more}\r\n\r\n"));
+    let post = |more: &str| {
+        status(format!("POST /{secret}/ask HTTP/1.1\r\nHost: {own}\r\n{more}\r\n\r\n"))
+    };
     for origin in ["http://other.example", "null", "http://127.0.0.1:1"] {
         assert_eq!(post(&format!("Origin: {origin}")), 403, "{origin}");
     }
@@ -83,6 +91,48 @@ fn it_serves_only_its_own_page_and_only_to_that_page() {
     assert_eq!(status("hello there\r\n\r\n".into()), 400);
     assert_eq!(viewer.status()["mode"], "live");
     home.refused(&format!("view a.toml --port {}", &own[10..]), "cannot listen on port");
+}
+
+#[test]
+fn nothing_is_shown_or_changed_without_the_secret_of_its_address() {
+    let home = Home::new();
+    let [viewer, other] = [(); 2].map(|()| Viewer::start(&home, "a.toml"));
+    assert!(viewer.secret.len() == 32 && viewer.secret != other.secret);
+    let question = r#"{"ask":"set","tick":0,"key":"actors.walker.params.pace","value":3}"#;
+    let head = format!("HTTP/1.1\r\nHost: {}\r\nContent-Length: {}", viewer.host, question.len());
+    let send = |start: String| viewer.send(&format!("{start} {head}\r\n\r\n{question}"));
+    for wrong in ["", "/", &format!("/{}", other.secret), &format!("/{}", &viewer.secret[..31])] {
+        for start in [format!("GET {wrong}/"), format!("POST {wrong}/ask")] {
+            let (status, words) = send(start);
+            let words = String::from_utf8(words).unwrap();
+            assert!(status == 403 && words.contains("the whole address"), "{wrong}: {words}");
+        }
+    }
+    assert_eq!(viewer.status()["changes"], json!([]));
+    assert_eq!(send(format!("GET /{}", viewer.secret)).0, 303);
+    assert_eq!(send(format!("POST /{}/ask", viewer.secret)).0, 200);
+    assert_eq!(viewer.status()["changes"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn each_frame_has_the_numbers_of_its_own_tick_and_the_charts_end_with_the_last() {
+    let home = Home::new();
+    let viewer = Viewer::start(&home, "a.toml --ticks 1009 --set metrics.walked='now*now'");
+    for tick in [700, 1009, 2] {
+        assert_eq!(viewer.frame(tick)["measures"], json!([(tick * tick) as f64]));
+    }
+    let charts = &viewer.status()["charts"];
+    assert_eq!(charts["every"], 3);
+    assert_eq!(charts["ticks"].as_array().unwrap().last().unwrap(), 1009);
+}
+
+#[test]
+fn the_charts_suit_a_run_that_ends_long_before_its_total() {
+    let home = Home::new();
+    let viewer = Viewer::start(&home, "a.toml --ticks 9000000 --set run.until='now==1203'");
+    assert_eq!(viewer.frame(9_000_000)["tick"], 1203);
+    let ticks: Vec<_> = (0..1203).step_by(4).chain([1203]).collect();
+    assert_eq!(viewer.status()["charts"]["ticks"], json!(ticks));
 }
 
 #[test]
@@ -196,7 +246,7 @@ fn it_bounds_a_request_and_the_connections_at_once() {
     let answer = |mut stream: &TcpStream| {
         let mut answer = Vec::new();
         // A connection that is turned away may fail at either step.
-        _ = write!(stream, "GET / HTTP/1.1\r\nHost: {}\r\n\r\n", viewer.host);
+        _ = write!(stream, "GET /{}/ HTTP/1.1\r\nHost: {}\r\n\r\n", viewer.secret, viewer.host);
         _ = stream.read_to_end(&mut answer);
         answer
     };
@@ -205,7 +255,8 @@ fn it_bounds_a_request_and_the_connections_at_once() {
 
     let viewer = Viewer::start(&home, "a.toml");
     let head = |bytes| {
-        format!("POST /ask HTTP/1.1\r\nHost: {}\r\nContent-Length: {bytes}\r\n\r\n", viewer.host)
+        let Viewer { host, secret, .. } = &viewer;
+        format!("POST /{secret}/ask HTTP/1.1\r\nHost: {host}\r\nContent-Length: {bytes}\r\n\r\n")
     };
     let question = r#"{"ask":"status"}"#;
     let padded = head(65_536) + question + &" ".repeat(65_536 - question.len());

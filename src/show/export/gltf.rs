@@ -10,19 +10,16 @@ use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::ops::Range;
 use std::path::Path;
 
 const FLOAT: u32 = 5126;
 const ARRAY_BUFFER: u32 = 34962;
 
 pub fn write(take: &Take, path: &Path) -> Result<Written, Error> {
-    // An actor lives through frames without a gap, so the first of them places all its poses.
-    let mut lives = BTreeMap::<u32, (u64, Vec<&Pose>)>::new();
-    for (frame, poses) in (0..).zip(&take.poses) {
-        poses
-            .iter()
-            .for_each(|pose| lives.entry(pose.id).or_insert((frame, Vec::new())).1.push(pose));
+    // Each actor's poses, with their frames. A table that was thinned may skip some.
+    let mut lives = BTreeMap::<u32, Vec<(usize, &Pose)>>::new();
+    for (frame, poses) in take.poses.iter().enumerate() {
+        poses.iter().for_each(|pose| lives.entry(pose.id).or_default().push((frame, pose)));
     }
     if lives.len() > limits::EXPORTED_NODES {
         let message =
@@ -39,7 +36,7 @@ pub fn write(take: &Take, path: &Path) -> Result<Written, Error> {
         let primitive = asset.primitive(&costume.corners, take.solids.len() + kind);
         asset.meshes.push(json!({ "name": costume.name, "primitives": [primitive] }));
     }
-    lives.values().for_each(|(first, poses)| asset.add_actor(take, first_figure, *first, poses));
+    lives.values().for_each(|life| asset.add_actor(take, first_figure, life));
     let chunks = asset.chunks(materials);
     let length = 12 + chunks.iter().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
     replace_file(path, |out| {
@@ -117,49 +114,54 @@ impl Asset {
             let primitive = self.primitive(&corners.collect::<Vec<_>>(), material);
             self.nodes.push(json!({ "name": name, "mesh": self.meshes.len() }));
             self.meshes.push(json!({ "name": name, "primitives": [primitive] }));
-            let end = shapes.get(place + 1).map_or(take.frames.count, |next| next.0);
-            self.show_during(take, *first..end, 1.0);
+            let end = shapes.get(place + 1).map_or(take.frames.count(), |next| next.0);
+            self.show_during(take, &[(*first, end)], 1.0);
         }
     }
 
-    fn add_actor(&mut self, take: &Take, first_figure: usize, first: u64, poses: &[&Pose]) {
-        let (id, kind) = (poses[0].id, usize::from(poses[0].kind));
+    fn add_actor(&mut self, take: &Take, first_figure: usize, life: &[(usize, &Pose)]) {
+        let Pose { id, kind, length, .. } = *life[0].1;
+        let kind = usize::from(kind);
         let name = format!("{} {id}", take.kinds[kind].name);
         self.nodes
             .push(json!({ "name": name, "mesh": first_figure + kind, "extras": { "id": id } }));
         let place = |position: DVec3| stood_on_y(position.as_vec3()).to_array();
-        let (mut places, mut turns) = (Vec::new(), Vec::<(f64, [f32; 4])>::new());
-        for (frame, (pose, next)) in
-            (first..).zip(poses.iter().zip(poses[1..].iter().map(Some).chain([None])))
-        {
-            let (frame, turn) = (frame as f64, turned_on_y(pose.rotation()));
-            places.push((frame, place(pose.position)));
-            // Across a wrapped edge it goes the short way out, and then jumps.
-            let step = next.map(|next| (take.world.offset(pose.position, next.position), next));
-            if let Some((step, _)) =
-                step.filter(|(step, next)| *step != next.position - pose.position)
-            {
-                places.push((frame + 0.95, place(pose.position + 0.95 * step)));
+        let mut places = Vec::new();
+        let mut turns = Vec::<(f64, [f32; 4])>::new();
+        for &(frame, pose) in life {
+            let time = take.frames.time(frame);
+            places.push((time, place(pose.position)));
+            if let Some(next) = take.next_pose(frame, pose) {
+                // Across a wrapped edge it goes the short way out, and then jumps.
+                let step = take.world.offset(pose.position, next.position);
+                if step != next.position - pose.position {
+                    let later = time + 0.95 * (take.frames.time(frame + 1) - time);
+                    places.push((later, place(pose.position + 0.95 * step)));
+                }
             }
+            let turn = turned_on_y(pose.rotation());
             let is_long_way =
                 turns.last().is_some_and(|last| turn.dot(glam::Quat::from_array(last.1)) < 0.0);
-            turns.push((frame, if is_long_way { -turn } else { turn }.to_array()));
+            turns.push((time, if is_long_way { -turn } else { turn }.to_array()));
         }
         self.animate(take, "translation", "LINEAR", &places);
         self.animate(take, "rotation", "LINEAR", &turns);
-        self.show_during(take, first..first + poses.len() as u64, poses[0].length);
+        let stretches = life.chunk_by(|earlier, later| earlier.0 + 1 == later.0);
+        let spans: Vec<_> = stretches.map(|all| (all[0].0, all[0].0 + all.len())).collect();
+        self.show_during(take, &spans, length);
     }
 
-    /// glTF cannot hide a node, so outside its frames the last node has no size.
-    fn show_during(&mut self, take: &Take, frames: Range<u64>, size: f32) {
-        let before = (frames.start > 0).then_some((0.0, [0.0; 3]));
-        let after = (frames.end < take.frames.count).then_some((frames.end as f64, [0.0; 3]));
-        let keys: Vec<_> =
-            before.into_iter().chain([(frames.start as f64, [size; 3])]).chain(after).collect();
+    /// glTF cannot hide a node, so the last node has no size but from the first frame of each span
+    /// to just before its second.
+    fn show_during(&mut self, take: &Take, spans: &[(usize, usize)], size: f32) {
+        let before = (spans[0].0 > 0).then_some((0, 0.0));
+        let changes = spans.iter().flat_map(|(start, end)| [(*start, size), (*end, 0.0)]);
+        let changes = before.into_iter().chain(changes).filter(|it| it.0 < take.frames.count());
+        let keys: Vec<_> = changes.map(|(at, size)| (take.frames.time(at), [size; 3])).collect();
         self.animate(take, "scale", "STEP", &keys);
     }
 
-    /// Gives the last node a property, by frames. One that never changes needs no channel.
+    /// Gives the last node a property, by the times of frames. One that never changes needs no channel.
     fn animate<const WIDTH: usize>(
         &mut self,
         take: &Take,
@@ -172,8 +174,15 @@ impl Asset {
         if keys.iter().all(|key| key.1 == keys[0].1) {
             return;
         }
-        let (times, values): (Vec<_>, Vec<_>) =
-            keys.iter().map(|(frame, value)| ([(frame / take.fps) as f32], *value)).unzip();
+        // Times must rise, also where two round to the same 32 bits.
+        let mut earliest = 0.0;
+        let rising = |(time, _): &(f64, _)| {
+            let seconds = ((time / take.fps) as f32).max(earliest);
+            earliest = seconds.next_up();
+            [seconds]
+        };
+        let times: Vec<_> = keys.iter().map(rising).collect();
+        let values: Vec<_> = keys.iter().map(|(_, value)| *value).collect();
         let bits: Vec<_> = times.iter().map(|[time]| time.to_bits()).collect();
         let input = self.clocks.get(&bits).copied().unwrap_or_else(|| self.accessor(&times));
         self.clocks.insert(bits, input);

@@ -3,9 +3,10 @@
 use super::Placement;
 use crate::diagnostic::{Error, suggest_or_list};
 use crate::limits;
+use crate::model::Model;
 use crate::record::replace_file;
-use crate::runtime::Simulation;
 use crate::scent::Field;
+use crate::show::moment::Moment;
 use crate::space::{Bounds, chunk};
 use glam::{DVec3, IVec3};
 use npyz::WriterBuilder;
@@ -19,14 +20,13 @@ pub struct Grid {
 
 impl Grid {
     /// The whole world if that is within the limit, and otherwise the box around scent and solids.
-    pub fn of(simulation: &Simulation) -> Result<Self, Error> {
-        let environment = &simulation.environment;
+    pub fn of(moment: &Moment<'_>) -> Result<Self, Error> {
         let fits = |size: DVec3| size.element_product() <= limits::EXPORTED_VOXELS as f64;
-        if let Some(size) = environment.world.voxels().filter(|size| fits(size.as_dvec3())) {
+        if let Some(size) = moment.world().voxels().filter(|size| fits(size.as_dvec3())) {
             return Ok(Self { low: IVec3::ZERO, size });
         }
-        let mut bounds = environment.solids.extent();
-        for field in &environment.air.fields {
+        let mut bounds = moment.solids.extent();
+        for field in moment.scents.iter().flatten() {
             field.for_each_voxel(|voxel, _| {
                 bounds =
                     bounds.union(Bounds { low: voxel.as_dvec3(), high: voxel.as_dvec3() + 1.0 });
@@ -46,8 +46,8 @@ impl Grid {
         Ok(Self { low: bounds.low.as_ivec3(), size: bounds.size().as_ivec3() })
     }
 
-    pub fn placement(&self, simulation: &Simulation) -> Placement {
-        let voxel = simulation.environment.world.voxel;
+    pub fn placement(&self, moment: &Moment<'_>) -> Placement {
+        let voxel = moment.world().voxel;
         Placement { origin: (self.low.as_dvec3() * voxel).into(), voxel }
     }
 
@@ -68,31 +68,29 @@ impl Grid {
     }
 
     /// The array is indexed `[x, y, z]`, or `[x, y]` in a plane, as a wind field is.
-    pub fn write_npy(
-        &self,
-        simulation: &Simulation,
-        scent: Option<&str>,
-        path: &Path,
-    ) -> Result<(), Error> {
-        let (environment, names) = (&simulation.environment, &simulation.model.vocabulary.scents);
-        let Some(index) = names.iter().position(|name| scent.is_none_or(|scent| scent == name))
-        else {
-            return Err(match scent.filter(|_| !names.is_empty()) {
-                Some(scent) => Error::input(
-                    format!("there is no scent `{scent}`"),
-                    suggest_or_list(scent, names.iter().map(String::as_str)),
-                ),
-                None => Error::input("the scene has no scent", "for its actors, export a .csv"),
-            });
-        };
+    pub fn write_npy(&self, moment: &Moment<'_>, scent: usize, path: &Path) -> Result<(), Error> {
+        let field = moment.scents[scent].expect("the tick was chosen for this scent");
         let shape = self.size.as_u64vec3().to_array();
         replace_file(path, |out| {
             let options =
                 npyz::WriteOptions::<f32>::new().default_dtype().order(npyz::Order::Fortran);
             let mut writer =
-                options.shape(&shape[..environment.world.axes()]).writer(out).begin_nd()?;
-            writer.extend(self.concentrations(&environment.air.fields[index]))?;
+                options.shape(&shape[..moment.world().axes()]).writer(out).begin_nd()?;
+            writer.extend(self.concentrations(field))?;
             writer.finish()
         })
     }
+}
+
+/// The one that is named, or else the first.
+pub fn scent_named(model: &Model, scent: Option<&str>) -> Result<usize, Error> {
+    let names = &model.vocabulary.scents;
+    let found = names.iter().position(|name| scent.is_none_or(|scent| scent == name));
+    found.ok_or_else(|| match scent.filter(|_| !names.is_empty()) {
+        Some(scent) => Error::input(
+            format!("there is no scent `{scent}`"),
+            suggest_or_list(scent, names.iter().map(String::as_str)),
+        ),
+        None => Error::input("the scene has no scent", "for its actors, export a .csv"),
+    })
 }

@@ -6,7 +6,7 @@ use crate::limits;
 use crate::record::replace_file;
 use crate::show::Playhead;
 use crate::show::cast::Stage;
-use crate::show::viewer::{Charts, PAGE, Wanted, describe, frame_packet, solids_packet};
+use crate::show::viewer::{Charts, PAGE, Wanted, describe, frame_packet, solids_packet, status};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::DeflateEncoder};
 use serde_json::{Map, json};
@@ -23,38 +23,45 @@ const SCRIPT: &str = r#"<script type="module" src="main.js"></script>"#;
 
 pub fn write(playhead: &mut Playhead, request: &Request, path: &Path) -> Result<Written, Error> {
     let frames = request.frames(playhead, USUAL_POSES, USUAL_FRAMES)?;
-    let wanted = Wanted { one_in: request.one_in, scent_cells: SCENT_CELLS, ..Wanted::default() };
-    playhead.seek(frames.first)?;
-    let stage = Stage::of(&playhead.simulation);
-    let mut charts = Charts::new(&playhead.simulation, frames.last() - frames.first);
-    let (mut blocks, mut sets) = (String::new(), Vec::new());
-    let count = frames.walk(playhead, |simulation, frame| {
-        charts.watch(simulation);
+    let wanted = Wanted {
+        one_in: request.one_in,
+        scent_cells: SCENT_CELLS,
+        positions: true,
+        ..Wanted::default()
+    };
+    playhead.seek(frames.first())?;
+    let stage = Stage::of(&playhead.moment());
+    let mut charts = Charts::new(playhead, frames.first(), frames.last())?;
+    let mut blocks = String::new();
+    let mut sets = Vec::new();
+    frames.walk(playhead, |moment, frame| {
+        charts.watch(moment, [frames.first(), frames.last()].contains(&moment.tick));
         let Some(frame) = frame else { return Ok(()) };
-        let fingerprint = simulation.environment.solids.fingerprint();
+        let fingerprint = moment.solids.fingerprint();
         if !sets.contains(&fingerprint) {
             sets.push(fingerprint);
-            blocks += &block(&format!("solids-{fingerprint}"), &solids_packet(simulation, &stage)?);
+            blocks += &block(&format!("solids-{fingerprint}"), &solids_packet(moment, &stage)?);
         }
-        blocks +=
-            &block(&format!("frame-{frame}"), &frame_packet(simulation, &stage, &wanted).bytes());
+        let mut packet = frame_packet(moment, &stage, &wanted);
+        packet.head["previous"] = frames.ticks[frame.saturating_sub(1)].into();
+        packet.head["next"] = frames.ticks.get(frame + 1).copied().into();
+        blocks += &block(&format!("frame-{frame}"), &packet.bytes());
         if blocks.len() > limits::PAGE_BYTES {
             let message = format!("the page would be over {} MiB", limits::PAGE_BYTES >> 20);
             return Err(Error::input(message, FEWER));
         }
         Ok(())
     })?;
-    let (first, every) = (frames.first, frames.every);
-    let contents = json!({
-        "scene": describe(&playhead.simulation, &stage),
-        "status": {
-            "mode": "file", "edition": 0, "first": first, "every": every, "last": first + (count - 1) * every,
-            "problem": "", "changes": [], "sliders": [], "charts": charts.series(),
-        },
-    });
+    let mut status = status(playhead, &charts);
+    status["mode"] = "file".into();
+    status["first"] = frames.first().into();
+    status["last"] = frames.last().into();
+    status["every"] = frames.every.into();
+    let scene = describe(playhead.model(), &stage);
+    let contents = json!({ "scene": scene, "status": status, "ticks": frames.ticks });
     blocks += &block("contents", contents.to_string().as_bytes());
     replace_file(path, |out| out.write_all(page(&blocks).as_bytes()))?;
-    Ok(Written::of(frames, count))
+    Ok(Written::of(&frames))
 }
 
 /// Whatever the scene's text holds, it reaches the page only as base64.

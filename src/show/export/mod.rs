@@ -8,8 +8,10 @@ mod usd;
 mod vtk;
 
 use super::frames::Frames;
+use super::moment::Moment;
 use super::{Placement, Playhead, Selection, Written};
 use crate::diagnostic::Error;
+use grid::Grid;
 use std::path::Path;
 use take::Take;
 
@@ -38,8 +40,8 @@ pub struct Request {
 
 impl Request {
     /// Unless an interval was asked for, they hold about `poses` poses at most, in `frames` frames.
-    fn frames(&self, playhead: &Playhead, poses: usize, frames: u64) -> Result<Frames, Error> {
-        let actors = playhead.simulation.environment.living().div_ceil(self.one_in as usize);
+    fn frames(&self, playhead: &mut Playhead, poses: usize, frames: u64) -> Result<Frames, Error> {
+        let actors = playhead.moment().living().div_ceil(self.one_in as usize);
         self.selection.frames(playhead, frames.min((poses / actors.max(1)) as u64))
     }
 }
@@ -68,17 +70,27 @@ impl Format {
             Self::Usda => usd::write(&Take::of(playhead, request)?, request.is_y_up, path),
             Self::Glb => gltf::write(&Take::of(playhead, request)?, path),
             Self::Pvd => vtk::write_series(playhead, request, path),
-            Self::Vti | Self::Npy => {
-                request.selection.wind(playhead)?;
-                let (simulation, grid) =
-                    (&playhead.simulation, grid::Grid::of(&playhead.simulation)?);
-                match self {
-                    Self::Vti => vtk::write_image(simulation, &grid, path)?,
-                    _ => grid.write_npy(simulation, request.scent.as_deref(), path)?,
-                }
-                let grid = Some(grid.placement(simulation));
-                Ok(Written { frames: 1, first: simulation.now(), every: 1, grid })
+            Self::Vti => {
+                let scents: Vec<_> = (0..playhead.model().scene.scents.len()).collect();
+                request.selection.wind_for_scents(playhead, &scents)?;
+                write_voxels(&playhead.moment(), |moment, grid| {
+                    vtk::write_image(moment, grid, path)
+                })
+            }
+            Self::Npy => {
+                let scent = grid::scent_named(playhead.model(), request.scent.as_deref())?;
+                request.selection.wind_for_scents(playhead, &[scent])?;
+                write_voxels(&playhead.moment(), |moment, grid| grid.write_npy(moment, scent, path))
             }
         }
     }
+}
+
+fn write_voxels(
+    moment: &Moment<'_>,
+    write: impl FnOnce(&Moment<'_>, &Grid) -> Result<(), Error>,
+) -> Result<Written, Error> {
+    let grid = Grid::of(moment)?;
+    write(moment, &grid)?;
+    Ok(Written { grid: Some(grid.placement(moment)), ..Written::of_tick(moment.tick) })
 }

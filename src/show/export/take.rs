@@ -3,12 +3,12 @@
 use super::{FEWER, Request, Written};
 use crate::diagnostic::Error;
 use crate::limits;
-use crate::runtime::Simulation;
 use crate::scene::Material;
 use crate::show::Playhead;
-use crate::show::cast::{Pose, Stage, facets, rows_by_id};
+use crate::show::cast::{Pose, Stage, facets};
 use crate::show::figures::figure;
 use crate::show::frames::Frames;
+use crate::show::moment::Moment;
 use crate::space::World;
 use glam::Vec3;
 
@@ -32,7 +32,7 @@ pub struct Take {
 pub struct Solid {
     pub paint: Paint,
     /// Four corners to a rectangle, each time with the frame from which they stand.
-    pub shapes: Vec<(u64, Vec<Vec3>)>,
+    pub shapes: Vec<(usize, Vec<Vec3>)>,
 }
 
 pub struct Costume {
@@ -64,23 +64,25 @@ impl Take {
         let frames = request.frames(playhead, USUAL_POSES, USUAL_FRAMES)?;
         let solid =
             |it: &Material| Solid { paint: Paint::new(it.colour, it.glass), shapes: Vec::new() };
-        let mut solids: Vec<_> =
-            playhead.simulation.model.scene.materials.iter().map(solid).collect();
-        let (mut poses, mut stage, mut known) = (Vec::new(), None, None);
-        let (mut pose_count, mut facet_count) = (0, 0);
-        let count = frames.each(playhead, |simulation, frame| {
-            let stage = &*stage.get_or_insert_with(|| Stage::of(simulation));
-            let mut all: Vec<_> = (simulation.environment.herds.iter())
-                .flat_map(|herd| {
-                    rows_by_id(herd, request.one_in).into_iter().map(|row| stage.pose(herd, row))
+        let mut solids: Vec<_> = playhead.model().scene.materials.iter().map(solid).collect();
+        let mut poses = Vec::new();
+        let mut stage = None;
+        let mut known = None;
+        let mut pose_count = 0;
+        let mut facet_count = 0;
+        frames.each(playhead, |moment, frame| {
+            let stage = &*stage.get_or_insert_with(|| Stage::of(moment));
+            let mut all: Vec<_> = (moment.groups.iter())
+                .flat_map(|group| {
+                    group.rows_by_id(request.one_in).into_iter().map(|row| stage.pose(*group, row))
                 })
                 .collect();
             all.sort_by_key(|pose| pose.id);
             pose_count += all.len();
             poses.push(all);
-            let fingerprint = simulation.environment.solids.fingerprint();
+            let fingerprint = moment.solids.fingerprint();
             if known.replace(fingerprint) != Some(fingerprint) {
-                facet_count += reshape(&mut solids, simulation, frame)?;
+                facet_count += reshape(&mut solids, moment, frame)?;
             }
             let excess = match () {
                 () if pose_count > limits::EXPORTED_POSES => {
@@ -96,7 +98,7 @@ impl Take {
                 FEWER,
             ))
         })?;
-        let scene = &playhead.simulation.model.scene;
+        let scene = &playhead.model().scene;
         let kinds = scene.kinds.iter().enumerate().map(|(index, kind)| {
             let first = poses.iter().flatten().find(|pose| usize::from(pose.kind) == index);
             let lift = Vec3::Z * first.map_or(0.0, |pose| pose.lift / pose.length);
@@ -110,7 +112,7 @@ impl Take {
         let seconds = scene.dt * frames.every as f64;
         Ok(Self {
             world: scene.world,
-            frames: Frames { count, ..frames },
+            frames,
             fps: request.fps.unwrap_or(1.0 / seconds),
             pace: request.fps.map_or(1.0, |fps| fps * seconds),
             kinds: kinds.collect(),
@@ -120,16 +122,22 @@ impl Take {
     }
 
     pub fn written(&self) -> Written {
-        Written::of(self.frames, self.frames.count)
+        Written::of(&self.frames)
+    }
+
+    /// The same actor in the frame after this one, if it is there.
+    pub fn next_pose(&self, frame: usize, pose: &Pose) -> Option<&Pose> {
+        let poses = self.poses.get(frame + 1)?;
+        poses.binary_search_by_key(&pose.id, |next| next.id).ok().map(|place| &poses[place])
     }
 }
 
 /// Gives each solid that has changed its new shape, and counts the rectangles of those.
-fn reshape(solids: &mut [Solid], simulation: &Simulation, frame: u64) -> Result<usize, Error> {
-    let (mut shapes, mut count) = (vec![Vec::new(); solids.len()], 0);
-    let place =
-        |corner: glam::IVec3| (corner.as_dvec3() * simulation.environment.world.voxel).as_vec3();
-    for facet in facets(simulation)? {
+fn reshape(solids: &mut [Solid], moment: &Moment<'_>, frame: usize) -> Result<usize, Error> {
+    let mut shapes = vec![Vec::new(); solids.len()];
+    let mut count = 0;
+    let place = |corner: glam::IVec3| (corner.as_dvec3() * moment.world().voxel).as_vec3();
+    for facet in facets(moment)? {
         shapes[usize::from(facet.material)].extend(facet.corners.map(place));
     }
     for (solid, corners) in solids.iter_mut().zip(shapes) {

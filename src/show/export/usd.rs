@@ -6,12 +6,14 @@ use crate::diagnostic::Error;
 use crate::record::replace_file;
 use crate::show::cast::Pose;
 use glam::Vec3;
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
 pub fn write(take: &Take, is_y_up: bool, path: &Path) -> Result<Written, Error> {
-    replace_file(path, |out| Layer { out, take, is_y_up }.write()).map(|()| take.written())
+    let kinds = &prim_names(take.kinds.iter().map(|kind| kind.name.as_str()));
+    replace_file(path, |out| Layer { out, take, kinds, is_y_up }.write()).map(|()| take.written())
 }
 
 /// Writes one attribute of a mesh, from its corners.
@@ -20,27 +22,39 @@ type Spelling<'a> = dyn Fn(&mut dyn Write, &[Vec3]) -> io::Result<()> + 'a;
 struct Layer<'a> {
     out: &'a mut dyn Write,
     take: &'a Take,
+    /// The name of each one's prim.
+    kinds: &'a [String],
     is_y_up: bool,
+}
+
+struct Names<'a> {
+    prim: &'a str,
+    shown: &'a str,
+    material: &'a str,
 }
 
 impl Layer<'_> {
     fn write(mut self) -> io::Result<()> {
         let Take { frames, fps, .. } = self.take;
-        let (last, up) = (frames.count - 1, if self.is_y_up { "Y" } else { "Z" });
-        let (first_tick, every) = (frames.first, frames.every);
+        let end = end_time(self.take);
+        let up = if self.is_y_up { "Y" } else { "Z" };
+        let first_tick = frames.first();
+        let last_tick = frames.last();
+        let every = frames.every;
         writeln!(
             self.out,
             r#"#usda 1.0
 (
     customLayerData = {{
         int64 firstTick = {first_tick}
+        int64 lastTick = {last_tick}
         int64 ticksPerFrame = {every}
     }}
     defaultPrim = "World"
     metersPerUnit = 1
     upAxis = "{up}"
     startTimeCode = 0
-    endTimeCode = {last}
+    endTimeCode = {end}
     framesPerSecond = {fps}
     timeCodesPerSecond = {fps}
 )
@@ -58,7 +72,8 @@ def Xform "World"
     fn materials(&mut self) -> io::Result<()> {
         let solids = self.take.solids.iter().enumerate();
         let solids = solids.map(|(material, solid)| (format!("solid_{material}"), solid.paint));
-        let kinds = self.take.kinds.iter().map(|kind| (format!("kind_{}", kind.name), kind.paint));
+        let kinds = self.kinds.iter().zip(&self.take.kinds);
+        let kinds = kinds.map(|(name, kind)| (format!("kind_{name}"), kind.paint));
         writeln!(self.out, "    def Scope \"Materials\"\n    {{")?;
         for (name, Paint { colour: [red, green, blue], opacity }) in solids.chain(kinds) {
             writeln!(
@@ -86,38 +101,46 @@ def Xform "World"
         for (material, Solid { paint, shapes }) in take.solids.iter().enumerate() {
             if shapes.iter().any(|(_, corners)| !corners.is_empty()) {
                 let name = format!("solid_{material}");
-                self.mesh(8, [&name, &name], *paint, 4, shapes)?;
+                self.mesh(
+                    8,
+                    &Names { prim: &name, shown: &name, material: &name },
+                    *paint,
+                    4,
+                    shapes,
+                )?;
             }
         }
         writeln!(self.out, "    }}")
     }
 
     fn actors(&mut self) -> io::Result<()> {
-        let (take, is_y_up) = (self.take, self.is_y_up);
+        let Self { take, is_y_up, .. } = *self;
         if take.kinds.is_empty() {
             return Ok(());
         }
         writeln!(self.out, "\n    def PointInstancer \"Actors\"\n    {{")?;
         write!(self.out, "        rel prototypes = ")?;
-        let paths = take.kinds.iter().map(|kind| format!("</World/Actors/Kinds/{}>", kind.name));
+        let paths = self.kinds.iter().map(|name| format!("</World/Actors/Kinds/{name}>"));
         list(self.out, paths)?;
         writeln!(self.out)?;
-        self.samples("int64[] ids", |pose| pose.id)?;
-        self.samples("int[] protoIndices", |pose| pose.kind)?;
-        self.samples("point3f[] positions", |pose| triple(pose.position.as_vec3(), is_y_up))?;
-        // USD takes a velocity to be in units for each second of the animation.
-        self.samples("vector3f[] velocities", |pose| {
-            triple(pose.velocity * take.pace as f32, is_y_up)
+        self.samples("int64[] ids", |_, pose| pose.id)?;
+        self.samples("int[] protoIndices", |_, pose| pose.kind)?;
+        self.samples("point3f[] positions", |_, pose| triple(pose.position.as_vec3(), is_y_up))?;
+        self.samples("vector3f[] velocities", |frame, pose| {
+            triple(velocity(take, frame, pose), is_y_up)
         })?;
-        self.samples("quath[] orientations", |pose| {
+        self.samples("vector3f[] angularVelocities", |frame, pose| {
+            triple(spin(take, frame, pose), is_y_up)
+        })?;
+        self.samples("quath[] orientations", |_, pose| {
             let turn = if is_y_up { turned_on_y(pose.rotation()) } else { pose.rotation() };
             format!("({:.4}, {:.4}, {:.4}, {:.4})", turn.w, turn.x, turn.y, turn.z)
         })?;
-        self.samples("float3[] scales", |pose| format!("({0}, {0}, {0})", pose.length))?;
+        self.samples("float3[] scales", |_, pose| format!("({0}, {0}, {0})", pose.length))?;
         writeln!(self.out, "\n        def Scope \"Kinds\"\n        {{")?;
-        for kind in &take.kinds {
-            let material = format!("kind_{}", kind.name);
-            self.mesh(12, [&kind.name, &material], kind.paint, 3, &[(0, kind.corners.clone())])?;
+        for (prim, kind) in self.kinds.iter().zip(&take.kinds) {
+            let names = Names { prim, shown: &kind.name, material: &format!("kind_{prim}") };
+            self.mesh(12, &names, kind.paint, 3, &[(0, kind.corners.clone())])?;
         }
         writeln!(self.out, "        }}\n    }}")
     }
@@ -125,12 +148,12 @@ def Xform "World"
     fn samples<T: Display>(
         &mut self,
         attribute: &str,
-        value: impl Fn(&Pose) -> T,
+        value: impl Fn(usize, &Pose) -> T,
     ) -> io::Result<()> {
         writeln!(self.out, "        {attribute}.timeSamples = {{")?;
         for (frame, poses) in self.take.poses.iter().enumerate() {
-            write!(self.out, "            {frame}: ")?;
-            list(self.out, poses.iter().map(&value))?;
+            write!(self.out, "            {}: ", self.take.frames.time(frame))?;
+            list(self.out, poses.iter().map(|pose| value(frame, pose)))?;
             writeln!(self.out, ",")?;
         }
         writeln!(self.out, "        }}")
@@ -140,15 +163,20 @@ def Xform "World"
     fn mesh(
         &mut self,
         indent: usize,
-        [name, material]: [&str; 2],
+        names: &Names<'_>,
         paint: Paint,
         sides: usize,
-        shapes: &[(u64, Vec<Vec3>)],
+        shapes: &[(usize, Vec<Vec3>)],
     ) -> io::Result<()> {
-        let (outer, inner, is_y_up) = (" ".repeat(indent), " ".repeat(indent + 4), self.is_y_up);
-        let ([red, green, blue], opacity) = (paint.colour, paint.opacity);
-        let schemas = r#"(prepend apiSchemas = ["MaterialBindingAPI"])"#;
-        writeln!(self.out, "{outer}def Mesh \"{name}\" {schemas}\n{outer}{{")?;
+        let Names { prim, shown, material } = names;
+        let Self { take, is_y_up, .. } = *self;
+        let Paint { colour: [red, green, blue], opacity } = paint;
+        let outer = " ".repeat(indent);
+        let inner = " ".repeat(indent + 4);
+        // A name has no quote or backslash.
+        let about =
+            format!(r#"(prepend apiSchemas = ["MaterialBindingAPI"]; displayName = "{shown}")"#);
+        writeln!(self.out, "{outer}def Mesh \"{prim}\" {about}\n{outer}{{")?;
         writeln!(self.out, "{inner}rel material:binding = </World/Materials/{material}>")?;
         writeln!(self.out, "{inner}uniform token subdivisionScheme = \"none\"")?;
         writeln!(self.out, "{inner}uniform bool doubleSided = true")?;
@@ -162,8 +190,10 @@ def Xform "World"
             writeln!(self.out, "{inner}{name}.timeSamples = {{")?;
             for (place, (frame, corners)) in shapes.iter().enumerate() {
                 // Held until just before the next, since the corners of two shapes do not correspond.
-                let until = shapes.get(place + 1).map(|next| next.0 as f64 - 0.001);
-                for time in [*frame as f64].into_iter().chain(until) {
+                let since = take.frames.time(*frame);
+                let next = shapes.get(place + 1).map(|next| take.frames.time(next.0));
+                let until = next.map(|next| next - 0.001 * (next - since).min(1.0));
+                for time in [since].into_iter().chain(until) {
                     write!(self.out, "{inner}    {time}: ")?;
                     value(self.out, corners).and_then(|()| writeln!(self.out, ","))?;
                 }
@@ -179,6 +209,49 @@ def Xform "World"
         })?;
         writeln!(self.out, "{outer}}}")
     }
+}
+
+/// Every version of USD takes ASCII letters, digits and `_`. A name of only those is kept.
+fn prim_names<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
+    let mut taken: BTreeSet<_> = names.clone().map(String::from).collect();
+    let prim_name = |name: &str| {
+        let mut plain = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        while plain != name && !taken.insert(plain.clone()) {
+            plain.push('_');
+        }
+        plain
+    };
+    names.map(prim_name).collect()
+}
+
+/// Programs play whole frames, so a last tick that falls between two is held until the second.
+fn end_time(take: &Take) -> f64 {
+    take.frames.time(take.frames.count() - 1).ceil()
+}
+
+/// Of the animation, from a frame to the next.
+fn seconds_after(take: &Take, frame: usize) -> f64 {
+    (take.frames.time(frame + 1) - take.frames.time(frame)) / take.fps
+}
+
+/// USD goes on from a frame at this velocity, so it is the one that leads to the next frame.
+fn velocity(take: &Take, frame: usize, pose: &Pose) -> Vec3 {
+    match take.next_pose(frame, pose) {
+        Some(next) => {
+            (take.world.offset(pose.position, next.position) / seconds_after(take, frame)).as_vec3()
+        }
+        None if take.frames.time(frame) == end_time(take) => pose.velocity * take.pace as f32,
+        None => Vec3::ZERO,
+    }
+}
+
+/// The same for its turn, in degrees a second.
+fn spin(take: &Take, frame: usize, pose: &Pose) -> Vec3 {
+    let turned = take.next_pose(frame, pose).filter(|next| next.rotation() != pose.rotation());
+    let Some(next) = turned else { return Vec3::ZERO };
+    let turn = next.rotation() * pose.rotation().inverse();
+    let short_way = if turn.w < 0.0 { -turn } else { turn };
+    short_way.to_scaled_axis() * (1f64.to_degrees() / seconds_after(take, frame)) as f32
 }
 
 fn triple(vector: Vec3, is_y_up: bool) -> String {

@@ -3,18 +3,19 @@
 use super::grid::Grid;
 use super::{Placement, Request, Written};
 use crate::diagnostic::Error;
-use crate::record::{make_folder, replace_file};
-use crate::runtime::Simulation;
+use crate::record::{make_folder, remove_file, replace_file};
 use crate::show::Playhead;
-use crate::show::cast::rows_by_id;
-use crate::show::plottable::{is_plottable, plotted};
+use crate::show::moment::{Group, Moment};
+use crate::show::plottable::is_plottable;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::ZlibEncoder};
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const USUAL_FRAMES: u64 = 50;
+/// The name and the extension of the file that each part has at each time.
+const PARTS: [(&str, &str); 2] = [("actors", "vtp"), ("voxels", "vti")];
 
 /// The frames go in a folder beside the file: `run.pvd` has `run_frames/`.
 pub fn write_series(
@@ -26,92 +27,123 @@ pub fn write_series(
     let folder = format!("{}_frames", path.file_stem().unwrap_or_default().display());
     make_folder(&path.with_file_name(&folder))?;
     let mut parts = Vec::new();
-    let count = frames.each(playhead, |simulation, _| {
-        let (environment, now) = (&simulation.environment, simulation.now());
-        let mut part = |number: u32, name: &str, extension: &str| {
-            let file = format!("{folder}/{name}_{now:07}.{extension}");
-            let (time, quoted) = (now as f64 * simulation.model.scene.dt, escaped(&file));
+    let mut files = BTreeSet::new();
+    let walked = frames.each(playhead, |moment, _| {
+        let mut part = |number: usize| {
+            let (name, extension) = PARTS[number];
+            let file = format!("{folder}/{name}_{:07}.{extension}", moment.tick);
+            let time = moment.tick as f64 * moment.model.scene.dt;
+            let quoted = escaped(&file);
             parts.push(format!(
                 r#"<DataSet timestep="{time}" part="{number}" name="{name}" file="{quoted}"/>"#
             ));
+            files.insert(path.with_file_name(&file));
             path.with_file_name(file)
         };
-        write_actors(simulation, request.one_in, &part(0, "actors", "vtp"))?;
-        if environment.air.fields.is_empty() && environment.solids.is_empty() {
+        write_actors(moment, request.one_in, &part(0))?;
+        if moment.scents.is_empty() && moment.solids.is_empty() {
             return Ok(());
         }
-        write_image(simulation, &Grid::of(simulation)?, &part(1, "voxels", "vti"))
-    })?;
+        write_image(moment, &Grid::of(moment)?, &part(1))
+    });
+    // They may be of a replay that has turned out not to be the stored run.
+    walked.inspect_err(|_| files.iter().for_each(|file| _ = remove_file(file)))?;
     document(path, "Collection", "", |out| writeln!(out, "{}", parts.join("\n")))?;
-    Ok(Written::of(frames, count))
+    // ParaView also opens a folder's numbered files as one series.
+    let mut stale = frames_in(&path.with_file_name(folder)).filter(|file| !files.contains(file));
+    stale.try_for_each(|file| remove_file(&file))?;
+    Ok(Written::of(&frames))
 }
 
-/// Each voxel is a cell, with each scent's concentration and whether it is solid.
-pub fn write_image(simulation: &Simulation, grid: &Grid, path: &Path) -> Result<(), Error> {
-    let (environment, names) = (&simulation.environment, &simulation.model.vocabulary.scents);
-    let Placement { origin: [x, y, z], voxel } = grid.placement(simulation);
+/// The files of a folder that are named as frames are.
+fn frames_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_frame = |path: &PathBuf| {
+        let file = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let tick = file.split(['_', '.']).nth(1).and_then(|digits| digits.parse::<u64>().ok());
+        tick.is_some_and(|tick| {
+            PARTS.iter().any(|(name, extension)| file == format!("{name}_{tick:07}.{extension}"))
+        })
+    };
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(is_frame)
+}
+
+/// Each voxel is a cell, with each scent's concentration if that is known, and whether it is solid.
+pub fn write_image(moment: &Moment<'_>, grid: &Grid, path: &Path) -> Result<(), Error> {
+    let scents = moment.model.vocabulary.scents.iter().zip(&moment.scents);
+    let scents: Vec<_> = scents.filter_map(|(name, field)| Some((name, (*field)?))).collect();
+    let Placement { origin: [x, y, z], voxel } = grid.placement(moment);
     let extent = format!("0 {} 0 {} 0 {}", grid.size.x, grid.size.y, grid.size.z);
     let attributes = format!(
         r#" WholeExtent="{extent}" Origin="{x} {y} {z}" Spacing="{voxel} {voxel} {voxel}""#
     );
     document(path, "ImageData", &attributes, |out| {
         // No scent's name has a space.
-        let shown = names.first().map_or("is solid", String::as_str);
+        let shown = scents.first().map_or("is solid", |(name, _)| name);
         writeln!(out, "<Piece Extent=\"{extent}\">\n<CellData Scalars=\"{}\">", escaped(shown))?;
-        for (name, field) in names.iter().zip(&environment.air.fields) {
+        for (name, field) in scents {
             let values = grid.concentrations(field).into_iter();
             array(out, name, "Float32", 1, values.flat_map(f32::to_le_bytes))?;
         }
-        let is_solid = |voxel| u8::from(environment.solids.material_at(voxel).is_some());
+        let is_solid = |voxel| u8::from(moment.solids.material_at(voxel).is_some());
         array(out, "is solid", "UInt8", 1, grid.voxels().map(is_solid))?;
         writeln!(out, "</CellData>\n</Piece>")
     })
 }
 
-fn write_actors(simulation: &Simulation, one_in: u32, path: &Path) -> Result<(), Error> {
-    let (herds, programs) = (&simulation.environment.herds, &simulation.model.programs);
-    let of_herd = |herd| rows_by_id(herd, one_in).into_iter().map(move |row| (herd, row));
-    let mut actors: Vec<_> = herds.iter().flat_map(of_herd).collect();
-    actors.sort_by_key(|(herd, row)| herd.ids[*row]);
+fn write_actors(moment: &Moment<'_>, one_in: u32, path: &Path) -> Result<(), Error> {
+    let programs = &moment.model.programs;
+    let groups = moment.groups.iter().copied();
+    let mut actors: Vec<(Group<'_>, usize)> = groups
+        .flat_map(|group| group.rows_by_id(one_in).into_iter().map(move |row| (group, row)))
+        .collect();
+    actors.sort_by_key(|(group, row)| group.ids()[*row]);
     let vars = programs.iter().flat_map(|program| &program.vars);
     let vars: BTreeSet<_> = vars.filter(|var| is_plottable(var)).map(|var| &var.name).collect();
-    let (count, all) = (actors.len() as u32, || actors.iter().copied());
+    let count = actors.len() as u32;
+    let all = || actors.iter().copied();
     let singles = |vector: glam::Vec3| vector.to_array().into_iter().flat_map(f32::to_le_bytes);
     document(path, "PolyData", "", |out| {
         writeln!(out, "<Piece NumberOfPoints=\"{count}\" NumberOfVerts=\"{count}\">\n<Points>")?;
-        let positions = all().flat_map(|(herd, row)| herd.positions.get(row).to_array());
+        let positions = all().flat_map(|(group, row)| group.position(row).to_array());
         array(out, "position", "Float64", 3, positions.flat_map(f64::to_le_bytes))?;
         writeln!(out, "</Points>\n<Verts>")?;
         array(out, "connectivity", "Int32", 1, (0..count).flat_map(u32::to_le_bytes))?;
         array(out, "offsets", "Int32", 1, (1..=count).flat_map(u32::to_le_bytes))?;
         writeln!(out, "</Verts>\n<PointData Vectors=\"heading\">")?;
-        array(out, "id", "Int32", 1, all().flat_map(|(herd, row)| herd.ids[row].to_le_bytes()))?;
-        array(out, "kind", "UInt8", 1, all().map(|(herd, _)| herd.kind as u8))?;
+        array(
+            out,
+            "id",
+            "Int32",
+            1,
+            all().flat_map(|(group, row)| group.ids()[row].to_le_bytes()),
+        )?;
+        array(out, "kind", "UInt8", 1, all().map(|(group, _)| group.kind as u8))?;
         array(
             out,
             "velocity",
             "Float32",
             3,
-            all().flat_map(|(herd, row)| singles(herd.velocity(row))),
+            all().flat_map(|(group, row)| singles(group.velocity(row))),
         )?;
         array(
             out,
             "heading",
             "Float32",
             3,
-            all().flat_map(|(herd, row)| singles(herd.heading(row))),
+            all().flat_map(|(group, row)| singles(group.heading(row))),
         )?;
         array(
             out,
             "radius",
             "Float32",
             1,
-            all().flat_map(|(herd, row)| herd.radius(row).to_le_bytes()),
+            all().flat_map(|(group, row)| group.radius(row).to_le_bytes()),
         )?;
         for name in vars {
-            let values = all().map(|(herd, row)| {
-                let var = programs[herd.kind].vars.iter().position(|var| var.name == *name);
-                var.map_or(f64::NAN, |var| plotted(herd.var(var, row)))
+            let values = all().map(|(group, row)| {
+                let var = programs[group.kind].vars.iter().position(|var| var.name == *name);
+                var.map_or(f64::NAN, |var| group.var(var, 0, row))
             });
             array(out, name, "Float64", 1, values.flat_map(f64::to_le_bytes))?;
         }

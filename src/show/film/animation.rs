@@ -14,6 +14,8 @@ const TOLERANCE: u8 = 20;
 const CLEAR: u8 = 255;
 /// Colours that the quantiser is shown, to learn from.
 const LESSON: usize = 30_000;
+/// Frames a second. Browsers slow down a GIF that is any faster.
+pub const FASTEST: f64 = 50.0;
 
 pub struct Animation<Out: Write> {
     /// The first frame gives the size, and the encoder then takes this over.
@@ -21,18 +23,23 @@ pub struct Animation<Out: Write> {
     encoder: Option<Encoder<Out>>,
     /// What a player has on its screen.
     shown: Vec<[u8; 3]>,
-    /// In hundredths of a second. Browsers slow down anything under 2.
-    delay: u16,
+    fps: f64,
+    /// Those so far.
+    frames: u32,
 }
 
 impl<Out: Write> Animation<Out> {
+    /// `fps` is at most [`FASTEST`].
     pub fn new(out: Out, fps: f64) -> Self {
-        Self {
-            out: Some(out),
-            encoder: None,
-            shown: Vec::new(),
-            delay: ((100.0 / fps).round() as u16).max(2),
-        }
+        Self { out: Some(out), encoder: None, shown: Vec::new(), fps, frames: 0 }
+    }
+
+    /// A GIF counts in hundredths of a second. Each frame starts at the one nearest its true time.
+    fn next_delay(&mut self) -> u16 {
+        let start = |frame: u32| (100.0 * f64::from(frame) / self.fps).round();
+        let delay = start(self.frames + 1) - start(self.frames);
+        self.frames += 1;
+        delay as u16
     }
 
     pub fn add(&mut self, image: &Image) -> Result<(), EncodingError> {
@@ -61,7 +68,7 @@ impl<Out: Write> Animation<Out> {
         let buffer = pixels.map(|place| place.unwrap_or(CLEAR)).collect();
         palette.resize(3 * 256, 0);
         let frame = Frame {
-            delay: self.delay,
+            delay: self.next_delay(),
             dispose: DisposalMethod::Keep,
             transparent: Some(CLEAR),
             width,

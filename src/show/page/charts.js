@@ -1,4 +1,4 @@
-// A small chart of each metric, with a line at the tick that shows.
+// A small chart of each metric, with a line at the tick that shows and the value there.
 
 import { brief, make, setText } from "./dom.js";
 
@@ -19,14 +19,18 @@ export class Charts {
     panel.replaceChildren(...parts);
   }
 
+  /** Values are exact unless they change too fast to be read.
+   * @param {(number | null)[]} measures @param {boolean} isPlaying */
+  read(measures, isPlaying) {
+    for (const [index, number] of measures.entries()) {
+      setText(this.#charts[index].value, number === null ? "no value" : isPlaying ? brief(number) : String(number));
+    }
+  }
+
   /** @param {Series} series @param {number} first @param {number} last @param {number} tick */
   draw({ every, ticks, lines }, first, last, tick) {
-    const now = ticks.findLastIndex((known) => known <= tick);
-    for (const [index, { value, canvas }] of this.#charts.entries()) {
+    for (const [index, { canvas }] of this.#charts.entries()) {
       const { values } = lines[index];
-      const present = tick - ticks[now] < every ? values[now] : null;
-      setText(value, present === null ? "" : `${ticks[now] === tick ? "" : "≈ "}${brief(present)}`);
-
       const [width, height] = [canvas.clientWidth, canvas.clientHeight];
       Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
       const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
@@ -44,7 +48,7 @@ export class Charts {
       for (const [at, number] of values.entries()) {
         if (number === null) continue;
         const y = height - 4 - (height - 8) * (high > low ? (number - low) / (high - low) : 0.5);
-        if (ticks[at] - ticks[at - 1] === every && values[at - 1] !== null) pen.lineTo(x(ticks[at]), y);
+        if (ticks[at] - ticks[at - 1] <= every && values[at - 1] !== null) pen.lineTo(x(ticks[at]), y);
         else pen.moveTo(x(ticks[at]), y);
       }
       Object.assign(pen, { strokeStyle: "#7cc4ff", lineWidth: 1.5, lineJoin: "round" }).stroke();

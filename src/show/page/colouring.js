@@ -80,10 +80,10 @@ export class Colouring {
     return { tints, legend: this.#legend(herds, counts) };
   }
 
-  /** @param {Herd} herd @param {number} kind @returns {{numbers?: Float32Array, names?: string[] | null}} */
+  /** @param {Herd} herd @param {number} kind @returns {{numbers?: Float32Array | Float64Array, names?: string[] | null}} */
   #column(herd, kind) {
     if (this.by === "state") return herd.states ?? {};
-    const own = this.scene.kinds[kind].vars.find(({ name }) => name === this.vars[0]);
+    const own = this.scene.kinds[kind].vars.find(({ name, plottable }) => plottable && name === this.vars[0]);
     return own ? { numbers: herd.vars.get(own.name), names: own.names } : {};
   }
 

@@ -37,7 +37,8 @@ export const page = {
 export function presentScene(scene, { sliders, charts }) {
   document.title = `${scene.title} · Sillage`;
   setText(part("title"), scene.title);
-  const vars = new Set(scene.kinds.flatMap((kind) => kind.vars.map(({ name }) => name)));
+  const plottable = scene.kinds.flatMap((kind) => kind.vars).filter((each) => each.plottable);
+  const vars = new Set(plottable.map(({ name }) => name));
   offer(page.colour, [
     ["kind", "by kind"],
     ["state", "by state"],
@@ -64,8 +65,10 @@ export function presentScentControls({ scents, planar }) {
 }
 
 /** @param {Status} status */
-export function presentStatus({ mode, problem, changes }) {
+export function presentStatus({ mode, problem, notes, changes }) {
   complain(problem);
+  setText(part("notes"), notes.map((note) => `${note[0].toUpperCase()}${note.slice(1)}.`).join("\n"));
+  part("notes").hidden = !notes.length;
   const cause =
     mode === "live" ? "Sliders have changed this run, so it is no longer the scene's own" : "This run is a fork";
   setText(part("changes"), `${cause}: ${changes.join("; ")}.`);
@@ -74,16 +77,17 @@ export function presentStatus({ mode, problem, changes }) {
 }
 
 /** @param {Scene} scene @param {Player} player */
-export function presentTime({ dt, seed }, { status, tick, target, last, isPlaying, held }) {
-  const { oneIn = 1, hash = "" } = held[0]?.frame ?? {};
-  const facts = [status.mode === "live" ? "live" : "replay", `seed ${seed}`];
+export function presentTime({ dt }, { status, tick, target, last, isPlaying, held }) {
+  const { oneIn = 1, hash = "", seed = "" } = held[0]?.frame ?? {};
+  const facts = [status.mode === "live" ? "live" : "replay"];
+  if (seed) facts.push(`seed ${seed}`);
   if (oneIn > 1) facts.push(`one actor in ${oneIn} is shown`);
   if (hash) facts.push(`state hash ${hash}`);
   setText(part("mode"), facts.join(" · "));
   setText(page.play, isPlaying ? "Pause" : "Play");
-  const rest = target !== null && target !== tick ? `going to ${target}` : `${Number((tick * dt).toPrecision(6))} s`;
+  const rest = target !== null && target !== tick ? `going to ${target}` : `${Number((tick * dt).toPrecision(12))} s`;
   setText(part("clock"), `tick ${tick} of ${last} · ${rest}`);
-  Object.assign(page.timeline, { min: status.first, max: last, step: status.every, value: target ?? tick });
+  Object.assign(page.timeline, { min: status.first, max: last, value: target ?? tick });
 }
 
 /** An empty text takes the last complaint away. @param {unknown} problem */

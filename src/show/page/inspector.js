@@ -1,11 +1,10 @@
 // The panel that says why the picked actor does what it does.
 
-import { BODY } from "./crowd.js";
 import { brief, css, make } from "./dom.js";
 import { mix } from "./vec.js";
 
 /** @import { Crowd, Seat } from "./crowd.js" */
-/** @import { Eye, Insight, Photograph, Scene } from "./types.js" */
+/** @import { Eye, Insight, Photograph, Scene, Var } from "./types.js" */
 
 export class Inspector {
   /** The branches that the specs were last scrolled to. */
@@ -22,10 +21,13 @@ export class Inspector {
     const scrolls = [...this.panel.querySelectorAll(".spec")].map((spec) => [spec.scrollLeft, spec.scrollTop]);
     const title = (state = "") =>
       make("h3", "", `${seat ? scene.kinds[seat.kind].name : "actor"} ${id} `, make("span", "faint", state));
+    const isRecorded = crowd.frame.herds.some(({ positions }) => positions);
+    const absence = `It is not alive at this tick${isRecorded ? ", or it was left out" : ""}.`;
+    const lack = isFile ? "This page does not hold its senses or its spec." : "Its senses were not recorded.";
     if (id === null) this.panel.replaceChildren(note("Click one to see why it does what it does."));
     else if (insight) this.panel.replaceChildren(title(`in ${insight.state}`), ...explain(insight));
-    else if (seat && isFile) this.panel.replaceChildren(title(), ...recorded(scene, crowd, seat));
-    else this.panel.replaceChildren(title(), note(seat ? "…" : "It is not alive at this tick."));
+    else if (seat && isRecorded) this.panel.replaceChildren(title(), recorded(scene, crowd, seat), note(lack));
+    else this.panel.replaceChildren(title(), note(seat ? "…" : absence));
 
     const taken = JSON.stringify([id, insight?.steps.map(({ verb, text }) => verb + text)]);
     for (const [at, spec] of this.panel.querySelectorAll(".spec").entries()) {
@@ -72,18 +74,18 @@ function explain({ vars, specs, steps, fault, sensors, eyes, photographs }) {
   ];
 }
 
-/** An exported page has only what its frames hold. @param {Scene} scene @param {Crowd} crowd @param {Seat} seat */
+/** What a frame itself holds of an actor. @param {Scene} scene @param {Crowd} crowd @param {Seat} seat */
 function recorded(scene, crowd, { kind, row }) {
-  const { states, vars, bodies } = crowd.frame.herds[kind];
-  const own = scene.kinds[kind].vars.map(({ name, names }) => {
-    const number = vars.get(name)?.[row] ?? NaN;
-    return [name, names?.[number] ?? brief(number)];
-  });
-  const position = scene.origin.map((part, axis) => brief(part + bodies[row * BODY.numbers + axis]));
-  return [
-    table([["state", states?.names[states.numbers[row]] ?? ""], ...own, ["position", `[${position.join(", ")}]`]]),
-    note("Its senses and its spec show in `sillage view`."),
-  ];
+  const { states, vars, positions } = crowd.frame.herds[kind];
+  const triple = (/** @type {Float64Array | undefined} */ all) => `[${all?.slice(3 * row, 3 * row + 3).join(", ")}]`;
+  const value = (/** @type {Var} */ { name, names, vector }) => {
+    const all = vars.get(name);
+    if (!all) return "not recorded";
+    if (vector) return triple(all);
+    return Number.isNaN(all[row]) ? "nobody" : (names?.[all[row]] ?? String(all[row]));
+  };
+  const own = scene.kinds[kind].vars.map((each) => [each.name, value(each)]);
+  return table([["state", states?.names[states.numbers[row]] ?? ""], ...own, ["position", triple(positions)]]);
 }
 
 /** Ahead is in the middle. What is nearer is brighter. @param {Eye} eye */

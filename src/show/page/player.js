@@ -57,10 +57,12 @@ export class Player {
     this.seek(this.target ?? this.tick);
   }
 
-  /** @param {number} frames */
-  step(frames) {
+  /** @param {1 | -1} way */
+  step(way) {
     this.pause();
-    this.seek((this.target ?? this.tick) + frames * this.status.every);
+    const { previous, next } = this.held[0]?.frame ?? {};
+    if (this.target === null) this.seek((way < 0 ? previous : next) ?? this.tick);
+    else this.seek(this.target + way * this.status.every);
   }
 
   play() {

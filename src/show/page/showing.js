@@ -29,6 +29,7 @@ export class Showing {
   isStale = true;
   #arePanelsStale = true;
   #sincePanels = 0;
+  #wasPlaying = false;
   #beats = 0;
   /** @type {Node[]} */
   #legend = [];
@@ -88,6 +89,8 @@ export class Showing {
       this.#draw(crowd);
     }
     this.#sincePanels += seconds;
+    this.#arePanelsStale ||= player.isPlaying !== this.#wasPlaying;
+    this.#wasPlaying = player.isPlaying;
     if (this.#arePanelsStale && (!player.isPlaying || this.#sincePanels > PANEL_SECONDS)) this.#fillPanels(crowd);
   }
 
@@ -161,6 +164,7 @@ export class Showing {
     page.scentLegend.replaceChildren(...scale);
     page.actorLegend.replaceChildren(...this.#legend);
     this.#inspector.show(scene, crowd, this.picked, player.status.mode === "file");
+    this.charts.read(crowd.frame.measures, player.isPlaying);
     this.charts.draw(player.status.charts, player.status.first, player.last, player.tick);
     [this.#arePanelsStale, this.#sincePanels] = [false, 0];
   }

@@ -16,7 +16,7 @@ export class Served {
     return (await ask(question)).head;
   }
 
-  /** It may be of an earlier tick, if this one is far off.
+  /** It is of an earlier tick if this one is far off, and of a later one if this one was not recorded.
    * @param {number} tick @param {Needs} needs */
   async frame(tick, needs) {
     return toFrame(await ask({ ask: "frame", tick, ...needs }));
@@ -28,7 +28,7 @@ export class Served {
 }
 
 export class Embedded {
-  /** @type {Promise<{scene: Scene, status: Status}>} */
+  /** @type {Promise<{scene: Scene, status: Status, ticks: number[]}>} */
   #contents = inflate("contents").then((bytes) => JSON.parse(new TextDecoder().decode(bytes)));
 
   async scene() {
@@ -41,8 +41,8 @@ export class Embedded {
 
   /** @param {number} tick */
   async frame(tick) {
-    const { first, every, last } = await this.status();
-    const number = Math.ceil((Math.min(tick, last) - first) / every);
+    const { ticks, status } = await this.#contents;
+    const number = ticks.findIndex((known) => known >= Math.min(tick, status.last));
     return toFrame(unpack(await inflate(`frame-${number}`)));
   }
 
@@ -87,10 +87,12 @@ function unpack(bytes) {
 function toFrame({ head, slice }) {
   if (!head) throw new Error("The run cannot be made again up to this tick.");
   const floats = (/** @type {any} */ place) => new Float32Array(slice(place));
+  const doubles = (/** @type {any} */ place) => new Float64Array(slice(place));
   for (const herd of head.herds) {
     herd.ids = new Uint32Array(slice(herd.ids));
     herd.bodies = floats(herd.bodies);
-    herd.vars = new Map(Object.entries(herd.vars).map(([name, place]) => [name, floats(place)]));
+    herd.vars = new Map(Object.entries(herd.vars).map(([name, place]) => [name, doubles(place)]));
+    herd.positions &&= doubles(herd.positions);
     if (herd.states) herd.states.numbers = floats(herd.states.numbers);
   }
   for (const plume of head.plumes) {

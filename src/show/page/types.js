@@ -5,7 +5,6 @@
 /**
  * @typedef {object} Scene Positions are from `origin`, which is the stage's low corner.
  * @property {string} title
- * @property {string} seed
  * @property {number} dt
  * @property {number} voxel
  * @property {boolean} planar
@@ -24,8 +23,10 @@
  * @property {Vec} colour
  * @property {number} trails
  * @property {{phases: number, leans: boolean, round: boolean, corners: number[]}} figure
- * @property {{name: string, names: string[] | null}[]} vars
+ * @property {Var[]} vars
  */
+
+/** @typedef {{name: string, names: string[] | null, vector: boolean, plottable: boolean}} Var */
 
 /** @typedef {{id?: number, kinds?: number[]}} Followed */
 /** @typedef {{name: string, at: Vec, towards: Vec, angle: number, follow: Followed | null}} Viewpoint */
@@ -38,6 +39,7 @@
  * @property {number} every
  * @property {number} last
  * @property {string} problem
+ * @property {string[]} notes How the run ended, and what cannot be shown of it.
  * @property {string[]} changes
  * @property {Slider[]} sliders
  * @property {Series} charts
@@ -49,6 +51,10 @@
 /**
  * @typedef {object} Frame
  * @property {number} tick
+ * @property {number | null} previous The ticks of the frames on each side.
+ * @property {number | null} next
+ * @property {string} seed
+ * @property {(number | null)[]} measures One for each line of the charts.
  * @property {number} oneIn
  * @property {string} solids Changes when they do.
  * @property {Herd[]} herds
@@ -64,7 +70,8 @@
  * @property {number} living
  * @property {Uint32Array} ids
  * @property {Float32Array} bodies For each: position, length, heading, bank, and phase, which is negative if it has none of its own.
- * @property {Map<string, Float32Array>} vars
+ * @property {Float64Array | undefined} positions As the run has them, in a frame that has no insight to give.
+ * @property {Map<string, Float64Array>} vars A vector has three numbers, an actor is its id, and nobody is NaN.
  * @property {{names: string[], numbers: Float32Array} | undefined} states
  */
 

@@ -1,8 +1,10 @@
-//! What the page needs to know of a scene once: its stage, kinds, scents and cameras.
+//! What the page needs to know of a run: its stage, kinds, scents and cameras, and its standing.
 
-use crate::lang::{Type, Var};
-use crate::runtime::Simulation;
+use super::charts::Charts;
+use crate::lang::{Type, Var, Vocabulary};
+use crate::model::Model;
 use crate::scene::{Followed, Kind, Shape, Viewpoint};
+use crate::show::Playhead;
 use crate::show::cast::Stage;
 use crate::show::figures::figure;
 use crate::show::plottable::is_plottable;
@@ -12,30 +14,38 @@ use std::path::Path;
 /// Moments of a beat, between which the page blends.
 const PHASES: u8 = 12;
 
-pub fn describe(simulation: &Simulation, stage: &Stage) -> Value {
-    let (model, scene) = (&simulation.model, &simulation.model.scene);
-    let var = |var: &Var| {
-        let names = match var.ty {
-            Type::Boolean => json!(["false", "true"]),
-            Type::Enum(which) => json!(model.vocabulary.enums[which as usize].variants),
-            _ => Value::Null,
-        };
-        json!({ "name": var.name, "names": names })
-    };
+/// That of a replay, which nothing can change.
+pub fn status(playhead: &Playhead, charts: &Charts) -> Value {
+    json!({
+        "mode": "replay",
+        "edition": 0,
+        "first": playhead.first(),
+        "every": playhead.spacing(),
+        "last": playhead.last(),
+        "problem": "",
+        "notes": playhead.notes(),
+        "changes": playhead.changes(),
+        "sliders": [],
+        "charts": charts.series(),
+    })
+}
+
+pub fn describe(model: &Model, stage: &Stage) -> Value {
+    let scene = &model.scene;
     let kinds = scene.kinds.iter().zip(&model.programs).map(|(kind, program)| {
+        let vars = program.vars.iter().filter(|it| it.field.is_some());
         json!({
             "name": kind.name.text,
             "colour": kind.colour,
             "trails": kind.trails,
             "figure": poses(kind),
-            "vars": program.vars.iter().filter(|it| is_plottable(it)).map(var).collect::<Vec<_>>(),
+            "vars": vars.map(|it| var(it, &model.vocabulary)).collect::<Vec<_>>(),
         })
     });
     let scents = scene.scents.iter().map(|it| json!({ "name": it.name.text, "colour": it.colour }));
     let title = Path::new(scene.sources.name(scene.file())).file_stem().unwrap_or_default();
     json!({
         "title": title.to_string_lossy(),
-        "seed": scene.run.seed.to_string(),
         "dt": scene.dt,
         "voxel": scene.world.voxel,
         "planar": scene.world.planar,
@@ -47,6 +57,19 @@ pub fn describe(simulation: &Simulation, stage: &Stage) -> Value {
         "scents": scents.collect::<Vec<_>>(),
         "cameras": scene.cameras.iter().map(|it| camera(it, stage)).collect::<Vec<_>>(),
     })
+}
+
+/// `names` are those that its numbers stand for.
+fn var(var: &Var, vocabulary: &Vocabulary) -> Value {
+    let names = match var.ty {
+        Type::Boolean => json!(["false", "true"]),
+        Type::Enum(which) => json!(vocabulary.enums[which as usize].variants),
+        Type::Kind => vocabulary.targets.iter().map(|target| target.name.as_str()).collect(),
+        Type::Scent => json!(vocabulary.scents),
+        _ => Value::Null,
+    };
+    let is_vector = var.ty == Type::Vector;
+    json!({ "name": var.name, "names": names, "vector": is_vector, "plottable": is_plottable(var) })
 }
 
 /// For each phase, each corner's place and shade.

@@ -1,14 +1,16 @@
 //! Just enough HTTP: one request to a connection, from this machine's own browser.
 //!
 //! No path reaches the disk. A `GET` names a file of the page, which is in the binary. All else is a
-//! `POST`, for which a browser always says which site is asking.
+//! `POST`, for which a browser always says which site is asking. Every path starts with a secret.
 
+use super::secret::Secret;
 use super::{PAGE, Theatre};
 use crate::diagnostic::Error;
 use crate::limits;
 use crate::pool::STACK_BYTES;
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -20,6 +22,21 @@ const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 
 pub struct Server {
     listener: TcpListener,
     port: u16,
+    door: Door,
+}
+
+struct Door {
+    secret: Secret,
+    /// It leads to the secret, once.
+    ticket: Secret,
+    is_ticket_valid: AtomicBool,
+}
+
+struct Response {
+    status: &'static str,
+    /// The one that says what it holds, or where it leads.
+    header: String,
+    body: Vec<u8>,
 }
 
 struct Request {
@@ -36,8 +53,13 @@ impl Server {
         let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let usual = || USUAL_PORTS.into_iter().find_map(|port| bind(port).ok());
         let listener = port.map_or_else(|| usual().map_or_else(|| bind(0), Ok), bind);
+        let door = Door {
+            secret: Secret::new()?,
+            ticket: Secret::new()?,
+            is_ticket_valid: AtomicBool::new(false),
+        };
         let server = listener
-            .and_then(|listener| Ok(Self { port: listener.local_addr()?.port(), listener }));
+            .and_then(|listener| Ok(Self { port: listener.local_addr()?.port(), listener, door }));
         server.map_err(|cause| {
             let message = format!("cannot listen on port {}: {cause}", port.unwrap_or(0));
             Error::input(message, "choose another with --port, or leave it out")
@@ -45,35 +67,67 @@ impl Server {
     }
 
     pub fn address(&self) -> String {
-        format!("http://127.0.0.1:{}/", self.port)
+        format!("http://127.0.0.1:{}/{}/", self.port, self.door.secret)
+    }
+
+    /// An address that works once. Any account can read the command line of a browser that it starts.
+    pub fn ticket(&self) -> String {
+        self.door.is_ticket_valid.store(true, Ordering::Relaxed);
+        format!("http://127.0.0.1:{}/{}/", self.port, self.door.ticket)
     }
 
     /// Goes on until the process is stopped.
     pub fn serve(self, theatre: Theatre) {
-        let theatre = Arc::new(Mutex::new(theatre));
+        let shared = Arc::new((self.door, Mutex::new(theatre)));
         for stream in self.listener.incoming().flatten() {
             // Each open connection holds one reference.
-            if Arc::strong_count(&theatre) <= limits::CONNECTIONS {
-                let (theatre, builder) = (Arc::clone(&theatre), std::thread::Builder::new());
+            if Arc::strong_count(&shared) <= limits::CONNECTIONS {
+                let shared = Arc::clone(&shared);
+                let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
                 // A browser that has gone away wants no answer, so a failure goes nowhere.
-                let _ = builder.stack_size(STACK_BYTES).spawn(move || converse(stream, &theatre));
+                let _ = builder.spawn(move || converse(stream, &shared.0, &shared.1));
             }
         }
     }
 }
 
-fn converse(mut stream: TcpStream, theatre: &Mutex<Theatre>) -> io::Result<()> {
+impl Door {
+    fn admit(&self, request: &Request, theatre: &Mutex<Theatre>) -> Result<Response, Refusal> {
+        let mut parts = request.path.splitn(3, '/').skip(1);
+        let shown = parts.next().and_then(Secret::parse);
+        if shown == Some(self.secret) {
+            // The page finds its other files only from an address that ends with a slash.
+            return parts.next().map_or(Ok(self.way_in()), |name| answer(request, name, theatre));
+        }
+        if shown == Some(self.ticket) && self.is_ticket_valid.swap(false, Ordering::Relaxed) {
+            return Ok(self.way_in());
+        }
+        Err(Refusal("403 Forbidden", "open the whole address that `sillage view` printed".into()))
+    }
+
+    fn way_in(&self) -> Response {
+        let header = format!("Location: /{}/", self.secret);
+        Response { status: "303 See Other", header, body: Vec::new() }
+    }
+}
+
+impl Response {
+    fn of(status: &'static str, sort: &str, body: Vec<u8>) -> Self {
+        Self { status, header: format!("Content-Type: {sort}"), body }
+    }
+}
+
+fn converse(mut stream: TcpStream, door: &Door, theatre: &Mutex<Theatre>) -> io::Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
     stream.set_write_timeout(Some(PATIENCE))?;
     stream.set_nodelay(true)?;
-    let (status, sort, body) =
-        match read(&mut stream)?.and_then(|request| answer(&request, theatre)) {
-            Ok((sort, body)) => ("200 OK", sort, body),
-            Err(Refusal(status, why)) => (status, "text/plain; charset=utf-8", why.into_bytes()),
-        };
+    let response = read(&mut stream)?.and_then(|request| door.admit(&request, theatre));
+    let Response { status, header, body } = response.unwrap_or_else(|Refusal(status, why)| {
+        Response::of(status, "text/plain; charset=utf-8", why.into_bytes())
+    });
     let head = format!(
-        "HTTP/1.1 {status}\r\nContent-Type: {sort}\r\nContent-Length: {}\r\nConnection: close\r\n\
-         Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n\
+        "HTTP/1.1 {status}\r\n{header}\r\nContent-Length: {}\r\nConnection: close\r\n\
+         Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\nReferrer-Policy: same-origin\r\n\
          Cross-Origin-Resource-Policy: same-origin\r\nContent-Security-Policy: {POLICY}\r\n\r\n",
         body.len()
     );
@@ -135,9 +189,9 @@ fn is_from_own_page(host: &str, origin: Option<&str>) -> bool {
         && origin.is_none_or(|origin| origin.strip_prefix("http://") == Some(host))
 }
 
-fn answer(request: &Request, theatre: &Mutex<Theatre>) -> Result<(&'static str, Vec<u8>), Refusal> {
+/// `name` is what follows the secret.
+fn answer(request: &Request, name: &str, theatre: &Mutex<Theatre>) -> Result<Response, Refusal> {
     let missing = || Refusal("404 Not Found", "the viewer has no such page".into());
-    let name = request.path.strip_prefix('/').ok_or_else(missing)?;
     if request.is_post {
         if name != "ask" {
             return Err(missing());
@@ -145,7 +199,7 @@ fn answer(request: &Request, theatre: &Mutex<Theatre>) -> Result<(&'static str, 
         let question = serde_json::from_slice(&request.body)
             .map_err(|cause| Refusal("400 Bad Request", cause.to_string()))?;
         let answer = theatre.lock().unwrap_or_else(PoisonError::into_inner).answer(question);
-        return Ok(("application/octet-stream", answer));
+        return Ok(Response::of("200 OK", "application/octet-stream", answer));
     }
     let name = if name.is_empty() { "index.html" } else { name };
     let (_, bytes) = PAGE.iter().find(|file| file.0 == name).ok_or_else(missing)?;
@@ -154,5 +208,32 @@ fn answer(request: &Request, theatre: &Mutex<Theatre>) -> Result<(&'static str, 
         Some("css") => "text/css; charset=utf-8",
         _ => "text/javascript; charset=utf-8",
     };
-    Ok((sort, bytes.to_vec()))
+    Ok(Response::of("200 OK", sort, bytes.to_vec()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runtime::Options;
+    use crate::show::Playhead;
+
+    #[test]
+    fn the_address_that_a_browser_is_started_with_leads_to_the_secret_once() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let scene = folder.path().join("a.toml");
+        std::fs::write(&scene, "run.ticks = 1").unwrap();
+        let playhead = Playhead::of_scene(&scene, &Options::new().threads(1)).unwrap();
+        let theatre = Mutex::new(Theatre::replay(playhead).unwrap());
+        let server = Server::bind(Some(0)).unwrap();
+        let visit = || {
+            let path = format!("/{}/", server.door.ticket);
+            let request = Request { is_post: false, path, body: Vec::new() };
+            server.door.admit(&request, &theatre).ok().map(|response| response.header)
+        };
+        assert_eq!(visit(), None);
+        let secret = server.door.secret.to_string();
+        assert!(!server.ticket().contains(&secret) && server.address().contains(&secret));
+        assert_eq!(visit(), Some(format!("Location: /{secret}/")));
+        assert_eq!(visit(), None);
+    }
 }

@@ -8,6 +8,7 @@ mod http;
 mod inspection;
 mod packet;
 mod plume;
+mod secret;
 mod sliders;
 mod theatre;
 mod watcher;
@@ -16,7 +17,7 @@ pub use http::Server;
 pub use theatre::Theatre;
 
 pub(super) use charts::Charts;
-pub(super) use description::describe;
+pub(super) use description::{describe, status};
 pub(super) use packet::{Wanted, frame_packet, solids_packet};
 
 /// The files of `src/show/page`, by name.

@@ -2,15 +2,15 @@
 //!
 //! First comes the JSON's length, in 32 bits. An array is named by its offset from the JSON's end and
 //! its length, in bytes. Positions are from the stage's low corner, so that they keep their precision.
+//! What the page shows as a number has 64 bits.
 
 use super::plume::Plume;
 use crate::diagnostic::Error;
-use crate::environment::{Handle, Herd};
-use crate::lang;
+use crate::lang::{Type, Var};
 use crate::limits;
-use crate::runtime::Simulation;
-use crate::show::cast::{Stage, facets, rows_by_id};
-use crate::show::plottable::{is_plottable, plotted};
+use crate::show::cast::{Stage, facets};
+use crate::show::moment::{Group, Moment};
+use crate::show::plottable::charted;
 use crate::space::{Facet, Solids};
 use glam::{IVec3, Vec3};
 use serde::Deserialize;
@@ -34,6 +34,8 @@ pub struct Wanted {
     pub vars: Option<Vec<String>>,
     pub scents: Option<Vec<usize>>,
     pub states: bool,
+    /// As the run has them, and not as they are drawn.
+    pub positions: bool,
     #[serde(skip)]
     pub one_in: u32,
     #[serde(skip)]
@@ -42,7 +44,14 @@ pub struct Wanted {
 
 impl Default for Wanted {
     fn default() -> Self {
-        Self { vars: None, scents: None, states: true, one_in: 1, scent_cells: SCENT_CELLS }
+        Self {
+            vars: None,
+            scents: None,
+            states: true,
+            positions: false,
+            one_in: 1,
+            scent_cells: SCENT_CELLS,
+        }
     }
 }
 
@@ -63,6 +72,10 @@ impl Packet {
         self.array(numbers.map(f32::to_le_bytes))
     }
 
+    fn doubles(&mut self, numbers: impl Iterator<Item = f64>) -> Value {
+        self.array(numbers.map(f64::to_le_bytes))
+    }
+
     pub fn bytes(self) -> Vec<u8> {
         let mut head = self.head.to_string().into_bytes();
         head.resize(head.len().next_multiple_of(4), b' ');
@@ -70,35 +83,40 @@ impl Packet {
     }
 }
 
-pub fn frame_packet(simulation: &Simulation, stage: &Stage, wanted: &Wanted) -> Packet {
-    let (environment, mut packet) = (&simulation.environment, Packet::default());
-    let one_in = wanted.one_in.max(environment.living().div_ceil(limits::SHOWN_ACTORS) as u32);
-    let herds = environment.herds.iter().zip(simulation.state_names()).map(|(herd, names)| {
-        let rows = rows_by_id(herd, one_in);
+pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Packet {
+    let mut packet = Packet::default();
+    let one_in = wanted.one_in.max(moment.living().div_ceil(limits::SHOWN_ACTORS) as u32);
+    let herds = moment.groups.iter().zip(moment.state_names()).map(|(&group, names)| {
+        let rows = group.rows_by_id(one_in);
         let bodies = rows.iter().flat_map(|row| {
-            let pose = stage.pose(herd, *row);
-            let (at, way) = ((pose.middle() - stage.bounds.low).as_vec3(), pose.heading);
+            let pose = stage.pose(group, *row);
+            let at = (pose.middle() - stage.bounds.low).as_vec3();
+            let way = pose.heading;
             let beat =
                 pose.tail.unwrap_or(if pose.velocity == Vec3::ZERO { 0.0 } else { FREE_BEAT });
             [at.x, at.y, at.z, pose.length, way.x, way.y, way.z, pose.bank, beat]
         });
         let mut part = json!({
-            "living": herd.living(),
-            "ids": packet.array(rows.iter().map(|row| herd.ids[*row].to_le_bytes())),
+            "living": group.ids().len(),
+            "ids": packet.array(rows.iter().map(|row| group.ids()[*row].to_le_bytes())),
             "bodies": packet.floats(bodies),
-            "vars": vars(simulation, herd, &rows, wanted, &mut packet),
+            "vars": vars(moment, group, &rows, wanted, &mut packet),
         });
+        if wanted.positions {
+            let positions = rows.iter().flat_map(|row| group.position(*row).to_array());
+            part["positions"] = packet.doubles(positions);
+        }
         if wanted.states {
-            let state = |row: &usize| simulation.state_number(Handle::new(herd.kind, *row)) as f32;
+            let state = |row: &usize| group.state(*row) as f32;
             part["states"] =
                 json!({ "names": names, "numbers": packet.floats(rows.iter().map(state)) });
         }
         part
     });
     let herds: Vec<_> = herds.collect();
-    let plumes = environment.air.fields.iter().enumerate().map(|(scent, field)| {
+    let plumes = moment.scents.iter().enumerate().map(|(scent, field)| {
         wanted.scents.as_ref().is_none_or(|scents| scents.contains(&scent)).then_some(())?;
-        let plume = Plume::of(field, environment.world, wanted.scent_cells)?;
+        let plume = Plume::of((*field)?, moment.world(), wanted.scent_cells)?;
         Some(json!({
             "low": plume.bounds.low - stage.bounds.low,
             "size": plume.bounds.size(),
@@ -109,9 +127,11 @@ pub fn frame_packet(simulation: &Simulation, stage: &Stage, wanted: &Wanted) -> 
     });
     let plumes: Vec<_> = plumes.collect();
     packet.head = json!({
-        "tick": simulation.now(),
+        "tick": moment.tick,
+        "seed": moment.seed.to_string(),
+        "measures": charted(moment.model).map(|(index, _)| moment.measure(index)).collect::<Vec<_>>(),
         "oneIn": one_in,
-        "solids": environment.solids.fingerprint().to_string(),
+        "solids": moment.solids.fingerprint().to_string(),
         "herds": herds,
         "plumes": plumes,
     });
@@ -119,25 +139,28 @@ pub fn frame_packet(simulation: &Simulation, stage: &Stage, wanted: &Wanted) -> 
 }
 
 fn vars(
-    simulation: &Simulation,
-    herd: &Herd,
+    moment: &Moment<'_>,
+    group: Group<'_>,
     rows: &[usize],
     wanted: &Wanted,
     packet: &mut Packet,
 ) -> Map<String, Value> {
-    let own = simulation.model.programs[herd.kind].vars.iter().enumerate();
+    let own = moment.model.programs[group.kind].vars.iter().enumerate();
     let is_wanted = |name| wanted.vars.as_ref().is_none_or(|names| names.contains(name));
-    let column = |(index, var): (usize, &lang::Var)| {
-        let number = |row: &usize| plotted(herd.var(index, *row)) as f32;
-        (var.name.clone(), packet.floats(rows.iter().map(number)))
+    let column = |(index, var): (usize, &Var)| {
+        let axes = if var.ty == Type::Vector { 3 } else { 1 };
+        let parts = |&row: &usize| (0..axes).map(move |axis| group.var(index, axis, row));
+        (var.name.clone(), packet.doubles(rows.iter().flat_map(parts)))
     };
-    own.filter(|(_, var)| is_plottable(var) && is_wanted(&var.name)).map(column).collect()
+    let known = own.filter(|(index, var)| var.field.is_some() && group.has_var(*index));
+    known.filter(|(_, var)| is_wanted(&var.name)).map(column).collect()
 }
 
 /// A facet is a corner, two sides and a colour. An edge is two ends and a colour.
-pub fn solids_packet(simulation: &Simulation, stage: &Stage) -> Result<Vec<u8>, Error> {
-    let (environment, materials) = (&simulation.environment, &simulation.model.scene.materials);
-    let (voxel, mut packet) = (environment.world.voxel, Packet::default());
+pub fn solids_packet(moment: &Moment<'_>, stage: &Stage) -> Result<Vec<u8>, Error> {
+    let materials = &moment.model.scene.materials;
+    let voxel = moment.world().voxel;
+    let mut packet = Packet::default();
     let material = |facet: &Facet| &materials[usize::from(facet.material)];
     let colour = |facet: &Facet| material(facet).colour.map(|byte| f32::from(byte) / 255.0);
     let span = |span: IVec3| (span.as_dvec3() * voxel).as_vec3().to_array();
@@ -147,15 +170,15 @@ pub fn solids_packet(simulation: &Simulation, stage: &Stage) -> Result<Vec<u8>, 
         [place(first), span(second - first), span(last - first), colour(facet)]
     };
     let (glass, stone): (Vec<_>, Vec<_>) =
-        facets(simulation)?.into_iter().partition(|facet| material(facet).glass);
+        facets(moment)?.into_iter().partition(|facet| material(facet).glass);
     let edges = glass.iter().flat_map(|facet| {
-        edges(&environment.solids, *facet).map(|[from, to]| [place(from), place(to), colour(facet)])
+        edges(moment.solids, *facet).map(|[from, to]| [place(from), place(to), colour(facet)])
     });
     let edges: Vec<_> = edges.take(limits::GLASS_EDGES + 1).collect();
     let edges =
         if edges.len() > limits::GLASS_EDGES { &[] } else { edges.as_flattened().as_flattened() };
     packet.head = json!({
-        "key": environment.solids.fingerprint().to_string(),
+        "key": moment.solids.fingerprint().to_string(),
         "stone": packet.floats(stone.iter().flat_map(numbers).flatten()),
         "glass": packet.floats(glass.iter().flat_map(numbers).flatten()),
         "edges": packet.floats(edges.iter().copied()),

@@ -1,7 +1,7 @@
 //! The viewer's state, and its answer to each question of the page.
 
 use super::charts::Charts;
-use super::description::describe;
+use super::description::{describe, status};
 use super::inspection::inspect;
 use super::packet::{Packet, Wanted, frame_packet, solids_packet};
 use super::sliders::{Slider, sliders};
@@ -10,8 +10,9 @@ use crate::diagnostic::Error;
 use crate::runtime::Options;
 use crate::show::Playhead;
 use crate::show::cast::Stage;
+use crate::show::playhead::Source;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -65,25 +66,26 @@ struct Live {
 impl Theatre {
     pub fn replay(mut playhead: Playhead) -> Result<Self, Error> {
         playhead.seek(0)?;
-        let (stage, charts) =
-            (Stage::of(&playhead.simulation), Charts::new(&playhead.simulation, playhead.last()));
+        let stage = Stage::of(&playhead.moment());
+        let last = playhead.last();
+        let charts = Charts::new(&mut playhead, 0, last)?;
         Ok(Self { playhead, stage, charts, live: None, edition: 0, problem: String::new() })
     }
 
     /// `playhead` is of this scene with these options.
     pub fn live(playhead: Playhead, scene: &Path, options: Options) -> Result<Self, Error> {
-        let watcher = Watcher::of(&playhead.simulation.model.scene);
+        let watcher = Watcher::of(&playhead.model().scene);
         let live = Live { scene: scene.into(), options, watcher, presets: Vec::new() };
         Ok(Self { live: Some(live), ..Self::replay(playhead)? })
     }
 
     pub(super) fn answer(&mut self, question: Question) -> Vec<u8> {
         let outcome = match question {
-            Question::Frame { tick, actor, wanted } => return self.frame(tick, actor, &wanted),
+            Question::Frame { tick, actor, wanted } => return self.frame(tick, actor, wanted),
             Question::Scene => {
-                return Packet::of(describe(&self.playhead.simulation, &self.stage)).bytes();
+                return Packet::of(describe(self.playhead.model(), &self.stage)).bytes();
             }
-            Question::Solids => match solids_packet(&self.playhead.simulation, &self.stage) {
+            Question::Solids => match solids_packet(&self.playhead.moment(), &self.stage) {
                 Ok(bytes) => return bytes,
                 Err(error) => Err(error),
             },
@@ -99,49 +101,51 @@ impl Theatre {
         Packet::of(self.status()).bytes()
     }
 
-    fn frame(&mut self, tick: u64, actor: Option<u32>, wanted: &Wanted) -> Vec<u8> {
-        let (start, charts) = (Instant::now(), &mut self.charts);
-        let sought = self.playhead.seek_while(tick, |simulation| {
-            charts.watch(simulation);
+    fn frame(&mut self, tick: u64, actor: Option<u32>, mut wanted: Wanted) -> Vec<u8> {
+        let start = Instant::now();
+        let sought = self.playhead.seek_while(tick, |moment| {
+            self.charts.watch(moment, false);
             start.elapsed() < ANSWER_WITHIN
         });
         if let Err(error) = sought {
             self.problem = error.to_string();
+            self.charts.forget_after(self.playhead.last());
             if self.playhead.seek(tick).is_err() {
                 return Packet::of(Value::Null).bytes();
             }
         }
-        let simulation = &self.playhead.simulation;
-        let mut packet = frame_packet(simulation, &self.stage, wanted);
-        packet.head["actor"] = actor.and_then(|id| inspect(simulation, id)).into();
-        packet.head["last"] = self.playhead.last().into();
+        let playhead = &self.playhead;
+        let moment = playhead.moment();
+        let is_last = moment.tick == playhead.last();
+        self.charts.watch(&moment, is_last);
+        // Without a state to look into, the page says what the frame has of the actor.
+        if actor.is_some() && moment.simulation.is_none() {
+            wanted = Wanted { vars: None, states: true, positions: true, ..wanted };
+        }
+        let mut packet = frame_packet(&moment, &self.stage, &wanted);
+        packet.head["actor"] = actor.and_then(|id| inspect(moment.simulation?, id)).into();
+        packet.head["previous"] = playhead.at_or_before(moment.tick.saturating_sub(1)).into();
+        packet.head["next"] = playhead.at_or_after(moment.tick + 1).into();
+        packet.head["last"] = playhead.last().into();
         packet.head["edition"] = self.edition.into();
-        if simulation.now() == self.playhead.last() {
-            packet.head["hash"] = simulation.state_hash().into();
+        if is_last && let Source::Rerun(rerun) = &playhead.source {
+            packet.head["hash"] = rerun.simulation.state_hash().into();
         }
         packet.bytes()
     }
 
     fn status(&self) -> Value {
-        let presets = self.live.iter().flat_map(|live| &live.presets);
-        let presets = presets.map(|change| format!("{change} from the start"));
-        let detours = self.playhead.detours().iter().flat_map(|detour| {
-            let seed = detour.seed.map(|seed| format!("run.seed={seed}"));
-            let changes = seed.into_iter().chain(detour.changes.iter().cloned());
-            changes.map(|change| format!("{change} from tick {}", detour.tick))
-        });
-        let sliders = self.live.iter().flat_map(|_| sliders(&self.playhead.simulation.model));
-        json!({
-            "mode": if self.live.is_some() { "live" } else { "replay" },
-            "edition": self.edition,
-            "first": 0,
-            "every": 1,
-            "last": self.playhead.last(),
-            "problem": self.problem,
-            "changes": presets.chain(detours).collect::<Vec<_>>(),
-            "sliders": sliders.map(|slider| slider.describe()).collect::<Vec<_>>(),
-            "charts": self.charts.series(),
-        })
+        let mut status = status(&self.playhead, &self.charts);
+        status["problem"] = self.problem.as_str().into();
+        if let Some(live) = &self.live {
+            let presets = live.presets.iter().map(|change| format!("{change} from the start"));
+            status["mode"] = "live".into();
+            status["edition"] = self.edition.into();
+            status["changes"] = presets.chain(self.playhead.changes()).collect();
+            status["sliders"] =
+                sliders(self.playhead.model()).iter().map(Slider::describe).collect();
+        }
+        status
     }
 
     /// All that sliders have set, in order.
@@ -153,13 +157,14 @@ impl Theatre {
     /// What cannot change during a run, such as the size of the world, starts it again.
     fn set(&mut self, tick: u64, key: &str, value: f64) -> Result<(), Error> {
         let is_it = |slider: &Slider| self.live.is_some() && slider.key == key;
-        let Some(slider) = sliders(&self.playhead.simulation.model).into_iter().find(is_it) else {
+        let slider = sliders(self.playhead.model()).into_iter().find(is_it);
+        let (Some(slider), Source::Rerun(rerun)) = (slider, &mut self.playhead.source) else {
             let hint = "sliders are for `sillage view SCENE`; to change a run, use `sillage fork`";
             return Err(Error::input(format!("there is no slider `{key}`"), hint));
         };
         let change = slider.change(value);
-        self.playhead.seek(tick)?;
-        if self.playhead.divert(change.clone()).is_err() {
+        rerun.seek(tick)?;
+        if rerun.divert(change.clone()).is_err() {
             return self.restart([self.settings(), vec![change]].concat());
         }
         self.charts.forget_after(self.playhead.now());
@@ -177,7 +182,7 @@ impl Theatre {
         let options = presets.iter().fold(live.options.clone(), Options::set);
         let playhead = Playhead::of_scene(&live.scene, &options)
             .inspect_err(|error| live.watcher.widen(error))?;
-        live.watcher.follow(&playhead.simulation.model.scene);
+        live.watcher.follow(&playhead.model().scene);
         live.presets = presets;
         let fresh = Self::replay(playhead)?;
         *self = Self { live: self.live.take(), edition: self.edition + 1, ..fresh };

@@ -1,16 +1,12 @@
-//! A run that can be wound to any tick.
-//!
-//! A run is deterministic, so nothing is played from tables. The playhead runs it again, and goes
-//! back by way of a bounded number of saved states.
+//! A run that is made again. It goes back by way of a bounded number of saved states.
 
 use crate::archive::Saver;
-use crate::diagnostic::{Error, Problem, Sources};
+use crate::diagnostic::Error;
 use crate::limits;
 use crate::model::Model;
-use crate::record::{Detour, Replay};
+use crate::record::{Detour, Ending, Replay, Trail};
 use crate::runtime::{Options, Simulation};
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 /// The work between two saved states, until they outgrow their room.
@@ -18,17 +14,16 @@ const FIRST_SPACING: Duration = Duration::from_millis(100);
 /// Saving takes at most one part in this many of the time.
 const SAVING_SHARE: u32 = 10;
 
-pub struct Playhead {
+pub struct Rerun {
     pub simulation: Simulation,
-    pub warnings: Vec<Problem>,
     /// The model before tick 0.
     origin: Model,
     options: Options,
     detours: Vec<Detour>,
     /// By tick, each with that tick's detours made.
     saved: BTreeMap<u64, Vec<u8>>,
-    /// The tick and the hash of a folder's last checkpoint.
-    recorded: Option<(u64, String)>,
+    /// Only a folder has one.
+    record: Option<Record>,
     last: u64,
     /// A tick that failed is half done.
     is_broken: bool,
@@ -38,17 +33,30 @@ pub struct Playhead {
     restoring_cost: Duration,
 }
 
-impl Playhead {
-    pub fn of_scene(scene: &Path, options: &Options) -> Result<Self, Error> {
-        let mut sources = Sources::default();
-        let file = sources.open(scene)?;
-        Self::new(options.model(sources, file)?, options, Vec::new(), None)
+/// The hashes that a folder's run had.
+struct Record {
+    trail: Trail,
+    /// The tick and the hash of its last checkpoint.
+    checkpoint: Option<(u64, String)>,
+    /// The last tick that [`Rerun::confirm`] has answered for.
+    confirmed: Option<u64>,
+}
+
+impl Rerun {
+    pub(super) fn of_scene(origin: Model, options: &Options) -> Result<Self, Error> {
+        Self::new(origin, options, Vec::new(), None)
     }
 
-    /// `looks` are changes to how it is drawn. It starts at the last checkpoint.
-    pub fn of_folder(folder: &Path, looks: &[String], means: &Options) -> Result<Self, Error> {
-        let Replay { model, detours, saved, warnings, .. } = Replay::open(folder, looks)?;
-        Ok(Self { warnings, ..Self::new(model, means, detours, saved)? })
+    /// It goes as far as the stored run is known to have got.
+    pub(super) fn of_folder(replay: Replay, options: &Options) -> Result<Self, Error> {
+        let Replay { model, detours, saved, trail, ending, .. } = replay;
+        let has_checkpoint = saved.is_some();
+        let mut rerun = Self::new(model, options, detours, saved)?;
+        let before_fault = if let Ending::Fault { tick, .. } = ending { tick } else { 0 };
+        rerun.last = rerun.now().max(trail.last_tick().unwrap_or(0)).max(before_fault);
+        let checkpoint = has_checkpoint.then(|| (rerun.now(), rerun.simulation.state_hash()));
+        rerun.record = Some(Record { trail, checkpoint, confirmed: None });
+        rerun.compare_with_record().map(|()| rerun)
     }
 
     fn new(
@@ -61,11 +69,10 @@ impl Playhead {
         let simulation = load(&origin, options, &detours, state.as_deref())?;
         let now = simulation.now();
         Ok(Self {
-            recorded: state.as_ref().map(|_| (now, simulation.state_hash())),
-            last: if state.is_some() { now } else { simulation.ticks_left() },
+            record: None,
+            last: simulation.ticks_left(),
             saved: state.map(|state| (now, state)).into_iter().collect(),
             simulation,
-            warnings: Vec::new(),
             origin,
             options: options.clone(),
             detours,
@@ -90,6 +97,10 @@ impl Playhead {
         &self.detours
     }
 
+    pub fn may_end_early(&self) -> bool {
+        self.record.is_none() && self.simulation.model.scene.until.is_some()
+    }
+
     /// Goes to a tick, or to the last one if that comes first.
     pub fn seek(&mut self, tick: u64) -> Result<(), Error> {
         self.seek_while(tick, |_| true)
@@ -111,6 +122,9 @@ impl Playhead {
             self.simulation = load(&self.origin, &self.options, &self.detours, state)?;
             (self.is_broken, self.restoring_cost) = (false, start.elapsed());
             self.unsaved_work = if state.is_some() { Duration::ZERO } else { Duration::MAX };
+            if state.is_none() {
+                self.compare_with_record()?;
+            }
         }
         while watch(&self.simulation) && self.now() < tick.min(self.last) {
             self.step()?;
@@ -126,11 +140,13 @@ impl Playhead {
         let stepped = stepped.and_then(|()| take_detours(&mut self.simulation, &self.detours));
         self.tick_cost = start.elapsed();
         self.unsaved_work = self.unsaved_work.saturating_add(self.tick_cost);
-        if let Err(error) = stepped.and_then(|()| self.compare_with_record()) {
-            (self.last, self.is_broken) = (before, true);
+        if let Err(error) = stepped {
+            self.last = before;
+            self.is_broken = true;
             return Err(error);
         }
-        if self.recorded.is_none() && self.simulation.ticks_left() == 0 {
+        self.compare_with_record()?;
+        if self.record.is_none() && self.simulation.ticks_left() == 0 {
             self.last = self.now();
         }
         Ok(())
@@ -147,16 +163,33 @@ impl Playhead {
         Ok(())
     }
 
-    fn compare_with_record(&self) -> Result<(), Error> {
-        match &self.recorded {
-            Some((tick, hash)) if *tick == self.now() && *hash != self.simulation.state_hash() => {
-                Err(Error::fault(
-                    format!("by tick {tick}, the replay is not the run that the folder recorded"),
-                    "use the version of Sillage that manifest.json names",
-                ))
-            }
-            _ => Ok(()),
+    /// Runs on to the next tick whose hash the folder has, and comes back.
+    pub fn confirm(&mut self) -> Result<(), Error> {
+        let tick = self.now();
+        let Some(record) = self.record.as_ref().filter(|it| it.confirmed != Some(tick)) else {
+            return Ok(());
+        };
+        let next = (tick..self.last).find(|later| record.hashes_at(*later).next().is_some());
+        self.unsaved_work = Duration::MAX;
+        (tick..next.unwrap_or(self.last)).try_for_each(|_| self.step())?;
+        self.record.iter_mut().for_each(|record| record.confirmed = Some(tick));
+        self.seek(tick)
+    }
+
+    /// If they differ, the run ends at the last tick that the folder has a hash of before this one.
+    fn compare_with_record(&mut self) -> Result<(), Error> {
+        let Some(record) = &self.record else { return Ok(()) };
+        let now = self.now();
+        if record.hashes_at(now).all(|hash| hash == self.simulation.state_hash()) {
+            return Ok(());
         }
+        let agreed = (0..now).rfind(|earlier| record.hashes_at(*earlier).next().is_some());
+        self.last = agreed.unwrap_or(0);
+        self.is_broken = true;
+        Err(Error::fault(
+            format!("by tick {now}, the replay is not the run that the folder recorded"),
+            "use the version of Sillage that manifest.json names",
+        ))
     }
 
     fn save_if_due(&mut self) {
@@ -178,6 +211,15 @@ impl Playhead {
             self.saved = std::mem::take(&mut self.saved).into_iter().step_by(2).collect();
             self.spacing = self.spacing.saturating_mul(2);
         }
+    }
+}
+
+impl Record {
+    fn hashes_at(&self, tick: u64) -> impl Iterator<Item = &str> {
+        let saved = self.checkpoint.as_ref().filter(|(at, _)| *at == tick);
+        let saved = saved.map(|(_, hash)| hash.as_str());
+        let trailed = self.trail.at(tick).filter(|hash| Some(*hash) != saved);
+        saved.into_iter().chain(trailed)
     }
 }
 
@@ -205,14 +247,16 @@ fn take_detours(simulation: &mut Simulation, detours: &[Detour]) -> Result<(), E
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::show::playhead::{Playhead, Source};
 
     #[test]
     fn saved_states_are_thinned_only_past_their_room_and_still_lead_back() {
         let folder = tempfile::TempDir::new().unwrap();
         let scene = folder.path().join("a.toml");
         std::fs::write(&scene, "world.size = [999, 999]\nactors.ant.count = 200000").unwrap();
-        let mut playhead = Playhead::of_scene(&scene, &Options::new().threads(1)).unwrap();
-        let save_and_step = |playhead: &mut Playhead| {
+        let opened = Playhead::of_scene(&scene, &Options::new().threads(1)).unwrap();
+        let Source::Rerun(mut playhead) = opened.source else { panic!("a scene is run") };
+        let save_and_step = |playhead: &mut Rerun| {
             playhead.unsaved_work = Duration::MAX;
             playhead.step().unwrap();
             playhead.saved.len()
