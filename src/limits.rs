@@ -4,6 +4,8 @@
 pub const TEXT_FILE_BYTES: u64 = 16 << 20;
 /// Bytes in a CSV file of starting actors.
 pub const CSV_FILE_BYTES: u64 = 1 << 30;
+/// Lines above the header of such a file.
+pub const TITLE_LINES: usize = 1_000;
 /// Bytes in a row of a CSV file, a line of a text STL or PLY, or the header of a PLY.
 pub const LINE_BYTES: usize = 16 << 20;
 /// Levels of nesting in a process, an expression, a formula, a scene graph or a chain of `use`. A name in a `let` or a `set` is one.

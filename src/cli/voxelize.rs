@@ -4,10 +4,10 @@ use super::output::{Output, Status};
 use super::run::means;
 use crate::diagnostic::Error;
 use crate::record::Guard;
-use crate::scene::mesh::{Mesh, explain};
+use crate::scene::mesh::{Mesh, explain, span_in_words};
 use crate::show::preview;
-use crate::space::{Boundary, Node, Shape, Solids, Up, World};
-use glam::{DAffine3, DVec3, Vec3};
+use crate::space::{Boundary, Bounds, Node, Shape, Solids, Up, World};
+use glam::{DAffine3, DVec3};
 use indicatif::HumanBytes;
 use serde::Serialize;
 use std::{path::PathBuf, sync::Arc};
@@ -105,7 +105,7 @@ fn peak_memory_bytes() -> Option<u64> {
 
 impl Report {
     fn in_words(&self) -> String {
-        let [low, high] = self.bounds.map(|corner| Vec3::from(corner.map(|metres| metres as f32)));
+        let [low, high] = self.bounds.map(DVec3::from);
         let [x, y, z] = self.grid;
         let air = match self.air_regions - 1 {
             0 => "1 (nothing is sealed off)".into(),
@@ -113,7 +113,7 @@ impl Report {
         };
         [
             format!("triangles     {}", self.triangles),
-            format!("bounds        {low} to {high} m, z up"),
+            format!("bounds        {} m, z up", span_in_words(Bounds { low, high })),
             format!("solid voxels  {} in a box of {x} × {y} × {z}", self.solid_voxels),
             format!("air regions   {air}"),
             format!("memory        {}", HumanBytes(self.memory_bytes as u64)),

@@ -113,9 +113,15 @@ impl Sources {
         if size.max(bytes.len() as u64) > most_bytes {
             return Err(format!("{name} is over {} MiB", most_bytes >> 20));
         }
-        let text = decode(&bytes).map_err(|line| {
-            format!("line {line} of {name} is not UTF-8; save the file as UTF-8")
-        })?;
+        // A byte that is not UTF-8 does no harm in a comment. Elsewhere it makes an error that names it.
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        if let Some((before, _)) = text.split_once('\0') {
+            let line = before.matches('\n').count() + 1;
+            return Err(format!(
+                "line {line} of {name} has a zero byte, so it is not text, or is UTF-16 without a \
+                 byte-order mark; save it as UTF-8"
+            ));
+        }
         let file = self.add(name, &text);
         self.files[file.0 as usize].is_file = true;
         Ok(file)
@@ -176,8 +182,15 @@ impl Sources {
     }
 
     pub fn problem(&self, diagnostic: Diagnostic) -> Problem {
-        let Diagnostic { span, message, hint } = diagnostic;
-        Problem { message, hint, location: Some(self.locate(span)) }
+        let Diagnostic { span, message, mut hint } = diagnostic;
+        let location = self.locate(span);
+        // What a byte that is not UTF-8 is decoded as. A comment further on is not to blame.
+        let near = location.text[location.marked.end..].split('#').next().unwrap_or_default();
+        if [&location.text[..location.marked.end], near].concat().contains('\u{fffd}') {
+            hint =
+                format!("this line has letters that are not UTF-8; save the file as UTF-8\n{hint}");
+        }
+        Problem { message, hint, location: Some(location) }
     }
 
     /// Bad input: the diagnostics in the order of the text, each once.
@@ -216,24 +229,4 @@ fn without_lone_returns(text: &str) -> Cow<'_, str> {
     } else {
         text.replace('\r', "\n").into()
     }
-}
-
-/// UTF-8 or UTF-16. The error is the first line that is neither.
-fn decode(bytes: &[u8]) -> Result<String, usize> {
-    let unit = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => u16::from_be_bytes,
-        _ => {
-            let line_of =
-                |end: usize| bytes[..end].iter().filter(|&&byte| byte == b'\n').count() + 1;
-            return str::from_utf8(bytes)
-                .map(str::to_owned)
-                .map_err(|bad| line_of(bad.valid_up_to()));
-        }
-    };
-    let mut text = String::new();
-    for letter in char::decode_utf16(bytes.as_chunks().0.iter().map(|pair| unit(*pair))) {
-        text.push(letter.map_err(|_| text.matches('\n').count() + 1)?);
-    }
-    Ok(text)
 }

@@ -52,7 +52,8 @@ impl Model {
     /// The same, fit to show before a run.
     pub fn warnings(&self) -> Vec<Problem> {
         let findings = self.findings().into_iter().map(|finding| finding.diagnostic);
-        let all = self.scene.rounded.clone().into_iter().chain(findings);
+        let remarks = self.check_headers().unwrap_or_default();
+        let all = self.scene.rounded.clone().into_iter().chain(remarks).chain(findings);
         all.take(limits::PROBLEMS_SHOWN).map(|each| self.scene.sources.problem(each)).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! A scene bound to its specs: who is born where, and what is measured, expected and made to happen.
 
 mod checks;
+mod columns;
 mod events;
 mod measures;
 mod nursery;

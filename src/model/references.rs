@@ -1,12 +1,13 @@
 //! Vars that name an actor by its `id` in a CSV file. They are set once everybody is there.
 
 use super::Model;
-use super::roster::headings;
+use super::columns::headings;
+use super::roster::Roster;
 use crate::diagnostic::{Diagnostic, Error, FileId};
 use crate::environment::{Environment, Handle, Patches};
 use crate::lang::Type;
 use crate::scene::Row;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::hash_map::Entry;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -78,6 +79,31 @@ impl Model {
     }
 }
 
+/// A table of tracks has a row for each actor at each time, and would make an actor of every row.
+pub(super) fn expect_distinct_ids(roster: &Roster<'_>) -> Result<(), Diagnostic> {
+    let Some(column) = roster.columns.of("id") else { return Ok(()) };
+    let rows = || roster.rows().map_while(Result::ok).filter(|row| !row.is_missing(column));
+    let mut names: Vec<_> = rows().map(|row| name(row.text(column))).collect();
+    names.sort_unstable();
+    let repeated: FxHashSet<_> =
+        names.array_windows().filter(|[one, next]| one == next).map(|[one, _]| *one).collect();
+    if repeated.is_empty() {
+        return Ok(());
+    }
+    let mut seen = FxHashSet::default();
+    let again = rows().find(|row| {
+        let name = name(row.text(column));
+        repeated.contains(&name) && !seen.insert(name)
+    });
+    again.map_or(Ok(()), |row| {
+        Err(row.error(
+            column,
+            format!("the ids repeat: an earlier row has the id {} too", row.text(column)),
+            "each row makes an actor. Of a table of tracks, keep the rows of one time",
+        ))
+    })
+}
+
 fn handles_by_id(environment: &Environment) -> Vec<Handle> {
     let mut handles = vec![Handle::NOBODY; environment.ids_used as usize];
     for herd in &environment.herds {
@@ -105,8 +131,11 @@ fn look_up(directory: &Directory, row: &Row<'_>, column: usize) -> Result<u32, D
     }
 }
 
-/// Pandas writes 3 as 3.0 in a column that has empty cells.
+/// Pandas writes 3 as 3.0 in a column that has empty cells, NumPy as 3.000e+00, and R 100000 as 1e+05.
 fn name(text: &str) -> Name {
     let whole = text.split_once(['.', ',']).filter(|(_, rest)| rest.bytes().all(|it| it == b'0'));
-    xxh3_128(whole.map_or(text, |(whole, _)| whole).as_bytes()).to_le_bytes()
+    let plain = text.contains("e+").then(|| text.parse::<f64>().ok()).flatten();
+    let plain = plain.map(|number| number.to_string());
+    let text = plain.as_deref().or(whole.map(|(whole, _)| whole)).unwrap_or(text);
+    xxh3_128(text.as_bytes()).to_le_bytes()
 }

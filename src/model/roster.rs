@@ -1,25 +1,15 @@
 //! A kind's `from`: its first actors, a row of a CSV file each.
 
 use super::Model;
+use super::columns::{AXES, Columns, headings};
+use super::references::expect_distinct_ids;
 use crate::diagnostic::{Diagnostic, Error, suggest_or_list};
 use crate::environment::{Body, Environment, Handle, Room, View};
 use crate::lang::{NOBODY, Type, Value, Var};
 use crate::limits;
 use crate::scene::{Row, Sheet};
 use glam::DVec3;
-use rustc_hash::{FxHashMap, FxHashSet};
-
-/// The columns that are no var's. `id` serves only references, and every actor starts at its process.
-const OWN: [&str; 14] =
-    ["id", "kind", "state", "x", "y", "z", "vx", "vy", "vz", "hx", "hy", "hz", "mass", "radius"];
-const AXES: [&str; 3] = ["x", "y", "z"];
-
-/// Places in the file.
-pub(super) struct Columns {
-    by_name: FxHashMap<String, usize>,
-    /// The parts of each vector, by what comes before the axis in their names.
-    vectors: FxHashMap<String, [Option<usize>; 3]>,
-}
+use rustc_hash::FxHashSet;
 
 /// A kind's file. Each pass reads it again, since its rows take far more memory than its text.
 pub(super) struct Roster<'a> {
@@ -36,7 +26,7 @@ impl<'a> Roster<'a> {
     /// Those of its kind.
     pub fn rows(&self) -> impl Iterator<Item = Result<Row<'a>, Diagnostic>> {
         let ours = |row| Ok(self.model.is_of_kind(&row, &self.columns, self.kind)?.then_some(row));
-        self.sheet.rows().skip(1).filter_map(move |row| row.and_then(ours).transpose())
+        self.sheet.rows().filter_map(move |row| row.and_then(ours).transpose())
     }
 
     /// The vars of its kind that have a column.
@@ -55,18 +45,44 @@ impl Model {
         let mut rows = roster.rows().take(limits::ACTORS + 1);
         let count = rows.try_fold(0, |count, row| row.map(|_| count + 1)).map_err(fail)?;
         let first = self.reserve_ids(environment, &[(kind, count)])?;
+        if !self.scene.sources.were_admitted {
+            expect_distinct_ids(&roster).map_err(fail)?;
+        }
         self.add_rows(environment, &roster, first).map_err(fail)
+    }
+
+    /// Refuses a file whose header will not do. Gives a warning for each column of remarks.
+    pub fn check_headers(&self) -> Result<Vec<Diagnostic>, Error> {
+        let mut warnings = Vec::new();
+        for kind in 0..self.rosters.len() {
+            let roster = self.roster(kind).map_err(|it| self.scene.sources.error(vec![it]))?;
+            let Some(Roster { header, columns, .. }) = roster else { continue };
+            warnings.extend(columns.remarks.iter().take(limits::PROBLEMS_SHOWN).map(|column| {
+                let text = header.text(*column);
+                header.error(
+                    *column,
+                    format!(
+                        "the column `{text}` is unknown and holds no values, so it is left out"
+                    ),
+                    format!("if that is right, give the kind `skip_columns = [{text:?}]`"),
+                )
+            }));
+        }
+        warnings.sort_by_key(|warning| warning.span);
+        warnings.dedup();
+        Ok(warnings)
     }
 
     pub(super) fn roster(&self, kind: usize) -> Result<Option<Roster<'_>>, Diagnostic> {
         let Some(file) = self.rosters.get(kind).copied().flatten() else { return Ok(None) };
-        let sheet = Sheet::new(self.scene.sources.text(file), file);
-        let header = sheet.rows().next().unwrap_or_else(|| {
-            let span = self.scene.kinds[kind].from.as_ref().map(|from| from.span);
+        let own = &self.scene.kinds[kind];
+        let (mut sheet, header) = Sheet::open(&self.scene.sources, file)?.ok_or_else(|| {
+            let span = own.from.as_ref().map(|from| from.span);
             let message = format!("{} is empty", self.scene.sources.name(file));
-            Err(Diagnostic::new(span.unwrap_or_default(), message, "start it with `x,y,z`"))
+            Diagnostic::new(span.unwrap_or_default(), message, "start it with `x,y,z`")
         })?;
-        let columns = self.columns(&header)?;
+        let columns = self.columns(sheet, &header, kind)?;
+        sheet.settle_marks(own.decimal_mark, &columns.of_values());
         let read = columns.read_by(&self.programs[kind].vars);
         Ok(Some(Roster { model: self, kind, sheet, header, columns, read }))
     }
@@ -94,46 +110,14 @@ impl Model {
             let me = Handle::new(kind, herd.ids.len());
             body.vars = self.vars(&body, me, 0, &given)?;
             herd.add(&body);
-            velocity.inspect(|it| {
-                herd.set_velocity(me.row(), it.as_vec3().clamp_length_max(body.max_speed))
-            });
-        }
-        Ok(())
-    }
-
-    fn columns(&self, header: &Row<'_>) -> Result<Columns, Diagnostic> {
-        let vars = self.programs.iter().flat_map(|program| &program.vars);
-        let known: Vec<_> =
-            OWN.map(String::from).into_iter().chain(vars.flat_map(headings)).collect();
-        let mut columns = FxHashMap::default();
-        for (column, text) in (0..header.width()).map(|column| (column, header.text(column))) {
-            let lower = text.to_lowercase();
-            let name =
-                match [text, &lower].into_iter().find(|name| known.iter().any(|it| it == name)) {
-                    Some(name) => name.to_owned(),
-                    None if text.is_empty() => continue,
-                    None if let Some(name) = unprefixed(text, &known) => name,
-                    None => {
-                        let hint = suggest_or_list(text, known.iter().map(String::as_str));
-                        return Err(header.error(column, format!("unknown column `{text}`"), hint));
-                    }
-                };
-            if columns.insert(name, column).is_some() {
-                return Err(header.error(
-                    column,
-                    format!("there are two columns `{text}`"),
-                    "remove one",
-                ));
+            if let Some(velocity) = velocity.map(|velocity| velocity.as_vec3()) {
+                // One that a run wrote may be over the top speed by its rounding, and keeps its bits.
+                let is_too_fast = velocity.length() > body.max_speed * (1.0 + 1e-6);
+                let capped = velocity.clamp_length_max(body.max_speed);
+                herd.set_velocity(me.row(), if is_too_fast { capped } else { velocity });
             }
         }
-        match AXES[..self.scene.world.axes()].iter().find(|axis| !columns.contains_key(**axis)) {
-            Some(axis) => Err(header.error(
-                0,
-                format!("there is no column `{axis}`"),
-                "add it to the first row",
-            )),
-            None => Ok(Columns::new(columns)),
-        }
+        Ok(())
     }
 
     fn is_of_kind(
@@ -145,6 +129,10 @@ impl Model {
         let Some(&column) = columns.by_name.get("kind") else { return Ok(true) };
         let names = || self.scene.kinds.iter().map(|kind| &*kind.name.text);
         let text = row.text(column);
+        if text.is_empty() {
+            let hint = "give one, or remove the row if it is no actor, but units or totals";
+            return Err(row.error(column, "this row has no `kind`", hint));
+        }
         names().position(|name| name == text).map(|found| found == kind).ok_or_else(|| {
             row.error(column, format!("there is no kind `{text}`"), suggest_or_list(text, names()))
         })
@@ -173,6 +161,7 @@ impl Model {
         };
         row.number(columns.by_name["x"])?;
         body.position = vector("")?.unwrap_or_default();
+        self.expect_near_the_world(row, columns, body.position)?;
         let level = |vector| self.scene.kinds[kind].gait.level(vector);
         let (velocity, heading) = (vector("v")?.map(level), vector("h")?.map(level));
         let facing =
@@ -199,6 +188,31 @@ impl Model {
         Ok((body, velocity))
     }
 
+    /// A wrapped world takes in a place up to half a side beyond it, as around an origin in the
+    /// middle. One further out is in other units or another frame.
+    fn expect_near_the_world(
+        &self,
+        row: &Row<'_>,
+        columns: &Columns,
+        position: DVec3,
+    ) -> Result<(), Diagnostic> {
+        let world = self.scene.world;
+        let Some(size) = world.period().filter(|_| !self.scene.sources.were_admitted) else {
+            return Ok(());
+        };
+        let is_far = |axis: &usize| (position[*axis] - size[*axis] / 2.0).abs() > size[*axis];
+        (0..world.axes()).find(is_far).map_or(Ok(()), |axis| {
+            Err(row.error(
+                columns.by_name[AXES[axis]],
+                "this actor is far outside the world",
+                format!(
+                    "`{}` runs from 0 to {} m; check the file's origin and its units",
+                    AXES[axis], size[axis]
+                ),
+            ))
+        })
+    }
+
     /// An empty cell leaves the var its first value. A cell that is for no var of this kind is an error.
     fn vars_of(
         &self,
@@ -207,14 +221,14 @@ impl Model {
     ) -> Result<Vec<(usize, Value)>, Diagnostic> {
         let (Roster { header, columns, read, .. }, kind) = (roster, roster.kind);
         let vars = &self.programs[kind].vars;
-        if let Some(column) =
-            (0..row.width()).find(|it| !read.contains(it) && !row.text(*it).is_empty())
+        if let Some(column) = (0..row.width()).find(|it| !read.contains(it) && !row.is_missing(*it))
         {
             return Err(match header.text(column) {
                 "" => row.error(
                     column,
                     "this cell has no heading",
-                    "if a number has a decimal comma, write a point",
+                    "give its column one. If the rows start with their names, that is the first \
+                     column; if a number has a decimal comma, write a point",
                 ),
                 name => row.error(
                     column,
@@ -241,11 +255,13 @@ impl Model {
             let vector = columns.vector(row, &format!("{}.", var.name))?;
             return Ok(vector.map(|vector| Value::Vector(vector.map(single))));
         }
-        let Some(column) = headings(var).first().and_then(|name| columns.filled(row, name)) else {
+        let Some(column) = headings(var).first().and_then(|it| columns.of(it)) else {
             return Ok(None);
         };
         let (words, text) = (&self.vocabulary, row.text(column));
+        let is_a_name = matches!(var.ty, Type::Enum(_) | Type::Kind | Type::Scent);
         let names: Vec<&str> = match var.ty {
+            _ if row.is_missing(column) && !is_a_name => return Ok(None),
             Type::Number => return Ok(Some(Value::Number(single(row.number(column)?)))),
             Type::Boolean => return Ok(Some(Value::Boolean(row.truth(column)?))),
             Type::Integer => {
@@ -268,6 +284,10 @@ impl Model {
             Type::Scent => words.scents.iter().map(|it| &**it).collect(),
             _ => return Ok(Some(Value::Index(NOBODY))),
         };
+        // A variant may well be called `None`.
+        if row.is_missing(column) && !names.contains(&text) {
+            return Ok(None);
+        }
         let index = names.iter().position(|name| *name == text).ok_or_else(|| {
             row.error(
                 column,
@@ -277,54 +297,6 @@ impl Model {
         })?;
         Ok(Some(Value::Index(index as u32)))
     }
-}
-
-impl Columns {
-    fn new(by_name: FxHashMap<String, usize>) -> Self {
-        let prefixes = by_name.keys().filter_map(|name| name.strip_suffix(['x', 'y', 'z']));
-        let parts = |prefix| AXES.map(|axis| by_name.get(&format!("{prefix}{axis}")).copied());
-        let vectors = prefixes.map(|prefix| (prefix.into(), parts(prefix))).collect();
-        Self { by_name, vectors }
-    }
-
-    fn read_by(&self, vars: &[Var]) -> FxHashSet<usize> {
-        let names = OWN.map(String::from).into_iter().chain(vars.iter().flat_map(headings));
-        names.filter_map(|name| self.by_name.get(&name).copied()).collect()
-    }
-
-    pub fn filled(&self, row: &Row<'_>, name: &str) -> Option<usize> {
-        self.by_name.get(name).copied().filter(|column| !row.text(*column).is_empty())
-    }
-
-    /// `None` if all its cells are empty. A part that has no column is zero.
-    fn vector(&self, row: &Row<'_>, prefix: &str) -> Result<Option<DVec3>, Diagnostic> {
-        let parts = self.vectors.get(prefix).copied().unwrap_or_default();
-        if parts.iter().flatten().all(|column| row.text(*column).is_empty()) {
-            return Ok(None);
-        }
-        let [x, y, z] = parts.map(|part| part.map_or(Ok(0.0), |column| row.number(column)));
-        Ok(Some(DVec3::new(x?, y?, z?)))
-    }
-}
-
-/// As a recorded table names a var's columns. A drawn param has none.
-pub(super) fn headings(var: &Var) -> Vec<String> {
-    match var.ty {
-        _ if var.field.is_none() => Vec::new(),
-        Type::Vector => AXES.map(|axis| format!("{}.{axis}", var.name)).into(),
-        _ if OWN.contains(&&*var.name) => vec![format!("var.{}", var.name)],
-        _ => vec![var.name.clone()],
-    }
-}
-
-/// The known column that `var.NAME` or `var.2.NAME` stands for. A recorded table has these for a
-/// name that differs from another in its capitals alone.
-fn unprefixed(text: &str, known: &[String]) -> Option<String> {
-    let rest = text.strip_prefix("var.")?;
-    let numbered = rest.split_once('.').filter(|(number, _)| number.parse::<u32>().is_ok());
-    let name = numbered.map_or(rest, |(_, name)| name);
-    let name = if OWN.contains(&name) { format!("var.{name}") } else { name.into() };
-    known.contains(&name).then_some(name)
 }
 
 fn place(

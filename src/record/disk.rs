@@ -238,9 +238,7 @@ pub fn lock(path: &Path, claim: Claim) -> Result<File, Error> {
             format!("another process is writing to {}", path.parent().unwrap_or(path).display()),
             "wait for it to end, or choose another folder",
         )),
-        Err(TryLockError::Error(cause)) if cause.kind() != ErrorKind::Unsupported => {
-            Err(Error::unwritable(path, cause))
-        }
+        // A file system without locks says so in many ways: NFS with ENOLCK, Lustre with ENOSYS.
         _ => Ok(file),
     }
 }

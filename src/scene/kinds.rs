@@ -3,6 +3,7 @@
 use super::physique::{self, Physique};
 use super::quantity::{Quantity, Rule};
 use super::reader::{Entry, Reader, Table};
+use super::sheet::Mark;
 use crate::diagnostic::Span;
 use crate::lang::Instance;
 use crate::lang::syntax::{Expression, Name};
@@ -17,6 +18,8 @@ const KEYS: &[&str] = &[
     "atlas",
     "tags",
     "from",
+    "skip_columns",
+    "decimal_mark",
     "count",
     "region",
     "at",
@@ -43,6 +46,9 @@ pub struct Kind {
     pub instance: Instance,
     /// A CSV file of the first actors, in place of `count`.
     pub from: Option<Name>,
+    /// The headings of that file's columns that are not read.
+    pub skip_columns: Vec<Name>,
+    pub decimal_mark: Option<Mark>,
     pub count: usize,
     pub place: Place,
     pub heading: Option<Quantity>,
@@ -115,12 +121,19 @@ impl Reader<'_> {
         }
         self.exclusive(&table, "from", "count");
         let from = self.text(table.get("from"));
+        if table.get("skip_columns").or(table.get("decimal_mark")).is_some() {
+            self.required(&table, "from");
+        }
+        let skipped = self.one_or_more(table.get("skip_columns"));
+        let mark = self.choice(table.get("decimal_mark"), "decimal mark", &[".", ","]);
         Kind {
             name: name.clone(),
             spec: self.text(table.get("spec")),
             instance,
             count: if from.is_some() { 0 } else { self.headcount(&table) },
             from,
+            skip_columns: skipped.into_iter().filter_map(|it| self.text(Some(it))).collect(),
+            decimal_mark: mark.map(|mark| [Mark::Point, Mark::Comma][mark]),
             place: self.place(&table).unwrap_or(Place {
                 region: Region::Anywhere,
                 span: table.get("count").map_or(name.span, Entry::span),

@@ -206,6 +206,7 @@ fn a_wrong_command_is_refused_before_anything_is_written() {
         ("--vary actors.stone.count=3,2.5", "2.5"),
         ("--vary actors.stone.count=0..5000,-1", "-1 is negative"),
         ("--vary actors.critter.spec=../specs/critter.act,lost.act", "lost.act"),
+        ("--vary actors.ant={from='../shared/pace.act'}", "there is no column `x`"),
         ("--vary params.pace", "KEY=VALUES"),
         ("--vary params.pace=1,,2", "a value is missing"),
         ("--vary params.pace=0.5..2", "needs a step"),

@@ -169,6 +169,15 @@ fn a_recorded_snapshot_catches_a_change_of_behaviour() {
 }
 
 #[test]
+fn a_column_of_remarks_is_left_out_with_a_warning() {
+    let project = Project::new();
+    project.write("start.csv", "x,Seen by,y\n1,Ada,2\n3,,4\n");
+    let (status, text) = project.sillage("run", &["--set", "actors.crumb.from=start.csv"]);
+    assert!(status == 0 && text.contains("2 crumb"), "{text}");
+    assert!(text.contains("`Seen by` is unknown and holds no values"), "{text}");
+}
+
+#[test]
 fn a_snapshot_of_other_seeds_does_not_pass() {
     let project = Project::new();
     assert_eq!(project.sillage("test", &["--seeds", "2", "--seed", "40", "--record"]).0, 0);

@@ -12,6 +12,7 @@ mod moving_solids;
 mod overrides;
 mod perception;
 mod rosters;
+mod saved_tables;
 mod scenes;
 mod senses;
 mod support;

@@ -101,7 +101,7 @@ fn a_bad_cell_is_an_error_at_its_line_and_column() {
         ("x,y,lode\n1,1,1", "unknown column `lode`", (1, 5)),
         ("x,y,x\n1,1,1", "two columns", (1, 5)),
         ("x\n1", "no column `y`", (1, 1)),
-        ("x,y\r\n1,1\r\n\r\n5,\"2,5\"", "`2,5` is not a number", (4, 3)),
+        ("x,y\r\n1,1\r\n\r\n5,\"2,5,1\"", "`2,5,1` is not a number", (4, 3)),
         ("x,y\n1,5,2,5", "no heading", (2, 5)),
         ("x;y\n1,5;1.500", "thousands or a fraction", (2, 5)),
         ("x\ty\n1.5\t1,500", "thousands or a fraction", (2, 5)),
@@ -116,7 +116,8 @@ fn a_bad_cell_is_an_error_at_its_line_and_column() {
         ("kind,x,y,trips\nant,1,1,100", "cannot be 100", (2, 9)),
         ("kind,x,y,mood\nant,1,1,sad", "cannot be `sad`", (2, 9)),
         ("kind,x,y,friend\nant,1,1,7", "with the id 7", (2, 9)),
-        ("kind,id,x,y,friend\nant,7,1,1,7\nant,7,5,5,", "several actors", (2, 11)),
+        ("kind,id,x,y,friend\nant,7,1,1,7\nant,7,5,5,", "ids repeat", (3, 5)),
+        ("kind,id,x,y,friend\nant,7,1,1,7\nseed,7,5,5,", "several actors", (2, 11)),
     ] {
         let error = load(text).err().expect(text);
         let problem = &error.problems()[0];

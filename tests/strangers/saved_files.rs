@@ -77,9 +77,22 @@ fn encodings_line_ends_and_spacing_change_nothing() {
     for (name, way) in ways {
         assert_eq!(outcome(&saved(way)), clean, "{name}");
     }
-    let unmarked = saved(|text| text.into());
-    unmarked.write("bug.act", utf16(SPEC, u16::to_le_bytes));
-    assert_eq!(outcome(&unmarked), clean);
+}
+
+#[test]
+fn an_old_encoding_is_harmless_in_a_comment_and_named_elsewhere() {
+    let latin =
+        |text: &str| text.chars().filter_map(|it| u8::try_from(it).ok()).collect::<Vec<_>>();
+    let home = saved(latin);
+    assert_eq!(outcome(&home), outcome(&saved(|text| text.into())));
+    for (bytes, place) in [
+        (latin(&SPEC.replace("size", "größe")), "bug.act:3"),
+        (utf16(SPEC, u16::to_le_bytes), "line 1 of bug.act"),
+    ] {
+        home.write("bug.act", bytes);
+        let (status, said) = home.ask(RUN);
+        assert!(status == 2 && said.contains(place) && said.contains("as UTF-8"), "{said}");
+    }
 }
 
 #[test]

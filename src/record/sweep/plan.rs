@@ -102,7 +102,9 @@ impl Plan<'_> {
     fn model(&self, changes: &[String]) -> Result<Model, Error> {
         let mut sources = Sources::default();
         let file = sources.open(self.scene)?;
-        changes.iter().fold(self.options.clone(), Options::vary).model(sources, file)
+        let model =
+            changes.iter().fold(self.options.clone(), Options::vary).model(sources, file)?;
+        model.check_headers().map(|_| model)
     }
 }
 

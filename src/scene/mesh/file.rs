@@ -27,22 +27,14 @@ pub fn read(path: &Path, room: u64) -> Result<Vec<u8>, Flaw> {
 /// The text, with a line feed at the end of each line. Only names and comments can be other than
 /// ASCII, and neither is used, so an unknown encoding does no harm.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
-    };
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
 }
 
-/// For the readers that hold each word of a line as a string of its own.
 pub fn check_lines(text: &str) -> Result<(), Flaw> {
     text.lines().position(|line| line.len() > LINE_BYTES).map_or(Ok(()), |index| {
-        Err(Flaw::damaged(format!("line {} is over {} MiB", index + 1, LINE_BYTES >> 20)))
+        let message = format!("line {} is over {} MiB", index + 1, LINE_BYTES >> 20);
+        Err(Flaw::new(message, "export it with a line for each vertex and face, or as binary"))
     })
 }
 

@@ -13,7 +13,7 @@ mod tests;
 mod vox;
 
 pub use library::Library;
-pub use refusal::explain;
+pub use refusal::{explain, span_in_words};
 
 use crate::diagnostic::Error;
 use crate::limits;
@@ -50,6 +50,18 @@ impl Flaw {
 
     fn damaged(cause: impl Into<String>) -> Self {
         Self::new(cause, "the file is cut short or damaged; copy or export it again")
+    }
+
+    fn at_line(number: usize, fault: &str, line: &str) -> Self {
+        Self::damaged(format!("line {number} {fault}: `{}`", file::excerpt(line)))
+    }
+
+    fn not_a_number(number: usize, line: &str) -> Self {
+        let flaw = Self::at_line(number, "has a word where a number should be", line);
+        if !line.contains(',') {
+            return flaw;
+        }
+        Self::new(flaw.message, "it seems to have decimal commas; export it with decimal points")
     }
 
     fn unfinished() -> Self {

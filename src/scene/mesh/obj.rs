@@ -51,7 +51,7 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
                 ));
             }
             let lines = geometry[..geometry.len() - unread.len()].lines().count();
-            at_line(&text, lines.saturating_sub(1), "has a word where a number should be")
+            Flaw::not_a_number(lines, text.lines().nth(lines.saturating_sub(1)).unwrap_or(""))
         })?;
 
     let mut corners = Vec::new();
@@ -101,13 +101,13 @@ fn geometry(text: &str) -> Result<(String, usize), Flaw> {
                 }
                 triangles += words.len() - 3;
             }
-            ["v" | "f", ..] => return Err(at_line(text, number, "is incomplete")),
+            ["v" | "f", ..] => return Err(Flaw::at_line(number + 1, "is incomplete", line)),
             ["surf", ..] => {
                 let message = format!("line {} is a free-form surface", number + 1);
                 return Err(Flaw::new(message, "export it as polygons"));
             }
             [keyword, ..] if !IGNORED.contains(&keyword) => {
-                return Err(at_line(text, number, "is not an OBJ statement"));
+                return Err(Flaw::at_line(number + 1, "is not an OBJ statement", line));
             }
             _ => {}
         }
@@ -122,9 +122,4 @@ fn geometry(text: &str) -> Result<(String, usize), Flaw> {
         return Err(Flaw::unfinished());
     }
     Ok((geometry, vertices))
-}
-
-fn at_line(text: &str, index: usize, fault: &str) -> Flaw {
-    let line = file::excerpt(text.lines().nth(index).unwrap_or(""));
-    Flaw::damaged(format!("line {} {fault}: `{line}`", index + 1))
 }

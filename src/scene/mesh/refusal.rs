@@ -26,12 +26,18 @@ pub fn explain(cause: &Cause, world: World) -> Flaw {
             "use fewer copies, or simpler meshes",
         ),
         Cause::NoVoxel(mesh) => {
-            let [low, high] =
-                [mesh.bounds.low, mesh.bounds.high].map(|corner| corner.as_vec3() + 0.0);
-            let message = format!("{} yields no voxel: it lies from {low} to {high}", mesh.name);
+            let place = span_in_words(mesh.bounds);
+            let message = format!("{} yields no voxel: it lies from {place}", mesh.name);
             Flaw::new(message, likely_cause(mesh, world))
         }
     }
+}
+
+/// "LOW to HIGH", to seven digits of the size, however far from the origin that is.
+pub fn span_in_words(bounds: Bounds) -> String {
+    let decimals = (6.0 - bounds.size().max_element().log10().floor()).clamp(0.0, 30.0) as usize;
+    let rounded = |metres: f64| format!("{metres:.decimals$}").parse().unwrap_or(metres) + 0.0;
+    format!("{} to {}", bounds.low.map(rounded), bounds.high.map(rounded))
 }
 
 fn likely_cause(mesh: &Unseen, world: World) -> String {

@@ -5,19 +5,33 @@ use crate::limits;
 use crate::space::chunk::{self, EDGE, Mask};
 use dot_vox::{Dict, DotVoxData, Model, SceneNode};
 use glam::{DAffine3, DMat3, DVec3, IVec3, UVec3};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// Chunks of cubes, by their coordinates. Models that overlap merge here.
 type Cubes = BTreeMap<[i32; 3], Mask>;
 
+/// What the chunks hold. Nodes and layers go by their ids, which the crate does not keep.
+#[derive(Default)]
+struct Contents {
+    models: usize,
+    /// By id, the place of each among the crate's.
+    nodes: FxHashMap<u32, usize>,
+    layers: FxHashMap<u32, usize>,
+    layer_chunks: usize,
+}
+
 pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
-    let promised = count_models_and_nodes(bytes)?;
+    let contents = contents(bytes)?;
     let data = dot_vox::load_bytes(bytes).map_err(Flaw::damaged)?;
-    if promised != (data.models.len(), data.scenes.len()) {
-        return Err(Flaw::damaged("a model or a node is incomplete"));
+    if contents.models != data.models.len()
+        || contents.nodes.len() != data.scenes.len()
+        || contents.layer_chunks != data.layers.len()
+    {
+        return Err(Flaw::damaged("a model, a node or a layer is incomplete"));
     }
     let mut cubes = Cubes::new();
-    for (model, placed) in placements(&data)? {
+    for (model, placed) in placements(&data, &contents)? {
         for voxel in &model.voxels {
             let centre = DVec3::from([voxel.x, voxel.y, voxel.z].map(f64::from)) + 0.5;
             let cube = placed.transform_point3(centre).floor();
@@ -35,7 +49,7 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
 }
 
 /// Walks the file's chunks, since the crate passes over a damaged one in silence.
-fn count_models_and_nodes(bytes: &[u8]) -> Result<(usize, usize), Flaw> {
+fn contents(bytes: &[u8]) -> Result<Contents, Flaw> {
     let word = |at: usize| {
         let word = bytes.get(at..).and_then(<[u8]>::first_chunk);
         word.map(|word| u32::from_le_bytes(*word) as usize)
@@ -47,10 +61,12 @@ fn count_models_and_nodes(bytes: &[u8]) -> Result<(usize, usize), Flaw> {
         let message = format!("its {} bytes are not the length that its header gives", bytes.len());
         return Err(Flaw::damaged(message));
     }
-    let (mut at, mut sizes, mut models, mut nodes) = (20, 0, 0, 0);
+    let mut found = Contents::default();
+    let mut at = 20;
+    let mut sizes = 0;
     for _ in 0..=limits::MESH_ENTRIES {
         if at >= bytes.len() {
-            return Ok((models.max(sizes), nodes));
+            return Ok(Contents { models: found.models.max(sizes), ..found });
         }
         let unsound = || Flaw::damaged(format!("the chunk at byte {at} is malformed"));
         let length = word(at + 4)
@@ -58,8 +74,14 @@ fn count_models_and_nodes(bytes: &[u8]) -> Result<(usize, usize), Flaw> {
             .ok_or_else(unsound)?;
         match (&bytes[at..at + 4], word(at + 12)) {
             (b"SIZE", _) => sizes += 1,
-            (b"XYZI", Some(count)) if length / 4 == count + 1 => models += 1,
-            (b"nTRN" | b"nGRP" | b"nSHP", Some(number)) if number == nodes => nodes += 1,
+            (b"XYZI", Some(count)) if length / 4 == count + 1 => found.models += 1,
+            (b"nTRN" | b"nGRP" | b"nSHP", Some(id)) if !found.nodes.contains_key(&(id as u32)) => {
+                found.nodes.insert(id as u32, found.nodes.len());
+            }
+            (b"LAYR", Some(id)) => {
+                found.layers.insert(id as u32, found.layer_chunks);
+                found.layer_chunks += 1;
+            }
             (b"XYZI" | b"nTRN" | b"nGRP" | b"nSHP", _) => return Err(unsound()),
             (name, _) if !name.is_ascii() => return Err(unsound()),
             _ => {}
@@ -69,7 +91,10 @@ fn count_models_and_nodes(bytes: &[u8]) -> Result<(usize, usize), Flaw> {
     Err(Flaw::too_many(limits::MESH_ENTRIES, "chunks"))
 }
 
-fn placements(data: &DotVoxData) -> Result<Vec<(&Model, DAffine3)>, Flaw> {
+fn placements<'a>(
+    data: &'a DotVoxData,
+    contents: &Contents,
+) -> Result<Vec<(&'a Model, DAffine3)>, Flaw> {
     // Without a scene, further models are the frames of an animation.
     if data.scenes.is_empty() {
         return Ok(data.models.iter().take(1).map(|model| (model, DAffine3::IDENTITY)).collect());
@@ -82,10 +107,13 @@ fn placements(data: &DotVoxData) -> Result<Vec<(&Model, DAffine3)>, Flaw> {
         if visits + open.len() > limits::SHAPES {
             return Err(Flaw::damaged("its nodes contain themselves, or are too many"));
         }
-        match data.scenes.get(number as usize).ok_or_else(|| missing("node", number))? {
+        match &data.scenes[*contents.nodes.get(&number).ok_or_else(|| missing("node", number))?] {
             SceneNode::Transform { attributes, frames, child, layer_id } => {
                 let is_hidden = attributes.get("_hidden").is_some_and(|flag| flag == "1")
-                    || data.layers.get(*layer_id as usize).is_some_and(|layer| layer.hidden());
+                    || contents
+                        .layers
+                        .get(layer_id)
+                        .is_some_and(|place| data.layers[*place].hidden());
                 let own = frames
                     .first()
                     .map_or(Ok(DAffine3::IDENTITY), |frame| transform(&frame.attributes))?;

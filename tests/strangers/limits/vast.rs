@@ -127,12 +127,13 @@ fn a_file_of_tiny_parts_is_refused_before_they_fill_the_memory() {
     file.set_len(one_face.len() as u64 + 0x3f7f_0000).unwrap();
     let (status, said) = home.ask(&voxelize("a.ply"));
     assert!(status == 2 && said.contains("16384 corners"), "{status}: {said:.900}");
+    let facet = "facet\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendfacet\n";
     let continued = format!("{}\\\n", "1 ".repeat(99));
     for (name, parts, words) in [
         ("a.csv", ["x,y\n", "1,1\n", ""], "33554432 actors"),
         ("a.csv", ["x,y\n1,1", ",", ""], "row is over 16 MiB"),
         ("a.obj", [&face, &continued, "1\n"], "16384 corners"),
-        ("a.stl", ["solid\n", "facet\n", "endsolid\n"], "10000000 triangles"),
+        ("a.stl", ["solid\n", facet, "endsolid\n"], "10000000 triangles"),
         ("a.gltf", ["{\"extras\":[", "0,", "0]}"], "8388608 entries"),
     ] {
         fill(&home, name, GIB, parts);

@@ -1,14 +1,12 @@
 //! A glTF's numbers: accessors, through views, into buffers that are loaded when first needed.
 
 use super::find;
+use super::schema::{Accessor, Root, Whole};
 use crate::limits;
 use crate::scene::mesh::{Flaw, file};
-use ::gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType};
-use ::gltf::json::buffer::View;
-use ::gltf::json::validation::Checked::Valid;
-use ::gltf::json::{Accessor, Buffer, Index, Root};
 use base64::Engine;
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
@@ -17,8 +15,8 @@ pub struct Buffers<'a> {
     pub files: Vec<PathBuf>,
     root: &'a Root,
     path: &'a Path,
-    embedded: Option<Vec<u8>>,
-    loaded: FxHashMap<usize, Vec<u8>>,
+    embedded: Option<&'a [u8]>,
+    loaded: FxHashMap<usize, Cow<'a, [u8]>>,
     /// By accessor and width.
     decoded: FxHashMap<(usize, usize), Rc<[f64]>>,
     bytes_left: u64,
@@ -28,14 +26,46 @@ pub struct Buffers<'a> {
 /// How the elements of an accessor lie in a view.
 #[derive(Clone, Copy)]
 struct Layout {
-    offset: u64,
+    offset: usize,
     count: usize,
     width: usize,
     component: ComponentType,
 }
 
+#[derive(Clone, Copy)]
+enum ComponentType {
+    I8,
+    U8,
+    I16,
+    U16,
+    U32,
+    F32,
+}
+
+impl ComponentType {
+    fn from_code(code: Whole) -> Option<Self> {
+        Some(match code.0 {
+            5120 => Self::I8,
+            5121 => Self::U8,
+            5122 => Self::I16,
+            5123 => Self::U16,
+            5125 => Self::U32,
+            5126 => Self::F32,
+            _ => return None,
+        })
+    }
+
+    fn size(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::U32 | Self::F32 => 4,
+        }
+    }
+}
+
 impl<'a> Buffers<'a> {
-    pub fn new(root: &'a Root, path: &'a Path, embedded: Option<Vec<u8>>) -> Self {
+    pub fn new(root: &'a Root, path: &'a Path, embedded: Option<&'a [u8]>) -> Self {
         Self {
             files: Vec::new(),
             root,
@@ -50,50 +80,40 @@ impl<'a> Buffers<'a> {
     }
 
     /// The numbers of an accessor whose elements must have `width` each.
-    pub fn numbers(&mut self, index: Index<Accessor>, width: usize) -> Result<Rc<[f64]>, Flaw> {
-        if let Some(numbers) = self.decoded.get(&(index.value(), width)) {
+    pub fn numbers(&mut self, index: Whole, width: usize) -> Result<Rc<[f64]>, Flaw> {
+        if let Some(numbers) = self.decoded.get(&(index.0, width)) {
             return Ok(Rc::clone(numbers));
         }
         let accessor = find(&self.root.accessors, index, "accessor")?;
         let numbers: Rc<[f64]> = self
             .decode(accessor, width)
             .map_err(|flaw| Flaw {
-                message: format!("in accessor {index}, {}", flaw.message),
+                message: format!("in accessor {}, {}", index.0, flaw.message),
                 ..flaw
             })?
             .into();
-        self.decoded.insert((index.value(), width), Rc::clone(&numbers));
+        self.decoded.insert((index.0, width), Rc::clone(&numbers));
         Ok(numbers)
     }
 
     fn decode(&mut self, accessor: &Accessor, width: usize) -> Result<Vec<f64>, Flaw> {
-        let component = match (accessor.component_type, accessor.type_) {
-            (Valid(GenericComponentType(component)), Valid(kind))
-                if kind.multiplicity() == width =>
-            {
-                component
-            }
-            _ => return Err(Flaw::damaged("the type is wrong for its use")),
-        };
-        let count = usize::try_from(accessor.count.0).unwrap_or(usize::MAX);
+        let shapes = [("SCALAR", 1), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
+        let component = ComponentType::from_code(accessor.component_type)
+            .filter(|_| shapes.contains(&(&*accessor.shape, width)))
+            .ok_or_else(|| Flaw::damaged("the type is wrong for its use"))?;
+        let count = accessor.count.0;
         self.numbers_left = (self.numbers_left.checked_sub(count.saturating_mul(width)))
             .ok_or_else(|| Flaw::too_many(limits::TRIANGLES, "triangles"))?;
-        let offset = accessor.byte_offset.unwrap_or_default().0;
-        let layout = Layout { offset, count, width, component };
-        let mut numbers = match (accessor.buffer_view, &accessor.sparse) {
-            (Some(view), _) => self.view(view, layout)?,
-            (None, Some(_)) => vec![0.0; count * width],
-            (None, None) => return Err(Flaw::damaged("there is no `bufferView`")),
+        let layout = Layout { offset: accessor.byte_offset.0, count, width, component };
+        let mut numbers = match accessor.buffer_view {
+            Some(view) => self.view(view, layout)?,
+            None => vec![0.0; count * width],
         };
         if let Some(sparse) = &accessor.sparse {
             let unsound = || Flaw::damaged("the sparse indices are out of range");
-            let Valid(IndexComponentType(component)) = sparse.indices.component_type else {
-                return Err(unsound());
-            };
-            let count = usize::try_from(sparse.count.0)
-                .ok()
-                .filter(|sparse| *sparse <= count)
-                .ok_or_else(unsound)?;
+            let component =
+                ComponentType::from_code(sparse.indices.component_type).ok_or_else(unsound)?;
+            let count = Some(sparse.count.0).filter(|it| *it <= count).ok_or_else(unsound)?;
             let places =
                 Layout { offset: sparse.indices.byte_offset.0, count, width: 1, component };
             let values = Layout { offset: sparse.values.byte_offset.0, count, ..layout };
@@ -114,15 +134,14 @@ impl<'a> Buffers<'a> {
         Ok(numbers)
     }
 
-    fn view(&mut self, index: Index<View>, layout: Layout) -> Result<Vec<f64>, Flaw> {
+    fn view(&mut self, index: Whole, layout: Layout) -> Result<Vec<f64>, Flaw> {
         let view = find(&self.root.buffer_views, index, "buffer view")?;
-        let short =
-            || Flaw::damaged(format!("the data runs past the end of view {index} or its buffer"));
-        let within = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
-        let bytes =
-            (self.buffer(view.buffer)?.get(within(view.byte_offset.unwrap_or_default().0)..))
-                .and_then(|bytes| bytes.get(within(layout.offset)..within(view.byte_length.0)))
-                .ok_or_else(short)?;
+        let short = || {
+            Flaw::damaged(format!("the data runs past the end of view {} or its buffer", index.0))
+        };
+        let bytes = (self.buffer(view.buffer)?.get(view.byte_offset.0..))
+            .and_then(|bytes| bytes.get(layout.offset..view.byte_length.0))
+            .ok_or_else(short)?;
         let size = layout.component.size();
         let stride = view.byte_stride.map_or(0, |stride| stride.0).max(size * layout.width);
         let mut numbers = Vec::new();
@@ -135,17 +154,19 @@ impl<'a> Buffers<'a> {
         Ok(numbers)
     }
 
-    fn buffer(&mut self, index: Index<Buffer>) -> Result<&[u8], Flaw> {
-        if !self.loaded.contains_key(&index.value()) {
+    fn buffer(&mut self, index: Whole) -> Result<&[u8], Flaw> {
+        if !self.loaded.contains_key(&index.0) {
             let bytes = match &find(&self.root.buffers, index, "buffer")?.uri {
-                Some(uri) => self.fetch(uri)?,
-                None => {
-                    self.embedded.take().ok_or_else(|| Flaw::damaged("the buffer has no data"))?
-                }
+                Some(uri) => self.fetch(uri)?.into(),
+                None => self
+                    .embedded
+                    .take()
+                    .ok_or_else(|| Flaw::damaged("the buffer has no data"))?
+                    .into(),
             };
-            self.loaded.insert(index.value(), bytes);
+            self.loaded.insert(index.0, bytes);
         }
-        Ok(&self.loaded[&index.value()])
+        Ok(&self.loaded[&index.0])
     }
 
     fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, Flaw> {

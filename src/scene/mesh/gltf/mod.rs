@@ -1,45 +1,38 @@
 //! glTF 2 and GLB: the default scene in its rest pose, with every instance written out.
-//!
-//! The crate parses the container and the JSON. Its own accessors panic on some damaged files, so
-//! each reference is followed here, with a check.
 
 mod buffers;
+mod container;
+mod schema;
+mod skin;
 
 use super::{Flaw, Soup, file};
 use crate::limits;
 use crate::space::Triangle;
-use ::gltf::json::mesh::{Mode, Primitive, Semantic};
-use ::gltf::json::validation::Checked::{Invalid, Valid};
-use ::gltf::json::{Index, Node, Root};
 use buffers::Buffers;
-use glam::{DAffine3, DQuat, DVec3, Mat4, Quat, Vec3};
+use glam::{DAffine3, DQuat, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value;
+use schema::{Mesh, Node, Primitive, Root, Whole};
+use skin::{Skins, Weights};
 use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 
-/// The parts of a file that bear on shape. A fault in any other does not matter.
-const SHAPE_KEYS: [&str; 9] = [
-    "asset",
-    "scene",
-    "scenes",
-    "nodes",
-    "meshes",
-    "accessors",
-    "bufferViews",
-    "buffers",
-    "extensionsRequired",
-];
-const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 /// Words in the names of extensions that are read, or that leave shape alone.
-const HARMLESS: [&str; 6] =
-    [INSTANCING, "KHR_mesh_quantization", "material", "texture", "light", "technique"];
+const HARMLESS: [&str; 6] = [
+    "EXT_mesh_gpu_instancing",
+    "KHR_mesh_quantization",
+    "material",
+    "texture",
+    "light",
+    "technique",
+];
+/// The modes of a primitive. Those below these are points and lines.
+const TRIANGLES: usize = 4;
+const STRIP: usize = 5;
+const FAN: usize = 6;
 
 /// Returns the other files that it read.
 pub fn read(bytes: &[u8], path: &Path, soup: &mut Soup) -> Result<Vec<PathBuf>, Flaw> {
-    let (json, embedded) = unpack(bytes)?;
-    let root: Root = serde::Deserialize::deserialize(&json)
-        .map_err(|cause| Flaw::damaged(format!("its JSON is not glTF 2: {cause}")))?;
+    let (root, embedded) = container::unpack(bytes)?;
     let is_harmless = |name: &&String| HARMLESS.iter().any(|word| name.contains(word));
     if let Some(name) = root.extensions_required.iter().find(|name| !is_harmless(name)) {
         let message = format!("it needs the extension {}", file::excerpt(name));
@@ -47,33 +40,25 @@ pub fn read(bytes: &[u8], path: &Path, soup: &mut Soup) -> Result<Vec<PathBuf>, 
     }
 
     let mut buffers = Buffers::new(&root, path, embedded);
-    let mut open: Vec<_> =
-        roots(&root)?.into_iter().map(|node| (node, DAffine3::IDENTITY)).collect();
-    let (mut seen, mut meshes) = (FxHashSet::default(), FxHashMap::default());
-    while let Some((index, parent)) = open.pop() {
-        let node = find(&root.nodes, index, "node")?;
-        if !seen.insert(index.value()) {
-            return Err(Flaw::damaged(format!("node {index} contains itself, or has two parents")));
-        }
-        let placed = parent * transform(node);
-        open.extend(node.children.iter().flatten().map(|child| (*child, placed)));
+    let mut skins = Skins::default();
+    let mut surfaces = FxHashMap::default();
+    for (index, placed) in placements(&root, &roots(&root)?)? {
+        let node = &root.nodes[index];
         let Some(mesh) = node.mesh else { continue };
-        let triangles = match meshes.entry(mesh.value()) {
+        let triangles = match surfaces.entry((mesh.0, node.skin.map(|skin| skin.0))) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                let mut own = Soup::default();
-                for primitive in &find(&root.meshes, mesh, "mesh")?.primitives {
-                    add_primitive(primitive, &mut buffers, &mut own)?;
-                }
-                // A mesh of lines or points has no surface, but the next may.
-                new.insert(own.finish().unwrap_or_default())
+                let joints =
+                    node.skin.map(|it| skins.joints(&root, it, &mut buffers)).transpose()?;
+                let mesh = find(&root.meshes, mesh, "mesh")?;
+                new.insert(surface(mesh, joints.as_deref(), &mut buffers)?)
             }
         };
         if triangles.is_empty() {
             continue;
         }
-        let copies = &json["nodes"][index.value()]["extensions"][INSTANCING]["attributes"];
-        let copies = instances(copies, &mut buffers)?;
+        let placed = if node.skin.is_some() { DAffine3::IDENTITY } else { placed };
+        let copies = instances(node, &mut buffers)?;
         soup.reserve(copies.len().saturating_mul(triangles.len()))?;
         for placed in copies.map(|copy| placed * copy) {
             let place =
@@ -84,108 +69,103 @@ pub fn read(bytes: &[u8], path: &Path, soup: &mut Soup) -> Result<Vec<PathBuf>, 
     Ok(buffers.files)
 }
 
-/// The JSON, and a GLB's own buffer.
-fn unpack(bytes: &[u8]) -> Result<(Value, Option<Vec<u8>>), Flaw> {
-    let parse = |text: &[u8]| {
-        // A value takes up to hundreds of bytes once it is parsed.
-        if text.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count()
-            > limits::MESH_ENTRIES
-        {
-            return Err(Flaw::too_many(limits::MESH_ENTRIES, "entries in its JSON"));
-        }
-        let mut json: serde_json::Map<_, _> = serde_json::from_str(&file::text(text))
-            .map_err(|cause| Flaw::damaged(format!("its JSON is broken: {cause}")))?;
-        json.retain(|key, _| SHAPE_KEYS.contains(&key.as_str()));
-        Ok(Value::Object(json))
-    };
-    if !bytes.starts_with(b"glTF") {
-        return Ok((parse(bytes)?, None));
-    }
-    let promised =
-        bytes.get(8..).and_then(<[u8]>::first_chunk).map(|word| u32::from_le_bytes(*word));
-    let Some(whole) =
-        promised.filter(|length| *length >= 20).and_then(|length| bytes.get(..length as usize))
-    else {
-        let message = format!("its {} bytes are not the length that its header gives", bytes.len());
-        return Err(Flaw::damaged(message));
-    };
-    let glb = ::gltf::Glb::from_slice(whole).map_err(|cause| Flaw::damaged(cause.to_string()))?;
-    Ok((parse(&glb.json)?, glb.bin.map(Into::into)))
-}
-
-fn find<'a, T>(list: &'a [T], index: Index<T>, what: &str) -> Result<&'a T, Flaw> {
-    list.get(index.value()).ok_or_else(|| Flaw::damaged(format!("it has no {what} {index}")))
+fn find<'a, T>(list: &'a [T], index: Whole, what: &str) -> Result<&'a T, Flaw> {
+    list.get(index.0).ok_or_else(|| Flaw::damaged(format!("it has no {what} {}", index.0)))
 }
 
 /// The nodes of the default scene, or of the first, or else all that have no parent.
-fn roots(root: &Root) -> Result<Vec<Index<Node>>, Flaw> {
-    if !root.scenes.is_empty() {
-        return Ok(find(&root.scenes, root.scene.unwrap_or(Index::new(0)), "scene")?.nodes.clone());
+fn roots(root: &Root) -> Result<Vec<Whole>, Flaw> {
+    if root.scenes.is_empty() {
+        return Ok(orphans(root));
     }
-    let children = root.nodes.iter().flat_map(|node| node.children.iter().flatten());
-    let children: FxHashSet<_> = children.map(Index::value).collect();
-    let orphans = (0..root.nodes.len()).filter(|node| !children.contains(node));
-    Ok(orphans.map(|node| Index::new(node as u32)).collect())
+    Ok(find(&root.scenes, root.scene, "scene")?.nodes.clone())
 }
 
-fn transform(node: &Node) -> DAffine3 {
-    match node.matrix {
-        Some(matrix) => DAffine3::from_mat4(Mat4::from_cols_array(&matrix).as_dmat4()),
-        None => DAffine3::from_scale_rotation_translation(
-            node.scale.map_or(Vec3::ONE, Vec3::from).as_dvec3(),
-            node.rotation
-                .map_or(Quat::IDENTITY, |turn| Quat::from_array(turn.0))
-                .as_dquat()
-                .normalize(),
-            node.translation.map_or(Vec3::ZERO, Vec3::from).as_dvec3(),
-        ),
-    }
+fn orphans(root: &Root) -> Vec<Whole> {
+    let children = root.nodes.iter().flat_map(|node| &node.children);
+    let children: FxHashSet<_> = children.map(|child| child.0).collect();
+    (0..root.nodes.len()).filter(|node| !children.contains(node)).map(Whole).collect()
 }
 
-/// The copies of a node's mesh, in the node's frame: one, unless it has instancing `attributes`.
+/// These nodes and all below them, each with its place in the world.
+fn placements(root: &Root, tops: &[Whole]) -> Result<Vec<(usize, DAffine3)>, Flaw> {
+    let mut open: Vec<_> = tops.iter().map(|node| (*node, DAffine3::IDENTITY)).collect();
+    let mut seen = FxHashSet::default();
+    let mut found = Vec::new();
+    while let Some((index, parent)) = open.pop() {
+        let node = find(&root.nodes, index, "node")?;
+        if !seen.insert(index.0) {
+            let message = format!("node {} contains itself, or has two parents", index.0);
+            return Err(Flaw::damaged(message));
+        }
+        let placed = parent * node.transform();
+        open.extend(node.children.iter().map(|child| (*child, placed)));
+        found.push((index.0, placed));
+    }
+    Ok(found)
+}
+
+/// The copies of a node's mesh, in the node's frame: one, unless it is instanced.
 /// They are made one at a time, so that too many are refused before they take any memory.
 fn instances(
-    attributes: &Value,
+    node: &Node,
     buffers: &mut Buffers,
 ) -> Result<impl ExactSizeIterator<Item = DAffine3> + use<>, Flaw> {
+    let instancing = node.extensions.as_ref().and_then(|all| all.instancing.as_ref());
     let mut column = |name: &str, width| {
-        let index = attributes[name].as_u64().map(|index| index.try_into().unwrap_or(u32::MAX));
-        index.map_or(Ok([].into()), |index| buffers.numbers(Index::new(index), width))
+        let index = instancing.and_then(|instancing| instancing.attributes.get(name));
+        index.map_or(Ok([].into()), |index| buffers.numbers(*index, width))
     };
-    let (shifts, turns, scales) =
-        (column("TRANSLATION", 3)?, column("ROTATION", 4)?, column("SCALE", 3)?);
+    let shifts = column("TRANSLATION", 3)?;
+    let turns = column("ROTATION", 4)?;
+    let scales = column("SCALE", 3)?;
     let count = (shifts.len() / 3).max(turns.len() / 4).max(scales.len() / 3).max(1);
     if count > limits::TRIANGLES {
         return Err(Flaw::too_many(limits::TRIANGLES, "instances"));
     }
     let copy = move |number: usize| {
-        let (shifts, turns, scales) =
-            (shifts.as_chunks().0, turns.as_chunks().0, scales.as_chunks().0);
+        let turn = turns.as_chunks().0.get(number).map(|turn| DQuat::from_array(*turn));
+        let vector = |all: &[f64]| all.as_chunks().0.get(number).copied().map(DVec3::from_array);
         DAffine3::from_scale_rotation_translation(
-            scales.get(number).map_or(DVec3::ONE, |scale| DVec3::from_array(*scale)),
-            turns.get(number).map_or(DQuat::IDENTITY, |turn| DQuat::from_array(*turn).normalize()),
-            shifts.get(number).map_or(DVec3::ZERO, |shift| DVec3::from_array(*shift)),
+            vector(&scales).unwrap_or(DVec3::ONE),
+            turn.map_or(DQuat::IDENTITY, DQuat::normalize),
+            vector(&shifts).unwrap_or(DVec3::ZERO),
         )
     };
     Ok((0..count).map(copy))
 }
 
+/// A mesh of lines or points has none.
+fn surface(
+    mesh: &Mesh,
+    joints: Option<&[DAffine3]>,
+    buffers: &mut Buffers,
+) -> Result<Vec<Triangle>, Flaw> {
+    let mut soup = Soup::default();
+    for primitive in &mesh.primitives {
+        add_primitive(primitive, joints, buffers, &mut soup)?;
+    }
+    Ok(soup.finish().unwrap_or_default())
+}
+
 fn add_primitive(
     primitive: &Primitive,
+    joints: Option<&[DAffine3]>,
     buffers: &mut Buffers,
     soup: &mut Soup,
 ) -> Result<(), Flaw> {
-    let (step, is_fan) = match primitive.mode {
-        Valid(Mode::Triangles) => (3, false),
-        Valid(Mode::TriangleStrip) => (1, false),
-        Valid(Mode::TriangleFan) => (1, true),
-        Valid(_) => return Ok(()),
-        Invalid => return Err(Flaw::damaged("a primitive has an unknown mode")),
+    let mode = primitive.mode.map_or(TRIANGLES, |mode| mode.0);
+    let step = match mode {
+        TRIANGLES => 3,
+        STRIP | FAN => 1,
+        ..TRIANGLES => return Ok(()),
+        _ => return Err(Flaw::damaged("a primitive has an unknown mode")),
     };
-    let positions = (primitive.attributes.get(&Valid(Semantic::Positions)))
-        .ok_or_else(|| Flaw::damaged("a primitive has no POSITION"))?;
+    // The format says that one without positions is not drawn.
+    let Some(positions) = primitive.attributes.get("POSITION") else { return Ok(()) };
     let points = buffers.numbers(*positions, 3)?;
     let points = points.as_chunks::<3>().0;
+    let weights = joints.map(|it| Weights::read(it, &primitive.attributes, buffers)).transpose()?;
     let indices = primitive.indices.map(|indices| buffers.numbers(indices, 1)).transpose()?;
     let count = indices.as_ref().map_or(points.len(), |indices| indices.len());
     if !count.is_multiple_of(step) {
@@ -193,11 +173,13 @@ fn add_primitive(
     }
     let corner = |place: usize| {
         let index = indices.as_ref().map_or(place, |indices| indices[place] as usize);
-        points.get(index).map(|point| DVec3::from(*point)).ok_or_else(|| {
+        let point = points.get(index).map(|point| DVec3::from(*point)).ok_or_else(|| {
             Flaw::damaged(format!("a triangle uses vertex {index} of {}", points.len()))
-        })
+        })?;
+        weights.as_ref().map_or(Ok(point), |weights| weights.place(index, point))
     };
     (2..count).step_by(step).try_for_each(|last| {
-        soup.add([corner(if is_fan { 0 } else { last - 2 })?, corner(last - 1)?, corner(last)?])
+        let first = if mode == FAN { 0 } else { last - 2 };
+        soup.add([corner(first)?, corner(last - 1)?, corner(last)?])
     })
 }

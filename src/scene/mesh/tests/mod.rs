@@ -1,4 +1,5 @@
 mod damage;
+mod exporters;
 mod formats;
 mod samples;
 mod scenes;

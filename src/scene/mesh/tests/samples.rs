@@ -12,7 +12,7 @@ fn corners() -> impl Iterator<Item = [f32; 3]> {
     triangles().into_iter().flatten().map(|corner| corner.as_vec3().into())
 }
 
-fn words(numbers: &[u32]) -> Vec<u8> {
+pub fn words(numbers: &[u32]) -> Vec<u8> {
     numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
 }
 
@@ -51,7 +51,7 @@ pub fn text_stl() -> String {
     format!("solid\n{}endsolid", triangles().into_iter().map(facet).collect::<String>())
 }
 
-fn binary_stl() -> Vec<u8> {
+pub fn binary_stl() -> Vec<u8> {
     let mut bytes = [format!("{:79}\n", "solid in name only").as_bytes(), &words(&[12])].concat();
     for triangle in positions().chunks(36) {
         bytes.extend([&[0; 12], triangle, &[0; 2]].concat());
@@ -59,7 +59,7 @@ fn binary_stl() -> Vec<u8> {
     bytes
 }
 
-fn ply(format: &str, word: Option<fn(u32) -> [u8; 4]>) -> Vec<u8> {
+pub fn ply(format: &str, word: Option<fn(u32) -> [u8; 4]>) -> Vec<u8> {
     let mut bytes = format!(
         "ply\nformat {format} 1.0\nelement vertex 36\nproperty float x\nproperty float y\nproperty float z\n\
          element face 12\nproperty list int int vertex_indices\nend_header\n"
@@ -101,7 +101,7 @@ pub fn gltf() -> Value {
     })
 }
 
-fn glb() -> Vec<u8> {
+pub fn glb() -> Vec<u8> {
     let mut json = gltf();
     json["buffers"] = json!([{ "byteLength": 468 }]);
     let text = format!("{:800}", json.to_string());
@@ -111,7 +111,7 @@ fn glb() -> Vec<u8> {
     parts.concat().into_iter().chain(0..36).collect()
 }
 
-fn chunk(name: &str, content: &[u8]) -> Vec<u8> {
+pub fn chunk(name: &str, content: &[u8]) -> Vec<u8> {
     [name.as_bytes(), &words(&[content.len() as u32, 0]), content].concat()
 }
 
