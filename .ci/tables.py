@@ -1,4 +1,4 @@
-"""Reads what `sillage` records with pandas and with DuckDB, and compares both with its CSV."""
+"""Reads what `sillage` records with pandas, polars and DuckDB, and compares each with its CSV."""
 
 import subprocess
 import sys
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb
 import pandas as pd
+import polars as pl
 
 TABLES = ["trajectories", "events", "metrics", "probes", "ledgers", "scents"]
 
@@ -15,6 +16,7 @@ enum Mood = { calm, wild }
 var mood = calm
 var fed = false
 var meals = 0
+var Meals = 7
 var home = position
 Hunt = near(critter, 2)?others.take!(nearest(others)).tick.Eat else tick.Hunt
 Eat = took?prey.set(mood: wild, fed: true, meals: meals + 1).spawn!(stone).tick.Hunt else Hunt
@@ -31,6 +33,9 @@ probes.middle = { scent = "musk", at = [12, 12] }
 actors.critter = { spec = "critter.act", count = "critters", speed = 1 }
 actors.stone.count = 0
 metrics.centre = "mean(c.position for c in critter)"
+metrics.N = "5"
+metrics.n = "10"
+metrics.Time = "99"
 metrics.oldest = "min(s.id for s in stone)"
 """
 
@@ -59,6 +64,8 @@ def compare(parquet: Path, csv: Path) -> pd.DataFrame:
     exported = exported.astype({name: "float32" for name in singles})
     assert list(by_duckdb.columns) == list(exported.columns) == list(by_pandas.columns), parquet
     assert plain(by_duckdb) == plain(by_pandas), parquet
+    by_polars = pl.read_parquet(parquet)
+    assert [column.to_list() for column in by_polars] == plain(by_pandas), parquet
     assert plain(exported) == [list(map(defused, column)) for column in plain(by_pandas)], parquet
     return by_pandas
 
@@ -84,6 +91,10 @@ def check(home: Path) -> None:
     assert list(bodies["tick"].unique()) == [0, 7, 14, 21, 28, 30]
     assert set(bodies["mood"].dropna()) == {"calm", "wild"}
 
+    metrics = duckdb.read_parquet(f"{full}/metrics/*.parquet").df()
+    alike = metrics[["metrics.1.N", "metrics.2.n", "metrics.Time"]]
+    assert alike.to_numpy().tolist()[0] == [5, 10, 99]
+
     seed = 2**64 - 1
     vary = ["--vary", "params.critters=-1,0,40", "--seed", str(seed)]
     sillage("sweep", scene, *vary, "--out", sweep, status=1)
@@ -94,4 +105,4 @@ def check(home: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         check(Path(folder))
-    print("tables: pandas and DuckDB read what export writes")
+    print("tables: pandas, polars and DuckDB read what export writes")

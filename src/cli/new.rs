@@ -2,6 +2,7 @@
 
 use super::output::{Output, Status, quoted};
 use crate::diagnostic::Error;
+use crate::record::Guard;
 use crate::scene::Example;
 use serde_json::json;
 use std::path::PathBuf;
@@ -29,6 +30,7 @@ impl Command {
             list(output);
             return Ok(Status::Done);
         };
+        Guard::default().admit(&folder)?;
         let files = Example::named(&self.from)?.copy_to(&folder)?;
         let files: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
         let scene = quoted(&files[0]);

@@ -149,7 +149,7 @@ impl Session {
         to.check()?;
         let (mut old, Run { mut forks, .. }) = read_run(&parent)?;
         let contents = old.inputs.read(&parent)?;
-        let mut warnings = Vec::new();
+        let mut warnings = Vec::from_iter(Ending::of(&parent, &old).warning(&parent));
         let checkpoint = if is_file {
             Checkpoint::read(fork.from, old.fingerprint()).map_err(|why| match why {
                 Unusable::Damaged(why) => Error::input(why, "fork from another checkpoint"),

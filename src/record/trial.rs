@@ -105,6 +105,7 @@ impl Trial<'_> {
 
 impl Snapshot {
     pub fn record(&self) -> Result<(), Error> {
+        super::Guard::default().admit(&self.path)?;
         let mut all = Map::from_iter([(SEMANTICS_KEY.into(), SEMANTICS.into())]);
         all.extend(self.results.clone());
         disk::write_file(&self.path, format!("{:#}\n", Value::Object(all)).as_bytes())

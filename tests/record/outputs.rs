@@ -61,6 +61,8 @@ fn no_command_writes_into_the_files_of_a_run_or_a_sweep() {
         "render a -o a/checkpoints/more/##.png",
         "lts loop.aut -o a/trajectories/loop.dot",
         "run scenes/a.toml --out a/inputs --force",
+        "new a/probes/demo",
+        "test a/inputs/scenes/a.toml --ticks 1 --record",
         "fork a --out a/events/branch",
         "sweep scenes/a.toml --out a/metrics/sweep",
     ] {

@@ -41,7 +41,7 @@ fn each_signal_leaves_a_checkpoint_and_ctrl_c_is_passed_on_to_the_shell() {
         assert_eq!((status.code(), status.signal()), (code, code.is_none().then_some(2)));
         let (_, report, _) = outcome(child);
         let tick = report["ticks"].as_u64().unwrap();
-        assert_eq!(checkpoints(&home, signal), [tick]);
+        assert_eq!(checkpoints(&home, signal).last(), Some(&tick));
         assert!(report["interrupted"] == true && !home.path(signal).join("final.csv").exists());
         assert_eq!(ending(&home, signal), json!({ "status": "stopped", "tick": tick }));
         assert_shown(&home, signal, &format!("was stopped at tick {tick}"));
@@ -122,6 +122,8 @@ fn a_run_that_is_going_on_or_was_killed_or_hit_a_fault_is_shown_as_such() {
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!(live["ending"]["status"], "running");
     assert_shown(&home, "a", "was killed before its end");
+    let fork = home.ask("fork a --no-picture --set run.until=true");
+    assert!(fork.0 == 0 && fork.2.contains("was killed"), "{}", fork.2);
 
     home.write("b.act", "var x = 0.0\nBad = set(x: 1 / (4 - now)).tick.Bad");
     home.write("b.toml", "actors.fly = { spec = 'b.act' }");

@@ -107,3 +107,22 @@ fn other_semantics_with_no_checkpoint_are_not_started_again_over_the_old_tables(
     home.refused("resume a", "would give another run");
     assert!(home.results("a") == before);
 }
+
+#[test]
+fn a_released_table_keeps_its_columns_when_it_is_resumed() {
+    let home = Home::new();
+    let mut files = std::collections::BTreeMap::new();
+    super::gather("tests/data/format-1/stopped".as_ref(), "".as_ref(), &mut files);
+    files.iter().for_each(|(name, bytes)| home.write(&format!("a/{}", name.display()), bytes));
+    let before = home.table("a", "trajectories");
+    let (status, report, said) = home.ask("resume a --ticks 14");
+    assert!(status == 0 && said.contains("had semantics 1"), "{said}");
+    assert_eq!(home.table("a", "trajectories")[..before.len()], before);
+    let manifest = home.json("a/manifest.json");
+    assert_eq!((&manifest["format"], &manifest["semantics"]), (&2.into(), &1.into()));
+    assert_eq!(
+        (&manifest["seams"][0]["tick"], &manifest["seams"][0]["from"]),
+        (&10.into(), &1.into())
+    );
+    assert_eq!(home.json("a/hashes.json")["14"], report["state_hash"]);
+}
