@@ -18,8 +18,11 @@ var fed = false
 var meals = 0
 var Meals = 7
 var home = position
+param luck = 1.0
+var share = 0.0
 Hunt = near(critter, 2)?others.take!(nearest(others)).tick.Eat else tick.Hunt
-Eat = took?prey.set(mood: wild, fed: true, meals: meals + 1).spawn!(stone).tick.Hunt else Hunt
+Eat = took?prey.set(mood: wild, fed: true, meals: meals + 1).spawn!(stone).tick.Rest else Hunt
+Rest = set(share: meals / luck).Hunt
 """
 
 SCENE = """
@@ -30,7 +33,10 @@ record = { every = 7, scents = true, rows_per_file = 100 }
 scents.musk.diffusivity = 0.2
 sources = [{ scent = "musk", carried_by = "critter", rate = 1 }]
 probes.middle = { scent = "musk", at = [12, 12] }
-actors.critter = { spec = "critter.act", count = "critters", speed = 1 }
+actors.critter.spec = "critter.act"
+actors.critter.count = "critters"
+actors.critter.speed = 1
+actors.critter.params.luck = "critters - 13"
 actors.stone.count = 0
 metrics.centre = "mean(c.position for c in critter)"
 metrics.N = "5"
@@ -96,7 +102,7 @@ def check(home: Path) -> None:
     assert alike.to_numpy().tolist()[0] == [5, 10, 99]
 
     seed = 2**64 - 1
-    vary = ["--vary", "params.critters=-1,0,40", "--seed", str(seed)]
+    vary = ["--vary", "params.critters=13,0,40", "--seed", str(seed)]
     sillage("sweep", scene, *vary, "--out", sweep, status=1)
     results = compare(sweep / "results.parquet", sweep / "results.csv")
     assert list(results["status"]) == ["failed", "ok", "ok"] and set(results["seed"]) == {seed}

@@ -3,6 +3,7 @@
 use super::resuming::{BUSY, checkpoints};
 use super::{Home, outcome, until};
 use serde_json::json;
+use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 
@@ -23,6 +24,12 @@ fn assert_shown(home: &Home, folder: &str, words: &str) {
         let (_, _, said) = home.ask(&rest.replace('_', folder));
         assert!(said.contains(words), "{rest}: {said}");
     }
+    assert!(String::from_utf8_lossy(&home.read("a.html")).contains(words));
+    let mut viewer = home.start(&format!("view {folder} --port 0 --no-open"));
+    let address = BufReader::new(viewer.stdout.take().unwrap()).lines().next();
+    viewer.kill().unwrap();
+    let (_, _, said) = outcome(viewer);
+    assert!(address.is_some() && said.contains(words), "view: {said}");
 }
 
 #[test]
@@ -101,7 +108,6 @@ fn one_ctrl_c_ends_a_long_tick_from_the_state_before_it() {
 
 #[test]
 fn a_second_ctrl_c_ends_the_process_at_once() {
-    use std::io::{BufRead, BufReader};
     let home = Home::new();
     let mut child = start_slow(&home);
     send("INT", &child);
