@@ -92,6 +92,18 @@ fn fewer_replicates_leave_the_table_whole() {
 }
 
 #[test]
+fn an_export_has_the_runs_of_a_shard_that_was_killed() {
+    let home = Home::new();
+    home.ok(&format!("{SWEEP} --shard 0/2 --out a"));
+    let [csv, parquet] = tables(&home, "a");
+    home.ok(&format!("{SWEEP} --shard 1/2 --out a"));
+    let whole = home.rows("a/results.csv");
+    home.write("a/results.csv", csv);
+    home.write("a/results.parquet", parquet);
+    assert_eq!((whole.len(), home.table("a", "results")), (6, whole));
+}
+
+#[test]
 fn a_kind_is_added_only_on_purpose() {
     let home = Home::new();
     home.ok("sweep scenes/a.toml --ticks 0 --vary +actors.stones.count=1,4 --out a");

@@ -130,6 +130,14 @@ impl Journals {
         Ok(())
     }
 
+    pub fn runs_done(&self) -> Result<usize, Error> {
+        let mut runs = Vec::new();
+        self.scan(&extents(&self.folder)?, |entry, _| runs.push((entry.point, entry.replicate)))?;
+        runs.sort_unstable();
+        runs.dedup();
+        Ok(runs.len())
+    }
+
     /// Visits one entry for each run that has any, in the order of the runs.
     pub fn in_order(
         &self,

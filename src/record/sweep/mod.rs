@@ -22,7 +22,7 @@ use super::inputs::Inputs;
 use super::manifest::{Manifest, Work};
 use crate::diagnostic::{Error, Problem};
 use crate::runtime::Options;
-use journal::{Entry, Journal};
+use journal::{Entry, Journal, Journals};
 use plan::Checked;
 use results::Results;
 use runner::{Job, Runner};
@@ -59,10 +59,13 @@ pub fn files(folder: &Path) -> Vec<PathBuf> {
     [journal::files(folder), vec![folder.join(RESULTS_CSV), folder.join(RESULTS_PARQUET)]].concat()
 }
 
-/// The Parquet file of a sweep's results. One that was killed gets it now, from its journals.
+/// The Parquet file of a sweep's results. One that was killed has more in its journals than in its
+/// table, which is then brought up to date.
 pub fn table(folder: &Path, manifest: &Manifest) -> Result<PathBuf, Error> {
     let path = folder.join(RESULTS_PARQUET);
-    if !path.exists() {
+    let rows = csv::Reader::from_path(folder.join(RESULTS_CSV)).map(|mut it| it.records().count());
+    let journals = Journals { folder: folder.into(), fingerprint: manifest.fingerprint() };
+    if !path.exists() || rows.unwrap_or(0) < journals.runs_done()? {
         Results::open(folder, manifest)?.write(1)?;
     }
     Ok(path)
