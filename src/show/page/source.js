@@ -1,5 +1,7 @@
 // Where frames come from: the server, or the blocks of an exported page.
 
+import { BODY } from "./crowd.js";
+
 /** @import { Frame, Needs, Scene, Solids, Status } from "./types.js" */
 
 /** @typedef {Served | Embedded} Source */
@@ -93,6 +95,9 @@ function toFrame({ head, slice }) {
     herd.bodies = floats(herd.bodies);
     herd.vars = new Map(Object.entries(herd.vars).map(([name, place]) => [name, doubles(place)]));
     herd.positions &&= doubles(herd.positions);
+    for (let at = 0; at < (herd.positions?.length ?? 0); at += 1) {
+      herd.bodies[Math.floor(at / 3) * BODY.numbers + (at % 3)] += herd.positions[at] - head.origin[at % 3];
+    }
     if (herd.states) herd.states.numbers = floats(herd.states.numbers);
   }
   for (const plume of head.plumes) {

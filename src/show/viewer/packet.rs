@@ -90,7 +90,9 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         let rows = group.rows_by_id(one_in);
         let bodies = rows.iter().flat_map(|row| {
             let pose = stage.pose(group, *row);
-            let at = (pose.middle() - stage.bounds.low).as_vec3();
+            // The page adds the rest from `positions`, so that an export does not hold it twice.
+            let from = if wanted.positions { pose.position } else { stage.bounds.low };
+            let at = (pose.middle() - from).as_vec3();
             let way = pose.heading;
             let beat =
                 pose.tail.unwrap_or(if pose.velocity == Vec3::ZERO { 0.0 } else { FREE_BEAT });
@@ -130,6 +132,7 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         "tick": moment.tick,
         "seed": moment.seed.to_string(),
         "measures": charted(moment.model).map(|(index, _)| moment.measure(index)).collect::<Vec<_>>(),
+        "origin": stage.bounds.low,
         "oneIn": one_in,
         "solids": moment.solids.fingerprint().to_string(),
         "herds": herds,
