@@ -64,6 +64,11 @@ impl<'a> Saver<'a> {
         Saver::stream(&mut outlet, save);
     }
 
+    /// Adds a section that holds one value.
+    pub fn value<T: Serialize>(&mut self, name: &str, version: u32, value: &T) {
+        self.section(name, version, |saver| saver.put(value));
+    }
+
     /// Adds bytes as they are, without their length.
     #[inline]
     pub fn put_bytes(&mut self, bytes: &[u8]) {

@@ -41,4 +41,4 @@ pub use environment::{Parcel, ParcelKind};
 pub use runtime::{Actor, Options, Simulation, Summary, Value};
 pub use scent::Ledger;
 #[doc(hidden)]
-pub use {actor::Engine, math::Vectors};
+pub use {actor::Engine, archive::SEMANTICS, environment::Layout, math::Vectors};

@@ -4,7 +4,7 @@ use super::plan::Plan;
 use crate::lang::control::{Config, Stand};
 use crate::lang::eval::Fault;
 use crate::lang::operation::Failure;
-use crate::lang::{Cell, Program, Type};
+use crate::lang::{Cell, Precision, Program, Type};
 use crate::limits;
 use dashmap::DashMap;
 use rustc_hash::FxHashMap;
@@ -14,8 +14,6 @@ pub struct State {
     pub stand: Stand,
     /// The locals that it needs.
     pub cells: Vec<(Cell, Type)>,
-    /// The same in every run.
-    pub fingerprint: u64,
     pub(super) plan: OnceLock<Plan>,
 }
 
@@ -24,6 +22,8 @@ pub struct Automaton {
     numbers: DashMap<Config, u32>,
     /// Workers read it without a lock, for which their cores would compete.
     states: boxcar::Vec<Arc<State>>,
+    /// What each of a herd's var columns holds.
+    pub(super) var_lanes: Vec<(Cell, usize)>,
     /// The place in a tile of each lane of each cell. The vars come first, in order.
     places: Mutex<FxHashMap<(Cell, usize), usize>>,
 }
@@ -45,13 +45,22 @@ impl Automaton {
         program: Arc<Program>,
         configs: impl IntoIterator<Item = Config>,
     ) -> Result<Self, Fault> {
-        let var_lanes =
-            program.vars.iter().enumerate().flat_map(|(index, var)| {
-                (0..var.ty.lanes()).map(move |lane| (Cell::Var(index), lane))
-            });
-        let places = Mutex::new(var_lanes.zip(0..).collect());
-        let automaton =
-            Self { program, numbers: DashMap::new(), states: boxcar::Vec::new(), places };
+        let var_lanes: Vec<_> = program
+            .vars
+            .iter()
+            .enumerate()
+            .flat_map(|(index, var)| {
+                (0..var.ty.lanes(Precision::Double)).map(move |lane| (Cell::Var(index), lane))
+            })
+            .collect();
+        let places = Mutex::new(var_lanes.iter().copied().zip(0..).collect());
+        let automaton = Self {
+            program,
+            numbers: DashMap::new(),
+            states: boxcar::Vec::new(),
+            var_lanes,
+            places,
+        };
         configs.into_iter().try_for_each(|config| automaton.number(config).map(drop))?;
         Ok(automaton)
     }
@@ -74,15 +83,9 @@ impl Automaton {
 
     pub(super) fn number(&self, config: Config) -> Result<u32, Fault> {
         let add = || {
-            let components = config.components();
-            let bytes: Vec<_> = components
-                .iter()
-                .flat_map(|(term, slot)| term.0.to_le_bytes().into_iter().chain([*slot]))
-                .collect();
-            let (cells, fingerprint) =
-                (config.cells(&self.program), xxhash_rust::xxh3::xxh3_64(&bytes));
+            let cells = config.cells(&self.program);
             let stand = Stand::new(self.program.clone(), config.clone())?;
-            let state = State { stand, cells, fingerprint, plan: OnceLock::new() };
+            let state = State { stand, cells, plan: OnceLock::new() };
             let number = self.states.push(Arc::new(state));
             if number >= limits::CONTROL_STATES {
                 let what = format!(
@@ -101,6 +104,16 @@ impl Automaton {
             Ok(number as u32)
         };
         self.numbers.entry(config.clone()).or_try_insert_with(add).map(|number| *number)
+    }
+
+    /// Whether a lane is the first of its number, or of a value of another sort. Limits count those.
+    pub(super) fn begins_value(&self, cell: Cell, lane: usize) -> bool {
+        let ty = match cell {
+            Cell::Var(var) => self.program.vars[var].ty,
+            Cell::Kept(_, local) => self.program.local_type(local),
+            Cell::Sensed(_) => return true,
+        };
+        !ty.has_numbers() || lane.is_multiple_of(2)
     }
 
     pub(super) fn place(&self, cell: Cell, lane: usize) -> usize {

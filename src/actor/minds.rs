@@ -5,7 +5,6 @@ use crate::environment::{Column, Handle, Reorderer, Reordering};
 use crate::lang::{Cell, Type};
 use crate::pool::Pool;
 use std::collections::BTreeMap;
-use xxhash_rust::xxh3::Xxh3;
 
 /// The column that a patch is for.
 #[derive(Clone, Copy, Debug)]
@@ -49,9 +48,9 @@ impl Minds {
         self.kept.get(&(cell, lane)).map_or(0, |column| column.get(row))
     }
 
-    /// The lanes that each actor keeps.
-    pub fn lanes(&self) -> usize {
-        self.kept.len()
+    /// The values that each actor keeps. A vector is three.
+    pub fn values(&self, automaton: &Automaton) -> usize {
+        self.kept.keys().filter(|(cell, lane)| automaton.begins_value(*cell, *lane)).count()
     }
 
     /// Adds the columns that an outcome needs. They take no memory until it is applied.
@@ -91,19 +90,6 @@ impl Minds {
             if matches!(cell, Cell::Kept(_, local) if automaton.program.local_type(*local) == Type::Actor)
             {
                 column.update(|actor| reordering.follow(Handle(actor)).0);
-            }
-        }
-    }
-
-    /// States are numbered as workers happen to meet them, so each goes in by what it is.
-    pub fn digest(&self, living: usize, automaton: &Automaton, hasher: &mut Xxh3) {
-        let states = automaton.states();
-        for row in 0..living {
-            let state = &states[self.state(row) as usize];
-            hasher.update(&state.fingerprint.to_le_bytes());
-            for (cell, ty) in &state.cells {
-                (0..ty.lanes())
-                    .for_each(|lane| hasher.update(&self.lane(*cell, lane, row).to_le_bytes()));
             }
         }
     }

@@ -6,15 +6,17 @@
 
 mod automaton;
 mod columns;
+mod formula;
 mod kernel;
 mod minds;
 mod plan;
 mod reference;
-mod saving;
+pub mod saving;
 mod selection;
 mod trace;
 
 pub use automaton::Automaton;
+pub use formula::{Formula, ROWS_AT_ONCE};
 pub use minds::Minds;
 pub use trace::{Obstacle, Turn};
 
@@ -64,10 +66,19 @@ pub struct Outcome {
 
 impl Outcome {
     /// The new values that it holds for vars and for kept names.
-    pub fn values(&self) -> u64 {
-        let kept = self.thoughts.iter().filter(|patch| matches!(patch.0, Thought::Kept(..)));
-        let vars = self.requests.vars.iter().map(|patch| patch.2.len());
-        kept.map(|patch| patch.2.len()).chain(vars).sum::<usize>() as u64
+    pub fn values(&self, automaton: &Automaton) -> u64 {
+        let kept = self.thoughts.iter().filter_map(|(thought, _, values)| match thought {
+            Thought::Kept(cell, lane) => Some(((cell, lane), values)),
+            Thought::State => None,
+        });
+        let vars = self
+            .requests
+            .vars
+            .iter()
+            .map(|(place, _, values)| (automaton.var_lanes[place], values));
+        let counted =
+            kept.chain(vars).filter(|((cell, lane), _)| automaton.begins_value(*cell, *lane));
+        counted.map(|(_, values)| values.len() as u64).sum()
     }
 }
 
@@ -106,6 +117,18 @@ impl Batch<'_> {
         }
         outcome.took = start.elapsed();
         Ok(())
+    }
+
+    /// Whether the compiled code gets through it. If so, none of its actors has a fault.
+    pub fn is_sound(&self, bench: &mut Workbench, outcome: &mut Outcome) -> bool {
+        self.begin(outcome);
+        columns::run(self, bench, outcome).is_ok()
+    }
+
+    pub fn fault_of(&self, me: Handle, bench: &mut Workbench) -> Option<Fault> {
+        let mut outcome = Outcome::default();
+        self.begin(&mut outcome);
+        reference::run(self, me, &mut bench.reports, &mut outcome, None).err()
     }
 
     /// Readies an outcome, which stands as it is for actors that do nothing.

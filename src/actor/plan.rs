@@ -5,7 +5,7 @@ use super::kernel::{Compiler, Kernel};
 use crate::diagnostic::Span;
 use crate::lang::control::{Oracle, Question, Step};
 use crate::lang::eval::Fault;
-use crate::lang::{Actuator, Cell, Draw, Field, Sensor, Type};
+use crate::lang::{Actuator, Cell, Draw, Field, Precision, Sensor, Type};
 use crate::ports;
 use std::sync::OnceLock;
 
@@ -71,7 +71,8 @@ impl Oracle for Replay<'_> {
 impl Plan {
     /// What to do in a state after these answers.
     pub fn new(automaton: &Automaton, state: &State, answers: Vec<usize>, planar: bool) -> Self {
-        let compiler = Compiler::new(automaton, planar);
+        let place = |cell, lane| automaton.place(cell, lane);
+        let compiler = Compiler::new(&place, planar);
         let plan = match state.stand.choose(&mut Replay(answers.iter())) {
             Ok(chosen) => state
                 .stand
@@ -107,17 +108,18 @@ impl Ask {
         compiler: Compiler<'_>,
     ) -> Result<Self, Fault> {
         Ok(match question {
-            Question::Passes { node, partner } => {
-                Self::Passes(compiler.compile(&[state.stand.condition(node, partner)?]))
-            }
+            Question::Passes { node, partner } => Self::Passes(
+                compiler.compile([(state.stand.condition(node, partner)?, Precision::Single)]),
+            ),
             Question::Pick { node, .. } => Self::Pick(state.stand.pick(node)),
             Question::Offered { node } => {
                 let reading = state.stand.reading(node)?;
-                let places = (0..reading.ty.lanes())
+                let places = (0..reading.ty.lanes(Precision::Single))
                     .map(|lane| automaton.place(reading.cell, lane))
                     .collect();
                 Self::Offered(Sense {
-                    kernel: compiler.compile(&reading.arguments),
+                    kernel: compiler
+                        .compile(reading.arguments.into_iter().map(|it| (it, Precision::Single))),
                     sensor: reading.sensor,
                     places,
                     fields: automaton.program.fields_of_members(state.stand.term(node)),
@@ -129,22 +131,20 @@ impl Ask {
 
 impl Take {
     fn new(automaton: &Automaton, step: Step, compiler: Compiler<'_>) -> Result<Self, Fault> {
-        let lanes = step
-            .stores
-            .iter()
-            .flat_map(|(cell, expr)| (0..expr.ty.lanes()).map(|lane| (*cell, lane)));
+        let lanes = step.stores.iter().flat_map(|(cell, expr)| {
+            (0..expr.ty.lanes(Precision::Double)).map(|lane| (*cell, lane))
+        });
         let stores = lanes
             .map(|(cell, lane)| Store { cell, lane, place: automaton.place(cell, lane) })
             .collect();
-        let (request, arguments) = step.request.unzip();
-        let exprs: Vec<_> = step
-            .stores
-            .into_iter()
-            .map(|(_, expr)| expr)
-            .chain(arguments.into_iter().flatten())
-            .collect();
+        let mut exprs: Vec<_> =
+            step.stores.into_iter().map(|(_, expr)| (expr, Precision::Double)).collect();
+        let request = step.request.map(|(actuator, arguments)| {
+            exprs.extend(arguments.into_iter().zip(ports::precisions(actuator)));
+            actuator
+        });
         Ok(Self {
-            kernel: compiler.compile(&exprs),
+            kernel: compiler.compile(exprs),
             stores,
             request,
             consumes: step.read.filter(|sensor| ports::is_consumed(*sensor)),

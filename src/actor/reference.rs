@@ -5,12 +5,13 @@ use super::{Batch, Outcome, Turn, own_key, site_key};
 use crate::environment::{Handle, View};
 use crate::lang::control::{Oracle, Question, Stand, Step};
 use crate::lang::eval::{Evaluator, Fault, Host};
-use crate::lang::operation::{Failure, Precision};
-use crate::lang::{Cell, Draw, Expr, Field, Form, Sensor, Type, Value};
+use crate::lang::operation::Failure;
+use crate::lang::{Cell, Draw, Expr, Field, Form, Precision, Sensor, Setting, Type, Value};
 use crate::limits;
 use crate::math::{Key, Stream};
 use crate::ports::{self, Call, Reports};
 use rustc_hash::FxHashMap;
+use std::iter::repeat;
 use std::sync::Arc;
 
 struct Actor<'a> {
@@ -35,10 +36,9 @@ pub fn run(
     let (view, row, herd) = (batch.view, me.row(), batch.view.herd(me));
     let mut state = batch.automaton.state(batch.minds.state(row));
     let vars = (0..herd.breed.vars.len()).map(|var| (Cell::Var(var), herd.var(var, row)));
-    let kept = state
-        .cells
-        .iter()
-        .map(|&(cell, ty)| (cell, Value::from_lanes(ty, |lane| batch.minds.lane(cell, lane, row))));
+    let kept = state.cells.iter().map(|&(cell, ty)| {
+        (cell, Value::from_lanes(ty, Precision::Double, |lane| batch.minds.lane(cell, lane, row)))
+    });
     reports.clear();
     let actor = Actor {
         view,
@@ -48,7 +48,7 @@ pub fn run(
         consumed: Vec::new(),
         reports,
     };
-    let mut interpreter = Evaluator::new(actor, Precision::Single, &view.vocabulary);
+    let mut interpreter = Evaluator::new(actor, Setting::Rule, &view.vocabulary);
     let mut steps = 0;
     let resting = loop {
         let mut answers =
@@ -86,19 +86,26 @@ pub fn run(
     let cells = &interpreter.host.cells;
     outcome.thoughts.push(Thought::State, row, &[resting]);
     for (cell, _) in &state.cells {
-        cells[cell].lanes().enumerate().for_each(|(lane, bits)| {
+        cells[cell].lanes(Precision::Double).enumerate().for_each(|(lane, bits)| {
             outcome.thoughts.push(Thought::Kept(*cell, lane), row, &[bits])
         });
     }
-    let lanes = (0..herd.breed.vars.len()).flat_map(|var| cells[&Cell::Var(var)].lanes());
+    let lanes =
+        (0..herd.breed.vars.len()).flat_map(|var| cells[&Cell::Var(var)].lanes(Precision::Double));
     lanes.enumerate().for_each(|(lane, bits)| outcome.requests.vars.push(lane, row, &[bits]));
     Ok(())
 }
 
-fn lanes(interpreter: &mut Interpreter<'_>, exprs: &[Arc<Expr>]) -> Result<Vec<u32>, Fault> {
-    let values: Vec<_> =
-        exprs.iter().map(|expr| interpreter.finite(expr)).collect::<Result<_, _>>()?;
-    Ok(values.into_iter().flat_map(Value::lanes).collect())
+fn lanes(
+    interpreter: &mut Interpreter<'_>,
+    exprs: &[Arc<Expr>],
+    precisions: impl Iterator<Item = Precision>,
+) -> Result<Vec<u32>, Fault> {
+    let mut lanes = Vec::new();
+    for (expr, precision) in exprs.iter().zip(precisions) {
+        lanes.extend(interpreter.lanes(expr, precision)?);
+    }
+    Ok(lanes)
 }
 
 fn perform(
@@ -112,7 +119,7 @@ fn perform(
         .map(|(cell, expr)| Ok((*cell, interpreter.finite(expr)?)))
         .collect::<Result<_, _>>()?;
     if let Some((actuator, arguments)) = &step.request {
-        let arguments = &lanes(interpreter, arguments)?;
+        let arguments = &lanes(interpreter, arguments, ports::precisions(*actuator))?;
         let Actor { view, me, reports, .. } = &interpreter.host;
         let acted =
             Call { view: *view, me: *me, arguments }.act(*actuator, reports, &mut outcome.requests);
@@ -151,7 +158,7 @@ impl Answers<'_, '_> {
             }
             Question::Offered { node } => {
                 let reading = stand.reading(node)?;
-                let arguments = &lanes(interpreter, &reading.arguments)?;
+                let arguments = &lanes(interpreter, &reading.arguments, repeat(Precision::Single))?;
                 let actor = &mut interpreter.host;
                 if actor.consumed.contains(&reading.sensor) {
                     return Ok(0);
@@ -160,7 +167,10 @@ impl Answers<'_, '_> {
                     .sense(reading.sensor, actor.reports);
                 let report = report.map_err(|failure| Fault { span: reading.span, failure })?;
                 actor.cells.extend(report.map(|lanes| {
-                    (reading.cell, Value::from_lanes(reading.ty, |lane| lanes[lane]))
+                    (
+                        reading.cell,
+                        Value::from_lanes(reading.ty, Precision::Single, |lane| lanes[lane]),
+                    )
                 }));
                 Ok(report.is_some().into())
             }
@@ -193,14 +203,9 @@ impl Host for Actor<'_> {
     }
 
     fn field(&mut self, field: Field, of: u32, ty: Type) -> Result<Value, Failure> {
-        match field {
-            Field::Lane(first) => {
-                Ok(Value::from_lanes(ty, |lane| self.reports.records[of as usize + first + lane]))
-            }
-            _ => self
-                .view
-                .field(field, Handle(of), self.me, ty)
-                .map(|value| Precision::Single.fit(value)),
+        match self.reports.field(field, of, ty) {
+            Some(value) => Ok(value),
+            None => self.view.field(field, Handle(of), self.me, ty),
         }
     }
 

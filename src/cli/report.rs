@@ -29,9 +29,7 @@ impl Report {
     pub fn new(session: &Session, resumed_from: Option<u64>) -> Self {
         let simulation = &session.simulation;
         let (summary, unmet) = (simulation.summary(), simulation.unmet_expectations());
-        let valueless = summary.metrics.iter().filter(|(_, value)| value.is_none());
-        let faults = valueless.filter_map(|(name, _)| simulation.metric(name).err());
-        let warnings = faults.flat_map(|error| error.problems().to_vec()).chain(unmet.clone());
+        let warnings = simulation.missing_values().into_iter().chain(unmet.clone());
         Self {
             warnings: warnings.collect(),
             summary,

@@ -150,11 +150,16 @@ impl Environment {
         match source.from {
             Emitter::Point(point, _) => deposit(point, None),
             Emitter::Carriers(target) => {
-                self.vocabulary.kinds_of(target).iter().try_for_each(|kind| {
+                let mut carriers = Vec::new();
+                for kind in self.vocabulary.kinds_of(target) {
                     let herd = &self.herds[*kind as usize];
-                    (0..herd.living)
-                        .try_for_each(|row| deposit(herd.positions.get(row), Some(herd.ids[row])))
-                })
+                    carriers.extend(
+                        (0..herd.living).map(|row| (herd.ids[row], herd.positions.get(row))),
+                    );
+                }
+                // A voxel rounds after each deposit, so their order counts.
+                carriers.sort_unstable_by_key(|(id, _)| *id);
+                carriers.into_iter().try_for_each(|(id, point)| deposit(point, Some(id)))
             }
         }
     }

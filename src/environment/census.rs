@@ -5,6 +5,7 @@ use super::column::Column;
 use super::herd::{Handle, Herd, VARS};
 use super::reorder::Reorderer;
 use crate::lang::Type;
+use crate::math::Key;
 use crate::pool::Pool;
 use crate::space::World;
 use crate::space::neighbours::Sorter;
@@ -16,6 +17,22 @@ use std::sync::OnceLock;
 pub struct Census {
     sorter: Sorter,
     reorderer: Reorderer,
+    layout: Layout,
+}
+
+/// How bodies lie in memory. Tests change it, to show that no result depends on it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Layout {
+    /// A factor on the side of the neighbour search's cells.
+    pub cell_scale: f64,
+    /// Whether the rows of a cell are shuffled at each sort.
+    pub shuffles_rows: bool,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self { cell_scale: 1.0, shuffles_rows: false }
+    }
 }
 
 /// How a census moved the rows. Whoever keeps rows or handles of their own follows it.
@@ -57,6 +74,10 @@ impl Reordering {
 }
 
 impl Environment {
+    pub fn set_layout(&mut self, layout: Layout) {
+        self.census.layout = layout;
+    }
+
     /// Sorts each herd that has changed, and rewrites every handle that the environment holds.
     pub fn take_census(&mut self, reordering: &mut Reordering, pool: &Pool) {
         self.farthest_step = 0.0;
@@ -101,13 +122,18 @@ impl Census {
         left_out.extend(herd.living as u32..(herd.living + herd.remains) as u32);
         let contact = (herd.widest > 0.0).then(|| 3.0 * f64::from(herd.widest));
         let radii: Vec<_> = herd.breed.sensed_within.iter().copied().chain(contact).collect();
+        herd.grid.scale = self.layout.cell_scale;
         self.sorter.sort(
             (&mut herd.grid, order),
-            (&herd.positions, &herd.ids),
+            &herd.positions,
             &left_out,
             &radii,
             (world, pool, level),
         );
+        if self.layout.shuffles_rows {
+            let drawn = |row: &u32| Key::from_bits(0).with((*row).into());
+            herd.grid.rows_of_buckets().for_each(|rows| order[rows].sort_unstable_by_key(drawn));
+        }
 
         herd.living = order.len();
         order.extend(if herd.keeps_remains { &left_out[..] } else { &left_out[..newly_dead] });

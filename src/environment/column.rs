@@ -66,6 +66,17 @@ impl Column {
         self.values.iter_mut().for_each(|value| *value = change(*value));
     }
 
+    /// Whether it can be a column of so many rows.
+    pub fn fits(&self, rows: usize) -> bool {
+        self.values.is_empty() || self.values.len() == rows
+    }
+
+    pub fn mapped(&self, change: impl Fn(u32) -> u32) -> Self {
+        let mut mapped = self.clone();
+        mapped.update(change);
+        mapped
+    }
+
     /// The values to reorder, unless all rows hold the same.
     pub fn differing(&mut self) -> Option<&mut Vec<u32>> {
         self.collapse();

@@ -21,6 +21,7 @@ const SKIN: f64 = 1e-6;
 
 #[derive(Clone, Copy, Default)]
 struct Member {
+    id: u32,
     position: DVec3,
     velocity: DVec3,
     /// What is left of this tick's step.
@@ -142,7 +143,8 @@ impl Member {
         // It can climb a step at each line of the grid that it crosses.
         let lines = 2.0 * (to_go.length() / view.world.voxel).ceil();
         let leash = to_go.length() + gait.step_height.map_or(0.0, |height| height * lines);
-        Self { position, velocity, to_go, radius: view.radius(handle), right_of_way, gait, leash }
+        let radius = view.radius(handle);
+        Self { id: herd.ids[row], position, velocity, to_go, radius, right_of_way, gait, leash }
     }
 
     fn propose<'a>(
@@ -171,7 +173,7 @@ impl Member {
                 let part = meeting(offset, way, self.radius + other.radius)?;
                 Some((part, (way * part - offset).normalize_or_zero(), other))
             });
-            met.min_by(|first, second| first.0.total_cmp(&second.0))
+            met.min_by(|a, b| a.0.total_cmp(&b.0).then(a.2.id.cmp(&b.2.id)))
         };
         let mut step = way;
         if let Some((part, normal, other)) = first_met(way) {

@@ -45,6 +45,7 @@ impl Environment {
             .flat_map(|herd| herd.dying.iter().map(|row| Handle::new(herd.kind, *row as usize)));
         happenings.clear();
         happenings.extend(meals.chain(dying.map(|actor| self.happening(Fate::Death, actor, None))));
+        happenings[self.catches.len()..].sort_unstable_by_key(|death| death.id);
         self.happenings = happenings;
     }
 }

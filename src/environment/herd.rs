@@ -1,11 +1,11 @@
 //! The bodies of one kind, a column for each quantity.
 
 use super::column::{Column, Patches};
-use crate::lang::{Field, NOBODY, Type, Value};
+use crate::lang::{Field, NOBODY, Precision, Type, Value};
 use crate::scene::{Gait, Physique};
 use crate::space::neighbours::{Grid, Points};
 use glam::{DVec3, Vec3};
-use xxhash_rust::xxh3::Xxh3;
+use std::ops::Range;
 
 pub(super) const VELOCITY: usize = 0;
 pub(super) const HEADING: usize = 3;
@@ -22,11 +22,24 @@ pub(super) const TAIL_BEAT: usize = 15;
 pub(super) const TAIL_PHASE: usize = 16;
 pub(super) const VARS: usize = 17;
 
+/// The name under which each run of a body's columns is saved.
+pub(super) const BODY_COLUMNS: [(&str, Range<usize>); 11] = [
+    ("velocity", VELOCITY..HEADING),
+    ("heading", HEADING..PACE),
+    ("pace", PACE..PACE + 1),
+    ("mass", MASS..MASS + 1),
+    ("radius", RADIUS..RADIUS + 1),
+    ("max_speed", MAX_SPEED..MAX_SPEED + 1),
+    ("max_turn", MAX_TURN..MAX_TURN + 1),
+    ("spin", SPIN..BANK),
+    ("bank", BANK..BANK + 1),
+    ("tail_beat", TAIL_BEAT..TAIL_BEAT + 1),
+    ("tail_phase", TAIL_PHASE..TAIL_PHASE + 1),
+];
+
 /// An actor as a value of the language: its kind and its row. Rows change from tick to tick, and
 /// every stored handle is rewritten when they do.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Handle(pub u32);
 
 impl Handle {
@@ -54,6 +67,7 @@ impl Handle {
 pub struct Breed {
     /// Each var's type, and its index in the vocabulary if others can read it.
     pub vars: Vec<(Type, Option<u32>)>,
+    pub var_names: Vec<String>,
     /// The radii at which it is known to be sensed.
     pub sensed_within: Vec<f64>,
     /// The signals that it reads.
@@ -78,7 +92,7 @@ pub struct Body {
     pub vars: Vec<u32>,
 }
 
-/// Rows come in three runs: the living in (cell, id) order, then those that died in the last tick,
+/// Rows come in three runs: the living cell by cell, then those that died in the last tick,
 /// which can still be read, then any that were added since the last census.
 pub struct Herd {
     pub kind: usize,
@@ -103,10 +117,9 @@ pub struct Herd {
 impl Herd {
     pub(super) fn new(kind: usize, breed: Breed, axes: usize) -> Self {
         let mut var_lanes = vec![0];
-        breed
-            .vars
-            .iter()
-            .for_each(|(ty, _)| var_lanes.push(var_lanes[var_lanes.len() - 1] + ty.lanes()));
+        breed.vars.iter().for_each(|(ty, _)| {
+            var_lanes.push(var_lanes[var_lanes.len() - 1] + ty.lanes(Precision::Double))
+        });
         Self {
             kind,
             ids: Vec::new(),
@@ -181,13 +194,14 @@ impl Herd {
         &self.columns[VARS..]
     }
 
-    /// The lanes of the vars of so many actors.
+    /// The values in the vars of so many actors. A vector is three.
     pub fn values_of(&self, count: usize) -> u64 {
-        count as u64 * self.var_columns().len() as u64
+        let each: usize = self.breed.vars.iter().map(|(ty, _)| ty.lanes(Precision::Single)).sum();
+        count as u64 * each as u64
     }
 
     pub fn var(&self, var: usize, row: usize) -> Value {
-        Value::from_lanes(self.breed.vars[var].0, |lane| {
+        Value::from_lanes(self.breed.vars[var].0, Precision::Double, |lane| {
             self.var_columns()[self.var_lanes[var] + lane].get(row)
         })
     }
@@ -288,19 +302,5 @@ impl Herd {
 
     pub(super) fn forget_remains(&mut self) {
         self.keeps_remains = false;
-    }
-
-    pub(super) fn digest(&self, hasher: &mut Xxh3) {
-        hasher.update(&(self.living as u64).to_le_bytes());
-        self.ids.iter().for_each(|id| hasher.update(&id.to_le_bytes()));
-        self.positions
-            .0
-            .iter()
-            .flatten()
-            .for_each(|coordinate| hasher.update(&coordinate.to_le_bytes()));
-        let used = if self.breed.physique.is_some() { VARS } else { SPIN };
-        for column in self.columns[..used].iter().chain(self.var_columns()) {
-            (0..self.ids.len()).for_each(|row| hasher.update(&column.get(row).to_le_bytes()));
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! What must be true of any world after any tick.
 
 use super::{Handle, Nearby, View};
+use crate::space::SURE_SHARE_OF_RADIUS;
 
 /// The ledger may miss by this share of what was emitted, for each 10⁴ sub-steps or part of them.
 const DRIFT: f64 = 1e-4;
@@ -36,9 +37,10 @@ impl View<'_> {
         }
         let others =
             if radius > 0.0 { self.obstacles(position, radius, body, nearby) } else { Vec::new() };
-        let (other, _) = others
-            .into_iter()
-            .find(|(other, _)| self.offset(body, *other).length() < radius + self.radius(*other))?;
+        let (other, _) = others.into_iter().find(|(other, _)| {
+            self.offset(body, *other).length()
+                < (radius + self.radius(*other)) * SURE_SHARE_OF_RADIUS
+        })?;
         Some(format!("{} overlaps {}", self.describe(body), self.describe(other)))
     }
 }

@@ -1,7 +1,7 @@
 //! Signals on their way: sent in one tick, read in the next.
 
 use super::census::Reordering;
-use super::requests::{Post, Recipients, Requests};
+use super::requests::{Payload, Post, Recipients, Requests};
 use super::{Environment, Handle, Nearby, View};
 use crate::diagnostic::Error;
 use crate::lang::{Type, Vocabulary};
@@ -11,20 +11,30 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 const CHUNK: usize = 1024;
 
-#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
-struct Letter {
-    to: Handle,
-    signal: u32,
-    sender: Handle,
+#[derive(Clone, Copy)]
+pub(super) struct Letter {
+    pub to: Handle,
+    pub signal: u32,
+    pub sender: Handle,
     /// As it arrives. Only a sound has any.
-    loudness: f32,
-    value: [u32; 3],
+    pub loudness: f32,
+    pub value: Payload,
 }
 
 /// In the order of recipient, signal, and sender's id.
-#[derive(Default, serde::Serialize, serde::Deserialize)]
+#[derive(Default)]
 pub struct Mail {
-    letters: Vec<Letter>,
+    pub(super) letters: Vec<Letter>,
+}
+
+impl Letter {
+    /// With other names for the actors in it: ids for handles, or handles for ids.
+    pub fn renamed(mut self, view: View<'_>, rename: impl Fn(u32) -> u32) -> Self {
+        if view.vocabulary.signals[self.signal as usize].1 == Some(Type::Actor) {
+            self.value[0] = rename(self.value[0]);
+        }
+        Self { to: Handle(rename(self.to.0)), sender: Handle(rename(self.sender.0)), ..self }
+    }
 }
 
 impl Mail {
@@ -36,7 +46,7 @@ impl Mail {
         &self,
         to: Handle,
         signal: u32,
-    ) -> impl Iterator<Item = (Handle, f32, [u32; 3])> {
+    ) -> impl Iterator<Item = (Handle, f32, Payload)> {
         let first =
             self.letters.partition_point(|letter| (letter.to, letter.signal) < (to, signal));
         let own = self.letters[first..]
@@ -57,24 +67,14 @@ impl Mail {
     fn sort(&mut self) {
         self.letters.sort_by_key(|letter| (letter.to, letter.signal));
     }
-
-    pub fn lanes(&self) -> impl Iterator<Item = u32> {
-        self.letters.iter().flat_map(|letter| {
-            let loudness = (letter.loudness > 0.0).then_some(letter.loudness.to_bits());
-            [letter.to.0, letter.signal, letter.sender.0]
-                .into_iter()
-                .chain(letter.value)
-                .chain(loudness)
-        })
-    }
 }
 
 fn followed(
-    mut value: [u32; 3],
+    mut value: Payload,
     signal: u32,
     reordering: &Reordering,
     vocabulary: &Vocabulary,
-) -> [u32; 3] {
+) -> Payload {
     if vocabulary.signals[signal as usize].1 == Some(Type::Actor) {
         value[0] = reordering.follow(Handle(value[0])).0;
     }

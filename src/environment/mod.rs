@@ -7,6 +7,7 @@ mod column;
 mod contest;
 mod course;
 mod crowd;
+mod digest;
 mod dynamics;
 mod exchange;
 mod glide;
@@ -29,15 +30,16 @@ mod requests;
 mod room;
 mod routes;
 mod rows;
-mod saving;
+pub mod saving;
 mod shove;
 mod sound;
 mod view;
 mod wishes;
 
-pub use census::Reordering;
+pub use census::{Layout, Reordering};
 pub use column::{Column, Patches};
 pub use crowd::meeting;
+pub use digest::sum_of_hashes;
 pub use exchange::{Exchange, Manner};
 pub use glide::LANES as MOVED_TOGETHER;
 pub use happening::{Fate, Happening};
@@ -49,7 +51,7 @@ pub use nearby::{FieldLane, Names, Nearby, Searchers};
 pub use parcel::{Parcel, ParcelKind};
 pub use places::{as_run, fill, scatter};
 pub use reorder::Reorderer;
-pub use requests::{Post, Recipients, Requests, Spawn};
+pub use requests::{Payload, Post, Recipients, Requests, Spawn};
 pub use room::Room;
 pub use sound::Sound;
 pub use view::View;
@@ -141,7 +143,7 @@ impl Environment {
         self.herds.iter().map(Herd::living).sum()
     }
 
-    /// The lanes of the vars of all the living.
+    /// The values in the vars of all the living.
     pub fn values(&self) -> u64 {
         self.herds.iter().map(|herd| herd.values_of(herd.living())).sum()
     }
@@ -169,16 +171,5 @@ impl Environment {
         crowd::settle(self, pool);
         self.note_meals_and_deaths();
         Ok(())
-    }
-
-    pub fn digest(&self, hasher: &mut xxhash_rust::xxh3::Xxh3) {
-        hasher.update(&self.now.to_le_bytes());
-        hasher.update(&self.ids_used.to_le_bytes());
-        self.herds.iter().for_each(|herd| herd.digest(hasher));
-        self.impressions.digest(hasher);
-        self.air.digest(hasher);
-        self.movers.digest(hasher);
-        let catches = self.catches.iter().flat_map(|(winner, prey)| [winner.0, prey.0]);
-        catches.chain(self.mail.lanes()).for_each(|lane| hasher.update(&lane.to_le_bytes()));
     }
 }

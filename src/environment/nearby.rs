@@ -101,7 +101,9 @@ impl<'a> View<'a> {
         let herds = kinds.iter().map(|kind| &self.0.herds[*kind as usize]);
         let herds: Vec<_> = herds.filter(|herd| herd.living > 0).collect();
         let lanes: Vec<_> = (fields.iter())
-            .flat_map(|&(field, ty)| (0..ty.lanes()).map(move |lane| (field, ty, lane)))
+            .flat_map(|&(field, ty)| {
+                (0..ty.lanes(field.precision())).map(move |lane| (field, ty, lane))
+            })
             .filter(|lane| herds.iter().all(|herd| herd.column(*lane).is_some()))
             .take(MOST_CARGO)
             .collect();

@@ -6,11 +6,15 @@ use super::herd::Handle;
 use super::wishes::Motions;
 use crate::atlas::{Capacity, Note};
 use crate::lang::Value;
+use crate::lang::precision::MOST_LANES;
 use glam::Vec3;
 use std::ops::Range;
 
 /// About as many as take the memory of any other request.
 const PIXELS_IN_A_REQUEST: usize = 16;
+
+/// The lanes of a signal's value, then zeros.
+pub type Payload = [u32; MOST_LANES];
 
 #[derive(Clone, Debug)]
 pub struct Spawn {
@@ -35,7 +39,7 @@ pub struct Post {
     pub sender: Handle,
     pub signal: u32,
     pub to: Recipients,
-    pub value: [u32; 3],
+    pub value: Payload,
 }
 
 /// One actor's requests are in the order that it made them. Between actors there is no order.

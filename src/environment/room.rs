@@ -1,13 +1,13 @@
 //! Finding room for a body that is put into the world.
 
 use super::{Environment, Handle, Nearby, View};
-use crate::space::World;
+use crate::space::{SURE_SHARE_OF_RADIUS, World};
 use glam::{DVec3, I64Vec3};
 use rustc_hash::FxHashMap;
 use std::iter::successors;
 use std::num::NonZeroU32;
 
-/// Keeps a placed body clear of the skin at which moving bodies stop.
+/// Keeps a shoved body clear of the skin at which moving bodies stop.
 pub(super) const CLEARANCE: f64 = 1.0 + 2e-6;
 
 /// The bodies placed since the last census, which no herd's grid knows yet.
@@ -42,24 +42,8 @@ impl Room {
         }
     }
 
-    /// Takes the place if a body fits there. The herds in `lifted` are not in its way.
+    /// Takes the place if a body fits there, if only just. The herds in `lifted` are not in its way.
     pub fn claim(&mut self, view: View<'_>, position: DVec3, radius: f32, lifted: &[u32]) -> bool {
-        self.claim_with(view, position, radius, lifted, CLEARANCE)
-    }
-
-    /// The same for a place that was given, where bodies may touch as a run leaves them.
-    pub fn claim_exactly(&mut self, view: View<'_>, position: DVec3, radius: f32) -> bool {
-        self.claim_with(view, position, radius, &[], 1.0)
-    }
-
-    fn claim_with(
-        &mut self,
-        view: View<'_>,
-        position: DVec3,
-        radius: f32,
-        lifted: &[u32],
-        clearance: f64,
-    ) -> bool {
         let radius = f64::from(radius);
         if !view.solids.is_clear(position, radius) {
             return false;
@@ -68,7 +52,7 @@ impl Room {
             return true;
         }
         let overlaps = |other: DVec3, theirs: f64| {
-            view.world.offset(position, other).length() < (radius + theirs) * clearance
+            view.world.offset(position, other).length() < (radius + theirs) * SURE_SHARE_OF_RADIUS
         };
         let standing =
             view.obstacles(position, radius + self.strayed, Handle::NOBODY, &mut self.nearby);

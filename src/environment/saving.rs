@@ -1,9 +1,86 @@
-//! Saving the environment between two ticks. What the scene alone decides is not saved.
+//! The environment's sections of a checkpoint. What the scene alone decides is not saved.
+//!
+//! Nothing in them depends on how the engine is laid out: columns go by name, references by id,
+//! and the grids are made again.
 
 use super::air::Air;
-use super::{Environment, Herd};
-use crate::archive::{Misfit, Restorer, Saver, fits};
+use super::herd::{BODY_COLUMNS, RADIUS, VARS};
+use super::impressions::Impressions;
+use super::mail::Letter;
+use super::{Column, Environment, Handle, Herd, Payload, View};
+use crate::archive::{Misfit, Saver, Sections, fits};
+use crate::lang::{NOBODY, Type};
 use crate::scene::Scene;
+use crate::space::neighbours::Points;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+pub const CLOCK: &str = "clock";
+pub const SIGNALS: &str = "signals";
+pub const CATCHES: &str = "catches";
+pub const AIR: &str = "air";
+pub const MOVERS: &str = "moving solids";
+pub const NOSES: &str = "device/olfaction";
+pub const MEMORIES: &str = "device/memory";
+pub const ROUTES: &str = "device/planner";
+pub const ATLASES: &str = "device/atlas";
+
+pub fn bodies_of(kind: &str) -> String {
+    format!("bodies/{kind}")
+}
+
+pub fn scent_of(name: &str) -> String {
+    format!("scent/{name}")
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedBodies<'a> {
+    /// The living, then those that died in the last tick.
+    pub ids: Cow<'a, [u32]>,
+    pub living: usize,
+    pub widest: f32,
+    pub positions: Cow<'a, Points>,
+    /// A column for each lane. A quantity of the body that is missing is zero.
+    pub body: BTreeMap<String, Cow<'a, [Column]>>,
+    pub vars: BTreeMap<String, Cow<'a, [Column]>>,
+}
+
+/// One actor's letters are in the order in which it reads them.
+#[derive(Serialize, Deserialize)]
+pub struct SavedLetter<'a> {
+    pub to: u32,
+    pub signal: Cow<'a, str>,
+    pub sender: u32,
+    pub loudness: f32,
+    pub value: Payload,
+}
+
+/// Finds actors by id. Only a state that holds references pays for it.
+pub struct Directory<'a> {
+    view: View<'a>,
+    handles: OnceCell<FxHashMap<u32, u32>>,
+}
+
+impl<'a> Directory<'a> {
+    pub fn new(view: View<'a>) -> Self {
+        Self { view, handles: OnceCell::new() }
+    }
+
+    pub fn handle(&self, id: u32) -> u32 {
+        let of_herd = |herd: &'a Herd| {
+            herd.ids.iter().enumerate().map(|(row, id)| (*id, Handle::new(herd.kind, row).0))
+        };
+        let all = || self.view.0.herds.iter().flat_map(of_herd).collect();
+        if id == NOBODY {
+            id
+        } else {
+            self.handles.get_or_init(all).get(&id).copied().unwrap_or(NOBODY)
+        }
+    }
+}
 
 impl Environment {
     pub fn save(&self, saver: &mut Saver) {
@@ -14,71 +91,172 @@ impl Environment {
             paths: _,
             looks: _,
             first_atlases: _,
-            vocabulary: _,
             level: _,
             census: _,
             farthest_step: _,
-            movers,
             happenings: _,
+            vocabulary,
+            movers,
             air: Air { fields, voxel_updates, intakes, wind: _, dt: _ },
             herds,
             seed,
             now,
             ids_used,
-            impressions,
+            impressions: Impressions { noses, memories, routes, atlases },
             mail,
             catches,
         } = self;
-        saver.put(&(voxel_updates, seed, now, ids_used, mail, catches));
-        saver.put(impressions);
-        saver.put(intakes);
-        movers.save(saver);
-        herds.iter().for_each(|herd| herd.save(saver));
-        fields.iter().for_each(|field| field.save(saver));
+        let view = self.view();
+        saver.value(CLOCK, 1, &(seed, now, ids_used));
+        for (herd, kind) in herds.iter().zip(&vocabulary.targets) {
+            saver.value(&bodies_of(&kind.name), 1, &herd.saved(view));
+        }
+        let saved_letter = |letter: &Letter| {
+            let letter = letter.renamed(view, |actor| view.id_or_nobody(Handle(actor)));
+            let Letter { to: Handle(to), signal, sender: Handle(sender), loudness, value } = letter;
+            let signal = Cow::from(&vocabulary.signals[signal as usize].0);
+            SavedLetter { to, signal, sender, loudness, value }
+        };
+        saver.section(SIGNALS, 1, |saver| {
+            mail.letters.iter().for_each(|it| saver.put(&saved_letter(it)))
+        });
+        let ids =
+            |(winner, prey): &(Handle, Handle)| [*winner, *prey].map(|it| view.id_or_nobody(it));
+        saver.value(CATCHES, 1, &catches.iter().map(ids).collect::<Vec<_>>());
+        saver.value(NOSES, 1, noses);
+        saver.value(MEMORIES, 1, memories);
+        saver.value(ROUTES, 1, routes);
+        saver.value(ATLASES, 1, atlases);
+        saver.section(MOVERS, 1, |saver| movers.save(saver));
+        saver.value(AIR, 1, &(voxel_updates, intakes));
+        for (field, name) in fields.iter().zip(&vocabulary.scents) {
+            saver.section(&scent_of(name), 1, |saver| field.save(saver));
+        }
     }
 
-    /// For a new environment of the same scene.
-    pub fn restore(&mut self, scene: &Scene, restorer: &mut Restorer<'_>) -> Result<(), Misfit> {
-        (self.air.voxel_updates, self.seed, self.now, self.ids_used, self.mail, self.catches) =
-            restorer.take()?;
-        self.impressions = restorer.take()?;
-        self.air.intakes = restorer.take()?;
-        self.restore_movers(scene, restorer)?;
-        self.herds.iter_mut().try_for_each(|herd| herd.restore(restorer))?;
-        self.air.fields.iter_mut().try_for_each(|field| field.restore(restorer, &self.solids))
+    /// For a new environment of the same scene. A census must follow.
+    pub fn restore(&mut self, scene: &Scene, sections: &Sections<'_>) -> Result<(), Misfit> {
+        (self.seed, self.now, self.ids_used) = sections.get(CLOCK, 1)?.ok_or(Misfit)?;
+        for (herd, kind) in self.herds.iter_mut().zip(&self.vocabulary.targets) {
+            sections.get(&bodies_of(&kind.name), 1)?.map_or(Ok(()), |saved| herd.restore(saved))?;
+        }
+        let mut ids: Vec<_> = self.herds.iter().flat_map(|herd| &herd.ids).copied().collect();
+        ids.sort_unstable();
+        fits(ids.is_sorted_by(|low, high| low < high) && ids.last() < Some(&self.ids_used))?;
+        self.restore_references(sections)?;
+        self.impressions = Impressions {
+            noses: sections.get(NOSES, 1)?.unwrap_or_default(),
+            memories: sections.get(MEMORIES, 1)?.unwrap_or_default(),
+            routes: sections.get(ROUTES, 1)?.unwrap_or_default(),
+            atlases: sections.get(ATLASES, 1)?.unwrap_or_default(),
+        };
+        sections.open(MOVERS, 1, |restorer| self.restore_movers(scene, restorer))?;
+        (self.air.voxel_updates, self.air.intakes) = sections.get(AIR, 1)?.unwrap_or_default();
+        for (field, name) in self.air.fields.iter_mut().zip(&self.vocabulary.scents) {
+            sections.open(&scent_of(name), 1, |restorer| field.restore(restorer, &self.solids))?;
+        }
+        Ok(())
+    }
+
+    fn restore_references(&mut self, sections: &Sections<'_>) -> Result<(), Misfit> {
+        let view = self.view();
+        let directory = Directory::new(view);
+        let mut letters = Vec::new();
+        sections.open(SIGNALS, 1, |restorer| {
+            while !restorer.0.is_empty() {
+                let SavedLetter { to, signal, sender, loudness, value } = restorer.take()?;
+                let signal = view.vocabulary.signals.iter().position(|known| known.0 == signal);
+                let signal = signal.ok_or(Misfit)? as u32;
+                let letter =
+                    Letter { to: Handle(to), signal, sender: Handle(sender), loudness, value };
+                letters.push(letter.renamed(view, |id| directory.handle(id)));
+            }
+            Ok(())
+        })?;
+        let catches: Vec<[u32; 2]> = sections.get(CATCHES, 1)?.unwrap_or_default();
+        let handles = |ids: [u32; 2]| ids.map(|id| Handle(directory.handle(id))).into();
+        let catches = catches.into_iter().map(handles).collect();
+        let mut vars = Vec::new();
+        for herd in &self.herds {
+            for (var, _) in herd.breed.vars.iter().enumerate().filter(|(_, it)| it.0 == Type::Actor)
+            {
+                let place = VARS + herd.var_lanes[var];
+                vars.push((
+                    herd.kind,
+                    place,
+                    herd.columns[place].mapped(|id| directory.handle(id)),
+                ));
+            }
+        }
+        vars.into_iter().for_each(|(kind, place, column)| self.herds[kind].columns[place] = column);
+        self.mail.letters = letters;
+        self.catches = catches;
+        Ok(())
     }
 }
 
 impl Herd {
-    fn save(&self, saver: &mut Saver) {
+    fn saved(&self, view: View<'_>) -> SavedBodies<'_> {
         let Self {
             kind: _,
-            breed: _,
             axes: _,
-            var_lanes: _,
+            grid: _,
+            // Between two ticks, these follow from the rest.
+            remains: _,
+            keeps_remains: _,
+            dying: _,
+            has_moved: _,
+            breed,
+            var_lanes,
             ids,
             positions,
             columns,
-            // It was laid out from the rows as they were before its census, so it cannot be made again.
-            grid,
             living,
-            remains,
-            keeps_remains,
-            dying,
-            has_moved,
             widest,
         } = self;
-        saver.put(&(ids, positions, columns, grid));
-        saver.put(&(living, remains, keeps_remains, dying, has_moved, widest));
+        let var = |(var, name): (usize, &String)| {
+            let columns = &columns[VARS + var_lanes[var]..VARS + var_lanes[var + 1]];
+            let columns = match breed.vars[var].0 {
+                Type::Actor => vec![columns[0].mapped(|it| view.id_or_nobody(Handle(it)))].into(),
+                _ => columns.into(),
+            };
+            (name.clone(), columns)
+        };
+        SavedBodies {
+            ids: ids.into(),
+            living: *living,
+            widest: *widest,
+            positions: Cow::Borrowed(positions),
+            body: BODY_COLUMNS.map(|(name, lanes)| (name.into(), columns[lanes].into())).into(),
+            vars: breed.var_names.iter().enumerate().map(var).collect(),
+        }
     }
 
-    fn restore(&mut self, restorer: &mut Restorer<'_>) -> Result<(), Misfit> {
-        let lanes = self.columns.len();
-        (self.ids, self.positions, self.columns, self.grid) = restorer.take()?;
-        (self.living, self.remains, self.keeps_remains, self.dying, self.has_moved, self.widest) =
-            restorer.take()?;
-        let rows = self.ids.len();
-        fits(self.columns.len() == lanes && self.living.checked_add(self.remains) == Some(rows))?;
-        fits(self.positions.0[..self.axes].iter().all(|axis| axis.len() == rows))
+    /// Its references are left as ids.
+    fn restore(&mut self, mut saved: SavedBodies<'_>) -> Result<(), Misfit> {
+        let rows = saved.ids.len();
+        let body = BODY_COLUMNS
+            .into_iter()
+            .filter_map(|(name, lanes)| Some((lanes, Some(saved.body.remove(name)?))));
+        let vars = self.breed.var_names.iter().zip(self.var_lanes.windows(2));
+        let vars =
+            vars.map(|(name, ends)| (VARS + ends[0]..VARS + ends[1], saved.vars.remove(name)));
+        for (lanes, columns) in body.chain(vars) {
+            let mut columns = columns.ok_or(Misfit)?.into_owned();
+            fits(columns.len() == lanes.len() && columns.iter().all(|column| column.fits(rows)))?;
+            self.columns[lanes].swap_with_slice(&mut columns);
+        }
+        self.ids = saved.ids.into_owned();
+        self.positions = saved.positions.into_owned();
+        self.living = saved.living;
+        self.remains = rows.checked_sub(saved.living).ok_or(Misfit)?;
+        self.widest = saved.widest;
+        self.has_moved = rows > 0;
+        let (used, unused) = self.positions.0.split_at(self.axes);
+        fits(used.iter().all(|axis| axis.len() == rows && axis.iter().all(|it| it.is_finite())))?;
+        let is_within = |row| self.columns[RADIUS].number(row) <= self.widest;
+        fits(
+            unused.iter().all(Vec::is_empty) && self.widest.is_finite() && (0..rows).all(is_within),
+        )
     }
 }

@@ -84,7 +84,7 @@ impl Body {
     }
 }
 
-/// Those that will be alive after the next census.
+/// Those that will be alive after the next census, in the order of their ids.
 fn bodies(view: View<'_>) -> Vec<Body> {
     let of_herd = |herd: &'_ super::Herd| {
         let stay = (0..herd.living).filter(|row| !herd.is_dying(*row));
@@ -96,7 +96,9 @@ fn bodies(view: View<'_>) -> Vec<Body> {
         };
         stay.chain(herd.living + herd.remains..herd.ids.len()).map(body).collect::<Vec<_>>()
     };
-    view.herds.iter().flat_map(of_herd).collect()
+    let mut bodies: Vec<_> = view.herds.iter().flat_map(of_herd).collect();
+    bodies.sort_by_cached_key(|body| view.id(body.handle));
+    bodies
 }
 
 /// From the shortest, and of one length those along an axis first.

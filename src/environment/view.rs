@@ -1,9 +1,9 @@
 //! The world as actors may see it: one instant, read-only.
 
 use super::herd::{Handle, Herd};
-use super::{Environment, Itinerary, Memory, Organ};
+use super::{Environment, Itinerary, Memory, Organ, Payload};
 use crate::lang::operation::Failure;
-use crate::lang::{Field, Type, Value};
+use crate::lang::{Field, NOBODY, Type, Value};
 use glam::{DVec3, IVec3};
 
 #[derive(Clone, Copy)]
@@ -32,6 +32,12 @@ impl<'a> View<'a> {
     #[inline]
     pub fn id(self, actor: Handle) -> u32 {
         self.herd(actor).ids[actor.row()]
+    }
+
+    /// What a reference is saved and hashed as. It takes any bits.
+    pub fn id_or_nobody(self, actor: Handle) -> u32 {
+        let id = self.0.herds.get(actor.kind()).and_then(|herd| herd.ids.get(actor.row()));
+        id.copied().unwrap_or(NOBODY)
     }
 
     pub fn radius(self, actor: Handle) -> f64 {
@@ -85,7 +91,9 @@ impl<'a> View<'a> {
         };
         Ok(match (field, herd.stored(field)) {
             (_, Some((columns, stored))) => {
-                match Value::from_lanes(stored, |lane| columns[lane].get(of.row())) {
+                match Value::from_lanes(stored, field.precision(), |lane| {
+                    columns[lane].get(of.row())
+                }) {
                     Value::Integer(whole) if ty == Type::Number => Value::Number(whole as f64),
                     value => value,
                 }
@@ -93,7 +101,7 @@ impl<'a> View<'a> {
             (Field::Id, _) => Value::Integer(self.id(of).into()),
             (Field::Kind, _) => Value::Index(of.kind() as u32),
             (Field::Position, _) => Value::Vector(self.position(of)),
-            (Field::Offset, _) => Value::Vector(self.offset(reader, of)),
+            (Field::Offset, _) => field.precision().fit(Value::Vector(self.offset(reader, of))),
             (Field::Var(var), _) => {
                 let what = format!(
                     "{} has no var `{}`",
@@ -126,7 +134,7 @@ impl<'a> View<'a> {
         self,
         to: Handle,
         signal: u32,
-    ) -> impl Iterator<Item = (Handle, f32, [u32; 3])> + 'a {
+    ) -> impl Iterator<Item = (Handle, f32, Payload)> + 'a {
         self.0.mail.addressed(to, signal)
     }
 }

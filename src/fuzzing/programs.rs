@@ -162,6 +162,7 @@ impl Writer<'_> {
                 "(let (t: N) if t != 0 then min(1, 1 / t) else t)",
                 "uniform(N, N)",
                 "angle(V, V)",
+                "((time - N) % 1.5)",
             ],
             Sort::Integer => &[
                 "(I + I)",
@@ -240,7 +241,7 @@ impl Writer<'_> {
                     "random_direction()",
                     "[0, 0]",
                 ],
-                &["offset", "velocity", "heading"],
+                &["offset", "velocity", "heading", "position"],
             ),
             _ => (&["friend", "self", "nobody"], &["friend"]),
         };

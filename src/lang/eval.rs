@@ -2,22 +2,15 @@
 //!
 //! It works out scenes, metrics and newborns, and it is the oracle for compiled rules.
 
-use super::expr::{Binder, Draw, Expr, Field, Form, Reduction};
-use super::operation::{Failure, Op, Precision};
-use super::types::{Type, Value};
+use super::expr::{Binder, Draw, Expr, Field, Form, Reduction, Setting};
+use super::operation::Failure;
+use super::precision::Precision;
+use super::total::{Best, Total};
+use super::types::{Member, Type, Value};
 use super::vocabulary::Vocabulary;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::math::Key;
 use std::sync::Arc;
-
-/// A sum puts the k-th member in lane k mod 8, then adds up the lanes by [`add_lanes`].
-pub const SUM_LANES: usize = 8;
-
-#[inline(always)]
-pub fn add_lanes<T: Copy>(lanes: [T; SUM_LANES], add: impl Fn(T, T) -> T) -> T {
-    let [a, b, c, d] = [0, 1, 2, 3].map(|lane| add(lanes[lane], lanes[lane + 4]));
-    add(add(a, c), add(b, d))
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fault {
@@ -52,40 +45,56 @@ pub trait Host {
         unreachable!("records of {width} lanes were made where there is no signal")
     }
 
-    /// Whether the condition at `site` holds now or ever did, for this id.
-    fn ever(&mut self, site: u64, _id: i64, _holds: bool) -> bool {
+    /// Whether the condition at `site` has held so far, for the actor with this id if it is an actor's.
+    fn ever(&mut self, site: u64, _id: Option<u32>) -> bool {
         unreachable!("`ever` {site} stands outside a metric")
+    }
+
+    /// If the host does a run over a group itself, the parts of it that are the same for each member.
+    fn inputs_of(&mut self, _run: &Expr) -> Option<Arc<[Arc<Expr>]>> {
+        None
+    }
+
+    /// Does that run, given its group and the values of those parts.
+    fn run(
+        &mut self,
+        run: &Expr,
+        _group: Value,
+        _inputs: &[Result<Value, Fault>],
+    ) -> Result<Value, Fault> {
+        unreachable!("{:?} has no inputs", run.form)
     }
 }
 
 pub struct Evaluator<'a, H> {
     pub host: H,
-    precision: Precision,
+    setting: Setting,
     vocabulary: &'a Vocabulary,
     /// Each name in scope, with its place in its group if it is a member.
     bound: Vec<(Binder, Value, u32)>,
-    /// The outermost of those names that has been read.
-    outermost: usize,
-    /// In a metric, each inner run over a group that reads no outer name, by its address. Without
-    /// this, the spread of a flock about its mean would take the square of its size.
-    invariants: Vec<(usize, Value)>,
 }
 
 impl<'a, H: Host> Evaluator<'a, H> {
-    pub fn new(host: H, precision: Precision, vocabulary: &'a Vocabulary) -> Self {
-        Self {
-            host,
-            precision,
-            vocabulary,
-            bound: Vec::new(),
-            outermost: 0,
-            invariants: Vec::new(),
-        }
+    pub fn new(host: H, setting: Setting, vocabulary: &'a Vocabulary) -> Self {
+        Self { host, setting, vocabulary, bound: Vec::new() }
     }
 
-    /// A value that is fit to be stored or sent.
+    /// A value that is fit to be stored.
     pub fn finite(&mut self, expr: &Expr) -> Result<Value, Fault> {
-        let value = self.value(expr)?;
+        self.finite_in(expr, Precision::Double)
+    }
+
+    /// The lanes of a value that is fit to be sent.
+    pub fn lanes(
+        &mut self,
+        expr: &Expr,
+        precision: Precision,
+    ) -> Result<impl Iterator<Item = u32> + use<H>, Fault> {
+        Ok(self.finite_in(expr, precision)?.lanes(precision))
+    }
+
+    fn finite_in(&mut self, expr: &Expr, precision: Precision) -> Result<Value, Fault> {
+        let value = precision.fit(self.value(expr)?);
         if value.is_finite() {
             Ok(value)
         } else {
@@ -96,20 +105,23 @@ impl<'a, H: Host> Evaluator<'a, H> {
     pub fn value(&mut self, expr: &Expr) -> Result<Value, Fault> {
         let operands = &expr.operands[..];
         let here = |failure| Fault { span: expr.span, failure };
+        let precision = expr.working_precision();
         Ok(match expr.form {
             Form::Const(value) => value,
             Form::Bound(binder) => self.lookup(binder).1,
-            Form::Place(binder) => Value::Index(self.lookup(binder).2),
+            Form::Place(binder) => Value::Integer(self.lookup(binder).2.into()),
+            Form::Time(clock) => Value::Number(clock.at(self.value(&operands[0])?.number() as u64)),
             Form::Apply(op) => {
                 let mut values = [Value::Index(0); 3];
                 for (value, operand) in values.iter_mut().zip(operands) {
                     *value = self.value(operand)?;
                 }
-                self.precision.apply(op, &values[..operands.len()]).map_err(here)?
+                let value = precision.apply(op, &values[..operands.len()]);
+                value.and_then(|value| self.setting.admit(value)).map_err(here)?
             }
             Form::If => {
                 let branch = if self.value(&operands[0])?.is_true() { 1 } else { 2 };
-                self.value(&operands[branch])?
+                precision.fit(self.value(&operands[branch])?)
             }
             Form::Let(binder) => {
                 let value = self.value(&operands[0])?;
@@ -125,48 +137,33 @@ impl<'a, H: Host> Evaluator<'a, H> {
             }
             Form::Draw(draw) => {
                 let mut key = self.host.key(draw);
-                for place in operands {
-                    key = key.with(self.value(place)?.index().into());
+                for member in operands {
+                    key = key.with(self.value(member)?.number() as u64);
                 }
-                Value::Number(f64::from(if draw.normal { key.normal() } else { key.unit() }))
+                Value::Number(if draw.normal { key.normal() } else { key.open_unit() })
             }
-            Form::Reduce(reduction, binder) => self.reduce_once(expr, reduction, binder)?,
+            Form::Reduce(reduction, binder) => match self.host.inputs_of(expr) {
+                Some(inputs) => {
+                    let group = self.value(&operands[0])?;
+                    let inputs: Vec<_> = inputs.iter().map(|input| self.value(input)).collect();
+                    self.host.run(expr, group, &inputs)?
+                }
+                None => self.reduce(expr, reduction, binder)?,
+            },
             Form::Ever(site) => {
-                let holds = self.value(&operands[0])?.is_true();
                 let id = operands.get(1).map(|id| self.value(id)).transpose()?;
-                Value::Boolean(self.host.ever(site, id.map_or(-1, |id| id.number() as i64), holds))
+                Value::Boolean(self.host.ever(site, id.map(|id| id.number() as u32)))
             }
             _ => self.host.read(expr)?,
         })
     }
 
-    fn lookup(&mut self, binder: Binder) -> (Binder, Value, u32) {
-        let index = self
+    fn lookup(&self, binder: Binder) -> (Binder, Value, u32) {
+        *self
             .bound
             .iter()
-            .rposition(|entry| entry.0 == binder)
-            .expect("a name is used inside its scope");
-        self.outermost = self.outermost.min(index);
-        self.bound[index]
-    }
-
-    fn reduce_once(
-        &mut self,
-        expr: &Expr,
-        reduction: Reduction,
-        binder: Binder,
-    ) -> Result<Value, Fault> {
-        let (address, depth) = (std::ptr::from_ref(expr).addr(), self.bound.len());
-        if let Some((_, value)) = self.invariants.iter().find(|known| known.0 == address) {
-            return Ok(*value);
-        }
-        let before = std::mem::replace(&mut self.outermost, depth);
-        let value = self.reduce(expr, reduction, binder)?;
-        if self.precision == Precision::Double && depth > 0 && self.outermost >= depth {
-            self.invariants.push((address, value));
-        }
-        self.outermost = self.outermost.min(before);
-        Ok(value)
+            .rfind(|entry| entry.0 == binder)
+            .expect("a name is used inside its scope")
     }
 
     fn binding<T>(&mut self, entry: (Binder, Value, u32), body: impl FnOnce(&mut Self) -> T) -> T {
@@ -176,12 +173,12 @@ impl<'a, H: Host> Evaluator<'a, H> {
         result
     }
 
-    /// Visits each member that passes the filter, with its place, and counts them.
+    /// Visits each member that passes the filter, and counts them.
     fn each(
         &mut self,
         operands: &[Arc<Expr>],
         binder: Binder,
-        mut visit: impl FnMut(&mut Self, usize, Value) -> Result<(), Fault>,
+        mut visit: impl FnMut(&mut Self, Value) -> Result<(), Fault>,
     ) -> Result<i64, Fault> {
         let Value::Group { start, len } = self.value(&operands[0])? else {
             unreachable!("a group is checked")
@@ -192,7 +189,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
             self.binding((binder, member, place), |this| {
                 if this.value(&operands[1])?.is_true() {
                     count += 1;
-                    visit(this, place as usize, member)?;
+                    visit(this, member)?;
                 }
                 Ok(())
             })?;
@@ -206,79 +203,43 @@ impl<'a, H: Host> Evaluator<'a, H> {
         reduction: Reduction,
         binder: Binder,
     ) -> Result<Value, Fault> {
-        let (operands, precision) = (&expr.operands[..], self.precision);
+        let operands = &expr.operands[..];
         let here = |failure| Fault { span: expr.span, failure };
         match reduction {
             Reduction::Count if operands[1].constant().is_some_and(Value::is_true) => {
-                Ok(Value::Integer(self.value(&operands[0])?.lanes().last().map_or(0, i64::from)))
+                Ok(Value::Integer(self.value(&operands[0])?.members().len() as i64))
             }
-            Reduction::Count => self.each(operands, binder, |_, _, _| Ok(())).map(Value::Integer),
-            Reduction::Sum if expr.ty == Type::Integer => {
-                let mut total = Some(0i64);
-                self.each(operands, binder, |this, _, _| {
-                    let Value::Integer(term) = this.value(&operands[2])? else {
-                        unreachable!("a sum is checked")
-                    };
-                    total = total.and_then(|total| total.checked_add(term));
-                    Ok(())
-                })?;
-                precision.integer(total).map_err(here)
-            }
+            Reduction::Count => self.each(operands, binder, |_, _| Ok(())).map(Value::Integer),
             Reduction::Sum | Reduction::Mean => {
-                self.sum(expr, binder, reduction == Reduction::Mean)
+                let mut total = Total::default();
+                let count = self.each(operands, binder, |this, _| {
+                    this.value(&operands[2]).map(|term| total.add(term))
+                })?;
+                total.result(expr, count).and_then(|it| self.setting.admit(it)).map_err(here)
             }
-            Reduction::Best { greatest, member: wants_member } => {
-                let mut best: Option<(Value, Value)> = None;
-                self.each(operands, binder, |this, _, member| {
-                    let value = this.value(&operands[2])?;
-                    let beats = |old: Value| {
-                        if greatest {
-                            old.number() < value.number()
-                        } else {
-                            value.number() < old.number()
-                        }
-                    };
-                    if best.is_none_or(|(old, _)| beats(old)) {
-                        best = Some((value, member));
-                    }
+            Reduction::Best { greatest, .. } => {
+                let mut best = Best::new(greatest);
+                let has_ids = operands[0].ty == Type::Group(Member::Actor);
+                self.each(operands, binder, |this, member| {
+                    let value = this.finite(&operands[2])?;
+                    let id =
+                        has_ids.then(|| this.host.field(Field::Id, member.index(), Type::Integer));
+                    let id = id.transpose().map_err(here)?.map_or(0, |id| id.number() as u32);
+                    best.offer(value, id, member);
                     Ok(())
                 })?;
-                let empty =
-                    || Failure::new("there is no member to choose from", "test with `any` first");
-                best.map(|(value, member)| if wants_member { member } else { value })
-                    .ok_or_else(|| here(empty()))
+                best.result(expr).map_err(here)
             }
             Reduction::Collect => {
                 let mut lanes = Vec::new();
-                self.each(operands, binder, |this, _, _| {
+                self.each(operands, binder, |this, _| {
                     operands[2..].iter().try_for_each(|part| {
-                        this.finite(part).map(|value| lanes.extend(value.lanes()))
+                        this.lanes(part, Precision::Double).map(|own| lanes.extend(own))
                     })
                 })?;
-                Ok(self
-                    .host
-                    .collect(&lanes, operands[2..].iter().map(|part| part.ty.lanes()).sum()))
+                let width = operands[2..].iter().map(|part| part.ty.lanes(Precision::Double)).sum();
+                Ok(self.host.collect(&lanes, width))
             }
         }
-    }
-
-    fn sum(&mut self, expr: &Expr, binder: Binder, mean: bool) -> Result<Value, Fault> {
-        let precision = self.precision;
-        let add = |left, right| {
-            precision.apply(Op::Add, &[left, right]).expect("adding numbers cannot fail")
-        };
-        let mut lanes = [Value::from_lanes(expr.ty, |_| 0); SUM_LANES];
-        let count = self.each(&expr.operands, binder, |this, place, _| {
-            lanes[place % SUM_LANES] =
-                add(lanes[place % SUM_LANES], this.value(&expr.operands[2])?);
-            Ok(())
-        })?;
-        let divisor = if mean { precision.round(count.max(1) as f64) } else { 1.0 };
-        Ok(match add_lanes(lanes, add) {
-            Value::Vector(total) => {
-                Value::Vector(total.map(|part| precision.round(part / divisor)))
-            }
-            total => Value::Number(precision.round(total.number() / divisor)),
-        })
     }
 }

@@ -1,14 +1,38 @@
 //! Typed expressions, with every name resolved and every function written out.
 
-use super::operation::Op;
+use super::operation::{Failure, Op};
+use super::precision::Precision;
 use super::types::{Type, Value};
 use crate::diagnostic::Span;
+use crate::math::Clock;
 use std::sync::Arc;
 
+/// Where an expression stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    /// In a spec, worked out by one actor.
+    Rule,
+    /// In a scene, worked out before the run.
+    Scene,
+    /// In a metric, an event or an expectation, over the whole world.
+    Metric,
+}
+
+impl Setting {
+    /// An actor holds an integer in 32 bits. A count over the whole world may need 64.
+    #[inline]
+    pub fn admit(self, value: Value) -> Result<Value, Failure> {
+        match value {
+            Value::Integer(integer) if self == Self::Rule && i32::try_from(integer).is_err() => {
+                Err(Failure::integer_overflow())
+            }
+            _ => Ok(value),
+        }
+    }
+}
+
 /// A name that a process binds: a parameter, an input or a `let`.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Local(pub u32);
 
 /// A name that an expression binds: a function's argument, a `let`, or a group's member.
@@ -16,15 +40,24 @@ pub struct Local(pub u32);
 pub struct Binder(pub u32);
 
 /// Where a running actor holds a value.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cell {
     Var(usize),
     /// A local of the component in this slot.
     Kept(u8, Local),
     /// What the sensor at this node of a [`Stand`](super::control::Stand) has just reported.
     Sensed(usize),
+}
+
+impl Cell {
+    /// That in which its lanes are held.
+    #[inline]
+    pub fn precision(self) -> Precision {
+        match self {
+            Self::Var(_) | Self::Kept(..) => Precision::Double,
+            Self::Sensed(_) => Precision::Single,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,11 +80,32 @@ pub enum Field {
     Var(u32),
     /// A record's field, by its first lane.
     Lane(usize),
+    /// A message's value, likewise.
+    Payload(usize),
+}
+
+impl Field {
+    #[inline]
+    pub fn precision(self) -> Precision {
+        match self {
+            Self::Position | Self::Var(_) | Self::Payload(_) => Precision::Double,
+            _ => Precision::Single,
+        }
+    }
+
+    /// Where it lies in a record, if it is a record's.
+    #[inline]
+    pub fn first_lane(self) -> Option<usize> {
+        match self {
+            Self::Lane(first) | Self::Payload(first) => Some(first),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Draw {
-    /// Standard normal, or else uniform in [0, 1).
+    /// Standard normal, or else uniform between 0 and 1.
     pub normal: bool,
     pub site: u64,
     /// The component that draws.
@@ -63,7 +117,8 @@ pub enum Reduction {
     Count,
     Sum,
     Mean,
-    /// The first least or greatest value, or the member that has it.
+    /// The least or greatest value, or the member that has it: of equals, the actor with the lowest
+    /// id, or the first record.
     Best {
         greatest: bool,
         member: bool,
@@ -82,10 +137,12 @@ pub enum Form {
     Local(Local),
     Cell(Cell),
     Bound(Binder),
-    /// Where the member that a binder names comes in its group.
+    /// Where the record that a binder names comes in its group.
     Place(Binder),
     Me,
     Now,
+    /// Operand: the tick.
+    Time(Clock),
     Apply(Op),
     /// Operands: the condition and both branches.
     If,
@@ -94,7 +151,7 @@ pub enum Form {
     Field(Field),
     /// Whether two kinds or tags have a kind in common.
     Overlap,
-    /// Operands: the place of each member that it is drawn for.
+    /// Operands: each member that it is drawn for, as its id or else its place.
     Draw(Draw),
     /// Operands: the group, the filter, then the values of a member.
     Reduce(Reduction, Binder),
@@ -113,6 +170,9 @@ pub struct Expr {
     pub form: Form,
     pub operands: Vec<Arc<Expr>>,
     pub ty: Type,
+    /// That of its numbers, or of those that it compares. Constants and integers have none of their
+    /// own: they are worked out in 64 bits, and fit in with whatever they meet.
+    pub precision: Option<Precision>,
     pub span: Span,
     /// Parts and levels, counting a shared part each time that it is used.
     pub size: u32,
@@ -121,9 +181,36 @@ pub struct Expr {
 
 impl Expr {
     pub fn new(form: Form, operands: Vec<Arc<Self>>, ty: Type, span: Span) -> Arc<Self> {
+        let precision = precision_of(form, &operands);
+        Self::with_precision(form, operands, ty, precision, span)
+    }
+
+    pub fn with_precision(
+        form: Form,
+        operands: Vec<Arc<Self>>,
+        ty: Type,
+        precision: Option<Precision>,
+        span: Span,
+    ) -> Arc<Self> {
         let size = operands.iter().fold(1u32, |size, operand| size.saturating_add(operand.size));
         let depth = 1 + operands.iter().map(|operand| operand.depth).max().unwrap_or(0);
-        Arc::new(Self { form, operands, ty, span, size, depth })
+        Arc::new(Self { form, operands, ty, precision, span, size, depth })
+    }
+
+    /// The same, for errors to point elsewhere.
+    pub fn at(&self, span: Span) -> Arc<Self> {
+        Self::with_precision(self.form, self.operands.clone(), self.ty, self.precision, span)
+    }
+
+    /// Another way to the same value.
+    pub fn rewritten(&self, form: Form, operands: Vec<Arc<Self>>) -> Arc<Self> {
+        Self::with_precision(form, operands, self.ty, self.precision, self.span)
+    }
+
+    /// The precision in which it is worked out.
+    #[inline]
+    pub fn working_precision(&self) -> Precision {
+        self.precision.unwrap_or(Precision::Double)
     }
 
     pub fn leaf(form: Form, ty: Type, span: Span) -> Arc<Self> {
@@ -144,5 +231,25 @@ impl Expr {
 
     pub fn is_too_large(&self) -> bool {
         self.size > crate::limits::EXPANDED_SIZE || self.depth > crate::limits::EXPANDED_DEPTH
+    }
+}
+
+fn precision_of(form: Form, operands: &[Arc<Expr>]) -> Option<Precision> {
+    let numbers = |from: usize| {
+        operands.iter().skip(from).filter(|it| it.ty.has_numbers()).filter_map(|it| it.precision)
+    };
+    let fits_32_bits = |number: f64| number == 0.0 || (number as f32).is_normal();
+    match form {
+        Form::Const(Value::Number(number)) if !fits_32_bits(number) => Some(Precision::Double),
+        Form::Const(Value::Vector(vector)) if !fits_32_bits(vector.abs().max_element()) => {
+            Some(Precision::Double)
+        }
+        Form::Const(_) | Form::Unknowable => None,
+        Form::Field(field) => Some(field.precision()),
+        Form::Cell(cell) => Some(cell.precision()),
+        Form::Apply(Op::Less | Op::AtMost | Op::Equal) => numbers(0).min(),
+        Form::Apply(_) => numbers(0).max(),
+        Form::If | Form::Let(_) | Form::Reduce(..) => numbers(1).max(),
+        _ => Some(Precision::Double),
     }
 }

@@ -3,6 +3,7 @@
 //! `syntax` parses, `spec` gathers the files that a spec uses, and `check` gives a [`Program`].
 //! `eval` is the meaning of an expression and `control` the meaning of a process.
 
+mod addresses;
 pub mod assertion;
 pub mod ccs;
 mod check;
@@ -11,18 +12,21 @@ pub mod eval;
 mod expr;
 mod members;
 pub mod operation;
+pub mod precision;
 mod program;
 mod signature;
 mod spec;
 pub mod syntax;
 #[cfg(test)]
 mod tests;
+pub mod total;
 mod types;
 mod vocabulary;
 
-pub use check::{Instance, Setting, check_field, check_formula, check_spec};
-pub use expr::{Binder, Cell, Draw, Expr, Field, Form, Reduction};
+pub use check::{Instance, check_field, check_formula, check_spec};
+pub use expr::{Binder, Cell, Draw, Expr, Field, Form, Local, Reduction, Setting};
 pub use operation::Op;
+pub use precision::Precision;
 pub use program::{Action, Actuator, Address, Channel, Program, Sensor, Term, TermId, Var};
 pub use signature::{Parameter, Role, Signature, Takes};
 pub use spec::Spec;

@@ -1,5 +1,6 @@
 //! The primitive operations, and what each gives.
 
+use super::precision::Precision;
 use super::types::Value;
 use glam::DVec3;
 
@@ -30,7 +31,7 @@ pub enum Op {
     Distance,
     /// An integer, which must lie between these two.
     Within(i32, i32),
-    /// A number, which must be above zero.
+    /// A port's setting, which must be above zero in the 32 bits that the port takes.
     Positive,
 }
 
@@ -69,13 +70,6 @@ impl Math {
     }
 }
 
-/// Rules compute in 32 bits, and scenes and metrics in 64.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Precision {
-    Single,
-    Double,
-}
-
 /// Why an expression has no value, and what to change.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Failure {
@@ -91,37 +85,22 @@ impl Failure {
     pub fn overflow() -> Self {
         Self::new("a number grew too large to hold", "bound it, with `clamp` or `limit` for one")
     }
+
+    pub fn integer_overflow() -> Self {
+        let hint = "integers go up to 2147483647; for a number instead, write one operand with a point, as in `1.0`";
+        Self::new("an integer grew too large to hold", hint)
+    }
+
+    pub fn no_member() -> Self {
+        Self::new("there is no member to choose from", "test with `any` first")
+    }
 }
 
 impl Precision {
-    /// An `f64` sum, product, quotient or root of `f32`s rounds to just what `f32` arithmetic gives.
-    pub fn round(self, number: f64) -> f64 {
-        match self {
-            Self::Single => f64::from(number as f32),
-            Self::Double => number,
-        }
-    }
-
-    pub fn fit(self, value: Value) -> Value {
-        match value {
-            Value::Number(number) => Value::Number(self.round(number)),
-            Value::Vector(vector) => Value::Vector(vector.map(|part| self.round(part))),
-            other => other,
-        }
-    }
-
-    pub fn integer(self, integer: Option<i64>) -> Result<Value, Failure> {
-        let fits = |integer: &i64| self == Self::Double || i32::try_from(*integer).is_ok();
-        let hint = "integers go up to 2147483647; for a number instead, write one operand with a point, as in `1.0`";
-        integer
-            .filter(fits)
-            .map(Value::Integer)
-            .ok_or_else(|| Failure::new("an integer grew too large to hold", hint))
-    }
-
+    /// The operands are rounded to this precision first.
     pub fn apply(self, op: Op, operands: &[Value]) -> Result<Value, Failure> {
         use Value::{Boolean, Integer, Number, Vector};
-        let (first, last) = (operands[0], operands[operands.len() - 1]);
+        let (first, last) = (self.fit(operands[0]), self.fit(operands[operands.len() - 1]));
         Ok(match (op, first, last) {
             (Op::Equal, ..) => Boolean(first == last),
             (Op::Not, ..) => Boolean(!first.is_true()),
@@ -132,11 +111,11 @@ impl Precision {
             (Op::ToNumber, ..) => Number(self.round(first.number())),
             (Op::Floor, ..) => {
                 let floor = first.number().floor();
-                self.integer((floor.abs() < 9e18).then_some(floor as i64))?
+                integer((floor.abs() < 9e18).then_some(floor as i64))?
             }
             (Op::Vector, ..) => Vector(DVec3::new(
                 first.number(),
-                operands[operands.len() / 2].number(),
+                self.round(operands[operands.len() / 2].number()),
                 last.number(),
             )),
             (Op::Part(axis), ..) => Number(first.vector()[axis]),
@@ -153,34 +132,19 @@ impl Precision {
                     hint,
                 ));
             }
-            (Op::Positive, Number(value), _) if value <= 0.0 || value.is_nan() => {
+            (Op::Positive, Number(value), _) if value as f32 <= 0.0 || value.is_nan() => {
                 return Err(Failure::new(
-                    format!("{value} is not above zero"),
+                    format!("{} is not above zero", value as f32),
                     "this setting must be positive",
                 ));
             }
             (Op::Within(..) | Op::Positive, ..) => first,
-            (_, Integer(left), Integer(right)) => self.integers(op, left, right)?,
+            (_, Integer(left), Integer(right)) => integers(op, left, right)?,
             (_, Vector(left), Vector(right)) => {
                 let part = |axis: usize| self.numbers(op, left[axis], right[axis]);
                 Vector(DVec3::new(part(0)?, part(1)?, part(2)?))
             }
             _ => Number(self.numbers(op, first.number(), last.number())?),
-        })
-    }
-
-    fn integers(self, op: Op, left: i64, right: i64) -> Result<Value, Failure> {
-        self.integer(match op {
-            Op::Add => left.checked_add(right),
-            Op::Subtract => left.checked_sub(right),
-            Op::Multiply => left.checked_mul(right),
-            Op::Remainder if right == 0 => return Err(division_by_zero()),
-            Op::Remainder => left.checked_rem_euclid(right),
-            Op::Min => Some(left.min(right)),
-            Op::Max => Some(left.max(right)),
-            Op::Negate => left.checked_neg(),
-            Op::Abs => left.checked_abs(),
-            _ => unreachable!("{op:?} takes no integers"),
         })
     }
 
@@ -207,7 +171,7 @@ impl Precision {
                 format!(
                     "{} has no finite value at {}",
                     format!("`{function:?}`").to_lowercase(),
-                    left as f32
+                    self.spell(left)
                 ),
                 "guard it with `if`, or bound its argument with `clamp`",
             )),
@@ -219,4 +183,23 @@ impl Precision {
 
 fn division_by_zero() -> Failure {
     Failure::new("division by zero", "guard it with `if`; `unit` of a zero vector is safe")
+}
+
+fn integers(op: Op, left: i64, right: i64) -> Result<Value, Failure> {
+    integer(match op {
+        Op::Add => left.checked_add(right),
+        Op::Subtract => left.checked_sub(right),
+        Op::Multiply => left.checked_mul(right),
+        Op::Remainder if right == 0 => return Err(division_by_zero()),
+        Op::Remainder => left.checked_rem_euclid(right),
+        Op::Min => Some(left.min(right)),
+        Op::Max => Some(left.max(right)),
+        Op::Negate => left.checked_neg(),
+        Op::Abs => left.checked_abs(),
+        _ => unreachable!("{op:?} takes no integers"),
+    })
+}
+
+fn integer(integer: Option<i64>) -> Result<Value, Failure> {
+    integer.map(Value::Integer).ok_or_else(Failure::integer_overflow)
 }

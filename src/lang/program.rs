@@ -1,19 +1,16 @@
 //! A checked spec: the processes of one kind of actor.
 
+use super::addresses::Addresses;
 use super::assertion::Assertion;
 use super::expr::{Expr, Local};
 use super::types::{Type, Value};
 use crate::diagnostic::Span;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TermId(pub u32);
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Channel(pub u32);
 
 /// Restriction and relabelling in one: what each listed channel is called outside, if anything.
@@ -34,6 +31,7 @@ pub struct Program {
     pub assertions: Vec<Assertion>,
     /// The names of the spec's own params, functions, sensors and signals that nothing mentions.
     pub unmentioned: Vec<Span>,
+    pub(super) addresses: OnceLock<Addresses>,
 }
 
 #[derive(Debug)]

@@ -1,4 +1,4 @@
-//! Types, values, and how a value is laid out in 32-bit lanes.
+//! Types and values.
 
 use glam::DVec3;
 
@@ -61,14 +61,6 @@ impl Member {
 }
 
 impl Type {
-    pub fn lanes(self) -> usize {
-        match self {
-            Self::Vector => 3,
-            Self::Group(_) => 2,
-            _ => 1,
-        }
-    }
-
     /// Whether a value of this type means nothing once the clock has ticked.
     pub fn is_fleeting(self) -> bool {
         matches!(self, Self::Group(_) | Self::Record(_))
@@ -84,7 +76,7 @@ impl Type {
     }
 }
 
-/// A value. In a rule, a number is always exactly an `f32` and an integer fits an `i32`.
+/// A value. In a rule, an integer fits an `i32`.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Value {
     Number(f64),
@@ -100,32 +92,6 @@ pub enum Value {
 }
 
 impl Value {
-    pub fn from_lanes(ty: Type, lane: impl Fn(usize) -> u32) -> Self {
-        let number = |index| f64::from(f32::from_bits(lane(index)));
-        match ty {
-            Type::Number => Self::Number(number(0)),
-            Type::Integer => Self::Integer(i64::from(lane(0) as i32)),
-            Type::Boolean => Self::Boolean(lane(0) != 0),
-            Type::Vector => Self::Vector(DVec3::new(number(0), number(1), number(2))),
-            Type::Group(_) => Self::Group { start: lane(0), len: lane(1) },
-            _ => Self::Index(lane(0)),
-        }
-    }
-
-    /// True is all ones, so that it can serve as a mask. Negative zero becomes zero.
-    pub fn lanes(self) -> impl Iterator<Item = u32> {
-        let bits = |number: f64| (number as f32 + 0.0).to_bits();
-        let (lanes, count) = match self {
-            Self::Number(number) => ([bits(number), 0, 0], 1),
-            Self::Integer(integer) => ([integer as u32, 0, 0], 1),
-            Self::Boolean(truth) => ([if truth { u32::MAX } else { 0 }, 0, 0], 1),
-            Self::Vector(vector) => (vector.to_array().map(bits), 3),
-            Self::Index(index) => ([index, 0, 0], 1),
-            Self::Group { start, len } => ([start, len, 0], 2),
-        };
-        lanes.into_iter().take(count)
-    }
-
     pub fn is_finite(self) -> bool {
         match self {
             Self::Number(number) => number.is_finite(),
@@ -153,6 +119,14 @@ impl Value {
         match self {
             Self::Index(index) => index,
             _ => unreachable!("the type checker let {self:?} pass for an index"),
+        }
+    }
+
+    /// Where a group's members lie among the reports.
+    pub fn members(self) -> std::ops::Range<usize> {
+        match self {
+            Self::Group { start, len } => start as usize..start as usize + len as usize,
+            _ => unreachable!("the type checker let {self:?} pass for a group"),
         }
     }
 

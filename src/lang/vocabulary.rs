@@ -1,5 +1,7 @@
 //! The names that the specs and expressions of one scene share.
 
+use super::expr::Field;
+use super::precision::Precision;
 use super::syntax::Expression;
 use super::types::{Member, NOBODY, Record, Type, Value};
 use glam::DVec3;
@@ -67,6 +69,8 @@ pub struct Vocabulary {
     pub signals: Vec<(String, Option<Type>)>,
     /// What a metric can read by name: metrics, then probes. Each formula is checked on a copy.
     pub measures: std::sync::Arc<Vec<(String, Type)>>,
+    /// The places of those that have 32 bits.
+    pub single_measures: std::collections::BTreeSet<usize>,
 }
 
 impl Vocabulary {
@@ -111,18 +115,20 @@ impl Vocabulary {
             || self.kinds_of(first).iter().any(|kind| self.kinds_of(second).contains(kind))
     }
 
-    /// Each field of a record, with its first lane.
-    pub fn record_fields(&self, record: Record) -> Vec<(&'static str, Type, usize)> {
-        let (fields, payload) = match record {
+    /// Each field of a record, by its name.
+    pub fn record_fields(&self, record: Record) -> Vec<(&'static str, Type, Field)> {
+        let (measured, payload) = match record {
             Record::Report(report) => (report.fields, None),
             Record::Message(signal) => (&Record::MESSAGE[..], self.signals[signal as usize].1),
         };
+        let mut fields = Vec::new();
         let mut lane = 0;
-        let place = |(name, ty): (&'static str, Type)| {
-            lane += ty.lanes();
-            (name, ty, lane - ty.lanes())
-        };
-        fields.iter().copied().chain(payload.map(|ty| ("value", ty))).map(place).collect()
+        for &(name, ty) in measured {
+            fields.push((name, ty, Field::Lane(lane)));
+            lane += ty.lanes(Precision::Single);
+        }
+        fields.extend(payload.map(|ty| ("value", ty, Field::Payload(lane))));
+        fields
     }
 
     /// A type in words, with its article.
@@ -149,10 +155,10 @@ impl Vocabulary {
     /// A value as a spec would write it.
     pub fn spell(&self, value: Value, ty: Type) -> String {
         match value {
-            Value::Number(number) => (number as f32).to_string(),
+            Value::Number(number) => number.to_string(),
             Value::Integer(integer) => integer.to_string(),
             Value::Boolean(truth) => truth.to_string(),
-            Value::Vector(vector) => vector.as_vec3().to_string(),
+            Value::Vector(vector) => vector.to_string(),
             Value::Index(NOBODY) => "nobody".into(),
             Value::Index(index) => {
                 self.name_of(ty, index).map_or_else(|| self.describe(ty), Into::into)

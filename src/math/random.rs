@@ -49,10 +49,19 @@ impl Key {
         Self(bits)
     }
 
-    /// Uniform in [0, 1), and exact as an `f32`.
+    /// Uniform between 0 and 1, and neither of them. Small ones have all their digits too, so it is
+    /// below any `p` with just that probability.
     #[inline]
-    pub fn unit(self) -> f32 {
-        (self.0 >> 40) as f32 / (1 << 24) as f32
+    pub fn open_unit(self) -> f64 {
+        let mut key = self;
+        let mut scale = 1.0;
+        // Each zero in front halves it. Past eleven, too few bits are left for its digits.
+        while key.0 >> 52 == 0 && scale > 1e-300 {
+            key = key.with(0);
+            scale /= 4096.0;
+        }
+        let exponent = u64::from(1022 - key.0.leading_zeros());
+        scale * f64::from_bits(exponent << 52 | key.0 & ((1 << 52) - 1))
     }
 
     /// Uniform in [0, 1), with all the digits of an `f64`.
@@ -66,9 +75,9 @@ impl Key {
     }
 
     /// Standard normal, by Box and Muller's transform.
-    pub fn normal(self) -> f32 {
-        let radius = (-2.0 * libm::log(1.0 - self.fine_unit())).sqrt();
-        (radius * libm::cos(TAU * self.with(0).fine_unit())) as f32
+    pub fn normal(self) -> f64 {
+        let radius = (-2.0 * libm::log(self.open_unit())).sqrt();
+        radius * libm::cos(TAU * self.with(1).fine_unit())
     }
 
     /// Uniform on the unit circle of the plane, or on the unit sphere.
@@ -92,7 +101,21 @@ mod tests {
         let key = Key::new(1, Stream::Rule).with(2);
         insta::assert_snapshot!(format!(
             "{:?}",
-            (key.bits(), key.unit(), key.normal(), key.below(10), key.direction(false))
+            (key.bits(), key.open_unit(), key.normal(), key.below(10), key.direction(false))
         ));
+    }
+
+    #[test]
+    fn a_draw_is_never_an_end_and_is_even_far_into_its_tail() {
+        assert!(Key(u64::MAX).open_unit() < 1.0 && Key(0).open_unit() > 0.0);
+        // One key in 4,096 begins with twelve zeros.
+        let rare = (0..100_000).map(|part| Key(Key(1).with(part).0 >> 12).open_unit() * 4096.0);
+        let common = (0..100_000).map(|part| Key(2).with(part).open_unit());
+        for draws in [rare.collect::<Vec<_>>(), common.collect()] {
+            for share in [0.003, 0.1, 0.5, 0.8, 1.0] {
+                let below = draws.iter().filter(|draw| **draw < share).count() as f64;
+                assert!((below - share * 1e5).abs() <= 4.0 * (share * (1.0 - share) * 1e5).sqrt());
+            }
+        }
     }
 }

@@ -3,9 +3,10 @@
 //! To set a value, the scene is read again with the change made. So whatever depends on the value
 //! follows it, and a rule is compiled with its params as constants.
 
-use super::{Model, Observer};
+use super::Model;
+use super::metrics::{Observer, Subject, Valued};
 use crate::diagnostic::{Diagnostic, Error, Span};
-use crate::environment::{Environment, Fate, Handle, Patches, View};
+use crate::environment::{Environment, Fate, Handle, Patches};
 use crate::lang::Value;
 use crate::math::{Key, Stream};
 use crate::pool::Pool;
@@ -20,7 +21,7 @@ pub struct Script {
 }
 
 #[derive(serde::Serialize, serde::Deserialize)]
-pub(super) enum Setting {
+pub enum Setting {
     /// One of an event's changes, with its value if that read the world.
     Event { event: usize, change: usize, value: Option<Value> },
     /// `KEY=VALUE`.
@@ -46,14 +47,10 @@ pub enum Deed {
 
 impl Script {
     /// What the events that fire now do, in order. All are judged on the same instant.
-    pub fn due(
-        &mut self,
-        model: &Model,
-        observer: &Observer,
-        view: View<'_>,
-    ) -> Result<Vec<Deed>, Error> {
+    pub fn due(&mut self, observer: &Observer, subject: Subject<'_>) -> Result<Vec<Deed>, Error> {
+        let Subject { model, view, .. } = subject;
         let value = |expr| {
-            observer.value(expr, model, view).map_err(|fault| model.failure(view.now, fault.into()))
+            observer.value(expr, subject).map_err(|fault| model.failure(view.now, fault.into()))
         };
         let mut deeds = Vec::new();
         for (index, event) in model.scene.events.iter().enumerate() {
@@ -61,7 +58,7 @@ impl Script {
             let fires = match (&event.trigger, &model.measures.conditions[index]) {
                 (Trigger::At(tick), _) => *tick == view.now && !has_fired,
                 (Trigger::When { repeat, .. }, Some(condition)) if *repeat || !has_fired => {
-                    value(condition)?.is_true()
+                    observer.holds(Valued::When(index), condition, subject)
                 }
                 _ => false,
             };

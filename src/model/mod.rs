@@ -3,23 +3,22 @@
 mod checks;
 mod columns;
 mod events;
-mod measures;
+pub mod metrics;
 mod nursery;
-mod observer;
 mod placement;
 mod references;
 mod roster;
-mod saving;
+pub mod saving;
 
 pub use events::Script;
-pub use observer::Observer;
+pub use metrics::{Observer, Subject};
 
 use crate::diagnostic::{Diagnostic, Error, FileId};
 use crate::environment::Breed;
 use crate::lang::{Action, Expr, Field, Form, Program, Sensor, Spec, Vocabulary, check_spec};
 use crate::ports;
 use crate::scene::{Change, Kind, Scene};
-use measures::Measures;
+use metrics::Measures;
 use std::sync::Arc;
 
 pub struct Model {
@@ -30,7 +29,7 @@ pub struct Model {
     rosters: Vec<Option<FileId>>,
     pub programs: Vec<Arc<Program>>,
     pub lagging_noses: ports::LaggingNoses,
-    measures: Measures,
+    pub measures: Measures,
     /// For each fork with a seed of its own: the first id that it gave out, and that seed.
     forks: Vec<(u32, u64)>,
 }
@@ -101,6 +100,7 @@ impl Model {
             |(program, kind): (&Arc<Program>, &Kind)| Breed {
                 gait: kind.gait,
                 vars: program.vars.iter().map(|var| (var.ty, var.field)).collect(),
+                var_names: program.vars.iter().map(|var| var.name.clone()).collect(),
                 sensed_within: Vec::new(),
                 hears: sensors(program)
                     .filter_map(|(sensor, _)| {
@@ -141,8 +141,8 @@ fn fixed_searches((kind, program): (u32, &Arc<Program>)) -> impl Iterator<Item =
             Form::Field(Field::Kind) if target.operands[0].form == Form::Me => kind,
             _ => target.constant()?.index(),
         };
-        let reach = arguments[search.reach].constant()?.number();
-        (reach >= 1e-30).then_some((target, reach))
+        let reach = f64::from(arguments[search.reach].constant()?.number() as f32);
+        (1e-30..f64::INFINITY).contains(&reach).then_some((target, reach))
     })
 }
 

@@ -4,8 +4,8 @@ use super::Model;
 use crate::diagnostic::Diagnostic;
 use crate::environment::{Body, Handle};
 use crate::lang::eval::{Evaluator, Fault, Host};
-use crate::lang::operation::{Failure, Precision};
-use crate::lang::{Cell, Draw, Expr, Field, Form, Op, Type, Value, Var};
+use crate::lang::operation::Failure;
+use crate::lang::{Cell, Draw, Expr, Field, Form, Op, Precision, Setting, Type, Value, Var};
 use crate::math::{Key, Stream};
 use crate::scene::Quantity;
 use glam::DVec3;
@@ -76,7 +76,7 @@ impl Model {
         given: &[(usize, Value)],
     ) -> Result<Vec<u32>, Diagnostic> {
         let newborn = Newborn { body, me, now, key: self.birth_key(body.id), vars: Vec::new() };
-        let mut evaluator = Evaluator::new(newborn, Precision::Single, &self.vocabulary);
+        let mut evaluator = Evaluator::new(newborn, Setting::Rule, &self.vocabulary);
         for (index, var) in self.programs[me.kind()].vars.iter().enumerate() {
             let value = match given.iter().find(|(given, _)| *given == index) {
                 Some((_, value)) => {
@@ -91,7 +91,12 @@ impl Model {
             };
             evaluator.host.vars.push(value.map_err(|fault| blame(fault.into()))?);
         }
-        Ok(evaluator.host.vars.into_iter().flat_map(Value::lanes).collect())
+        Ok(evaluator
+            .host
+            .vars
+            .into_iter()
+            .flat_map(|value| value.lanes(Precision::Double))
+            .collect())
     }
 }
 
@@ -99,7 +104,7 @@ impl Model {
 fn fitted(value: Value, var: &Var) -> Result<Value, Failure> {
     let value = match (value, var.ty) {
         (Value::Number(number), Type::Integer) if number.fract() == 0.0 => {
-            Precision::Single.apply(Op::Floor, &[value])?
+            Setting::Rule.admit(Precision::Double.apply(Op::Floor, &[value])?)?
         }
         (Value::Number(number), Type::Integer) => {
             return Err(Failure::new(
@@ -134,7 +139,7 @@ impl Host for Newborn<'_> {
                 "set this var in a process",
             )
         });
-        Ok(Precision::Single.fit(match field {
+        Ok(match field {
             Field::Alive => Value::Boolean(of != Handle::NOBODY.0),
             _ if of != self.me.0 => return Err(unknown()),
             Field::Id => Value::Integer(body.id.into()),
@@ -147,7 +152,9 @@ impl Host for Newborn<'_> {
             Field::Mass => Value::Number(body.mass.into()),
             Field::Radius => Value::Number(body.radius.into()),
             Field::Bank | Field::TailBeat | Field::TailPhase => Value::Number(0.0),
-            Field::Offset | Field::Var(_) | Field::Lane(_) => return Err(unknown()),
-        }))
+            Field::Offset | Field::Var(_) | Field::Lane(_) | Field::Payload(_) => {
+                return Err(unknown());
+            }
+        })
     }
 }

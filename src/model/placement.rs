@@ -65,18 +65,13 @@ impl Model {
         pool: &Pool,
     ) -> Result<(), Error> {
         let herd = &environment.herds[kind];
-        let radii: Vec<_> = (0..herd.living()).map(|row| herd.radius(row)).collect();
-        let positions = self.find_places(
-            environment,
-            (kind, place),
-            &herd.ids[..herd.living()],
-            &radii,
-            lifted,
-            pool,
-        );
-        for (row, position) in
-            positions.map_err(|error| self.failure(environment.now, error))?.into_iter().enumerate()
-        {
+        let mut rows: Vec<_> = (0..herd.living()).collect();
+        rows.sort_unstable_by_key(|row| herd.ids[*row]);
+        let ids: Vec<_> = rows.iter().map(|row| herd.ids[*row]).collect();
+        let radii: Vec<_> = rows.iter().map(|row| herd.radius(*row)).collect();
+        let positions = self.find_places(environment, (kind, place), &ids, &radii, lifted, pool);
+        let positions = positions.map_err(|error| self.failure(environment.now, error))?;
+        for (row, position) in rows.into_iter().zip(positions) {
             environment.herds[kind].place(row, position);
         }
         Ok(())

@@ -250,10 +250,9 @@ impl Model {
         columns: &Columns,
         var: &Var,
     ) -> Result<Option<Value>, Diagnostic> {
-        let single = |number: f64| f64::from(number as f32);
         if var.ty == Type::Vector {
             let vector = columns.vector(row, &format!("{}.", var.name))?;
-            return Ok(vector.map(|vector| Value::Vector(vector.map(single))));
+            return Ok(vector.map(Value::Vector));
         }
         let Some(column) = headings(var).first().and_then(|it| columns.of(it)) else {
             return Ok(None);
@@ -262,7 +261,7 @@ impl Model {
         let is_a_name = matches!(var.ty, Type::Enum(_) | Type::Kind | Type::Scent);
         let names: Vec<&str> = match var.ty {
             _ if row.is_missing(column) && !is_a_name => return Ok(None),
-            Type::Number => return Ok(Some(Value::Number(single(row.number(column)?)))),
+            Type::Number => return Ok(Some(Value::Number(row.number(column)?))),
             Type::Boolean => return Ok(Some(Value::Boolean(row.truth(column)?))),
             Type::Integer => {
                 let ((low, high), number) =
@@ -313,7 +312,7 @@ fn place(
             "this actor is outside the world, in a solid or over no ground",
             "move it into the air",
         )),
-        Some(position) if room.claim_exactly(view, position, body.radius) => Ok(position),
+        Some(position) if room.claim(view, position, body.radius, &[]) => Ok(position),
         Some(_) => Err(("this actor overlaps an earlier one", "move it, or make them smaller")),
     }
 }

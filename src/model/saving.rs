@@ -1,16 +1,13 @@
-//! Saving what events have done and what metrics remember, and forking from there.
+//! Saving what events have done, and forking from there.
 
 use super::events::Setting;
-use super::{Model, Observer, Script};
+use super::{Model, Script};
 use crate::archive::{Misfit, Restorer, Saver};
 use crate::diagnostic::Error;
 use crate::environment::Environment;
-use crate::lang::eval::Fault;
-use crate::lang::operation::Failure;
-use crate::lang::{Expr, Value};
 use crate::scene::Change;
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+
+pub const EVENTS: &str = "events";
 
 impl Model {
     pub fn save(&self, script: &Script, saver: &mut Saver) {
@@ -68,52 +65,5 @@ impl Model {
         changed.update_the_living(environment, &changes).map_err(refuse)?;
         script.settings.push(Setting::Fork(text.into()));
         Ok(changed)
-    }
-}
-
-/// A place in a text means nothing to a later process, so a fault is saved as its words alone.
-type SavedObserver = (
-    BTreeMap<usize, Value>,
-    BTreeMap<usize, Result<Value, String>>,
-    BTreeSet<(u64, i64)>,
-    Vec<(usize, u64, Option<String>)>,
-);
-
-impl Observer {
-    pub fn save(&self, saver: &mut Saver) {
-        let Self { has_ended: _, last, current, ever, broken } = self;
-        let words = |fault: Fault| fault.failure.what;
-        saver.put::<SavedObserver>(&(
-            last.iter().map(|(index, value)| (*index, *value)).collect(),
-            current.iter().map(|(index, value)| (*index, value.clone().map_err(words))).collect(),
-            ever.iter().copied().collect(),
-            broken
-                .iter()
-                .cloned()
-                .map(|(index, tick, fault)| (index, tick, fault.map(words)))
-                .collect(),
-        ));
-    }
-
-    /// [`Self::judge_end`] must follow.
-    pub fn restore(model: &Model, restorer: &mut Restorer<'_>) -> Result<Self, Misfit> {
-        let (last, current, ever, broken): SavedObserver = restorer.take()?;
-        let fault =
-            |expr: &Arc<Expr>, what| Fault { span: expr.span, failure: Failure::new(what, "") };
-        let current = current.into_iter().map(|(index, value)| match value {
-            Ok(value) => Some((index, Ok(value))),
-            Err(what) => Some((index, Err(fault(model.measures.metrics.get(index)?, what)))),
-        });
-        let broken = broken.into_iter().map(|(index, tick, what)| {
-            let expr = model.measures.always.get(index)?;
-            Some((index, tick, what.map(|what| fault(expr, what))))
-        });
-        Ok(Self {
-            has_ended: false,
-            last: last.into_iter().collect(),
-            current: current.collect::<Option<_>>().ok_or(Misfit)?,
-            ever: ever.into_iter().collect(),
-            broken: broken.collect::<Option<_>>().ok_or(Misfit)?,
-        })
     }
 }

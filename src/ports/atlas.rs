@@ -1,7 +1,7 @@
 //! The atlas as a device, and what is read from it: `recognise` and `directions`.
 
 use super::camera::{CAMERA_LANES, Camera, LENS};
-use super::reports::number_lane;
+use super::reports::{number_lane, truth_lane};
 use super::{Call, Port, Report, Reports, Work};
 use crate::atlas::{Atlas, Capacity, Quarters, Survey};
 use crate::environment::Organ;
@@ -9,6 +9,7 @@ use crate::image::Matcher;
 use crate::lang::operation::Failure;
 use crate::lang::{Parameter, Record, RecordType, Role, Signature, Takes, Type, Value};
 use crate::limits;
+use crate::math::Clock;
 
 /// The lanes of an atlas's settings and its serial number, which come first among a port's arguments.
 pub(super) const ATLAS_LANES: usize = 5;
@@ -96,7 +97,7 @@ pub(super) fn atlas<'a>(call: &'a Call<'_>) -> Option<&'a Atlas> {
 }
 
 pub(super) fn time(call: Call<'_>) -> f64 {
-    call.view.now as f64 * call.view.vocabulary.dt
+    Clock::new(call.view.vocabulary.dt).at(call.view.now)
 }
 
 /// The camera that follows the atlas among the arguments.
@@ -120,7 +121,7 @@ fn recognise(call: Call<'_>, reports: &mut Reports) -> Report {
         let is_on_route = atlas.open_route().iter().any(|step| step.crossing == number);
         let lanes = [number, found.facing.signed() as u32].into_iter();
         let lanes = lanes.chain([found.score, strength].map(|share| number_lane(share as f32)));
-        [reports.record(lanes.chain(Value::Boolean(is_on_route).lanes())), 0, 0]
+        [reports.record(lanes.chain([truth_lane(is_on_route)])), 0, 0]
     }))
 }
 
@@ -132,7 +133,7 @@ fn directions(call: Call<'_>, reports: &mut Reports) -> Report {
     Ok(way.map(|street| {
         let turn = street.map_or(0, |it| (it.leaving - Quarters::new(facing as i32)).signed());
         let truths = [street.is_some_and(|street| street.is_long), street.is_none()];
-        let truths = truths.into_iter().flat_map(|truth| Value::Boolean(truth).lanes());
+        let truths = truths.into_iter().map(truth_lane);
         [reports.record([turn as u32].into_iter().chain(truths)), 0, 0]
     }))
 }

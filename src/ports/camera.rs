@@ -99,7 +99,10 @@ impl<'a> Camera<'a> {
                     self.colour_of(hit.material, self.position + direction * hit.distance);
             }
         }
-        for (other, offset) in self.view.obstacles(self.position, lens.range, self.me, nearby) {
+        let mut bodies = self.view.obstacles(self.position, lens.range, self.me, nearby);
+        // Of two at one depth, the first is seen.
+        bodies.sort_by_cached_key(|(body, _)| self.view.id(*body));
+        for (other, offset) in bodies {
             self.paint_body(other, offset.as_dvec3(), rows.clone(), &mut frame);
         }
         frame

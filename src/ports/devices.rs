@@ -6,7 +6,7 @@ use crate::atlas::Atlas;
 use crate::environment::{Handle, Nearby, View};
 use crate::image::Frame;
 use crate::lang::operation::Failure;
-use crate::lang::{Action, Actuator, Expr, Program, Sensor, Takes, Value};
+use crate::lang::{Action, Actuator, Expr, Precision, Program, Sensor, Takes};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -33,7 +33,9 @@ pub fn devices<'a>(program: &'a Program, sort: &'static str) -> Vec<&'a [Arc<Exp
             let Takes::Device(own @ ("camera" | "atlas")) = parameter.takes else { break };
             let settings;
             (settings, rest) = rest.split_at(lanes_of(own));
-            let serial = settings.last().and_then(|serial| serial.constant()?.lanes().next());
+            let serial = settings
+                .last()
+                .and_then(|serial| serial.constant()?.lanes(Precision::Single).next());
             found.extend((own == sort).then_some((serial, settings)));
         }
     }
@@ -72,6 +74,6 @@ impl Device<'_> {
                 "give numbers, or params that are not drawn for each actor",
             )
         })?;
-        Ok(values.into_iter().flat_map(Value::lanes).collect())
+        Ok(values.into_iter().flat_map(|value| value.lanes(Precision::Single)).collect())
     }
 }

@@ -140,7 +140,10 @@ impl<'a> Gaze<'a> {
         let meets = |(other, offset, theirs): &(Handle, DVec3, f64)| {
             Some((length * meeting(*offset, direction * length, radius + theirs)?, *other))
         };
-        self.bodies.iter().filter_map(meets).min_by(|a, b| a.0.total_cmp(&b.0))
+        self.bodies
+            .iter()
+            .filter_map(meets)
+            .min_by_key(|(distance, body)| (distance.abs().to_bits(), self.view.id(*body)))
     }
 
     pub fn first_solid(&self, direction: DVec3, length: f64) -> Option<f64> {

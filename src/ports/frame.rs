@@ -1,10 +1,10 @@
 //! What is read from a camera: `frame` and `corners`.
 
 use super::camera::{Camera, LENS};
-use super::reports::number_lane;
+use super::reports::{number_lane, truth_lane};
 use super::{Call, Port, Report, Reports, Work};
 use crate::image::Outlook;
-use crate::lang::{Member, Record, RecordType, Role, Signature, Type, Value};
+use crate::lang::{Member, Record, RecordType, Role, Signature, Type};
 
 static PIXEL: RecordType = RecordType {
     name: "pixel",
@@ -69,7 +69,7 @@ fn corners(call: Call<'_>, reports: &mut Reports) -> Report {
         return Ok(None);
     }
     let Outlook { bearing, ahead, corners, walls } = Outlook::of(&camera.lens, &depths, camera.gap);
-    let found = corners.into_iter().flat_map(|corner| Value::Boolean(corner.is_finite()).lanes());
+    let found = corners.into_iter().map(|corner| truth_lane(corner.is_finite()));
     let distances = corners.into_iter().chain(walls).chain([ahead]);
     let numbers = distances.map(|distance| distance.min(camera.lens.range as f32)).chain([bearing]);
     Ok(Some([reports.record(found.chain(numbers.map(number_lane))), 0, 0]))

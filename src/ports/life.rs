@@ -3,7 +3,7 @@
 use super::{Call, Port, Work};
 use crate::environment::{Handle, Requests, Spawn};
 use crate::lang::operation::Failure;
-use crate::lang::{Parameter, Role, Signature, Takes, Type, Value};
+use crate::lang::{Parameter, Precision, Role, Signature, Takes, Type, Value};
 use glam::DVec3;
 
 pub(super) static SPAWN: Port = Port {
@@ -69,8 +69,8 @@ fn spawn(call: Call<'_>, requests: &mut Requests) -> Result<(), Failure> {
             )
         };
         let var = call.view.herds[kind as usize].var_of_field(*field).ok_or_else(missing)?;
-        vars.push((var, Value::from_lanes(ty, |lane| lanes[lane])));
-        rest = &lanes[ty.lanes()..];
+        vars.push((var, Value::from_lanes(ty, Precision::Double, |lane| lanes[lane])));
+        rest = &lanes[ty.lanes(Precision::Double)..];
     }
     requests.vars_given += vars.len();
     requests.spawns.push(Spawn {

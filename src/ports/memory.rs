@@ -1,6 +1,6 @@
 //! Spatial memory as a device, and what is read from it: `recall` and `unexplored`.
 
-use super::reports::{number_lane, place_lanes, vector_lanes};
+use super::reports::{number_lane, place_lanes, truth_lane, vector_lanes};
 use super::{Call, Port, Report, Reports, Work};
 use crate::environment::{Content, Memory, Organ, Place, Retention};
 use crate::lang::{NOBODY, Parameter, Record, RecordType, Role, Signature, Takes, Type, Value};
@@ -160,7 +160,7 @@ fn recall(call: Call<'_>, reports: &mut Reports) -> Report {
         let kind = if let Content::Body(kind) = place.content { kind.into() } else { NOBODY };
         let age = (view.now as f64 - f64::from(place.seen)) * view.vocabulary.dt;
         let numbers = [age, map.retention.strength(place, view.now)];
-        let lanes = Value::Boolean(place.content == Content::Solid).lanes().chain([kind]);
+        let lanes = [truth_lane(place.content == Content::Solid), kind].into_iter();
         [reports.record(lanes.chain(numbers.map(|number| number_lane(number as f32)))), 0, 0]
     }))
 }

@@ -35,7 +35,7 @@ pub use reports::Reports;
 
 use crate::environment::Requests;
 use crate::lang::operation::Failure;
-use crate::lang::{Action, Actuator, Role, Sensor, Signature};
+use crate::lang::{Action, Actuator, Address, Precision, Role, Sensor, Signature, Takes};
 
 static PORTS: &[&Port] = &[
     &near::NEAR,
@@ -112,6 +112,20 @@ pub struct Searches {
 
 pub fn signatures() -> Vec<&'static Signature> {
     PORTS.iter().map(|port| &port.signature).collect()
+}
+
+/// That of each argument. A port takes its settings in 32 bits, but passes a signal's value and a
+/// newborn's vars on whole.
+pub fn precisions(actuator: Actuator) -> impl Iterator<Item = Precision> {
+    let settings = match actuator {
+        Actuator::Signal(_, Address::Aloud) => 2,
+        Actuator::Signal(..) => 1,
+        Actuator::Port(port) => {
+            let mut parameters = PORTS[port].signature.parameters.iter();
+            parameters.position(|it| it.takes == Takes::Vars).unwrap_or(usize::MAX)
+        }
+    };
+    (0..).map(move |place| if place < settings { Precision::Single } else { Precision::Double })
 }
 
 /// Whether reading it uses it up for the rest of the tick.

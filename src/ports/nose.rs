@@ -4,7 +4,9 @@ use super::{Call, Port, Work};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::environment::{Environment, Handle, Organ, View};
 use crate::lang::operation::Failure;
-use crate::lang::{Action, Parameter, Program, Role, Sensor, Signature, Takes, Type, Value};
+use crate::lang::{
+    Action, Parameter, Precision, Program, Role, Sensor, Signature, Takes, Type, Value,
+};
 use crate::limits;
 use crate::pool::Pool;
 use crate::space::World;
@@ -154,7 +156,7 @@ impl LaggingNoses {
                     continue;
                 };
                 if !std::ptr::eq(super::PORTS[*port], &super::smell::SMELL)
-                    || arguments[LAG].constant() == Some(Value::Number(0.0))
+                    || arguments[LAG].constant().is_some_and(|lag| lag.number() as f32 == 0.0)
                 {
                     continue;
                 }
@@ -166,7 +168,7 @@ impl LaggingNoses {
                     ));
                 }
                 let settings = arguments.iter().filter_map(|each| each.constant());
-                noses.insert((kind, settings.flat_map(Value::lanes).collect()));
+                noses.insert((kind, settings.flat_map(|it| it.lanes(Precision::Single)).collect()));
             }
         }
         Ok(Self(noses))

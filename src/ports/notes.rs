@@ -10,6 +10,7 @@ use crate::image::Landmarks;
 use crate::lang::operation::Failure;
 use crate::lang::{Parameter, Role, Signature, Value};
 use crate::limits;
+use crate::math::Clock;
 
 const fn actuator(name: &'static str, parameters: &'static [Parameter]) -> Signature {
     Signature { name, role: Role::Actuator, parameters }
@@ -84,7 +85,7 @@ pub fn settle_notes(environment: &mut Environment, requests: &[&Requests]) -> Re
         return Ok(());
     }
     let (now, atlases) = (environment.now, &mut environment.impressions.atlases);
-    let time = now as f64 * environment.vocabulary.dt;
+    let time = Clock::new(environment.vocabulary.dt).at(now);
     let mut pixels: usize = atlases.values().map(Atlas::pixels).sum();
     for batch in requests {
         let first = environment.first_atlases[batch.kind].as_deref();

@@ -3,6 +3,7 @@
 use super::eye::Retina;
 use crate::environment::Nearby;
 use crate::lang::operation::Failure;
+use crate::lang::{Field, Type, Value};
 use crate::limits;
 use glam::Vec3;
 
@@ -38,6 +39,12 @@ impl Reports {
         start
     }
 
+    /// A field of a record, if it is a record's.
+    pub fn field(&self, field: Field, record: u32, ty: Type) -> Option<Value> {
+        let lanes = &self.records[field.first_lane()? + record as usize..];
+        Some(Value::from_lanes(ty, field.precision(), |lane| lanes[lane]))
+    }
+
     /// Adds a record as the next member of a group.
     pub fn add_member(&mut self, lanes: impl IntoIterator<Item = u32>) {
         let record = self.record(lanes);
@@ -68,4 +75,8 @@ pub fn vector_lanes(vector: Vec3) -> [u32; 3] {
 /// The lanes of an `offset` and of the `distance` that follows it.
 pub fn place_lanes(offset: Vec3) -> impl Iterator<Item = u32> {
     vector_lanes(offset).into_iter().chain([number_lane(offset.length())])
+}
+
+pub fn truth_lane(truth: bool) -> u32 {
+    if truth { u32::MAX } else { 0 }
 }

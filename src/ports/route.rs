@@ -1,6 +1,6 @@
 //! Routes through the voxels: the `planner` device, `plan`, `route` and `no_route`.
 
-use super::reports::{number_lane, place_lanes};
+use super::reports::{number_lane, place_lanes, truth_lane};
 use super::{Call, Port, Report, Reports, Work};
 use crate::environment::{Errand, Itinerary, Organ, Requests};
 use crate::lang::operation::Failure;
@@ -113,7 +113,7 @@ fn route(call: Call<'_>, reports: &mut Reports) -> Report {
 
 fn no_route(call: Call<'_>, reports: &mut Reports) -> Report {
     Ok(itinerary(call).and_then(|itinerary| {
-        let gave_up = Value::Boolean(itinerary.failure? == NoRoute::OverBudget);
-        Some([reports.record(gave_up.lanes().chain([itinerary.searched])), 0, 0])
+        let gave_up = truth_lane(itinerary.failure? == NoRoute::OverBudget);
+        Some([reports.record([gave_up, itinerary.searched]), 0, 0])
     }))
 }

@@ -2,9 +2,9 @@
 
 use super::reports::{number_lane, place_lanes};
 use super::{Call, Reports};
-use crate::environment::{Handle, Post, Recipients, Requests, Sound};
+use crate::environment::{Handle, Payload, Post, Recipients, Requests, Sound};
 use crate::lang::operation::Failure;
-use crate::lang::{Address, Takes, Type};
+use crate::lang::{Address, Precision, Takes};
 
 pub fn send(
     call: Call<'_>,
@@ -13,9 +13,9 @@ pub fn send(
     reports: &Reports,
     requests: &mut Requests,
 ) -> Result<(), Failure> {
-    let width = call.view.vocabulary.signals[signal as usize].1.map_or(0, Type::lanes);
+    let width = width(call, signal);
     let mut post = |to, lanes: &[u32]| {
-        let mut value = [0; 3];
+        let mut value = Payload::default();
         value[..width].copy_from_slice(&lanes[1..=width]);
         requests.posts.push(Post { sender: call.me, signal, to, value });
     };
@@ -41,14 +41,20 @@ pub fn send(
 
 pub fn receive(call: Call<'_>, signal: u32, reports: &mut Reports) -> Option<[u32; 3]> {
     let start = reports.mark();
+    let width = width(call, signal);
     for (sender, loudness, value) in call.view.letters(call.me, signal) {
         reports.add_member(
             [sender.0]
                 .into_iter()
                 .chain(place_lanes(call.view.offset(call.me, sender).as_vec3()))
                 .chain([number_lane(loudness)])
-                .chain(value),
+                .chain(value.into_iter().take(width)),
         );
     }
     reports.group_since(start)
+}
+
+/// The lanes of the signal's value.
+fn width(call: Call<'_>, signal: u32) -> usize {
+    call.view.vocabulary.signals[signal as usize].1.map_or(0, |ty| ty.lanes(Precision::Double))
 }

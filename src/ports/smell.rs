@@ -36,7 +36,7 @@ fn smell(call: Call<'_>, reports: &mut Reports) -> Report {
     if nose.noise > 0.0 {
         let key = Key::new(view.seed, Stream::Nose).with(view.now).with(view.id(call.me).into());
         for (index, cell) in (0..).zip(&mut cells) {
-            let draw = key.with(nose.serial.into()).with(index).normal();
+            let draw = key.with(nose.serial.into()).with(index).normal() as f32;
             let factor = (1.0 + f64::from(nose.noise) * f64::from(draw)).max(0.0);
             cell.intensity = ((f64::from(cell.intensity) * factor) as f32).min(f32::MAX);
         }

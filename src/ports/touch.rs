@@ -77,7 +77,8 @@ fn touch(call: Call<'_>, reports: &mut Reports) -> Report {
     let surfaces = bodies
         .filter(|body| body.offset.length() <= reach)
         .chain(nearest_solid(call, target, reach));
-    Ok(report(surfaces.min_by(|a, b| a.offset.length().total_cmp(&b.offset.length())), reports))
+    let order = |it: &Nearest| (it.offset.length().to_bits(), view.id_or_nobody(it.actor));
+    Ok(report(surfaces.min_by_key(order), reports))
 }
 
 fn surface(call: Call<'_>, reports: &mut Reports) -> Report {

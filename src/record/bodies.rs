@@ -19,12 +19,11 @@ pub struct Part {
 }
 
 impl Part {
-    /// `numbers` is the sort that a number has.
-    pub fn all_of(name: &str, ty: Type, numbers: Sort) -> Vec<Self> {
+    pub fn all_of(name: &str, ty: Type) -> Vec<Self> {
         let part = |axis, sort| Self { name: name.into(), axis, sort };
         match ty {
-            Type::Vector => (0..3).map(|axis| part(Some(axis), numbers)).collect(),
-            Type::Number => vec![part(None, numbers)],
+            Type::Vector => (0..3).map(|axis| part(Some(axis), Sort::Double)).collect(),
+            Type::Number => vec![part(None, Sort::Double)],
             Type::Integer | Type::Actor => vec![part(None, Sort::Integer)],
             Type::Boolean => vec![part(None, Sort::Truth)],
             _ => vec![part(None, Sort::Text)],
@@ -38,13 +37,9 @@ impl Part {
 
     pub fn cell<'a>(&self, value: Value, ty: Type, world: &'a Environment) -> Cell<'a> {
         let view = world.view();
-        let number = |number: f64| match self.sort {
-            Sort::Single => Cell::Single(number as f32),
-            _ => Cell::Double(number),
-        };
         match value {
-            Value::Number(plain) => number(plain),
-            Value::Vector(vector) => number(vector[self.axis.unwrap_or(0)]),
+            Value::Number(plain) => Cell::Double(plain),
+            Value::Vector(vector) => Cell::Double(vector[self.axis.unwrap_or(0)]),
             Value::Integer(integer) => Cell::Integer(integer),
             Value::Boolean(truth) => Cell::Truth(truth),
             _ if ty != Type::Actor => {
@@ -87,7 +82,7 @@ impl Bodies {
         {
             let own = program.vars.iter().enumerate();
             for (index, var) in own.filter(|(_, var)| var.field.is_some() && wanted(&var.name)) {
-                for part in Part::all_of(&var.name, var.ty, Sort::Single) {
+                for part in Part::all_of(&var.name, var.ty) {
                     let sort = part.sort;
                     let place = *places.entry(part.heading()).or_insert_with(|| {
                         vars.push((part, vec![None; model.programs.len()]));

@@ -39,11 +39,11 @@ impl Recorder {
         let (recording, mut tables) = (&model.scene.recording, Vec::new());
         for wanted in &recording.tables {
             let name = wanted.topic.name();
-            let Some(&rate) = schedule.get(name) else { continue };
+            let Some(rate) = schedule.get(name).cloned() else { continue };
             let Some(subject) = Subject::new(model, wanted, &rate)? else { continue };
             let headings = subject.headings(wanted.topic);
             let series = Series::new(folder.join(name), headings, recording.rows_per_file);
-            tables.push(Table { name, subject, rate, thinning: Thinning::of(&rate), series });
+            tables.push(Table { name, subject, thinning: Thinning::of(&rate), rate, series });
         }
         Ok(Self(tables))
     }
@@ -62,7 +62,9 @@ impl Recorder {
                 continue;
             }
             table.series.progress.tick = now;
-            if let Some(shares) = table.subject.record(simulation, &mut table.series)? {
+            if let Some(shares) =
+                table.subject.record(simulation, is_at_an_end, &mut table.series)?
+            {
                 frame = Some(shares.iter().map(|share| share.recorded).sum());
                 for (kind, share) in simulation.model.scene.kinds.iter().zip(shares) {
                     table.thinning.note(&kind.name.text, share);

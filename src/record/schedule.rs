@@ -16,19 +16,21 @@ const TICK: f64 = 2000.0;
 const PLAIN_STEP: f64 = 10.0;
 const SENSING_STEP: f64 = 80.0;
 const SEEING_STEP: f64 = 2000.0;
-/// Nanoseconds: a row of an actor, a measure, and a member of a group in a metric.
+/// Nanoseconds: a row of an actor, and a probe.
 const ROW: f64 = 200.0;
-const MEASURE: f64 = 150.0;
-const MEMBER: f64 = 100.0;
+const PROBE: f64 = 150.0;
+/// A metric is thinned only if it costs this many ticks, and this many nanoseconds.
+const DEAR_TICKS: f64 = 10.0;
+const DEAR: f64 = 1e5;
 /// A scent grows as it spreads, so the tables that read all of it have fixed intervals.
 const LEDGERS_EVERY: u64 = 200;
 const SCENTS_EVERY: u64 = 100;
-/// Actors in a frame of the trajectories, and rows of them and of measures in a whole run.
+/// Actors in a frame of the trajectories, and rows of them and of probes in a whole run.
 const ACTORS: usize = 10_000;
 const TRAJECTORY_ROWS: f64 = 1e7;
-const MEASURE_ROWS: f64 = 1e6;
+const PROBE_ROWS: f64 = 1e6;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rate {
     /// Ticks.
     pub every: u64,
@@ -40,6 +42,9 @@ pub struct Rate {
     /// The rows that there is room for in `every` ticks. Larger frames come less often.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub room: Option<u64>,
+    /// The ticks between two values of each metric that is too dear to be in every row.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub metrics: BTreeMap<String, u64>,
 }
 
 impl Rate {
@@ -70,7 +75,6 @@ fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
     let most_actors =
         (is_open && wanted.kinds.is_none() && wanted.one_in.is_none()).then_some(ACTORS);
     let one_in = wanted.one_in.unwrap_or(1);
-    let measures = |price: f64| round_up((price / budget).max(ticks / MEASURE_ROWS));
     let every = match (wanted.topic, wanted.every) {
         (Topic::Events, _) => 1,
         (_, Some(every)) => every,
@@ -79,21 +83,32 @@ fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
             let rows = (actors / one_in as f64).clamp(1.0, most);
             round_up(((rows * ROW + actors) / budget).max(rows * ticks / TRAJECTORY_ROWS))
         }
-        (Topic::Metrics, _) => {
-            let texts = scene
-                .metrics
-                .iter()
-                .map(|(_, formula)| scene.sources.excerpt(formula.expression.span));
-            let loops = texts.flat_map(str::split_whitespace).filter(|word| *word == "for").count();
-            measures(scene.metrics.len() as f64 * MEASURE + loops as f64 * actors * MEMBER)
+        (Topic::Metrics, _) => 1,
+        (Topic::Probes, _) => {
+            round_up((scene.probes.len() as f64 * PROBE / budget).max(ticks / PROBE_ROWS))
         }
-        (Topic::Probes, _) => measures(scene.probes.len() as f64 * MEASURE),
         (Topic::Ledgers, _) => LEDGERS_EVERY,
         (Topic::Scents, _) => SCENTS_EVERY,
     };
     let room =
         is_open.then(|| (TRAJECTORY_ROWS * every as f64 / ticks.max(every as f64)).ceil() as u64);
-    Rate { every, one_in: one_in as u32, most_actors, room }
+    let is_left_to_us = wanted.topic == Topic::Metrics && wanted.every.is_none();
+    let metrics = if is_left_to_us { dear_metrics(simulation, wanted) } else { BTreeMap::new() };
+    Rate { every, one_in: one_in as u32, most_actors, room, metrics }
+}
+
+/// Each with an interval at which it costs about as much as the ticks do.
+fn dear_metrics(simulation: &Simulation, wanted: &Wanted) -> BTreeMap<String, u64> {
+    let tick = price_of_tick(simulation);
+    let prices = simulation.model.measures.prices(simulation.environment.view());
+    let is_recorded = |name: &String| {
+        wanted.names.as_ref().is_none_or(|names| names.iter().any(|it| it.text == *name))
+    };
+    let names = simulation.model.scene.metrics.iter().map(|(name, _)| name.text.clone());
+    let dear = names
+        .zip(prices)
+        .filter(|(name, price)| is_recorded(name) && *price > DEAR.max(DEAR_TICKS * tick));
+    dear.map(|(name, price)| (name, round_up(price / tick))).collect()
 }
 
 fn price_of_tick(simulation: &Simulation) -> f64 {

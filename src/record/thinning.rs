@@ -18,15 +18,23 @@ pub struct Thinning {
     pub one_in: u32,
     /// Each kind that was not always whole, as it was in the frame that left most of it out.
     pub kinds: BTreeMap<String, Share>,
+    /// The ticks between two values of each metric that has fewer than the table has rows.
+    pub metrics: BTreeMap<String, u64>,
 }
 
 impl Thinning {
     pub fn of(rate: &Rate) -> Self {
-        Self { every: rate.every, widest: rate.every, one_in: rate.one_in, kinds: BTreeMap::new() }
+        Self {
+            every: rate.every,
+            widest: rate.every,
+            one_in: rate.one_in,
+            kinds: BTreeMap::new(),
+            metrics: rate.metrics.clone(),
+        }
     }
 
     pub fn leaves_out_anything(&self) -> bool {
-        self.widest > 1 || self.one_in > 1 || !self.kinds.is_empty()
+        self.widest > 1 || self.one_in > 1 || !self.kinds.is_empty() || !self.metrics.is_empty()
     }
 
     pub fn note(&mut self, kind: &str, share: Share) {
@@ -40,13 +48,15 @@ impl Thinning {
 /// As in `one tick in 20; as few as 9995 of 50001 sheep`.
 impl fmt::Display for Thinning {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { every, widest, one_in, kinds } = self;
+        let Self { every, widest, one_in, kinds, metrics } = self;
         let mut parts = Vec::new();
         if widest > every {
             parts.push(format!("one tick in {every}, and in {widest} with most actors"));
         } else if *every > 1 {
             parts.push(format!("one tick in {every}"));
         }
+        parts
+            .extend(metrics.iter().map(|(name, every)| format!("`{name}` at one tick in {every}")));
         if *one_in > 1 {
             parts.push(format!("ids that are multiples of {one_in}"));
         }

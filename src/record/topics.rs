@@ -7,6 +7,7 @@ use super::series::Series;
 use super::table::{Cell, Heading, Sort, add_headings};
 use crate::diagnostic::{Diagnostic, Error, suggest_or_list};
 use crate::environment::Fate;
+use crate::math::Clock;
 use crate::model::Model;
 use crate::runtime::Simulation;
 use crate::scene::{Topic, Wanted};
@@ -15,10 +16,18 @@ use crate::scent::Ledger;
 pub enum Subject {
     Trajectories(Bodies),
     Events(Subset),
-    /// Metrics or probes, by their places among the measures.
-    Measures(Vec<(usize, Vec<Part>)>),
+    Measures(Vec<Measure>),
     Ledgers(Vec<usize>),
     Voxels(Vec<usize>),
+}
+
+/// A metric or a probe.
+pub struct Measure {
+    /// Its place among the vocabulary's measures.
+    pub index: usize,
+    pub parts: Vec<Part>,
+    /// Ticks. Its cells are empty in the rows between.
+    every: u64,
 }
 
 impl Subject {
@@ -58,8 +67,10 @@ impl Subject {
         };
         let chosen: Vec<_> =
             known.iter().filter(|each| is_named(each.1)).map(|each| each.0).collect();
-        let parts = |index: usize| {
-            (index, Part::all_of(&words.measures[index].0, words.measures[index].1, Sort::Double))
+        let measure = |index: usize| {
+            let (name, ty) = &words.measures[index];
+            let every = rate.metrics.get(name).copied().unwrap_or(1);
+            Measure { index, parts: Part::all_of(name, *ty), every }
         };
         Ok(match wanted.topic {
             Topic::Trajectories => Some(Self::Trajectories(Bodies::new(
@@ -71,7 +82,7 @@ impl Subject {
             Topic::Events => Some(Self::Events(subset)),
             _ if chosen.is_empty() => None,
             Topic::Metrics | Topic::Probes => {
-                Some(Self::Measures(chosen.into_iter().map(parts).collect()))
+                Some(Self::Measures(chosen.into_iter().map(measure).collect()))
             }
             Topic::Ledgers => Some(Self::Ledgers(chosen)),
             Topic::Scents => Some(Self::Voxels(chosen)),
@@ -95,7 +106,7 @@ impl Subject {
                 headings.push(Heading::optional("other_kind", Sort::Text));
             }
             Self::Measures(measures) => {
-                let parts = measures.iter().flat_map(|(_, parts)| parts);
+                let parts = measures.iter().flat_map(|measure| &measure.parts);
                 add_headings(&mut headings, topic.name(), parts.map(|it| (it.heading(), it.sort)));
             }
             Self::Ledgers(_) => {
@@ -118,11 +129,12 @@ impl Subject {
     pub fn record(
         &self,
         simulation: &Simulation,
+        is_at_an_end: bool,
         series: &mut Series,
     ) -> Result<Option<Vec<Share>>, Error> {
         let (scene, environment) = (&simulation.model.scene, &simulation.environment);
         let now = environment.now;
-        let (tick, time) = (Cell::Integer(now as i64), Cell::Double(now as f64 * scene.dt));
+        let (tick, time) = (Cell::Integer(now as i64), Cell::Double(Clock::new(scene.dt).at(now)));
         let kind = |kind: usize| Cell::Text(&scene.kinds[kind].name.text);
         let scent = |scent: usize| Cell::Text(&scene.scents[scent].name.text);
         let pushed = match self {
@@ -160,9 +172,10 @@ impl Subject {
             }
             Self::Measures(measures) => {
                 let mut cells = vec![tick, time];
-                for (index, parts) in measures {
-                    let (value, ty) =
-                        (simulation.measure(*index), environment.vocabulary.measures[*index].1);
+                for Measure { index, parts, every } in measures {
+                    let is_due = is_at_an_end || now.is_multiple_of(*every);
+                    let value = is_due.then(|| simulation.measure(*index)).flatten();
+                    let ty = environment.vocabulary.measures[*index].1;
                     cells.extend(parts.iter().map(|part| {
                         value.map_or(Cell::Missing, |value| part.cell(value, ty, environment))
                     }));

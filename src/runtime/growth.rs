@@ -1,7 +1,6 @@
 //! Stopping a run that grows without bound, while there is still memory to save it.
 
 use super::Simulation;
-use crate::actor::Minds;
 use crate::diagnostic::Error;
 use crate::environment::Herd;
 use crate::scene::Run;
@@ -22,12 +21,13 @@ impl Simulation {
         }
     }
 
-    /// The lanes of the vars and the kept names, for so many `rows` of each herd.
+    /// The values of the vars and the kept names, for so many `rows` of each herd.
     pub(super) fn values(&self, rows: impl Fn(&Herd) -> usize) -> u64 {
-        let of_kind = |(herd, minds): (&Herd, &Minds)| {
-            herd.values_of(rows(herd)) + rows(herd) as u64 * minds.lanes() as u64
+        let of_kind = |herd: &Herd| {
+            let kept = self.minds[herd.kind].values(&self.automata[herd.kind]);
+            herd.values_of(rows(herd)) + rows(herd) as u64 * kept as u64
         };
-        self.environment.herds.iter().zip(&self.minds).map(of_kind).sum()
+        self.environment.herds.iter().map(of_kind).sum()
     }
 
     pub(super) fn admit_values(&self, values: u64) -> Result<(), Error> {

@@ -15,7 +15,7 @@ use std::fmt;
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Value {
-    /// A var's is exactly an `f32`.
+    /// Any number that is not an integer.
     Number(f64),
     /// A whole number.
     Integer(i64),
@@ -107,7 +107,7 @@ impl Simulation {
                 suggest_or_list(name, measures.iter().map(|each| &*each.0)),
             ));
         };
-        match self.observer.measure(index, &self.model, self.environment.view()) {
+        match self.observer.measure(index, self.subject()) {
             Ok(value) => Ok(self.publish(value, measures[index].1)),
             Err(fault) => {
                 let message =
@@ -119,7 +119,7 @@ impl Simulation {
 
     /// A metric or a probe by its place among the measures, if it has a value.
     pub(crate) fn measure(&self, index: usize) -> Option<lang::Value> {
-        self.observer.measure(index, &self.model, self.environment.view()).ok()
+        self.observer.measure(index, self.subject()).ok()
     }
 
     /// For each kind, the name of each control state, by its [`Self::state_number`].
@@ -161,8 +161,14 @@ impl Simulation {
 
     /// The conditions of `[expect]` that have failed: `always` so far, and `finally` once the run is over.
     pub fn unmet_expectations(&self) -> Vec<Problem> {
-        let unmet = self.observer.unmet(&self.model, self.environment.view());
+        let unmet = self.observer.unmet(self.subject());
         unmet.into_iter().map(|each| self.model.scene.sources.problem(each)).collect()
+    }
+
+    /// Each metric, `when` or `run.until` that has been found without a value so far, once.
+    pub fn missing_values(&self) -> Vec<Problem> {
+        let gaps = self.observer.gaps(self.subject());
+        gaps.into_iter().map(|each| self.model.scene.sources.problem(each)).collect()
     }
 
     /// A fingerprint of the whole state. It depends on the scene, the specs and the seed alone.
@@ -172,7 +178,7 @@ impl Simulation {
         for ((minds, automaton), herd) in
             self.minds.iter().zip(&self.automata).zip(&self.environment.herds)
         {
-            minds.digest(herd.living(), automaton, &mut hasher);
+            hasher.update(&minds.digest(herd, automaton, self.environment.view()));
         }
         format!("{:016x}", hasher.digest())
     }

@@ -1,6 +1,7 @@
 //! The clock, the channels, and [`Simulation`], the library's front door.
 
 mod clock;
+mod fault;
 mod growth;
 mod inspect;
 mod options;

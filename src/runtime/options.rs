@@ -2,6 +2,7 @@
 
 use crate::actor::Engine;
 use crate::diagnostic::{Diagnostic, Error, FileId, Sources, suggest_or_list};
+use crate::environment::Layout;
 use crate::lang::syntax::Name;
 use crate::limits;
 use crate::math::Vectors;
@@ -21,6 +22,7 @@ pub struct Options {
     threads: Option<usize>,
     pub(super) vectors: Vectors,
     pub(super) engine: Engine,
+    pub(super) layout: Layout,
 }
 
 impl Options {
@@ -57,6 +59,12 @@ impl Options {
     #[doc(hidden)]
     pub fn vectors(self, vectors: Vectors) -> Self {
         Self { vectors, ..self }
+    }
+
+    /// How bodies lie in memory.
+    #[doc(hidden)]
+    pub fn layout(self, layout: Layout) -> Self {
+        Self { layout, ..self }
     }
 
     /// How processes are run.

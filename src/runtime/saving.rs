@@ -2,24 +2,22 @@
 
 use super::simulation::contained;
 use super::{Options, Simulation};
+use crate::actor::saving::control_of;
 use crate::actor::{Automaton, Minds};
-use crate::archive::{Misfit, Restorer, Saver, Sections, fits};
+use crate::archive::{Misfit, Saver, Sections};
 use crate::diagnostic::Error;
+use crate::environment::saving::Directory;
+use crate::model::metrics::saving::METRICS;
+use crate::model::saving::EVENTS;
 use crate::model::{Model, Observer};
+
+mod format_1;
+
+const COUNTS: &str = "counts";
 
 impl Simulation {
     /// Only between two ticks, and not after a fault.
     pub(crate) fn save(&self, saver: &mut Saver) {
-        saver.section("format-1", 1, |saver| self.save_in_order(saver));
-    }
-
-    pub(crate) fn restore(model: Model, options: &Options, saved: &[u8]) -> Result<Self, Error> {
-        let restore =
-            |restorer: &mut Restorer<'_>| Ok(Self::restore_in_order(model, options, restorer));
-        Sections::read(saved)?.open("format-1", 1, restore)?.ok_or(Misfit)?
-    }
-
-    fn save_in_order(&self, saver: &mut Saver) {
         let Self {
             pool: _,
             engine: _,
@@ -43,37 +41,53 @@ impl Simulation {
             slow_batches,
             stepping,
         } = self;
-        model.save(script, saver);
+        saver.section(EVENTS, 1, |saver| model.save(script, saver));
         environment.save(saver);
-        minds.iter().zip(automata).for_each(|(minds, automaton)| minds.save(automaton, saver));
-        observer.save(saver);
-        saver.put(&(actor_steps, unborn, slow_batches, stepping));
+        for ((minds, automaton), kind) in minds.iter().zip(automata).zip(&model.scene.kinds) {
+            saver.value(
+                &control_of(&kind.name.text),
+                1,
+                &minds.saved(automaton, environment.view()),
+            );
+        }
+        saver.value(METRICS, 1, &observer.saved());
+        saver.value(COUNTS, 1, &(actor_steps, unborn, slow_batches, stepping));
     }
 
     /// `model` is the one that the saved run began with, but for `[run]` and `[record]`.
-    fn restore_in_order(
-        model: Model,
-        options: &Options,
-        restorer: &mut Restorer<'_>,
-    ) -> Result<Self, Error> {
-        let (model, script) = model.restore(restorer)?;
+    pub(crate) fn restore(model: Model, options: &Options, saved: &[u8]) -> Result<Self, Error> {
+        let sections = Sections::read(saved)?;
+        if let Some(migrated) = format_1::migrate(&sections, &model)? {
+            return Self::restore(model, options, &migrated);
+        }
+        let (model, script) = sections.open(EVENTS, 1, |it| model.restore(it))?.ok_or(Misfit)?;
         let mut simulation = Self::empty(model, options)?;
         simulation.script = script;
+        let pool = simulation.pool.clone();
         contained(|| {
-            simulation.take_state(restorer)?;
-            simulation.observer.judge_end(&simulation.model, simulation.environment.view())
+            simulation.take_state(&sections)?;
+            pool.enter(|| simulation.take_census(&pool))?;
+            simulation.with_observer(Observer::judge_end);
+            Ok(())
         })?;
         Ok(simulation)
     }
 
-    fn take_state(&mut self, restorer: &mut Restorer<'_>) -> Result<(), Misfit> {
-        self.environment.restore(&self.model.scene, restorer)?;
+    fn take_state(&mut self, sections: &Sections<'_>) -> Result<(), Misfit> {
+        self.environment.restore(&self.model.scene, sections)?;
+        let directory = Directory::new(self.environment.view());
         for (kind, program) in self.model.programs.iter().enumerate() {
-            (self.minds[kind], self.automata[kind]) = Minds::restore(program.clone(), restorer)?;
+            let name = control_of(&self.model.scene.kinds[kind].name.text);
+            let saved = sections.get(&name, 1)?.ok_or(Misfit)?;
+            let rows = self.environment.herds[kind].ids.len();
+            (self.minds[kind], self.automata[kind]) =
+                Minds::restore(saved, program, rows, &directory)?;
         }
-        self.observer = Observer::restore(&self.model, restorer)?;
-        (self.actor_steps, self.unborn, self.slow_batches, self.stepping) = restorer.take()?;
-        fits(restorer.0.is_empty())
+        let metrics = sections.get(METRICS, 1)?.unwrap_or_default();
+        self.observer = Observer::restore(metrics, &self.model.measures)?;
+        (self.actor_steps, self.unborn, self.slow_batches, self.stepping) =
+            sections.get(COUNTS, 1)?.ok_or(Misfit)?;
+        Ok(())
     }
 
     /// Goes another way from here: with another seed, and with values set as an event sets them.
@@ -85,7 +99,9 @@ impl Simulation {
             let model = self.model.amended(change, &mut self.script, &mut self.environment)?;
             self.adopt(model)?;
         }
-        self.observer.judge_end(&self.model, self.environment.view())
+        self.with_observer(Observer::notice_change);
+        self.with_observer(Observer::judge_end);
+        Ok(())
     }
 
     /// Goes on with the same specs and other params.

@@ -3,9 +3,9 @@
 use super::Simulation;
 use crate::environment::{Handle, View};
 use crate::lang::eval::{Evaluator, Fault, Host};
-use crate::lang::operation::{Failure, Precision};
+use crate::lang::operation::Failure;
 use crate::lang::syntax::on_one_line;
-use crate::lang::{Action, Cell, Draw, Expr, Field, Form, Member, Type, Value};
+use crate::lang::{Action, Cell, Draw, Expr, Field, Form, Member, Precision, Setting, Type, Value};
 use crate::math::Key;
 use crate::ports::{self, Call, Image, Reports};
 use glam::DVec3;
@@ -62,7 +62,7 @@ impl Simulation {
                     let mut speaker =
                         Speaker { view, me, reports: &reports, noticed: &mut senses.noticed };
                     Sensation::Offered(speaker.say(
-                        Value::from_lanes(*ty, |at| lanes[at]),
+                        Value::from_lanes(*ty, Precision::Single, |at| lanes[at]),
                         *ty,
                         true,
                     ))
@@ -85,13 +85,13 @@ impl Resting<'_> {
     fn lanes(self, arguments: &[Arc<Expr>]) -> Option<Vec<u32>> {
         let mut is_unknown =
             |part: &Expr| matches!(part.form, Form::Local(_) | Form::Draw(_) | Form::Unknowable);
-        let mut evaluator = Evaluator::new(self, Precision::Single, &self.view.vocabulary);
+        let mut evaluator = Evaluator::new(self, Setting::Rule, &self.view.vocabulary);
         let mut lanes = Vec::new();
         for argument in arguments {
             if argument.has(&mut is_unknown) {
                 return None;
             }
-            lanes.extend(evaluator.finite(argument).ok()?.lanes());
+            lanes.extend(evaluator.lanes(argument, Precision::Single).ok()?);
         }
         Some(lanes)
     }
@@ -112,7 +112,7 @@ impl Host for Resting<'_> {
     }
 
     fn field(&mut self, field: Field, of: u32, ty: Type) -> Result<Value, Failure> {
-        self.view.field(field, Handle(of), self.me, ty).map(|value| Precision::Single.fit(value))
+        self.view.field(field, Handle(of), self.me, ty)
     }
 }
 
@@ -143,13 +143,12 @@ impl Speaker<'_> {
                 }
             }
             (Type::Record(record), Value::Index(start)) => {
-                let (lanes, fields) =
-                    (&self.reports.records, self.view.vocabulary.record_fields(record));
-                let field = |(name, ty, first): (&str, Type, usize)| {
-                    let value = Value::from_lanes(ty, |lane| lanes[start as usize + first + lane]);
-                    format!("{name}: {}", self.say(value, ty, false))
+                let fields = self.view.vocabulary.record_fields(record);
+                let field = |(name, ty, field): (&str, Type, Field)| {
+                    let value = self.reports.field(field, start, ty)?;
+                    Some(format!("{name}: {}", self.say(value, ty, false)))
                 };
-                fields.into_iter().map(field).collect::<Vec<_>>().join(", ")
+                fields.into_iter().filter_map(field).collect::<Vec<_>>().join(", ")
             }
             (Type::Actor, Value::Index(name)) if self.view.is_alive(Handle(name)) => {
                 let offset = self.view.offset(self.me, Handle(name));

@@ -6,7 +6,7 @@ use crate::actor::{Automaton, Engine, Minds, Outcome, Workbench};
 use crate::diagnostic::{Error, Sources};
 use crate::environment::{Environment, Reorderer, Reordering};
 use crate::limits;
-use crate::model::{Model, Observer, Script};
+use crate::model::{Model, Observer, Script, Subject};
 use crate::pool::Pool;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -87,15 +87,13 @@ impl Simulation {
             .iter()
             .map(|program| Automaton::new(program.clone()))
             .collect::<Result<_, _>>();
+        let (vocabulary, level) = (model.vocabulary.clone(), options.vectors.level());
+        let mut environment =
+            Environment::new(&model.scene, vocabulary, model.breeds(), level, &pool)?;
+        environment.set_layout(options.layout);
         Ok(Self {
             automata: automata.map_err(|fault| model.scene.sources.error(vec![fault.into()]))?,
-            environment: Environment::new(
-                &model.scene,
-                model.vocabulary.clone(),
-                model.breeds(),
-                options.vectors.level(),
-                &pool,
-            )?,
+            environment,
             minds: kinds.clone().map(|_| Minds::default()).collect(),
             casts_rays: kinds.map(|kind| model.casts_rays(kind)).collect(),
             model,
@@ -151,7 +149,7 @@ impl Simulation {
 
     fn check(&self) -> Result<(), Error> {
         let (scene, view) = (&self.model.scene, self.environment.view());
-        if let Some(unmet) = self.observer.unmet(&self.model, view).into_iter().next() {
+        if let Some(unmet) = self.observer.unmet(self.subject()).into_iter().next() {
             return Err(scene.sources.fault(unmet));
         }
         let sub_steps =
@@ -171,6 +169,16 @@ impl Simulation {
 
     pub(crate) fn step_seconds(&self) -> f64 {
         self.stepping.as_secs_f64()
+    }
+
+    /// What metrics are worked out from.
+    pub(super) fn subject(&self) -> Subject<'_> {
+        Subject {
+            model: &self.model,
+            view: self.environment.view(),
+            pool: &self.pool,
+            engine: self.engine,
+        }
     }
 
     pub(crate) fn ticks_left(&self) -> u64 {

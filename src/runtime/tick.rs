@@ -2,10 +2,10 @@
 
 use super::{Simulation, clock};
 use crate::actor::{Batch, Outcome};
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::Error;
 use crate::environment::{Herd, MOVED_TOGETHER};
-use crate::lang::eval::Fault;
 use crate::limits;
+use crate::model::{Observer, Subject};
 use crate::pool::Pool;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -65,7 +65,7 @@ impl Simulation {
     }
 
     /// The rows of each batch. They depend on the scene alone, never on the number of workers.
-    fn batches(&self) -> Vec<(usize, Range<usize>)> {
+    pub(super) fn batches(&self) -> Vec<(usize, Range<usize>)> {
         let of_herd = |(kind, living): (usize, usize)| {
             let most = if self.casts_rays[kind] {
                 (living / 32).clamp(8, 256)
@@ -124,7 +124,7 @@ impl Simulation {
             if has_room && requests.load(Relaxed) <= limits::REQUESTS && !self.brake.is_pulled() {
                 batch.run(self.engine, bench, outcome)?;
                 requests.fetch_add(outcome.requests.count(), Relaxed);
-                values.fetch_add(outcome.values(), Relaxed);
+                values.fetch_add(outcome.values(batch.automaton), Relaxed);
             }
             Ok((batch, outcome))
         });
@@ -141,11 +141,9 @@ impl Simulation {
             return Err(Error::fault(message, crate::ports::FEWER_REQUESTS));
         }
         self.admit_values(values.into_inner())?;
-        done.map_err(|(actor, fault): (_, Fault)| {
-            let message =
-                format!("{} at tick {}: {}", view.describe(actor), view.now, fault.failure.what);
-            self.model.scene.sources.fault(Diagnostic::new(fault.span, message, fault.failure.hint))
-        })?;
+        if let Err((actor, fault)) = done {
+            return Err(self.blame(actor, fault));
+        }
         outcomes.iter().for_each(|outcome| self.minds[outcome.requests.kind].widen(outcome));
         self.admit_values(self.values(Herd::living))?;
         for outcome in outcomes {
@@ -155,7 +153,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn take_census(&mut self, pool: &Pool) -> Result<(), Error> {
+    pub(super) fn take_census(&mut self, pool: &Pool) -> Result<(), Error> {
         self.admit_values(self.values(Herd::living_or_new))?;
         self.minds
             .iter_mut()
@@ -171,13 +169,29 @@ impl Simulation {
 
     /// Measures the settled world, then lets the events that are due change it.
     fn observe(&mut self, pool: &Pool) -> Result<(), Error> {
-        self.observer.observe(&self.model, self.environment.view());
-        for deed in self.script.due(&self.model, &self.observer, self.environment.view())? {
-            if let Some(model) = self.model.perform(&deed, &mut self.environment, pool)? {
+        self.with_observer(Observer::observe);
+        let subject = Subject {
+            model: &self.model,
+            view: self.environment.view(),
+            pool,
+            engine: self.engine,
+        };
+        let deeds = self.script.due(&self.observer, subject)?;
+        for deed in &deeds {
+            if let Some(model) = self.model.perform(deed, &mut self.environment, pool)? {
                 self.adopt(model)?;
             }
             self.take_census(pool)?;
         }
-        self.observer.judge_end(&self.model, self.environment.view())
+        if !deeds.is_empty() {
+            self.with_observer(Observer::notice_change);
+        }
+        self.with_observer(Observer::judge_end);
+        Ok(())
+    }
+
+    pub(super) fn with_observer(&mut self, act: impl FnOnce(&mut Observer, Subject<'_>)) {
+        let Self { model, environment, pool, engine, observer, .. } = self;
+        act(observer, Subject { model, view: environment.view(), pool, engine: *engine });
     }
 }

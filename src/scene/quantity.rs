@@ -3,8 +3,8 @@
 use super::document::{Data, Item};
 use super::reader::{Entry, Reader};
 use crate::diagnostic::Diagnostic;
+use crate::lang::Precision;
 use crate::lang::eval::{Evaluator, Fault, Host};
-use crate::lang::operation::Precision;
 use crate::lang::syntax::{self, Expression, ExpressionForm};
 use crate::lang::{Draw, Expr, Form, Setting, Type, Value, Vocabulary, check_formula};
 use crate::math::{Key, Stream};
@@ -62,7 +62,7 @@ impl Quantity {
         if let Some(value) = self.fixed {
             return Ok(value);
         }
-        let value = Evaluator::new(Dice(key), Precision::Double, vocabulary).finite(&self.expr)?;
+        let value = Evaluator::new(Dice(key), Setting::Scene, vocabulary).finite(&self.expr)?;
         self.rule
             .admit(value, vocabulary.planar)
             .map_err(|(message, hint)| Diagnostic::new(self.expr.span, message, hint))
@@ -82,6 +82,7 @@ impl Rule {
     fn admit(self, value: Value, planar: bool) -> Result<Value, (String, String)> {
         let refuse = |message: String, hint: &str| Err((message, hint.to_owned()));
         match (self, value) {
+            (Self::Any, _) => Ok(value),
             _ if !Precision::Single.fit(value).is_finite() => {
                 refuse("this is too large".into(), "numbers go up to 3.4e38")
             }
@@ -176,11 +177,7 @@ impl Reader<'_> {
             &self.vocabulary,
         );
         let expr = checked.map_err(|errors| self.errors.extend(errors)).ok()?;
-        let mut quantity = Quantity {
-            expr: Expr::new(expr.form, expr.operands.clone(), expr.ty, item.span),
-            rule,
-            fixed: None,
-        };
+        let mut quantity = Quantity { expr: expr.at(item.span), rule, fixed: None };
         if !expr.has(&mut |part| matches!(part.form, Form::Draw(_))) {
             quantity.fixed = Some(self.once(&quantity)?);
         }

@@ -28,6 +28,7 @@ pub use route::{NoRoute, Router};
 pub use scan::{Cause, Refusal, Unseen};
 pub use skin::Facet;
 pub use solids::Solids;
+pub use surfaces::SURE_SHARE_OF_RADIUS;
 pub use sweep::Contact;
 pub use triangles::{Triangle, Triangles};
 pub use world::{Boundary, World};

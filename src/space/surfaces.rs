@@ -6,6 +6,8 @@ use glam::DVec3;
 
 /// A body that overlaps by this many voxels only touches: the rest is rounding.
 pub(super) const ROUNDING: f64 = 1e-9;
+/// A radius has 32 bits, and may have been rounded up. Bodies overlap only within this share of it.
+pub const SURE_SHARE_OF_RADIUS: f64 = 1.0 - f32::EPSILON as f64;
 /// The first reach of a search, in voxels. It doubles until something is found.
 const FIRST_REACH: f64 = 2.0;
 
@@ -20,7 +22,7 @@ pub struct Surface {
 impl Solids {
     /// Whether a sphere is inside the world and in no solid. It may touch either.
     pub fn is_clear(&self, centre: DVec3, radius: f64) -> bool {
-        let overlap = radius / self.world.voxel - ROUNDING;
+        let overlap = radius * SURE_SHARE_OF_RADIUS / self.world.voxel - ROUNDING;
         let least = (overlap * self.world.voxel).max(0.0);
         let is_inside = self.world.walls().is_none_or(|size| {
             (0..self.world.axes()).all(|axis| (least..size[axis] - least).contains(&centre[axis]))

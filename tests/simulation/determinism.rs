@@ -1,7 +1,7 @@
 //! The state depends on the scene, the specs and the seed, and on nothing else.
 
 use crate::support::*;
-use sillage::{Engine, Options, Simulation, Vectors};
+use sillage::{Engine, Layout, Options, Simulation, Vectors};
 
 /// Each scene with enough actors to be cut into many batches, for a few ticks.
 const RUNS: [(&str, &[&str]); 4] = [
@@ -33,30 +33,49 @@ fn every_way() -> impl Iterator<Item = Options> {
 }
 
 #[test]
-fn each_scene_reaches_one_committed_hash_on_any_threads_and_vectors() {
-    let describe = |(scene, changes): (&str, &[&str])| {
-        let summary = run(scene, changes, Options::new().engine(Engine::Reference)).summary();
+fn large_scenes_reach_one_hash_on_any_threads_and_vectors() {
+    for (scene, changes) in RUNS {
+        let expected = run(scene, changes, Options::new().engine(Engine::Reference)).summary();
         for options in every_way() {
-            assert_eq!(
-                run(scene, changes, options.clone()).state_hash(),
-                summary.state_hash,
-                "{scene} with {options:?}"
-            );
+            let found = run(scene, changes, options.clone()).summary();
+            assert_eq!(found.state_hash, expected.state_hash, "{scene} with {options:?}");
+            assert_eq!(found.metrics, expected.metrics, "{scene} with {options:?}");
         }
-        let metrics: Vec<_> = summary
-            .metrics
-            .iter()
-            .map(|(name, value)| format!("  {name} = {}\n", value.as_ref().unwrap()))
-            .collect();
-        format!(
-            "{scene}: {} after {} ticks, {:?}\n{}",
-            summary.state_hash,
-            summary.ticks,
-            summary.kinds,
-            metrics.concat()
-        )
-    };
-    insta::assert_snapshot!(RUNS.map(describe).concat());
+    }
+}
+
+/// A hash that changes is a change of meaning. If the last release had this semantics number, raise
+/// it, and put the hashes that this test prints in a file of the new name.
+#[test]
+fn every_shipped_scene_reaches_its_golden_hash_in_any_layout() {
+    let mut names: Vec<_> =
+        std::fs::read_dir("scenes").unwrap().map(|it| it.unwrap().path()).collect();
+    names.retain(|path| path.extension() == Some("toml".as_ref()));
+    names.sort();
+    let mut found = String::new();
+    for name in names.iter().map(|path| path.file_stem().unwrap().to_str().unwrap()) {
+        let summary = run(name, &[], Options::new()).summary();
+        for cell_scale in [0.5, 3.0] {
+            let options = Options::new().layout(Layout { cell_scale, shuffles_rows: true });
+            let other = run(name, &[], options).summary();
+            assert_eq!(other.state_hash, summary.state_hash, "{name} at {cell_scale}");
+            assert_eq!(other.metrics, summary.metrics, "{name} at {cell_scale}");
+        }
+        found += &format!("{} {:>5} {name}\n", summary.state_hash, summary.ticks);
+    }
+    let path = format!("tests/data/golden/semantics-{}.txt", sillage::SEMANTICS);
+    let golden = std::fs::read_to_string(&path).unwrap_or_default();
+    assert!(golden.lines().eq(found.lines()), "{path} does not have these hashes:\n{found}");
+}
+
+#[test]
+fn a_fault_is_laid_to_the_lowest_id_that_has_one() {
+    let scene = "[world]\nsize = [70, 70]\n".to_owned() + &kind("mite", "A", "count = 3000");
+    let spec = "var x = 0.0\nA = set(x: 1 / (id % 100 - 41)).tick.A";
+    for options in every_way() {
+        let error = try_load(&scene, spec, &options).unwrap().step().unwrap_err();
+        assert!(error.to_string().contains("mite 41 at tick 0"), "{error}");
+    }
 }
 
 #[test]

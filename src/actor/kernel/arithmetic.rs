@@ -1,7 +1,7 @@
 //! The instructions that treat every lane alike, built once for each vector width.
 
 use super::loans::Loans;
-use super::{Arithmetic, Lanes, ROOM, Register, TRUE, WIDTH};
+use super::{Arithmetic, Lanes, ROOM, Register, TRUE, WIDTH, wide};
 use fearless_simd::{Level, dispatch};
 
 /// Two of the widest vectors. Lanes past the count are worked out too, and mean nothing.
@@ -14,13 +14,16 @@ pub fn run(
     (loans, finds): (&Loans, &[u32]),
     count: usize,
 ) {
-    dispatch!(level, _ => for &(op, to, operands) in code {
+    dispatch!(level, simd => for &(op, to, operands) in code {
         let (earlier, later) = registers.split_at_mut(to);
         let mut from = [&earlier[0].0; 4];
         for (from, operand) in from.iter_mut().zip(operands) {
             *from = loans.read(operand, earlier, finds);
         }
-        lanewise(op, &mut later[0], from, count.min(WIDTH));
+        match op {
+            Arithmetic::Wide(op) => wide::lanewise(simd, op, later, from, count.min(WIDTH)),
+            _ => lanewise(op, &mut later[0], from, count.min(WIDTH)),
+        }
     });
 }
 
@@ -101,6 +104,7 @@ fn lanewise(op: Arithmetic, to: &mut Lanes, from: [&[u32; ROOM]; 4], count: usiz
         Arithmetic::AddScaledAndProduct(k) => {
             each!(|a, b, c| number => bits, a * number(k) + b * c)
         }
+        Arithmetic::Wide(_) => unreachable!("it takes two registers"),
         Arithmetic::Threshold([limit, below, above]) => {
             each!(|a| number => same, above ^ ((above ^ below) & mask(a < number(limit))))
         }

@@ -1,55 +1,67 @@
 //! From a typed expression to instructions. It mirrors `lang::eval` and `lang::operation`.
 
-use super::{Arithmetic as A, Compiler, Instruction, Kernel, Opcode, Reduce, Register};
-use crate::lang::operation::Math;
-use crate::lang::{Binder, Draw, Expr, Field, Form, NOBODY, Op, Reduction, Type};
+use super::{Arithmetic as A, Compiler, Instruction, Kernel, Opcode, Reduce, Register, Wide};
+use crate::lang::{
+    Binder, Cell, Draw, Expr, Field, Form, Member, NOBODY, Op, Precision, Reduction, Type, Value,
+};
 use std::sync::Arc;
 
-const SIGN: u32 = 1 << 31;
-
 impl Compiler<'_> {
-    /// A kernel that gives these values, fit to be stored or sent.
-    pub fn compile(mut self, exprs: &[Arc<Expr>]) -> Kernel {
-        let outputs = exprs.iter().flat_map(|expr| self.finite(expr)).collect();
+    /// A kernel that gives these values, each in its precision and fit to be stored or sent.
+    pub fn compile(mut self, exprs: impl IntoIterator<Item = (Arc<Expr>, Precision)>) -> Kernel {
+        let outputs = exprs.into_iter().flat_map(|(expr, to)| self.finite(&expr, to)).collect();
         self.finish(outputs)
     }
 
-    fn finite(&mut self, expr: &Expr) -> Vec<Register> {
-        let lanes = self.value(expr);
-        let is_clean = expr.constant().is_some_and(|value| value.is_finite())
-            || matches!(expr.form, Form::Cell(crate::lang::Cell::Var(_)));
-        if is_clean || !matches!(expr.ty, Type::Number | Type::Vector) {
-            return lanes;
+    fn finite(&mut self, expr: &Expr, to: Precision) -> Vec<Register> {
+        if let Some(value) = expr.constant().map(|it| to.fit(it)).filter(|it| it.is_finite()) {
+            return value.lanes(to).map(|bits| self.constant(bits)).collect();
         }
-        let clean = |lane| {
-            self.must_be_finite(lane);
-            self.arithmetic(A::Canonical, &[lane])
-        };
-        lanes.into_iter().map(clean).collect()
+        let is_clean = matches!(expr.form, Form::Cell(Cell::Var(_))) && to == Precision::Double;
+        if is_clean || !expr.ty.has_numbers() {
+            return self.value_in(expr, to);
+        }
+        // Widening spoils nothing, so it can come last.
+        let tested = expr.working_precision().min(to);
+        let mut clean = Vec::new();
+        for number in self.value_in(expr, tested).chunks(tested.width()) {
+            self.must_be_finite(number);
+            clean.extend(self.canonical(number));
+        }
+        self.convert(clean, expr.ty, to)
     }
 
-    fn must_be_finite(&mut self, number: Register) -> Register {
-        let is_not_finite = self.arithmetic(A::IsNotFinite, &[number]);
-        self.fault_if(is_not_finite);
-        number
+    fn value_in(&mut self, expr: &Expr, precision: Precision) -> Vec<Register> {
+        let lanes = self.value(expr);
+        self.convert(lanes, expr.ty, precision)
     }
 
+    /// In whichever precision comes first. The number of registers tells.
     fn value(&mut self, expr: &Expr) -> Vec<Register> {
         let operands = &expr.operands[..];
+        let precision = expr.working_precision();
         match expr.form {
-            Form::Const(value) => value.lanes().map(|bits| self.constant(bits)).collect(),
-            Form::Cell(cell) => (0..expr.ty.lanes())
-                .map(|lane| self.emit(Opcode::Cell(self.automaton.place(cell, lane)), &[]))
+            Form::Const(value) => self.literal(value),
+            Form::Cell(cell) => (0..expr.ty.lanes(cell.precision()))
+                .map(|lane| self.emit(Opcode::Cell((self.place)(cell, lane)), &[]))
                 .collect(),
             Form::Bound(binder) => self.lookup(binder),
             Form::Place(binder) => vec![self.emit(Opcode::Place, &self.lookup(binder))],
             Form::Me => vec![self.emit(Opcode::Me, &[])],
             Form::Now => vec![self.emit(Opcode::Now, &[])],
-            Form::Apply(op) => {
-                let values: Vec<_> = operands.iter().map(|operand| self.value(operand)).collect();
-                self.apply(op, operands[0].ty, &values)
+            Form::Time(clock) => {
+                let now = self.value(&operands[0])[0];
+                let now = self.number_of_integer(now);
+                let [seconds, ticks] = clock.fraction().map(|it| self.literal(Value::Number(it)));
+                let product = self.numbers(Op::Multiply, &now, &seconds);
+                self.numbers(Op::Divide, &product, &ticks)
             }
-            Form::If => self.conditional(operands),
+            Form::Apply(op) => {
+                let values: Vec<_> =
+                    operands.iter().map(|it| self.value_in(it, precision)).collect();
+                self.apply(op, operands[0].ty, precision, &values)
+            }
+            Form::If => self.conditional(expr),
             Form::Let(binder) => {
                 let value = self.value(&operands[0]);
                 self.bound.push((binder, value));
@@ -65,10 +77,14 @@ impl Compiler<'_> {
                 let kinds = [self.value(&operands[0])[0], self.value(&operands[1])[0]];
                 vec![self.emit(Opcode::Overlap, &kinds)]
             }
-            Form::Draw(draw) => vec![self.draw(draw, operands)],
+            Form::Draw(draw) => self.draw(draw, operands),
             Form::Reduce(how, binder) => self.reduce(expr, how, binder),
             other => unreachable!("{other:?} does not stand in a rule"),
         }
+    }
+
+    fn literal(&mut self, value: Value) -> Vec<Register> {
+        value.lanes(Precision::Double).map(|bits| self.constant(bits)).collect()
     }
 
     fn lookup(&self, binder: Binder) -> Vec<Register> {
@@ -88,37 +104,44 @@ impl Compiler<'_> {
         result
     }
 
-    fn conditional(&mut self, operands: &[Arc<Expr>]) -> Vec<Register> {
-        let condition = self.value(&operands[0])[0];
+    fn conditional(&mut self, expr: &Expr) -> Vec<Register> {
+        let precision = expr.working_precision();
+        let condition = self.value(&expr.operands[0])[0];
         let otherwise = self.not(condition);
-        let yes = self.masked(condition, |compiler| compiler.value(&operands[1]));
-        let no = self.masked(otherwise, |compiler| compiler.value(&operands[2]));
+        let yes =
+            self.masked(condition, |compiler| compiler.value_in(&expr.operands[1], precision));
+        let no = self.masked(otherwise, |compiler| compiler.value_in(&expr.operands[2], precision));
+        if expr.ty.has_numbers() && precision == Precision::Double {
+            let numbers = yes.as_chunks().0.iter().zip(no.as_chunks().0);
+            return numbers.flat_map(|(yes, no)| self.select_wide(condition, *yes, *no)).collect();
+        }
         yes.into_iter()
             .zip(no)
             .map(|(yes, no)| self.arithmetic(A::Select, &[condition, yes, no]))
             .collect()
     }
 
-    fn draw(&mut self, draw: Draw, places: &[Arc<Expr>]) -> Register {
+    fn draw(&mut self, draw: Draw, members: &[Arc<Expr>]) -> Vec<Register> {
         let mut key = self.emit(Opcode::Key(draw), &[]);
-        for place in places {
-            let place = self.value(place)[0];
-            key = self.emit(Opcode::Mix, &[key, key + 1, place]);
+        for member in members {
+            let member = self.value(member)[0];
+            key = self.emit(Opcode::Mix, &[key, key + 1, member]);
         }
-        self.emit(Opcode::Draw { normal: draw.normal }, &[key, key + 1])
+        let low = self.emit(Opcode::Draw { normal: draw.normal }, &[key, key + 1]);
+        vec![low, low + 1]
     }
 
     fn field(&mut self, field: Field, of: Register, ty: Type) -> Vec<Register> {
         let me = self.emit(Opcode::Me, &[]);
         let is_member = self.levels[1..].iter().any(|(member, _)| *member == of);
-        if !is_member && of != me && !matches!(field, Field::Alive | Field::Lane(_)) {
+        if !is_member && of != me && field != Field::Alive && field.first_lane().is_none() {
             let nobody = self.constant(NOBODY);
             let is_nobody = self.arithmetic(A::SameBits, &[of, nobody]);
             self.fault_if(is_nobody);
         }
         let lane = |lane| match field {
             Field::Position | Field::Velocity | Field::Heading | Field::Offset
-                if self.planar && lane == 2 =>
+                if self.planar && lane >= 2 * field.precision().width() =>
             {
                 0
             }
@@ -128,18 +151,27 @@ impl Compiler<'_> {
                 self.emit(Opcode::MemberField(field, ty, lane), &[of, self.mask])
             }
             Field::Var(_) => self.emit(Opcode::Field(field, ty, lane), &[of, self.mask]),
-            Field::Lane(_) => self.emit(Opcode::Field(field, ty, lane), &[of]),
+            Field::Lane(_) | Field::Payload(_) => self.emit(Opcode::Field(field, ty, lane), &[of]),
             _ if is_member => self.emit(Opcode::MemberField(field, ty, lane), &[of]),
             _ => self.emit(Opcode::Field(field, ty, lane), &[of]),
         };
-        (0..ty.lanes()).map(lane).collect()
+        (0..ty.lanes(field.precision())).map(lane).collect()
     }
 
-    fn apply(&mut self, op: Op, ty: Type, values: &[Vec<Register>]) -> Vec<Register> {
+    fn apply(
+        &mut self,
+        op: Op,
+        ty: Type,
+        precision: Precision,
+        values: &[Vec<Register>],
+    ) -> Vec<Register> {
         let (first, last) = (&values[0], &values[values.len() - 1]);
+        let width = precision.width();
+        let pairs = first.chunks(width).zip(last.chunks(width));
         match op {
-            Op::Vector => vec![first[0], values[values.len() / 2][0], last[0]],
-            Op::Part(axis) => vec![first[axis]],
+            Op::Vector => [&first[..], &values[values.len() / 2], last].concat(),
+            Op::Part(axis) => first[axis * width..][..width].to_vec(),
+            Op::ToNumber => self.number_of_integer(first[0]),
             Op::Not => vec![self.not(first[0])],
             Op::Distance => {
                 let squared = first.iter().fold(0, |sum, part| {
@@ -150,50 +182,16 @@ impl Compiler<'_> {
                 self.roots.insert(distance, squared);
                 vec![distance]
             }
-            Op::Equal => {
-                let test =
-                    if matches!(ty, Type::Number | Type::Vector) { A::Equal } else { A::SameBits };
-                vec![first.iter().zip(last).fold(1, |all, (left, right)| {
-                    let same = self.arithmetic(test, &[*left, *right]);
-                    self.arithmetic(A::And, &[all, same])
-                })]
+            Op::Equal if !ty.has_numbers() => {
+                vec![self.arithmetic(A::SameBits, &[first[0], last[0]])]
             }
+            Op::Equal => vec![pairs.fold(1, |all, (left, right)| {
+                let same = self.numbers(op, left, right)[0];
+                self.arithmetic(A::And, &[all, same])
+            })],
             _ if ty == Type::Integer => vec![self.integers(op, first[0], last[0])],
-            _ => first
-                .iter()
-                .zip(last)
-                .map(|(left, right)| self.numbers(op, *left, *right))
-                .collect(),
+            _ => pairs.flat_map(|(left, right)| self.numbers(op, left, right)).collect(),
         }
-    }
-
-    fn numbers(&mut self, op: Op, left: Register, right: Register) -> Register {
-        let (arithmetic, right) = match op {
-            Op::Add => (A::Add, right),
-            Op::Subtract => (A::Subtract, right),
-            Op::Multiply => (A::Multiply, right),
-            Op::Min => (A::Min, right),
-            Op::Max => (A::Max, right),
-            Op::Less => (A::Less, right),
-            Op::AtMost => (A::AtMost, right),
-            Op::Negate | Op::Abs if left == 0 => return 0,
-            Op::Negate => (A::Xor, self.constant(SIGN)),
-            Op::Abs => (A::And, self.constant(!SIGN)),
-            Op::Divide if left == 0 => {
-                let size = self.numbers(Op::Abs, right, right);
-                let is_safe = self.arithmetic(A::Less, &[0, size]);
-                let is_unsafe = self.not(is_safe);
-                self.fault_if(is_unsafe);
-                return 0;
-            }
-            Op::Divide | Op::Math(Math::Sqrt) => {
-                let result = self
-                    .arithmetic(if op == Op::Divide { A::Divide } else { A::Sqrt }, &[left, right]);
-                return self.must_be_finite(result);
-            }
-            _ => return self.emit(Opcode::Scalar(op, Type::Number), &[left, right, self.mask]),
-        };
-        self.arithmetic(arithmetic, &[left, right])
     }
 
     fn integers(&mut self, op: Op, left: Register, right: Register) -> Register {
@@ -208,7 +206,6 @@ impl Compiler<'_> {
                 let is_first = if op == Op::Min { less(left, right) } else { less(right, left) };
                 self.arithmetic(A::Select, &[is_first, left, right])
             }
-            Op::ToNumber => self.arithmetic(A::ToNumber, &[left]),
             Op::Add | Op::Subtract => {
                 let result = self.arithmetic(
                     if op == Op::Add { A::IntegerAdd } else { A::IntegerSubtract },
@@ -224,7 +221,10 @@ impl Compiler<'_> {
                 self.fault_if(overflowed);
                 result
             }
-            _ => self.emit(Opcode::Scalar(op, Type::Integer), &[left, right, self.mask]),
+            _ => self.emit(
+                Opcode::Scalar(op, Type::Integer, Precision::Single),
+                &[self.mask, left, right],
+            ),
         }
     }
 
@@ -240,25 +240,26 @@ impl Compiler<'_> {
         let member = self.allocate(above + 1, 1);
         self.levels.push((
             member,
-            vec![Instruction::Simple { opcode: Opcode::Member, to: member, from: [0; 3] }],
+            vec![Instruction::Simple { opcode: Opcode::Member, to: member, from: [0; _] }],
         ));
         self.bound.push((binder, vec![member]));
         let is_member = self.emit(Opcode::IsMember, &[member]);
         let outer = std::mem::replace(&mut self.mask, is_member);
         let filter = self.value(&operands[1])[0];
         self.mask = self.arithmetic(A::And, &[is_member, filter]);
-        let part = |part: &Arc<Expr>| {
-            if how == Reduction::Collect { self.finite(part) } else { self.value(part) }
+        let is_sum = matches!(how, Reduction::Sum | Reduction::Mean);
+        let precision =
+            if how == Reduction::Collect { Precision::Double } else { expr.working_precision() };
+        let has_numbers = operands.get(2).is_some_and(|value| value.ty.has_numbers());
+        let width = if has_numbers { precision.width() } else { 1 };
+        let part = |part: &Arc<Expr>| match is_sum {
+            true => self.value_in(part, precision),
+            false => self.finite(part, precision),
         };
         let lanes: Vec<_> = operands[2..].iter().flat_map(part).collect();
-        let is_sum = matches!(how, Reduction::Sum | Reduction::Mean);
-        let is_needed = |lane: &Register| !is_sum || *lane != 0;
-        let mut values: Vec<_> = lanes
-            .iter()
-            .copied()
-            .filter(is_needed)
-            .map(|lane| self.bring(lane, above + 1))
-            .collect();
+        let is_needed = |number: &&[Register]| !is_sum || number.iter().any(|half| *half != 0);
+        let needed = lanes.chunks(width).filter(is_needed).flatten();
+        let mut values: Vec<_> = needed.map(|lane| self.bring(*lane, above + 1)).collect();
         if let Reduction::Best { member: true, .. } = how {
             values.push(member);
         }
@@ -267,36 +268,47 @@ impl Compiler<'_> {
         let code = self.levels.pop().map(|level| level.1).unwrap_or_default();
 
         let count = self.allocate(above, 1 + values.len().max(1));
-        let integers = operands.get(2).is_some_and(|value| value.ty == Type::Integer);
         self.levels[above].1.push(Instruction::Reduce(Box::new(Reduce {
             how,
             group,
             code,
             filter,
             values,
-            integers,
+            precision: has_numbers.then_some(precision),
+            has_ids: operands[0].ty == Type::Group(Member::Actor),
             to: count,
         })));
         let mut results = count + 1..;
-        let totals: Vec<_> = lanes
-            .iter()
-            .map(|lane| if is_needed(lane) { results.next().unwrap_or(0) } else { 0 })
-            .collect();
+        let mut totals = Vec::new();
+        for number in lanes.chunks(width) {
+            match is_needed(&number) {
+                true => totals.extend(results.by_ref().take(number.len())),
+                false => totals.extend(number),
+            }
+        }
         match how {
             Reduction::Count => vec![count],
-            Reduction::Sum => totals,
-            Reduction::Mean => self.divide_by_count(totals, count),
-            Reduction::Best { member, .. } => vec![count + 1 + usize::from(member)],
+            Reduction::Sum | Reduction::Best { member: false, .. } => totals,
+            Reduction::Mean => self.divide_by_count(&totals, count, precision),
+            Reduction::Best { member: true, .. } => vec![results.start],
             Reduction::Collect => vec![count + 1, count],
         }
     }
 
-    fn divide_by_count(&mut self, totals: Vec<Register>, count: Register) -> Vec<Register> {
-        let (count, one) = (self.arithmetic(A::ToNumber, &[count]), self.constant(1f32.to_bits()));
-        let divisor = self.arithmetic(A::Max, &[count, one]);
-        totals
-            .into_iter()
-            .map(|total| if total == 0 { 0 } else { self.arithmetic(A::Divide, &[total, divisor]) })
-            .collect()
+    fn divide_by_count(
+        &mut self,
+        totals: &[Register],
+        count: Register,
+        precision: Precision,
+    ) -> Vec<Register> {
+        let one = self.constant(1);
+        let count = self.integers(Op::Max, count, one);
+        let divisor = self.number_of_integer(count);
+        let divisor = self.convert(divisor, Type::Number, precision);
+        let mean = |total: &[Register]| match total {
+            [0, ..] => total.to_vec(),
+            _ => self.either(A::Divide, Wide::Divide, total, &divisor),
+        };
+        totals.chunks(precision.width()).flat_map(mean).collect()
     }
 }

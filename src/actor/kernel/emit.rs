@@ -1,21 +1,23 @@
 //! Writing instructions: each once, and at the outermost level where it can stand.
 
 use super::polish::{arrange, lighten, prune};
-use super::{Arithmetic, Instruction, Kernel, Opcode, Register, TRUE};
-use crate::actor::Automaton;
-use crate::lang::Binder;
+use super::{Arithmetic, Instruction, Kernel, Opcode, Operands, Register, TRUE};
+use crate::lang::{Binder, Cell};
 use rustc_hash::FxHashMap;
 
 pub struct Compiler<'a> {
-    pub(super) automaton: &'a Automaton,
+    /// The place in a tile of each lane of a cell.
+    pub(super) place: &'a dyn Fn(Cell, usize) -> usize,
     pub(super) planar: bool,
     /// The code of each level that is open, outermost first, with the register of its member.
     pub(super) levels: Vec<(Register, Vec<Instruction>)>,
     origins: Vec<Origin>,
     constants: FxHashMap<u32, Register>,
-    known: FxHashMap<(Opcode, [Register; 3]), Register>,
+    known: FxHashMap<(Opcode, Operands), Register>,
     /// The square of each distance.
     pub(super) roots: FxHashMap<Register, Register>,
+    /// For some numbers of 64 bits, by their halves, a shorter way to the nearest of 32.
+    pub(super) singles: FxHashMap<[Register; 2], Register>,
     pub(super) bound: Vec<(Binder, Vec<Register>)>,
     /// The lanes for which the expression at hand is really being worked out.
     pub(super) mask: Register,
@@ -30,19 +32,20 @@ enum Origin {
 
 impl<'a> Compiler<'a> {
     /// Registers 0 and 1 hold zero and true. An operand that is not used is register 0.
-    pub fn new(automaton: &'a Automaton, planar: bool) -> Self {
+    pub fn new(place: &'a dyn Fn(Cell, usize) -> usize, planar: bool) -> Self {
         let (origins, constants) = (
             vec![Origin::Constant(0), Origin::Constant(TRUE)],
             [(0, 0), (TRUE, 1)].into_iter().collect(),
         );
         Self {
-            automaton,
+            place,
             planar,
             levels: vec![(0, Vec::new())],
             origins,
             constants,
             known: FxHashMap::default(),
             roots: FxHashMap::default(),
+            singles: FxHashMap::default(),
             bound: Vec::new(),
             mask: 1,
         }
@@ -68,7 +71,7 @@ impl<'a> Compiler<'a> {
         self.origins.len() - count
     }
 
-    fn write(&mut self, level: usize, opcode: Opcode, from: [Register; 3]) -> Register {
+    fn write(&mut self, level: usize, opcode: Opcode, from: Operands) -> Register {
         if let Some(register) = self.known.get(&(opcode, from)) {
             return *register;
         }
@@ -84,13 +87,13 @@ impl<'a> Compiler<'a> {
             return register;
         }
         (self.level_of(register) + 1..=level).fold(register, |above, level| {
-            self.write(level, Opcode::Broadcast, [above, self.levels[level].0, 0])
+            self.write(level, Opcode::Broadcast, [above, self.levels[level].0, 0, 0, 0])
         })
     }
 
     pub(super) fn emit(&mut self, opcode: Opcode, operands: &[Register]) -> Register {
         let level = operands.iter().map(|operand| self.level_of(*operand)).max().unwrap_or(0);
-        let mut from = [0; 3];
+        let mut from = Operands::default();
         for (slot, operand) in from.iter_mut().zip(operands) {
             *slot = self.bring(*operand, level);
         }
@@ -170,6 +173,11 @@ impl<'a> Compiler<'a> {
 
 impl Opcode {
     pub(super) fn results(self) -> usize {
-        if matches!(self, Self::Key(_) | Self::Mix | Self::MemberField(..)) { 2 } else { 1 }
+        match self {
+            Self::Arithmetic(Arithmetic::Wide(op)) => op.results(),
+            Self::Key(_) | Self::Mix | Self::MemberField(..) => 2,
+            Self::Scalar(..) | Self::Draw { .. } => 2,
+            _ => 1,
+        }
     }
 }

@@ -1,13 +1,11 @@
 //! Laying groups out in lanes. Each begins on a whole block of eight, and may go on in the next column.
 
 use super::WIDTH;
-use crate::lang::eval::SUM_LANES;
 use crate::math::LANE_NUMBERS;
 use fearless_simd::{Level, dispatch, i32x8, mask32x8, prelude::*, u32x8};
 use std::ops::Range;
 
-pub const BLOCK: usize = SUM_LANES;
-const _: () = assert!(BLOCK == crate::space::neighbours::BLOCK);
+pub const BLOCK: usize = crate::space::neighbours::BLOCK;
 /// Members are visited this many at a time, needed or not, since a group's size is hard to guess.
 pub const STRIDE: usize = 4 * BLOCK;
 
@@ -129,6 +127,13 @@ impl Piece {
     #[inline(always)]
     pub fn places<S: Simd>(&self, simd: S, block: usize) -> u32x8<S> {
         numbers(simd, block) + self.place
+    }
+
+    /// The lanes of a whole vector, from this one of its own on, that hold a member.
+    #[inline(always)]
+    pub fn members_from<S: Simd>(&self, simd: S, first: usize) -> S::mask32s {
+        let numbers = S::u32s::from_slice(simd, &LANE_NUMBERS[..S::u32s::LEN]) + first as u32;
+        numbers.bitcast::<S::i32s>().simd_lt(self.len as i32)
     }
 
     /// The lanes of one of its blocks that hold a member.

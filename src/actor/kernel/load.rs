@@ -6,6 +6,7 @@ use super::arithmetic::mask;
 use super::layout::{BLOCK, Piece, STRIDE};
 use super::{Faulted, Lanes, Opcode, Register};
 use crate::environment::{FieldLane, Handle, Herd, View};
+use crate::lang::precision::halves;
 use crate::lang::{Field, Type};
 use crate::ports::Reports;
 use crate::space::neighbours::{Column, Found};
@@ -25,7 +26,7 @@ pub fn field(
         view.herds.get(actor.kind()).is_some_and(|herd| actor.row() < herd.ids.len())
     };
     match field {
-        Field::Lane(first) => fill(to, of, |record| {
+        Field::Lane(first) | Field::Payload(first) => fill(to, of, |record| {
             reports.records.get(record as usize + first + part).copied().unwrap_or(0)
         }),
         Field::Alive => fill(to, of, |actor| mask(view.is_alive(Handle(actor)))),
@@ -110,7 +111,7 @@ fn of_herd(
     let row = |actor| Handle(actor).row();
     match (field, herd.stored(field)) {
         (_, Some((columns, Type::Integer))) if ty == Type::Number => {
-            fill(to, of, |actor| (columns[0].get(row(actor)) as i32 as f32).to_bits())
+            fill(to, of, |actor| halves(columns[0].get(row(actor)).cast_signed().into())[part])
         }
         (_, Some((columns, _))) => match columns[part].parts() {
             ([], common) => to.fill(common),
@@ -120,7 +121,7 @@ fn of_herd(
         },
         (Field::Id, _) => fill(to, of, |actor| herd.ids.get(row(actor)).copied().unwrap_or(0)),
         (Field::Position, _) => fill(to, of, |actor| {
-            herd.positions.0[part].get(row(actor)).map_or(0, |exact| (*exact as f32).to_bits())
+            herd.positions.0[part / 2].get(row(actor)).map_or(0, |exact| halves(*exact)[part % 2])
         }),
         _ => return false,
     }

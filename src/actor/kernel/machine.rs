@@ -3,11 +3,10 @@
 use super::arithmetic::{self, is_not_finite, mask};
 use super::layout::Filling;
 use super::loans::Loans;
-use super::{Instruction, Kernel, Lanes, Opcode, Register, WIDTH, load};
+use super::{Instruction, Kernel, Lanes, Opcode, Operands, Register, WIDTH, load};
 use crate::actor::{own_key, site_key};
 use crate::environment::{Handle, View, as_run};
-use crate::lang::Value;
-use crate::lang::operation::Precision;
+use crate::lang::{Setting, Value, precision};
 use crate::math::{Key, Stream};
 use crate::ports::Reports;
 
@@ -92,13 +91,13 @@ impl Machine<'_> {
         &mut self,
         opcode: Opcode,
         to: Register,
-        from: [Register; 3],
+        from: Operands,
         filling: &Filling<'_>,
     ) -> Result<(), Faulted> {
         let (earlier, later) = self.registers.split_at_mut(to);
-        let ([to, second, ..], [a, b, c]) = (later, from.map(|register| &earlier[register])) else {
-            unreachable!("one is spare")
-        };
+        let [to, second, ..] = later else { unreachable!("one is spare") };
+        let operands = from.map(|register| &earlier[register]);
+        let [a, b, c, ..] = operands;
         let (view, count) = (self.view, filling.lanes.min(WIDTH));
         let actors = self.selection.iter().map(|actor| usize::from(*actor) % WIDTH);
         let first = Handle::new(self.kind, self.tile.first_row);
@@ -112,15 +111,15 @@ impl Machine<'_> {
                 return Err(Faulted);
             }
             Opcode::Check | Opcode::CheckFinite => {}
-            Opcode::Scalar(op, ty) => {
-                for lane in (0..count).filter(|lane| c[*lane] != 0) {
-                    let operands = [a, b].map(|operand| Value::from_lanes(ty, |_| operand[lane]));
-                    to[lane] = Precision::Single
-                        .apply(op, &operands)
-                        .map_err(|_| Faulted)?
-                        .lanes()
-                        .next()
-                        .unwrap_or(0);
+            Opcode::Scalar(op, ty, precision) => {
+                let (left, right) = operands[1..].split_at(ty.lanes(precision));
+                for lane in (0..count).filter(|lane| a[*lane] != 0) {
+                    let read = |of: &[&Lanes]| Value::from_lanes(ty, precision, |it| of[it][lane]);
+                    let value = precision.apply(op, &[read(left), read(right)]);
+                    let value =
+                        value.and_then(|it| Setting::Rule.admit(it)).map_err(|_| Faulted)?;
+                    let mut lanes = value.lanes(precision);
+                    [to[lane], second[lane]] = [(); 2].map(|()| lanes.next().unwrap_or(0));
                 }
             }
             Opcode::Overlap => (0..count)
@@ -154,11 +153,11 @@ impl Machine<'_> {
             }
             Opcode::Mix => (0..count)
                 .for_each(|lane| (to[lane], second[lane]) = halves(key(lane).with(c[lane].into()))),
-            Opcode::Draw { normal: false } => {
-                (0..count).for_each(|lane| to[lane] = key(lane).unit().to_bits())
-            }
-            Opcode::Draw { normal: true } => {
-                (0..count).for_each(|lane| to[lane] = key(lane).normal().to_bits())
+            Opcode::Draw { normal } => {
+                for lane in 0..count {
+                    let drawn = if normal { key(lane).normal() } else { key(lane).open_unit() };
+                    [to[lane], second[lane]] = precision::halves(drawn);
+                }
             }
             Opcode::Arithmetic(_) => unreachable!("arithmetic is joined into runs"),
             Opcode::Member => {

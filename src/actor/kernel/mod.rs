@@ -1,7 +1,8 @@
 //! Expressions as straight-line code, each instruction of which runs over a column of lanes.
 //!
 //! At the top a lane is an actor. Inside a run over a group, a lane is one member for one lane of
-//! the level above. A vector is three registers. Both sides of an `if` are worked out, and a mask
+//! the level above. A number is one register in 32 bits and two in 64, and a vector is three
+//! numbers. Both sides of an `if` are worked out, and a mask
 //! says in which lanes a fault counts.
 
 mod arithmetic;
@@ -11,14 +12,17 @@ mod layout;
 mod load;
 mod loans;
 mod machine;
+mod numbers;
 mod polish;
 mod reduce;
 mod sum;
+mod wide;
 
 pub use emit::Compiler;
 pub use machine::{Faulted, Machine, Tile};
 
-use crate::lang::{Draw, Field, Op, Reduction, Type};
+use crate::lang::{Draw, Field, Op, Precision, Reduction, Type};
+use wide::Wide;
 
 /// Lanes in a column. The dozen or so that a run over a group uses fit the first cache.
 pub const WIDTH: usize = 512;
@@ -57,6 +61,8 @@ impl std::ops::DerefMut for Lanes {
 
 /// Each is written once, and comes after those that it is made from.
 type Register = usize;
+/// Enough for two numbers of 64 bits and a mask.
+type Operands = [Register; 5];
 
 pub struct Kernel {
     registers: usize,
@@ -72,7 +78,7 @@ enum Instruction {
     Simple {
         opcode: Opcode,
         to: Register,
-        from: [Register; 3],
+        from: Operands,
     },
     /// Several in a row, which pay once for the choice of vector width.
     Arithmetic(Vec<(Arithmetic, Register, [Register; 4])>),
@@ -115,13 +121,14 @@ enum Arithmetic {
     AddScaled(u32),
     AddScaledAndProduct(u32),
     Threshold([u32; 3]),
+    Wide(Wide),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Opcode {
     Arithmetic(Arithmetic),
-    /// Any other operation on two operands of this type, a lane at a time, under a mask.
-    Scalar(Op, Type),
+    /// Any other operation, a lane at a time: a mask, then two operands of this type.
+    Scalar(Op, Type, Precision),
     /// Faults if a condition holds under a mask.
     Check,
     /// The same, if a number is not finite.
@@ -158,7 +165,10 @@ struct Reduce {
     /// Which lanes count, unless all members do.
     filter: Option<Register>,
     values: Vec<Register>,
-    integers: bool,
+    /// Of numbers. Integers have none.
+    precision: Option<Precision>,
+    /// Whether the members are actors, of whom the lower id wins a tie.
+    has_ids: bool,
     /// The count, then a register for each of the results.
     to: Register,
 }

@@ -1,6 +1,6 @@
 //! Making a level's code shorter. It gives the same bits, and has the same faults.
 
-use super::{Arithmetic, Instruction, Opcode, Register};
+use super::{Arithmetic, Instruction, Opcode, Operands, Register};
 use crate::lang::Field;
 use rustc_hash::FxHashMap;
 
@@ -115,9 +115,9 @@ struct Fuser {
 }
 
 impl Fuser {
-    fn fuse(&mut self, op: Arithmetic, from: [Register; 3]) -> (Arithmetic, [Register; 4]) {
+    fn fuse(&mut self, op: Arithmetic, from: Operands) -> (Arithmetic, [Register; 4]) {
         use Arithmetic::{Add, AddProduct, AddProducts, Less, Multiply, Select, SelectIfLess};
-        let [first, second, third] = from;
+        let [first, second, third, fourth, _] = from;
         match op {
             Add => match (self.absorb(first, Multiply), self.absorb(second, Multiply)) {
                 (Some([a, b]), Some([c, d])) => (AddProducts, [a, b, c, d]),
@@ -128,7 +128,7 @@ impl Fuser {
             Select if let Some([a, b]) = self.absorb(first, Less) => {
                 (SelectIfLess, [a, b, second, third])
             }
-            _ => (op, [first, second, third, 0]),
+            _ => (op, [first, second, third, fourth]),
         }
     }
 
@@ -158,7 +158,7 @@ impl Opcode {
     }
 
     /// Of its own level, that is.
-    fn reads_no_register(self, from: &[Register; 3]) -> bool {
+    fn reads_no_register(self, from: &Operands) -> bool {
         let is_load = matches!(self, Self::Member | Self::Cell(_) | Self::Broadcast);
         is_load || self.unread() == Some(0) && from[1] == 0
     }

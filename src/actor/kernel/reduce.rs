@@ -3,9 +3,12 @@
 use super::layout::{Layout, Piece};
 use super::load::copy_members;
 use super::loans::Loans;
-use super::sum::{self, Carry, TOGETHER};
+use super::sum::{self, Sums, TOGETHER};
 use super::{Faulted, Instruction, Machine, Opcode, Reduce, Register};
-use crate::lang::Reduction;
+use crate::environment::Handle;
+use crate::lang::precision::from_halves;
+use crate::lang::{Precision, Reduction};
+use crate::math::ExactSum;
 use crate::space::neighbours::Column;
 
 impl Reduce {
@@ -14,7 +17,20 @@ impl Reduce {
     }
 
     fn adds_numbers(&self) -> bool {
-        self.is_sum() && !self.integers
+        self.is_sum() && self.precision.is_some()
+    }
+
+    fn adds_integers(&self) -> bool {
+        self.is_sum() && self.precision.is_none()
+    }
+
+    /// The value that members are ranked by, from its lanes.
+    fn rank(&self, lane: impl Fn(usize) -> u32) -> f64 {
+        match self.precision {
+            None => lane(0).cast_signed().into(),
+            Some(Precision::Single) => f32::from_bits(lane(0)).into(),
+            Some(Precision::Double) => from_halves(lane(0), lane(1)),
+        }
     }
 
     /// Whether all that reads a register of its level can take it on loan.
@@ -35,8 +51,8 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn reduce(&mut self, reduce: &Reduce, owners: usize) -> Result<(), Faulted> {
         let sums = if reduce.adds_numbers() { reduce.values.len() } else { 0 };
-        let mut carries = vec![Carry::default(); sums];
-        let mut integer_sums = vec![0; if reduce.is_sum() && reduce.integers { owners } else { 0 }];
+        let mut carries = vec![ExactSum::default(); sums];
+        let mut integer_sums = vec![0; if reduce.adds_integers() { owners } else { 0 }];
         let [starts, lengths, mask] = reduce.group.map(|it| self.registers[it][..owners].to_vec());
         for result in &mut self.registers[reduce.to..][..1 + sums.max(1)] {
             result[..owners].fill(0);
@@ -103,18 +119,21 @@ impl Machine<'_> {
         reduce: &Reduce,
         pieces: &[Piece],
         loans: &Loans,
-        carries: &mut [Carry],
+        carries: &mut [ExactSum],
     ) {
         let (inner, results) = self.registers.split_at_mut(reduce.to + 1);
         let (level, filter) = (self.view.level, reduce.filter.map(|filter| &inner[filter].0));
         let read =
             |register: &Register| loans.read(*register, inner, self.reports.nearby.found.lanes());
-        let sums = results.chunks_mut(TOGETHER).zip(carries.chunks_mut(TOGETHER));
-        for (sums, values) in sums.zip(reduce.values.chunks(TOGETHER)) {
+        let together = if reduce.precision == Some(Precision::Double) { 2 } else { TOGETHER };
+        let parts = results.chunks_mut(together).zip(carries.chunks_mut(together));
+        for ((results, carries), values) in parts.zip(reduce.values.chunks(together)) {
+            let sums = Sums { level, pieces, filter, results, carries };
             match values {
-                [x, y, z] => sum::add(level, sums, [read(x), read(y), read(z)], filter, pieces),
-                [x, y] => sum::add(level, sums, [read(x), read(y)], filter, pieces),
-                _ => sum::add(level, sums, [read(&values[0])], filter, pieces),
+                [low, high] if together == 2 => sum::add_doubles(sums, read(low), read(high)),
+                [x, y, z] => sum::add_singles(sums, [read(x), read(y), read(z)]),
+                [x, y] => sum::add_singles(sums, [read(x), read(y)]),
+                _ => sum::add_singles(sums, [read(&values[0])]),
             }
         }
     }
@@ -136,14 +155,18 @@ impl Machine<'_> {
                     .map(|(value, lane)| inner[*value][lane])
             };
             match reduce.how {
-                Reduction::Best { greatest, .. } => {
+                Reduction::Best { greatest, member } => {
+                    let last = reduce.values.len() - 1;
                     for lane in counted {
-                        let (new, old) = (inner[reduce.values[0]][lane], results[0][owner]);
-                        let (low, high) = if greatest { (old, new) } else { (new, old) };
-                        let beats = if reduce.integers {
-                            (low as i32) < high as i32
-                        } else {
-                            f32::from_bits(low) < f32::from_bits(high)
+                        let new = reduce.rank(|part| inner[reduce.values[part]][lane]);
+                        let old = reduce.rank(|part| results[part][owner]);
+                        let id = |member: u32| self.view.id(Handle(member));
+                        let beats = match greatest {
+                            _ if new == old && counts[owner] > 0 && member && reduce.has_ids => {
+                                id(inner[reduce.values[last]][lane]) < id(results[last][owner])
+                            }
+                            true => old < new,
+                            false => new < old,
                         };
                         if beats || counts[owner] == 0 {
                             results
@@ -161,7 +184,7 @@ impl Machine<'_> {
                         counts[owner] += 1;
                     }
                 }
-                Reduction::Sum if reduce.integers => {
+                Reduction::Sum if reduce.adds_integers() => {
                     integer_sums[owner] +=
                         counted.flat_map(values).map(|term| i64::from(term as i32)).sum::<i64>();
                 }

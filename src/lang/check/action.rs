@@ -4,6 +4,7 @@ use super::Checker;
 use super::names::{Meaning, is_value};
 use crate::diagnostic::{Span, suggest, suggest_or_list};
 use crate::lang::expr::{Expr, Local, Reduction};
+use crate::lang::precision::Precision;
 use crate::lang::program::{Action, Actuator, Address, Channel, Sensor};
 use crate::lang::signature::{Parameter, Role, Takes};
 use crate::lang::syntax::{Argument, Declaration, Expression, Name, Prefix};
@@ -13,7 +14,7 @@ use std::sync::Arc;
 const LOUDNESS: Parameter = Parameter::required("loudness", Takes::Amount);
 const MUFFLING: Parameter = Parameter::required("muffling", Takes::Share);
 /// The share of a sound that a metre of solid takes, unless the sender says.
-const USUAL_MUFFLING: Value = Value::Number(0.9f32 as f64);
+const USUAL_MUFFLING: Value = Value::Number(0.9);
 
 impl Checker<'_> {
     pub(super) fn action(&mut self, prefix: &Prefix) -> Action {
@@ -127,11 +128,12 @@ impl Checker<'_> {
                     Type::Group(Member::Record(Record::Message(signal))),
                 ),
                 (None, None) if arguments.is_empty() => {
-                    let (binder, filter) = self.received(self.channel_type(name), binder, filter);
+                    let (binder, filter) =
+                        self.received(self.channel_type(name), Precision::Double, binder, filter);
                     return Action::Input { channel: self.channel(name), binder, filter };
                 }
                 (port, _) => {
-                    self.received(Type::Unknown, binder, filter);
+                    self.received(Type::Unknown, Precision::Double, binder, filter);
                     return if let Some((port, _)) = port {
                         self.misused(name, port)
                     } else {
@@ -139,18 +141,19 @@ impl Checker<'_> {
                     };
                 }
             };
-        let (binder, filter) = self.received(ty, binder, filter);
+        let (binder, filter) = self.received(ty, Precision::Single, binder, filter);
         Action::Sense { sensor, arguments, ty, binder, filter }
     }
 
     fn received(
         &mut self,
         ty: Type,
+        precision: Precision,
         binder: Option<&Name>,
         filter: Option<&Expression>,
     ) -> (Option<Local>, Option<Arc<Expr>>) {
         (
-            binder.map(|name| self.local(name, ty)),
+            binder.map(|name| self.local(name, ty, Some(precision))),
             filter.map(|filter| self.expecting(filter, Type::Boolean)),
         )
     }

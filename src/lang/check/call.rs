@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
                     .iter()
                     .map(|value| self.coerce(value.clone(), Type::Number, value.span))
                     .collect();
-                self.apply(
+                self.apply_on_paper(
                     op,
                     values,
                     if op == Op::Floor { Type::Integer } else { Type::Number },
@@ -107,10 +107,15 @@ impl<'a> Checker<'a> {
     }
 
     fn draw(&mut self, normal: bool, span: Span) -> Arc<Expr> {
-        let place = |member: &_| self.node(Form::Place(*member), Vec::new(), Type::Integer, span);
-        let places = self.members.iter().map(place).collect();
+        let identity = |member: &Arc<Expr>| match member.form {
+            Form::Bound(binder) if member.ty != Type::Actor => {
+                self.node(Form::Place(binder), Vec::new(), Type::Integer, span)
+            }
+            _ => self.node(Form::Field(Field::Id), vec![member.clone()], Type::Integer, span),
+        };
+        let members = self.members.iter().map(identity).collect();
         let site = self.site();
-        self.node(Form::Draw(Draw { normal, site, slot: 0 }), places, Type::Number, span)
+        self.node(Form::Draw(Draw { normal, site, slot: 0 }), members, Type::Number, span)
     }
 
     fn ever(&mut self, condition: Arc<Expr>, span: Span) -> Arc<Expr> {
@@ -118,9 +123,8 @@ impl<'a> Checker<'a> {
             let hint = "it belongs in a metric, inside one `for` at most; in a spec, remember with a `var`";
             return self.error(span, "`ever` cannot stand here", hint);
         }
-        let member =
-            self.members.first().map(|member| Expr::leaf(Form::Bound(*member), Type::Actor, span));
-        let id = member.and_then(|member| self.body_field(member, "id", span));
+        let id =
+            self.members.first().and_then(|member| self.body_field(member.clone(), "id", span));
         let operands =
             [self.coerce(condition, Type::Boolean, span)].into_iter().chain(id).collect();
         let site = self.site();

@@ -7,6 +7,7 @@ use super::{Checker, Instance};
 use crate::diagnostic::suggest_or_list;
 use crate::lang::expr::Expr;
 use crate::lang::operation::Op;
+use crate::lang::precision::Precision;
 use crate::lang::program::Var;
 use crate::lang::signature::Role;
 use crate::lang::syntax::{Argument, Declaration, Expression, Name};
@@ -240,7 +241,7 @@ impl<'a> Checker<'a> {
     /// A value that must pass a test: now if it is fixed, and otherwise in the run.
     pub(super) fn checked(&mut self, test: Op, value: Arc<Expr>) -> Arc<Expr> {
         let (ty, span) = (value.ty, value.span);
-        match value.constant().map(|known| self.precision().apply(test, &[known])) {
+        match value.constant().map(|known| Precision::Double.apply(test, &[known])) {
             Some(Err(failure)) => self.error(span, failure.what, failure.hint),
             _ => self.apply(test, vec![value], ty, span),
         }

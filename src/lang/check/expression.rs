@@ -4,6 +4,7 @@ use super::Checker;
 use crate::diagnostic::Span;
 use crate::lang::expr::{Expr, Form};
 use crate::lang::operation::{Math, Op};
+use crate::lang::precision::Precision;
 use crate::lang::syntax::{Expression, ExpressionForm as Syntax, Name};
 use crate::lang::types::{Type, Value};
 use crate::limits;
@@ -42,7 +43,7 @@ impl Checker<'_> {
 
     fn form(&mut self, form: &Syntax, span: Span) -> Arc<Expr> {
         match form {
-            Syntax::Integer(integer) => match self.precision().integer(Some(*integer)) {
+            Syntax::Integer(integer) => match self.setting.admit(Value::Integer(*integer)) {
                 Ok(value) => self.constant(value, Type::Integer, span),
                 Err(failure) => self.error(span, "this integer is too large", failure.hint),
             },
@@ -113,7 +114,8 @@ impl Checker<'_> {
             return body(self, value);
         }
         let binder = self.binder();
-        let body = body(self, Expr::leaf(Form::Bound(binder), value.ty, value.span));
+        self.note_time_in(Form::Bound(binder), &value);
+        let body = body(self, value.rewritten(Form::Bound(binder), Vec::new()));
         let (ty, span) = (body.ty, body.span);
         self.node(Form::Let(binder), vec![value, body], ty, span)
     }
@@ -127,7 +129,8 @@ impl Checker<'_> {
         span: Span,
     ) -> Arc<Expr> {
         let values: Option<Vec<_>> = operands.iter().map(|operand| operand.constant()).collect();
-        match values.and_then(|values| self.precision().apply(op, &values).ok()) {
+        let value = values.and_then(|values| Precision::Double.apply(op, &values).ok());
+        match value.and_then(|value| self.setting.admit(value).ok()) {
             Some(value) => self.constant(value, ty, span),
             None => self.node(Form::Apply(op), operands, ty, span),
         }
@@ -204,7 +207,7 @@ impl Checker<'_> {
                 self.node(Form::Overlap, operands.to_vec(), Type::Boolean, span)
             }
             Some((operands, ty)) if !ty.is_fleeting() => {
-                self.apply(Op::Equal, operands.to_vec(), Type::Boolean, span)
+                self.apply_on_paper(Op::Equal, operands.to_vec(), Type::Boolean, span)
             }
             _ => {
                 let message = format!("cannot compare {} with {}", types[0], types[1]);
@@ -249,7 +252,7 @@ impl Checker<'_> {
             _ => self.coerce(operand, ty, span),
         };
         let operands = operands.into_iter().map(&mut fit).collect();
-        self.apply(
+        self.apply_on_paper(
             op,
             operands,
             if matches!(op, Op::Less | Op::AtMost) { Type::Boolean } else { ty },

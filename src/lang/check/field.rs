@@ -53,8 +53,8 @@ impl Checker<'_> {
             },
             Type::Record(record) => {
                 let fields = self.vocabulary.record_fields(record);
-                if let Some((_, ty, lane)) = fields.iter().find(|known| known.0 == name) {
-                    return self.node(Form::Field(Field::Lane(*lane)), vec![of], *ty, span);
+                if let Some((_, ty, field)) = fields.iter().find(|known| known.0 == name) {
+                    return self.node(Form::Field(*field), vec![of], *ty, span);
                 }
                 fields.iter().map(|known| known.0).collect()
             }

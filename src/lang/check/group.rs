@@ -30,7 +30,7 @@ impl Checker<'_> {
         let group = self.hoping_for(&over.group, GROUP);
         let mut each = self.whole(group);
         self.scope.push((over.member.text.clone(), each.member.clone()));
-        self.members.push(each.binder);
+        self.members.push(each.member.clone());
         if let Some(filter) = &over.filter {
             each.filter = self.expecting(filter, Type::Boolean);
         }

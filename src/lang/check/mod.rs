@@ -16,6 +16,7 @@ mod port;
 mod process;
 mod recursion;
 mod scalar_field;
+mod time;
 
 pub use scalar_field::check_field;
 
@@ -24,8 +25,7 @@ pub use {
     call::PRIMITIVES, call::SPECIAL_FORMS, field::BODY_FIELDS, group::REDUCTIONS, names::WORDS,
 };
 
-use super::expr::{Binder, Expr, Form};
-use super::operation::Precision;
+use super::expr::{Binder, Expr, Form, Setting};
 use super::program::{Channel, Program};
 use super::signature::Signature;
 use super::spec::Spec;
@@ -45,17 +45,6 @@ pub struct Instance {
     pub process: Option<Name>,
     pub params: Vec<(Name, Expression)>,
     pub vars: Vec<(Name, Expression)>,
-}
-
-/// Where an expression stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Setting {
-    /// In a spec, worked out by one actor.
-    Rule,
-    /// In a scene, worked out before the run.
-    Scene,
-    /// In a metric, an event or an expectation, over the whole world.
-    Metric,
 }
 
 /// Checks a spec. It adds its vars, signals and enumerations to `vocabulary`.
@@ -137,7 +126,9 @@ struct Checker<'a> {
     module: Option<usize>,
     scope: Vec<(String, Arc<Expr>)>,
     /// The members of the groups being run over, outermost first.
-    members: Vec<Binder>,
+    members: Vec<Arc<Expr>>,
+    /// The names whose values come from `time`, and how fast they move with it.
+    timed_names: Vec<(Form, f64)>,
     /// The functions being written out, by the spans of their names.
     calls: Vec<Span>,
     /// The user's call, while the prelude's text is being checked.
@@ -170,6 +161,7 @@ impl<'a> Checker<'a> {
             module: None,
             scope: Vec::new(),
             members: Vec::new(),
+            timed_names: Vec::new(),
             calls: Vec::new(),
             blame: None,
             mentions: Vec::new(),
@@ -179,10 +171,6 @@ impl<'a> Checker<'a> {
             depth: 0,
             effort: 0,
         }
-    }
-
-    fn precision(&self) -> Precision {
-        if self.setting == Setting::Rule { Precision::Single } else { Precision::Double }
     }
 
     /// Reports a problem, and gives a stand-in that causes no further ones.
@@ -205,7 +193,7 @@ impl<'a> Checker<'a> {
     }
 
     fn constant(&self, value: Value, ty: Type, span: Span) -> Arc<Expr> {
-        self.node(Form::Const(self.precision().fit(value)), Vec::new(), ty, span)
+        self.node(Form::Const(value), Vec::new(), ty, span)
     }
 
     fn truth(&self, truth: bool, span: Span) -> Arc<Expr> {

@@ -3,10 +3,12 @@
 use super::{Checker, Setting};
 use crate::diagnostic::{Span, suggest};
 use crate::lang::expr::{Expr, Form};
+use crate::lang::precision::Precision;
 use crate::lang::spec::Spec;
 use crate::lang::syntax::{Declaration, Name};
 use crate::lang::types::{Member, NOBODY, Type, Value};
 use crate::limits::PROBLEMS_SHOWN;
+use crate::math::Clock;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -164,7 +166,7 @@ impl<'a> Checker<'a> {
 
     /// The same value, for errors to point at this use of it.
     fn moved(&self, value: &Expr, span: Span) -> Arc<Expr> {
-        self.node(value.form, value.operands.clone(), value.ty, span)
+        value.at(self.blame.unwrap_or(span))
     }
 
     pub(super) fn var(&self, index: usize, span: Span) -> Arc<Expr> {
@@ -190,7 +192,15 @@ impl<'a> Checker<'a> {
             }
             "time" if has_clock => {
                 let (now, dt) = (self.word("now", span)?, self.word("dt", span)?);
-                return Some(self.binary("*", now, dt, span));
+                return Some(match dt.constant() {
+                    Some(dt) => self.node(
+                        Form::Time(Clock::new(dt.number())),
+                        vec![now],
+                        Type::Number,
+                        span,
+                    ),
+                    None => self.binary("*", now, dt, span),
+                });
             }
             "self" if in_rule => return Some(self.me(span)),
             "dt" => (Value::Number(world.dt), Type::Number),
@@ -236,8 +246,12 @@ impl<'a> Checker<'a> {
     pub(super) fn measure(&self, name: &str, last: bool, span: Span) -> Option<Arc<Expr>> {
         let measures = &self.vocabulary.measures;
         let index = measures.iter().position(|measure| measure.0 == name)?;
+        // What comes round from tick to tick may be a running total.
+        let is_single = !last && self.vocabulary.single_measures.contains(&index);
+        let precision = Some(if is_single { Precision::Single } else { Precision::Double });
+        let form = Form::Measure { index, last };
         (self.setting == Setting::Metric)
-            .then(|| self.node(Form::Measure { index, last }, Vec::new(), measures[index].1, span))
+            .then(|| Expr::with_precision(form, Vec::new(), measures[index].1, precision, span))
     }
 
     /// The kind, scent or variant of this name. With `trust`, a spec without a scene may coin one.

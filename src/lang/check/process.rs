@@ -5,6 +5,7 @@ use super::call::arity;
 use super::names::{Found, Meaning};
 use crate::diagnostic::{Span, suggest_or_list};
 use crate::lang::expr::{Expr, Form, Local};
+use crate::lang::precision::Precision;
 use crate::lang::program::{Action, Channel, Definition, Term, TermId, TermInfo};
 use crate::lang::syntax::{Declaration, Expression, Name, Process, ProcessForm};
 use crate::lang::types::Type;
@@ -83,6 +84,8 @@ impl<'a> Checker<'a> {
                 self.local(
                     name,
                     self.inferred.parameters.get(&name.span).copied().unwrap_or(Type::Unknown),
+                    // It may come round again and again, as a running total.
+                    Some(Precision::Double),
                 )
             })
             .collect();
@@ -97,10 +100,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Brings a name into scope.
-    pub(super) fn local(&mut self, name: &Name, ty: Type) -> Local {
+    pub(super) fn local(&mut self, name: &Name, ty: Type, precision: Option<Precision>) -> Local {
         let local = Local(self.program.locals.len() as u32);
         self.program.locals.push((name.text.clone(), ty));
-        self.scope.push((name.text.clone(), Expr::leaf(Form::Local(local), ty, name.span)));
+        let value = Expr::with_precision(Form::Local(local), Vec::new(), ty, precision, name.span);
+        self.scope.push((name.text.clone(), value));
         local
     }
 
@@ -166,7 +170,9 @@ impl<'a> Checker<'a> {
         let Some(((name, value), rest)) = bindings.split_first() else { return self.process(body) };
         self.term(span, |checker| {
             let value = checker.expression(value);
-            Term::Let(checker.local(name, value.ty), value, checker.lets(rest, body, span))
+            let local = checker.local(name, value.ty, value.precision);
+            checker.note_time_in(Form::Local(local), &value);
+            Term::Let(local, value, checker.lets(rest, body, span))
         })
     }
 

@@ -5,7 +5,7 @@ use crate::lang::program::{Channel, Program, Renaming, TermId};
 use crate::lang::types::Type;
 
 /// Kept in a normal form, so that a loop through `|` and `\` comes back to the same value.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Config {
     /// A sequential process. Its slot names its locals and keys its draws.
     Component {

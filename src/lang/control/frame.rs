@@ -82,11 +82,6 @@ impl Frame {
             _ if expr.operands.is_empty() => return expr.clone(),
             other => other,
         };
-        Expr::new(
-            form,
-            expr.operands.iter().map(|operand| self.substitute(operand)).collect(),
-            expr.ty,
-            expr.span,
-        )
+        expr.rewritten(form, expr.operands.iter().map(|operand| self.substitute(operand)).collect())
     }
 }

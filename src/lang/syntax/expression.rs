@@ -150,10 +150,10 @@ impl Parser<'_> {
 
 fn number(token: Token<'_>) -> Parsed<Form> {
     let (digits, unit) = token.text.split_at(digits_of_number(token.text));
-    let value = digits.parse::<f64>().ok().filter(|value| (*value as f32).is_finite());
+    let value = digits.parse::<f64>().ok().filter(|value| value.is_finite());
     match (value, unit) {
         (None, _) => {
-            Err(Diagnostic::new(token.span, "this number is too large", "numbers go up to 3.4e38"))
+            Err(Diagnostic::new(token.span, "this number is too large", "numbers go up to 1.7e308"))
         }
         (Some(value), "") => Ok(digits.parse().map_or(Form::Number(value), Form::Integer)),
         (Some(value), "deg") => Ok(Form::Number(value.to_radians())),

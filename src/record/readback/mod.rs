@@ -6,10 +6,10 @@ mod table;
 
 pub use actors::StoredKind;
 
-use super::bodies::{Bodies, Part};
+use super::bodies::Bodies;
 use super::session::read_run;
 use super::thinning::Thinning;
-use super::topics::Subject;
+use super::topics::{Measure, Subject};
 use crate::diagnostic::{Error, Problem};
 use crate::limits;
 use crate::model::Model;
@@ -26,13 +26,10 @@ pub struct Tables {
     pub thinning: Option<Thinning>,
     trajectories: Option<(Table, Bodies)>,
     /// Those of metrics and of probes.
-    measures: Vec<(Table, MeasureParts)>,
+    measures: Vec<(Table, Vec<Measure>)>,
     /// With the scents that it has.
     scents: Option<(Table, Vec<usize>)>,
 }
-
-/// The columns of each, by its place among the measures.
-type MeasureParts = Vec<(usize, Vec<Part>)>;
 
 impl Tables {
     /// `end` is the run's last tick, if it was ended in good order.
@@ -128,7 +125,7 @@ impl Tables {
     /// Sets each measure that is one number and has a row at this tick.
     pub fn measure(&mut self, tick: u64, measures: &mut [Option<f64>]) -> Result<(), Error> {
         for (table, layout) in &mut self.measures {
-            let parts = layout.iter().flat_map(|(index, all)| all.iter().map(|it| (*index, it)));
+            let parts = layout.iter().flat_map(|each| each.parts.iter().map(|it| (each.index, it)));
             table.visit(tick, |rows| {
                 let (_, named) = rows.split(parts.clone().count())?;
                 for ((index, part), column) in parts.clone().zip(named) {

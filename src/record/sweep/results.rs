@@ -59,9 +59,7 @@ impl Results {
             .find_map(|changes| runner.model(&changes, manifest.seed).ok());
         let measures = model.iter().flat_map(|model| model.vocabulary.measures.iter());
         Ok(Self {
-            declared: measures
-                .flat_map(|(name, ty)| Part::all_of(name, *ty, Sort::Double))
-                .collect(),
+            declared: measures.flat_map(|(name, ty)| Part::all_of(name, *ty)).collect(),
             journals: Journals { folder: folder.into(), fingerprint: manifest.fingerprint() },
             runner,
         })

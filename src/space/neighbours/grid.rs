@@ -12,8 +12,10 @@ use std::ops::Range;
 /// Covers the rounding of a distance that is worked out in `f32`.
 const MARGIN: f64 = 1.0 + 1e-6;
 
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Grid {
+    /// A factor on the side of a cell. It changes the speed, and no result.
+    pub scale: f64,
     origin: DVec3,
     per_metre: DVec3,
     pub(super) buckets: [i64; 3],
@@ -62,7 +64,13 @@ impl Ruler {
 
 impl Default for Grid {
     fn default() -> Self {
-        Self { origin: DVec3::ZERO, per_metre: DVec3::ZERO, buckets: [1; 3], starts: vec![0, 0] }
+        Self {
+            scale: 1.0,
+            origin: DVec3::ZERO,
+            per_metre: DVec3::ZERO,
+            buckets: [1; 3],
+            starts: vec![0, 0],
+        }
     }
 }
 
@@ -74,7 +82,7 @@ impl Grid {
             world.size.map_or_else(|| bounds(points), |size| (DVec3::ZERO, size));
         // A wrapped axis holds whole cells. If it is a whole number of sides, a margin would cost one.
         let margin = if world.period().is_some() { 1.0 } else { MARGIN * MARGIN };
-        let side = fitted(spacing(&extent.to_array()[..axes], count), radii) * margin;
+        let side = fitted(spacing(&extent.to_array()[..axes], count), radii) * margin * self.scale;
         let side = side.max(extent.max_element() * 1e-12).max(1e-30);
         let mut cells = [1; 3];
         (0..axes).for_each(|axis| {
@@ -99,6 +107,11 @@ impl Grid {
                 .map(|period| (self.buckets[axis] * folds[axis]) as f64 / period[axis]);
             self.per_metre[axis] = fitted.unwrap_or(1.0 / side);
         }
+    }
+
+    /// The rows of each bucket.
+    pub fn rows_of_buckets(&self) -> impl Iterator<Item = Range<usize>> {
+        self.starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
     }
 
     /// The edge of a cell, in metres.

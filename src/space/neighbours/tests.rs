@@ -21,11 +21,10 @@ fn scattered(world: &World, count: usize, seed: u64) -> Vec<DVec3> {
 }
 
 fn sorted(world: &World, places: &[DVec3], hint: Option<f64>, pool: &Pool) -> (Grid, Vec<u32>) {
-    let ids: Vec<u32> = (0..places.len() as u32).rev().collect();
     let (mut grid, mut order) = (Grid::default(), Vec::new());
     Sorter::default().sort(
         (&mut grid, &mut order),
-        (&columns(world, places), &ids),
+        &columns(world, places),
         &[],
         hint.as_slice(),
         (world, pool, Vectors::Widest.level()),
@@ -124,11 +123,11 @@ fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32]
 }
 
 #[test]
-fn a_crowded_cell_is_in_order_of_id() {
+fn a_crowded_cell_keeps_its_order() {
     for count in [7, 128, 129, 1000] {
         let (world, places) = (torus(9.0, 9.0), vec![DVec3::new(1.0, 2.0, 0.0); count]);
         let (_, order) = sorted(&world, &places, Some(1.0), &Pool::serial());
-        assert!(order.into_iter().eq((0..count as u32).rev()), "{count} points");
+        assert!(order.into_iter().eq(0..count as u32), "{count} points");
     }
 }
 

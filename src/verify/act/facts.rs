@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Span;
 use crate::intern::Interner;
-use crate::lang::{Binder, Cell, Expr, Form, Sensor, Type, Value};
+use crate::lang::{Binder, Cell, Expr, Form, Precision, Sensor, Type, Value};
 use rustc_hash::FxHashMap;
 use std::fmt::Write;
 use std::sync::Arc;
@@ -60,7 +60,7 @@ impl Facts {
         let (mut arguments, mut reads) = (Vec::new(), Vec::new());
         for (expr, value) in given {
             if let Some(value) = value {
-                arguments.extend(value.lanes().map(Argument::Lane));
+                arguments.extend(value.lanes(Precision::Single).map(Argument::Lane));
             } else {
                 let fact = self.of_expression(expr)?;
                 reads.extend(self.reads(fact));

@@ -6,8 +6,7 @@ use super::situation::{Situation, decode};
 use super::transition::Leaning;
 use crate::diagnostic::Span;
 use crate::lang::eval::Fault;
-use crate::lang::operation::Precision;
-use crate::lang::{Binder, Cell, Expr, Form, Op, Sensor, Type, Value};
+use crate::lang::{Binder, Cell, Expr, Form, Op, Sensor, Setting, Type, Value};
 use crate::limits;
 use std::sync::Arc;
 
@@ -129,8 +128,10 @@ impl Guess<'_> {
                 }
                 let is_known = values[..operands.len()].iter().all(Option::is_some);
                 let values = values.map(|value| value.unwrap_or(Value::Index(0)));
-                let result =
-                    is_known.then(|| Precision::Single.apply(op, &values[..operands.len()]));
+                let result = is_known.then(|| {
+                    Setting::Rule
+                        .admit(expr.working_precision().apply(op, &values[..operands.len()])?)
+                });
                 result.transpose().map_err(|failure| Fault { span: expr.span, failure })?
             }
             (Form::If, [condition, yes, no]) => {
@@ -139,7 +140,8 @@ impl Guess<'_> {
                     Doubt::GiveUp => self.value(condition, doubt)?.map(Value::is_true),
                 };
                 let Some(holds) = holds else { return Ok(None) };
-                self.value(if holds { yes } else { no }, doubt)?
+                let value = self.value(if holds { yes } else { no }, doubt)?;
+                value.map(|value| expr.working_precision().fit(value))
             }
             (Form::Let(binder), [value, body]) => {
                 let value = self.value(value, doubt)?;

@@ -10,7 +10,7 @@ use super::{Behaviour, reachable_actions};
 use crate::lang::control::Move;
 use crate::lang::eval::Fault;
 use crate::lang::syntax::Spelling;
-use crate::lang::{Action, Type, Value};
+use crate::lang::{Action, Precision, Type, Value};
 use crate::verify::budget::{Budget, Exceeded};
 use crate::verify::explore::Exploration;
 use crate::verify::graph::{Edge, Graph, Label, State};
@@ -91,9 +91,9 @@ impl System {
             _ => return "tau".into(),
         };
         let shown = |(lanes, ty): (&Option<Vec<u32>>, Type)| match lanes {
-            Some(lanes) => {
-                behaviour.vocabulary.spell(Value::from_lanes(ty, |lane| lanes[lane]), ty)
-            }
+            Some(lanes) => behaviour
+                .vocabulary
+                .spell(Value::from_lanes(ty, Precision::Double, |lane| lanes[lane]), ty),
             None => "_".into(),
         };
         let values: Vec<_> = transition.sent.iter().zip(types).map(shown).collect();

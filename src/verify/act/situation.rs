@@ -1,7 +1,7 @@
 //! A state of the system: a control state, the tracked data, and what is known of this tick.
 
 use super::facts::Fact;
-use crate::lang::{Cell, Program, Type, Value};
+use crate::lang::{Cell, Precision, Program, Type, Value};
 use crate::limits;
 
 /// No tracked value is this, since one that is counts as lost.
@@ -76,5 +76,5 @@ pub fn encode(value: Value, program: &Program) -> Option<i32> {
 }
 
 pub fn decode(word: i32, ty: Type) -> Value {
-    Value::from_lanes(ty, |_| word as u32)
+    Value::from_lanes(ty, Precision::Single, |_| word as u32)
 }

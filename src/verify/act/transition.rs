@@ -9,7 +9,7 @@ use crate::diagnostic::Span;
 use crate::lang::assertion::{Atom, Condition};
 use crate::lang::control::{Move, Oracle, Question, Stand};
 use crate::lang::eval::Fault;
-use crate::lang::{Cell, TermId, Value};
+use crate::lang::{Cell, Precision, TermId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Leaning {
@@ -131,7 +131,9 @@ impl<'a> Answers<'a> {
         }
         for expr in &plan.sent {
             let value = self.guess.value(expr, Doubt::GiveUp)?;
-            transition.sent.extend(is_observed.then(|| value.map(|it| Value::lanes(it).collect())));
+            transition
+                .sent
+                .extend(is_observed.then(|| value.map(|it| it.lanes(Precision::Double).collect())));
         }
         transition.moved = plan.step.moved.iter().fold(0, |slots, slot| slots | 1 << slot);
         if let Some(Move::Alone(node)) = transition.chosen {

@@ -1,16 +1,20 @@
 //! The types of a scene's metrics, expectations and event conditions.
 
+use super::ever::{self, Watched};
+use super::plan::Plan;
 use crate::diagnostic::Diagnostic;
 use crate::lang::syntax::Name;
-use crate::lang::{Expr, Form, Setting, Type, Vocabulary, check_formula};
+use crate::lang::{Expr, Form, Precision, Setting, Type, Vocabulary, check_formula};
 use crate::limits;
 use crate::scene::{Formula, Scene, Trigger};
+use dashmap::DashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Measures {
     pub metrics: Vec<Arc<Expr>>,
-    /// The metrics and probes that must be worked out at every tick, because something remembers them.
+    /// The metrics and probes that must be worked out at every tick, because `last` reads them.
     pub remembered: Vec<usize>,
     pub always: Vec<Arc<Expr>>,
     pub finally: Vec<Arc<Expr>>,
@@ -19,6 +23,10 @@ pub struct Measures {
     /// For each event: its condition, and the value of each change that reads the world.
     pub conditions: Vec<Option<Arc<Expr>>>,
     pub values: Vec<Vec<Option<Arc<Expr>>>>,
+    /// By site.
+    pub(super) evers: BTreeMap<u64, Watched>,
+    /// For each run over a group that has been done, by its address.
+    pub(super) plans: DashMap<usize, Arc<Plan>>,
 }
 
 impl Measures {
@@ -41,6 +49,7 @@ impl Measures {
             Arc::make_mut(&mut vocabulary.measures).push((name.text.clone(), ty));
         }
         infer_types(scene, vocabulary);
+        infer_precisions(scene, vocabulary);
 
         let mut check = |formula: &Formula, wanted: Type| {
             typed(formula, wanted, scene, vocabulary).unwrap_or_else(|found| {
@@ -97,20 +106,20 @@ impl Measures {
         errors.extend(measures.tangle(scene));
         measures.remembered =
             (0..names.len()).filter(|index| measures.is_remembered(*index)).collect();
-        measures
+        let mut evers = BTreeMap::new();
+        measures.all().for_each(|expr| ever::gather(expr, &mut Vec::new(), &mut evers));
+        Self { evers, ..measures }
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Arc<Expr>> {
+        let of_events = self.conditions.iter().chain(self.values.iter().flatten()).flatten();
+        let conditions = self.always.iter().chain(&self.finally).chain(&self.until);
+        self.metrics.iter().chain(conditions).chain(of_events)
     }
 
     fn is_remembered(&self, index: usize) -> bool {
-        let conditions = self.conditions.iter().chain(self.values.iter().flatten()).flatten();
-        let mut all = self
-            .metrics
-            .iter()
-            .chain(&self.always)
-            .chain(&self.finally)
-            .chain(&self.until)
-            .chain(conditions);
-        all.any(|expr| expr.has(&mut |part| part.form == Form::Measure { index, last: true }))
-            || self.metrics.get(index).is_some_and(|metric| has_ever(metric))
+        self.all()
+            .any(|expr| expr.has(&mut |part| part.form == Form::Measure { index, last: true }))
     }
 
     /// The error for a metric that needs its own present value, or that heads too long a chain.
@@ -154,10 +163,6 @@ impl Measures {
     }
 }
 
-pub fn has_ever(expr: &Expr) -> bool {
-    expr.has(&mut |part| matches!(part.form, Form::Ever(_)))
-}
-
 fn typed(
     formula: &Formula,
     wanted: Type,
@@ -172,7 +177,7 @@ fn typed(
         &scene.prelude,
         vocabulary,
     )?;
-    Ok(Expr::new(expr.form, expr.operands.clone(), expr.ty, formula.expression.span))
+    Ok(expr.at(formula.expression.span))
 }
 
 /// Metrics read each other, so their types widen until none changes. One still unknown is a number.
@@ -193,6 +198,24 @@ fn infer_types(scene: &Scene, vocabulary: &mut Vocabulary) {
                 return;
             };
             unknown.1 = Type::Number;
+        }
+    }
+}
+
+/// A metric that another reads has the precision of its own expression. A probe has 32 bits.
+fn infer_precisions(scene: &Scene, vocabulary: &mut Vocabulary) {
+    let probes = scene.metrics.len()..vocabulary.measures.len();
+    vocabulary.single_measures = probes.collect();
+    for _ in 0..limits::METRIC_CHAIN {
+        let before = vocabulary.single_measures.len();
+        for (index, (_, formula)) in scene.metrics.iter().enumerate() {
+            let expr = typed(formula, Type::Unknown, scene, vocabulary);
+            if expr.is_ok_and(|it| it.ty.has_numbers() && it.precision == Some(Precision::Single)) {
+                vocabulary.single_measures.insert(index);
+            }
+        }
+        if vocabulary.single_measures.len() == before {
+            return;
         }
     }
 }

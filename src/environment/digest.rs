@@ -1,0 +1,86 @@
+//! The environment's part of the state hash.
+//!
+//! Each actor is hashed apart, with references as ids, and those hashes are added up. So neither the
+//! order of the rows nor the way that they are shared out can change the whole.
+
+use super::herd::{BODY_COLUMNS, VARS};
+use super::{Column, Environment, Handle, Herd, View};
+use crate::lang::Type;
+use crate::math::Key;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+/// The sum of a hash for each of many things.
+pub fn sum_of_hashes(hashes: impl IntoIterator<Item = Key>) -> [u8; 8] {
+    hashes.into_iter().fold(0u64, |sum, hash| sum.wrapping_add(hash.bits())).to_le_bytes()
+}
+
+fn hash_of(parts: impl IntoIterator<Item = u32>) -> Key {
+    parts.into_iter().fold(Key::from_bits(0), |hash, part| hash.with(part.into()))
+}
+
+impl Environment {
+    pub fn digest(&self, hasher: &mut Xxh3) {
+        let view = self.view();
+        hasher.update(&self.now.to_le_bytes());
+        hasher.update(&self.ids_used.to_le_bytes());
+        self.herds.iter().for_each(|herd| hasher.update(&herd.digest(view)));
+        self.impressions.digest(hasher);
+        self.air.digest(hasher);
+        self.movers.digest(hasher);
+        let catches = self.catches.iter().map(|(winner, prey)| [*winner, *prey]);
+        hasher.update(&sum_of_hashes(
+            catches.map(|pair| hash_of(pair.map(|it| view.id_or_nobody(it)))),
+        ));
+        // The order of one actor's letters is part of the state.
+        let inboxes = self.mail.letters.chunk_by(|first, second| first.to == second.to);
+        hasher.update(&sum_of_hashes(inboxes.map(|inbox| {
+            let letters =
+                inbox.iter().map(|letter| letter.renamed(view, |it| view.id_or_nobody(Handle(it))));
+            hash_of(letters.flat_map(|letter| {
+                [letter.to.0, letter.signal, letter.sender.0, letter.loudness.to_bits()]
+                    .into_iter()
+                    .chain(letter.value)
+            }))
+        })));
+    }
+}
+
+impl Herd {
+    fn digest(&self, view: View<'_>) -> [u8; 8] {
+        let start = |(row, id): (usize, &u32)| hash_of([*id, u32::from(row < self.living)]);
+        let mut hashes: Vec<_> = self.ids.iter().enumerate().map(start).collect();
+        for axis in &self.positions.0 {
+            for (hash, coordinate) in hashes.iter_mut().zip(axis) {
+                *hash = hash.with(coordinate.to_bits());
+            }
+        }
+        for (name, columns) in BODY_COLUMNS {
+            for (lane, column) in (0..).zip(&self.columns[columns]) {
+                mix_in(&mut hashes, xxh3_64(name.as_bytes()) ^ lane, column, |bits| bits);
+            }
+        }
+        for (var, (ty, _)) in self.breed.vars.iter().enumerate() {
+            for lane in self.var_lanes[var]..self.var_lanes[var + 1] {
+                let column = &self.columns[VARS + lane];
+                match ty {
+                    Type::Actor => {
+                        mix_in(&mut hashes, lane as u64, column, |it| view.id_or_nobody(Handle(it)))
+                    }
+                    _ => mix_in(&mut hashes, lane as u64, column, |bits| bits),
+                }
+            }
+        }
+        sum_of_hashes(hashes)
+    }
+}
+
+/// A zero leaves a hash as it is. So an unused column costs nothing, and adding one changes no hash.
+fn mix_in(hashes: &mut [Key], label: u64, column: &Column, read: impl Fn(u32) -> u32) {
+    if column.common().map(&read) == Some(0) {
+        return;
+    }
+    for (row, hash) in hashes.iter_mut().enumerate() {
+        let bits = read(column.get(row));
+        *hash = if bits == 0 { *hash } else { hash.with(label << 32 | u64::from(bits)) };
+    }
+}

@@ -1,0 +1,68 @@
+//! Roughly what a metric costs, judged from its text and from how many actors there are.
+
+use super::measures::Measures;
+use super::plan::Plan;
+use crate::environment::View;
+use crate::lang::{Expr, Form, Reduction, Value};
+
+/// Nanoseconds for one part of an expression and one member.
+const COMPILED_PART: f64 = 0.3;
+const INTERPRETED_PART: f64 = 15.0;
+
+struct Pricer<'a> {
+    measures: &'a Measures,
+    view: View<'a>,
+    known: Vec<Option<f64>>,
+}
+
+impl Measures {
+    /// For each metric, the nanoseconds that asking for it adds to a tick.
+    pub fn prices(&self, view: View<'_>) -> Vec<f64> {
+        let mut pricer = Pricer { measures: self, view, known: vec![None; self.metrics.len()] };
+        // These are worked out at every tick in any case.
+        for index in self.remembered.iter().filter(|index| **index < self.metrics.len()) {
+            pricer.known[*index] = Some(0.0);
+        }
+        (0..self.metrics.len()).map(|index| pricer.metric(index)).collect()
+    }
+}
+
+impl Pricer<'_> {
+    fn metric(&mut self, index: usize) -> f64 {
+        let Some(metric) = self.measures.metrics.get(index) else { return 0.0 };
+        let price = self.known[index].unwrap_or_else(|| self.of(metric));
+        *self.known[index].insert(price)
+    }
+
+    fn of(&mut self, expr: &Expr) -> f64 {
+        match expr.form {
+            Form::Measure { index, last: false } => self.metric(index),
+            Form::Ever(_) => 0.0,
+            Form::Reduce(Reduction::Count, _)
+                if expr.operands[1].constant().is_some_and(Value::is_true) =>
+            {
+                0.0
+            }
+            Form::Reduce(..) => self.of_run(expr),
+            _ => expr.operands.iter().map(|operand| self.of(operand)).sum(),
+        }
+    }
+
+    fn of_run(&mut self, run: &Expr) -> f64 {
+        let view = self.view;
+        let members = match run.operands[0].form {
+            Form::Everyone(target) => view
+                .vocabulary
+                .kinds_of(target)
+                .iter()
+                .map(|kind| view.herds[*kind as usize].living())
+                .sum(),
+            _ => view.living(),
+        };
+        let plan = Plan::new(run, view.world.planar);
+        let part = if plan.formula.is_some() { COMPILED_PART } else { INTERPRETED_PART };
+        let own = [&plan.filter].into_iter().chain(&plan.value);
+        let each: f64 = own.map(|expr| part * f64::from(expr.size) + self.of(expr)).sum();
+        members as f64 * each + plan.inputs.iter().map(|input| self.of(input)).sum::<f64>()
+    }
+}

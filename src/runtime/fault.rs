@@ -1,0 +1,46 @@
+//! Which actor a tick's fault is laid to: of all that have one, that with the lowest id.
+
+use super::Simulation;
+use crate::actor::{Batch, Outcome, Workbench};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::environment::Handle;
+use crate::lang::eval::Fault;
+
+impl Simulation {
+    /// The workers stopped at the first fault in the order of the rows, which means nothing.
+    pub(super) fn blame(&self, mut actor: Handle, mut fault: Fault) -> Error {
+        let view = self.environment.view();
+        let lowest_id = |batch: &Batch<'_>| {
+            view.herds[batch.kind].ids[batch.rows.clone()].iter().copied().min()
+        };
+        let batch = |(kind, rows)| Batch {
+            view,
+            automaton: &self.automata[kind],
+            minds: &self.minds[kind],
+            kind,
+            rows,
+        };
+        let mut batches: Vec<_> = self.batches().into_iter().map(batch).collect();
+        batches.sort_by_cached_key(lowest_id);
+        let (mut bench, mut outcome) = (Workbench::default(), Outcome::default());
+        for batch in batches {
+            if lowest_id(&batch) >= Some(view.id(actor)) || self.brake.is_pulled() {
+                break;
+            }
+            if batch.is_sound(&mut bench, &mut outcome) {
+                continue;
+            }
+            let mut older: Vec<_> =
+                batch.rows.clone().map(|row| Handle::new(batch.kind, row)).collect();
+            older.retain(|other| view.id(*other) < view.id(actor));
+            older.sort_unstable_by_key(|other| view.id(*other));
+            let first = older
+                .into_iter()
+                .find_map(|other| Some((other, batch.fault_of(other, &mut bench)?)));
+            (actor, fault) = first.unwrap_or((actor, fault));
+        }
+        let message =
+            format!("{} at tick {}: {}", view.describe(actor), view.now, fault.failure.what);
+        self.model.scene.sources.fault(Diagnostic::new(fault.span, message, fault.failure.hint))
+    }
+}
