@@ -6,6 +6,7 @@ mod memory;
 mod others;
 mod ours;
 mod recording;
+mod release;
 mod speed;
 
 use others::Peers;
@@ -91,6 +92,7 @@ fn main() -> ExitCode {
     speed::cliffs(&mut bench);
     speed::scent(&mut bench, &peers);
     speed::digiflies(&mut bench);
+    release::compare(&mut bench, &peers);
     populations(&mut bench);
     checking(&mut bench, &peers);
     recording::costs(&mut bench);

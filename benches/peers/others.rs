@@ -39,6 +39,10 @@ impl Peers {
         self.file("../examples/flocking.toml")
     }
 
+    pub fn measuring_scene(&self) -> Option<String> {
+        self.file("../cases/speed/measuring.toml")
+    }
+
     pub fn scheduler(&self) -> Option<String> {
         self.file("scheduler/scheduler_14.ccs")
     }

@@ -1,6 +1,7 @@
 //! Running the portable release build of `sillage`.
 
 use serde_json::Value;
+use std::path::Path;
 use std::process::Command;
 
 pub struct Report(Value);
@@ -32,11 +33,12 @@ impl Report {
 }
 
 pub fn sillage(arguments: &[&str]) -> Report {
-    let output = Command::new(env!("CARGO_BIN_EXE_sillage"))
-        .args(arguments)
-        .arg("--json")
-        .output()
-        .expect("sillage starts");
+    start(Path::new(env!("CARGO_BIN_EXE_sillage")), arguments)
+}
+
+pub fn start(program: &Path, arguments: &[&str]) -> Report {
+    let output =
+        Command::new(program).args(arguments).arg("--json").output().expect("sillage starts");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     Report(serde_json::from_slice(&output.stdout).expect("sillage prints JSON"))
 }

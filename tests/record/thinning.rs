@@ -70,3 +70,28 @@ fn frames_come_less_often_once_a_long_run_would_have_too_many_rows() {
     let ticks: BTreeSet<u64> = rows.iter().map(|row| row["tick"].parse().unwrap()).collect();
     assert!(ticks.contains(&widest) && ticks.range(10..400).all(|tick| tick % widest == 0));
 }
+
+#[test]
+fn metrics_are_recorded_at_every_tick_and_only_a_dear_one_is_thinned() {
+    let home = Home::new();
+    home.write("b.act", "var lit = false\nFlash = set(lit: now == 36).tick.Flash");
+    home.write(
+        "b.toml",
+        "world.size = [300, 300]\nrun.ticks = 60\n\
+         actors.firefly = { spec = 'b.act', count = 1500 }\n\
+         [metrics]\nglow = 'count(f.lit for f in firefly)'\n\
+         span = 'max(max(a.position.x - b.position.x for b in firefly) for a in firefly)'",
+    );
+    let report = home.ok("run b.toml --no-picture --out a");
+    let thinned = report["thinned"]["metrics"]["metrics"].as_object().unwrap();
+    assert_eq!(thinned.keys().collect::<Vec<_>>(), ["span"]);
+    assert!(home.words("resume a").contains("`span` at one tick in"));
+
+    let rows = home.table("a", "metrics");
+    assert_eq!(rows.len(), 61);
+    for (tick, row) in (0..).zip(&rows) {
+        assert_eq!(row["glow"], if tick == 37 { "1500" } else { "0" });
+        let is_due = tick % thinned["span"].as_u64().unwrap() == 0 || tick == 60;
+        assert_eq!(!row["span"].is_empty(), is_due, "at tick {tick}");
+    }
+}

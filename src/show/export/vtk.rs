@@ -3,6 +3,7 @@
 use super::grid::Grid;
 use super::{Placement, Request, Written};
 use crate::diagnostic::Error;
+use crate::math::Clock;
 use crate::record::{make_folder, remove_file, replace_file};
 use crate::show::Playhead;
 use crate::show::moment::{Group, Moment};
@@ -32,7 +33,7 @@ pub fn write_series(
         let mut part = |number: usize| {
             let (name, extension) = PARTS[number];
             let file = format!("{folder}/{name}_{:07}.{extension}", moment.tick);
-            let time = moment.tick as f64 * moment.model.scene.dt;
+            let time = Clock::new(moment.model.scene.dt).at(moment.tick);
             let quoted = escaped(&file);
             parts.push(format!(
                 r#"<DataSet timestep="{time}" part="{number}" name="{name}" file="{quoted}"/>"#
