@@ -113,8 +113,9 @@ impl Keeper {
         self.trail.write(&self.folder.path)
     }
 
-    /// Goes on from a checkpoint, which has the rows of its tick.
+    /// Goes on from a checkpoint. If that was of a run's end, it may lack a row of its tick.
     pub fn go_on(&mut self, simulation: &Simulation) -> Result<(), Error> {
+        self.recorder.record(simulation, false)?;
         self.reached = simulation.now();
         self.saved = Some(simulation.now());
         self.trail.write(&self.folder.path)

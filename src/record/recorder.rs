@@ -26,6 +26,10 @@ impl Table {
         if !now.is_multiple_of(self.rate.every) {
             return false;
         }
+        // The last row has every metric, however dear. A longer run's would not, so it waits for the end.
+        if simulation.ticks_left() == 0 && !self.rate.metrics.is_empty() {
+            return false;
+        }
         let Subject::Trajectories(bodies) = &self.subject else { return true };
         let interval = self.rate.interval(bodies.subset.size(simulation));
         self.thinning.widest = self.thinning.widest.max(interval);

@@ -151,7 +151,10 @@ fn column<'a>(rows: &'a [Row], name: &str) -> Vec<&'a str> {
 /// Waits for something that a running command will do.
 fn until(child: &mut Child, condition: impl Fn() -> bool) {
     while !condition() {
-        assert!(child.try_wait().unwrap().is_none() || condition(), "the command ended too soon");
+        if child.try_wait().unwrap().is_some() && !condition() {
+            let said = child.stderr.take().map(std::io::read_to_string);
+            panic!("the command ended too soon: {said:?}");
+        }
         std::thread::sleep(std::time::Duration::from_micros(200));
     }
 }

@@ -21,7 +21,7 @@ fn killed_at_50_random_moments_a_run_ends_with_the_hash_and_tables_of_an_unbroke
     // It could not end by itself before the last kill, however fast the machine.
     let endless = format!("{BUSY} --ticks 100000000 --set run.checkpoint_every=11");
     let mut child = home.start(&format!("run scenes/a.toml --no-picture --out broken {endless}"));
-    until(&mut child, || home.path("broken/inputs/specs/critter.act").exists());
+    until(&mut child, || home.path("broken/hashes.json").exists());
     for kill in 0..50u64 {
         let chance = xxhash_rust::xxh3::xxh3_64(&kill.to_le_bytes());
         // Some kills come while it is still starting up and cutting back, and the rest once it is under way.

@@ -94,4 +94,8 @@ fn metrics_are_recorded_at_every_tick_and_only_a_dear_one_is_thinned() {
         let is_due = tick % thinned["span"].as_u64().unwrap() == 0 || tick == 60;
         assert_eq!(!row["span"].is_empty(), is_due, "at tick {tick}");
     }
+
+    home.ok("run b.toml --no-picture --ticks 33 --out parts");
+    home.ok("resume parts --ticks 60");
+    assert!(home.results("parts") == home.results("a"));
 }

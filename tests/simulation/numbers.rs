@@ -61,7 +61,7 @@ fn a_tie_goes_to_the_lower_id() {
 fn deposits_placing_and_shoving_follow_no_layout() {
     let scene = "[world]\nsize = [24, 12]\n[scents.sweat]\n\
         [[sources]]\nscent = 'sweat'\ncarried_by = 'fan'\nrate = 0.1\n\
-        [[solids]]\nshape = 'box'\nsize = [1, 8, 2]\nat = [2, 6, 0]\nkeyframes = [{ time = 0 }, { time = 30, at = [14, 6, 0] }]\n\
+        [[solids]]\nshape = 'box'\nsize = [1, 8]\nat = [2, 6]\nkeyframes = [{ time = 0 }, { time = 30, at = [14, 6] }]\n\
         [[events]]\nat = 12\nplace = { kind = 'fan', region = { at = [14, 6], size = [12, 10] } }\n".to_owned()
         + &kind("fan", "Mill", "count = 150; radius = 'uniform(0.15, 0.3)'; speed = 0.2");
     let spec = "sensor eye = vision(range: 3, cells: 7)\nvar first = nobody\n\
@@ -197,11 +197,11 @@ fn bodies_that_just_touch_can_start_and_go_no_deeper() {
     for radius in [0.1, 0.2, 0.3, 0.5, 1.1] {
         let ball = |name, at: String| kind(name, "Press", &format!("at = {at}; radius = {radius}"));
         let scene = "[world]\nsize = [30, 9, 9]\n[run]\nticks = 12\n\
-            [[solids]]\nshape = 'box'\nsize = [30, 2, 4]\nat = [15, 8, 2]\n"
+            [[solids]]\nshape = 'box'\nsize = [30, 4, 4]\nat = [15, 7, 2]\n"
             .to_owned()
             + &ball("first", format!("[3, 3, {radius}]"))
             + &ball("second", format!("['3 + 2 * {radius}', 3, {radius}]"))
-            + &ball("third", format!("[3, 8, '4 + {radius}']"));
+            + &ball("third", format!("[3, 7, '4 + {radius}']"));
         let mut simulation =
             try_load(&scene, "Press = move!([0.5, 0, -1]).tick.Press", &Options::new()).unwrap();
         simulation.run_checked().unwrap();

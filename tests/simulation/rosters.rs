@@ -31,7 +31,7 @@ fn each_kind_reads_its_own_rows_and_an_empty_cell_leaves_the_default() {
         simulation.actors().map(|it| (it.kind(), it.position(), it.velocity()[0])).collect();
     let ants = [("ant", [1.5, 2.0, 0.0], -0.25), ("ant", [7.0, 8.25, 0.0], 0.0)];
     assert_eq!(found, [&ants[..], &[("seed", [9.0, 9.0, 0.0], 0.0)]].concat());
-    assert_eq!(numbers(&simulation, "load"), [f64::from(1e-3f32), 0.5]);
+    assert_eq!(numbers(&simulation, "load"), [1e-3, 0.5]);
     assert_eq!(simulation.actors().next().unwrap().var("fed"), Some(Value::Boolean(true)));
     assert_eq!(vector(&simulation, "home"), [1.5, 2.0, 0.0]);
 }

@@ -133,7 +133,7 @@ fn a_damaged_or_newer_atlas_is_refused_with_the_line_that_names_it() {
     refused(&sealed(with(sound.len() - 1, 1)), "damaged");
 
     fs::write(home.path("sound.atlas"), &sound).unwrap();
-    let idle = "--set actors.stone.atlas=../sound.atlas";
+    let idle = "--set +actors.stone.atlas=../sound.atlas";
     home.refused(&format!("run {SCENE} {idle}"), "uses no atlas");
     home.refused(&format!("run {SCENE} --set actors.walker.atlas=none.atlas"), "cannot read");
 }

@@ -155,16 +155,19 @@ fn environment(old: &mut Restorer<'_>, new: &mut Saver, model: &Model) -> Result
     new.section(sections::SIGNALS, 1, |new| letters.iter().for_each(|letter| new.put(letter)));
     let catches: Vec<_> = catches.iter().map(|pair| pair.map(|actor| ids.of(actor))).collect();
     new.value(sections::CATCHES, 1, &catches);
+    let layers_in_a_chunk = if model.scene.world.planar { 1 } else { 8 };
     for scent in &model.vocabulary.scents {
-        copy_as_far_as(old, new, &sections::scent_of(scent), skip_scent)?;
+        let skip = |old: &mut Restorer<'_>| skip_scent(old, layers_in_a_chunk);
+        copy_as_far_as(old, new, &sections::scent_of(scent), skip)?;
     }
     Ok(ids)
 }
 
-fn skip_scent(old: &mut Restorer<'_>) -> Result<(), Misfit> {
+fn skip_scent(old: &mut Restorer<'_>, layers_in_a_chunk: usize) -> Result<(), Misfit> {
     let skip_cloud = |old: &mut Restorer<'_>| {
         let (chunks, ..): (Vec<[i32; 3]>, Vec<bool>, Vec<u32>) = old.take()?;
-        (0..8 * chunks.len()).try_for_each(|_| old.take::<Option<[[f32; 16]; 4]>>().map(drop))
+        (0..layers_in_a_chunk * chunks.len())
+            .try_for_each(|_| old.take::<Option<[[f32; 16]; 4]>>().map(drop))
     };
     old.take::<(usize, u64, [f64; 5])>()?;
     skip_cloud(old)?;

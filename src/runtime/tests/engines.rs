@@ -41,7 +41,7 @@ fn both_engines_have_the_same_faults() {
         "-2147483599 - id",
         "id * 43000000",
         "floor(id * 4.3e7)",
-        "1e37 * id * 0.7",
+        "5.2e306 * id * 0.7",
         "nobody.mass",
         "(if id == 50 then nobody else self).distance",
         "min(o.mass for o in others if id != 50)",
