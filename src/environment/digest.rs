@@ -24,7 +24,6 @@ impl Environment {
         hasher.update(&self.now.to_le_bytes());
         hasher.update(&self.ids_used.to_le_bytes());
         self.herds.iter().for_each(|herd| hasher.update(&herd.digest(view)));
-        self.impressions.digest(hasher);
         self.air.digest(hasher);
         self.movers.digest(hasher);
         let catches = self.catches.iter().map(|(winner, prey)| [*winner, *prey]);

@@ -3,9 +3,10 @@
 use super::{Herd, Itinerary, Memory};
 use crate::archive::Saver;
 use crate::atlas::Atlas;
+use crate::math::Key;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// One device of one actor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -48,13 +49,21 @@ impl Impressions {
         }
     }
 
-    pub(super) fn digest(&self, hasher: &mut Xxh3) {
-        if !self.is_empty() {
-            let mut saver = Saver::default();
-            saver.put(&(&self.noses, &self.memories));
-            self.routes.iter().for_each(|route| saver.put(&route));
-            self.atlases.iter().for_each(|atlas| saver.put(&atlas));
-            hasher.update(&saver.0);
-        }
+    /// Their part of the state hash.
+    pub fn digest(&self) -> [u8; 8] {
+        let hashes = hashes("olfaction", &self.noses)
+            .chain(hashes("memory", &self.memories))
+            .chain(hashes("planner", &self.routes))
+            .chain(hashes("atlas", &self.atlases));
+        super::sum_of_hashes(hashes)
     }
+}
+
+fn hashes<T: Serialize>(device: &str, states: &BTreeMap<Organ, T>) -> impl Iterator<Item = Key> {
+    let seed = xxh3_64(device.as_bytes());
+    states.iter().map(move |entry| {
+        let mut saver = Saver::default();
+        saver.put(&entry);
+        Key::from_bits(xxh3_64_with_seed(&saver.0, seed))
+    })
 }

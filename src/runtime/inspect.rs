@@ -175,6 +175,7 @@ impl Simulation {
     pub fn state_hash(&self) -> String {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         self.environment.digest(&mut hasher);
+        hasher.update(&self.environment.impressions.digest());
         for ((minds, automaton), herd) in
             self.minds.iter().zip(&self.automata).zip(&self.environment.herds)
         {
