@@ -11,22 +11,18 @@
 #![warn(unnameable_types)]
 
 mod actor;
-mod archive;
 mod atlas;
+mod base;
 #[doc(hidden)]
 pub mod cli;
-mod diagnostic;
 mod environment;
 #[cfg(any(test, feature = "fuzzing"))]
 #[doc(hidden)]
 pub mod fuzzing;
 mod image;
-mod intern;
+mod import;
 mod lang;
-mod limits;
-mod math;
 mod model;
-mod pool;
 mod ports;
 mod record;
 mod runtime;
@@ -36,9 +32,9 @@ mod show;
 mod space;
 mod verify;
 
-pub use diagnostic::{Error, ErrorKind, Location, Problem};
+pub use base::diagnostic::{Error, ErrorKind, Location, Problem};
 pub use environment::{Parcel, ParcelKind};
 pub use runtime::{Actor, Options, Simulation, Summary, Value};
 pub use scent::Ledger;
 #[doc(hidden)]
-pub use {actor::Engine, archive::SEMANTICS, environment::Layout, math::Vectors};
+pub use {actor::Engine, base::archive::SEMANTICS, base::math::Vectors, environment::Layout};

@@ -1,17 +1,17 @@
 //! The control states of one kind, numbered and compiled as actors first reach them.
 
 use super::plan::Plan;
-use crate::lang::control::{Config, Stand};
+use crate::base::limits;
+use crate::lang::control::{Config, Unfolded};
 use crate::lang::eval::Fault;
 use crate::lang::operation::Failure;
 use crate::lang::{Cell, Precision, Program, Type};
-use crate::limits;
 use dashmap::DashMap;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub struct State {
-    pub stand: Stand,
+    pub unfolded: Unfolded,
     /// The locals that it needs.
     pub cells: Vec<(Cell, Type)>,
     pub(super) plan: OnceLock<Plan>,
@@ -22,7 +22,7 @@ pub struct Automaton {
     numbers: DashMap<Config, u32>,
     /// Workers read it without a lock, for which their cores would compete.
     states: boxcar::Vec<Arc<State>>,
-    /// What each of a herd's var columns holds.
+    /// What each of a population's var columns holds.
     pub(super) var_lanes: Vec<(Cell, usize)>,
     /// The place in a tile of each lane of each cell. The vars come first, in order.
     places: Mutex<FxHashMap<(Cell, usize), usize>>,
@@ -38,7 +38,7 @@ impl Automaton {
 
     /// The same states with the same numbers, for the same spec with other params.
     pub fn rebound(&self, program: Arc<Program>) -> Result<Self, Fault> {
-        Self::with_states(program, self.states().iter().map(|state| state.stand.config.clone()))
+        Self::with_states(program, self.states().iter().map(|state| state.unfolded.config.clone()))
     }
 
     pub(super) fn with_states(
@@ -77,15 +77,15 @@ impl Automaton {
     /// Whether an actor in this state is known to do nothing, ever again.
     pub fn is_idle(&self, number: u32) -> bool {
         let state = self.state(number);
-        state.stand.config == Config::FINISHED
+        state.unfolded.config == Config::FINISHED
             || state.plan.get().is_some_and(|plan| plan.only_waits_in(number))
     }
 
     pub(super) fn number(&self, config: Config) -> Result<u32, Fault> {
         let add = || {
             let cells = config.cells(&self.program);
-            let stand = Stand::new(self.program.clone(), config.clone())?;
-            let state = State { stand, cells, plan: OnceLock::new() };
+            let unfolded = Unfolded::new(self.program.clone(), config.clone())?;
+            let state = State { unfolded, cells, plan: OnceLock::new() };
             let number = self.states.push(Arc::new(state));
             if number >= limits::CONTROL_STATES {
                 let what = format!(

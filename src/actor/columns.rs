@@ -2,15 +2,15 @@
 //! compiled question and step runs once for all who come to it.
 
 use super::automaton::State;
+use super::control_columns::ControlPatch;
 use super::kernel::{Faulted, Kernel, Lanes, Machine, Selection, Tile, WIDTH};
-use super::minds::Thought;
 use super::plan::{Ask, Plan, Sense, Store, Take};
 use super::selection::{keep_others, those_with};
-use super::{Batch, Outcome, Workbench, own_key, site_key};
-use crate::diagnostic::Span;
-use crate::environment::{Handle, Names, as_run, fill, scatter};
+use super::{Batch, Outcome, Scratch, own_key, site_key};
+use crate::base::diagnostic::Span;
+use crate::base::math::Stream;
+use crate::environment::{Handle, Handles, as_run, fill, scatter};
 use crate::lang::{Cell, Sensor};
-use crate::math::Stream;
 use crate::ports::{Call, Calls};
 use std::ops::Range;
 use std::time::Instant;
@@ -24,7 +24,7 @@ const FIRST_TILE: usize = 8;
 
 struct Run<'a, 'b> {
     batch: &'a Batch<'a>,
-    bench: &'b mut Workbench,
+    scratch: &'b mut Scratch,
     outcome: &'b mut Outcome,
     /// Who is in which state, for the next round of steps.
     waiting: Vec<(u32, Selection)>,
@@ -37,33 +37,33 @@ struct Run<'a, 'b> {
 }
 
 /// Searches leave out whom they found, until the kind's rules are seen to need that.
-pub fn run(batch: &Batch<'_>, bench: &mut Workbench, outcome: &mut Outcome) -> Result<(), Faulted> {
-    let is_anonymous = !bench.need_names.contains(&batch.kind);
-    bench.reports.nearby.names = if is_anonymous { Names::LeftOut } else { Names::Kept };
-    let ran = run_tiles(batch, bench, outcome);
-    if std::mem::take(&mut bench.reports.nearby.names) != Names::Missed {
+pub fn run(batch: &Batch<'_>, scratch: &mut Scratch, outcome: &mut Outcome) -> Result<(), Faulted> {
+    let is_anonymous = !scratch.need_handles.contains(&batch.kind);
+    scratch.reports.nearby.handles = if is_anonymous { Handles::LeftOut } else { Handles::Kept };
+    let ran = run_tiles(batch, scratch, outcome);
+    if std::mem::take(&mut scratch.reports.nearby.handles) != Handles::Missed {
         return ran;
     }
-    bench.need_names.insert(batch.kind);
+    scratch.need_handles.insert(batch.kind);
     batch.begin(outcome);
-    run_tiles(batch, bench, outcome)
+    run_tiles(batch, scratch, outcome)
 }
 
 fn run_tiles(
     batch: &Batch<'_>,
-    bench: &mut Workbench,
+    scratch: &mut Scratch,
     outcome: &mut Outcome,
 ) -> Result<(), Faulted> {
     let kept: Vec<_> = batch
-        .minds
+        .controls
         .kept
         .iter()
         .map(|((cell, lane), column)| (batch.automaton.place(*cell, *lane), column))
         .collect();
-    let vars = batch.view.herds[batch.kind].var_columns();
+    let vars = batch.view.populations[batch.kind].var_columns();
     let mut run = Run {
         batch,
-        bench,
+        scratch,
         outcome,
         waiting: Vec::new(),
         resting: [0; WIDTH],
@@ -71,20 +71,20 @@ fn run_tiles(
         stored: Vec::new(),
         consumed: Vec::new(),
     };
-    let size = run.bench.tile_sizes.remove(&batch.kind).unwrap_or(FIRST_TILE);
+    let size = run.scratch.tile_sizes.remove(&batch.kind).unwrap_or(FIRST_TILE);
     let (mut start, mut size) = (batch.rows.start, size);
     while start < batch.rows.end {
         let rows = start..batch.rows.end.min(start + size);
-        run.bench.reports.clear();
-        run.bench.tile.begin(rows.start);
+        run.scratch.reports.clear();
+        run.scratch.tile.begin(rows.start);
         for (place, column) in vars.iter().enumerate().chain(kept.iter().copied()) {
-            column.copy_to(rows.start, &mut run.bench.tile.cell_mut(place)[..rows.len()]);
+            column.copy_to(rows.start, &mut run.scratch.tile.cell_mut(place)[..rows.len()]);
         }
         run.tile(rows.clone())?;
-        size = (MEMBERS * rows.len() / run.bench.reports.mark().max(1)).clamp(1, WIDTH);
+        size = (MEMBERS * rows.len() / run.scratch.reports.mark().max(1)).clamp(1, WIDTH);
         start = rows.end;
     }
-    run.bench.tile_sizes.insert(batch.kind, size);
+    run.scratch.tile_sizes.insert(batch.kind, size);
     Ok(())
 }
 
@@ -92,7 +92,7 @@ impl Run<'_, '_> {
     fn tile(&mut self, rows: Range<usize>) -> Result<(), Faulted> {
         let (automaton, count) = (self.batch.automaton, rows.len());
         let mut before = vec![0; count];
-        self.batch.minds.states.copy_to(rows.start, &mut before);
+        self.batch.controls.states.copy_to(rows.start, &mut before);
         let mut states = before.clone();
         // A pass for each state has no branch to guess wrongly, and there are seldom many.
         while let Some(&state) = states.first() {
@@ -107,7 +107,11 @@ impl Run<'_, '_> {
             }
             if self.waiting.is_empty() {
                 if self.resting[..count] != before {
-                    self.outcome.thoughts.push(Thought::State, rows.start, &self.resting[..count]);
+                    self.outcome.control_patches.push(
+                        ControlPatch::State,
+                        rows.start,
+                        &self.resting[..count],
+                    );
                 }
                 self.hand_in(rows);
                 return Ok(());
@@ -133,14 +137,18 @@ impl Run<'_, '_> {
         let states: Vec<_> =
             self.rested_in.iter().map(|it| self.batch.automaton.state(*it)).collect();
         for Store { cell, lane, place } in self.stored.drain(..) {
-            let values = &self.bench.tile.cell_mut(place)[..rows.len()];
+            let values = &self.scratch.tile.cell_mut(place)[..rows.len()];
             if let Cell::Var(_) = cell {
                 self.outcome.requests.vars.push(place, rows.start, values);
             } else if states
                 .iter()
                 .any(|state| state.cells.iter().any(|(needed, _)| *needed == cell))
             {
-                self.outcome.thoughts.push(Thought::Kept(cell, lane), rows.start, values);
+                self.outcome.control_patches.push(
+                    ControlPatch::Kept(cell, lane),
+                    rows.start,
+                    values,
+                );
             }
         }
     }
@@ -172,15 +180,15 @@ impl Run<'_, '_> {
     }
 
     fn timed<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (start, outcome) = (self.bench.times.is_some().then(Instant::now), work(self));
-        if let Some((times, start)) = self.bench.times.as_mut().zip(start) {
+        let (start, outcome) = (self.scratch.times.is_some().then(Instant::now), work(self));
+        if let Some((times, start)) = self.scratch.times.as_mut().zip(start) {
             *times.entry(span).or_default() += start.elapsed();
         }
         outcome
     }
 
     fn evaluate(&mut self, kernel: &Kernel, selection: &[u16]) -> Result<(), Faulted> {
-        let Workbench { reports, tile, registers, .. } = &mut *self.bench;
+        let Scratch { reports, tile, registers, .. } = &mut *self.scratch;
         Machine {
             view: self.batch.view,
             kind: self.batch.kind,
@@ -200,19 +208,19 @@ impl Run<'_, '_> {
         ways: usize,
     ) -> Result<Vec<Selection>, Faulted> {
         let (view, first) =
-            (self.batch.view, Handle::new(self.batch.kind, self.bench.tile.first_row).0);
+            (self.batch.view, Handle::new(self.batch.kind, self.scratch.tile.first_row).0);
         let mut answers = vec![0; selection.len()];
         match ask {
             Ask::Passes(kernel) => {
                 self.evaluate(kernel, selection)?;
                 answers
                     .iter_mut()
-                    .zip(self.bench.registers[kernel.outputs[0]].iter())
+                    .zip(self.scratch.registers[kernel.outputs[0]].iter())
                     .for_each(|(answer, holds)| *answer = holds & 1);
             }
             Ask::Pick(draw) => {
                 let (site, visits) =
-                    (site_key(view, Stream::Choice, *draw), self.bench.tile.visits(draw.slot));
+                    (site_key(view, Stream::Choice, *draw), self.scratch.tile.visits(draw.slot));
                 for (answer, actor) in answers.iter_mut().zip(selection) {
                     *answer = own_key(
                         site,
@@ -243,7 +251,7 @@ impl Run<'_, '_> {
     ) -> Result<(), Faulted> {
         let Sense { ref kernel, sensor, ref places, ref fields } = *sense;
         self.evaluate(kernel, selection)?;
-        let Workbench { reports, tile, registers, .. } = &mut *self.bench;
+        let Scratch { reports, tile, registers, .. } = &mut *self.scratch;
         let calls = calls(self.batch, tile, selection, &kernel.outputs, registers);
         let mut values = [(); 3].map(|()| vec![0; selection.len()]);
         let [starts, lengths, _] = &mut values;
@@ -270,7 +278,7 @@ impl Run<'_, '_> {
 
     fn take(&mut self, take: &Take, selection: Selection) -> Result<(), Faulted> {
         self.evaluate(&take.kernel, &selection)?;
-        let Workbench { reports, tile, registers, .. } = &mut *self.bench;
+        let Scratch { reports, tile, registers, .. } = &mut *self.scratch;
         let (stored, asked) = take.kernel.outputs.split_at(take.stores.len());
         for (store, output) in take.stores.iter().zip(stored) {
             scatter(&registers[*output][..], &selection, &mut tile.cell_mut(store.place)[..]);

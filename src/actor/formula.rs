@@ -1,6 +1,6 @@
 //! Expressions compiled to be worked out for every actor of a kind, as a metric asks.
 
-use super::Workbench;
+use super::Scratch;
 use super::kernel::{Compiler, Kernel, Machine, WIDTH};
 use crate::environment::View;
 use crate::lang::precision::MOST_LANES;
@@ -38,9 +38,9 @@ impl Formula {
         view: View<'_>,
         kind: usize,
         rows: Range<usize>,
-        bench: &'a mut Workbench,
+        scratch: &'a mut Scratch,
     ) -> Option<Vec<&'a [u32]>> {
-        let Workbench { reports, tile, registers, .. } = bench;
+        let Scratch { reports, tile, registers, .. } = scratch;
         tile.begin(rows.start);
         let selection = &IN_ORDER[..rows.len()];
         Machine { view, kind, tile, selection, reports, registers }.run(&self.0).ok()?;
@@ -48,7 +48,7 @@ impl Formula {
     }
 }
 
-impl Workbench {
+impl Scratch {
     /// One lane of a [`Formula`]'s input, with a value for each row.
     pub fn input_mut(&mut self, input: usize, lane: usize) -> &mut [u32] {
         &mut self.tile.cell_mut(input * MOST_LANES + lane)[..]

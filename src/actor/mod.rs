@@ -6,9 +6,9 @@
 
 mod automaton;
 mod columns;
+mod control_columns;
 mod formula;
 mod kernel;
-mod minds;
 mod plan;
 mod reference;
 pub mod saving;
@@ -16,17 +16,17 @@ mod selection;
 mod trace;
 
 pub use automaton::Automaton;
+pub use control_columns::ControlColumns;
 pub use formula::{Formula, ROWS_AT_ONCE};
-pub use minds::Minds;
-pub use trace::{Obstacle, Turn};
+pub use trace::{Obstacle, TakenStep};
 
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
+use crate::base::math::{Key, Stream};
 use crate::environment::{Handle, Patches, Requests, View};
 use crate::lang::Draw;
 use crate::lang::eval::Fault;
-use crate::math::{Key, Stream};
 use crate::ports::Reports;
-use minds::Thought;
+use control_columns::ControlPatch;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -47,7 +47,7 @@ pub enum Engine {
 pub struct Batch<'a> {
     pub view: View<'a>,
     pub automaton: &'a Automaton,
-    pub minds: &'a Minds,
+    pub controls: &'a ControlColumns,
     pub kind: usize,
     pub rows: Range<usize>,
 }
@@ -57,7 +57,7 @@ pub struct Batch<'a> {
 pub struct Outcome {
     pub requests: Requests,
     /// Changes to the actors' own state.
-    thoughts: Patches<Thought>,
+    control_patches: Patches<ControlPatch>,
     /// The compiled code gave up, and the reference interpreter ran the batch.
     pub fell_back: bool,
     /// Wall time. No result depends on it.
@@ -67,9 +67,9 @@ pub struct Outcome {
 impl Outcome {
     /// The new values that it holds for vars and for kept names.
     pub fn values(&self, automaton: &Automaton) -> u64 {
-        let kept = self.thoughts.iter().filter_map(|(thought, _, values)| match thought {
-            Thought::Kept(cell, lane) => Some(((cell, lane), values)),
-            Thought::State => None,
+        let kept = self.control_patches.iter().filter_map(|(patch, _, values)| match patch {
+            ControlPatch::Kept(cell, lane) => Some(((cell, lane), values)),
+            ControlPatch::State => None,
         });
         let vars = self
             .requests
@@ -84,14 +84,14 @@ impl Outcome {
 
 /// One worker's memory, kept from batch to batch.
 #[derive(Default)]
-pub struct Workbench {
+pub struct Scratch {
     reports: Reports,
     tile: kernel::Tile,
     registers: Vec<kernel::Lanes>,
     /// By kind, the size that suited its last batch.
     tile_sizes: rustc_hash::FxHashMap<usize, usize>,
     /// The kinds whose rules have asked who the members of a group are.
-    need_names: rustc_hash::FxHashSet<usize>,
+    need_handles: rustc_hash::FxHashSet<usize>,
     /// The time of each question and step, if the run is being profiled.
     pub times: Option<BTreeMap<Span, Duration>>,
 }
@@ -101,17 +101,17 @@ impl Batch<'_> {
     pub fn run(
         &self,
         engine: Engine,
-        bench: &mut Workbench,
+        scratch: &mut Scratch,
         outcome: &mut Outcome,
     ) -> Result<(), (Handle, Fault)> {
         let start = Instant::now();
         self.begin(outcome);
         outcome.fell_back =
-            engine == Engine::Compiled && columns::run(self, bench, outcome).is_err();
+            engine == Engine::Compiled && columns::run(self, scratch, outcome).is_err();
         if engine == Engine::Reference || outcome.fell_back {
             self.begin(outcome);
             for me in self.rows.clone().map(|row| Handle::new(self.kind, row)) {
-                reference::run(self, me, &mut bench.reports, outcome, None)
+                reference::run(self, me, &mut scratch.reports, outcome, None)
                     .map_err(|fault| (me, fault))?;
             }
         }
@@ -120,21 +120,21 @@ impl Batch<'_> {
     }
 
     /// Whether the compiled code gets through it. If so, none of its actors has a fault.
-    pub fn is_sound(&self, bench: &mut Workbench, outcome: &mut Outcome) -> bool {
+    pub fn is_sound(&self, scratch: &mut Scratch, outcome: &mut Outcome) -> bool {
         self.begin(outcome);
-        columns::run(self, bench, outcome).is_ok()
+        columns::run(self, scratch, outcome).is_ok()
     }
 
-    pub fn fault_of(&self, me: Handle, bench: &mut Workbench) -> Option<Fault> {
+    pub fn fault_of(&self, me: Handle, scratch: &mut Scratch) -> Option<Fault> {
         let mut outcome = Outcome::default();
         self.begin(&mut outcome);
-        reference::run(self, me, &mut bench.reports, &mut outcome, None).err()
+        reference::run(self, me, &mut scratch.reports, &mut outcome, None).err()
     }
 
     /// Readies an outcome, which stands as it is for actors that do nothing.
     pub fn begin(&self, outcome: &mut Outcome) {
         outcome.requests.reset(self.kind, self.rows.clone());
-        outcome.thoughts.clear();
+        outcome.control_patches.clear();
         outcome.took = Duration::ZERO;
     }
 }

@@ -2,7 +2,7 @@
 
 use super::automaton::{Automaton, State};
 use super::kernel::{Compiler, Kernel};
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::lang::control::{Oracle, Question, Step};
 use crate::lang::eval::Fault;
 use crate::lang::{Actuator, Cell, Draw, Field, Precision, Sensor, Type};
@@ -73,9 +73,9 @@ impl Plan {
     pub fn new(automaton: &Automaton, state: &State, answers: Vec<usize>, planar: bool) -> Self {
         let place = |cell, lane| automaton.place(cell, lane);
         let compiler = Compiler::new(&place, planar);
-        let plan = match state.stand.choose(&mut Replay(answers.iter())) {
+        let plan = match state.unfolded.choose(&mut Replay(answers.iter())) {
             Ok(chosen) => state
-                .stand
+                .unfolded
                 .step(&chosen)
                 .and_then(|step| Take::new(automaton, step, compiler))
                 .map(Self::Take),
@@ -86,7 +86,7 @@ impl Plan {
                 | Question::Offered { node }) = question;
                 Self::Ask {
                     ask,
-                    span: state.stand.span(node),
+                    span: state.unfolded.span(node),
                     answers,
                     then: (0..ways).map(|_| OnceLock::new()).collect(),
                 }
@@ -109,11 +109,11 @@ impl Ask {
     ) -> Result<Self, Fault> {
         Ok(match question {
             Question::Passes { node, partner } => Self::Passes(
-                compiler.compile([(state.stand.condition(node, partner)?, Precision::Single)]),
+                compiler.compile([(state.unfolded.condition(node, partner)?, Precision::Single)]),
             ),
-            Question::Pick { node, .. } => Self::Pick(state.stand.pick(node)),
+            Question::Pick { node, .. } => Self::Pick(state.unfolded.pick(node)),
             Question::Offered { node } => {
-                let reading = state.stand.reading(node)?;
+                let reading = state.unfolded.reading(node)?;
                 let places = (0..reading.ty.lanes(Precision::Single))
                     .map(|lane| automaton.place(reading.cell, lane))
                     .collect();
@@ -122,7 +122,7 @@ impl Ask {
                         .compile(reading.arguments.into_iter().map(|it| (it, Precision::Single))),
                     sensor: reading.sensor,
                     places,
-                    fields: automaton.program.fields_of_members(state.stand.term(node)),
+                    fields: automaton.program.fields_of_members(state.unfolded.term(node)),
                 })
             }
         })

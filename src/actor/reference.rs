@@ -1,14 +1,14 @@
 //! The plain interpreter: one actor, one step and one expression at a time.
 
-use super::minds::Thought;
-use super::{Batch, Outcome, Turn, own_key, site_key};
+use super::control_columns::ControlPatch;
+use super::{Batch, Outcome, TakenStep, own_key, site_key};
+use crate::base::limits;
+use crate::base::math::{Key, Stream};
 use crate::environment::{Handle, View};
-use crate::lang::control::{Oracle, Question, Stand, Step};
+use crate::lang::control::{Oracle, Question, Step, Unfolded};
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::operation::Failure;
 use crate::lang::{Cell, Draw, Expr, Field, Form, Precision, Sensor, Setting, Type, Value};
-use crate::limits;
-use crate::math::{Key, Stream};
 use crate::ports::{self, Call, Reports};
 use rustc_hash::FxHashMap;
 use std::iter::repeat;
@@ -31,13 +31,17 @@ pub fn run(
     me: Handle,
     reports: &mut Reports,
     outcome: &mut Outcome,
-    mut turns: Option<&mut Vec<Turn>>,
+    mut turns: Option<&mut Vec<TakenStep>>,
 ) -> Result<(), Fault> {
-    let (view, row, herd) = (batch.view, me.row(), batch.view.herd(me));
-    let mut state = batch.automaton.state(batch.minds.state(row));
-    let vars = (0..herd.breed.vars.len()).map(|var| (Cell::Var(var), herd.var(var, row)));
+    let (view, row, population) = (batch.view, me.row(), batch.view.population(me));
+    let mut state = batch.automaton.state(batch.controls.state(row));
+    let vars =
+        (0..population.info.vars.len()).map(|var| (Cell::Var(var), population.var(var, row)));
     let kept = state.cells.iter().map(|&(cell, ty)| {
-        (cell, Value::from_lanes(ty, Precision::Double, |lane| batch.minds.lane(cell, lane, row)))
+        (
+            cell,
+            Value::from_lanes(ty, Precision::Double, |lane| batch.controls.lane(cell, lane, row)),
+        )
     });
     reports.clear();
     let actor = Actor {
@@ -52,9 +56,9 @@ pub fn run(
     let mut steps = 0;
     let resting = loop {
         let mut answers =
-            Answers { interpreter: &mut interpreter, stand: &state.stand, given: Vec::new() };
-        let (chosen, answers) = (state.stand.choose(&mut answers)?, answers.given);
-        let step = state.stand.step(&chosen)?;
+            Answers { interpreter: &mut interpreter, unfolded: &state.unfolded, given: Vec::new() };
+        let (chosen, answers) = (state.unfolded.choose(&mut answers)?, answers.given);
+        let step = state.unfolded.step(&chosen)?;
         steps += 1;
         if steps > limits::STEPS_IN_A_TICK {
             let what =
@@ -70,7 +74,7 @@ pub fn run(
                 Cell::Var(var) => Some((*var, interpreter.host.cells[cell])),
                 _ => None,
             });
-            turns.push(Turn {
+            turns.push(TakenStep {
                 state: state.clone(),
                 chosen,
                 answers,
@@ -84,14 +88,14 @@ pub fn run(
         }
     };
     let cells = &interpreter.host.cells;
-    outcome.thoughts.push(Thought::State, row, &[resting]);
+    outcome.control_patches.push(ControlPatch::State, row, &[resting]);
     for (cell, _) in &state.cells {
         cells[cell].lanes(Precision::Double).enumerate().for_each(|(lane, bits)| {
-            outcome.thoughts.push(Thought::Kept(*cell, lane), row, &[bits])
+            outcome.control_patches.push(ControlPatch::Kept(*cell, lane), row, &[bits])
         });
     }
-    let lanes =
-        (0..herd.breed.vars.len()).flat_map(|var| cells[&Cell::Var(var)].lanes(Precision::Double));
+    let lanes = (0..population.info.vars.len())
+        .flat_map(|var| cells[&Cell::Var(var)].lanes(Precision::Double));
     lanes.enumerate().for_each(|(lane, bits)| outcome.requests.vars.push(lane, row, &[bits]));
     Ok(())
 }
@@ -134,7 +138,7 @@ fn perform(
 
 struct Answers<'a, 'b> {
     interpreter: &'b mut Interpreter<'a>,
-    stand: &'b Stand,
+    unfolded: &'b Unfolded,
     given: Vec<(Question, usize)>,
 }
 
@@ -148,16 +152,16 @@ impl Oracle for Answers<'_, '_> {
 
 impl Answers<'_, '_> {
     fn work_out(&mut self, question: Question) -> Result<usize, Fault> {
-        let Self { interpreter, stand, .. } = self;
+        let Self { interpreter, unfolded, .. } = self;
         match question {
             Question::Passes { node, partner } => {
-                Ok(interpreter.value(&*stand.condition(node, partner)?)?.is_true().into())
+                Ok(interpreter.value(&*unfolded.condition(node, partner)?)?.is_true().into())
             }
             Question::Pick { node, ways } => {
-                Ok(interpreter.host.key_in(Stream::Choice, stand.pick(node)).below(ways))
+                Ok(interpreter.host.key_in(Stream::Choice, unfolded.pick(node)).below(ways))
             }
             Question::Offered { node } => {
-                let reading = stand.reading(node)?;
+                let reading = unfolded.reading(node)?;
                 let arguments = &lanes(interpreter, &reading.arguments, repeat(Precision::Single))?;
                 let actor = &mut interpreter.host;
                 if actor.consumed.contains(&reading.sensor) {
@@ -210,7 +214,7 @@ impl Host for Actor<'_> {
     }
 
     fn member(&mut self, start: u32, place: u32) -> u32 {
-        self.reports.nearby.found.names()[(start + place) as usize]
+        self.reports.nearby.found.handles()[(start + place) as usize]
     }
 
     fn collect(&mut self, lanes: &[u32], width: usize) -> Value {

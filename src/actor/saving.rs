@@ -1,12 +1,12 @@
 //! What the actors of a kind keep to themselves, as it is saved and hashed: by name and by id.
 
-use super::{Automaton, Minds};
-use crate::archive::{Misfit, fits};
-use crate::environment::saving::Directory;
-use crate::environment::{Column, Handle, Herd, View, sum_of_hashes};
+use super::{Automaton, ControlColumns};
+use crate::base::archive::{CorruptState, fits};
+use crate::base::math::Key;
+use crate::environment::saving::IdIndex;
+use crate::environment::{Column, Handle, Population, View, sum_of_hashes};
 use crate::lang::control::Config;
 use crate::lang::{Cell, Channel, Local, Precision, Program, TermId, Type};
-use crate::math::Key;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -100,7 +100,7 @@ fn describe(cell: Cell, program: &Program) -> (u8, &String, Type) {
     (slot, &program.addresses().locals[local.0 as usize], program.local_type(local))
 }
 
-impl Minds {
+impl ControlColumns {
     pub fn saved(&self, automaton: &Automaton, view: View<'_>) -> SavedControl<'_> {
         let Self { rows: _, states, kept } = self;
         let program = &automaton.program;
@@ -114,7 +114,7 @@ impl Minds {
         });
         let met = automaton.states().into_iter();
         SavedControl {
-            configs: met.map(|state| SavedConfig::of(&state.stand.config, program)).collect(),
+            configs: met.map(|state| SavedConfig::of(&state.unfolded.config, program)).collect(),
             states: Cow::Borrowed(states),
             kept: kept.collect(),
         }
@@ -124,34 +124,40 @@ impl Minds {
         saved: SavedControl<'_>,
         program: &Arc<Program>,
         rows: usize,
-        directory: &Directory<'_>,
-    ) -> Result<(Self, Automaton), Misfit> {
+        id_index: &IdIndex<'_>,
+    ) -> Result<(Self, Automaton), CorruptState> {
         let numbers = Numbers::of(program);
         let configs = saved.configs.iter().map(|config| numbers.config(config));
-        let configs: Vec<_> = configs.collect::<Option<_>>().ok_or(Misfit)?;
-        let automaton = Automaton::with_states(program.clone(), configs).map_err(|_| Misfit)?;
-        let mut minds = Self { rows, states: saved.states.into_owned(), kept: BTreeMap::new() };
+        let configs: Vec<_> = configs.collect::<Option<_>>().ok_or(CorruptState)?;
+        let automaton =
+            Automaton::with_states(program.clone(), configs).map_err(|_| CorruptState)?;
+        let mut controls = Self { rows, states: saved.states.into_owned(), kept: BTreeMap::new() };
         let count = automaton.states().len();
-        fits(count == saved.configs.len() && minds.states.fits(rows))?;
-        fits((0..rows).all(|row| (minds.state(row) as usize) < count))?;
+        fits(count == saved.configs.len() && controls.states.fits(rows))?;
+        fits((0..rows).all(|row| (controls.state(row) as usize) < count))?;
         for ((slot, address, lane), column) in saved.kept {
-            let local = Local(*numbers.locals.get(address.as_str()).ok_or(Misfit)?);
+            let local = Local(*numbers.locals.get(address.as_str()).ok_or(CorruptState)?);
             let mut column = column.into_owned();
             fits(column.fits(rows))?;
             if program.local_type(local) == Type::Actor {
-                column.update(|id| directory.handle(id));
+                column.update(|id| id_index.handle(id));
             }
-            minds.kept.insert((Cell::Kept(slot, local), lane), column);
+            controls.kept.insert((Cell::Kept(slot, local), lane), column);
         }
-        Ok((minds, automaton))
+        Ok((controls, automaton))
     }
 
     /// Their part of the state hash.
-    pub fn digest(&self, herd: &Herd, automaton: &Automaton, view: View<'_>) -> [u8; 8] {
+    pub fn digest(
+        &self,
+        population: &Population,
+        automaton: &Automaton,
+        view: View<'_>,
+    ) -> [u8; 8] {
         let program = &automaton.program;
         let mut states = Vec::new();
         for state in automaton.states() {
-            let config = postcard::to_stdvec(&SavedConfig::of(&state.stand.config, program));
+            let config = postcard::to_stdvec(&SavedConfig::of(&state.unfolded.config, program));
             let mut lanes = Vec::new();
             for (cell, ty) in &state.cells {
                 let (slot, address, _) = describe(*cell, program);
@@ -162,10 +168,10 @@ impl Minds {
             lanes.sort_by_key(|(name, ..)| *name);
             states.push((xxh3_64(&config.expect("every sequence knows its length")), lanes));
         }
-        sum_of_hashes((0..herd.living()).map(|row| {
+        sum_of_hashes((0..population.living()).map(|row| {
             let (config, lanes) = &states[self.state(row) as usize];
             lanes.iter().fold(
-                Key::from_bits(*config).with(herd.ids[row].into()),
+                Key::from_bits(*config).with(population.ids[row].into()),
                 |hash, (_, ty, column)| {
                     let bits = column.map_or(0, |column| column.get(row));
                     hash.with(

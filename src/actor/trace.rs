@@ -2,16 +2,16 @@
 
 use super::automaton::State;
 use super::{Batch, Outcome, reference};
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::environment::Handle;
-use crate::lang::control::{Move, Question, Stand};
+use crate::lang::control::{Move, Question, Unfolded};
 use crate::lang::eval::Fault;
 use crate::lang::{Action, Value};
 use crate::ports::Reports;
 use std::sync::Arc;
 
 /// One step of one actor.
-pub struct Turn {
+pub struct TakenStep {
     pub(super) state: Arc<State>,
     pub chosen: Move,
     pub(super) answers: Vec<(Question, usize)>,
@@ -47,7 +47,7 @@ impl Obstacle {
 impl Batch<'_> {
     /// The steps that an actor of this batch is about to take, and the fault that ends them if one
     /// does. Nothing is changed.
-    pub fn rehearse(&self, me: Handle) -> (Vec<Turn>, Option<Fault>) {
+    pub fn rehearse(&self, me: Handle) -> (Vec<TakenStep>, Option<Fault>) {
         let (mut turns, mut outcome) = (Vec::new(), Outcome::default());
         self.begin(&mut outcome);
         let ran = reference::run(self, me, &mut Reports::default(), &mut outcome, Some(&mut turns));
@@ -55,18 +55,18 @@ impl Batch<'_> {
     }
 }
 
-impl Turn {
-    pub fn stand(&self) -> &Stand {
-        &self.state.stand
+impl TakenStep {
+    pub fn unfolded(&self) -> &Unfolded {
+        &self.state.unfolded
     }
 
     /// What stopped each branch above those that were taken, in the order of priority.
     pub fn passed_over(&self) -> Vec<(Span, Obstacle)> {
-        let (stand, mut obstacles) = (self.stand(), Vec::new());
+        let (unfolded, mut obstacles) = (self.unfolded(), Vec::new());
         let movers = self.chosen.nodes();
-        let branches = movers.iter().flat_map(|node| stand.branches(*node));
+        let branches = movers.iter().flat_map(|node| unfolded.branches(*node));
         let mut above: Vec<_> =
-            branches.flat_map(|it| &stand.children(it.of)[..it.place]).collect();
+            branches.flat_map(|it| &unfolded.children(it.of)[..it.place]).collect();
         above.sort_unstable();
         above.dedup();
         above.into_iter().for_each(|node| self.explain(*node, &mut obstacles));
@@ -75,38 +75,39 @@ impl Turn {
 
     /// At a tick, what stops each component that lets it pass.
     pub fn waits(&self) -> Vec<(Span, Obstacle)> {
-        let (stand, mut obstacles) = (self.stand(), Vec::new());
+        let (unfolded, mut obstacles) = (self.unfolded(), Vec::new());
         if let Move::Tick(movers) = &self.chosen {
-            let waits = |node: &usize| movers.iter().all(|it| stand.slot(*it) != stand.slot(*node));
-            let components = stand.all_nodes().filter(|node| stand.is_component(*node));
+            let waits =
+                |node: &usize| movers.iter().all(|it| unfolded.slot(*it) != unfolded.slot(*node));
+            let components = unfolded.all_nodes().filter(|node| unfolded.is_component(*node));
             components.filter(waits).for_each(|node| self.explain(node, &mut obstacles));
         }
         obstacles
     }
 
     fn explain(&self, node: usize, obstacles: &mut Vec<(Span, Obstacle)>) {
-        let stand = self.stand();
+        let unfolded = self.unfolded();
         let is_refused = self.answers.iter().any(|(question, answer)| {
             *answer == 0
                 && matches!(question, Question::Passes { node: asked, .. } if *asked == node)
         });
-        let obstacle = match (stand.action(node), &self.chosen) {
+        let obstacle = match (unfolded.action(node), &self.chosen) {
             (None, _) if is_refused => Obstacle::GuardIsFalse,
-            (None, _) if stand.children(node).is_empty() => Obstacle::DoesNothing,
+            (None, _) if unfolded.children(node).is_empty() => Obstacle::DoesNothing,
             (None, _) => {
-                return stand.children(node).iter().for_each(|it| self.explain(*it, obstacles));
+                return unfolded.children(node).iter().for_each(|it| self.explain(*it, obstacles));
             }
             _ if is_refused => Obstacle::FilterRefuses,
             (Some(Action::Sense { .. }), _) => Obstacle::NotOffered,
             (_, Move::Handshake(first, second))
-                if stand.slot(node) == stand.slot(*second)
-                    && stand.slot(node) != stand.slot(*first)
-                    && stand.has_possible_partner(node) =>
+                if unfolded.slot(node) == unfolded.slot(*second)
+                    && unfolded.slot(node) != unfolded.slot(*first)
+                    && unfolded.has_possible_partner(node) =>
             {
                 Obstacle::Preempted
             }
             _ => Obstacle::NoPartner,
         };
-        obstacles.push((stand.span(node), obstacle));
+        obstacles.push((unfolded.span(node), obstacle));
     }
 }

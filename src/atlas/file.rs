@@ -6,7 +6,7 @@
 //! To change a type in it, raise the version, and keep the old types here to read the old files.
 
 use super::{Atlas, Crossing, Step};
-use crate::limits;
+use crate::base::limits;
 use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
 

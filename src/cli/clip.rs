@@ -1,8 +1,8 @@
 //! What `render` and `export` share: which ticks of a run go to which file.
 
-use super::footage::Footage;
 use super::output::Output;
-use crate::diagnostic::Error;
+use super::run_source::RunSource;
+use crate::base::diagnostic::Error;
 use crate::record::Guard;
 use crate::show::{Placement, Playhead, Selection, Written};
 use serde_json::json;
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct Clip {
     #[command(flatten)]
-    pub footage: Footage,
+    pub source: RunSource,
     /// The file to write; its extension says what
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     pub file: PathBuf,
@@ -25,15 +25,15 @@ pub struct Clip {
     #[arg(long, value_name = "TICK")]
     to: Option<u64>,
     /// Ticks from one frame to the next [default: as suits the format]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=crate::limits::TICKS))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=crate::base::limits::TICKS))]
     every: Option<u64>,
 }
 
 impl Clip {
     /// The run to show, once it is known that the file may be written.
     pub fn open(&self, output: &Output) -> Result<Playhead, Error> {
-        let playhead = self.footage.open(output)?;
-        Guard::of_scene(&self.footage.path, &playhead.model().scene)?.admit(&self.file)?;
+        let playhead = self.source.open(output)?;
+        Guard::of_scene(&self.source.path, &playhead.model().scene)?.admit(&self.file)?;
         Ok(playhead)
     }
 

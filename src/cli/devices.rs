@@ -3,7 +3,7 @@
 use super::output::{Output, Status};
 use super::run::{Settings, means};
 use crate::atlas::{Atlas, Step};
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
 use crate::environment::Handle;
 use crate::lang::operation::Failure;
 use crate::ports::{Device, devices};
@@ -85,10 +85,12 @@ impl Subject {
 
     fn device<'a>(&self, run: &'a Simulation, sort: &'static str) -> Result<Device<'a>, Error> {
         let (view, programs) = (run.environment.view(), &run.model.programs);
-        let herds = (run.environment.herds.iter())
-            .filter(|herd| self.actor.is_some() || !devices(&programs[herd.kind], sort).is_empty());
-        let living =
-            herds.flat_map(|herd| (0..herd.living()).map(|row| Handle::new(herd.kind, row)));
+        let populations = (run.environment.populations.iter()).filter(|population| {
+            self.actor.is_some() || !devices(&programs[population.kind], sort).is_empty()
+        });
+        let living = populations.flat_map(|population| {
+            (0..population.living()).map(|row| Handle::new(population.kind, row))
+        });
         let wanted = living.filter(|actor| self.actor.is_none_or(|id| view.id(*actor) == id));
         let actor = wanted.min_by_key(|actor| view.id(*actor)).ok_or_else(|| match self.actor {
             Some(id) => Error::input(

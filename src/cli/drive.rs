@@ -5,10 +5,10 @@ use super::profile::Reading;
 use super::report::Report;
 use super::signals::{self, GLANCE, Signals};
 use super::trace::Tracer;
-use crate::diagnostic::Error;
-use crate::record::{Onlooker, Session};
+use crate::base::diagnostic::Error;
+use crate::record::{RunObserver, Session};
 use crate::runtime::Simulation;
-use crate::show::Portrait;
+use crate::show::RunPicture;
 use indicatif::ProgressBar;
 use serde_json::json;
 use std::time::{Duration, Instant};
@@ -21,14 +21,14 @@ pub enum Start {
     FromCheckpoint,
 }
 
-struct Audience<'a> {
+struct Observers<'a> {
     output: &'a Output,
     tracer: Option<Tracer>,
-    portrait: Option<Portrait>,
+    run_picture: Option<RunPicture>,
     bar: ProgressBar,
 }
 
-impl Audience<'_> {
+impl Observers<'_> {
     fn trace(&mut self, simulation: &Simulation) {
         if let Some(lines) = self.tracer.as_mut().and_then(|it| it.before_tick(simulation)) {
             self.bar.suspend(|| self.output.aside(&lines));
@@ -36,39 +36,41 @@ impl Audience<'_> {
     }
 }
 
-impl Onlooker for Audience<'_> {
+impl RunObserver for Observers<'_> {
     fn watch(&mut self, simulation: &Simulation) {
         self.trace(simulation);
-        self.portrait.iter_mut().for_each(|portrait| portrait.watch(simulation));
+        self.run_picture.iter_mut().for_each(|run_picture| run_picture.watch(simulation));
         self.bar.inc(1);
     }
 
-    fn keepsake(&self) -> Vec<u8> {
-        self.portrait.as_ref().map(Portrait::save).unwrap_or_default()
+    fn extra_state(&self) -> Vec<u8> {
+        self.run_picture.as_ref().map(RunPicture::save).unwrap_or_default()
     }
 }
 
 pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Status, Error> {
     session.warnings.iter().for_each(|problem| output.warning(problem));
     let signals = Signals::catch();
-    session.simulation.brake.lever = signals.has_come.clone();
+    session.simulation.stop_flag.is_set = signals.has_come.clone();
     let simulation = &session.simulation;
     let first = simulation.now();
     let (tracer, resumed_from) = match start {
         Start::Anew(tracer) => (tracer, None),
         Start::FromCheckpoint => (None, Some(first)),
     };
-    let mut audience = Audience {
+    let mut observers = Observers {
         output,
         tracer,
-        portrait: session.has_picture.then(|| Portrait::begin(simulation, &session.keepsake)),
+        run_picture: session
+            .has_picture
+            .then(|| RunPicture::begin(simulation, &session.extra_state)),
         bar: progress_bar("tick", first, first + simulation.ticks_left()),
     };
-    stand_by(&signals, &session, audience.bar.clone(), output.clone());
-    audience.trace(simulation);
+    stand_by(&signals, &session, observers.bar.clone(), output.clone());
+    observers.trace(simulation);
     let set_up = Reading::of(&session);
-    let ran = session.run(&mut audience);
-    audience.bar.finish_and_clear();
+    let ran = session.run(&mut observers);
+    observers.bar.finish_and_clear();
     if ran.as_ref().err().is_some_and(|error| session.simulation.outgrown.as_ref() == Some(error)) {
         output.aside(&format!(
             "Stopped with a checkpoint. To go on, raise the bound: sillage fork {} --set KEY=VALUE",
@@ -76,7 +78,7 @@ pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Stat
         ));
     }
     ran?;
-    audience.tracer.iter().flat_map(Tracer::complaint).for_each(|it| output.warning(&it));
+    observers.tracer.iter().flat_map(Tracer::complaint).for_each(|it| output.warning(&it));
 
     let mut report = Report::new(&session, resumed_from);
     if report.interrupted {
@@ -84,8 +86,8 @@ pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Stat
         return Ok(signals.status().expect("only a signal stops a run early"));
     }
     let recorded = Reading::of(&session);
-    if let Some(portrait) = audience.portrait {
-        session.keep_picture(|path| portrait.draw(&session.simulation, path))?;
+    if let Some(run_picture) = observers.run_picture {
+        session.keep_picture(|path| run_picture.draw(&session.simulation, path))?;
     }
     report.add_the_rest_of_the_time(set_up, recorded, Reading::of(&session));
     report.warnings.iter().for_each(|problem| output.warning(problem));
@@ -94,9 +96,9 @@ pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Stat
     Ok(signals.status().filter(|it| *it == Status::Interrupted).unwrap_or(Status::Done))
 }
 
-/// The brake breaks off the actors' turn. This sees to a tick that is long in another phase.
+/// The stop flag breaks off the actors' turn. This sees to a tick that is long in another phase.
 fn stand_by(signals: &Signals, session: &Session, bar: ProgressBar, output: Output) {
-    let lifeline = session.lifeline();
+    let emergency_stop = session.emergency_stop();
     let folder = session.folder().display().to_string();
     signals.on_first(move |status| {
         let since = Instant::now();
@@ -104,7 +106,7 @@ fn stand_by(signals: &Signals, session: &Session, bar: ProgressBar, output: Outp
         bar.finish_and_clear();
         output.note("Stopping. Press Ctrl-C to end at once, and lose what is not saved.");
         loop {
-            lifeline.give_up(since.elapsed(), |tick| {
+            emergency_stop.give_up(since.elapsed(), |tick| {
                 let data = json!({ "ticks": tick, "interrupted": true, "folder": folder });
                 output.result(&data, &stopped(tick, &folder));
                 signals::exit(status)

@@ -2,7 +2,7 @@
 
 use super::clip::{Clip, frame_rate};
 use super::output::{Output, Status};
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
 use crate::record::export_csv;
 use crate::show::export::{Format, Request};
 use serde_json::json;
@@ -71,7 +71,7 @@ impl Command {
     }
 
     fn export_table(&self, output: &Output) -> Result<Status, Error> {
-        let folder = &self.clip.footage.path;
+        let folder = &self.clip.source.path;
         let exported = export_csv(folder, self.table.as_deref(), &self.clip.file)?;
         let warning = exported.ending.as_ref().and_then(|ending| ending.warning(folder));
         warning.inspect(|problem| output.warning(problem));
@@ -94,7 +94,7 @@ impl Command {
             ("--fps", self.fps.is_some(), ".usda, .glb"),
             ("--one-in", self.one_in.is_some(), ".html, .usda, .glb, .pvd"),
             ("a choice of ticks", self.clip.chooses_ticks(), all_but_csv),
-            ("a change to the scene", self.clip.footage.settings.change_the_scene(), all_but_csv),
+            ("a change to the scene", self.clip.source.settings.change_the_scene(), all_but_csv),
         ];
         match uses.iter().find(|(_, is_given, formats)| *is_given && !formats.contains(extension)) {
             Some((option, _, formats)) => Err(Error::input(

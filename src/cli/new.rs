@@ -1,7 +1,7 @@
 //! The command `new`.
 
 use super::output::{Output, Status, quoted};
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
 use crate::record::Guard;
 use crate::scene::Example;
 use serde_json::json;

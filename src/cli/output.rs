@@ -1,6 +1,6 @@
 //! Printing: words for people or JSON for programs, and the exit status.
 
-use crate::diagnostic::{Error, Problem};
+use crate::base::diagnostic::{Error, Problem};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;

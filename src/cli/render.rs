@@ -2,8 +2,8 @@
 
 use super::clip::{Clip, frame_rate};
 use super::output::{Output, Status, progress_bar};
-use crate::diagnostic::Error;
-use crate::limits::PICTURE_SIDE;
+use crate::base::diagnostic::Error;
+use crate::base::limits::PICTURE_SIDE;
 use crate::show::film::{Direction, Medium, shoot};
 
 const SIDES: std::ops::RangeInclusive<i64> = 16..=PICTURE_SIDE as i64;

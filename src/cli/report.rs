@@ -1,7 +1,7 @@
 //! What is said when a run is over.
 
 use super::profile::{self, Reading};
-use crate::diagnostic::Problem;
+use crate::base::diagnostic::Problem;
 use crate::record::{Session, Thinned};
 use crate::runtime::{Profile, Summary, Value};
 use serde::Serialize;
@@ -78,14 +78,14 @@ impl Report {
             let [emitted, present, decayed, escaped, pruned] =
                 [ledger.emitted, ledger.present, ledger.decayed, ledger.escaped, ledger.pruned]
                     .map(Value::Number);
-            let mut fate = format!(
+            let mut what = format!(
                 "{emitted} mol emitted: {present} present, {decayed} decayed, {escaped} escaped, \
                  {pruned} pruned"
             );
             if ledger.absorbed != 0.0 {
-                let _ = write!(fate, ", {} absorbed", Value::Number(ledger.absorbed));
+                let _ = write!(what, ", {} absorbed", Value::Number(ledger.absorbed));
             }
-            rows.push((name.clone(), fate));
+            rows.push((name.clone(), what));
         }
         let thinned = self.thinned.iter();
         rows.extend(thinned.map(|(table, how)| ("thinned".into(), format!("{table}: {how}"))));

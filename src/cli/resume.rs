@@ -3,7 +3,7 @@
 use super::drive::{Start, drive};
 use super::output::{Output, Status};
 use super::run::{Out, Settings, means};
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
 use crate::record::{self, Session};
 use std::path::PathBuf;
 
@@ -51,7 +51,7 @@ impl Resume {
 impl Fork {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
         let Settings { ticks, seed, threads, changes } = self.settings;
-        let fork = record::Fork { from: &self.from, seed, ticks, changes: &changes };
+        let fork = record::ForkRequest { from: &self.from, seed, ticks, changes: &changes };
         drive(
             Session::fork(&fork, &means(threads), &self.out.destination())?,
             Start::FromCheckpoint,

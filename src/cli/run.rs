@@ -3,7 +3,7 @@
 use super::drive::{Start, drive};
 use super::output::{Output, Status, quoted};
 use super::trace::Tracer;
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
 use crate::record::{Destination, Session};
 use crate::runtime::Options;
 use std::path::{Path, PathBuf};

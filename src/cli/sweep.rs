@@ -2,9 +2,9 @@
 
 use super::output::{Output, Status, progress_bar};
 use super::run::Settings;
-use crate::diagnostic::{Error, Problem};
-use crate::limits;
-use crate::record::{Plan, Setback, Shard, Sweep, Tally};
+use crate::base::diagnostic::{Error, Problem};
+use crate::base::limits;
+use crate::record::{FailedRun, Plan, Shard, Sweep, Tally};
 use clap::value_parser;
 use serde_json::json;
 use std::path::PathBuf;
@@ -157,7 +157,7 @@ impl Command {
         if *failed == 0 { Status::Done } else { Status::Failed }
     }
 
-    fn replay(&self, run: &Setback) -> String {
+    fn replay(&self, run: &FailedRun) -> String {
         let command = self.settings.replay(&self.scene, run.seed, None, &run.changes);
         format!("replay it with: {command}")
     }

@@ -2,8 +2,8 @@
 
 use super::output::{Output, Status, problem_json};
 use super::run::Settings;
-use crate::diagnostic::Error;
-use crate::limits;
+use crate::base::diagnostic::Error;
+use crate::base::limits;
 use crate::record::{Comparison, Snapshot, Trial, Verdict};
 use serde::Serialize;
 use serde_json::json;

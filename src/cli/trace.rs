@@ -1,7 +1,7 @@
 //! The option `--trace` of `run`.
 
-use crate::diagnostic::Problem;
-use crate::limits::TRACED_STEPS;
+use crate::base::diagnostic::Problem;
+use crate::base::limits::TRACED_STEPS;
 use crate::runtime::{Quote, Remark, Simulation, Trace};
 
 /// Follows one actor through a run.

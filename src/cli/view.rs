@@ -1,9 +1,9 @@
 //! The command `view`.
 
-use super::footage::Footage;
 use super::output::{Output, Status};
-use crate::diagnostic::Error;
-use crate::show::viewer::{Server, Theatre};
+use super::run_source::RunSource;
+use crate::base::diagnostic::Error;
+use crate::show::viewer::{Server, ViewerState};
 use serde_json::json;
 use std::io::{IsTerminal, stdout};
 use std::process::Stdio;
@@ -15,7 +15,7 @@ use std::process::Stdio;
   sillage view runs/flocking-1 --port 8000")]
 pub struct Command {
     #[command(flatten)]
-    footage: Footage,
+    source: RunSource,
     /// The port on 127.0.0.1; 0 is any free one [default: 7455, or the next that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
@@ -26,13 +26,13 @@ pub struct Command {
 
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
-        let playhead = self.footage.open(output)?;
-        let Footage { path, settings } = &self.footage;
-        let theatre = if path.is_dir() {
-            Theatre::replay(playhead)?
+        let playhead = self.source.open(output)?;
+        let RunSource { path, settings } = &self.source;
+        let viewer = if path.is_dir() {
+            ViewerState::replay(playhead)?
         } else {
             playhead.model().warnings().iter().for_each(|problem| output.warning(problem));
-            Theatre::live(playhead, path, settings.options())?
+            ViewerState::live(playhead, path, settings.options())?
         };
         let server = Server::bind(self.port)?;
         let address = server.address();
@@ -41,7 +41,7 @@ impl Command {
         if !self.no_open && stdout().is_terminal() {
             open_browser(server.ticket());
         }
-        server.serve(theatre);
+        server.serve(viewer);
         Ok(Status::Done)
     }
 }

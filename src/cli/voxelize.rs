@@ -2,9 +2,9 @@
 
 use super::output::{Output, Status};
 use super::run::means;
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
+use crate::import::mesh::{Mesh, explain, span_in_words};
 use crate::record::Guard;
-use crate::scene::mesh::{Mesh, explain, span_in_words};
 use crate::show::preview;
 use crate::space::{Boundary, Bounds, Node, Shape, Solids, Up, World};
 use glam::{DAffine3, DVec3};

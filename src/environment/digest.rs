@@ -3,10 +3,10 @@
 //! Each actor is hashed apart, with references as ids, and those hashes are added up. So neither the
 //! order of the rows nor the way that they are shared out can change the whole.
 
-use super::herd::{BODY_COLUMNS, VARS};
-use super::{Column, Environment, Handle, Herd, View};
+use super::bodies::population::{BODY_COLUMNS, VARS};
+use super::{Column, Environment, Handle, Population, View};
+use crate::base::math::Key;
 use crate::lang::Type;
-use crate::math::Key;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 /// The sum of a hash for each of many things.
@@ -23,28 +23,29 @@ impl Environment {
         let view = self.view();
         hasher.update(&self.now.to_le_bytes());
         hasher.update(&self.ids_used.to_le_bytes());
-        self.herds.iter().for_each(|herd| hasher.update(&herd.digest(view)));
+        self.populations.iter().for_each(|population| hasher.update(&population.digest(view)));
         self.air.digest(hasher);
-        self.movers.digest(hasher);
+        self.moving_solids.digest(hasher);
         let catches = self.catches.iter().map(|(winner, prey)| [*winner, *prey]);
         hasher.update(&sum_of_hashes(
             catches.map(|pair| hash_of(pair.map(|it| view.id_or_nobody(it)))),
         ));
-        // The order of one actor's letters is part of the state.
-        let inboxes = self.mail.letters.chunk_by(|first, second| first.to == second.to);
+        // The order of one actor's messages is part of the state.
+        let inboxes = self.inboxes.messages.chunk_by(|first, second| first.to == second.to);
         hasher.update(&sum_of_hashes(inboxes.map(|inbox| {
-            let letters =
-                inbox.iter().map(|letter| letter.renamed(view, |it| view.id_or_nobody(Handle(it))));
-            hash_of(letters.flat_map(|letter| {
-                [letter.to.0, letter.signal, letter.sender.0, letter.loudness.to_bits()]
+            let messages = inbox
+                .iter()
+                .map(|message| message.renamed(view, |it| view.id_or_nobody(Handle(it))));
+            hash_of(messages.flat_map(|message| {
+                [message.to.0, message.signal, message.sender.0, message.loudness.to_bits()]
                     .into_iter()
-                    .chain(letter.value)
+                    .chain(message.value)
             }))
         })));
     }
 }
 
-impl Herd {
+impl Population {
     fn digest(&self, view: View<'_>) -> [u8; 8] {
         let start = |(row, id): (usize, &u32)| hash_of([*id, u32::from(row < self.living)]);
         let mut hashes: Vec<_> = self.ids.iter().enumerate().map(start).collect();
@@ -58,7 +59,7 @@ impl Herd {
                 mix_in(&mut hashes, xxh3_64(name.as_bytes()) ^ lane, column, |bits| bits);
             }
         }
-        for (var, (ty, _)) in self.breed.vars.iter().enumerate() {
+        for (var, (ty, _)) in self.info.vars.iter().enumerate() {
             for lane in self.var_lanes[var]..self.var_lanes[var + 1] {
                 let column = &self.columns[VARS + lane];
                 match ty {

@@ -1,16 +1,16 @@
 //! What actors' devices keep from tick to tick. An actor whose devices keep nothing has no entry.
 
-use super::{Herd, Itinerary, Memory};
-use crate::archive::Saver;
+use super::{Memory, Population, Route};
 use crate::atlas::Atlas;
-use crate::math::Key;
+use crate::base::archive::Saver;
+use crate::base::math::Key;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// One device of one actor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Organ {
+pub struct DeviceKey {
     /// By its id, which unlike its row never changes.
     pub actor: u32,
     pub serial: u32,
@@ -19,10 +19,10 @@ pub struct Organ {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Impressions {
     /// What each cell of a lagging nose held in the last tick.
-    pub noses: BTreeMap<Organ, Vec<f32>>,
-    pub memories: BTreeMap<Organ, Memory>,
-    pub routes: BTreeMap<Organ, Itinerary>,
-    pub atlases: BTreeMap<Organ, Atlas>,
+    pub noses: BTreeMap<DeviceKey, Vec<f32>>,
+    pub memories: BTreeMap<DeviceKey, Memory>,
+    pub routes: BTreeMap<DeviceKey, Route>,
+    pub atlases: BTreeMap<DeviceKey, Atlas>,
 }
 
 impl Impressions {
@@ -33,14 +33,14 @@ impl Impressions {
             && self.atlases.is_empty()
     }
 
-    /// Must come before the census, which removes them.
-    pub fn forget_the_dying(&mut self, herds: &[Herd]) {
+    /// Must come before the sort, which removes them.
+    pub fn forget_the_dying(&mut self, populations: &[Population]) {
         if self.is_empty() {
             return;
         }
-        for herd in herds {
-            for actor in herd.dying.iter().map(|row| herd.ids[*row as usize]) {
-                let own = Organ { actor, serial: 0 }..=Organ { actor, serial: u32::MAX };
+        for population in populations {
+            for actor in population.dying.iter().map(|row| population.ids[*row as usize]) {
+                let own = DeviceKey { actor, serial: 0 }..=DeviceKey { actor, serial: u32::MAX };
                 self.noses.extract_if(own.clone(), |_, _| true).for_each(drop);
                 self.routes.extract_if(own.clone(), |_, _| true).for_each(drop);
                 self.atlases.extract_if(own.clone(), |_, _| true).for_each(drop);
@@ -59,7 +59,10 @@ impl Impressions {
     }
 }
 
-fn hashes<T: Serialize>(device: &str, states: &BTreeMap<Organ, T>) -> impl Iterator<Item = Key> {
+fn hashes<T: Serialize>(
+    device: &str,
+    states: &BTreeMap<DeviceKey, T>,
+) -> impl Iterator<Item = Key> {
     let seed = xxh3_64(device.as_bytes());
     states.iter().map(move |entry| {
         let mut saver = Saver::default();

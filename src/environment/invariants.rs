@@ -19,10 +19,9 @@ impl View<'_> {
             }
         }
         let mut nearby = Nearby::default();
-        let mut bodies = self
-            .herds
-            .iter()
-            .flat_map(|herd| (0..herd.living).map(|row| Handle::new(herd.kind, row)));
+        let mut bodies = self.populations.iter().flat_map(|population| {
+            (0..population.living).map(|row| Handle::new(population.kind, row))
+        });
         bodies.find_map(|body| self.penetration(body, &mut nearby))
     }
 
@@ -31,7 +30,7 @@ impl View<'_> {
         if !self.solids.is_clear(position, radius) {
             return Some(format!("{} is in a solid, or outside the world", self.describe(body)));
         }
-        let walks = self.herd(body).breed.gait.step_height.is_some();
+        let walks = self.population(body).info.gait.step_height.is_some();
         if walks && !self.solids.is_standing(position, radius) {
             return Some(format!("{} walks, but is off the ground", self.describe(body)));
         }

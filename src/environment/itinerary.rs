@@ -11,7 +11,7 @@ const RETREAT: usize = 8;
 
 /// What a `plan` asks for. Distances are in metres.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Errand {
+pub struct RouteRequest {
     pub goal: DVec3,
     pub clearance: f64,
     pub leg: Option<f64>,
@@ -19,8 +19,8 @@ pub struct Errand {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Itinerary {
-    errand: Errand,
+pub struct Route {
+    errand: RouteRequest,
     /// Each with the length of the route beyond it.
     points: Vec<(DVec3, f64)>,
     /// The point to head for.
@@ -32,8 +32,8 @@ pub struct Itinerary {
     pub searches: u32,
 }
 
-impl Itinerary {
-    pub fn new(errand: Errand) -> Self {
+impl Route {
+    pub fn new(errand: RouteRequest) -> Self {
         Self { errand, points: Vec::new(), next: 0, failure: None, searched: 0, searches: 0 }
     }
 
@@ -74,7 +74,7 @@ impl Itinerary {
     }
 
     fn search(&mut self, solids: &Solids, body: (DVec3, f64)) {
-        let Errand { goal, clearance, leg, budget } = self.errand;
+        let RouteRequest { goal, clearance, leg, budget } = self.errand;
         let mut router = Router::new(solids, clearance, budget);
         let found = router.find(body, goal, leg);
         (self.searched, self.searches) = (budget - router.budget, self.searches.saturating_add(1));

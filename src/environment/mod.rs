@@ -2,65 +2,47 @@
 //! It gives actors a read-only view, and settles their requests. It never calls into an actor.
 
 mod air;
-mod census;
-mod column;
-mod contest;
-mod course;
-mod crowd;
+mod bodies;
+mod colours;
 mod digest;
-mod dynamics;
-mod exchange;
-mod glide;
-mod happening;
-mod herd;
 mod impressions;
 mod invariants;
 mod itinerary;
-mod looks;
-mod mail;
+mod life;
 mod memory;
 mod motion;
-mod movers;
-mod nearby;
 mod parcel;
-mod passage;
-mod places;
-mod reorder;
 mod requests;
-mod room;
 mod routes;
-mod rows;
 pub mod saving;
-mod shove;
-mod sound;
+mod signals;
 mod view;
-mod wishes;
 
-pub use census::{Layout, Reordering};
-pub use column::{Column, Patches};
-pub use crowd::meeting;
+pub use air::exchange::{Exchange, ExchangeKind};
+pub use bodies::column::{Column, Patches};
+pub use bodies::placement::FreeSpace;
+pub use bodies::population::{Body, Handle, KindInfo, Population};
+pub use bodies::reorder::Reorderer;
+pub use bodies::search::{FieldLane, Handles, Nearby, Searchers};
+pub use bodies::selection::{as_run, fill, scatter};
+pub use bodies::sort::{Layout, Permutation};
 pub use digest::sum_of_hashes;
-pub use exchange::{Exchange, Manner};
-pub use glide::LANES as MOVED_TOGETHER;
-pub use happening::{Fate, Happening};
-pub use herd::{Body, Breed, Handle, Herd};
-pub use impressions::Organ;
-pub use itinerary::{Errand, Itinerary};
+pub use impressions::DeviceKey;
+pub use itinerary::{Route, RouteRequest};
+pub use life::events::{LifeEvent, LifeEventKind};
 pub use memory::{Content, Memory, Place, Retention};
-pub use nearby::{FieldLane, Names, Nearby, Searchers};
+pub use motion::collisions::meeting;
+pub use motion::kinematics_simd::LANES as MOVED_TOGETHER;
+pub use motion::requests::Motions;
 pub use parcel::{Parcel, ParcelKind};
-pub use places::{as_run, fill, scatter};
-pub use reorder::Reorderer;
-pub use requests::{Payload, Post, Recipients, Requests, Spawn};
-pub use room::Room;
-pub use sound::Sound;
+pub use requests::{Payload, Recipients, Requests, Sending, Spawn};
+pub use signals::sound::Sound;
 pub use view::View;
-pub use wishes::Motions;
 
 use crate::atlas::Atlas;
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
+use crate::base::pool::Pool;
 use crate::lang::Vocabulary;
-use crate::pool::Pool;
 use crate::scene::Scene;
 use crate::space::{Path, Solids, World};
 use fearless_simd::Level;
@@ -70,16 +52,16 @@ pub struct Environment {
     pub world: World,
     /// As they stand now.
     pub solids: Solids,
-    pub movers: movers::Movers,
+    pub moving_solids: motion::moving_solids::MovingSolids,
     /// For each material, the place of its solid in the scene.
     solid_of: Vec<u32>,
     /// Each with its place among the vocabulary's targets.
     pub paths: Vec<(u32, Path)>,
-    pub looks: looks::Looks,
+    pub colours: colours::Colours,
     /// For each kind, the atlas that its actors start with.
     pub first_atlases: Vec<Option<Arc<Atlas>>>,
     pub air: air::Air,
-    pub herds: Vec<Herd>,
+    pub populations: Vec<Population>,
     pub vocabulary: Arc<Vocabulary>,
     pub level: Level,
     pub seed: u64,
@@ -88,13 +70,13 @@ pub struct Environment {
     /// The ids given out so far.
     pub ids_used: u32,
     /// What the last tick brought. Nothing in a run depends on it.
-    pub happenings: Vec<Happening>,
+    pub life_events: Vec<LifeEvent>,
     pub impressions: impressions::Impressions,
-    mail: mail::Mail,
+    inboxes: signals::delivery::Inboxes,
     /// Each winner of last tick's contests and its prey, in the order of the winners.
     catches: Vec<(Handle, Handle)>,
-    census: census::Census,
-    /// No body has gone further than this since the last census, unless a solid pushed it.
+    sort_scratch: bodies::sort::SortScratch,
+    /// No body has gone further than this since the last sort, unless a solid pushed it.
     farthest_step: f64,
 }
 
@@ -103,34 +85,34 @@ impl Environment {
     pub fn new(
         scene: &Scene,
         vocabulary: Arc<Vocabulary>,
-        breeds: Vec<Breed>,
+        kind_infos: Vec<KindInfo>,
         level: Level,
         pool: &Pool,
     ) -> Result<Self, Error> {
-        let (movers, solids) = movers::Movers::new(scene, pool)?;
+        let (moving_solids, solids) = motion::moving_solids::MovingSolids::new(scene, pool)?;
         Ok(Self {
             world: scene.world,
             air: air::Air::new(scene, &solids)?,
             solids,
-            movers,
+            moving_solids,
             solid_of: scene.materials.iter().map(|material| material.solid).collect(),
             paths: scene.paths.clone(),
-            looks: looks::Looks::of(scene),
+            colours: colours::Colours::of(scene),
             first_atlases: scene.atlases.iter().map(|it| Some(it.as_ref()?.1.clone())).collect(),
-            herds: (0..)
-                .zip(breeds)
-                .map(|(kind, breed)| Herd::new(kind, breed, scene.world.axes()))
+            populations: (0..)
+                .zip(kind_infos)
+                .map(|(kind, info)| Population::new(kind, info, scene.world.axes()))
                 .collect(),
             vocabulary,
             level,
             seed: scene.run.seed,
             now: 0,
             ids_used: 0,
-            happenings: Vec::new(),
+            life_events: Vec::new(),
             impressions: impressions::Impressions::default(),
-            mail: mail::Mail::default(),
+            inboxes: signals::delivery::Inboxes::default(),
             catches: Vec::new(),
-            census: census::Census::default(),
+            sort_scratch: bodies::sort::SortScratch::default(),
             farthest_step: 0.0,
         })
     }
@@ -140,35 +122,35 @@ impl Environment {
     }
 
     pub fn living(&self) -> usize {
-        self.herds.iter().map(Herd::living).sum()
+        self.populations.iter().map(Population::living).sum()
     }
 
     /// The values in the vars of all the living.
     pub fn values(&self) -> u64 {
-        self.herds.iter().map(|herd| herd.values_of(herd.living())).sum()
+        self.populations.iter().map(|population| population.values_of(population.living())).sum()
     }
 
     /// The first part of settling a tick: vars, contests, deaths, moves and collisions.
-    /// Births, [`Self::move_solids`], [`Self::take_census`], [`Self::deliver`] and [`Self::step_air`] follow.
+    /// Births, [`Self::move_solids`], [`Self::sort_bodies`], [`Self::deliver`] and [`Self::step_air`] follow.
     pub fn settle_bodies(&mut self, requests: &[&Requests], pool: &Pool) -> Result<(), Error> {
-        self.mail.clear();
-        self.herds.iter_mut().for_each(Herd::forget_remains);
+        self.inboxes.clear();
+        self.populations.iter_mut().for_each(Population::forget_remains);
         for batch in requests {
-            self.herds[batch.kind].publish(&batch.vars);
+            self.populations[batch.kind].publish(&batch.vars);
         }
-        self.catches = contest::settle(self, requests);
+        self.catches = life::contests::settle(self, requests);
         for (_, prey) in &self.catches {
-            self.herds[prey.kind()].dying.push(prey.row() as u32);
+            self.populations[prey.kind()].dying.push(prey.row() as u32);
         }
         for batch in requests {
-            self.herds[batch.kind].dying.extend(&batch.deaths);
+            self.populations[batch.kind].dying.extend(&batch.deaths);
         }
-        for herd in &mut self.herds {
-            herd.dying.sort_unstable();
-            herd.dying.dedup();
+        for population in &mut self.populations {
+            population.dying.sort_unstable();
+            population.dying.dedup();
         }
         motion::settle(self, requests, pool)?;
-        crowd::settle(self, pool);
+        motion::collisions::settle(self, pool);
         self.note_meals_and_deaths();
         Ok(())
     }

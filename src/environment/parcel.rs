@@ -41,11 +41,11 @@ impl View<'_> {
         let half = DVec3::splat(self.world.voxel / 2.0);
         let half = if self.world.planar { half.with_z(0.0) } else { half };
         let (centre, mut nearby) = (voxel.as_dvec3() * self.world.voxel + half, Nearby::default());
-        for herd in &self.herds {
+        for population in &self.populations {
             self.search(
-                herd.kind,
+                population.kind,
                 centre,
-                self.world.voxel as f32 + herd.widest,
+                self.world.voxel as f32 + population.widest,
                 Handle::NOBODY,
                 &mut nearby,
             );

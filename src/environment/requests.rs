@@ -1,9 +1,9 @@
 //! What a batch of actors asks of the environment in one tick.
 
-use super::column::Patches;
-use super::exchange::Exchange;
-use super::herd::Handle;
-use super::wishes::Motions;
+use super::air::exchange::Exchange;
+use super::bodies::column::Patches;
+use super::bodies::population::Handle;
+use super::motion::requests::Motions;
 use crate::atlas::{Capacity, Note};
 use crate::lang::Value;
 use crate::lang::precision::MOST_LANES;
@@ -35,7 +35,7 @@ pub enum Recipients {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Post {
+pub struct Sending {
     pub sender: Handle,
     pub signal: u32,
     pub to: Recipients,
@@ -47,7 +47,7 @@ pub struct Post {
 pub struct Requests {
     pub kind: usize,
     pub rows: Range<usize>,
-    /// By the lane of the herd's var columns.
+    /// By the lane of the population's var columns.
     pub vars: Patches<usize>,
     pub motions: Motions,
     /// A taker and its target.
@@ -56,12 +56,12 @@ pub struct Requests {
     pub spawns: Vec<Spawn>,
     /// By those spawns.
     pub vars_given: usize,
-    pub posts: Vec<Post>,
+    pub sendings: Vec<Sending>,
     /// The arguments of the last `remember` into each memory.
-    pub glances: std::collections::BTreeMap<super::Organ, (Handle, Vec<u32>)>,
-    pub errands: std::collections::BTreeMap<super::Organ, super::Errand>,
+    pub glances: std::collections::BTreeMap<super::DeviceKey, (Handle, Vec<u32>)>,
+    pub errands: std::collections::BTreeMap<super::DeviceKey, super::RouteRequest>,
     /// What each atlas is to learn, each note with the atlas's settings.
-    pub notes: std::collections::BTreeMap<super::Organ, Vec<(Note, Capacity)>>,
+    pub notes: std::collections::BTreeMap<super::DeviceKey, Vec<(Note, Capacity)>>,
     /// Of the views among the notes.
     pub noted_pixels: usize,
     pub exchanges: Vec<Exchange>,
@@ -77,7 +77,7 @@ impl Requests {
         self.deaths.clear();
         self.spawns.clear();
         self.vars_given = 0;
-        self.posts.clear();
+        self.sendings.clear();
         self.glances.clear();
         self.errands.clear();
         self.notes.clear();
@@ -88,7 +88,8 @@ impl Requests {
     /// How many there are of the sorts that one actor can make without bound.
     #[inline]
     pub fn count(&self) -> usize {
-        let listed = self.posts.len() + self.spawns.len() + self.takes.len() + self.exchanges.len();
+        let listed =
+            self.sendings.len() + self.spawns.len() + self.takes.len() + self.exchanges.len();
         listed + self.vars_given + self.noted_pixels / PIXELS_IN_A_REQUEST
     }
 }

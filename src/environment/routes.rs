@@ -1,9 +1,9 @@
 //! Settling the actors' routes, once all have moved.
 
-use super::{Environment, Itinerary, Organ, Requests};
-use crate::diagnostic::Error;
-use crate::limits;
-use crate::pool::Pool;
+use super::{DeviceKey, Environment, Requests, Route};
+use crate::base::diagnostic::Error;
+use crate::base::limits;
+use crate::base::pool::Pool;
 use crate::scene::Scene;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 const CHUNK: usize = 8;
 
 impl Environment {
-    /// Must come before the census.
+    /// Must come before the sort.
     pub fn settle_routes(
         &mut self,
         scene: &Scene,
@@ -20,15 +20,15 @@ impl Environment {
     ) -> Result<(), Error> {
         let (routes, solids) = (&mut self.impressions.routes, &self.solids);
         let errands = requests.iter().flat_map(|batch| &batch.errands);
-        routes.extend(errands.map(|(organ, errand)| (*organ, Itinerary::new(*errand))));
+        routes.extend(errands.map(|(organ, errand)| (*organ, Route::new(*errand))));
         if routes.is_empty() {
             return Ok(());
         }
         let mut bodies = Vec::new();
-        for herd in self.herds.iter().filter(|herd| herd.breed.plans) {
-            for (row, &actor) in herd.ids[..herd.living].iter().enumerate() {
-                let own = Organ { actor, serial: 0 }..=Organ { actor, serial: u32::MAX };
-                let body = (herd.positions.get(row), f64::from(herd.radius(row)));
+        for population in self.populations.iter().filter(|population| population.info.plans) {
+            for (row, &actor) in population.ids[..population.living].iter().enumerate() {
+                let own = DeviceKey { actor, serial: 0 }..=DeviceKey { actor, serial: u32::MAX };
+                let body = (population.positions.get(row), f64::from(population.radius(row)));
                 bodies.extend(routes.range(own).map(|(organ, _)| (*organ, body)));
             }
         }

@@ -4,11 +4,11 @@
 //! and the grids are made again.
 
 use super::air::Air;
-use super::herd::{BODY_COLUMNS, RADIUS, VARS};
+use super::bodies::population::{BODY_COLUMNS, RADIUS, VARS};
 use super::impressions::Impressions;
-use super::mail::Letter;
-use super::{Column, Environment, Handle, Herd, Payload, View};
-use crate::archive::{Misfit, Saver, Sections, fits};
+use super::signals::delivery::Message;
+use super::{Column, Environment, Handle, Payload, Population, View};
+use crate::base::archive::{CorruptState, Saver, Sections, fits};
 use crate::lang::{NOBODY, Type};
 use crate::scene::Scene;
 use crate::space::neighbours::Points;
@@ -48,9 +48,9 @@ pub struct SavedBodies<'a> {
     pub vars: BTreeMap<String, Cow<'a, [Column]>>,
 }
 
-/// One actor's letters are in the order in which it reads them.
+/// One actor's messages are in the order in which it reads them.
 #[derive(Serialize, Deserialize)]
-pub struct SavedLetter<'a> {
+pub struct SavedMessage<'a> {
     pub to: u32,
     pub signal: Cow<'a, str>,
     pub sender: u32,
@@ -59,21 +59,25 @@ pub struct SavedLetter<'a> {
 }
 
 /// Finds actors by id. Only a state that holds references pays for it.
-pub struct Directory<'a> {
+pub struct IdIndex<'a> {
     view: View<'a>,
     handles: OnceCell<FxHashMap<u32, u32>>,
 }
 
-impl<'a> Directory<'a> {
+impl<'a> IdIndex<'a> {
     pub fn new(view: View<'a>) -> Self {
         Self { view, handles: OnceCell::new() }
     }
 
     pub fn handle(&self, id: u32) -> u32 {
-        let of_herd = |herd: &'a Herd| {
-            herd.ids.iter().enumerate().map(|(row, id)| (*id, Handle::new(herd.kind, row).0))
+        let of_population = |population: &'a Population| {
+            population
+                .ids
+                .iter()
+                .enumerate()
+                .map(|(row, id)| (*id, Handle::new(population.kind, row).0))
         };
-        let all = || self.view.0.herds.iter().flat_map(of_herd).collect();
+        let all = || self.view.0.populations.iter().flat_map(of_population).collect();
         if id == NOBODY {
             id
         } else {
@@ -89,36 +93,37 @@ impl Environment {
             solids: _,
             solid_of: _,
             paths: _,
-            looks: _,
+            colours: _,
             first_atlases: _,
             level: _,
-            census: _,
+            sort_scratch: _,
             farthest_step: _,
-            happenings: _,
+            life_events: _,
             vocabulary,
-            movers,
+            moving_solids,
             air: Air { fields, voxel_updates, intakes, wind: _, dt: _ },
-            herds,
+            populations,
             seed,
             now,
             ids_used,
             impressions: Impressions { noses, memories, routes, atlases },
-            mail,
+            inboxes,
             catches,
         } = self;
         let view = self.view();
         saver.value(CLOCK, 1, &(seed, now, ids_used));
-        for (herd, kind) in herds.iter().zip(&vocabulary.targets) {
-            saver.value(&bodies_of(&kind.name), 1, &herd.saved(view));
+        for (population, kind) in populations.iter().zip(&vocabulary.targets) {
+            saver.value(&bodies_of(&kind.name), 1, &population.saved(view));
         }
-        let saved_letter = |letter: &Letter| {
-            let letter = letter.renamed(view, |actor| view.id_or_nobody(Handle(actor)));
-            let Letter { to: Handle(to), signal, sender: Handle(sender), loudness, value } = letter;
+        let saved_message = |message: &Message| {
+            let message = message.renamed(view, |actor| view.id_or_nobody(Handle(actor)));
+            let Message { to: Handle(to), signal, sender: Handle(sender), loudness, value } =
+                message;
             let signal = Cow::from(&vocabulary.signals[signal as usize].0);
-            SavedLetter { to, signal, sender, loudness, value }
+            SavedMessage { to, signal, sender, loudness, value }
         };
         saver.section(SIGNALS, 1, |saver| {
-            mail.letters.iter().for_each(|it| saver.put(&saved_letter(it)))
+            inboxes.messages.iter().for_each(|it| saver.put(&saved_message(it)))
         });
         let ids =
             |(winner, prey): &(Handle, Handle)| [*winner, *prey].map(|it| view.id_or_nobody(it));
@@ -127,20 +132,23 @@ impl Environment {
         saver.value(MEMORIES, 1, memories);
         saver.value(ROUTES, 1, routes);
         saver.value(ATLASES, 1, atlases);
-        saver.section(MOVERS, 1, |saver| movers.save(saver));
+        saver.section(MOVERS, 1, |saver| moving_solids.save(saver));
         saver.value(AIR, 1, &(voxel_updates, intakes));
         for (field, name) in fields.iter().zip(&vocabulary.scents) {
             saver.section(&scent_of(name), 1, |saver| field.save(saver));
         }
     }
 
-    /// For a new environment of the same scene. A census must follow.
-    pub fn restore(&mut self, scene: &Scene, sections: &Sections<'_>) -> Result<(), Misfit> {
-        (self.seed, self.now, self.ids_used) = sections.get(CLOCK, 1)?.ok_or(Misfit)?;
-        for (herd, kind) in self.herds.iter_mut().zip(&self.vocabulary.targets) {
-            sections.get(&bodies_of(&kind.name), 1)?.map_or(Ok(()), |saved| herd.restore(saved))?;
+    /// For a new environment of the same scene. A sort must follow.
+    pub fn restore(&mut self, scene: &Scene, sections: &Sections<'_>) -> Result<(), CorruptState> {
+        (self.seed, self.now, self.ids_used) = sections.get(CLOCK, 1)?.ok_or(CorruptState)?;
+        for (population, kind) in self.populations.iter_mut().zip(&self.vocabulary.targets) {
+            sections
+                .get(&bodies_of(&kind.name), 1)?
+                .map_or(Ok(()), |saved| population.restore(saved))?;
         }
-        let mut ids: Vec<_> = self.herds.iter().flat_map(|herd| &herd.ids).copied().collect();
+        let mut ids: Vec<_> =
+            self.populations.iter().flat_map(|population| &population.ids).copied().collect();
         ids.sort_unstable();
         fits(ids.is_sorted_by(|low, high| low < high) && ids.last() < Some(&self.ids_used))?;
         self.restore_references(sections)?;
@@ -150,7 +158,7 @@ impl Environment {
             routes: sections.get(ROUTES, 1)?.unwrap_or_default(),
             atlases: sections.get(ATLASES, 1)?.unwrap_or_default(),
         };
-        sections.open(MOVERS, 1, |restorer| self.restore_movers(scene, restorer))?;
+        sections.open(MOVERS, 1, |restorer| self.restore_moving_solids(scene, restorer))?;
         (self.air.voxel_updates, self.air.intakes) = sections.get(AIR, 1)?.unwrap_or_default();
         for (field, name) in self.air.fields.iter_mut().zip(&self.vocabulary.scents) {
             sections.open(&scent_of(name), 1, |restorer| field.restore(restorer, &self.solids))?;
@@ -158,44 +166,46 @@ impl Environment {
         Ok(())
     }
 
-    fn restore_references(&mut self, sections: &Sections<'_>) -> Result<(), Misfit> {
+    fn restore_references(&mut self, sections: &Sections<'_>) -> Result<(), CorruptState> {
         let view = self.view();
-        let directory = Directory::new(view);
-        let mut letters = Vec::new();
+        let id_index = IdIndex::new(view);
+        let mut messages = Vec::new();
         sections.open(SIGNALS, 1, |restorer| {
             while !restorer.0.is_empty() {
-                let SavedLetter { to, signal, sender, loudness, value } = restorer.take()?;
+                let SavedMessage { to, signal, sender, loudness, value } = restorer.take()?;
                 let signal = view.vocabulary.signals.iter().position(|known| known.0 == signal);
-                let signal = signal.ok_or(Misfit)? as u32;
-                let letter =
-                    Letter { to: Handle(to), signal, sender: Handle(sender), loudness, value };
-                letters.push(letter.renamed(view, |id| directory.handle(id)));
+                let signal = signal.ok_or(CorruptState)? as u32;
+                let message =
+                    Message { to: Handle(to), signal, sender: Handle(sender), loudness, value };
+                messages.push(message.renamed(view, |id| id_index.handle(id)));
             }
             Ok(())
         })?;
         let catches: Vec<[u32; 2]> = sections.get(CATCHES, 1)?.unwrap_or_default();
-        let handles = |ids: [u32; 2]| ids.map(|id| Handle(directory.handle(id))).into();
+        let handles = |ids: [u32; 2]| ids.map(|id| Handle(id_index.handle(id))).into();
         let catches = catches.into_iter().map(handles).collect();
         let mut vars = Vec::new();
-        for herd in &self.herds {
-            for (var, _) in herd.breed.vars.iter().enumerate().filter(|(_, it)| it.0 == Type::Actor)
+        for population in &self.populations {
+            for (var, _) in
+                population.info.vars.iter().enumerate().filter(|(_, it)| it.0 == Type::Actor)
             {
-                let place = VARS + herd.var_lanes[var];
+                let place = VARS + population.var_lanes[var];
                 vars.push((
-                    herd.kind,
+                    population.kind,
                     place,
-                    herd.columns[place].mapped(|id| directory.handle(id)),
+                    population.columns[place].mapped(|id| id_index.handle(id)),
                 ));
             }
         }
-        vars.into_iter().for_each(|(kind, place, column)| self.herds[kind].columns[place] = column);
-        self.mail.letters = letters;
+        vars.into_iter()
+            .for_each(|(kind, place, column)| self.populations[kind].columns[place] = column);
+        self.inboxes.messages = messages;
         self.catches = catches;
         Ok(())
     }
 }
 
-impl Herd {
+impl Population {
     fn saved(&self, view: View<'_>) -> SavedBodies<'_> {
         let Self {
             kind: _,
@@ -206,7 +216,7 @@ impl Herd {
             keeps_remains: _,
             dying: _,
             has_moved: _,
-            breed,
+            info,
             var_lanes,
             ids,
             positions,
@@ -216,7 +226,7 @@ impl Herd {
         } = self;
         let var = |(var, name): (usize, &String)| {
             let columns = &columns[VARS + var_lanes[var]..VARS + var_lanes[var + 1]];
-            let columns = match breed.vars[var].0 {
+            let columns = match info.vars[var].0 {
                 Type::Actor => vec![columns[0].mapped(|it| view.id_or_nobody(Handle(it)))].into(),
                 _ => columns.into(),
             };
@@ -228,28 +238,28 @@ impl Herd {
             widest: *widest,
             positions: Cow::Borrowed(positions),
             body: BODY_COLUMNS.map(|(name, lanes)| (name.into(), columns[lanes].into())).into(),
-            vars: breed.var_names.iter().enumerate().map(var).collect(),
+            vars: info.var_names.iter().enumerate().map(var).collect(),
         }
     }
 
     /// Its references are left as ids.
-    fn restore(&mut self, mut saved: SavedBodies<'_>) -> Result<(), Misfit> {
+    fn restore(&mut self, mut saved: SavedBodies<'_>) -> Result<(), CorruptState> {
         let rows = saved.ids.len();
         let body = BODY_COLUMNS
             .into_iter()
             .filter_map(|(name, lanes)| Some((lanes, Some(saved.body.remove(name)?))));
-        let vars = self.breed.var_names.iter().zip(self.var_lanes.windows(2));
+        let vars = self.info.var_names.iter().zip(self.var_lanes.windows(2));
         let vars =
             vars.map(|(name, ends)| (VARS + ends[0]..VARS + ends[1], saved.vars.remove(name)));
         for (lanes, columns) in body.chain(vars) {
-            let mut columns = columns.ok_or(Misfit)?.into_owned();
+            let mut columns = columns.ok_or(CorruptState)?.into_owned();
             fits(columns.len() == lanes.len() && columns.iter().all(|column| column.fits(rows)))?;
             self.columns[lanes].swap_with_slice(&mut columns);
         }
         self.ids = saved.ids.into_owned();
         self.positions = saved.positions.into_owned();
         self.living = saved.living;
-        self.remains = rows.checked_sub(saved.living).ok_or(Misfit)?;
+        self.remains = rows.checked_sub(saved.living).ok_or(CorruptState)?;
         self.widest = saved.widest;
         self.has_moved = rows > 0;
         let (used, unused) = self.positions.0.split_at(self.axes);

@@ -1,7 +1,7 @@
 //! The world as actors may see it: one instant, read-only.
 
-use super::herd::{Handle, Herd};
-use super::{Environment, Itinerary, Memory, Organ, Payload};
+use super::bodies::population::{Handle, Population};
+use super::{DeviceKey, Environment, Memory, Payload, Route};
 use crate::lang::operation::Failure;
 use crate::lang::{Field, NOBODY, Type, Value};
 use glam::{DVec3, IVec3};
@@ -20,28 +20,32 @@ impl std::ops::Deref for View<'_> {
 
 impl<'a> View<'a> {
     #[inline]
-    pub fn herd(self, actor: Handle) -> &'a Herd {
-        &self.0.herds[actor.kind()]
+    pub fn population(self, actor: Handle) -> &'a Population {
+        &self.0.populations[actor.kind()]
     }
 
     #[inline]
     pub fn position(self, actor: Handle) -> DVec3 {
-        self.herd(actor).positions.get(actor.row())
+        self.population(actor).positions.get(actor.row())
     }
 
     #[inline]
     pub fn id(self, actor: Handle) -> u32 {
-        self.herd(actor).ids[actor.row()]
+        self.population(actor).ids[actor.row()]
     }
 
     /// What a reference is saved and hashed as. It takes any bits.
     pub fn id_or_nobody(self, actor: Handle) -> u32 {
-        let id = self.0.herds.get(actor.kind()).and_then(|herd| herd.ids.get(actor.row()));
+        let id = self
+            .0
+            .populations
+            .get(actor.kind())
+            .and_then(|population| population.ids.get(actor.row()));
         id.copied().unwrap_or(NOBODY)
     }
 
     pub fn radius(self, actor: Handle) -> f64 {
-        self.herd(actor).radius(actor.row()).into()
+        self.population(actor).radius(actor.row()).into()
     }
 
     pub fn offset(self, from: Handle, to: Handle) -> DVec3 {
@@ -49,7 +53,7 @@ impl<'a> View<'a> {
     }
 
     pub fn is_alive(self, actor: Handle) -> bool {
-        self.herds.get(actor.kind()).is_some_and(|herd| actor.row() < herd.living)
+        self.populations.get(actor.kind()).is_some_and(|population| actor.row() < population.living)
     }
 
     /// Whether a voxel is in the world and not solid.
@@ -61,7 +65,7 @@ impl<'a> View<'a> {
 
     /// Where a body that is put at a point comes to be. One that walks needs ground below.
     pub fn footing(self, kind: usize, point: DVec3, radius: f32) -> Option<DVec3> {
-        match self.herds[kind].breed.gait.step_height {
+        match self.populations[kind].info.gait.step_height {
             Some(_) => self.solids.stand(point, radius.into()),
             None => Some(point),
         }
@@ -83,13 +87,15 @@ impl<'a> View<'a> {
         if field == Field::Alive {
             return Ok(Value::Boolean(self.is_alive(of)));
         }
-        let Some(herd) = self.herds.get(of.kind()).filter(|herd| of.row() < herd.ids.len()) else {
+        let Some(population) =
+            self.populations.get(of.kind()).filter(|population| of.row() < population.ids.len())
+        else {
             return Err(Failure::new(
                 "this reads a field of `nobody`, or of an actor long dead",
                 "test it with `alive` first",
             ));
         };
-        Ok(match (field, herd.stored(field)) {
+        Ok(match (field, population.stored(field)) {
             (_, Some((columns, stored))) => {
                 match Value::from_lanes(stored, field.precision(), |lane| {
                     columns[lane].get(of.row())
@@ -114,11 +120,11 @@ impl<'a> View<'a> {
         })
     }
 
-    pub fn memory(self, organ: Organ) -> Option<&'a Memory> {
+    pub fn memory(self, organ: DeviceKey) -> Option<&'a Memory> {
         self.0.impressions.memories.get(&organ)
     }
 
-    pub fn itinerary(self, organ: Organ) -> Option<&'a Itinerary> {
+    pub fn itinerary(self, organ: DeviceKey) -> Option<&'a Route> {
         self.0.impressions.routes.get(&organ)
     }
 
@@ -130,11 +136,11 @@ impl<'a> View<'a> {
 
     /// What was sent to this actor in the last tick, in the order of the senders' ids: the sender,
     /// the loudness and the value.
-    pub fn letters(
+    pub fn messages(
         self,
         to: Handle,
         signal: u32,
     ) -> impl Iterator<Item = (Handle, f32, Payload)> + 'a {
-        self.0.mail.addressed(to, signal)
+        self.0.inboxes.addressed(to, signal)
     }
 }

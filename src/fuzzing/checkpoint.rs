@@ -1,8 +1,8 @@
 //! Checkpoints that were altered, as if their checksums had been made to fit.
 
 use super::shown;
-use crate::archive::Saver;
-use crate::diagnostic::Sources;
+use crate::base::archive::Saver;
+use crate::base::diagnostic::Sources;
 use crate::{Options, Simulation};
 use std::sync::LazyLock;
 

@@ -1,7 +1,7 @@
 //! Specs, transition systems and formulas.
 
 use super::{NOWHERE, located, shown};
-use crate::diagnostic::{FileId, Sources};
+use crate::base::diagnostic::{FileId, Sources};
 use crate::verify::act::Behaviour;
 use crate::verify::equivalence::{Equivalence, compare};
 use crate::verify::formula::Formula;

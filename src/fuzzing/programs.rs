@@ -1,6 +1,6 @@
 //! Well-typed programs at random, which use every form of the language, and scenes to run them in.
 
-use crate::math::{Key, Stream};
+use crate::base::math::{Key, Stream};
 
 const DECLARATIONS: &str = "
 enum Mood = {calm, angry, shy}

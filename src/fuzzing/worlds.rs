@@ -1,9 +1,9 @@
 //! Scenes and meshes.
 
 use super::{NOWHERE, located, shown};
-use crate::diagnostic::Sources;
-use crate::pool::Pool;
-use crate::scene::mesh::Mesh;
+use crate::base::diagnostic::Sources;
+use crate::base::pool::Pool;
+use crate::import::mesh::Mesh;
 use crate::space::{Boundary, Node, Shape, Solids, World};
 use crate::{Options, Simulation};
 use glam::DAffine3;

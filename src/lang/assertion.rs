@@ -2,7 +2,7 @@
 
 use super::expr::Expr;
 use super::program::Sensor;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use std::sync::Arc;
 
 /// As it is written, a process is a name; once it is checked, the index of a definition.

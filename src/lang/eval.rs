@@ -8,8 +8,8 @@ use super::precision::Precision;
 use super::total::{Best, Total};
 use super::types::{Member, Type, Value};
 use super::vocabulary::Vocabulary;
-use crate::diagnostic::{Diagnostic, Span};
-use crate::math::Key;
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::math::Key;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -3,8 +3,8 @@
 use super::operation::{Failure, Op};
 use super::precision::Precision;
 use super::types::{Type, Value};
-use crate::diagnostic::Span;
-use crate::math::Clock;
+use crate::base::diagnostic::Span;
+use crate::base::math::Clock;
 use std::sync::Arc;
 
 /// Where an expression stands.
@@ -45,7 +45,7 @@ pub enum Cell {
     Var(usize),
     /// A local of the component in this slot.
     Kept(u8, Local),
-    /// What the sensor at this node of a [`Stand`](super::control::Stand) has just reported.
+    /// What the sensor at this node of a [`Unfolded`](super::control::Stand) has just reported.
     Sensed(usize),
 }
 
@@ -230,7 +230,8 @@ impl Expr {
     }
 
     pub fn is_too_large(&self) -> bool {
-        self.size > crate::limits::EXPANDED_SIZE || self.depth > crate::limits::EXPANDED_DEPTH
+        self.size > crate::base::limits::EXPANDED_SIZE
+            || self.depth > crate::base::limits::EXPANDED_DEPTH
     }
 }
 

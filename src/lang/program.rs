@@ -4,7 +4,7 @@ use super::addresses::Addresses;
 use super::assertion::Assertion;
 use super::expr::{Expr, Local};
 use super::types::{Type, Value};
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

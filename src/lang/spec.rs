@@ -1,8 +1,8 @@
 //! A spec with every file that it uses.
 
 use super::syntax::{self, Declaration, Name};
-use crate::diagnostic::{Diagnostic, FileId, Sources, suggest_or_list};
-use crate::limits;
+use crate::base::diagnostic::{Diagnostic, FileId, Sources, suggest_or_list};
+use crate::base::limits;
 use std::path::{Path, PathBuf};
 
 const PRELUDE: &str = include_str!("../../specs/std/prelude.act");

@@ -1,7 +1,7 @@
 use super::check::{BODY_FIELDS, PRIMITIVES, REDUCTIONS, SPECIAL_FORMS, WORDS};
 use super::spec::LIBRARY;
 use super::{Spec, syntax};
-use crate::diagnostic::{FileId, Sources};
+use crate::base::diagnostic::{FileId, Sources};
 use std::collections::BTreeSet;
 
 const MANUAL: &str = include_str!("../../docs/language.md");

@@ -4,7 +4,7 @@ use super::expr::{Expr, Form, Reduction};
 use super::operation::Failure;
 use super::precision::Precision;
 use super::types::{Type, Value};
-use crate::math::ExactSum;
+use crate::base::math::ExactSum;
 use glam::DVec3;
 
 /// A sum of integers, numbers or vectors.

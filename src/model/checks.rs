@@ -1,9 +1,10 @@
 //! What the checker is told of a scene, and the checks that are cheap enough for every run.
 
 use super::Model;
-use crate::diagnostic::{Diagnostic, Problem};
+use crate::base::diagnostic::{Diagnostic, Problem};
+use crate::base::limits;
+use crate::ports;
 use crate::verify::act::{self, Behaviour, Finding};
-use crate::{limits, ports};
 use std::rc::Rc;
 
 impl Model {
@@ -16,8 +17,12 @@ impl Model {
         };
         Rc::new(Behaviour {
             disturbed: (0..program.vars.len()).filter(is_set).collect(),
-            // A bad header is for `enrol` to report.
-            listed: self.roster(kind).ok().flatten().map_or_else(Vec::new, |it| it.listed_vars()),
+            // A bad header is for `add_start_table` to report.
+            listed: self
+                .start_table(kind)
+                .ok()
+                .flatten()
+                .map_or_else(Vec::new, |it| it.listed_vars()),
             program,
             vocabulary: self.vocabulary.clone(),
             sources: self.scene.sources.clone(),

@@ -1,10 +1,10 @@
 //! What each column of a kind's `from` stands for.
 
 use super::Model;
-use crate::diagnostic::{Diagnostic, suggest, suggest_or_list};
+use crate::base::diagnostic::{Diagnostic, suggest, suggest_or_list};
+use crate::import::csv::{CsvTable, Row};
 use crate::lang::syntax::Name;
 use crate::lang::{Type, Var};
-use crate::scene::{Row, Sheet};
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,7 +27,7 @@ pub(super) struct Columns {
 impl Model {
     pub(super) fn columns(
         &self,
-        sheet: Sheet<'_>,
+        csv_table: CsvTable<'_>,
         header: &Row<'_>,
         kind: usize,
     ) -> Result<Columns, Diagnostic> {
@@ -61,7 +61,7 @@ impl Model {
                 None => remarks.push(column),
             }
         }
-        if let Some(column) = self.first_with_a_value(sheet, &remarks) {
+        if let Some(column) = self.first_with_a_value(csv_table, &remarks) {
             return Err(refuse(column));
         }
         match AXES[..self.scene.world.axes()].iter().find(|axis| !by_name.contains_key(**axis)) {
@@ -73,14 +73,14 @@ impl Model {
     }
 
     /// One of these columns that holds what an actor could take, and so may have the wrong heading.
-    fn first_with_a_value(&self, sheet: Sheet<'_>, columns: &[usize]) -> Option<usize> {
+    fn first_with_a_value(&self, csv_table: CsvTable<'_>, columns: &[usize]) -> Option<usize> {
         columns.first()?;
         let words = &self.vocabulary;
         let variants = words.enums.iter().flat_map(|it| &it.variants).map(|it| &**it);
         let targets = words.targets.iter().map(|target| &*target.name);
         let scents = words.scents.iter().map(|it| &**it);
         let names: FxHashSet<&str> = variants.chain(targets).chain(scents).collect();
-        sheet.rows().map_while(Result::ok).find_map(|row| {
+        csv_table.rows().map_while(Result::ok).find_map(|row| {
             let is_a_value = |column: &usize| {
                 let text = row.text(*column);
                 text.trim_start_matches(['-', '−', '+', '.']).starts_with(char::is_numeric)

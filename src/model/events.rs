@@ -4,12 +4,12 @@
 //! follows it, and a rule is compiled with its params as constants.
 
 use super::Model;
-use super::metrics::{Observer, Subject, Valued};
-use crate::diagnostic::{Diagnostic, Error, Span};
-use crate::environment::{Environment, Fate, Handle, Patches};
+use super::metrics::{MetricContext, Observer, Valued};
+use crate::base::diagnostic::{Diagnostic, Error, Span};
+use crate::base::math::{Key, Stream};
+use crate::base::pool::Pool;
+use crate::environment::{Environment, Handle, LifeEventKind, Patches};
 use crate::lang::Value;
-use crate::math::{Key, Stream};
-use crate::pool::Pool;
 use crate::scene::{Change, Place, Quantity, Trigger};
 
 /// Which events have fired.
@@ -17,19 +17,19 @@ use crate::scene::{Change, Place, Quantity, Trigger};
 pub struct Script {
     pub(super) fired: Vec<usize>,
     /// What has been set, oldest first. Of an event that repeats, only the last time counts.
-    pub(super) settings: Vec<Setting>,
+    pub(super) settings: Vec<AppliedChange>,
 }
 
 #[derive(serde::Serialize, serde::Deserialize)]
-pub enum Setting {
+pub enum AppliedChange {
     /// One of an event's changes, with its value if that read the world.
     Event { event: usize, change: usize, value: Option<Value> },
     /// `KEY=VALUE`.
     Fork(String),
 }
 
-/// One thing that an event does. A census must follow each.
-pub enum Deed {
+/// One thing that an event does. A sort must follow each.
+pub enum EventAction {
     Set(Vec<Change>, Span),
     Add {
         kind: usize,
@@ -47,18 +47,22 @@ pub enum Deed {
 
 impl Script {
     /// What the events that fire now do, in order. All are judged on the same instant.
-    pub fn due(&mut self, observer: &Observer, subject: Subject<'_>) -> Result<Vec<Deed>, Error> {
-        let Subject { model, view, .. } = subject;
+    pub fn due(
+        &mut self,
+        observer: &Observer,
+        context: MetricContext<'_>,
+    ) -> Result<Vec<EventAction>, Error> {
+        let MetricContext { model, view, .. } = context;
         let value = |expr| {
-            observer.value(expr, subject).map_err(|fault| model.failure(view.now, fault.into()))
+            observer.value(expr, context).map_err(|fault| model.failure(view.now, fault.into()))
         };
-        let mut deeds = Vec::new();
+        let mut actions = Vec::new();
         for (index, event) in model.scene.events.iter().enumerate() {
             let has_fired = self.fired.contains(&index);
             let fires = match (&event.trigger, &model.measures.conditions[index]) {
                 (Trigger::At(tick), _) => *tick == view.now && !has_fired,
                 (Trigger::When { repeat, .. }, Some(condition)) if *repeat || !has_fired => {
-                    observer.holds(Valued::When(index), condition, subject)
+                    observer.holds(Valued::When(index), condition, context)
                 }
                 _ => false,
             };
@@ -66,22 +70,23 @@ impl Script {
                 continue;
             }
             self.fired.extend((!has_fired).then_some(index));
-            self.settings
-                .retain(|old| !matches!(old, Setting::Event { event, .. } if *event == index));
+            self.settings.retain(
+                |old| !matches!(old, AppliedChange::Event { event, .. } if *event == index),
+            );
             let changes = event.changes.iter().zip(&model.measures.values[index]).enumerate().map(
                 |(place, ((change, _), expr))| {
                     let value = expr.as_deref().map(value).transpose()?;
-                    self.settings.push(Setting::Event { event: index, change: place, value });
+                    self.settings.push(AppliedChange::Event { event: index, change: place, value });
                     Ok(value.map_or_else(|| change.clone(), |value| change.to(value)))
                 },
             );
             if !event.changes.is_empty() {
-                deeds.push(Deed::Set(changes.collect::<Result<_, Error>>()?, event.span));
+                actions.push(EventAction::Set(changes.collect::<Result<_, Error>>()?, event.span));
             }
             let place = |given: &Option<Place>, kind: usize| {
                 given.as_ref().unwrap_or(&model.scene.kinds[kind].place).clone()
             };
-            deeds.extend(event.adds.iter().map(|(kind, count, given)| Deed::Add {
+            actions.extend(event.adds.iter().map(|(kind, count, given)| EventAction::Add {
                 kind: *kind,
                 count: *count,
                 place: place(given, *kind),
@@ -89,7 +94,7 @@ impl Script {
             for (target, given, heading) in &event.moves {
                 let kinds = model.vocabulary.kinds_of(*target);
                 for (done, kind) in kinds.iter().map(|kind| *kind as usize).enumerate() {
-                    deeds.push(Deed::Place {
+                    actions.push(EventAction::Place {
                         kind,
                         place: place(given, kind),
                         lifted: kinds[done..].to_vec(),
@@ -98,7 +103,7 @@ impl Script {
                 }
             }
         }
-        Ok(deeds)
+        Ok(actions)
     }
 }
 
@@ -106,27 +111,28 @@ impl Model {
     /// Does a deed, and gives the model that takes this one's place, if any.
     pub fn perform(
         &self,
-        deed: &Deed,
+        action: &EventAction,
         environment: &mut Environment,
         pool: &Pool,
     ) -> Result<Option<Self>, Error> {
-        match deed {
-            Deed::Add { kind, count, place } => {
-                let first = environment.herds[*kind].ids.len();
+        match action {
+            EventAction::Add { kind, count, place } => {
+                let first = environment.populations[*kind].ids.len();
                 self.populate(environment, *kind, *count, place, pool)?;
                 for row in first..first + count {
-                    let birth = environment.happening(Fate::Birth, Handle::new(*kind, row), None);
-                    environment.happenings.push(birth);
+                    let birth =
+                        environment.life_event(LifeEventKind::Birth, Handle::new(*kind, row), None);
+                    environment.life_events.push(birth);
                 }
                 Ok(None)
             }
-            Deed::Place { kind, place, lifted, heading } => {
+            EventAction::Place { kind, place, lifted, heading } => {
                 self.relocate(environment, *kind, place, lifted, pool)?;
                 let turned =
                     heading.iter().try_for_each(|it| self.turn_all(environment, *kind, it));
                 turned.map(|()| None).map_err(|error| self.failure(environment.now, error))
             }
-            Deed::Set(changes, span) => {
+            EventAction::Set(changes, span) => {
                 let changed = self
                     .changed_in_place(changes, *span)
                     .map_err(|error| error.during_run(environment.now))?;
@@ -146,10 +152,14 @@ impl Model {
         heading: &Quantity,
     ) -> Result<(), Diagnostic> {
         let key = Key::new(environment.seed, Stream::Placement).with(environment.now);
-        let herd = &mut environment.herds[kind];
-        for row in 0..herd.living() {
-            let drawn = heading.draw(key.with(herd.ids[row].into()), &self.vocabulary)?.vector();
-            drawn.try_normalize().iter().for_each(|heading| herd.face(row, heading.as_vec3()));
+        let population = &mut environment.populations[kind];
+        for row in 0..population.living() {
+            let drawn =
+                heading.draw(key.with(population.ids[row].into()), &self.vocabulary)?.vector();
+            drawn
+                .try_normalize()
+                .iter()
+                .for_each(|heading| population.face(row, heading.as_vec3()));
         }
         Ok(())
     }
@@ -233,31 +243,36 @@ impl Model {
         environment.vocabulary = self.vocabulary.clone();
         environment.paths = self.scene.paths.clone();
         environment.air.wind = self.scene.wind.clone();
-        for (herd, breed) in environment.herds.iter_mut().zip(self.breeds()) {
-            herd.breed = breed;
-            let (kind, vars) = (&self.scene.kinds[herd.kind], &self.programs[herd.kind].vars);
+        for (population, info) in environment.populations.iter_mut().zip(self.kind_infos()) {
+            population.info = info;
+            let (kind, vars) =
+                (&self.scene.kinds[population.kind], &self.programs[population.kind].vars);
             let is_set = |var: &usize| {
                 changes.iter().any(|change| change.sets_var(&kind.name.text, &vars[*var].name))
             };
             let (set, kept): (Vec<_>, Vec<_>) = (0..vars.len()).partition(is_set);
             let mut patches = Patches::default();
-            for row in 0..herd.living() {
+            for row in 0..population.living() {
                 if kind.max_speed.is_some() || kind.max_turn.is_some() {
-                    let drawn = self.body(herd.kind, herd.ids[row])?;
-                    herd.set_limits(row, drawn.max_speed, drawn.max_turn);
+                    let drawn = self.body(population.kind, population.ids[row])?;
+                    population.set_limits(row, drawn.max_speed, drawn.max_turn);
                 }
                 if !set.is_empty() {
                     let given: Vec<_> =
-                        kept.iter().map(|var| (*var, herd.var(*var, row))).collect();
-                    let lanes =
-                        self.vars(&herd.body(row), Handle::new(herd.kind, row), now, &given)?;
+                        kept.iter().map(|var| (*var, population.var(*var, row))).collect();
+                    let lanes = self.vars(
+                        &population.body(row),
+                        Handle::new(population.kind, row),
+                        now,
+                        &given,
+                    )?;
                     lanes
                         .into_iter()
                         .enumerate()
                         .for_each(|(lane, bits)| patches.push(lane, row, &[bits]));
                 }
             }
-            herd.publish(&patches);
+            population.publish(&patches);
         }
         Ok(())
     }

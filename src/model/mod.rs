@@ -1,20 +1,20 @@
 //! A scene bound to its specs: who is born where, and what is measured, expected and made to happen.
 
+mod births;
 mod checks;
 mod columns;
 mod events;
 pub mod metrics;
-mod nursery;
 mod placement;
 mod references;
-mod roster;
 pub mod saving;
+mod start_table;
 
 pub use events::Script;
-pub use metrics::{Observer, Subject};
+pub use metrics::{MetricContext, Observer};
 
-use crate::diagnostic::{Diagnostic, Error, FileId};
-use crate::environment::Breed;
+use crate::base::diagnostic::{Diagnostic, Error, FileId};
+use crate::environment::KindInfo;
 use crate::lang::{Action, Expr, Field, Form, Program, Sensor, Spec, Vocabulary, check_spec};
 use crate::ports;
 use crate::scene::{Change, Kind, Scene};
@@ -26,7 +26,7 @@ pub struct Model {
     pub vocabulary: Arc<Vocabulary>,
     /// One of each for each kind.
     specs: Vec<Arc<Spec>>,
-    rosters: Vec<Option<FileId>>,
+    start_tables: Vec<Option<FileId>>,
     pub programs: Vec<Arc<Program>>,
     pub lagging_noses: ports::LaggingNoses,
     pub measures: Measures,
@@ -38,8 +38,9 @@ impl Model {
     /// Reads each kind's spec, and checks everything that can be checked before tick 0.
     pub fn bind(mut scene: Scene) -> Result<Self, Error> {
         let specs = load_specs(&mut scene).map_err(|errors| scene.sources.error(errors))?;
-        let rosters = load_rosters(&mut scene).map_err(|error| scene.sources.error(vec![error]))?;
-        let model = Self { rosters, ..Self::check(scene, specs)? };
+        let start_tables =
+            load_start_tables(&mut scene).map_err(|error| scene.sources.error(vec![error]))?;
+        let model = Self { start_tables, ..Self::check(scene, specs)? };
         let piles = model.piles();
         if !piles.is_empty() {
             return Err(model.scene.sources.error(piles));
@@ -51,7 +52,7 @@ impl Model {
     /// The same model with some of the scene's values changed. No file is read again.
     pub fn changed(&self, changes: &[Change]) -> Result<Self, Error> {
         let changed = Self::check(self.scene.changed(changes)?, self.specs.clone())?;
-        Ok(Self { forks: self.forks.clone(), rosters: self.rosters.clone(), ..changed })
+        Ok(Self { forks: self.forks.clone(), start_tables: self.start_tables.clone(), ..changed })
     }
 
     fn check(scene: Scene, specs: Vec<Arc<Spec>>) -> Result<Self, Error> {
@@ -88,16 +89,16 @@ impl Model {
             scene,
             vocabulary: Arc::new(vocabulary),
             specs,
-            rosters: Vec::new(),
+            start_tables: Vec::new(),
             programs,
             measures,
             forks: Vec::new(),
         })
     }
 
-    pub fn breeds(&self) -> Vec<Breed> {
-        let breed =
-            |(program, kind): (&Arc<Program>, &Kind)| Breed {
+    pub fn kind_infos(&self) -> Vec<KindInfo> {
+        let info =
+            |(program, kind): (&Arc<Program>, &Kind)| KindInfo {
                 gait: kind.gait,
                 vars: program.vars.iter().map(|var| (var.ty, var.field)).collect(),
                 var_names: program.vars.iter().map(|var| var.name.clone()).collect(),
@@ -110,13 +111,14 @@ impl Model {
                 plans: program.actions().any(|(action, _)| ports::plans(action)),
                 physique: kind.physique,
             };
-        let mut breeds: Vec<_> = self.programs.iter().zip(&self.scene.kinds).map(breed).collect();
+        let mut kind_infos: Vec<_> =
+            self.programs.iter().zip(&self.scene.kinds).map(info).collect();
         for (target, reach) in (0..).zip(&self.programs).flat_map(fixed_searches) {
             for kind in self.vocabulary.kinds_of(target) {
-                breeds[*kind as usize].sensed_within.push(reach);
+                kind_infos[*kind as usize].sensed_within.push(reach);
             }
         }
-        breeds
+        kind_infos
     }
 
     pub fn casts_rays(&self, kind: usize) -> bool {
@@ -177,11 +179,11 @@ fn load_specs(scene: &mut Scene) -> Result<Vec<Arc<Spec>>, Vec<Diagnostic>> {
     if errors.is_empty() { Ok(specs) } else { Err(errors) }
 }
 
-fn load_rosters(scene: &mut Scene) -> Result<Vec<Option<FileId>>, Diagnostic> {
+fn load_start_tables(scene: &mut Scene) -> Result<Vec<Option<FileId>>, Diagnostic> {
     let (scene_file, sources) = (scene.file(), &mut scene.sources);
     let mut load = |from: &crate::lang::syntax::Name| {
         let path = sources.beside(scene_file, &from.text);
-        sources.read_up_to(&path, crate::limits::CSV_FILE_BYTES).map_err(|message| {
+        sources.read_up_to(&path, crate::base::limits::CSV_FILE_BYTES).map_err(|message| {
             Diagnostic::new(from.span, message, "the path starts from the folder of the scene")
         })
     };

@@ -1,12 +1,14 @@
 //! Putting actors into the world: at the start, by an event, and by birth.
 
 use super::Model;
-use crate::diagnostic::{Diagnostic, Error};
-use crate::environment::{Body, Environment, Fate, Handle, Happening, Requests, Room, Spawn, View};
+use crate::base::diagnostic::{Diagnostic, Error};
+use crate::base::limits;
+use crate::base::math::{Key, Stream};
+use crate::base::pool::Pool;
+use crate::environment::{
+    Body, Environment, FreeSpace, Handle, LifeEvent, LifeEventKind, Requests, Spawn, View,
+};
 use crate::lang::Value;
-use crate::limits;
-use crate::math::{Key, Stream};
-use crate::pool::Pool;
 use crate::scene::{Place, Region, Run};
 use glam::DVec3;
 use std::f64::consts::PI;
@@ -64,15 +66,15 @@ impl Model {
         lifted: &[u32],
         pool: &Pool,
     ) -> Result<(), Error> {
-        let herd = &environment.herds[kind];
-        let mut rows: Vec<_> = (0..herd.living()).collect();
-        rows.sort_unstable_by_key(|row| herd.ids[*row]);
-        let ids: Vec<_> = rows.iter().map(|row| herd.ids[*row]).collect();
-        let radii: Vec<_> = rows.iter().map(|row| herd.radius(*row)).collect();
+        let population = &environment.populations[kind];
+        let mut rows: Vec<_> = (0..population.living()).collect();
+        rows.sort_unstable_by_key(|row| population.ids[*row]);
+        let ids: Vec<_> = rows.iter().map(|row| population.ids[*row]).collect();
+        let radii: Vec<_> = rows.iter().map(|row| population.radius(*row)).collect();
         let positions = self.find_places(environment, (kind, place), &ids, &radii, lifted, pool);
         let positions = positions.map_err(|error| self.failure(environment.now, error))?;
         for (row, position) in rows.into_iter().zip(positions) {
-            environment.herds[kind].place(row, position);
+            environment.populations[kind].place(row, position);
         }
         Ok(())
     }
@@ -88,7 +90,7 @@ impl Model {
         if spawns.is_empty() {
             return Ok(0);
         }
-        let mut counts: Vec<_> = (0..environment.herds.len()).map(|kind| (kind, 0)).collect();
+        let mut counts: Vec<_> = (0..environment.populations.len()).map(|kind| (kind, 0)).collect();
         spawns.iter().for_each(|spawn| counts[spawn.kind].1 += 1);
         let (now, first) = (environment.now, self.reserve_ids(environment, &counts)?);
         let view = environment.view();
@@ -99,24 +101,30 @@ impl Model {
             None => Ok(0.0),
         });
         let widest = radii.map_err(fail)?.into_iter().fold(0.0, f32::max);
-        let (mut room, mut unborn) = (Room::new(environment, widest), 0);
+        let (mut room, mut unborn) = (FreeSpace::new(environment, widest), 0);
         for (first, spawns) in (first..).step_by(LOT).zip(spawns.chunks(LOT)) {
             let view = environment.view();
             let bodies =
                 each(pool, spawns, |index, spawn| self.body(spawn.kind, first + index as u32))
                     .map_err(fail)?;
             let placed = spawns.iter().zip(bodies).filter_map(|(spawn, body)| {
-                Some((spawn.kind, cradle(view, spawn, body, &mut room)?, &spawn.vars[..]))
+                Some((spawn.kind, place_newborn(view, spawn, body, &mut room)?, &spawn.vars[..]))
             });
             let arrivals: Vec<_> = placed.collect();
             unborn += (spawns.len() - arrivals.len()) as u64;
             let birth = |(kind, Body { id, position, .. }, _): &Arrival<'_>| {
                 let parent = spawns[(id - first) as usize].parent;
                 let other = Some((view.id(parent), parent.kind()));
-                Happening { fate: Fate::Birth, id: *id, kind: *kind, position: *position, other }
+                LifeEvent {
+                    what: LifeEventKind::Birth,
+                    id: *id,
+                    kind: *kind,
+                    position: *position,
+                    other,
+                }
             };
             let births: Vec<_> = arrivals.iter().map(birth).collect();
-            environment.happenings.extend(births);
+            environment.life_events.extend(births);
             self.admit(environment, arrivals, pool).map_err(fail)?;
         }
         Ok(unborn)
@@ -142,7 +150,8 @@ impl Model {
                 "run fewer ticks",
             ));
         }
-        let added = counts.iter().map(|(kind, count)| environment.herds[*kind].values_of(*count));
+        let added =
+            counts.iter().map(|(kind, count)| environment.populations[*kind].values_of(*count));
         if let Some(message) =
             self.scene.run.overload(environment.values() + added.sum::<u64>(), now)
         {
@@ -152,14 +161,15 @@ impl Model {
         Ok(first)
     }
 
-    /// Gives bodies their vars, and adds them to their herds.
+    /// Gives bodies their vars, and adds them to their populations.
     fn admit(
         &self,
         environment: &mut Environment,
         mut arrivals: Vec<Arrival<'_>>,
         pool: &Pool,
     ) -> Result<(), Diagnostic> {
-        let mut rows: Vec<_> = environment.herds.iter().map(|herd| herd.ids.len()..).collect();
+        let mut rows: Vec<_> =
+            environment.populations.iter().map(|population| population.ids.len()..).collect();
         let handles: Vec<_> = arrivals
             .iter()
             .map(|(kind, ..)| Handle::new(*kind, rows[*kind].next().unwrap_or(0)))
@@ -170,7 +180,7 @@ impl Model {
         })?;
         for ((kind, body, _), vars) in arrivals.iter_mut().zip(vars) {
             body.vars = vars;
-            environment.herds[*kind].add(body);
+            environment.populations[*kind].add(body);
         }
         Ok(())
     }
@@ -226,7 +236,7 @@ impl Model {
                 find(index, &mut |position| view.solids.is_clear(position, 0.0))
             });
         }
-        let mut room = Room::new(environment, widest);
+        let mut room = FreeSpace::new(environment, widest);
         (0..ids.len())
             .map(|index| {
                 find(index, &mut |position| room.claim(view, position, radii[index], lifted))
@@ -300,10 +310,15 @@ impl Model {
 }
 
 /// A newborn where it was asked for, or else just beside that, with no solid between it and its parent.
-fn cradle(view: View<'_>, spawn: &Spawn, mut body: Body, room: &mut Room) -> Option<Body> {
+fn place_newborn(
+    view: View<'_>,
+    spawn: &Spawn,
+    mut body: Body,
+    room: &mut FreeSpace,
+) -> Option<Body> {
     let flat =
         |vector: glam::Vec3| if view.world.planar { vector.with_z(0.0) } else { vector }.as_dvec3();
-    let heading = view.herds[spawn.kind].breed.gait.level(flat(spawn.heading));
+    let heading = view.populations[spawn.kind].info.gait.level(flat(spawn.heading));
     body.heading = heading.try_normalize().map_or(body.heading, |heading| heading.as_vec3());
     let (parent, key) =
         (view.position(spawn.parent), Key::new(view.seed, Stream::Placement).with(body.id.into()));

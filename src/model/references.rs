@@ -2,11 +2,11 @@
 
 use super::Model;
 use super::columns::headings;
-use super::roster::Roster;
-use crate::diagnostic::{Diagnostic, Error, FileId};
+use super::start_table::StartTable;
+use crate::base::diagnostic::{Diagnostic, Error, FileId};
 use crate::environment::{Environment, Handle, Patches};
+use crate::import::csv::Row;
 use crate::lang::Type;
-use crate::scene::Row;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::hash_map::Entry;
 use xxhash_rust::xxh3::xxh3_128;
@@ -36,10 +36,10 @@ impl Model {
         first_ids: &[u32],
         directories: &mut FxHashMap<FileId, Directory>,
     ) -> Result<(), Diagnostic> {
-        let Some((file, roster)) = self.rosters[kind].zip(self.roster(kind)?) else {
+        let Some((file, start_table)) = self.start_tables[kind].zip(self.start_table(kind)?) else {
             return Ok(());
         };
-        let (listed, vars) = (roster.listed_vars().into_iter(), &self.programs[kind].vars);
+        let (listed, vars) = (start_table.listed_vars().into_iter(), &self.programs[kind].vars);
         let referring: Vec<_> = (listed.filter(|var| vars[*var].ty == Type::Actor))
             .map(|var| (var, headings(&vars[var]).concat()))
             .collect();
@@ -51,14 +51,15 @@ impl Model {
             Entry::Vacant(new) => new.insert(self.directory(file, first_ids)?),
         };
         let handles = handles_by_id(environment);
-        for (row, id) in roster.rows().zip(first_ids[kind]..) {
+        for (row, id) in start_table.rows().zip(first_ids[kind]..) {
             let (row, me) = (row?, handles[id as usize]);
             for (var, heading) in &referring {
-                let Some(column) = roster.columns.filled(&row, heading) else { continue };
+                let Some(column) = start_table.columns.filled(&row, heading) else { continue };
                 let other = handles[look_up(directory, &row, column)? as usize];
-                let (herd, mut patch) = (&mut environment.herds[kind], Patches::default());
-                patch.push(herd.var_lane(*var), me.row(), &[other.0]);
-                herd.publish(&patch);
+                let (population, mut patch) =
+                    (&mut environment.populations[kind], Patches::default());
+                patch.push(population.var_lane(*var), me.row(), &[other.0]);
+                population.publish(&patch);
             }
         }
         Ok(())
@@ -66,11 +67,11 @@ impl Model {
 
     fn directory(&self, file: FileId, first_ids: &[u32]) -> Result<Directory, Diagnostic> {
         let mut directory = Directory::default();
-        for kind in (0..first_ids.len()).filter(|kind| self.rosters[*kind] == Some(file)) {
-            let Some(roster) = self.roster(kind)? else { continue };
-            for (row, id) in roster.rows().zip(first_ids[kind]..) {
+        for kind in (0..first_ids.len()).filter(|kind| self.start_tables[*kind] == Some(file)) {
+            let Some(start_table) = self.start_table(kind)? else { continue };
+            for (row, id) in start_table.rows().zip(first_ids[kind]..) {
                 let row = row?;
-                let Some(column) = roster.columns.filled(&row, "id") else { continue };
+                let Some(column) = start_table.columns.filled(&row, "id") else { continue };
                 let entry = directory.entry(name(row.text(column)));
                 entry.and_modify(|known| *known = None).or_insert(Some(id));
             }
@@ -80,9 +81,9 @@ impl Model {
 }
 
 /// A table of tracks has a row for each actor at each time, and would make an actor of every row.
-pub(super) fn expect_distinct_ids(roster: &Roster<'_>) -> Result<(), Diagnostic> {
-    let Some(column) = roster.columns.of("id") else { return Ok(()) };
-    let rows = || roster.rows().map_while(Result::ok).filter(|row| !row.is_missing(column));
+pub(super) fn expect_distinct_ids(start_table: &StartTable<'_>) -> Result<(), Diagnostic> {
+    let Some(column) = start_table.columns.of("id") else { return Ok(()) };
+    let rows = || start_table.rows().map_while(Result::ok).filter(|row| !row.is_missing(column));
     let mut names: Vec<_> = rows().map(|row| name(row.text(column))).collect();
     names.sort_unstable();
     let repeated: FxHashSet<_> =
@@ -106,9 +107,9 @@ pub(super) fn expect_distinct_ids(roster: &Roster<'_>) -> Result<(), Diagnostic>
 
 fn handles_by_id(environment: &Environment) -> Vec<Handle> {
     let mut handles = vec![Handle::NOBODY; environment.ids_used as usize];
-    for herd in &environment.herds {
-        for (row, id) in herd.ids[..herd.living()].iter().enumerate() {
-            handles[*id as usize] = Handle::new(herd.kind, row);
+    for population in &environment.populations {
+        for (row, id) in population.ids[..population.living()].iter().enumerate() {
+            handles[*id as usize] = Handle::new(population.kind, row);
         }
     }
     handles

@@ -1,9 +1,9 @@
 //! Saving what events have done, and forking from there.
 
-use super::events::Setting;
+use super::events::AppliedChange;
 use super::{Model, Script};
-use crate::archive::{Misfit, Restorer, Saver};
-use crate::diagnostic::Error;
+use crate::base::archive::{CorruptState, Restorer, Saver};
+use crate::base::diagnostic::Error;
 use crate::environment::Environment;
 use crate::scene::Change;
 
@@ -15,7 +15,7 @@ impl Model {
             scene: _,
             vocabulary: _,
             specs: _,
-            rosters: _,
+            start_tables: _,
             programs: _,
             lagging_noses: _,
             measures: _,
@@ -26,20 +26,20 @@ impl Model {
     }
 
     /// The model as its scene began it, to the one that was saved.
-    pub fn restore(mut self, restorer: &mut Restorer<'_>) -> Result<(Self, Script), Misfit> {
+    pub fn restore(mut self, restorer: &mut Restorer<'_>) -> Result<(Self, Script), CorruptState> {
         let mut script = Script::default();
         (self.forks, script.fired, script.settings) = restorer.take()?;
-        let change = |setting: &Setting| match setting {
-            Setting::Event { event, change, value } => {
+        let change = |setting: &AppliedChange| match setting {
+            AppliedChange::Event { event, change, value } => {
                 let (change, _) = self.scene.events.get(*event)?.changes.get(*change)?;
                 Some(value.map_or_else(|| change.clone(), |value| change.to(value)))
             }
-            Setting::Fork(text) => Change::parse(&mut self.scene.sources, "--set", text).ok(),
+            AppliedChange::Fork(text) => Change::parse(&mut self.scene.sources, "--set", text).ok(),
         };
         let changes: Vec<_> =
-            script.settings.iter().map(change).collect::<Option<_>>().ok_or(Misfit)?;
+            script.settings.iter().map(change).collect::<Option<_>>().ok_or(CorruptState)?;
         let model =
-            if changes.is_empty() { self } else { self.changed(&changes).or(Err(Misfit))? };
+            if changes.is_empty() { self } else { self.changed(&changes).or(Err(CorruptState))? };
         Ok((model, script))
     }
 
@@ -63,7 +63,7 @@ impl Model {
         changes[0].check_settable(span).map_err(refuse)?;
         let changed = self.changed_in_place(&changes, span)?;
         changed.update_the_living(environment, &changes).map_err(refuse)?;
-        script.settings.push(Setting::Fork(text.into()));
+        script.settings.push(AppliedChange::Fork(text.into()));
         Ok(changed)
     }
 }

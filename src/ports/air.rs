@@ -2,7 +2,7 @@
 
 use super::reports::{number_lane, vector_lanes};
 use super::{Call, Port, Report, Reports, Work};
-use crate::environment::{Exchange, Manner, Requests};
+use crate::environment::{Exchange, ExchangeKind, Requests};
 use crate::lang::operation::Failure;
 use crate::lang::{Parameter, Role, Signature, Takes, Type};
 use glam::Vec3;
@@ -18,17 +18,17 @@ pub(super) static WIND: Port = Port {
 
 pub(super) static EMIT: Port = Port {
     signature: Signature { name: "emit", role: Role::Actuator, parameters: SOME_SCENT },
-    work: Work::Act(|call, requests| exchange(call, Manner::Emit, requests)),
+    work: Work::Act(|call, requests| exchange(call, ExchangeKind::Emit, requests)),
 };
 
 pub(super) static LAY: Port = Port {
     signature: Signature { name: "lay", role: Role::Actuator, parameters: SOME_SCENT },
-    work: Work::Act(|call, requests| exchange(call, Manner::Lay, requests)),
+    work: Work::Act(|call, requests| exchange(call, ExchangeKind::Lay, requests)),
 };
 
 pub(super) static ABSORB: Port = Port {
     signature: Signature { name: "absorb", role: Role::Actuator, parameters: SOME_SCENT },
-    work: Work::Act(|call, requests| exchange(call, Manner::Absorb, requests)),
+    work: Work::Act(|call, requests| exchange(call, ExchangeKind::Absorb, requests)),
 };
 
 pub(super) static ABSORBED: Port = Port {
@@ -55,7 +55,7 @@ fn absorbed(call: Call<'_>, _: &mut Reports) -> Report {
     }
 }
 
-fn exchange(call: Call<'_>, manner: Manner, requests: &mut Requests) -> Result<(), Failure> {
+fn exchange(call: Call<'_>, kind: ExchangeKind, requests: &mut Requests) -> Result<(), Failure> {
     let moles = call.number(1);
     if moles < 0.0 {
         return Err(Failure::new(
@@ -65,7 +65,7 @@ fn exchange(call: Call<'_>, manner: Manner, requests: &mut Requests) -> Result<(
     }
     if moles > 0.0 {
         let (actor, from) = (call.me, call.view.position(call.me));
-        requests.exchanges.push(Exchange { actor, from, scent: call.arguments[0], manner, moles });
+        requests.exchanges.push(Exchange { actor, from, scent: call.arguments[0], kind, moles });
     }
     Ok(())
 }

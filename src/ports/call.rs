@@ -1,10 +1,10 @@
 //! Using a port, by one actor or by many at once.
 
 use super::{PORTS, Report, Reports, Work, near, signal};
+use crate::base::limits;
 use crate::environment::{Handle, Requests, View};
 use crate::lang::operation::Failure;
 use crate::lang::{Actuator, Field, Sensor, Type};
-use crate::limits;
 use glam::{DMat3, DVec3, Vec3};
 
 pub const FEWER_REQUESTS: &str =
@@ -89,7 +89,7 @@ impl Call<'_> {
 
     /// The actor's own axes, as columns: ahead, left and up.
     pub(super) fn axes(&self) -> DMat3 {
-        let ahead = self.view.herd(self.me).heading(self.me.row()).as_dvec3().normalize();
+        let ahead = self.view.population(self.me).heading(self.me.row()).as_dvec3().normalize();
         let left = DVec3::Z.cross(ahead).normalize_or(DVec3::Y);
         DMat3::from_cols(ahead, left, ahead.cross(left))
     }
@@ -103,11 +103,11 @@ impl Call<'_> {
     /// A distance over which voxels are walked one by one.
     pub(super) fn reach(&self, lane: usize) -> Result<f64, Failure> {
         let reach = f64::from(self.number(lane));
-        if reach <= crate::limits::REACH_VOXELS * self.view.world.voxel {
+        if reach <= crate::base::limits::REACH_VOXELS * self.view.world.voxel {
             return Ok(reach);
         }
         Err(Failure::new(
-            format!("a reach of {reach} m is over {} voxels", crate::limits::REACH_VOXELS),
+            format!("a reach of {reach} m is over {} voxels", crate::base::limits::REACH_VOXELS),
             "shorten it, or use larger voxels",
         ))
     }

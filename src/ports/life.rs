@@ -68,7 +68,7 @@ fn spawn(call: Call<'_>, requests: &mut Requests) -> Result<(), Failure> {
                 "declare it in that kind's spec",
             )
         };
-        let var = call.view.herds[kind as usize].var_of_field(*field).ok_or_else(missing)?;
+        let var = call.view.populations[kind as usize].var_of_field(*field).ok_or_else(missing)?;
         vars.push((var, Value::from_lanes(ty, Precision::Double, |lane| lanes[lane])));
         rest = &lanes[ty.lanes(Precision::Double)..];
     }

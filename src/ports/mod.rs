@@ -6,31 +6,25 @@ mod air;
 mod atlas;
 mod call;
 mod camera;
-mod devices;
 mod eye;
-mod frame;
-mod glance;
-mod image;
+mod inspect;
 mod life;
 mod memory;
 mod motion;
 mod near;
 mod nose;
-mod notes;
 mod path;
+mod planner;
 mod reports;
-mod route;
 mod signal;
-mod smell;
 mod touch;
-mod vision;
 
+pub use atlas::write::settle_notes;
 pub use call::{Call, Calls, FEWER_REQUESTS};
-pub use devices::{Device, devices};
-pub use glance::settle_glances;
-pub use image::{Image, Obstruction, eye_arguments};
+pub use eye::image::{Image, Obstruction, eye_arguments};
+pub use inspect::{Device, devices};
+pub use memory::remember::settle_glances;
 pub use nose::LaggingNoses;
-pub use notes::settle_notes;
 pub use reports::Reports;
 
 use crate::environment::Requests;
@@ -40,29 +34,29 @@ use crate::lang::{Action, Actuator, Address, Precision, Role, Sensor, Signature,
 static PORTS: &[&Port] = &[
     &near::NEAR,
     &eye::VISION,
-    &vision::SEE,
-    &vision::LOOK,
-    &vision::BLOCKED,
+    &eye::sight::SEE,
+    &eye::sight::LOOK,
+    &eye::sight::BLOCKED,
     &touch::TOUCH,
     &touch::SURFACE,
     &nose::OLFACTION,
-    &smell::SMELL,
+    &nose::smell::SMELL,
     &memory::MEMORY,
-    &glance::REMEMBER,
+    &memory::remember::REMEMBER,
     &memory::RECALL,
     &memory::UNEXPLORED,
     &camera::CAMERA,
-    &frame::FRAME,
-    &frame::CORNERS,
+    &camera::frame::FRAME,
+    &camera::frame::CORNERS,
     &atlas::ATLAS,
     &atlas::RECOGNISE,
     &atlas::DIRECTIONS,
-    &notes::ADD_CROSSING,
-    &notes::ADD_VIEW,
-    &notes::SAME_CROSSING,
-    &notes::ADD_TURN,
-    &notes::END_ROUTE,
-    &notes::WIPE,
+    &atlas::write::ADD_CROSSING,
+    &atlas::write::ADD_VIEW,
+    &atlas::write::SAME_CROSSING,
+    &atlas::write::ADD_TURN,
+    &atlas::write::END_ROUTE,
+    &atlas::write::WIPE,
     &motion::MOVE,
     &motion::STEER,
     &motion::PUSH,
@@ -76,10 +70,10 @@ static PORTS: &[&Port] = &[
     &air::ABSORB,
     &air::ABSORBED,
     &path::PATH,
-    &route::PLANNER,
-    &route::PLAN,
-    &route::ROUTE,
-    &route::NO_ROUTE,
+    &planner::PLANNER,
+    &planner::PLAN,
+    &planner::ROUTE,
+    &planner::NO_ROUTE,
 ];
 
 struct Port {
@@ -142,7 +136,7 @@ pub fn casts_rays(sensor: Sensor) -> bool {
 }
 
 pub fn plans(action: &Action) -> bool {
-    matches!(action, Action::Act { actuator: Actuator::Port(port), .. } if std::ptr::eq(PORTS[*port], &route::PLAN))
+    matches!(action, Action::Act { actuator: Actuator::Port(port), .. } if std::ptr::eq(PORTS[*port], &planner::PLAN))
 }
 
 /// What it asks of the neighbour search, from which the cells get their size.

@@ -13,7 +13,7 @@ pub(super) static MOVE: Port = Port {
         role: Role::Actuator,
         parameters: &[Parameter::required("velocity", VECTOR)],
     },
-    work: Work::ActAll(|calls, requests| wish(calls, requests, Motions::MOVE)),
+    work: Work::ActAll(|calls, requests| intent(calls, requests, Motions::MOVE)),
 };
 
 pub(super) static STEER: Port = Port {
@@ -22,7 +22,7 @@ pub(super) static STEER: Port = Port {
         role: Role::Actuator,
         parameters: &[Parameter::required("direction", VECTOR)],
     },
-    work: Work::ActAll(|calls, requests| wish(calls, requests, Motions::STEER)),
+    work: Work::ActAll(|calls, requests| intent(calls, requests, Motions::STEER)),
 };
 
 pub(super) static PUSH: Port = Port {
@@ -34,10 +34,10 @@ pub(super) static PUSH: Port = Port {
     work: Work::ActAll(push),
 };
 
-fn wish(calls: &Calls<'_>, requests: &mut Requests, manner: u32) -> Result<(), Failure> {
+fn intent(calls: &Calls<'_>, requests: &mut Requests, mode: u32) -> Result<(), Failure> {
     let first = calls.first.row() - requests.rows.start;
-    let (manners, vectors) = requests.motions.wishes_mut(requests.rows.len());
-    fill(manner, calls.places, &mut manners[first..]);
+    let (modes, vectors) = requests.motions.intents_mut(requests.rows.len());
+    fill(mode, calls.places, &mut modes[first..]);
     for (column, values) in vectors.into_iter().zip(&calls.arguments) {
         scatter(values, calls.places, &mut column[first..]);
     }

@@ -39,7 +39,7 @@ fn near(call: Call<'_>, reports: &mut Reports) -> Report {
         .vocabulary
         .kinds_of(target)
         .iter()
-        .map(|kind| call.view.herds[*kind as usize].cell_size());
+        .map(|kind| call.view.populations[*kind as usize].cell_size());
     let mut radius = cells.fold(f64::INFINITY, f64::min) as f32;
     loop {
         search(call, target, radius.min(range), reports);

@@ -1,10 +1,10 @@
 //! Where the groups and records that sensors report are kept until the tick ends.
 
 use super::eye::Retina;
+use crate::base::limits;
 use crate::environment::Nearby;
 use crate::lang::operation::Failure;
 use crate::lang::{Field, Type, Value};
-use crate::limits;
 use glam::Vec3;
 
 /// A group is a run of `nearby.found`, and a record is a run of `records`.

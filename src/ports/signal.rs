@@ -2,7 +2,7 @@
 
 use super::reports::{number_lane, place_lanes};
 use super::{Call, Reports};
-use crate::environment::{Handle, Payload, Post, Recipients, Requests, Sound};
+use crate::environment::{Handle, Payload, Recipients, Requests, Sending, Sound};
 use crate::lang::operation::Failure;
 use crate::lang::{Address, Precision, Takes};
 
@@ -14,25 +14,25 @@ pub fn send(
     requests: &mut Requests,
 ) -> Result<(), Failure> {
     let width = width(call, signal);
-    let mut post = |to, lanes: &[u32]| {
+    let mut sending = |to, lanes: &[u32]| {
         let mut value = Payload::default();
         value[..width].copy_from_slice(&lanes[1..=width]);
-        requests.posts.push(Post { sender: call.me, signal, to, value });
+        requests.sendings.push(Sending { sender: call.me, signal, to, value });
     };
     match address {
-        Address::Within => post(Recipients::Within(call.number(0)), call.arguments),
+        Address::Within => sending(Recipients::Within(call.number(0)), call.arguments),
         Address::Aloud => {
             let sound = Sound { loudness: call.amount(0, "loudness")?, muffling: call.number(1) };
             Takes::Share.refusal("muffling", sound.muffling.into()).map_or(Ok(()), Err)?;
-            post(Recipients::Hearing(sound), &call.arguments[1..]);
+            sending(Recipients::Hearing(sound), &call.arguments[1..]);
         }
-        Address::One => post(Recipients::One(Handle(call.arguments[0])), call.arguments),
+        Address::One => sending(Recipients::One(Handle(call.arguments[0])), call.arguments),
         Address::Each => {
-            for record in &reports.nearby.found.names()[call.arguments[0] as usize..]
+            for record in &reports.nearby.found.handles()[call.arguments[0] as usize..]
                 [..call.arguments[1] as usize]
             {
                 let lanes = &reports.records[*record as usize..];
-                post(Recipients::One(Handle(lanes[0])), lanes);
+                sending(Recipients::One(Handle(lanes[0])), lanes);
             }
         }
     }
@@ -42,7 +42,7 @@ pub fn send(
 pub fn receive(call: Call<'_>, signal: u32, reports: &mut Reports) -> Option<[u32; 3]> {
     let start = reports.mark();
     let width = width(call, signal);
-    for (sender, loudness, value) in call.view.letters(call.me, signal) {
+    for (sender, loudness, value) in call.view.messages(call.me, signal) {
         reports.add_member(
             [sender.0]
                 .into_iter()

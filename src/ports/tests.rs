@@ -1,6 +1,6 @@
 //! What devices keep from tick to tick is part of the state, and lasts no longer than its actor.
 
-use crate::archive::Saver;
+use crate::base::archive::Saver;
 use crate::{Options, Simulation};
 use std::collections::BTreeSet;
 

@@ -59,11 +59,13 @@ fn touch(call: Call<'_>, reports: &mut Reports) -> Report {
             view.vocabulary.kinds_of(target).contains(&(kind as u32))
         }
     };
-    for herd in view.herds.iter().filter(|herd| is_meant(herd.kind, herd.widest)) {
+    for population in
+        view.populations.iter().filter(|population| is_meant(population.kind, population.widest))
+    {
         view.search(
-            herd.kind,
+            population.kind,
             position,
-            (reach as f32 + herd.widest) * 1.001,
+            (reach as f32 + population.widest) * 1.001,
             call.me,
             &mut reports.nearby,
         );

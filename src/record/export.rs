@@ -1,12 +1,13 @@
 //! A recorded table as one CSV file.
 
-use super::ending::Ending;
-use super::guard::Guard;
-use super::manifest::{Manifest, Work};
-use super::table::{CsvWriter, ParquetReader};
-use super::thinning::Thinning;
-use super::{disk, series, sweep};
-use crate::diagnostic::{Error, suggest_or_list};
+use super::folder::ending::Ending;
+use super::folder::guard::Guard;
+use super::folder::manifest::{Manifest, Work};
+use super::rows::{CsvWriter, ParquetReader};
+use super::tables::series;
+use super::tables::thinning::Thinning;
+use super::{disk, sweep};
+use crate::base::diagnostic::{Error, suggest_or_list};
 use crate::scene::Topic;
 use serde::Serialize;
 use std::io;

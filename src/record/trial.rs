@@ -1,8 +1,8 @@
 //! Testing a scene: its expectations over many seeds, and a snapshot of the results.
 
 use super::disk;
-use crate::archive::SEMANTICS;
-use crate::diagnostic::{Error, ErrorKind, Sources};
+use crate::base::archive::SEMANTICS;
+use crate::base::diagnostic::{Error, ErrorKind, Sources};
 use crate::runtime::{Options, Simulation};
 use serde_json::{Map, Value, json};
 use std::path::{Path, PathBuf};

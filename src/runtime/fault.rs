@@ -1,8 +1,8 @@
 //! Which actor a tick's fault is laid to: of all that have one, that with the lowest id.
 
 use super::Simulation;
-use crate::actor::{Batch, Outcome, Workbench};
-use crate::diagnostic::{Diagnostic, Error};
+use crate::actor::{Batch, Outcome, Scratch};
+use crate::base::diagnostic::{Diagnostic, Error};
 use crate::environment::Handle;
 use crate::lang::eval::Fault;
 
@@ -11,23 +11,23 @@ impl Simulation {
     pub(super) fn blame(&self, mut actor: Handle, mut fault: Fault) -> Error {
         let view = self.environment.view();
         let lowest_id = |batch: &Batch<'_>| {
-            view.herds[batch.kind].ids[batch.rows.clone()].iter().copied().min()
+            view.populations[batch.kind].ids[batch.rows.clone()].iter().copied().min()
         };
         let batch = |(kind, rows)| Batch {
             view,
             automaton: &self.automata[kind],
-            minds: &self.minds[kind],
+            controls: &self.controls[kind],
             kind,
             rows,
         };
         let mut batches: Vec<_> = self.batches().into_iter().map(batch).collect();
         batches.sort_by_cached_key(lowest_id);
-        let (mut bench, mut outcome) = (Workbench::default(), Outcome::default());
+        let (mut scratch, mut outcome) = (Scratch::default(), Outcome::default());
         for batch in batches {
-            if lowest_id(&batch) >= Some(view.id(actor)) || self.brake.is_pulled() {
+            if lowest_id(&batch) >= Some(view.id(actor)) || self.stop_flag.is_raised() {
                 break;
             }
-            if batch.is_sound(&mut bench, &mut outcome) {
+            if batch.is_sound(&mut scratch, &mut outcome) {
                 continue;
             }
             let mut older: Vec<_> =
@@ -36,7 +36,7 @@ impl Simulation {
             older.sort_unstable_by_key(|other| view.id(*other));
             let first = older
                 .into_iter()
-                .find_map(|other| Some((other, batch.fault_of(other, &mut bench)?)));
+                .find_map(|other| Some((other, batch.fault_of(other, &mut scratch)?)));
             (actor, fault) = first.unwrap_or((actor, fault));
         }
         let message =

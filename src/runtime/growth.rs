@@ -1,8 +1,8 @@
 //! Stopping a run that grows without bound, while there is still memory to save it.
 
 use super::Simulation;
-use crate::diagnostic::Error;
-use crate::environment::Herd;
+use crate::base::diagnostic::Error;
+use crate::environment::Population;
 use crate::scene::Run;
 
 #[derive(Clone, Copy)]
@@ -16,18 +16,18 @@ impl Simulation {
     pub(super) fn size(&self) -> Size {
         Size {
             actors: self.environment.living() as u64,
-            values: self.values(Herd::living),
+            values: self.values(Population::living),
             scent_voxels: self.environment.scent_voxels(),
         }
     }
 
-    /// The values of the vars and the kept names, for so many `rows` of each herd.
-    pub(super) fn values(&self, rows: impl Fn(&Herd) -> usize) -> u64 {
-        let of_kind = |herd: &Herd| {
-            let kept = self.minds[herd.kind].values(&self.automata[herd.kind]);
-            herd.values_of(rows(herd)) + rows(herd) as u64 * kept as u64
+    /// The values of the vars and the kept names, for so many `rows` of each population.
+    pub(super) fn values(&self, rows: impl Fn(&Population) -> usize) -> u64 {
+        let of_kind = |population: &Population| {
+            let kept = self.controls[population.kind].values(&self.automata[population.kind]);
+            population.values_of(rows(population)) + rows(population) as u64 * kept as u64
         };
-        self.environment.herds.iter().map(of_kind).sum()
+        self.environment.populations.iter().map(of_kind).sum()
     }
 
     pub(super) fn admit_values(&self, values: u64) -> Result<(), Error> {

@@ -2,8 +2,8 @@
 
 use super::Simulation;
 use crate::actor::Automaton;
-use crate::diagnostic::{Diagnostic, Error, Problem, suggest_or_list};
-use crate::environment::{Handle, Herd, Parcel};
+use crate::base::diagnostic::{Diagnostic, Error, Problem, suggest_or_list};
+use crate::environment::{Handle, Parcel, Population};
 use crate::lang::{self, Type};
 use crate::scent::Ledger;
 use glam::DVec3;
@@ -87,12 +87,13 @@ impl Simulation {
 
     /// The living, in the order of their ids.
     pub fn actors(&self) -> impl ExactSizeIterator<Item = Actor<'_>> {
-        let of_herd = |herd: &'_ Herd| {
-            (0..herd.living())
-                .map(|row| (herd.ids[row], Handle::new(herd.kind, row)))
+        let of_population = |population: &'_ Population| {
+            (0..population.living())
+                .map(|row| (population.ids[row], Handle::new(population.kind, row)))
                 .collect::<Vec<_>>()
         };
-        let mut living: Vec<_> = self.environment.herds.iter().flat_map(of_herd).collect();
+        let mut living: Vec<_> =
+            self.environment.populations.iter().flat_map(of_population).collect();
         living.sort_unstable();
         living.into_iter().map(|(_, handle)| Actor { simulation: self, handle })
     }
@@ -107,7 +108,7 @@ impl Simulation {
                 suggest_or_list(name, measures.iter().map(|each| &*each.0)),
             ));
         };
-        match self.observer.measure(index, self.subject()) {
+        match self.observer.measure(index, self.context()) {
             Ok(value) => Ok(self.publish(value, measures[index].1)),
             Err(fault) => {
                 let message =
@@ -119,7 +120,7 @@ impl Simulation {
 
     /// A metric or a probe by its place among the measures, if it has a value.
     pub(crate) fn measure(&self, index: usize) -> Option<lang::Value> {
-        self.observer.measure(index, self.subject()).ok()
+        self.observer.measure(index, self.context()).ok()
     }
 
     /// For each kind, the name of each control state, by its [`Self::state_number`].
@@ -128,7 +129,7 @@ impl Simulation {
             automaton
                 .states()
                 .iter()
-                .map(|state| state.stand.config.name(&automaton.program))
+                .map(|state| state.unfolded.config.name(&automaton.program))
                 .collect()
         };
         self.automata.iter().map(names).collect()
@@ -136,12 +137,12 @@ impl Simulation {
 
     pub(super) fn state_name(&self, actor: Handle) -> String {
         let automaton = &self.automata[actor.kind()];
-        let state = automaton.state(self.minds[actor.kind()].state(actor.row()));
-        state.stand.config.name(&automaton.program)
+        let state = automaton.state(self.controls[actor.kind()].state(actor.row()));
+        state.unfolded.config.name(&automaton.program)
     }
 
     pub(crate) fn state_number(&self, actor: Handle) -> usize {
-        self.minds[actor.kind()].state(actor.row()) as usize
+        self.controls[actor.kind()].state(actor.row()) as usize
     }
 
     /// What the voxel that holds a point has in it. A point that is not finite is in no voxel.
@@ -161,13 +162,13 @@ impl Simulation {
 
     /// The conditions of `[expect]` that have failed: `always` so far, and `finally` once the run is over.
     pub fn unmet_expectations(&self) -> Vec<Problem> {
-        let unmet = self.observer.unmet(self.subject());
+        let unmet = self.observer.unmet(self.context());
         unmet.into_iter().map(|each| self.model.scene.sources.problem(each)).collect()
     }
 
     /// Each metric, `when` or `run.until` that has been found without a value so far, once.
     pub fn missing_values(&self) -> Vec<Problem> {
-        let gaps = self.observer.gaps(self.subject());
+        let gaps = self.observer.gaps(self.context());
         gaps.into_iter().map(|each| self.model.scene.sources.problem(each)).collect()
     }
 
@@ -176,10 +177,10 @@ impl Simulation {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         self.environment.digest(&mut hasher);
         hasher.update(&self.environment.impressions.digest());
-        for ((minds, automaton), herd) in
-            self.minds.iter().zip(&self.automata).zip(&self.environment.herds)
+        for ((controls, automaton), population) in
+            self.controls.iter().zip(&self.automata).zip(&self.environment.populations)
         {
-            hasher.update(&minds.digest(herd, automaton, self.environment.view()));
+            hasher.update(&controls.digest(population, automaton, self.environment.view()));
         }
         format!("{:016x}", hasher.digest())
     }
@@ -195,11 +196,11 @@ impl Simulation {
             kinds: scene
                 .kinds
                 .iter()
-                .zip(&environment.herds)
-                .map(|(kind, herd)| (kind.name.text.clone(), herd.living()))
+                .zip(&environment.populations)
+                .map(|(kind, population)| (kind.name.text.clone(), population.living()))
                 .collect(),
             unborn: self.unborn,
-            held_up: self.environment.movers.held_up,
+            held_up: self.environment.moving_solids.held_up,
             actor_steps: self.actor_steps,
             voxel_updates: environment.air.voxel_updates,
             step_seconds: self.stepping.as_secs_f64(),
@@ -233,13 +234,13 @@ impl Simulation {
 }
 
 impl<'a> Actor<'a> {
-    fn herd(&self) -> &'a Herd {
-        &self.simulation.environment.herds[self.handle.kind()]
+    fn population(&self) -> &'a Population {
+        &self.simulation.environment.populations[self.handle.kind()]
     }
 
     /// Ids count up from 0 in the order of birth, and none is used twice.
     pub fn id(&self) -> u32 {
-        self.herd().ids[self.handle.row()]
+        self.population().ids[self.handle.row()]
     }
 
     /// The name of its kind.
@@ -249,22 +250,22 @@ impl<'a> Actor<'a> {
 
     /// In metres.
     pub fn position(&self) -> [f64; 3] {
-        self.herd().positions.get(self.handle.row()).into()
+        self.population().positions.get(self.handle.row()).into()
     }
 
     /// In metres a second.
     pub fn velocity(&self) -> [f32; 3] {
-        self.herd().velocity(self.handle.row()).into()
+        self.population().velocity(self.handle.row()).into()
     }
 
     /// The way that it faces, of length 1.
     pub fn heading(&self) -> [f32; 3] {
-        self.herd().heading(self.handle.row()).into()
+        self.population().heading(self.handle.row()).into()
     }
 
     /// In metres.
     pub fn radius(&self) -> f32 {
-        self.herd().radius(self.handle.row())
+        self.population().radius(self.handle.row())
     }
 
     /// The process that each of its components is in, such as `Stomach|Sated`, or `0`.
@@ -276,7 +277,10 @@ impl<'a> Actor<'a> {
     pub fn var(&self, name: &str) -> Option<Value> {
         let vars = &self.simulation.model.programs[self.handle.kind()].vars;
         let index = vars.iter().position(|var| var.name == name && var.field.is_some())?;
-        Some(self.simulation.publish(self.herd().var(index, self.handle.row()), vars[index].ty))
+        Some(
+            self.simulation
+                .publish(self.population().var(index, self.handle.row()), vars[index].ty),
+        )
     }
 }
 

@@ -1,6 +1,5 @@
 //! The clock, the channels, and [`Simulation`], the library's front door.
 
-mod clock;
 mod fault;
 mod growth;
 mod inspect;
@@ -13,6 +12,7 @@ mod simulation;
 mod tests;
 mod tick;
 mod trace;
+mod workers;
 
 pub use inspect::{Actor, Summary, Value};
 pub use options::Options;

@@ -1,13 +1,13 @@
 //! How a scene is to be run.
 
 use crate::actor::Engine;
-use crate::diagnostic::{Diagnostic, Error, FileId, Sources, suggest_or_list};
+use crate::base::diagnostic::{Diagnostic, Error, FileId, Sources, suggest_or_list};
+use crate::base::limits;
+use crate::base::math::Vectors;
+use crate::base::pool::Pool;
 use crate::environment::Layout;
 use crate::lang::syntax::Name;
-use crate::limits;
-use crate::math::Vectors;
 use crate::model::Model;
-use crate::pool::Pool;
 use crate::scene::{Change, Document, Scene};
 
 /// Changes to a scene, and the means of running it. They are checked when the scene is loaded, and

@@ -1,7 +1,7 @@
 //! Where the time of a run goes. Measuring it changes no result.
 
 use super::Simulation;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -41,7 +41,7 @@ impl Simulation {
     pub(crate) fn start_profile(&mut self) {
         self.stopwatch =
             Some(Stopwatch { last: (Instant::now(), Duration::ZERO), phases: Vec::new() });
-        self.benches.iter_mut().for_each(|bench| bench.times = Some(BTreeMap::new()));
+        self.scratches.iter_mut().for_each(|scratch| scratch.times = Some(BTreeMap::new()));
     }
 
     /// Gives the time since the last lap to a phase, or with `None` to nothing.
@@ -62,7 +62,7 @@ impl Simulation {
     pub(crate) fn profile(&self) -> Option<Profile> {
         let phases = self.stopwatch.as_ref()?.phases.clone();
         let (sources, mut lines) = (&self.model.scene.sources, BTreeMap::new());
-        let times = self.benches.iter().flat_map(|bench| &bench.times).flatten();
+        let times = self.scratches.iter().flat_map(|scratch| &scratch.times).flatten();
         times.for_each(|(span, time): (&Span, &Duration)| {
             let place = sources.locate(*span);
             *lines.entry((place.file, place.line, place.text)).or_insert(0.0) += time.as_secs_f64();

@@ -3,10 +3,10 @@
 use super::simulation::contained;
 use super::{Options, Simulation};
 use crate::actor::saving::control_of;
-use crate::actor::{Automaton, Minds};
-use crate::archive::{Misfit, Saver, Sections};
-use crate::diagnostic::Error;
-use crate::environment::saving::Directory;
+use crate::actor::{Automaton, ControlColumns};
+use crate::base::archive::{CorruptState, Saver, Sections};
+use crate::base::diagnostic::Error;
+use crate::environment::saving::IdIndex;
 use crate::model::metrics::saving::METRICS;
 use crate::model::saving::EVENTS;
 use crate::model::{Model, Observer};
@@ -24,16 +24,16 @@ impl Simulation {
             casts_rays: _,
             fault: _,
             outgrown: _,
-            brake: _,
-            benches: _,
+            stop_flag: _,
+            scratches: _,
             outcomes: _,
-            reordering: _,
+            permutation: _,
             reorderer: _,
             stopwatch: _,
             model,
             environment,
             automata,
-            minds,
+            controls,
             observer,
             script,
             actor_steps,
@@ -43,11 +43,11 @@ impl Simulation {
         } = self;
         saver.section(EVENTS, 1, |saver| model.save(script, saver));
         environment.save(saver);
-        for ((minds, automaton), kind) in minds.iter().zip(automata).zip(&model.scene.kinds) {
+        for ((controls, automaton), kind) in controls.iter().zip(automata).zip(&model.scene.kinds) {
             saver.value(
                 &control_of(&kind.name.text),
                 1,
-                &minds.saved(automaton, environment.view()),
+                &controls.saved(automaton, environment.view()),
             );
         }
         saver.value(METRICS, 1, &observer.saved());
@@ -60,33 +60,34 @@ impl Simulation {
         if let Some(migrated) = format_1::migrate(&sections, &model)? {
             return Self::restore(model, options, &migrated);
         }
-        let (model, script) = sections.open(EVENTS, 1, |it| model.restore(it))?.ok_or(Misfit)?;
+        let (model, script) =
+            sections.open(EVENTS, 1, |it| model.restore(it))?.ok_or(CorruptState)?;
         let mut simulation = Self::empty(model, options)?;
         simulation.script = script;
         let pool = simulation.pool.clone();
         contained(|| {
             simulation.take_state(&sections)?;
-            pool.enter(|| simulation.take_census(&pool))?;
+            pool.enter(|| simulation.sort_bodies(&pool))?;
             simulation.with_observer(Observer::judge_end);
             Ok(())
         })?;
         Ok(simulation)
     }
 
-    fn take_state(&mut self, sections: &Sections<'_>) -> Result<(), Misfit> {
+    fn take_state(&mut self, sections: &Sections<'_>) -> Result<(), CorruptState> {
         self.environment.restore(&self.model.scene, sections)?;
-        let directory = Directory::new(self.environment.view());
+        let id_index = IdIndex::new(self.environment.view());
         for (kind, program) in self.model.programs.iter().enumerate() {
             let name = control_of(&self.model.scene.kinds[kind].name.text);
-            let saved = sections.get(&name, 1)?.ok_or(Misfit)?;
-            let rows = self.environment.herds[kind].ids.len();
-            (self.minds[kind], self.automata[kind]) =
-                Minds::restore(saved, program, rows, &directory)?;
+            let saved = sections.get(&name, 1)?.ok_or(CorruptState)?;
+            let rows = self.environment.populations[kind].ids.len();
+            (self.controls[kind], self.automata[kind]) =
+                ControlColumns::restore(saved, program, rows, &id_index)?;
         }
         let metrics = sections.get(METRICS, 1)?.unwrap_or_default();
         self.observer = Observer::restore(metrics, &self.model.measures)?;
         (self.actor_steps, self.unborn, self.slow_batches, self.stepping) =
-            sections.get(COUNTS, 1)?.ok_or(Misfit)?;
+            sections.get(COUNTS, 1)?.ok_or(CorruptState)?;
         Ok(())
     }
 

@@ -1,12 +1,12 @@
 //! What each of one actor's sensors would report now, whether or not its process asks.
 
 use super::Simulation;
+use crate::base::math::Key;
 use crate::environment::{Handle, View};
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::operation::Failure;
 use crate::lang::syntax::on_one_line;
 use crate::lang::{Action, Cell, Draw, Expr, Field, Form, Member, Precision, Setting, Type, Value};
-use crate::math::Key;
 use crate::ports::{self, Call, Image, Reports};
 use glam::DVec3;
 use std::sync::Arc;
@@ -100,7 +100,7 @@ impl Resting<'_> {
 impl Host for Resting<'_> {
     fn read(&mut self, leaf: &Expr) -> Result<Value, Fault> {
         Ok(match leaf.form {
-            Form::Cell(Cell::Var(var)) => self.view.herd(self.me).var(var, self.me.row()),
+            Form::Cell(Cell::Var(var)) => self.view.population(self.me).var(var, self.me.row()),
             Form::Me => Value::Index(self.me.0),
             Form::Now => Value::Integer(self.view.now as i64),
             other => unreachable!("{other:?} does not stand in a sensor's argument"),
@@ -128,7 +128,8 @@ impl Speaker<'_> {
     fn say(&mut self, value: Value, ty: Type, is_outermost: bool) -> String {
         match (ty, value) {
             (Type::Group(member), Value::Group { start, len }) => {
-                let members = &self.reports.nearby.found.names()[start as usize..][..len as usize];
+                let members =
+                    &self.reports.nearby.found.handles()[start as usize..][..len as usize];
                 let visited = match member {
                     Member::Actor => LOCATED,
                     Member::Record(_) => usize::from(is_outermost),

@@ -1,13 +1,13 @@
 //! Loading a scene and running it.
 
 use super::Options;
-use super::clock::Brake;
-use crate::actor::{Automaton, Engine, Minds, Outcome, Workbench};
-use crate::diagnostic::{Error, Sources};
-use crate::environment::{Environment, Reorderer, Reordering};
-use crate::limits;
-use crate::model::{Model, Observer, Script, Subject};
-use crate::pool::Pool;
+use super::workers::StopFlag;
+use crate::actor::{Automaton, ControlColumns, Engine, Outcome, Scratch};
+use crate::base::diagnostic::{Error, Sources};
+use crate::base::limits;
+use crate::base::pool::Pool;
+use crate::environment::{Environment, Permutation, Reorderer};
+use crate::model::{MetricContext, Model, Observer, Script};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
@@ -31,7 +31,7 @@ pub struct Simulation {
     pub(super) engine: Engine,
     /// One of each for each kind.
     pub(super) automata: Vec<Automaton>,
-    pub(super) minds: Vec<Minds>,
+    pub(super) controls: Vec<ControlColumns>,
     pub(super) casts_rays: Vec<bool>,
     pub(super) observer: Observer,
     pub(super) script: Script,
@@ -45,11 +45,11 @@ pub struct Simulation {
     pub(super) fault: Option<Error>,
     /// The last tick grew past one of the scene's bounds. Its state is whole, and can be saved.
     pub(crate) outgrown: Option<Error>,
-    pub(crate) brake: Brake,
+    pub(crate) stop_flag: StopFlag,
     /// Working memory, kept from tick to tick.
-    pub(super) benches: Vec<Workbench>,
+    pub(super) scratches: Vec<Scratch>,
     pub(super) outcomes: Vec<Outcome>,
-    pub(super) reordering: Reordering,
+    pub(super) permutation: Permutation,
     pub(super) reorderer: Reorderer,
 }
 
@@ -89,12 +89,12 @@ impl Simulation {
             .collect::<Result<_, _>>();
         let (vocabulary, level) = (model.vocabulary.clone(), options.vectors.level());
         let mut environment =
-            Environment::new(&model.scene, vocabulary, model.breeds(), level, &pool)?;
+            Environment::new(&model.scene, vocabulary, model.kind_infos(), level, &pool)?;
         environment.set_layout(options.layout);
         Ok(Self {
             automata: automata.map_err(|fault| model.scene.sources.error(vec![fault.into()]))?,
             environment,
-            minds: kinds.clone().map(|_| Minds::default()).collect(),
+            controls: kinds.clone().map(|_| ControlColumns::default()).collect(),
             casts_rays: kinds.map(|kind| model.casts_rays(kind)).collect(),
             model,
             pool: pool.clone(),
@@ -108,10 +108,10 @@ impl Simulation {
             stopwatch: None,
             fault: None,
             outgrown: None,
-            brake: Brake::default(),
-            benches: (0..pool.size()).map(|_| Workbench::default()).collect(),
+            stop_flag: StopFlag::default(),
+            scratches: (0..pool.size()).map(|_| Scratch::default()).collect(),
             outcomes: Vec::new(),
-            reordering: Reordering::default(),
+            permutation: Permutation::default(),
             reorderer: Reorderer::default(),
         })
     }
@@ -149,7 +149,7 @@ impl Simulation {
 
     fn check(&self) -> Result<(), Error> {
         let (scene, view) = (&self.model.scene, self.environment.view());
-        if let Some(unmet) = self.observer.unmet(self.subject()).into_iter().next() {
+        if let Some(unmet) = self.observer.unmet(self.context()).into_iter().next() {
             return Err(scene.sources.fault(unmet));
         }
         let sub_steps =
@@ -172,8 +172,8 @@ impl Simulation {
     }
 
     /// What metrics are worked out from.
-    pub(super) fn subject(&self) -> Subject<'_> {
-        Subject {
+    pub(super) fn context(&self) -> MetricContext<'_> {
+        MetricContext {
             model: &self.model,
             view: self.environment.view(),
             pool: &self.pool,
@@ -189,7 +189,7 @@ impl Simulation {
         }
     }
 
-    /// Runs to the end. Calls `watch` after each tick, which says whether to go on. The brake ends it
+    /// Runs to the end. Calls `watch` after each tick, which says whether to go on. The stop flag ends it
     /// too, at the last whole tick.
     pub(crate) fn run_watched(
         &mut self,
@@ -197,9 +197,9 @@ impl Simulation {
     ) -> Result<(), Error> {
         let pool = self.pool.clone();
         pool.enter(|| {
-            while self.ticks_left() > 0 && !self.brake.is_pulled() {
+            while self.ticks_left() > 0 && !self.stop_flag.is_raised() {
                 self.timed_tick(&pool)?;
-                if std::mem::take(&mut self.brake.has_cut_a_tick) {
+                if std::mem::take(&mut self.stop_flag.has_cut_a_tick) {
                     break;
                 }
                 let goes_on = watch(self)?;
@@ -221,7 +221,7 @@ impl Simulation {
             let (start, before) = (Instant::now(), self.size());
             let actor_steps = self.actor_steps;
             self.fault = contained(|| self.tick(pool)).err();
-            if self.brake.has_cut_a_tick {
+            if self.stop_flag.has_cut_a_tick {
                 self.fault = None;
                 self.actor_steps = actor_steps;
             }
@@ -258,18 +258,22 @@ mod tests {
             let options = Options::new().threads(2).ticks(4);
             Simulation::from_texts(&[("a.toml", scene), ("a.act", spec)], &options).unwrap()
         };
-        let mut braked = load();
-        braked.advance(2).unwrap();
-        let before = braked.state_hash();
-        braked.brake.lever.store(true, Relaxed);
-        braked.timed_tick(&braked.pool.clone()).unwrap();
-        assert!(braked.brake.has_cut_a_tick && braked.now() == 2 && braked.state_hash() == before);
+        let mut stopped = load();
+        stopped.advance(2).unwrap();
+        let before = stopped.state_hash();
+        stopped.stop_flag.is_set.store(true, Relaxed);
+        stopped.timed_tick(&stopped.pool.clone()).unwrap();
+        assert!(
+            stopped.stop_flag.has_cut_a_tick
+                && stopped.now() == 2
+                && stopped.state_hash() == before
+        );
 
-        braked.brake = Brake::default();
-        braked.run().unwrap();
+        stopped.stop_flag = StopFlag::default();
+        stopped.run().unwrap();
         let mut unbroken = load();
         unbroken.run().unwrap();
-        assert_eq!(braked.state_hash(), unbroken.state_hash());
-        assert_eq!(braked.actor_steps, unbroken.actor_steps);
+        assert_eq!(stopped.state_hash(), unbroken.state_hash());
+        assert_eq!(stopped.actor_steps, unbroken.actor_steps);
     }
 }

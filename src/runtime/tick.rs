@@ -1,12 +1,12 @@
 //! A tick, phase by phase.
 
-use super::{Simulation, clock};
+use super::{Simulation, workers};
 use crate::actor::{Batch, Outcome};
-use crate::diagnostic::Error;
-use crate::environment::{Herd, MOVED_TOGETHER};
-use crate::limits;
-use crate::model::{Observer, Subject};
-use crate::pool::Pool;
+use crate::base::diagnostic::Error;
+use crate::base::limits;
+use crate::base::pool::Pool;
+use crate::environment::{MOVED_TOGETHER, Population};
+use crate::model::{MetricContext, Observer};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
@@ -18,12 +18,12 @@ impl Simulation {
     /// What comes before tick 0: the first actors, the air, and any event that is due.
     pub(super) fn begin(&mut self, pool: &Pool) -> Result<(), Error> {
         let mut first_ids = Vec::new();
-        for kind in 0..self.minds.len() {
+        for kind in 0..self.controls.len() {
             first_ids.push(self.environment.ids_used);
-            self.model.enrol(&mut self.environment, kind)?;
+            self.model.add_start_table(&mut self.environment, kind)?;
             let own = &self.model.scene.kinds[kind];
             self.model.populate(&mut self.environment, kind, own.count, &own.place, pool)?;
-            self.take_census(pool)?;
+            self.sort_bodies(pool)?;
         }
         self.model.settle_references(&mut self.environment, &first_ids)?;
         self.environment.prepare_air(&self.model.scene, pool)?;
@@ -51,9 +51,9 @@ impl Simulation {
         self.lap(Some("moving solids"));
         self.environment.settle_routes(&self.model.scene, &requests, pool)?;
         self.lap(Some("routes"));
-        self.take_census(pool)?;
+        self.sort_bodies(pool)?;
         self.lap(Some("sorting"));
-        self.environment.deliver(&requests, &self.reordering, pool)?;
+        self.environment.deliver(&requests, &self.permutation, pool)?;
         self.lap(Some("signals"));
         self.environment.step_air(&self.model.scene, pool)?;
         self.lap(Some("scent"));
@@ -66,7 +66,7 @@ impl Simulation {
 
     /// The rows of each batch. They depend on the scene alone, never on the number of workers.
     pub(super) fn batches(&self) -> Vec<(usize, Range<usize>)> {
-        let of_herd = |(kind, living): (usize, usize)| {
+        let of_population = |(kind, living): (usize, usize)| {
             let most = if self.casts_rays[kind] {
                 (living / 32).clamp(8, 256)
             } else {
@@ -77,10 +77,10 @@ impl Simulation {
             (0..living).step_by(size).map(move |start| (kind, start..living.min(start + size)))
         };
         self.environment
-            .herds
+            .populations
             .iter()
-            .map(|herd| (herd.kind, herd.living()))
-            .flat_map(of_herd)
+            .map(|population| (population.kind, population.living()))
+            .flat_map(of_population)
             .collect()
     }
 
@@ -90,9 +90,9 @@ impl Simulation {
         let took: Duration = outcomes.iter().map(|outcome| outcome.took).sum();
         let is_first = outcomes.is_empty();
         outcomes.resize_with(batches.len(), Outcome::default);
-        let is_idle: Vec<_> = (self.minds.iter().zip(&self.automata))
-            .map(|(minds, automaton)| {
-                minds.common_state().is_some_and(|state| automaton.is_idle(state))
+        let is_idle: Vec<_> = (self.controls.iter().zip(&self.automata))
+            .map(|(controls, automaton)| {
+                controls.common_state().is_some_and(|state| automaton.is_idle(state))
             })
             .collect();
         let (mut jobs, mut effort) = (Vec::new(), 0);
@@ -100,7 +100,7 @@ impl Simulation {
             let batch = Batch {
                 view,
                 automaton: &self.automata[kind],
-                minds: &self.minds[kind],
+                controls: &self.controls[kind],
                 kind,
                 rows,
             };
@@ -113,26 +113,31 @@ impl Simulation {
         }
         // The number of workers changes no result, so the last tick's time may choose it.
         let workers =
-            if effort <= 512 && took < BRIEF && !is_first { 1 } else { self.benches.len() };
+            if effort <= 512 && took < BRIEF && !is_first { 1 } else { self.scratches.len() };
         let long = 3 * took / jobs.len().max(1) as u32;
         let is_long = |(_, outcome): &(Batch<'_>, &mut Outcome)| outcome.took > long;
-        let benches = &mut self.benches[..workers];
+        let scratches = &mut self.scratches[..workers];
         let (requests, values) = (AtomicUsize::new(0), AtomicU64::new(0));
-        let done = clock::beat(pool, benches, jobs, is_long, |(batch, outcome), bench| {
-            // Past a limit the tick is lost, and more batches would only fill the memory.
-            let has_room = self.model.scene.run.overload(values.load(Relaxed), view.now).is_none();
-            if has_room && requests.load(Relaxed) <= limits::REQUESTS && !self.brake.is_pulled() {
-                batch.run(self.engine, bench, outcome)?;
-                requests.fetch_add(outcome.requests.count(), Relaxed);
-                values.fetch_add(outcome.values(batch.automaton), Relaxed);
-            }
-            Ok((batch, outcome))
-        });
+        let done =
+            workers::run_batches(pool, scratches, jobs, is_long, |(batch, outcome), scratch| {
+                // Past a limit the tick is lost, and more batches would only fill the memory.
+                let has_room =
+                    self.model.scene.run.overload(values.load(Relaxed), view.now).is_none();
+                if has_room
+                    && requests.load(Relaxed) <= limits::REQUESTS
+                    && !self.stop_flag.is_raised()
+                {
+                    batch.run(self.engine, scratch, outcome)?;
+                    requests.fetch_add(outcome.requests.count(), Relaxed);
+                    values.fetch_add(outcome.values(batch.automaton), Relaxed);
+                }
+                Ok((batch, outcome))
+            });
         if workers > 1 {
             pool.keep_awake();
         }
-        if self.brake.is_pulled() {
-            self.brake.has_cut_a_tick = true;
+        if self.stop_flag.is_raised() {
+            self.stop_flag.has_cut_a_tick = true;
             return Err(Error::fault("the tick was broken off", ""));
         }
         if requests.into_inner() > limits::REQUESTS {
@@ -144,25 +149,27 @@ impl Simulation {
         if let Err((actor, fault)) = done {
             return Err(self.blame(actor, fault));
         }
-        outcomes.iter().for_each(|outcome| self.minds[outcome.requests.kind].widen(outcome));
-        self.admit_values(self.values(Herd::living))?;
+        outcomes.iter().for_each(|outcome| self.controls[outcome.requests.kind].widen(outcome));
+        self.admit_values(self.values(Population::living))?;
         for outcome in outcomes {
-            self.minds[outcome.requests.kind].apply(outcome);
+            self.controls[outcome.requests.kind].apply(outcome);
             self.slow_batches += u64::from(outcome.fell_back);
         }
         Ok(())
     }
 
-    pub(super) fn take_census(&mut self, pool: &Pool) -> Result<(), Error> {
-        self.admit_values(self.values(Herd::living_or_new))?;
-        self.minds
+    pub(super) fn sort_bodies(&mut self, pool: &Pool) -> Result<(), Error> {
+        self.admit_values(self.values(Population::living_or_new))?;
+        self.controls
             .iter_mut()
-            .zip(&self.environment.herds)
-            .for_each(|(minds, herd)| minds.grow(herd.ids.len()));
-        self.environment.impressions.forget_the_dying(&self.environment.herds);
-        self.environment.take_census(&mut self.reordering, pool);
-        for (kind, (minds, automaton)) in self.minds.iter_mut().zip(&self.automata).enumerate() {
-            minds.follow(kind, &self.reordering, automaton, &mut self.reorderer, pool);
+            .zip(&self.environment.populations)
+            .for_each(|(controls, population)| controls.grow(population.ids.len()));
+        self.environment.impressions.forget_the_dying(&self.environment.populations);
+        self.environment.sort_bodies(&mut self.permutation, pool);
+        for (kind, (controls, automaton)) in
+            self.controls.iter_mut().zip(&self.automata).enumerate()
+        {
+            controls.follow(kind, &self.permutation, automaton, &mut self.reorderer, pool);
         }
         Ok(())
     }
@@ -170,28 +177,28 @@ impl Simulation {
     /// Measures the settled world, then lets the events that are due change it.
     fn observe(&mut self, pool: &Pool) -> Result<(), Error> {
         self.with_observer(Observer::observe);
-        let subject = Subject {
+        let context = MetricContext {
             model: &self.model,
             view: self.environment.view(),
             pool,
             engine: self.engine,
         };
-        let deeds = self.script.due(&self.observer, subject)?;
-        for deed in &deeds {
-            if let Some(model) = self.model.perform(deed, &mut self.environment, pool)? {
+        let actions = self.script.due(&self.observer, context)?;
+        for action in &actions {
+            if let Some(model) = self.model.perform(action, &mut self.environment, pool)? {
                 self.adopt(model)?;
             }
-            self.take_census(pool)?;
+            self.sort_bodies(pool)?;
         }
-        if !deeds.is_empty() {
+        if !actions.is_empty() {
             self.with_observer(Observer::notice_change);
         }
         self.with_observer(Observer::judge_end);
         Ok(())
     }
 
-    pub(super) fn with_observer(&mut self, act: impl FnOnce(&mut Observer, Subject<'_>)) {
+    pub(super) fn with_observer(&mut self, act: impl FnOnce(&mut Observer, MetricContext<'_>)) {
         let Self { model, environment, pool, engine, observer, .. } = self;
-        act(observer, Subject { model, view: environment.view(), pool, engine: *engine });
+        act(observer, MetricContext { model, view: environment.view(), pool, engine: *engine });
     }
 }

@@ -1,12 +1,12 @@
 //! What one actor is about to do, in its spec's own words.
 
 use super::Simulation;
-use crate::actor::{Batch, Obstacle, Turn};
-use crate::diagnostic::Span;
+use crate::actor::{Batch, Obstacle, TakenStep};
+use crate::base::diagnostic::Span;
+use crate::base::limits;
 use crate::environment::Handle;
 use crate::lang::eval::Fault;
 use crate::lang::syntax::on_one_line;
-use crate::limits;
 
 /// One actor's tick.
 pub struct Trace {
@@ -81,13 +81,13 @@ impl Simulation {
             let var = &program.vars[var];
             (var.name.clone(), self.model.vocabulary.spell(value, var.ty))
         };
-        let step = |turn: &Turn| TracedStep {
+        let step = |turn: &TakenStep| TracedStep {
             passed_over: quoted(turn.passed_over()),
             taken: turn
                 .chosen
                 .nodes()
                 .into_iter()
-                .map(|node| quote(turn.stand().span(node)))
+                .map(|node| quote(turn.unfolded().span(node)))
                 .collect(),
             assigned: turn.assigned.iter().map(assignment).collect(),
             waits: quoted(turn.waits()),
@@ -102,16 +102,16 @@ impl Simulation {
     }
 
     pub(crate) fn living_actor(&self, id: u32) -> Option<Handle> {
-        self.environment.herds.iter().find_map(|herd| {
-            let row = herd.ids[..herd.living()].iter().position(|own| *own == id)?;
-            Some(Handle::new(herd.kind, row))
+        self.environment.populations.iter().find_map(|population| {
+            let row = population.ids[..population.living()].iter().position(|own| *own == id)?;
+            Some(Handle::new(population.kind, row))
         })
     }
 
-    fn rehearse(&self, actor: Handle) -> (Vec<Turn>, Option<Fault>) {
+    fn rehearse(&self, actor: Handle) -> (Vec<TakenStep>, Option<Fault>) {
         let (view, kind, row) = (self.environment.view(), actor.kind(), actor.row());
-        let (automaton, minds) = (&self.automata[kind], &self.minds[kind]);
-        Batch { view, automaton, minds, kind, rows: row..row + 1 }.rehearse(actor)
+        let (automaton, controls) = (&self.automata[kind], &self.controls[kind]);
+        Batch { view, automaton, controls, kind, rows: row..row + 1 }.rehearse(actor)
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::quantity::Rule;
 use super::reader::{Entry, Reader, Table};
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
+use crate::base::limits;
 use crate::lang::syntax::Name;
-use crate::limits;
 use crate::scent::{Overflow, Physics, Puffs, Wind};
 use crate::space::{Boundary, World};
 use glam::DVec3;

@@ -2,7 +2,7 @@
 
 use super::reader::{Reader, Table};
 use crate::atlas::Atlas;
-use crate::diagnostic::Sources;
+use crate::base::diagnostic::Sources;
 use crate::lang::syntax::Name;
 use std::collections::BTreeMap;
 use std::{path::PathBuf, sync::Arc};

@@ -1,10 +1,11 @@
 //! A scene's TOML as a tree that remembers where each value came from, and changes to it.
 
-use super::leniency::{self, not_toml};
-use crate::diagnostic::{Diagnostic, FileId, Sources, Span, suggest, suggest_or_list};
+use super::toml_repair;
+use super::toml_repair::not_toml;
+use crate::base::diagnostic::{Diagnostic, FileId, Sources, Span, suggest, suggest_or_list};
+use crate::base::limits;
 use crate::lang::Value;
 use crate::lang::syntax::Name;
-use crate::limits;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -54,8 +55,8 @@ pub struct Change {
 
 impl Document {
     pub fn parse(sources: &Sources, file: FileId) -> Result<Self, Diagnostic> {
-        let text = &*leniency::mended(sources.text(file));
-        let table = leniency::parse(text).map_err(|error| not_toml(&error, text, file, 0))?;
+        let text = &*toml_repair::mended(sources.text(file));
+        let table = toml_repair::parse(text).map_err(|error| not_toml(&error, text, file, 0))?;
         let place = Place { text, file, shift: 0 };
         Ok(Self(Item { data: place.table(table.get_ref()), span: Span::new(file, 0..0) }))
     }

@@ -3,11 +3,11 @@
 use super::physique::{self, Physique};
 use super::quantity::{Quantity, Rule};
 use super::reader::{Entry, Reader, Table};
-use super::sheet::Mark;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
+use crate::base::limits;
+use crate::import::csv::Mark;
 use crate::lang::Instance;
 use crate::lang::syntax::{Expression, Name};
-use crate::limits;
 use glam::DVec3;
 
 const KEYS: &[&str] = &[

@@ -3,7 +3,7 @@
 use super::document::Data;
 use super::quantity::Rule;
 use super::reader::{Entry, Reader, Table};
-use crate::limits;
+use crate::base::limits;
 use glam::DVec3;
 use std::f64::consts::PI;
 

@@ -110,8 +110,8 @@ impl Facade {
 impl Reader<'_> {
     pub fn patterns(&mut self, entry: Entry<'_>) -> Vec<Pattern> {
         let entries = self.one_or_more(Some(entry));
-        if let Some(extra) = entries.get(crate::limits::PATTERNS) {
-            let message = format!("a solid has at most {} patterns", crate::limits::PATTERNS);
+        if let Some(extra) = entries.get(crate::base::limits::PATTERNS) {
+            let message = format!("a solid has at most {} patterns", crate::base::limits::PATTERNS);
             self.error::<()>(extra.span(), message, "give the rest to a child");
         }
         entries.into_iter().filter_map(|entry| self.pattern(entry)).collect()

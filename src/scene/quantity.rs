@@ -2,12 +2,12 @@
 
 use super::document::{Data, Item};
 use super::reader::{Entry, Reader};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::math::{Key, Stream};
 use crate::lang::Precision;
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::syntax::{self, Expression, ExpressionForm};
 use crate::lang::{Draw, Expr, Form, Setting, Type, Value, Vocabulary, check_formula};
-use crate::math::{Key, Stream};
 use crate::space::World;
 use glam::DVec3;
 use std::sync::Arc;

@@ -1,7 +1,7 @@
 //! Taking typed values from a scene's tree, and collecting what is wrong with them.
 
 use super::document::{Data, Item};
-use crate::diagnostic::{Diagnostic, Span, suggest_or_list};
+use crate::base::diagnostic::{Diagnostic, Span, suggest_or_list};
 use crate::lang::syntax::{self, Name};
 use crate::lang::{Spec, Vocabulary};
 use crate::space::{Boundary, World};

@@ -2,8 +2,8 @@
 
 use super::document::Data;
 use super::reader::{Entry, Reader, Table};
+use crate::base::limits;
 use crate::lang::syntax::Name;
-use crate::limits;
 
 const ROWS_PER_FILE: u64 = 1 << 17;
 

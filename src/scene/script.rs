@@ -4,9 +4,9 @@ use super::document::{Change, Data, split_key};
 use super::kinds::Place;
 use super::quantity::{Quantity, Rule};
 use super::reader::{Entry, Reader, Table};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::limits;
 use crate::lang::syntax::{Expression, Name};
-use crate::limits;
 
 /// The keys that an event or a fork may set. A part in capitals stands for any name.
 const SETTABLE: [&str; 11] = [

@@ -1,6 +1,6 @@
 //! The scenes that come with Sillage, and new projects that start from one.
 
-use crate::diagnostic::{Error, suggest_or_list, tidy_path};
+use crate::base::diagnostic::{Error, suggest_or_list, tidy_path};
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -1,15 +1,15 @@
 //! `[[solids]]` and `[groups]`: the scene graph.
 
-use super::mesh::Library;
 use super::pattern::{Facade, Pattern};
 use super::quantity::Rule;
 use super::reader::{Entry, Reader, Table};
 use super::shapes::SHAPES;
 use super::town::{Part, Town};
 use super::track::Track;
-use crate::diagnostic::{FileId, Sources, Span};
+use crate::base::diagnostic::{FileId, Sources, Span};
+use crate::base::limits;
+use crate::import::mesh::Library;
 use crate::lang::syntax::Name;
-use crate::limits;
 use crate::space::{Node, Shape, Up};
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;

@@ -3,8 +3,8 @@
 use super::pattern::{Pattern, Style};
 use super::quantity::Rule;
 use super::reader::{Reader, Table};
-use crate::limits;
-use crate::math::{Key, Stream};
+use crate::base::limits;
+use crate::base::math::{Key, Stream};
 use crate::space::Shape;
 use glam::{DVec2, DVec3};
 

@@ -2,7 +2,7 @@
 
 use super::quantity::Rule;
 use super::reader::{Reader, Table};
-use crate::limits;
+use crate::base::limits;
 use crate::space::{Node, placement};
 use glam::{DAffine3, DVec3};
 

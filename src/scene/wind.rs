@@ -1,9 +1,9 @@
 //! `[wind]`.
 
-use super::npy;
 use super::quantity::Rule;
 use super::reader::{Entry, Reader, Table};
-use crate::diagnostic::{Sources, Span};
+use crate::base::diagnostic::{Sources, Span};
+use crate::import::npy;
 use crate::lang::syntax::Name;
 use crate::scent::{Swing, Wind, WindField};
 use std::f64::consts::PI;

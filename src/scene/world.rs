@@ -4,9 +4,9 @@ use super::document::{Data, Item};
 use super::quantity::Rule;
 use super::reader::{Reader, Table};
 use super::script::Formula;
-use crate::diagnostic::{Diagnostic, Span, suggest_or_list};
+use crate::base::diagnostic::{Diagnostic, Span, suggest_or_list};
+use crate::base::limits;
 use crate::lang::Target;
-use crate::limits;
 use crate::space::{Boundary, World};
 use glam::DVec3;
 

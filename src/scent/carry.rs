@@ -9,7 +9,7 @@ use super::kernel::{Layer, only, value, value_mut};
 use super::site::border;
 use super::transport::LAYERS_PER_TASK;
 use super::wind::Flow;
-use crate::pool::Pool;
+use crate::base::pool::Pool;
 use crate::space::chunk::VOLUME;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use std::mem;
@@ -64,7 +64,7 @@ struct Sweep<'a> {
 }
 
 /// One task's working memory. Each pair is for the low side, then the high one.
-struct Bench {
+struct Scratch {
     neighbours: [Padded; 2],
     given: [Padded; 2],
 }
@@ -79,15 +79,15 @@ impl Sweep<'_> {
         outboxes: &mut [Outbox],
     ) -> f64 {
         let empty = [[0.0; PLANE + VOLUME + PLANE]; 2];
-        let (mut bench, mut escaped) = (Bench { neighbours: empty, given: empty }, 0.0);
+        let (mut scratch, mut escaped) = (Scratch { neighbours: empty, given: empty }, 0.0);
         for (place, (next, outbox)) in
             (first..).zip(next.chunks_mut(self.cloud.depth).zip(outboxes))
         {
             if self.cloud.is_scented[place] {
-                self.look_around(place, &mut bench);
-                self.give(simd, place, &mut bench, next);
-                escaped += self.send_out(place, &mut bench, outbox);
-                self.pass_within(simd, &bench, next);
+                self.look_around(place, &mut scratch);
+                self.give(simd, place, &mut scratch, next);
+                escaped += self.send_out(place, &mut scratch, outbox);
+                self.pass_within(simd, &scratch, next);
             } else {
                 next.fill(Layer::EMPTY);
             }
@@ -96,9 +96,9 @@ impl Sweep<'_> {
     }
 
     #[inline(always)]
-    fn look_around(&self, place: usize, bench: &mut Bench) {
+    fn look_around(&self, place: usize, scratch: &mut Scratch) {
         let starts = [PLANE + self.stride(), PLANE - self.stride()];
-        for (end, (neighbours, start)) in bench.neighbours.iter_mut().zip(starts).enumerate() {
+        for (end, (neighbours, start)) in scratch.neighbours.iter_mut().zip(starts).enumerate() {
             for (z, layer) in self.cloud.chunk(place).iter().enumerate() {
                 neighbours[start + z * PLANE..][..PLANE].copy_from_slice(layer.0.as_flattened());
             }
@@ -113,7 +113,7 @@ impl Sweep<'_> {
 
     /// Works out what each voxel gives each way, and writes what it keeps.
     #[inline(always)]
-    fn give<S: Simd>(&self, simd: S, place: usize, bench: &mut Bench, next: &mut [Layer]) {
+    fn give<S: Simd>(&self, simd: S, place: usize, scratch: &mut Scratch, next: &mut [Layer]) {
         let (cloud, site) = (self.cloud, &self.cloud.sites[place]);
         let (low, high) = (2 * self.axis, 2 * self.axis + 1);
         let zero = f32x16::splat(simd, 0.0);
@@ -126,8 +126,8 @@ impl Sweep<'_> {
         for strip in 0..4 * cloud.depth {
             let (z, row, at) = (strip / 4, strip % 4, PLANE + 16 * strip);
             let (centre, open) = (f32x16::load_array_ref(simd, &own[z].0[row]), &site.open[strip]);
-            let before = load(simd, &bench.neighbours[0], at);
-            let after = load(simd, &bench.neighbours[1], at);
+            let before = load(simd, &scratch.neighbours[0], at);
+            let after = load(simd, &scratch.neighbours[1], at);
             let (low_rise, high_rise) =
                 (only(open[low], centre - before), only(open[high], after - centre));
             let (mut at_low, mut at_high) = (drift, drift);
@@ -141,17 +141,17 @@ impl Sweep<'_> {
             );
             let on = only(open[high], swept(centre, after, [low_rise, high_rise], at_high))
                 .min(centre - back);
-            back.store_slice(&mut bench.given[0][at..][..16]);
-            on.store_slice(&mut bench.given[1][at..][..16]);
+            back.store_slice(&mut scratch.given[0][at..][..16]);
+            on.store_slice(&mut scratch.given[1][at..][..16]);
             (centre - back - on).max(zero).store_array(&mut next[z].0[row]);
         }
     }
 
     /// Takes what leaves the chunk off the bench, and returns how much of it leaves the world.
     #[inline(always)]
-    fn send_out(&self, place: usize, bench: &mut Bench, outbox: &mut Outbox) -> f64 {
+    fn send_out(&self, place: usize, scratch: &mut Scratch, outbox: &mut Outbox) -> f64 {
         let mut escaped = 0.0;
-        for (end, (given, outbox)) in bench.given.iter_mut().zip(outbox).enumerate() {
+        for (end, (given, outbox)) in scratch.given.iter_mut().zip(outbox).enumerate() {
             if let Some(exits) = &self.cloud.sites[place].exits {
                 exits[2 * self.axis + end]
                     .for_each(|index| escaped += f64::from(mem::take(&mut given[PLANE + index])));
@@ -163,11 +163,11 @@ impl Sweep<'_> {
     }
 
     #[inline(always)]
-    fn pass_within<S: Simd>(&self, simd: S, bench: &Bench, next: &mut [Layer]) {
+    fn pass_within<S: Simd>(&self, simd: S, scratch: &Scratch, next: &mut [Layer]) {
         for (strip, kept) in next.iter_mut().flat_map(|layer| &mut layer.0).enumerate() {
             let at = PLANE + 16 * strip;
-            let gain = load(simd, &bench.given[0], at + self.stride())
-                + load(simd, &bench.given[1], at - self.stride());
+            let gain = load(simd, &scratch.given[0], at + self.stride())
+                + load(simd, &scratch.given[1], at - self.stride());
             (f32x16::load_array_ref(simd, kept) + gain).store_array(kept);
         }
     }

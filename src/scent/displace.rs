@@ -3,14 +3,14 @@
 use super::cloud::Cloud;
 use super::kernel::value_mut;
 use super::site::{Site, neighbour};
-use super::{Field, Overflow};
-use crate::limits;
+use super::{Overflow, ScentField};
+use crate::base::limits;
 use crate::space::chunk::{self, EDGE};
 use crate::space::{Solids, World};
 use glam::IVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-impl Field {
+impl ScentField {
     /// Goes on among the `new` solids. Scent in a voxel that has turned solid is squeezed, through
     /// other such voxels, to the nearest air. Where there is no way out, it is counted as pruned.
     pub fn displace(&mut self, old: &Solids, new: &Solids) -> Result<(), Overflow> {

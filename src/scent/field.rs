@@ -7,8 +7,8 @@ use super::physics::Rates;
 use super::transport::{self, Losses};
 use super::wind::Flow;
 use super::{Ledger, Overflow, Physics};
-use crate::limits;
-use crate::pool::Pool;
+use crate::base::limits;
+use crate::base::pool::Pool;
 use crate::space::chunk::{self, EDGE};
 use crate::space::{Solids, World};
 use fearless_simd::Level;
@@ -19,8 +19,8 @@ use xxhash_rust::xxh3::Xxh3;
 /// Sub-steps between two looks for chunks to drop.
 const TIDY_EVERY: u64 = 16;
 
-/// Every call on one field must be given the same solids, until [`Field::displace`] changes them.
-pub struct Field {
+/// Every call on one field must be given the same solids, until [`ScentField::displace`] changes them.
+pub struct ScentField {
     pub(super) whole: Cloud,
     /// Each contributor's own part, moved as the whole is, if contributors are tracked.
     pub(super) shares: Option<BTreeMap<u32, Cloud>>,
@@ -31,7 +31,7 @@ pub struct Field {
     pub(super) sub_steps: u64,
 }
 
-impl Field {
+impl ScentField {
     /// Scent escapes through `open_sides`: −x, +x, −y, +y, −z and +z.
     pub fn new(world: World, open_sides: [bool; 6], tracked: bool) -> Self {
         Self {

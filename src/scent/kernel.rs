@@ -4,7 +4,7 @@
 //! make or lose scent. Every vector has sixteen lanes on every processor.
 
 use super::physics::Rates;
-use crate::math::LANE_NUMBERS;
+use crate::base::math::LANE_NUMBERS;
 use fearless_simd::{f32x8, f32x16, mask32x16, prelude::*, u32x8};
 
 /// The concentrations of 8 × 8 voxels. A chunk has eight layers, or one in a plane.

@@ -1,6 +1,6 @@
 //! Where every mole has gone, and what can go wrong.
 
-use crate::limits;
+use crate::base::limits;
 
 /// In moles. Each term is measured on its own, so their balance is a check on the solver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]

@@ -17,7 +17,7 @@ mod transport;
 mod wind;
 mod wind_field;
 
-pub use field::Field;
+pub use field::ScentField;
 pub use ledger::{Ledger, Overflow};
 pub use physics::Physics;
 pub use puffs::Puffs;

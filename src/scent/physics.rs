@@ -1,6 +1,6 @@
 //! How a scent spreads and fades, and what that comes to in one sub-step.
 
-use crate::limits;
+use crate::base::limits;
 use crate::space::World;
 
 /// A tick that must be cut is cut finely enough that a voxel gives away at most this share.

@@ -1,6 +1,6 @@
 //! A source that saves its scent up and lets it go in puffs.
 
-use crate::math::Key;
+use crate::base::math::Key;
 
 /// A puff that is due this close to the end of a span, as a share of the interval, falls in the
 /// next span, whichever way the times were rounded.

@@ -2,12 +2,12 @@
 
 use super::cloud::Cloud;
 use super::kernel::Layer;
-use super::{Field, Ledger};
-use crate::archive::{Misfit, Restorer, Saver, fits};
-use crate::limits;
+use super::{Ledger, ScentField};
+use crate::base::archive::{CorruptState, Restorer, Saver, fits};
+use crate::base::limits;
 use crate::space::Solids;
 
-impl Field {
+impl ScentField {
     pub fn save(&self, saver: &mut Saver) {
         let Self { period: _, whole, shares, chunks_in_shares, ledger, sub_steps } = self;
         let Ledger { present: _, emitted, decayed, escaped, pruned, absorbed } = ledger;
@@ -17,13 +17,20 @@ impl Field {
         shares.iter().flatten().for_each(|(_, share)| share.save(saver));
     }
 
-    pub fn restore(&mut self, restorer: &mut Restorer<'_>, solids: &Solids) -> Result<(), Misfit> {
+    pub fn restore(
+        &mut self,
+        restorer: &mut Restorer<'_>,
+        solids: &Solids,
+    ) -> Result<(), CorruptState> {
         let Ledger { present: _, emitted, decayed, escaped, pruned, absorbed } = &mut self.ledger;
         (self.chunks_in_shares, self.sub_steps, *emitted, *decayed, *escaped, *pruned, *absorbed) =
             restorer.take()?;
         self.whole = self.whole.restored(restorer, solids)?;
         for id in restorer.take::<Vec<u32>>()? {
-            self.shares.as_mut().ok_or(Misfit)?.insert(id, self.whole.restored(restorer, solids)?);
+            self.shares
+                .as_mut()
+                .ok_or(CorruptState)?
+                .insert(id, self.whole.restored(restorer, solids)?);
         }
         let chunks: usize = self.shares.iter().flatten().map(|(_, share)| share.len()).sum();
         fits(chunks == self.chunks_in_shares && chunks <= limits::SCENT_CHUNKS)
@@ -57,10 +64,10 @@ impl Cloud {
     }
 
     /// Another cloud in this one's world.
-    fn restored(&self, restorer: &mut Restorer<'_>, solids: &Solids) -> Result<Self, Misfit> {
+    fn restored(&self, restorer: &mut Restorer<'_>, solids: &Solids) -> Result<Self, CorruptState> {
         let mut cloud = self.emptied();
         for coordinate in restorer.take::<Vec<_>>()? {
-            cloud.reach(solids, coordinate, limits::SCENT_CHUNKS).map_err(|_| Misfit)?;
+            cloud.reach(solids, coordinate, limits::SCENT_CHUNKS).map_err(|_| CorruptState)?;
         }
         (cloud.is_scented, cloud.frontier) = restorer.take()?;
         for layer in &mut cloud.layers {

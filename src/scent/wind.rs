@@ -1,8 +1,8 @@
 //! The wind: a pure function of the seed, the time and the place.
 
 use super::WindField;
-use crate::limits;
-use crate::math::{Key, Stream};
+use crate::base::limits;
+use crate::base::math::{Key, Stream};
 use crate::space::World;
 use glam::DVec3;
 use std::sync::Arc;

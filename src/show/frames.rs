@@ -3,8 +3,8 @@
 use super::Playhead;
 use super::moment::Moment;
 use super::playhead::Source;
-use crate::diagnostic::Error;
-use crate::limits;
+use crate::base::diagnostic::Error;
+use crate::base::limits;
 
 /// What was asked for.
 #[derive(Clone, Copy, Default)]

@@ -1,7 +1,6 @@
 //! Seeing a run: pictures, films, exports and the viewer.
 
 mod bitmap;
-mod cast;
 pub mod export;
 mod figures;
 pub mod film;
@@ -10,17 +9,18 @@ mod moment;
 mod picture;
 mod playhead;
 mod plottable;
-mod portrait;
+mod poses;
 mod preview;
+mod run_picture;
+mod snapshot;
 mod survey;
-mod tableau;
 pub mod viewer;
 mod written;
 
 pub use bitmap::Bitmap;
 pub use frames::Selection;
 pub use playhead::Playhead;
-pub use portrait::Portrait;
 pub use preview::preview;
+pub use run_picture::RunPicture;
 pub use survey::survey_map;
 pub use written::{Placement, Written};

@@ -1,13 +1,13 @@
 //! One tick of a run, as films, exports and the viewer take it: from a simulation, or from tables.
 
 use super::plottable::plotted;
-use crate::environment::{Handle, Herd};
+use crate::base::pool::Pool;
+use crate::environment::{Handle, Population};
 use crate::lang::{Type, Value};
 use crate::model::Model;
-use crate::pool::Pool;
 use crate::record::StoredKind;
 use crate::runtime::{self, Simulation};
-use crate::scent::Field;
+use crate::scent::ScentField;
 use crate::space::{Solids, World};
 use glam::{DVec3, Vec3};
 
@@ -19,7 +19,7 @@ pub struct Moment<'a> {
     pub pool: &'a Pool,
     pub solids: &'a Solids,
     /// `None` for one that was not recorded at this tick.
-    pub scents: Vec<Option<&'a Field>>,
+    pub scents: Vec<Option<&'a ScentField>>,
     /// By kind.
     pub groups: Vec<Group<'a>>,
     /// The whole state, where there is one.
@@ -37,15 +37,17 @@ pub struct Group<'a> {
 
 #[derive(Clone, Copy)]
 enum Source<'a> {
-    Simulated(&'a Simulation, &'a Herd),
+    Simulated(&'a Simulation, &'a Population),
     Stored(&'a StoredKind),
 }
 
 impl<'a> Moment<'a> {
     pub fn of(simulation: &'a Simulation) -> Self {
         let environment = &simulation.environment;
-        let group =
-            |herd: &'a Herd| Group { kind: herd.kind, source: Source::Simulated(simulation, herd) };
+        let group = |population: &'a Population| Group {
+            kind: population.kind,
+            source: Source::Simulated(simulation, population),
+        };
         Self {
             tick: simulation.now(),
             seed: environment.seed,
@@ -53,7 +55,7 @@ impl<'a> Moment<'a> {
             pool: &simulation.pool,
             solids: &environment.solids,
             scents: environment.air.fields.iter().map(Some).collect(),
-            groups: environment.herds.iter().map(group).collect(),
+            groups: environment.populations.iter().map(group).collect(),
             simulation: Some(simulation),
             readings: None,
         }
@@ -93,7 +95,7 @@ impl<'a> Group<'a> {
 
     pub fn ids(self) -> &'a [u32] {
         match self.source {
-            Source::Simulated(_, herd) => &herd.ids[..herd.living()],
+            Source::Simulated(_, population) => &population.ids[..population.living()],
             Source::Stored(kind) => &kind.ids,
         }
     }
@@ -108,7 +110,7 @@ impl<'a> Group<'a> {
 
     pub fn position(self, row: usize) -> DVec3 {
         match self.source {
-            Source::Simulated(_, herd) => herd.positions.get(row),
+            Source::Simulated(_, population) => population.positions.get(row),
             Source::Stored(kind) => kind.bodies[row].position,
         }
     }
@@ -119,21 +121,21 @@ impl<'a> Group<'a> {
 
     pub fn velocity(self, row: usize) -> Vec3 {
         match self.source {
-            Source::Simulated(_, herd) => herd.velocity(row),
+            Source::Simulated(_, population) => population.velocity(row),
             Source::Stored(kind) => kind.bodies[row].velocity,
         }
     }
 
     pub fn heading(self, row: usize) -> Vec3 {
         match self.source {
-            Source::Simulated(_, herd) => herd.heading(row),
+            Source::Simulated(_, population) => population.heading(row),
             Source::Stored(kind) => kind.bodies[row].heading,
         }
     }
 
     pub fn radius(self, row: usize) -> f32 {
         match self.source {
-            Source::Simulated(_, herd) => herd.radius(row),
+            Source::Simulated(_, population) => population.radius(row),
             Source::Stored(kind) => kind.bodies[row].radius,
         }
     }
@@ -141,7 +143,7 @@ impl<'a> Group<'a> {
     /// Its bank, its tail's beat and its tail's phase.
     pub fn pose(self, row: usize) -> [f32; 3] {
         match self.source {
-            Source::Simulated(_, herd) => herd.pose(row),
+            Source::Simulated(_, population) => population.pose(row),
             Source::Stored(kind) => kind.bodies[row].pose,
         }
     }
@@ -166,13 +168,13 @@ impl<'a> Group<'a> {
     /// As [`plotted`] gives it, or one axis of a vector. An actor is its id. Nobody is NaN, and so is
     /// what is not known.
     pub fn var(self, var: usize, axis: usize, row: usize) -> f64 {
-        let (simulation, herd) = match self.source {
-            Source::Simulated(simulation, herd) => (simulation, herd),
+        let (simulation, population) = match self.source {
+            Source::Simulated(simulation, population) => (simulation, population),
             Source::Stored(kind) => {
                 return kind.vars.get(&(var, axis)).map_or(f64::NAN, |values| values[row]);
             }
         };
-        match (herd.var(var, row), simulation.model.programs[self.kind].vars[var].ty) {
+        match (population.var(var, row), simulation.model.programs[self.kind].vars[var].ty) {
             (Value::Vector(vector), _) => vector[axis],
             (actor, Type::Actor) => match simulation.publish(actor, Type::Actor) {
                 runtime::Value::Actor(Some(id)) => id.into(),

@@ -1,8 +1,8 @@
 //! The picture of a mesh's voxels, alone.
 
 use super::picture::{Paint, Picture, draw};
-use crate::diagnostic::Error;
-use crate::pool::Pool;
+use crate::base::diagnostic::Error;
+use crate::base::pool::Pool;
 use crate::space::{Solids, World};
 use std::path::Path;
 

@@ -2,7 +2,7 @@
 
 use super::Bitmap;
 use crate::atlas::{Atlas, Crossing, Plot, Quarters, Step, Survey};
-use crate::limits;
+use crate::base::limits;
 use glam::IVec2;
 use std::collections::BTreeMap;
 

@@ -3,7 +3,7 @@
 use super::Bounds;
 use super::chunk::{self, EDGE};
 use super::solids::{Solids, floor};
-use crate::limits;
+use crate::base::limits;
 use glam::{DVec3, IVec3};
 
 /// A part of a direction that is smaller than this counts as this, so that its inverse is finite.

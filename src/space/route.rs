@@ -4,7 +4,7 @@
 //! the step spans. The gap to a voxel is least at such a corner, so the whole step is clear.
 
 use super::{Solids, chunk};
-use crate::limits;
+use crate::base::limits;
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;

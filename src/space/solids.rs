@@ -3,7 +3,7 @@
 use super::chunk::{self, EDGE, Mask, VOLUME};
 use super::directory::Directory;
 use super::{Bounds, Node, Refusal, World, scan};
-use crate::pool::Pool;
+use crate::base::pool::Pool;
 use glam::{DVec3, IVec3};
 use std::{ops::ControlFlow, sync::Arc};
 

@@ -2,7 +2,7 @@
 
 use super::solids::Solids;
 use super::sweep::Contact;
-use crate::limits;
+use crate::base::limits;
 use glam::DVec3;
 
 /// The ground is tried at least this often, in voxels, so that no step is missed.

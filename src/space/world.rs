@@ -1,7 +1,7 @@
 //! The world's extent, and what happens at its edges.
 
 use super::chunk::{EDGE, Mask};
-use crate::limits;
+use crate::base::limits;
 use glam::{DVec3, IVec3};
 
 /// What the edges of a world with a size do.

@@ -6,9 +6,9 @@ use super::explore::{Visit, explore};
 use super::graph::{Edge, Rows};
 use super::lts::{Labels, Lts};
 use super::state_space::StateSpace;
-use crate::diagnostic::{Diagnostic, Error, Sources, Span};
-use crate::intern::Interner;
-use crate::limits;
+use crate::base::diagnostic::{Diagnostic, Error, Sources, Span};
+use crate::base::intern::Interner;
+use crate::base::limits;
 use std::io::{self, BufRead, Read, Write};
 use std::ops::Range;
 

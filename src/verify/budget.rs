@@ -1,6 +1,6 @@
 //! How much the checker may build and do before it says "unknown".
 
-use crate::limits;
+use crate::base::limits;
 
 /// Every bound grows with one number, the states allowed.
 #[derive(Clone, Copy, Debug)]

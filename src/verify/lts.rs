@@ -1,7 +1,7 @@
 //! A labelled transition system: a graph, and the names of its labels.
 
 use super::graph::{Edge, Graph, Label, State};
-use crate::intern::Interner;
+use crate::base::intern::Interner;
 
 /// The names of actions. `tau` is always there, as [`TAU`](super::graph::TAU).
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! The instructions that treat every lane alike, built once for each vector width.
 
-use super::loans::Loans;
+use super::aliases::Aliases;
 use super::{Arithmetic, Lanes, ROOM, Register, TRUE, WIDTH, wide};
 use fearless_simd::{Level, dispatch};
 
@@ -11,14 +11,14 @@ pub fn run(
     level: Level,
     code: &[(Arithmetic, Register, [Register; 4])],
     registers: &mut [Lanes],
-    (loans, finds): (&Loans, &[u32]),
+    (aliases, finds): (&Aliases, &[u32]),
     count: usize,
 ) {
     dispatch!(level, simd => for &(op, to, operands) in code {
         let (earlier, later) = registers.split_at_mut(to);
         let mut from = [&earlier[0].0; 4];
         for (from, operand) in from.iter_mut().zip(operands) {
-            *from = loans.read(operand, earlier, finds);
+            *from = aliases.read(operand, earlier, finds);
         }
         match op {
             Arithmetic::Wide(op) => wide::lanewise(simd, op, later, from, count.min(WIDTH)),

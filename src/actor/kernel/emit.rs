@@ -1,6 +1,6 @@
 //! Writing instructions: each once, and at the outermost level where it can stand.
 
-use super::polish::{arrange, lighten, prune};
+use super::optimise::{arrange, lighten, prune};
 use super::{Arithmetic, Instruction, Kernel, Opcode, Operands, Register, TRUE};
 use crate::lang::{Binder, Cell};
 use rustc_hash::FxHashMap;

@@ -1,7 +1,7 @@
 //! Laying groups out in lanes. Each begins on a whole block of eight, and may go on in the next column.
 
 use super::WIDTH;
-use crate::math::LANE_NUMBERS;
+use crate::base::math::LANE_NUMBERS;
 use fearless_simd::{Level, dispatch, i32x8, mask32x8, prelude::*, u32x8};
 use std::ops::Range;
 
@@ -27,7 +27,7 @@ pub struct Filling<'a> {
 }
 
 /// Cuts the groups of a level into columns.
-pub struct Layout<'a> {
+pub struct GroupLayout<'a> {
     /// For each owner, its group's start and length, and its mask.
     groups: [&'a [u32]; 3],
     /// All their members lie in this part of the reports.
@@ -39,7 +39,7 @@ pub struct Layout<'a> {
     pieces: [Piece; WIDTH / BLOCK],
 }
 
-impl<'a> Layout<'a> {
+impl<'a> GroupLayout<'a> {
     pub fn new(level: Level, groups: [&'a [u32]; 3]) -> Self {
         let (finds, are_adjacent) = dispatch!(level, _ => survey(groups));
         Self { groups, finds, are_adjacent, next: (0, 0), pieces: [Piece::default(); _] }

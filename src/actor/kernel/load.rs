@@ -5,11 +5,11 @@
 use super::arithmetic::mask;
 use super::layout::{BLOCK, Piece, STRIDE};
 use super::{Faulted, Lanes, Opcode, Register};
-use crate::environment::{FieldLane, Handle, Herd, View};
+use crate::environment::{FieldLane, Handle, Population, View};
 use crate::lang::precision::halves;
 use crate::lang::{Field, Type};
 use crate::ports::Reports;
-use crate::space::neighbours::{Column, Found};
+use crate::space::neighbours::{ColumnIndex, Found};
 use fearless_simd::{Level, dispatch, prelude::*, u32x8};
 
 /// `second` is the reader for an offset, and the mask for a var.
@@ -23,7 +23,9 @@ pub fn field(
 ) -> Result<(), Faulted> {
     let ((field, _, part), of) = (what, &of[..to.len()]);
     let exists = |actor: Handle| {
-        view.herds.get(actor.kind()).is_some_and(|herd| actor.row() < herd.ids.len())
+        view.populations
+            .get(actor.kind())
+            .is_some_and(|population| actor.row() < population.ids.len())
     };
     match field {
         Field::Lane(first) | Field::Payload(first) => fill(to, of, |record| {
@@ -50,8 +52,14 @@ pub fn field(
                     of[start..].iter().take_while(|actor| Handle(**actor).kind() == kind).count()
                 };
                 let lanes = start..if is_one_kind { of.len() } else { start + same() };
-                let has_it = view.herds.get(kind).is_none_or(|herd| {
-                    of_herd(view.level, herd, what, &mut to[lanes.clone()], &of[lanes.clone()])
+                let has_it = view.populations.get(kind).is_none_or(|population| {
+                    of_population(
+                        view.level,
+                        population,
+                        what,
+                        &mut to[lanes.clone()],
+                        &of[lanes.clone()],
+                    )
                 });
                 if !has_it && second[lanes.clone()].iter().any(|counts| *counts != 0) {
                     return Err(Faulted);
@@ -100,16 +108,16 @@ fn gather<S: Simd>(simd: S, to: &mut [u32], of: &[u32], values: &[u32]) {
     fill(rest, others, read);
 }
 
-/// Whether the herd has the field.
-fn of_herd(
+/// Whether the population has the field.
+fn of_population(
     level: Level,
-    herd: &Herd,
+    population: &Population,
     (field, ty, part): FieldLane,
     to: &mut [u32],
     of: &[u32],
 ) -> bool {
     let row = |actor| Handle(actor).row();
-    match (field, herd.stored(field)) {
+    match (field, population.stored(field)) {
         (_, Some((columns, Type::Integer))) if ty == Type::Number => {
             fill(to, of, |actor| halves(columns[0].get(row(actor)).cast_signed().into())[part])
         }
@@ -119,9 +127,13 @@ fn of_herd(
                 dispatch!(level, simd => gather(simd, to, of, values))
             }
         },
-        (Field::Id, _) => fill(to, of, |actor| herd.ids.get(row(actor)).copied().unwrap_or(0)),
+        (Field::Id, _) => {
+            fill(to, of, |actor| population.ids.get(row(actor)).copied().unwrap_or(0))
+        }
         (Field::Position, _) => fill(to, of, |actor| {
-            herd.positions.0[part / 2].get(row(actor)).map_or(0, |exact| halves(*exact)[part % 2])
+            population.positions.0[part / 2]
+                .get(row(actor))
+                .map_or(0, |exact| halves(*exact)[part % 2])
         }),
         _ => return false,
     }
@@ -148,7 +160,7 @@ macro_rules! by_block {
 /// Fills each of these registers from its column of the finds.
 pub fn copy_members(
     level: Level,
-    copies: &[(Register, Column)],
+    copies: &[(Register, ColumnIndex)],
     registers: &mut [Lanes],
     found: &Found,
     pieces: &[Piece],
@@ -161,7 +173,7 @@ pub fn copy_members(
 
 /// Fills a register with the members themselves.
 pub fn members(level: Level, to: &mut Lanes, pieces: &[Piece], found: &Found) {
-    let names = found.names();
+    let names = found.handles();
     // Padding repeats a member, so that looking it up misses no cache.
     dispatch!(level, simd => by_block!(to, pieces, |piece, block| {
         let own = u32x8::load_array_ref(simd, block_of(names, piece, block));

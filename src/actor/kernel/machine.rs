@@ -1,13 +1,13 @@
 //! Running a kernel for a selection of actors.
 
+use super::aliases::Aliases;
 use super::arithmetic::{self, is_not_finite, mask};
 use super::layout::Filling;
-use super::loans::Loans;
 use super::{Instruction, Kernel, Lanes, Opcode, Operands, Register, WIDTH, load};
 use crate::actor::{own_key, site_key};
+use crate::base::math::{Key, Stream};
 use crate::environment::{Handle, View, as_run};
 use crate::lang::{Setting, Value, precision};
-use crate::math::{Key, Stream};
 use crate::ports::Reports;
 
 /// Some lane had a fault. The reference interpreter can say which, and why.
@@ -60,14 +60,14 @@ impl Machine<'_> {
         let lanes = if kernel.has_groups { WIDTH } else { self.selection.len().min(WIDTH) };
         arithmetic::fill(self.view.level, &kernel.constants, self.registers, lanes);
         let actors = Filling { pieces: &[], lanes: self.selection.len() };
-        self.run_code(&kernel.code, &actors, &Loans::default())
+        self.run_code(&kernel.code, &actors, &Aliases::default())
     }
 
     pub(super) fn run_code<'a>(
         &mut self,
         code: impl IntoIterator<Item = &'a Instruction>,
         filling: &Filling<'_>,
-        loans: &Loans,
+        aliases: &Aliases,
     ) -> Result<(), Faulted> {
         code.into_iter().try_for_each(|instruction| match instruction {
             Instruction::Simple { opcode, to, from } => self.simple(*opcode, *to, *from, filling),
@@ -77,7 +77,7 @@ impl Machine<'_> {
                     self.view.level,
                     run,
                     self.registers,
-                    (loans, finds),
+                    (aliases, finds),
                     filling.lanes,
                 );
                 Ok(())
@@ -139,13 +139,15 @@ impl Machine<'_> {
                 load::field(view, self.reports, (field, ty, part), &mut to[..count], a, b)?
             }
             Opcode::MemberField(field, ty, part) => {
-                let found = self.reports.nearby.with_names().ok_or(Faulted)?;
+                let found = self.reports.nearby.with_handles().ok_or(Faulted)?;
                 load::members(view.level, second, filling.pieces, found);
                 load::field(view, self.reports, (field, ty, part), &mut to[..count], second, b)?
             }
             Opcode::Key(draw) => {
-                let (site, ids) =
-                    (site_key(view, Stream::Rule, draw), &view.herd(first).ids[first.row()..]);
+                let (site, ids) = (
+                    site_key(view, Stream::Rule, draw),
+                    &view.population(first).ids[first.row()..],
+                );
                 let visits = self.tile.visits(draw.slot);
                 for (lane, actor) in actors.enumerate() {
                     (to[lane], second[lane]) = halves(own_key(site, ids[actor], visits[actor]));
@@ -161,7 +163,7 @@ impl Machine<'_> {
             }
             Opcode::Arithmetic(_) => unreachable!("arithmetic is joined into runs"),
             Opcode::Member => {
-                let found = self.reports.nearby.with_names().ok_or(Faulted)?;
+                let found = self.reports.nearby.with_handles().ok_or(Faulted)?;
                 load::members(view.level, to, filling.pieces, found)
             }
             _ => load::of_pieces(view.level, opcode, to, a, filling.pieces),

@@ -5,15 +5,15 @@
 //! numbers. Both sides of an `if` are worked out, and a mask
 //! says in which lanes a fault counts.
 
+mod aliases;
 mod arithmetic;
 mod compile;
 mod emit;
 mod layout;
 mod load;
-mod loans;
 mod machine;
 mod numbers;
-mod polish;
+mod optimise;
 mod reduce;
 mod sum;
 mod wide;

@@ -1,15 +1,15 @@
 //! Running over groups: members are laid out in lanes, and folded into their owners.
 
-use super::layout::{Layout, Piece};
+use super::aliases::Aliases;
+use super::layout::{GroupLayout, Piece};
 use super::load::copy_members;
-use super::loans::Loans;
 use super::sum::{self, Sums, TOGETHER};
 use super::{Faulted, Instruction, Machine, Opcode, Reduce, Register};
+use crate::base::math::ExactSum;
 use crate::environment::Handle;
 use crate::lang::precision::from_halves;
 use crate::lang::{Precision, Reduction};
-use crate::math::ExactSum;
-use crate::space::neighbours::Column;
+use crate::space::neighbours::ColumnIndex;
 
 impl Reduce {
     fn is_sum(&self) -> bool {
@@ -34,15 +34,18 @@ impl Reduce {
     }
 
     /// Whether all that reads a register of its level can take it on loan.
-    fn can_borrow(&self, register: Register) -> bool {
-        let minds = |instruction: &Instruction| match instruction {
+    fn can_alias(&self, register: Register) -> bool {
+        let controls = |instruction: &Instruction| match instruction {
             Instruction::Simple { from, .. } => from.contains(&register),
             Instruction::Arithmetic(_) => false,
             Instruction::Reduce(_) => true,
         };
         let is_folded = !self.adds_numbers() && self.values.contains(&register);
         let adds_finds = self.how == Reduction::Collect;
-        !(is_folded || adds_finds || self.filter == Some(register) || self.code.iter().any(minds))
+        !(is_folded
+            || adds_finds
+            || self.filter == Some(register)
+            || self.code.iter().any(controls))
     }
 }
 
@@ -63,24 +66,26 @@ impl Machine<'_> {
         }
 
         let level = self.view.level;
-        let mut layout = Layout::new(level, [&starts, &lengths, &mask]);
-        let (mut lent, mut copies, mut code) = (Vec::new(), Vec::new(), Vec::new());
+        let mut layout = GroupLayout::new(level, [&starts, &lengths, &mask]);
+        let (mut aliased, mut copies, mut code) = (Vec::new(), Vec::new(), Vec::new());
         for instruction in &reduce.code {
             match self.ready_made(instruction, &layout) {
-                Some(loan) if layout.are_adjacent && reduce.can_borrow(loan.0) => lent.push(loan),
+                Some(alias) if layout.are_adjacent && reduce.can_alias(alias.0) => {
+                    aliased.push(alias)
+                }
                 Some(copy) => copies.push(copy),
                 None => code.push(instruction),
             }
         }
-        let mut loans = Loans::new(&lent, &self.reports.nearby.found);
+        let mut aliases = Aliases::new(&aliased, &self.reports.nearby.found);
         while let Some(filling) = layout.next() {
             let pieces = filling.pieces;
-            loans.find = pieces[0].source();
+            aliases.find = pieces[0].source();
             if !copies.is_empty() {
                 copy_members(level, &copies, self.registers, &self.reports.nearby.found, pieces);
             }
-            self.run_code(code.iter().copied(), &filling, &loans)?;
-            self.add_numbers(reduce, pieces, &loans, &mut carries);
+            self.run_code(code.iter().copied(), &filling, &aliases)?;
+            self.add_numbers(reduce, pieces, &aliases, &mut carries);
             if !is_counted_already {
                 self.fold(reduce, pieces, &mut integer_sums);
             }
@@ -102,13 +107,13 @@ impl Machine<'_> {
     fn ready_made(
         &self,
         instruction: &Instruction,
-        layout: &Layout<'_>,
-    ) -> Option<(Register, Column)> {
+        layout: &GroupLayout<'_>,
+    ) -> Option<(Register, ColumnIndex)> {
         let Instruction::Simple { opcode, to, .. } = *instruction else { return None };
         match opcode {
-            Opcode::MemberOffset(axis) => Some((to, Column::offset(axis))),
+            Opcode::MemberOffset(axis) => Some((to, ColumnIndex::offset(axis))),
             Opcode::MemberField(field, ty, part) => {
-                Some((to, self.reports.nearby.cargo((field, ty, part), &layout.finds)?))
+                Some((to, self.reports.nearby.field_column((field, ty, part), &layout.finds)?))
             }
             _ => None,
         }
@@ -118,13 +123,13 @@ impl Machine<'_> {
         &mut self,
         reduce: &Reduce,
         pieces: &[Piece],
-        loans: &Loans,
+        aliases: &Aliases,
         carries: &mut [ExactSum],
     ) {
         let (inner, results) = self.registers.split_at_mut(reduce.to + 1);
         let (level, filter) = (self.view.level, reduce.filter.map(|filter| &inner[filter].0));
         let read =
-            |register: &Register| loans.read(*register, inner, self.reports.nearby.found.lanes());
+            |register: &Register| aliases.read(*register, inner, self.reports.nearby.found.lanes());
         let together = if reduce.precision == Some(Precision::Double) { 2 } else { TOGETHER };
         let parts = results.chunks_mut(together).zip(carries.chunks_mut(together));
         for ((results, carries), values) in parts.zip(reduce.values.chunks(together)) {

@@ -5,9 +5,9 @@
 
 use super::layout::{BLOCK, Piece, STRIDE};
 use super::{Lanes, ROOM, WIDTH};
+use crate::base::math::{ExactSum, Splitter};
 use crate::lang::Precision;
 use crate::lang::precision::{from_halves, halves};
-use crate::math::{ExactSum, Splitter};
 use fearless_simd::{Level, dispatch, prelude::*};
 
 #[cfg(test)]
@@ -20,7 +20,7 @@ const GROWTH: u32 = WIDTH.ilog2();
 /// How far apart the exponents of `f32`s may be, for an `f64` to hold every sum of them.
 const SPREAD: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS - GROWTH;
 
-const _: () = assert!(WIDTH <= crate::math::MOST_SPLIT_TERMS);
+const _: () = assert!(WIDTH <= crate::base::math::MOST_SPLIT_TERMS);
 
 type Terms<'a> = &'a [u32; ROOM];
 

@@ -3,9 +3,9 @@
 use super::review::Review;
 use super::subject::{Specification, extension, find_start};
 use super::{Limit, counted, size, spec, words};
+use crate::base::diagnostic::{Error, Sources};
+use crate::base::limits;
 use crate::cli::output::{Output, Status};
-use crate::diagnostic::{Error, Sources};
-use crate::limits;
 use crate::verify::act;
 use crate::verify::formula::{Ending, Formula};
 use crate::verify::{Edge, Exceeded, StateSpace};

@@ -2,8 +2,8 @@
 
 use super::subject::{Specification, Subject, extension};
 use super::{Limit, words};
+use crate::base::diagnostic::Error;
 use crate::cli::output::{Output, Status};
-use crate::diagnostic::Error;
 use crate::verify::equivalence::{Difference, Equivalence, compare};
 use crate::verify::{Exceeded, Reliance, StateSpace};
 use serde_json::json;

@@ -2,8 +2,8 @@
 
 use super::subject::{Specification, extension};
 use super::{Limit, size};
+use crate::base::diagnostic::Error;
 use crate::cli::output::{Output, Status};
-use crate::diagnostic::Error;
 use crate::record::{Guard, replace_file};
 use crate::verify::reduce::{Reduction, minimize};
 use crate::verify::{StateSpace, aut, dot};

@@ -9,8 +9,8 @@ mod subject;
 mod words;
 
 use super::output::{Output, Status};
-use crate::diagnostic::Error;
-use crate::limits;
+use crate::base::diagnostic::Error;
+use crate::base::limits;
 use crate::verify::{Budget, Exceeded};
 use serde_json::{Value, json};
 

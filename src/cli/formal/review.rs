@@ -1,11 +1,11 @@
 //! `sillage check` on a spec or a scene: its findings, and its assertions.
 
 use super::{Limit, counted, words};
+use crate::base::diagnostic::{Error, Sources};
+use crate::base::limits;
 use crate::cli::output::{Output, Status, problem_json};
-use crate::diagnostic::{Error, Sources};
 use crate::lang::assertion::{Assertion, Claim};
 use crate::lang::syntax::on_one_line;
-use crate::limits;
 use crate::model::Model;
 use crate::verify::act::{self, Behaviour, Finding, Severity, Story, Survey, Verdict};
 use crate::verify::{Budget, Exceeded};

@@ -1,6 +1,6 @@
 //! From a `.act` file or a scene to the behaviours in it.
 
-use crate::diagnostic::{Error, Sources};
+use crate::base::diagnostic::{Error, Sources};
 use crate::model::Model;
 use crate::ports;
 use crate::runtime::Options;

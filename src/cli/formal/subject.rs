@@ -1,9 +1,9 @@
 //! From a file and a process's name to a state space, whatever the kind of file.
 
+use crate::base::diagnostic::{Diagnostic, Error, Sources, suggest_or_list};
+use crate::base::limits;
 use crate::cli::output::Output;
-use crate::diagnostic::{Diagnostic, Error, Sources, suggest_or_list};
 use crate::lang::ccs::{self, Program};
-use crate::limits;
 use crate::verify::act::Behaviour;
 use crate::verify::{self, Budget, Exceeded, StateSpace};
 use std::path::{Path, PathBuf};

@@ -1,6 +1,6 @@
 //! Text to tokens.
 
-use crate::diagnostic::{FileId, Span};
+use crate::base::diagnostic::{FileId, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

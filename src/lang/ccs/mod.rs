@@ -8,7 +8,7 @@ mod tests;
 
 pub use lexer::continues_name;
 
-use crate::diagnostic::{Error, FileId, Sources, Span};
+use crate::base::diagnostic::{Error, FileId, Sources, Span};
 use std::ops::Range;
 
 /// An index into [`Program::terms`].

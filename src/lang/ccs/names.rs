@@ -1,9 +1,9 @@
 //! Names that may be used before they are defined, and what can go wrong with them.
 
 use super::{Program, Term, TermId, lexer::Token};
-use crate::diagnostic::{Diagnostic, Span, suggest};
-use crate::intern::Interner;
-use crate::limits;
+use crate::base::diagnostic::{Diagnostic, Span, suggest};
+use crate::base::intern::Interner;
+use crate::base::limits;
 
 struct Entry {
     index: u32,

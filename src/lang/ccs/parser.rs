@@ -2,9 +2,9 @@
 
 use super::lexer::{Kind, Lexer, Token};
 use super::{Action, Channel, Definition, Place, Program, Term, TermId, names::Names};
-use crate::diagnostic::{Diagnostic, FileId, Span, lookalike};
-use crate::intern::Interner;
-use crate::limits;
+use crate::base::diagnostic::{Diagnostic, FileId, Span, lookalike};
+use crate::base::intern::Interner;
+use crate::base::limits;
 use rustc_hash::FxHashSet;
 
 type Parsed<T> = Result<T, Diagnostic>;

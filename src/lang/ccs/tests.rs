@@ -1,5 +1,5 @@
 use super::read;
-use crate::diagnostic::Sources;
+use crate::base::diagnostic::Sources;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::names::{Meaning, is_value};
-use crate::diagnostic::{Span, suggest, suggest_or_list};
+use crate::base::diagnostic::{Span, suggest, suggest_or_list};
 use crate::lang::expr::{Expr, Local, Reduction};
 use crate::lang::precision::Precision;
 use crate::lang::program::{Action, Actuator, Address, Channel, Sensor};

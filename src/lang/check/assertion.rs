@@ -3,7 +3,7 @@
 use super::Checker;
 use super::names::Meaning;
 use super::process::is_process;
-use crate::diagnostic::suggest_or_list;
+use crate::base::diagnostic::suggest_or_list;
 use crate::lang::assertion::{Assertion, Atom, Event};
 use crate::lang::program::{Action, Term};
 use crate::lang::syntax::{Declaration, Name, Test};

@@ -3,7 +3,7 @@
 use super::group::REDUCTIONS;
 use super::names::{Found, PRELUDE};
 use super::{Checker, Setting};
-use crate::diagnostic::{Diagnostic, Span, suggest};
+use crate::base::diagnostic::{Diagnostic, Span, suggest};
 use crate::lang::expr::{Draw, Expr, Field, Form};
 use crate::lang::operation::{Math, Op};
 use crate::lang::syntax::{Argument, Declaration, Expression, Name};

@@ -1,7 +1,7 @@
 //! Fitting a value to the type that its place needs.
 
 use super::Checker;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::lang::expr::{Expr, Form};
 use crate::lang::operation::Op;
 use crate::lang::syntax::{Expression, ExpressionForm};

@@ -4,7 +4,7 @@ use super::call::arity;
 use super::field::{BODY_FIELDS, RELATIVE_FIELDS};
 use super::names::{Found, Meaning, PRELUDE, is_value};
 use super::{Checker, Instance};
-use crate::diagnostic::suggest_or_list;
+use crate::base::diagnostic::suggest_or_list;
 use crate::lang::expr::Expr;
 use crate::lang::operation::Op;
 use crate::lang::precision::Precision;

@@ -1,13 +1,13 @@
 //! The types of literals, operators and conditionals.
 
 use super::Checker;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
+use crate::base::limits;
 use crate::lang::expr::{Expr, Form};
 use crate::lang::operation::{Math, Op};
 use crate::lang::precision::Precision;
 use crate::lang::syntax::{Expression, ExpressionForm as Syntax, Name};
 use crate::lang::types::{Type, Value};
-use crate::limits;
 use std::sync::Arc;
 
 impl Checker<'_> {

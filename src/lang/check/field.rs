@@ -1,7 +1,7 @@
 //! The fields of vectors, actors and reports.
 
 use super::{Checker, Setting};
-use crate::diagnostic::{Span, suggest_or_list};
+use crate::base::diagnostic::{Span, suggest_or_list};
 use crate::lang::expr::{Expr, Field, Form};
 use crate::lang::operation::Op;
 use crate::lang::syntax::{Expression, ExpressionForm, Name};

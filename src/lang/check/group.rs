@@ -1,7 +1,7 @@
 //! Expressions that run over a group.
 
 use super::Checker;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::lang::expr::{Binder, Expr, Form, Reduction};
 use crate::lang::syntax::{Argument, Name};
 use crate::lang::types::{Member, Type};

@@ -1,14 +1,14 @@
 //! What a name stands for.
 
 use super::{Checker, Setting};
-use crate::diagnostic::{Span, suggest};
+use crate::base::diagnostic::{Span, suggest};
+use crate::base::limits::PROBLEMS_SHOWN;
+use crate::base::math::Clock;
 use crate::lang::expr::{Expr, Form};
 use crate::lang::precision::Precision;
 use crate::lang::spec::Spec;
 use crate::lang::syntax::{Declaration, Name};
 use crate::lang::types::{Member, NOBODY, Type, Value};
-use crate::limits::PROBLEMS_SHOWN;
-use crate::math::Clock;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::sync::Arc;

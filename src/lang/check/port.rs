@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::names::Meaning;
-use crate::diagnostic::suggest_or_list;
+use crate::base::diagnostic::suggest_or_list;
 use crate::lang::expr::Expr;
 use crate::lang::operation::Op;
 use crate::lang::signature::{Parameter, Role, Signature, Takes};
@@ -150,7 +150,7 @@ impl Checker<'_> {
             // Its declaration was wrong, and has been reported.
             (None, Some(_)) => {}
             _ => {
-                let hint = crate::diagnostic::suggest(name, self.names_in_sight(is_sensor))
+                let hint = crate::base::diagnostic::suggest(name, self.names_in_sight(is_sensor))
                     .unwrap_or_else(|| format!("declare one with `sensor name = {wanted}(…)`"));
                 self.error(given.span, format!("expected a `{wanted}` sensor"), hint);
             }

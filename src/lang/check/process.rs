@@ -3,7 +3,7 @@
 use super::Checker;
 use super::call::arity;
 use super::names::{Found, Meaning};
-use crate::diagnostic::{Span, suggest_or_list};
+use crate::base::diagnostic::{Span, suggest_or_list};
 use crate::lang::expr::{Expr, Form, Local};
 use crate::lang::precision::Precision;
 use crate::lang::program::{Action, Channel, Definition, Term, TermId, TermInfo};

@@ -1,8 +1,8 @@
 //! What a process can begin as: never itself, nothing too large, and no `tick` under `+`.
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::limits;
 use crate::lang::program::{Action, Program, Term, TermId};
-use crate::limits;
 
 /// A term with its calls written out, as far as its first actions.
 #[derive(Clone, Copy, Default)]

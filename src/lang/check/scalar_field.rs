@@ -1,7 +1,7 @@
 //! `field(name, point)`: one of a scene's `[fields]`, written out in place like a function.
 
 use super::{Checker, Setting};
-use crate::diagnostic::{Diagnostic, Span, suggest};
+use crate::base::diagnostic::{Diagnostic, Span, suggest};
 use crate::lang::expr::{Expr, Form};
 use crate::lang::syntax::{Argument, Expression, ExpressionForm};
 use crate::lang::{Spec, Type, Value, Vocabulary};

@@ -4,7 +4,7 @@
 //! hair (a comparison, `floor` or `%`), a value that comes from `time` is given a little slack.
 
 use super::Checker;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::lang::expr::{Expr, Form};
 use crate::lang::operation::Op;
 use crate::lang::types::{Type, Value};

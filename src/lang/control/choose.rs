@@ -1,9 +1,9 @@
 //! The rules of order, priority and time.
 
-use super::stand::{Shape, Stand};
+use super::unfolded::{Shape, Unfolded};
 use crate::lang::program::Action;
 
-/// What the rules need to know about data. Each names a node of a [`Stand`].
+/// What the rules need to know about data. Each names a node of a [`Unfolded`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Question {
     /// Does this guard hold, or this input's filter pass what the sensor or the partner gives?
@@ -39,7 +39,7 @@ struct Beginnings {
 }
 
 struct Decision<'a, O> {
-    stand: &'a Stand,
+    unfolded: &'a Unfolded,
     oracle: &'a mut O,
     /// Keep every order and every choice open, instead of settling them as a run does.
     every_order: bool,
@@ -48,7 +48,7 @@ struct Decision<'a, O> {
     answers: rustc_hash::FxHashMap<Question, usize>,
 }
 
-impl Stand {
+impl Unfolded {
     /// The move that a run makes.
     pub fn choose<O: Oracle>(&self, oracle: &mut O) -> Result<Move, O::Stop> {
         Ok(self.options(oracle, false)?.swap_remove(0))
@@ -94,8 +94,8 @@ impl Stand {
 }
 
 impl<'a, O: Oracle> Decision<'a, O> {
-    fn new(stand: &'a Stand, oracle: &'a mut O, every_order: bool) -> Self {
-        Self { stand, oracle, every_order, open: false, answers: Default::default() }
+    fn new(unfolded: &'a Unfolded, oracle: &'a mut O, every_order: bool) -> Self {
+        Self { unfolded, oracle, every_order, open: false, answers: Default::default() }
     }
 
     fn ask(&mut self, question: Question) -> Result<usize, O::Stop> {
@@ -110,10 +110,10 @@ impl<'a, O: Oracle> Decision<'a, O> {
     /// Whether a guard holds or a filter passes. Any other node passes.
     fn passes(&mut self, node: usize, partner: Option<usize>) -> Result<bool, O::Stop> {
         let has_filter = matches!(
-            self.stand.action(node),
+            self.unfolded.action(node),
             Some(Action::Input { filter: Some(_), .. } | Action::Sense { filter: Some(_), .. })
         );
-        let is_guard = matches!(self.stand.nodes[node].shape, Shape::When);
+        let is_guard = matches!(self.unfolded.nodes[node].shape, Shape::When);
         Ok(!(has_filter || is_guard) || self.ask(Question::Passes { node, partner })? == 1)
     }
 
@@ -127,9 +127,9 @@ impl<'a, O: Oracle> Decision<'a, O> {
     }
 
     fn beginnings(&mut self, node: usize) -> Result<Beginnings, O::Stop> {
-        let stand = self.stand;
-        let (children, mut found) = (&stand.nodes[node].children, Beginnings::default());
-        match (&stand.nodes[node].shape, stand.action(node)) {
+        let unfolded = self.unfolded;
+        let (children, mut found) = (&unfolded.nodes[node].children, Beginnings::default());
+        match (&unfolded.nodes[node].shape, unfolded.action(node)) {
             (_, Some(Action::Tick)) => found.ticks.push(node),
             (_, Some(Action::Output { .. } | Action::Input { .. })) => {
                 found.moves = self
@@ -137,7 +137,7 @@ impl<'a, O: Oracle> Decision<'a, O> {
                     .into_iter()
                     .map(|partner| Move::Handshake(node, partner))
                     .collect();
-                if self.open && stand.outer_channel(node).is_some() && self.passes(node, None)? {
+                if self.open && unfolded.outer_channel(node).is_some() && self.passes(node, None)? {
                     found.outward.push(node);
                 }
             }
@@ -177,15 +177,15 @@ impl<'a, O: Oracle> Decision<'a, O> {
 
     /// Whether a part can begin without a partner, which shuts the branches below it.
     fn can_go_alone(&mut self, node: usize) -> Result<bool, O::Stop> {
-        let stand = self.stand;
-        match stand.action(node) {
+        let unfolded = self.unfolded;
+        match unfolded.action(node) {
             Some(Action::Output { .. } | Action::Input { .. }) => Ok(false),
             Some(Action::Sense { .. }) => {
                 Ok(self.ask(Question::Offered { node })? == 1 && self.passes(node, None)?)
             }
             Some(_) => Ok(true),
             None if !self.passes(node, None)? => Ok(false),
-            None => stand.nodes[node]
+            None => unfolded.nodes[node]
                 .children
                 .iter()
                 .try_fold(false, |can, child| Ok(can || self.can_go_alone(*child)?)),
@@ -194,17 +194,17 @@ impl<'a, O: Oracle> Decision<'a, O> {
 
     /// The other halves for `half` that are held under `node`.
     fn partners(&mut self, node: usize, half: usize) -> Result<Vec<usize>, O::Stop> {
-        let stand = self.stand;
+        let unfolded = self.unfolded;
         let has_candidate = |part: usize| {
-            let candidates = &stand.nodes[half].partners;
+            let candidates = &unfolded.nodes[half].partners;
             let first = candidates.get(candidates.partition_point(|other| *other < part));
-            first.is_some_and(|other| stand.contains(part, *other))
+            first.is_some_and(|other| unfolded.contains(part, *other))
         };
         if !has_candidate(node) {
             return Ok(Vec::new());
         }
-        let children = &stand.nodes[node].children;
-        match (&stand.nodes[node].shape, stand.action(node)) {
+        let children = &unfolded.nodes[node].children;
+        match (&unfolded.nodes[node].shape, unfolded.action(node)) {
             (_, Some(action)) => {
                 let (input, output) =
                     if let Action::Input { .. } = action { (node, half) } else { (half, node) };

@@ -1,10 +1,10 @@
 //! What the local names stand for while a component is between two steps.
 
+use crate::base::math::{Key, Stream};
 use crate::lang::eval::Fault;
 use crate::lang::expr::{Cell, Draw, Expr, Form, Local};
 use crate::lang::operation::Failure;
 use crate::lang::program::{Program, TermId};
-use crate::math::{Key, Stream};
 use std::sync::Arc;
 
 /// A local that a branch binds before its first action is only an expression so far: nothing is

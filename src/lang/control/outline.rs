@@ -1,8 +1,8 @@
-//! The shape of a [`Stand`], for those who explain a move and do not only make it.
+//! The shape of a [`Unfolded`], for those who explain a move and do not only make it.
 
 use super::choose::Move;
 use super::config::rename;
-use super::stand::{Shape, Stand};
+use super::unfolded::{Shape, Unfolded};
 use crate::lang::program::{Channel, TermId};
 use std::ops::Range;
 
@@ -27,7 +27,7 @@ impl Move {
     }
 }
 
-impl Stand {
+impl Unfolded {
     pub fn all_nodes(&self) -> Range<usize> {
         0..self.nodes.len()
     }

@@ -3,13 +3,13 @@
 use super::choose::Move;
 use super::config::Config;
 use super::frame::Frame;
-use super::stand::{Shape, Stand};
-use crate::diagnostic::Span;
+use super::unfolded::{Shape, Unfolded};
+use crate::base::diagnostic::Span;
+use crate::base::limits;
 use crate::lang::eval::Fault;
 use crate::lang::expr::{Cell, Expr, Form};
 use crate::lang::operation::Failure;
 use crate::lang::program::{Action, Actuator, Program, Sensor, Term, TermId};
-use crate::limits;
 use std::sync::Arc;
 
 /// The hint of the fault that too many components cause.
@@ -47,7 +47,7 @@ impl Config {
     }
 }
 
-impl Stand {
+impl Unfolded {
     pub fn step(&self, chosen: &Move) -> Result<Step, Fault> {
         let movers: Vec<(usize, Option<usize>)> = match chosen {
             Move::Alone(node) => vec![(*node, None)],

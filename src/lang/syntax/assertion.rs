@@ -3,7 +3,7 @@
 use super::parser::{Parsed, Parser};
 use super::token::Class;
 use super::tree::{Name, Prefix, Test};
-use crate::diagnostic::{Diagnostic, Span, suggest_or_list};
+use crate::base::diagnostic::{Diagnostic, Span, suggest_or_list};
 use crate::lang::assertion::{Assertion, Claim, Condition, Event};
 
 const FORMS: &str = "write `never A`, `always (condition)`, `possible A`, `always possible A`, \

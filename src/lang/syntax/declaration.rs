@@ -3,7 +3,7 @@
 use super::parser::{Parsed, Parser};
 use super::token::Class;
 use super::tree::{Declaration, Name};
-use crate::diagnostic::{Diagnostic, suggest};
+use crate::base::diagnostic::{Diagnostic, suggest};
 
 const OPENINGS: [&str; 8] = ["use", "param", "var", "enum", "signal", "sensor", "fn", "assert"];
 

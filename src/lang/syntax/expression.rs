@@ -3,7 +3,7 @@
 use super::parser::{Parsed, Parser};
 use super::token::{Class, Token, digits_of_number};
 use super::tree::{Argument, Expression, ExpressionForm as Form, Name, Over};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 /// Loosest first. `not` binds as a comparison does, and `-x` as a power does.
 const LEVELS: [&[&str]; 6] =

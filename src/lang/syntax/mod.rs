@@ -12,7 +12,7 @@ mod tree;
 pub use spelling::{Spelling, on_one_line};
 pub use tree::*;
 
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::base::diagnostic::{Diagnostic, FileId, Span};
 use parser::Parser;
 
 /// Parses a spec. After an error it goes on at the next declaration, so as to report several.

@@ -2,8 +2,8 @@
 
 use super::token::{Class, Token, tokens};
 use super::tree::Name;
-use crate::diagnostic::{Diagnostic, Span, lookalike};
-use crate::limits;
+use crate::base::diagnostic::{Diagnostic, Span, lookalike};
+use crate::base::limits;
 
 pub type Parsed<T> = Result<T, Diagnostic>;
 

@@ -3,7 +3,7 @@
 use super::parser::{Parsed, Parser};
 use super::token::Class;
 use super::tree::{Expression, Prefix, Process, ProcessForm};
-use crate::diagnostic::{Diagnostic, suggest};
+use crate::base::diagnostic::{Diagnostic, suggest};
 
 type Join = fn(Vec<Process>) -> ProcessForm;
 

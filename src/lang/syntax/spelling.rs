@@ -1,7 +1,7 @@
 //! An action as it is written, whatever its spacing.
 
 use super::token::tokens;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 
 #[derive(Debug, Default)]
 pub struct Spelling {

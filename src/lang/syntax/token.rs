@@ -1,6 +1,6 @@
 //! Text to tokens.
 
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 
 pub const KEYWORDS: [&str; 22] = [
     "use", "param", "var", "enum", "signal", "sensor", "fn", "assert", "else", "when", "let",

@@ -1,6 +1,6 @@
 //! The syntax tree: what was written, with nothing resolved.
 
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::lang::assertion::Assertion;
 
 #[derive(Clone, Debug)]

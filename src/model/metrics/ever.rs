@@ -32,11 +32,11 @@ fn watched(condition: Arc<Expr>, around: &[&Expr]) -> Watched {
         _ => None,
     });
     let Some((place, member)) = run else {
-        return Watched::Condition(with_names(condition, around));
+        return Watched::Condition(with_handles(condition, around));
     };
     let span = condition.span;
-    let group = with_names(around[place].operands[0].clone(), &around[..place]);
-    let parts = vec![group, with_names(condition, around)];
+    let group = with_handles(around[place].operands[0].clone(), &around[..place]);
+    let parts = vec![group, with_handles(condition, around)];
     Watched::EachMember(Expr::new(
         Form::Reduce(Reduction::Count, member),
         parts,
@@ -46,7 +46,7 @@ fn watched(condition: Arc<Expr>, around: &[&Expr]) -> Watched {
 }
 
 /// Inside those of the `let`s that it needs.
-fn with_names(expr: Arc<Expr>, around: &[&Expr]) -> Arc<Expr> {
+fn with_handles(expr: Arc<Expr>, around: &[&Expr]) -> Arc<Expr> {
     around.iter().rfold(expr, |inner, outer| match outer.form {
         Form::Let(name) if inner.has(&mut |part| part.form == Form::Bound(name)) => {
             inner.rewritten(outer.form, vec![outer.operands[0].clone(), inner.clone()])

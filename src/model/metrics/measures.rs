@@ -2,10 +2,10 @@
 
 use super::ever::{self, Watched};
 use super::plan::Plan;
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
 use crate::lang::syntax::Name;
 use crate::lang::{Expr, Form, Precision, Setting, Type, Vocabulary, check_formula};
-use crate::limits;
 use crate::scene::{Formula, Scene, Trigger};
 use dashmap::DashMap;
 use std::collections::BTreeMap;

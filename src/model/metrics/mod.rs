@@ -1,18 +1,18 @@
 //! Metrics, probes, expectations and the conditions of events. Working them out changes no actor.
 //!
 //! `measures` checks them, `look` works them out for one instant, and `observer` keeps what `last`
-//! and `ever` remember. A run over a kind is split by `plan` and done on all threads by `survey`.
+//! and `ever` remember. A run over a kind is split by `plan` and done on all threads by `scan`.
 
+mod context;
+mod evaluation;
 mod ever;
-mod look;
 mod measures;
 mod observer;
 mod plan;
 mod price;
 pub mod saving;
-mod subject;
-mod survey;
+mod scan;
 
+pub use context::MetricContext;
 pub use measures::Measures;
 pub use observer::{Observer, Valued};
-pub use subject::Subject;

@@ -1,8 +1,8 @@
 //! Watching a run: what `last` and `ever` remember, and what has gone wrong so far.
 
-use super::look::{Held, Look, Values};
-use super::subject::Subject;
-use crate::diagnostic::Diagnostic;
+use super::context::MetricContext;
+use super::evaluation::{Evaluation, Held, Values};
+use crate::base::diagnostic::Diagnostic;
 use crate::lang::eval::Fault;
 use crate::lang::{Expr, Value};
 use rustc_hash::FxHashSet;
@@ -42,28 +42,28 @@ pub enum Valued {
 
 impl Observer {
     /// Must be called once when each tick is settled, and once before the first.
-    pub fn observe(&mut self, subject: Subject<'_>) {
-        let measures = &subject.model.measures;
+    pub fn observe(&mut self, context: MetricContext<'_>) {
+        let measures = &context.model.measures;
         self.last = std::mem::take(&mut self.current);
-        self.notice_change(subject);
-        let remember = |look: &mut Look<'_>| {
+        self.notice_change(context);
+        let remember = |look: &mut Evaluation<'_>| {
             measures.remembered.iter().map(|index| (*index, look.measure(*index))).collect()
         };
-        self.current = self.look(subject, remember);
+        self.current = self.look(context, remember);
         for (index, condition) in measures.always.iter().enumerate() {
             if self.broken.iter().all(|broken| broken.0 != index) {
-                let failure = self.look(subject, |look| look.fails(condition));
-                self.broken.extend(failure.map(|fault| (index, subject.view.now, fault)));
+                let failure = self.look(context, |look| look.fails(condition));
+                self.broken.extend(failure.map(|fault| (index, context.view.now, fault)));
             }
         }
-        self.forget_the_dead(subject);
+        self.forget_the_dead(context);
     }
 
     /// Must be called when an event or a fork has changed the world within a tick.
-    pub fn notice_change(&mut self, subject: Subject<'_>) {
+    pub fn notice_change(&mut self, context: MetricContext<'_>) {
         self.notes().known = self.current.clone();
-        self.look(subject, |look| {
-            look.unwatched = subject.model.measures.evers.keys().copied().collect();
+        self.look(context, |look| {
+            look.unwatched = context.model.measures.evers.keys().copied().collect();
             while let Some(site) = look.unwatched.last().copied() {
                 look.watch(site);
             }
@@ -71,16 +71,17 @@ impl Observer {
     }
 
     /// Must be called once a tick's events have fired.
-    pub fn judge_end(&mut self, subject: Subject<'_>) {
-        let until = subject.model.measures.until.as_ref();
-        self.has_ended = until.is_some_and(|until| self.holds(Valued::Until, until, subject));
+    pub fn judge_end(&mut self, context: MetricContext<'_>) {
+        let until = context.model.measures.until.as_ref();
+        self.has_ended = until.is_some_and(|until| self.holds(Valued::Until, until, context));
     }
 
     /// Done now and then, when enough may be dead to pay for it.
-    fn forget_the_dead(&mut self, Subject { view, .. }: Subject<'_>) {
+    fn forget_the_dead(&mut self, MetricContext { view, .. }: MetricContext<'_>) {
         let held = &mut self.notes().held;
         if view.now % 256 == 255 && held.len() > view.living() {
-            let living: FxHashSet<_> = view.herds.iter().flat_map(|herd| &herd.ids).collect();
+            let living: FxHashSet<_> =
+                view.populations.iter().flat_map(|population| &population.ids).collect();
             held.retain(|(_, id)| id.is_none_or(|id| living.contains(&id)));
         }
     }
@@ -89,42 +90,46 @@ impl Observer {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn look<T>(&self, subject: Subject<'_>, read: impl FnOnce(&mut Look<'_>) -> T) -> T {
+    fn look<T>(
+        &self,
+        context: MetricContext<'_>,
+        read: impl FnOnce(&mut Evaluation<'_>) -> T,
+    ) -> T {
         let Notes { known, held, gaps } = &mut *self.notes();
         let before = known.len();
         let result =
-            read(&mut Look { subject, last: &self.last, known, held, unwatched: Vec::new() });
+            read(&mut Evaluation { context, last: &self.last, known, held, unwatched: Vec::new() });
         for (index, value) in known.iter().filter(|_| known.len() > before) {
             if let Err(fault) = value {
                 gaps.entry(Valued::Metric(*index))
-                    .or_insert_with(|| (subject.view.now, fault.clone()));
+                    .or_insert_with(|| (context.view.now, fault.clone()));
             }
         }
         result
     }
 
     /// A metric or a probe, by its place among the vocabulary's measures.
-    pub fn measure(&self, index: usize, subject: Subject<'_>) -> Result<Value, Fault> {
-        self.look(subject, |look| look.measure(index))
+    pub fn measure(&self, index: usize, context: MetricContext<'_>) -> Result<Value, Fault> {
+        self.look(context, |look| look.measure(index))
     }
 
     /// One of the model's own expressions.
-    pub fn value(&self, expr: &Expr, subject: Subject<'_>) -> Result<Value, Fault> {
-        self.look(subject, |look| look.value(expr))
+    pub fn value(&self, expr: &Expr, context: MetricContext<'_>) -> Result<Value, Fault> {
+        self.look(context, |look| look.value(expr))
     }
 
     /// A condition with no value does not hold.
-    pub fn holds(&self, what: Valued, condition: &Expr, subject: Subject<'_>) -> bool {
-        let note = |fault| _ = self.notes().gaps.entry(what).or_insert((subject.view.now, fault));
-        self.value(condition, subject).map_err(note).is_ok_and(Value::is_true)
+    pub fn holds(&self, what: Valued, condition: &Expr, context: MetricContext<'_>) -> bool {
+        let note = |fault| _ = self.notes().gaps.entry(what).or_insert((context.view.now, fault));
+        self.value(condition, context).map_err(note).is_ok_and(Value::is_true)
     }
 
     /// Each metric and condition that has been found without a value, once.
-    pub fn gaps(&self, subject: Subject<'_>) -> Vec<Diagnostic> {
+    pub fn gaps(&self, context: MetricContext<'_>) -> Vec<Diagnostic> {
         let describe = |(what, (tick, fault)): (&Valued, &(u64, Fault))| {
             let name = match what {
                 Valued::Metric(index) => {
-                    format!("`{}`", subject.model.vocabulary.measures[*index].0)
+                    format!("`{}`", context.model.vocabulary.measures[*index].0)
                 }
                 Valued::When(_) => "an event's `when`".into(),
                 Valued::Until => "`run.until`".into(),
@@ -137,15 +142,15 @@ impl Observer {
     }
 
     /// Each `always` that has failed, and at the end of the run each `finally` that does.
-    pub fn unmet(&self, subject: Subject<'_>) -> Vec<Diagnostic> {
-        let Subject { model, view, .. } = subject;
+    pub fn unmet(&self, context: MetricContext<'_>) -> Vec<Diagnostic> {
+        let MetricContext { model, view, .. } = context;
         let always = self
             .broken
             .iter()
             .map(|(index, tick, fault)| (&model.measures.always[*index], *tick, fault.clone()));
         let is_over = self.has_ended || view.now >= model.scene.run.ticks;
         let finally = model.measures.finally.iter().filter(|_| is_over).filter_map(|expr| {
-            Some((expr, view.now, self.look(subject, |look| look.fails(expr))?))
+            Some((expr, view.now, self.look(context, |look| look.fails(expr))?))
         });
         let describe =
             |(expr, tick, fault): (&std::sync::Arc<Expr>, u64, Option<Fault>)| match fault {

@@ -55,7 +55,7 @@ impl Pricer<'_> {
                 .vocabulary
                 .kinds_of(target)
                 .iter()
-                .map(|kind| view.herds[*kind as usize].living())
+                .map(|kind| view.populations[*kind as usize].living())
                 .sum(),
             _ => view.living(),
         };

@@ -1,9 +1,9 @@
 //! What metrics remember, as a checkpoint holds it.
 
-use super::look::Values;
+use super::evaluation::Values;
 use super::measures::Measures;
 use super::observer::{Notes, Observer, Valued};
-use crate::archive::Misfit;
+use crate::base::archive::CorruptState;
 use crate::lang::eval::Fault;
 use crate::lang::operation::Failure;
 use crate::lang::{Expr, Value};
@@ -47,22 +47,22 @@ impl Observer {
     }
 
     /// [`Self::judge_end`] must follow.
-    pub fn restore(saved: SavedMetrics, measures: &Measures) -> Result<Self, Misfit> {
+    pub fn restore(saved: SavedMetrics, measures: &Measures) -> Result<Self, CorruptState> {
         let fault = |expr: Option<&Arc<Expr>>, what| {
-            Ok(Fault { span: expr.ok_or(Misfit)?.span, failure: Failure::new(what, "") })
+            Ok(Fault { span: expr.ok_or(CorruptState)?.span, failure: Failure::new(what, "") })
         };
         let values = |saved: BTreeMap<usize, Result<Value, String>>| {
             let restore = |(index, value)| match value {
                 Ok(value) => Ok((index, Ok(value))),
                 Err(what) => Ok((index, Err(fault(measures.metrics.get(index), what)?))),
             };
-            saved.into_iter().map(restore).collect::<Result<Values, Misfit>>()
+            saved.into_iter().map(restore).collect::<Result<Values, CorruptState>>()
         };
         let mut observer = Self::default();
         observer.last = values(saved.last)?;
         observer.current = values(saved.current)?;
         for (index, tick, what) in saved.broken {
-            let expr = Some(measures.always.get(index).ok_or(Misfit)?);
+            let expr = Some(measures.always.get(index).ok_or(CorruptState)?);
             observer.broken.push((index, tick, what.map(|what| fault(expr, what)).transpose()?));
         }
         let mut notes = observer.notes();

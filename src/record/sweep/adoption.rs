@@ -4,12 +4,12 @@
 
 use super::results::Results;
 use super::{Plan, RESULTS_CSV};
-use crate::archive::SEMANTICS;
-use crate::diagnostic::Error;
+use crate::base::archive::SEMANTICS;
+use crate::base::diagnostic::Error;
 use crate::record::disk::Claim;
 use crate::record::folder::Folder;
-use crate::record::inputs::Contents;
-use crate::record::manifest::{MANIFEST, Manifest, Work};
+use crate::record::folder::inputs::Contents;
+use crate::record::folder::manifest::{MANIFEST, Manifest, Work};
 
 /// Gives the folder, and the manifest that it holds.
 pub fn adopt(

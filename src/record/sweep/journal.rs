@@ -4,7 +4,7 @@
 //! processes write to one journal, and none is ever locked, since a lock may keep readers out.
 
 use super::Shard;
-use crate::diagnostic::{Error, ErrorKind};
+use crate::base::diagnostic::{Error, ErrorKind};
 use crate::record::disk::{self, Claim, Outlet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};

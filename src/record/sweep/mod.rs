@@ -3,7 +3,6 @@
 mod adoption;
 #[cfg(any(test, feature = "mpi"))]
 mod cores;
-mod design;
 mod journal;
 mod plan;
 #[cfg(feature = "mpi")]
@@ -13,14 +12,13 @@ mod runner;
 #[cfg(test)]
 mod tests;
 
-pub use design::Design;
 pub use plan::{Plan, Shard};
-pub use results::{Setback, Tally};
+pub use results::{FailedRun, Tally};
 
 use super::folder::Folder;
-use super::inputs::Inputs;
-use super::manifest::{Manifest, Work};
-use crate::diagnostic::{Error, Problem};
+use super::folder::inputs::Inputs;
+use super::folder::manifest::{Manifest, Work};
+use crate::base::diagnostic::{Error, Problem};
 use crate::runtime::Options;
 use journal::{Entry, Journal, Journals};
 use plan::Checked;
@@ -41,11 +39,11 @@ pub struct Sweep {
     pub warnings: Vec<Problem>,
     /// The runs that this command has to do.
     pub to_do: u64,
-    desk: Mutex<Desk>,
+    queue: Mutex<Queue>,
 }
 
 /// Where workers get runs and hand in results.
-struct Desk {
+struct Queue {
     waiting: Box<dyn Iterator<Item = u64> + Send>,
     journal: Journal,
     error: Option<Error>,
@@ -93,7 +91,7 @@ impl Sweep {
         let is_missing = move |run: &u64| done[*run as usize / 8] >> (run % 8) & 1 == 0;
         let own = (shard.index..runs).step_by(shard.count as usize);
         let to_do = own.clone().filter(&is_missing).count() as u64;
-        let desk = Desk { waiting: Box::new(own.filter(is_missing)), journal, error: None };
+        let queue = Queue { waiting: Box::new(own.filter(is_missing)), journal, error: None };
         Ok(Self {
             folder,
             results,
@@ -101,22 +99,22 @@ impl Sweep {
             options: plan.options.clone(),
             warnings,
             to_do,
-            desk: Mutex::new(desk),
+            queue: Mutex::new(queue),
         })
     }
 
-    fn desk(&self) -> MutexGuard<'_, Desk> {
-        self.desk.lock().unwrap_or_else(PoisonError::into_inner)
+    fn queue(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Takes a worker's last result and gives it its next run. Once a write has failed there is none.
     fn exchange(&self, result: Option<Entry>, progress: &impl Fn()) -> Option<Job> {
-        let mut desk = self.desk();
-        if let Some(entry) = result.filter(|_| desk.error.is_none()) {
-            desk.error = desk.journal.add(&entry).err();
+        let mut queue = self.queue();
+        if let Some(entry) = result.filter(|_| queue.error.is_none()) {
+            queue.error = queue.journal.add(&entry).err();
             progress();
         }
-        let run = desk.waiting.next().filter(|_| desk.error.is_none())?;
+        let run = queue.waiting.next().filter(|_| queue.error.is_none())?;
         Some(Job { point: run / self.replicates, replicate: run % self.replicates })
     }
 
@@ -131,8 +129,8 @@ impl Sweep {
 
     /// Writes the table of all that is done, by this process or any other.
     pub fn finish(self) -> Result<Tally, Error> {
-        let error = self.desk().error.take();
-        error.map_or_else(|| self.desk().journal.close(), Err)?;
+        let error = self.queue().error.take();
+        error.map_or_else(|| self.queue().journal.close(), Err)?;
         let _turn = self.folder.turn()?;
         Ok(Tally { ran: self.to_do, ..self.results.write(self.replicates)? })
     }
@@ -144,7 +142,7 @@ fn work(
     threads_each: usize,
     exchange: impl Fn(Option<Entry>) -> Option<Job> + Sync,
 ) -> Result<(), Error> {
-    crate::pool::Pool::new(workers)?.map(0..workers, |_| {
+    crate::base::pool::Pool::new(workers)?.map(0..workers, |_| {
         let mut result = None;
         while let Some(job) = exchange(result.take()) {
             result = Some(runner.run(job, threads_each));

@@ -1,9 +1,9 @@
 //! What a sweep is to do, and checking it before the first run.
 
-use super::Design;
-use crate::diagnostic::{Error, Problem, Sources};
-use crate::limits;
+use crate::base::diagnostic::{Error, Problem, Sources};
+use crate::base::limits;
 use crate::model::Model;
+use crate::record::folder::design::Design;
 use crate::runtime::Options;
 use std::path::Path;
 

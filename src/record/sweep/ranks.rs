@@ -3,8 +3,8 @@
 use super::journal::Entry;
 use super::runner::{Job, Runner};
 use super::{Sweep, cores, work};
-use crate::diagnostic::Error;
-use crate::record::manifest::Manifest;
+use crate::base::diagnostic::Error;
+use crate::record::folder::manifest::Manifest;
 use mpi::Threading;
 use mpi::environment::Universe;
 use mpi::topology::SimpleCommunicator;

@@ -4,12 +4,12 @@ use super::journal::{self, Entry, Extent, Journals};
 use super::plan::candidates;
 use super::runner::Runner;
 use super::{RESULTS_CSV, RESULTS_PARQUET};
-use crate::diagnostic::Error;
-use crate::limits;
-use crate::record::bodies::Part;
+use crate::base::diagnostic::Error;
+use crate::base::limits;
 use crate::record::disk;
-use crate::record::manifest::Manifest;
-use crate::record::table::{Cell, CsvWriter, Heading, ParquetWriter, Rows, Sort, add_headings};
+use crate::record::folder::manifest::Manifest;
+use crate::record::rows::{Cell, CsvWriter, Heading, ParquetWriter, Rows, Sort, add_headings};
+use crate::record::tables::bodies::Part;
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -38,14 +38,14 @@ pub struct Tally {
     /// Left to other shards.
     pub missing: u64,
     #[serde(skip)]
-    pub first_failure: Option<Setback>,
+    pub first_failure: Option<FailedRun>,
     #[serde(skip)]
-    pub first_unmet: Option<Setback>,
+    pub first_unmet: Option<FailedRun>,
 }
 
 /// What went wrong in a run, and what it takes to do that run again.
 #[derive(Debug)]
-pub struct Setback {
+pub struct FailedRun {
     pub run: u64,
     pub seed: u64,
     pub changes: Vec<String>,
@@ -147,7 +147,7 @@ impl Results {
         tally.missing -= 1;
         tally.failed += u64::from(entry.error.is_some());
         tally.unmet += u64::from(entry.expectations_met == Some(false));
-        let setback = |words| Setback {
+        let setback = |words| FailedRun {
             run,
             seed: self.runner.seed(entry.replicate),
             changes: self.runner.design.changes(entry.point),

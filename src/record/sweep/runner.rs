@@ -1,11 +1,11 @@
 //! Running single runs of a sweep, from the copy of its inputs.
 
-use super::Design;
 use super::journal::Entry;
-use crate::diagnostic::{Error, FileId, Problem, Sources};
+use crate::base::diagnostic::{Error, FileId, Problem, Sources};
 use crate::model::Model;
-use crate::record::inputs::INPUTS;
-use crate::record::manifest::{Manifest, Work};
+use crate::record::folder::design::Design;
+use crate::record::folder::inputs::INPUTS;
+use crate::record::folder::manifest::{Manifest, Work};
 use crate::runtime::{Options, Simulation, Value};
 use serde_json::json;
 use std::path::Path;

@@ -1,12 +1,10 @@
 //! Whichever call to the disk fails, the error is clear and nothing that was safe is lost.
 
-pub mod faults;
-
-use super::checkpoint::{CHECKPOINTS, EXTENSION};
-use super::{Destination, Onlooker, Plan, Session, Sweep, disk};
-use crate::diagnostic::{Error, ErrorKind};
+use super::disk::faults::{self, Fault};
+use super::folder::checkpoint::{CHECKPOINTS, EXTENSION};
+use super::{Destination, Plan, RunObserver, Session, Sweep, disk};
+use crate::base::diagnostic::{Error, ErrorKind};
 use crate::runtime::{Options, Simulation};
-use faults::Fault;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -22,10 +20,10 @@ metrics.total = "last.total + count(mote)"
 
 struct Nobody;
 
-impl Onlooker for Nobody {
+impl RunObserver for Nobody {
     fn watch(&mut self, _: &Simulation) {}
 
-    fn keepsake(&self) -> Vec<u8> {
+    fn extra_state(&self) -> Vec<u8> {
         Vec::new()
     }
 }

@@ -5,10 +5,10 @@
 
 use super::COUNTS;
 use crate::actor::saving::{SavedConfig, SavedControl, control_of};
-use crate::archive::{Misfit, Restorer, Saver, Sections, fits};
 use crate::atlas::Atlas;
-use crate::environment::saving::{self as sections, SavedBodies, SavedLetter};
-use crate::environment::{Column, Itinerary, Memory, Organ, Payload};
+use crate::base::archive::{CorruptState, Restorer, Saver, Sections, fits};
+use crate::environment::saving::{self as sections, SavedBodies, SavedMessage};
+use crate::environment::{Column, DeviceKey, Memory, Payload, Route};
 use crate::lang::precision::halves;
 use crate::lang::{NOBODY, Precision, Program, Type, Value};
 use crate::model::Model;
@@ -44,7 +44,7 @@ enum Setting {
 }
 
 #[derive(Deserialize)]
-struct Letter {
+struct Message {
     to: u32,
     signal: u32,
     sender: u32,
@@ -53,7 +53,7 @@ struct Letter {
 }
 
 #[derive(Deserialize)]
-struct Herd {
+struct Population {
     ids: Vec<u32>,
     positions: Points,
     columns: Vec<Column>,
@@ -77,7 +77,7 @@ enum Cell {
 }
 
 #[derive(Deserialize)]
-struct Minds {
+struct ControlColumns {
     configs: Vec<Config>,
     _rows: usize,
     states: Column,
@@ -97,7 +97,7 @@ struct Observer {
 struct Ids(Vec<Vec<u32>>);
 
 /// Today's sections, if the state is of format 1.
-pub fn migrate(saved: &Sections<'_>, model: &Model) -> Result<Option<Vec<u8>>, Misfit> {
+pub fn migrate(saved: &Sections<'_>, model: &Model) -> Result<Option<Vec<u8>>, CorruptState> {
     saved.open("format-1", 1, |old| {
         let mut new = Saver::default();
         copy::<(Vec<(u32, u64)>, Vec<usize>, Vec<Setting>)>(old, &mut new, EVENTS)?;
@@ -116,7 +116,7 @@ fn copy<T: DeserializeOwned>(
     old: &mut Restorer<'_>,
     new: &mut Saver,
     name: &str,
-) -> Result<(), Misfit> {
+) -> Result<(), CorruptState> {
     copy_as_far_as(old, new, name, |old| old.take::<T>().map(drop))
 }
 
@@ -124,35 +124,42 @@ fn copy_as_far_as(
     old: &mut Restorer<'_>,
     new: &mut Saver,
     name: &str,
-    skip: impl FnOnce(&mut Restorer<'_>) -> Result<(), Misfit>,
-) -> Result<(), Misfit> {
+    skip: impl FnOnce(&mut Restorer<'_>) -> Result<(), CorruptState>,
+) -> Result<(), CorruptState> {
     let from = old.0;
     skip(old)?;
     new.section(name, 1, |new| new.put_bytes(&from[..from.len() - old.0.len()]));
     Ok(())
 }
 
-fn environment(old: &mut Restorer<'_>, new: &mut Saver, model: &Model) -> Result<Ids, Misfit> {
+fn environment(
+    old: &mut Restorer<'_>,
+    new: &mut Saver,
+    model: &Model,
+) -> Result<Ids, CorruptState> {
     let voxel_updates: u64 = old.take()?;
     copy::<(u64, u64, u32)>(old, new, sections::CLOCK)?;
-    let letters: Vec<Letter> = old.take()?;
+    let messages: Vec<Message> = old.take()?;
     let catches: Vec<[u32; 2]> = old.take()?;
-    copy::<BTreeMap<Organ, Vec<f32>>>(old, new, sections::NOSES)?;
-    copy::<BTreeMap<Organ, Memory>>(old, new, sections::MEMORIES)?;
-    copy::<BTreeMap<Organ, Itinerary>>(old, new, sections::ROUTES)?;
-    copy::<BTreeMap<Organ, Atlas>>(old, new, sections::ATLASES)?;
+    copy::<BTreeMap<DeviceKey, Vec<f32>>>(old, new, sections::NOSES)?;
+    copy::<BTreeMap<DeviceKey, Memory>>(old, new, sections::MEMORIES)?;
+    copy::<BTreeMap<DeviceKey, Route>>(old, new, sections::ROUTES)?;
+    copy::<BTreeMap<DeviceKey, Atlas>>(old, new, sections::ATLASES)?;
     let intakes: Vec<((u32, u32), f32)> = old.take()?;
     new.value(sections::AIR, 1, &(voxel_updates, intakes));
     copy::<(Vec<u64>, u64)>(old, new, sections::MOVERS)?;
 
-    let herds: Vec<Herd> = model.programs.iter().map(|_| old.take()).collect::<Result<_, _>>()?;
-    let ids = Ids(herds.iter().map(|herd| herd.ids.clone()).collect());
-    for ((herd, program), kind) in herds.into_iter().zip(&model.programs).zip(&model.scene.kinds) {
-        new.value(&sections::bodies_of(&kind.name.text), 1, &bodies(herd, program, &ids)?);
+    let populations: Vec<Population> =
+        model.programs.iter().map(|_| old.take()).collect::<Result<_, _>>()?;
+    let ids = Ids(populations.iter().map(|population| population.ids.clone()).collect());
+    for ((population, program), kind) in
+        populations.into_iter().zip(&model.programs).zip(&model.scene.kinds)
+    {
+        new.value(&sections::bodies_of(&kind.name.text), 1, &bodies(population, program, &ids)?);
     }
-    let letters =
-        letters.iter().map(|old| letter(old, model, &ids)).collect::<Result<Vec<_>, _>>()?;
-    new.section(sections::SIGNALS, 1, |new| letters.iter().for_each(|letter| new.put(letter)));
+    let messages =
+        messages.iter().map(|old| message(old, model, &ids)).collect::<Result<Vec<_>, _>>()?;
+    new.section(sections::SIGNALS, 1, |new| messages.iter().for_each(|message| new.put(message)));
     let catches: Vec<_> = catches.iter().map(|pair| pair.map(|actor| ids.of(actor))).collect();
     new.value(sections::CATCHES, 1, &catches);
     let layers_in_a_chunk = if model.scene.world.planar { 1 } else { 8 };
@@ -163,7 +170,7 @@ fn environment(old: &mut Restorer<'_>, new: &mut Saver, model: &Model) -> Result
     Ok(ids)
 }
 
-fn skip_scent(old: &mut Restorer<'_>, layers_in_a_chunk: usize) -> Result<(), Misfit> {
+fn skip_scent(old: &mut Restorer<'_>, layers_in_a_chunk: usize) -> Result<(), CorruptState> {
     let skip_cloud = |old: &mut Restorer<'_>| {
         let (chunks, ..): (Vec<[i32; 3]>, Vec<bool>, Vec<u32>) = old.take()?;
         (0..layers_in_a_chunk * chunks.len())
@@ -174,8 +181,12 @@ fn skip_scent(old: &mut Restorer<'_>, layers_in_a_chunk: usize) -> Result<(), Mi
     old.take::<Vec<u32>>()?.iter().try_for_each(|_| skip_cloud(old))
 }
 
-fn bodies(herd: Herd, program: &Program, ids: &Ids) -> Result<SavedBodies<'static>, Misfit> {
-    let mut columns = herd.columns.into_iter();
+fn bodies(
+    population: Population,
+    program: &Program,
+    ids: &Ids,
+) -> Result<SavedBodies<'static>, CorruptState> {
+    let mut columns = population.columns.into_iter();
     let mut next = |lanes| columns.by_ref().take(lanes).collect::<Vec<_>>();
     let body = BODY.map(|(name, lanes)| (name.to_owned(), Cow::from(next(lanes))));
     let mut vars = BTreeMap::new();
@@ -185,17 +196,21 @@ fn bodies(herd: Herd, program: &Program, ids: &Ids) -> Result<SavedBodies<'stati
     }
     fits(columns.next().is_none())?;
     Ok(SavedBodies {
-        ids: herd.ids.into(),
-        living: herd.living,
-        widest: herd.widest,
-        positions: Cow::Owned(herd.positions),
+        ids: population.ids.into(),
+        living: population.living,
+        widest: population.widest,
+        positions: Cow::Owned(population.positions),
         body: body.into(),
         vars,
     })
 }
 
-fn letter<'a>(old: &Letter, model: &'a Model, ids: &Ids) -> Result<SavedLetter<'a>, Misfit> {
-    let (name, ty) = model.vocabulary.signals.get(old.signal as usize).ok_or(Misfit)?;
+fn message<'a>(
+    old: &Message,
+    model: &'a Model,
+    ids: &Ids,
+) -> Result<SavedMessage<'a>, CorruptState> {
+    let (name, ty) = model.vocabulary.signals.get(old.signal as usize).ok_or(CorruptState)?;
     let mut value = Payload::default();
     match ty {
         Some(Type::Actor) => value[0] = ids.of(old.value[0]),
@@ -205,15 +220,19 @@ fn letter<'a>(old: &Letter, model: &'a Model, ids: &Ids) -> Result<SavedLetter<'
         _ => value[0] = old.value[0],
     }
     let (to, sender) = (ids.of(old.to), ids.of(old.sender));
-    Ok(SavedLetter { to, signal: name.into(), sender, loudness: old.loudness, value })
+    Ok(SavedMessage { to, signal: name.into(), sender, loudness: old.loudness, value })
 }
 
 /// It takes the checker to number terms, locals and channels as it did, which the fixtures test.
-fn control(old: Minds, program: &Program, ids: &Ids) -> Result<SavedControl<'static>, Misfit> {
+fn control(
+    old: ControlColumns,
+    program: &Program,
+    ids: &Ids,
+) -> Result<SavedControl<'static>, CorruptState> {
     let mut kept = BTreeMap::new();
     for ((cell, lane), column) in old.kept {
-        let Cell::Kept(slot, local) = cell else { return Err(Misfit) };
-        let address = program.addresses().locals.get(local as usize).ok_or(Misfit)?;
+        let Cell::Kept(slot, local) = cell else { return Err(CorruptState) };
+        let address = program.addresses().locals.get(local as usize).ok_or(CorruptState)?;
         let columns = ids.column(&column, program.locals[local as usize].1);
         let lanes = lane.saturating_mul(columns.len())..;
         kept.extend(
@@ -224,7 +243,7 @@ fn control(old: Minds, program: &Program, ids: &Ids) -> Result<SavedControl<'sta
         );
     }
     let configs = old.configs.iter().map(|old| config(old, program)).collect::<Option<_>>();
-    Ok(SavedControl { configs: configs.ok_or(Misfit)?, states: Cow::Owned(old.states), kept })
+    Ok(SavedControl { configs: configs.ok_or(CorruptState)?, states: Cow::Owned(old.states), kept })
 }
 
 fn config(old: &Config, program: &Program) -> Option<SavedConfig> {

@@ -1,7 +1,7 @@
 //! A run that is saved and restored ends as an unbroken one does.
 
-use crate::archive::Saver;
-use crate::diagnostic::Sources;
+use crate::base::archive::Saver;
+use crate::base::diagnostic::Sources;
 use crate::runtime::{Options, Simulation};
 use serde_json::json;
 
@@ -74,15 +74,15 @@ fn critters(options: &Options) -> Simulation {
 #[test]
 fn a_run_restored_at_every_tick_keeps_its_mail_meals_events_and_memories() {
     let options = Options::new().threads(1);
-    let (mut unbroken, mut broken, mut happenings) = (critters(&options), critters(&options), 0);
+    let (mut unbroken, mut broken, mut life_events) = (critters(&options), critters(&options), 0);
     for _ in 0..40 {
         broken = restored(&broken, &options);
         unbroken.step().unwrap();
         broken.step().unwrap();
         assert_eq!(results(&broken), results(&unbroken));
-        happenings += unbroken.environment.happenings.len();
+        life_events += unbroken.environment.life_events.len();
     }
-    assert!(happenings > 30, "only {happenings} births, deaths and meals");
+    assert!(life_events > 30, "only {life_events} births, deaths and meals");
 }
 
 #[test]

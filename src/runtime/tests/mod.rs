@@ -1,9 +1,9 @@
 mod engines;
 
-use super::clock::beat;
 use super::simulation::contained;
-use crate::diagnostic::{Error, ErrorKind};
-use crate::pool::Pool;
+use super::workers::run_batches;
+use crate::base::diagnostic::{Error, ErrorKind};
+use crate::base::pool::Pool;
 use crate::{Options, Simulation};
 
 #[test]
@@ -14,7 +14,8 @@ fn a_worker_that_panics_ends_the_tick_with_an_error() {
             if job == 17 { panic!("job 17 broke") } else { Ok::<_, Error>(job) }
         };
         let error = contained(|| {
-            beat(&pool, &mut vec![(); threads], (0..100).collect(), |_| false, work).map(drop)
+            run_batches(&pool, &mut vec![(); threads], (0..100).collect(), |_| false, work)
+                .map(drop)
         })
         .unwrap_err();
         assert_eq!(
@@ -22,7 +23,7 @@ fn a_worker_that_panics_ends_the_tick_with_an_error() {
             (ErrorKind::Fault, "a worker failed: job 17 broke")
         );
         assert_eq!(
-            beat(&pool, &mut vec![(); threads], vec![1, 2, 3], |_| false, work),
+            run_batches(&pool, &mut vec![(); threads], vec![1, 2, 3], |_| false, work),
             Ok(vec![1, 2, 3])
         );
     }
@@ -32,9 +33,12 @@ fn a_worker_that_panics_ends_the_tick_with_an_error() {
 fn the_failure_is_that_of_the_first_job_whoever_ran_it() {
     let work = |job: usize, _: &mut ()| if job % 50 == 49 { Err(job) } else { Ok(job) };
     for threads in [1, 3, 8] {
-        let (pool, mut benches) = (Pool::new(threads).unwrap(), vec![(); threads]);
+        let (pool, mut scratches) = (Pool::new(threads).unwrap(), vec![(); threads]);
         for is_long in [|_: &usize| false, |job: &usize| (90..200).contains(job)] {
-            assert_eq!(beat(&pool, &mut benches, (0..5000).collect(), is_long, work), Err(49));
+            assert_eq!(
+                run_batches(&pool, &mut scratches, (0..5000).collect(), is_long, work),
+                Err(49)
+            );
         }
     }
 }
@@ -47,10 +51,11 @@ fn long_jobs_begin_first_and_all_come_back_in_order() {
     };
     // Without threads, the first worker goes on to take all the others' jobs.
     for workers in 1..=5 {
-        let mut benches = vec![Vec::new(); workers];
-        let done = beat(&Pool::serial(), &mut benches, vec![0, 1, 2, 3], |job| *job == 2, work);
+        let mut scratches = vec![Vec::new(); workers];
+        let done =
+            run_batches(&Pool::serial(), &mut scratches, vec![0, 1, 2, 3], |job| *job == 2, work);
         let begun = if workers < 4 { [2, 0, 1, 3] } else { [0, 1, 2, 3] };
-        assert_eq!((done, &benches[0][..]), (Ok(vec![0, 1, 2, 3]), &begun[..]));
+        assert_eq!((done, &scratches[0][..]), (Ok(vec![0, 1, 2, 3]), &begun[..]));
     }
 }
 
@@ -65,7 +70,7 @@ fn each_worker_begins_on_its_own_run_of_jobs() {
         Ok::<_, ()>(job)
     };
     let mut firsts = [None; 3];
-    beat(&Pool::new(3).unwrap(), &mut firsts, (0..12).collect(), |_| false, work).unwrap();
+    run_batches(&Pool::new(3).unwrap(), &mut firsts, (0..12).collect(), |_| false, work).unwrap();
     assert_eq!(firsts, [Some(0), Some(4), Some(8)]);
 }
 
@@ -76,7 +81,7 @@ fn cells_fit_a_search_whether_it_names_the_kind_or_says_kind() {
         let spec = format!("A = near({target}, 20)?others.tick.A else tick.A");
         let files = [("scene.toml", scene), ("bird.act", &spec)];
         let simulation = Simulation::from_texts(&files, &Options::new().threads(1)).unwrap();
-        assert_eq!(simulation.environment.herds[0].cell_size().round(), 20.0, "{target}");
+        assert_eq!(simulation.environment.populations[0].cell_size().round(), 20.0, "{target}");
     }
 }
 
@@ -89,7 +94,7 @@ fn of_several_radii_cells_fit_the_one_just_over_the_spacing() {
         let spec = format!("A = {} else tick.A", sensing.join(" else "));
         let files = [("scene.toml", scene), ("bird.act", &spec)];
         let simulation = Simulation::from_texts(&files, &Options::new().threads(1)).unwrap();
-        assert_eq!(simulation.environment.herds[0].cell_size().round(), cell, "{middle}");
+        assert_eq!(simulation.environment.populations[0].cell_size().round(), cell, "{middle}");
     }
 }
 
@@ -97,7 +102,7 @@ fn of_several_radii_cells_fit_the_one_just_over_the_spacing() {
 fn the_last_id_is_given_out_and_the_next_birth_is_a_fault() {
     let files = [("scene.toml", "actors.ant.spec = 'a.act'"), ("a.act", "A = spawn!(ant).tick.A")];
     let mut simulation = Simulation::from_texts(&files, &Options::new().threads(1)).unwrap();
-    simulation.environment.ids_used = crate::limits::IDS - 1;
+    simulation.environment.ids_used = crate::base::limits::IDS - 1;
     simulation.tick(&Pool::serial()).unwrap();
     assert_eq!(simulation.environment.living(), 2);
     let error = simulation.tick(&Pool::serial()).unwrap_err();

@@ -18,13 +18,14 @@ fn follow(mut run: Simulation, id: u32, model_of: &Simulation) -> Result<Option<
     let mut follower = Follower::new(&model_of.model.behaviour(kind), Budget { states: 1 });
     let mut steps = 0;
     while let Some(actor) = run.living_actor(id).filter(|_| run.ticks_left() > 0) {
-        let (herd, turns) = (run.environment.view().herd(actor), run.rehearse(actor).0);
-        if !(0..herd.breed.vars.len()).all(|var| follower.observe(var, herd.var(var, actor.row())))
+        let (population, turns) = (run.environment.view().population(actor), run.rehearse(actor).0);
+        if !(0..population.info.vars.len())
+            .all(|var| follower.observe(var, population.var(var, actor.row())))
         {
             return Ok(None);
         }
         for turn in turns {
-            if !follower.follow(turn.stand(), &turn.chosen)?
+            if !follower.follow(turn.unfolded(), &turn.chosen)?
                 || !turn.assigned.iter().all(|(var, value)| follower.observe(*var, *value))
             {
                 return Ok(None);

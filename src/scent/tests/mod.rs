@@ -3,9 +3,9 @@ mod saving;
 mod wind;
 
 use super::physics::Rates;
-use super::{Field, Overflow, Physics, Swing, Wind, WindField};
-use crate::math::{Key, Stream, Vectors};
-use crate::pool::Pool;
+use super::{Overflow, Physics, ScentField, Swing, Wind, WindField};
+use crate::base::math::{Key, Stream, Vectors};
+use crate::base::pool::Pool;
 use crate::space::tests::{PLANE, UNBOUNDED, block, build, cases, node, rubble, sized};
 use crate::space::{Boundary, Node, Shape, Solids, World, chunk};
 use glam::{DVec3, IVec3, Vec3Swizzles};
@@ -22,7 +22,7 @@ fn still(diffusivity: f64) -> Physics {
 struct Air {
     world: World,
     solids: Solids,
-    field: Field,
+    field: ScentField,
     wind: Wind,
     seconds: f64,
     pool: Pool,
@@ -31,8 +31,10 @@ struct Air {
 
 impl Air {
     fn new(world: World, roots: impl IntoIterator<Item = Node>) -> Self {
-        let (solids, field) =
-            (build(world, roots), Field::new(world, [world.boundary == Boundary::Open; 6], true));
+        let (solids, field) = (
+            build(world, roots),
+            ScentField::new(world, [world.boundary == Boundary::Open; 6], true),
+        );
         Self {
             world,
             solids,

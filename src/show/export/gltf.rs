@@ -1,11 +1,11 @@
 //! Binary glTF: the solids as meshes, and each actor as a node with its own animation. Y is up.
 
-use super::take::{Paint, Take, stood_on_y, turned_on_y};
+use super::animation::{Animation, Paint, stood_on_y, turned_on_y};
 use super::{FEWER, Written};
-use crate::diagnostic::Error;
-use crate::limits;
+use crate::base::diagnostic::Error;
+use crate::base::limits;
 use crate::record::replace_file;
-use crate::show::cast::Pose;
+use crate::show::poses::Pose;
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -15,10 +15,10 @@ use std::path::Path;
 const FLOAT: u32 = 5126;
 const ARRAY_BUFFER: u32 = 34962;
 
-pub fn write(take: &Take, path: &Path) -> Result<Written, Error> {
+pub fn write(animation: &Animation, path: &Path) -> Result<Written, Error> {
     // Each actor's poses, with their frames. A table that was thinned may skip some.
     let mut lives = BTreeMap::<u32, Vec<(usize, &Pose)>>::new();
-    for (frame, poses) in take.poses.iter().enumerate() {
+    for (frame, poses) in animation.poses.iter().enumerate() {
         poses.iter().for_each(|pose| lives.entry(pose.id).or_default().push((frame, pose)));
     }
     if lives.len() > limits::EXPORTED_NODES {
@@ -27,16 +27,17 @@ pub fn write(take: &Take, path: &Path) -> Result<Written, Error> {
         return Err(Error::input(message, format!("export a .usda, or {FEWER}")));
     }
     let mut asset = Asset::default();
-    let paints = take.solids.iter().enumerate().map(|(at, it)| (format!("solid_{at}"), it.paint));
-    let costumes = take.kinds.iter().map(|kind| (kind.name.clone(), kind.paint));
-    let materials = paints.chain(costumes).map(|(name, paint)| material(&name, paint)).collect();
-    (0..take.solids.len()).for_each(|material| asset.add_solid(take, material));
+    let paints =
+        animation.solids.iter().enumerate().map(|(at, it)| (format!("solid_{at}"), it.paint));
+    let appearances = animation.kinds.iter().map(|kind| (kind.name.clone(), kind.paint));
+    let materials = paints.chain(appearances).map(|(name, paint)| material(&name, paint)).collect();
+    (0..animation.solids.len()).for_each(|material| asset.add_solid(animation, material));
     let first_figure = asset.meshes.len();
-    for (kind, costume) in take.kinds.iter().enumerate() {
-        let primitive = asset.primitive(&costume.corners, take.solids.len() + kind);
-        asset.meshes.push(json!({ "name": costume.name, "primitives": [primitive] }));
+    for (kind, appearance) in animation.kinds.iter().enumerate() {
+        let primitive = asset.primitive(&appearance.corners, animation.solids.len() + kind);
+        asset.meshes.push(json!({ "name": appearance.name, "primitives": [primitive] }));
     }
-    lives.values().for_each(|life| asset.add_actor(take, first_figure, life));
+    lives.values().for_each(|life| asset.add_actor(animation, first_figure, life));
     let chunks = asset.chunks(materials);
     let length = 12 + chunks.iter().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
     replace_file(path, |out| {
@@ -48,7 +49,7 @@ pub fn write(take: &Take, path: &Path) -> Result<Written, Error> {
             out.write_all(bytes)
         })
     })?;
-    Ok(take.written())
+    Ok(animation.written())
 }
 
 fn material(name: &str, Paint { colour: [red, green, blue], opacity }: Paint) -> Value {
@@ -107,35 +108,35 @@ impl Asset {
     }
 
     /// One that moves is a node for each of its shapes.
-    fn add_solid(&mut self, take: &Take, material: usize) {
-        let (name, shapes) = (format!("solid_{material}"), &take.solids[material].shapes);
+    fn add_solid(&mut self, animation: &Animation, material: usize) {
+        let (name, shapes) = (format!("solid_{material}"), &animation.solids[material].shapes);
         for (place, (first, quads)) in shapes.iter().enumerate().filter(|it| !it.1.1.is_empty()) {
             let corners = quads.chunks(4).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|at| quad[at]));
             let primitive = self.primitive(&corners.collect::<Vec<_>>(), material);
             self.nodes.push(json!({ "name": name, "mesh": self.meshes.len() }));
             self.meshes.push(json!({ "name": name, "primitives": [primitive] }));
-            let end = shapes.get(place + 1).map_or(take.frames.count(), |next| next.0);
-            self.show_during(take, &[(*first, end)], 1.0);
+            let end = shapes.get(place + 1).map_or(animation.frames.count(), |next| next.0);
+            self.show_during(animation, &[(*first, end)], 1.0);
         }
     }
 
-    fn add_actor(&mut self, take: &Take, first_figure: usize, life: &[(usize, &Pose)]) {
+    fn add_actor(&mut self, animation: &Animation, first_figure: usize, life: &[(usize, &Pose)]) {
         let Pose { id, kind, length, .. } = *life[0].1;
         let kind = usize::from(kind);
-        let name = format!("{} {id}", take.kinds[kind].name);
+        let name = format!("{} {id}", animation.kinds[kind].name);
         self.nodes
             .push(json!({ "name": name, "mesh": first_figure + kind, "extras": { "id": id } }));
         let place = |position: DVec3| stood_on_y(position.as_vec3()).to_array();
         let mut places = Vec::new();
         let mut turns = Vec::<(f64, [f32; 4])>::new();
         for &(frame, pose) in life {
-            let time = take.frames.time(frame);
+            let time = animation.frames.time(frame);
             places.push((time, place(pose.position)));
-            if let Some(next) = take.next_pose(frame, pose) {
+            if let Some(next) = animation.next_pose(frame, pose) {
                 // Across a wrapped edge it goes the short way out, and then jumps.
-                let step = take.world.offset(pose.position, next.position);
+                let step = animation.world.offset(pose.position, next.position);
                 if step != next.position - pose.position {
-                    let later = time + 0.95 * (take.frames.time(frame + 1) - time);
+                    let later = time + 0.95 * (animation.frames.time(frame + 1) - time);
                     places.push((later, place(pose.position + 0.95 * step)));
                 }
             }
@@ -144,27 +145,29 @@ impl Asset {
                 turns.last().is_some_and(|last| turn.dot(glam::Quat::from_array(last.1)) < 0.0);
             turns.push((time, if is_long_way { -turn } else { turn }.to_array()));
         }
-        self.animate(take, "translation", "LINEAR", &places);
-        self.animate(take, "rotation", "LINEAR", &turns);
+        self.animate(animation, "translation", "LINEAR", &places);
+        self.animate(animation, "rotation", "LINEAR", &turns);
         let stretches = life.chunk_by(|earlier, later| earlier.0 + 1 == later.0);
         let spans: Vec<_> = stretches.map(|all| (all[0].0, all[0].0 + all.len())).collect();
-        self.show_during(take, &spans, length);
+        self.show_during(animation, &spans, length);
     }
 
     /// glTF cannot hide a node, so the last node has no size but from the first frame of each span
     /// to just before its second.
-    fn show_during(&mut self, take: &Take, spans: &[(usize, usize)], size: f32) {
+    fn show_during(&mut self, animation: &Animation, spans: &[(usize, usize)], size: f32) {
         let before = (spans[0].0 > 0).then_some((0, 0.0));
         let changes = spans.iter().flat_map(|(start, end)| [(*start, size), (*end, 0.0)]);
-        let changes = before.into_iter().chain(changes).filter(|it| it.0 < take.frames.count());
-        let keys: Vec<_> = changes.map(|(at, size)| (take.frames.time(at), [size; 3])).collect();
-        self.animate(take, "scale", "STEP", &keys);
+        let changes =
+            before.into_iter().chain(changes).filter(|it| it.0 < animation.frames.count());
+        let keys: Vec<_> =
+            changes.map(|(at, size)| (animation.frames.time(at), [size; 3])).collect();
+        self.animate(animation, "scale", "STEP", &keys);
     }
 
     /// Gives the last node a property, by the times of frames. One that never changes needs no channel.
     fn animate<const WIDTH: usize>(
         &mut self,
-        take: &Take,
+        animation: &Animation,
         property: &str,
         interpolation: &str,
         keys: &[(f64, [f32; WIDTH])],
@@ -177,7 +180,7 @@ impl Asset {
         // Times must rise, also where two round to the same 32 bits.
         let mut earliest = 0.0;
         let rising = |(time, _): &(f64, _)| {
-            let seconds = ((time / take.fps) as f32).max(earliest);
+            let seconds = ((time / animation.fps) as f32).max(earliest);
             earliest = seconds.next_up();
             [seconds]
         };

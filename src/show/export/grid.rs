@@ -1,11 +1,11 @@
 //! The sparse voxels as a dense box, and that as a NumPy array.
 
 use super::Placement;
-use crate::diagnostic::{Error, suggest_or_list};
-use crate::limits;
+use crate::base::diagnostic::{Error, suggest_or_list};
+use crate::base::limits;
 use crate::model::Model;
 use crate::record::replace_file;
-use crate::scent::Field;
+use crate::scent::ScentField;
 use crate::show::moment::Moment;
 use crate::space::{Bounds, chunk};
 use glam::{DVec3, IVec3};
@@ -57,7 +57,7 @@ impl Grid {
     }
 
     /// In the order of [`Self::voxels`].
-    pub fn concentrations(&self, field: &Field) -> Vec<f32> {
+    pub fn concentrations(&self, field: &ScentField) -> Vec<f32> {
         let size = self.size.as_usizevec3();
         let mut values = vec![0.0; size.element_product()];
         field.for_each_voxel(|voxel, concentration| {

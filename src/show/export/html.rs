@@ -1,11 +1,11 @@
 //! The viewer and a run's frames as one file, which needs no server.
 
 use super::{FEWER, Request, Written};
-use crate::diagnostic::Error;
-use crate::limits;
+use crate::base::diagnostic::Error;
+use crate::base::limits;
 use crate::record::replace_file;
 use crate::show::Playhead;
-use crate::show::cast::Stage;
+use crate::show::poses::Stage;
 use crate::show::viewer::{Charts, PAGE, Wanted, describe, frame_packet, solids_packet, status};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::DeflateEncoder};

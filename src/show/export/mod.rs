@@ -1,19 +1,19 @@
 //! A run in the formats of other programs.
 
+mod animation;
 mod gltf;
 mod grid;
 mod html;
-mod take;
 mod usd;
 mod vtk;
 
 use super::frames::Frames;
 use super::moment::Moment;
 use super::{Placement, Playhead, Selection, Written};
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
+use animation::Animation;
 use grid::Grid;
 use std::path::Path;
-use take::Take;
 
 /// The hint for an export that is too large.
 const FEWER: &str = "raise --every or --one-in, or narrow --from and --to";
@@ -67,8 +67,8 @@ impl Format {
     ) -> Result<Written, Error> {
         match self {
             Self::Html => html::write(playhead, request, path),
-            Self::Usda => usd::write(&Take::of(playhead, request)?, request.is_y_up, path),
-            Self::Glb => gltf::write(&Take::of(playhead, request)?, path),
+            Self::Usda => usd::write(&Animation::of(playhead, request)?, request.is_y_up, path),
+            Self::Glb => gltf::write(&Animation::of(playhead, request)?, path),
             Self::Pvd => vtk::write_series(playhead, request, path),
             Self::Vti => {
                 let scents: Vec<_> = (0..playhead.model().scene.scents.len()).collect();

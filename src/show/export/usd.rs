@@ -1,19 +1,20 @@
 //! Universal Scene Description, as text: the solids as meshes, and the actors as one point instancer.
 
 use super::Written;
-use super::take::{Paint, Solid, Take, stood_on_y, turned_on_y};
-use crate::diagnostic::Error;
+use super::animation::{Animation, Paint, Solid, stood_on_y, turned_on_y};
+use crate::base::diagnostic::Error;
 use crate::record::replace_file;
-use crate::show::cast::Pose;
+use crate::show::poses::Pose;
 use glam::Vec3;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
-pub fn write(take: &Take, is_y_up: bool, path: &Path) -> Result<Written, Error> {
-    let kinds = &prim_names(take.kinds.iter().map(|kind| kind.name.as_str()));
-    replace_file(path, |out| Layer { out, take, kinds, is_y_up }.write()).map(|()| take.written())
+pub fn write(animation: &Animation, is_y_up: bool, path: &Path) -> Result<Written, Error> {
+    let kinds = &prim_names(animation.kinds.iter().map(|kind| kind.name.as_str()));
+    replace_file(path, |out| Layer { out, animation, kinds, is_y_up }.write())
+        .map(|()| animation.written())
 }
 
 /// Writes one attribute of a mesh, from its corners.
@@ -21,7 +22,7 @@ type Spelling<'a> = dyn Fn(&mut dyn Write, &[Vec3]) -> io::Result<()> + 'a;
 
 struct Layer<'a> {
     out: &'a mut dyn Write,
-    take: &'a Take,
+    animation: &'a Animation,
     /// The name of each one's prim.
     kinds: &'a [String],
     is_y_up: bool,
@@ -35,8 +36,8 @@ struct Names<'a> {
 
 impl Layer<'_> {
     fn write(mut self) -> io::Result<()> {
-        let Take { frames, fps, .. } = self.take;
-        let end = end_time(self.take);
+        let Animation { frames, fps, .. } = self.animation;
+        let end = end_time(self.animation);
         let up = if self.is_y_up { "Y" } else { "Z" };
         let first_tick = frames.first();
         let last_tick = frames.last();
@@ -70,9 +71,9 @@ def Xform "World"
 
     /// Renderers shade by these, and only previews by a mesh's `displayColor`.
     fn materials(&mut self) -> io::Result<()> {
-        let solids = self.take.solids.iter().enumerate();
+        let solids = self.animation.solids.iter().enumerate();
         let solids = solids.map(|(material, solid)| (format!("solid_{material}"), solid.paint));
-        let kinds = self.kinds.iter().zip(&self.take.kinds);
+        let kinds = self.kinds.iter().zip(&self.animation.kinds);
         let kinds = kinds.map(|(name, kind)| (format!("kind_{name}"), kind.paint));
         writeln!(self.out, "    def Scope \"Materials\"\n    {{")?;
         for (name, Paint { colour: [red, green, blue], opacity }) in solids.chain(kinds) {
@@ -96,9 +97,9 @@ def Xform "World"
     }
 
     fn solids(&mut self) -> io::Result<()> {
-        let take = self.take;
+        let animation = self.animation;
         writeln!(self.out, "    def Scope \"Solids\"\n    {{")?;
-        for (material, Solid { paint, shapes }) in take.solids.iter().enumerate() {
+        for (material, Solid { paint, shapes }) in animation.solids.iter().enumerate() {
             if shapes.iter().any(|(_, corners)| !corners.is_empty()) {
                 let name = format!("solid_{material}");
                 self.mesh(
@@ -114,8 +115,8 @@ def Xform "World"
     }
 
     fn actors(&mut self) -> io::Result<()> {
-        let Self { take, is_y_up, .. } = *self;
-        if take.kinds.is_empty() {
+        let Self { animation, is_y_up, .. } = *self;
+        if animation.kinds.is_empty() {
             return Ok(());
         }
         writeln!(self.out, "\n    def PointInstancer \"Actors\"\n    {{")?;
@@ -127,10 +128,10 @@ def Xform "World"
         self.samples("int[] protoIndices", |_, pose| pose.kind)?;
         self.samples("point3f[] positions", |_, pose| triple(pose.position.as_vec3(), is_y_up))?;
         self.samples("vector3f[] velocities", |frame, pose| {
-            triple(velocity(take, frame, pose), is_y_up)
+            triple(velocity(animation, frame, pose), is_y_up)
         })?;
         self.samples("vector3f[] angularVelocities", |frame, pose| {
-            triple(spin(take, frame, pose), is_y_up)
+            triple(spin(animation, frame, pose), is_y_up)
         })?;
         self.samples("quath[] orientations", |_, pose| {
             let turn = if is_y_up { turned_on_y(pose.rotation()) } else { pose.rotation() };
@@ -138,7 +139,7 @@ def Xform "World"
         })?;
         self.samples("float3[] scales", |_, pose| format!("({0}, {0}, {0})", pose.length))?;
         writeln!(self.out, "\n        def Scope \"Kinds\"\n        {{")?;
-        for (prim, kind) in self.kinds.iter().zip(&take.kinds) {
+        for (prim, kind) in self.kinds.iter().zip(&animation.kinds) {
             let names = Names { prim, shown: &kind.name, material: &format!("kind_{prim}") };
             self.mesh(12, &names, kind.paint, 3, &[(0, kind.corners.clone())])?;
         }
@@ -151,8 +152,8 @@ def Xform "World"
         value: impl Fn(usize, &Pose) -> T,
     ) -> io::Result<()> {
         writeln!(self.out, "        {attribute}.timeSamples = {{")?;
-        for (frame, poses) in self.take.poses.iter().enumerate() {
-            write!(self.out, "            {}: ", self.take.frames.time(frame))?;
+        for (frame, poses) in self.animation.poses.iter().enumerate() {
+            write!(self.out, "            {}: ", self.animation.frames.time(frame))?;
             list(self.out, poses.iter().map(|pose| value(frame, pose)))?;
             writeln!(self.out, ",")?;
         }
@@ -169,7 +170,7 @@ def Xform "World"
         shapes: &[(usize, Vec<Vec3>)],
     ) -> io::Result<()> {
         let Names { prim, shown, material } = names;
-        let Self { take, is_y_up, .. } = *self;
+        let Self { animation, is_y_up, .. } = *self;
         let Paint { colour: [red, green, blue], opacity } = paint;
         let outer = " ".repeat(indent);
         let inner = " ".repeat(indent + 4);
@@ -190,8 +191,8 @@ def Xform "World"
             writeln!(self.out, "{inner}{name}.timeSamples = {{")?;
             for (place, (frame, corners)) in shapes.iter().enumerate() {
                 // Held until just before the next, since the corners of two shapes do not correspond.
-                let since = take.frames.time(*frame);
-                let next = shapes.get(place + 1).map(|next| take.frames.time(next.0));
+                let since = animation.frames.time(*frame);
+                let next = shapes.get(place + 1).map(|next| animation.frames.time(next.0));
                 let until = next.map(|next| next - 0.001 * (next - since).min(1.0));
                 for time in [since].into_iter().chain(until) {
                     write!(self.out, "{inner}    {time}: ")?;
@@ -225,33 +226,35 @@ fn prim_names<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
 }
 
 /// Programs play whole frames, so a last tick that falls between two is held until the second.
-fn end_time(take: &Take) -> f64 {
-    take.frames.time(take.frames.count() - 1).ceil()
+fn end_time(animation: &Animation) -> f64 {
+    animation.frames.time(animation.frames.count() - 1).ceil()
 }
 
 /// Of the animation, from a frame to the next.
-fn seconds_after(take: &Take, frame: usize) -> f64 {
-    (take.frames.time(frame + 1) - take.frames.time(frame)) / take.fps
+fn seconds_after(animation: &Animation, frame: usize) -> f64 {
+    (animation.frames.time(frame + 1) - animation.frames.time(frame)) / animation.fps
 }
 
 /// USD goes on from a frame at this velocity, so it is the one that leads to the next frame.
-fn velocity(take: &Take, frame: usize, pose: &Pose) -> Vec3 {
-    match take.next_pose(frame, pose) {
-        Some(next) => {
-            (take.world.offset(pose.position, next.position) / seconds_after(take, frame)).as_vec3()
+fn velocity(animation: &Animation, frame: usize, pose: &Pose) -> Vec3 {
+    match animation.next_pose(frame, pose) {
+        Some(next) => (animation.world.offset(pose.position, next.position)
+            / seconds_after(animation, frame))
+        .as_vec3(),
+        None if animation.frames.time(frame) == end_time(animation) => {
+            pose.velocity * animation.pace as f32
         }
-        None if take.frames.time(frame) == end_time(take) => pose.velocity * take.pace as f32,
         None => Vec3::ZERO,
     }
 }
 
 /// The same for its turn, in degrees a second.
-fn spin(take: &Take, frame: usize, pose: &Pose) -> Vec3 {
-    let turned = take.next_pose(frame, pose).filter(|next| next.rotation() != pose.rotation());
+fn spin(animation: &Animation, frame: usize, pose: &Pose) -> Vec3 {
+    let turned = animation.next_pose(frame, pose).filter(|next| next.rotation() != pose.rotation());
     let Some(next) = turned else { return Vec3::ZERO };
     let turn = next.rotation() * pose.rotation().inverse();
     let short_way = if turn.w < 0.0 { -turn } else { turn };
-    short_way.to_scaled_axis() * (1f64.to_degrees() / seconds_after(take, frame)) as f32
+    short_way.to_scaled_axis() * (1f64.to_degrees() / seconds_after(animation, frame)) as f32
 }
 
 fn triple(vector: Vec3, is_y_up: bool) -> String {

@@ -2,8 +2,8 @@
 
 use super::grid::Grid;
 use super::{Placement, Request, Written};
-use crate::diagnostic::Error;
-use crate::math::Clock;
+use crate::base::diagnostic::Error;
+use crate::base::math::Clock;
 use crate::record::{make_folder, remove_file, replace_file};
 use crate::show::Playhead;
 use crate::show::moment::{Group, Moment};

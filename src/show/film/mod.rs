@@ -1,20 +1,20 @@
 //! Renders a run as one PNG, as numbered PNGs, or as a GIF.
 
-mod animation;
+mod gif;
 mod sequence;
 mod tracks;
 
-use super::cast::{Stage, whereabouts};
 use super::frames::Frames;
 use super::moment::Moment;
 use super::picture::{Camera, Image, Lens, Size, Trail, render};
-use super::tableau::tableau;
+use super::poses::{Stage, whereabouts};
+use super::snapshot::snapshot;
 use super::{Playhead, Selection, Written};
-use crate::diagnostic::{Error, suggest_or_list};
+use crate::base::diagnostic::{Error, suggest_or_list};
 use crate::model::Model;
 use crate::record::replace_file;
 use crate::scene::Viewpoint;
-use animation::{Animation, FASTEST};
+use gif::{FASTEST, GifWriter};
 use glam::{DVec3, dvec3};
 use sequence::Sequence;
 use std::io;
@@ -90,7 +90,7 @@ pub fn shoot(
             tracks.watch(moment, frame.is_some());
             let Some(frame) = frame else { return Ok(()) };
             let beats = BEATS_A_SECOND * frame as f64 / fps;
-            let picture = tableau(moment, &stage, tracks.trails(moment), beats);
+            let picture = snapshot(moment, &stage, tracks.trails(moment), beats);
             let camera = aim(overview, viewpoint.as_ref(), moment, &mut anchor, size);
             progress(frame as u64, frames.count() as u64);
             keep(render(&picture, &camera, moment.pool), frame)
@@ -99,7 +99,7 @@ pub fn shoot(
     if direction.medium == Medium::Gif {
         let mut filmed = Ok(());
         let written = replace_file(path, |out| {
-            let mut animation = Animation::new(out, fps);
+            let mut animation = GifWriter::new(out, fps);
             let unwritable = |cause| Error::unwritable(path, cause);
             filmed = film(&mut |image, _| animation.add(&image).map_err(unwritable));
             match filmed {
@@ -145,7 +145,7 @@ fn still(
     })?;
     let moment = playhead.moment();
     let stage = Stage::of(&moment);
-    let picture = tableau(&moment, &stage, tracks.trails(&moment), 0.0);
+    let picture = snapshot(&moment, &stage, tracks.trails(&moment), 0.0);
     let overview = Camera::fitting(&picture, size);
     let camera = aim(overview, viewpoint, &moment, &mut stage.bounds.centre(), size);
     Ok(render(&picture, &camera, moment.pool))
@@ -167,7 +167,7 @@ fn survey(playhead: &mut Playhead, frames: &Frames, size: Size) -> Result<(Stage
     })?;
     let stage = stage.expect("a film has a frame");
     let outermost = vec![Trail { points, colour: [0; 3] }];
-    let camera = Camera::fitting(&tableau(&playhead.moment(), &stage, outermost, 0.0), size);
+    let camera = Camera::fitting(&snapshot(&playhead.moment(), &stage, outermost, 0.0), size);
     Ok((stage, camera))
 }
 

@@ -1,6 +1,6 @@
 //! Numbered frames: the files that a name with a run of `#` stands for.
 
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
 use crate::record::{make_folder, remove_file};
 use std::path::{Path, PathBuf};
 

@@ -2,7 +2,7 @@
 
 use super::camera::Camera;
 use super::colour;
-use crate::scent::Field;
+use crate::scent::ScentField;
 use crate::space::Bounds;
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
@@ -30,7 +30,7 @@ pub struct Glow {
 }
 
 /// The box around the scent that is bright enough to be worth framing.
-pub fn extent(field: &Field) -> Bounds {
+pub fn extent(field: &ScentField) -> Bounds {
     let (mut peak, mut bounds) = (0f32, Bounds::EMPTY);
     field.for_each_voxel(|_, concentration| peak = peak.max(concentration));
     let faintest = peak * libm::exp10f(-0.6 * DECADES);
@@ -43,7 +43,7 @@ pub fn extent(field: &Field) -> Bounds {
 }
 
 impl Glow {
-    pub fn new(field: &Field, colour: [u8; 3], camera: &Camera) -> Self {
+    pub fn new(field: &ScentField, colour: [u8; 3], camera: &Camera) -> Self {
         let cell = (camera.scale * if camera.planar { 1.0 } else { 0.6 }).max(FINEST_CELL) as f32;
         let slices = if camera.planar { 1 } else { SLICES };
         let [columns, rows] = [camera.width, camera.height]

@@ -14,10 +14,10 @@ mod tests;
 pub use camera::{Camera, Lens, Size};
 
 use super::bitmap::encode_png;
-use crate::diagnostic::Error;
-use crate::pool::Pool;
+use crate::base::diagnostic::Error;
+use crate::base::pool::Pool;
 use crate::scene::Shape;
-use crate::scent::Field;
+use crate::scent::ScentField;
 use crate::space::{Solids, World};
 use camera::SAMPLES;
 use glam::{DVec3, Quat, Vec2, Vec3};
@@ -34,7 +34,7 @@ pub struct Picture<'a> {
     pub solids: &'a Solids,
     /// By material.
     pub paints: Vec<Paint>,
-    pub scents: Vec<(&'a Field, [u8; 3])>,
+    pub scents: Vec<(&'a ScentField, [u8; 3])>,
     pub bodies: Vec<Dot>,
     pub trails: Vec<Trail>,
 }

@@ -71,7 +71,7 @@ fn a_trail_breaks_at_the_seam() {
 #[test]
 fn a_thousandth_of_the_scent_still_glows() {
     let solids = build(PLANE, []);
-    let mut field = Field::new(PLANE, [false; 6], false);
+    let mut field = ScentField::new(PLANE, [false; 6], false);
     for (x, moles) in [(0, 1.0), (20, 0.1), (10, 0.001)] {
         field.deposit(&solids, IVec3::X * x, moles, None).unwrap();
     }

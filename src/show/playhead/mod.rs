@@ -8,9 +8,9 @@ pub use playback::Playback;
 pub use rerun::Rerun;
 
 use super::moment::Moment;
-use crate::diagnostic::{Error, Problem, Sources};
+use crate::base::diagnostic::{Error, Problem, Sources};
 use crate::model::Model;
-use crate::record::{Detour, Ending, Replay};
+use crate::record::{Ending, Intervention, Replay};
 use crate::runtime::Options;
 use std::path::Path;
 
@@ -99,24 +99,28 @@ impl Playhead {
         }
     }
 
-    pub fn detours(&self) -> &[Detour] {
+    pub fn interventions(&self) -> &[Intervention] {
         match &self.source {
-            Source::Rerun(rerun) => rerun.detours(),
-            Source::Playback(playback) => &playback.detours,
+            Source::Rerun(rerun) => rerun.interventions(),
+            Source::Playback(playback) => &playback.interventions,
         }
     }
 
     /// What forks and sliders have changed, each in words.
     pub fn changes(&self) -> Vec<String> {
-        let of_detour = |detour: &Detour| {
-            let seed = detour.seed.map(|seed| format!("run.seed={seed}"));
-            let mut changes: Vec<_> = seed.into_iter().chain(detour.changes.clone()).collect();
+        let of_detour = |intervention: &Intervention| {
+            let seed = intervention.seed.map(|seed| format!("run.seed={seed}"));
+            let mut changes: Vec<_> =
+                seed.into_iter().chain(intervention.changes.clone()).collect();
             if changes.is_empty() {
                 changes.push("no change".into());
             }
-            changes.iter().map(|it| format!("{it} from tick {}", detour.tick)).collect::<Vec<_>>()
+            changes
+                .iter()
+                .map(|it| format!("{it} from tick {}", intervention.tick))
+                .collect::<Vec<_>>()
         };
-        self.detours().iter().flat_map(of_detour).collect()
+        self.interventions().iter().flat_map(of_detour).collect()
     }
 
     /// The warnings, each as one sentence.

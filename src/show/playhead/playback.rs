@@ -1,20 +1,20 @@
 //! A run of other semantics, played from its tables and its last checkpoint.
 
-use crate::archive::SEMANTICS;
-use crate::diagnostic::{Error, Problem};
+use crate::base::archive::SEMANTICS;
+use crate::base::diagnostic::{Error, Problem};
+use crate::base::pool::Pool;
 use crate::model::Model;
-use crate::pool::Pool;
-use crate::record::{Detour, Ending, Replay, StoredKind, Tables};
+use crate::record::{Ending, Intervention, Replay, StoredKind, Tables};
 use crate::runtime::{Options, Simulation};
 use crate::scene::Track;
-use crate::scent::Field;
+use crate::scent::ScentField;
 use crate::show::moment::{Group, Moment};
 use crate::show::plottable::{charted, plotted};
 use crate::space::Solids;
 use std::path::Path;
 
 pub struct Playback {
-    pub detours: Vec<Detour>,
+    pub interventions: Vec<Intervention>,
     model: Model,
     pool: Pool,
     tables: Tables,
@@ -35,7 +35,7 @@ struct Loaded {
     kinds: Vec<StoredKind>,
     /// With those that move, if they can be placed.
     solids: Option<Solids>,
-    scents: Vec<Option<Field>>,
+    scents: Vec<Option<ScentField>>,
     measures: Vec<Option<f64>>,
 }
 
@@ -47,7 +47,7 @@ impl Playback {
         warnings: &mut Vec<Problem>,
     ) -> Result<Self, Error> {
         let cause = why_not_run_again(folder, &replay);
-        let Replay { model, detours, saved, ending, .. } = replay;
+        let Replay { model, interventions, saved, ending, .. } = replay;
         let restore = |state: Vec<u8>| Simulation::restore(model.changed(&[])?, means, &state);
         let checkpoint = saved.map(restore).transpose()?;
         let saved_at = checkpoint.as_ref().map(Simulation::now);
@@ -65,7 +65,7 @@ impl Playback {
         let pool = means.pool()?;
         let is_on_time = |end: &Simulation| end.now() == last && end.summary().held_up == 0;
         let mut playback = Self {
-            detours,
+            interventions,
             fixed: model.scene.scan_solids(&pool)?,
             are_movers_on_time: model.scene.tracks.is_empty()
                 || checkpoint.as_ref().is_some_and(is_on_time),
@@ -148,10 +148,13 @@ impl Playback {
         if let Some(state) = self.state_at(*tick) {
             return Moment { readings: Some(measures), ..Moment::of(state) };
         }
-        let mut taken = self.detours.iter().rev().filter(|detour| detour.tick <= *tick);
+        let mut taken =
+            self.interventions.iter().rev().filter(|intervention| intervention.tick <= *tick);
         Moment {
             tick: *tick,
-            seed: taken.find_map(|detour| detour.seed).unwrap_or(self.model.scene.run.seed),
+            seed: taken
+                .find_map(|intervention| intervention.seed)
+                .unwrap_or(self.model.scene.run.seed),
             model: &self.model,
             pool: &self.pool,
             solids: solids.as_ref().unwrap_or(&self.fixed),
@@ -180,11 +183,11 @@ impl Playback {
         Ok(Some(self.fixed.overlaid(&movers)))
     }
 
-    fn scents_at(&mut self, tick: u64) -> Result<Vec<Option<Field>>, Error> {
+    fn scents_at(&mut self, tick: u64) -> Result<Vec<Option<ScentField>>, Error> {
         let scene = &self.model.scene;
         let fields = scene.scents.iter().enumerate().map(|(index, scent)| {
             let is_known = self.tables.scent_ticks(index).binary_search(&tick).is_ok();
-            is_known.then(|| Field::new(scene.world, scent.open_sides, false))
+            is_known.then(|| ScentField::new(scene.world, scent.open_sides, false))
         });
         let mut fields: Vec<_> = fields.collect();
         let volume = scene.world.voxel * scene.world.voxel * scene.world.voxel;

@@ -1,10 +1,10 @@
 //! A run that is made again. It goes back by way of a bounded number of saved states.
 
-use crate::archive::Saver;
-use crate::diagnostic::Error;
-use crate::limits;
+use crate::base::archive::Saver;
+use crate::base::diagnostic::Error;
+use crate::base::limits;
 use crate::model::Model;
-use crate::record::{Detour, Ending, Replay, Trail};
+use crate::record::{Ending, HashTrail, Intervention, Replay};
 use crate::runtime::{Options, Simulation};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -19,8 +19,8 @@ pub struct Rerun {
     /// The model before tick 0.
     origin: Model,
     options: Options,
-    detours: Vec<Detour>,
-    /// By tick, each with that tick's detours made.
+    interventions: Vec<Intervention>,
+    /// By tick, each with that tick's interventions made.
     saved: BTreeMap<u64, Vec<u8>>,
     /// Only a folder has one.
     record: Option<Record>,
@@ -35,7 +35,7 @@ pub struct Rerun {
 
 /// The hashes that a folder's run had.
 struct Record {
-    trail: Trail,
+    trail: HashTrail,
     /// The tick and the hash of its last checkpoint.
     checkpoint: Option<(u64, String)>,
     /// The last tick that [`Rerun::confirm`] has answered for.
@@ -49,9 +49,9 @@ impl Rerun {
 
     /// It goes as far as the stored run is known to have got.
     pub(super) fn of_folder(replay: Replay, options: &Options) -> Result<Self, Error> {
-        let Replay { model, detours, saved, trail, ending, .. } = replay;
+        let Replay { model, interventions, saved, trail, ending, .. } = replay;
         let has_checkpoint = saved.is_some();
-        let mut rerun = Self::new(model, options, detours, saved)?;
+        let mut rerun = Self::new(model, options, interventions, saved)?;
         let before_fault = if let Ending::Fault { tick, .. } = ending { tick } else { 0 };
         rerun.last = rerun.now().max(trail.last_tick().unwrap_or(0)).max(before_fault);
         let checkpoint = has_checkpoint.then(|| (rerun.now(), rerun.simulation.state_hash()));
@@ -62,11 +62,11 @@ impl Rerun {
     fn new(
         origin: Model,
         options: &Options,
-        detours: Vec<Detour>,
+        interventions: Vec<Intervention>,
         state: Option<Vec<u8>>,
     ) -> Result<Self, Error> {
         let start = Instant::now();
-        let simulation = load(&origin, options, &detours, state.as_deref())?;
+        let simulation = load(&origin, options, &interventions, state.as_deref())?;
         let now = simulation.now();
         Ok(Self {
             record: None,
@@ -75,7 +75,7 @@ impl Rerun {
             simulation,
             origin,
             options: options.clone(),
-            detours,
+            interventions,
             is_broken: false,
             spacing: FIRST_SPACING,
             unsaved_work: Duration::MAX,
@@ -93,8 +93,8 @@ impl Rerun {
         self.last
     }
 
-    pub fn detours(&self) -> &[Detour] {
-        &self.detours
+    pub fn interventions(&self) -> &[Intervention] {
+        &self.interventions
     }
 
     pub fn may_end_early(&self) -> bool {
@@ -119,7 +119,7 @@ impl Rerun {
             gain > 1 && self.tick_cost.saturating_mul(gain as u32) > self.restoring_cost;
         if self.is_broken || tick < self.now() || is_shortcut {
             let (start, state) = (Instant::now(), nearest.map(|(_, state)| &state[..]));
-            self.simulation = load(&self.origin, &self.options, &self.detours, state)?;
+            self.simulation = load(&self.origin, &self.options, &self.interventions, state)?;
             (self.is_broken, self.restoring_cost) = (false, start.elapsed());
             self.unsaved_work = if state.is_some() { Duration::ZERO } else { Duration::MAX };
             if state.is_none() {
@@ -137,7 +137,8 @@ impl Rerun {
         self.save_if_due();
         let (before, start) = (self.now(), Instant::now());
         let stepped = self.simulation.step();
-        let stepped = stepped.and_then(|()| take_detours(&mut self.simulation, &self.detours));
+        let stepped =
+            stepped.and_then(|()| take_detours(&mut self.simulation, &self.interventions));
         self.tick_cost = start.elapsed();
         self.unsaved_work = self.unsaved_work.saturating_add(self.tick_cost);
         if let Err(error) = stepped {
@@ -152,12 +153,12 @@ impl Rerun {
         Ok(())
     }
 
-    /// Sets a value from this tick on, as an event would. Any later detour is forgotten.
+    /// Sets a value from this tick on, as an event would. Any later intervention is forgotten.
     pub fn divert(&mut self, change: String) -> Result<(), Error> {
         let (tick, changes) = (self.now(), vec![change]);
         self.simulation.fork(None, &changes).inspect_err(|_| self.is_broken = true)?;
-        self.detours.retain(|detour| detour.tick <= tick);
-        self.detours.push(Detour { tick, seed: None, changes });
+        self.interventions.retain(|intervention| intervention.tick <= tick);
+        self.interventions.push(Intervention { tick, seed: None, changes });
         self.saved.retain(|saved, _| *saved < tick);
         (self.last, self.unsaved_work) = (tick + self.simulation.ticks_left(), Duration::MAX);
         Ok(())
@@ -227,7 +228,7 @@ impl Record {
 fn load(
     origin: &Model,
     options: &Options,
-    detours: &[Detour],
+    interventions: &[Intervention],
     state: Option<&[u8]>,
 ) -> Result<Simulation, Error> {
     let model = origin.changed(&[])?;
@@ -235,13 +236,13 @@ fn load(
         return Simulation::restore(model, options, state);
     }
     let mut simulation = Simulation::start(model, options)?;
-    take_detours(&mut simulation, detours).map(|()| simulation)
+    take_detours(&mut simulation, interventions).map(|()| simulation)
 }
 
-fn take_detours(simulation: &mut Simulation, detours: &[Detour]) -> Result<(), Error> {
+fn take_detours(simulation: &mut Simulation, interventions: &[Intervention]) -> Result<(), Error> {
     let now = simulation.now();
-    let mut due = detours.iter().filter(|detour| detour.tick == now);
-    due.try_for_each(|detour| simulation.fork(detour.seed, &detour.changes))
+    let mut due = interventions.iter().filter(|intervention| intervention.tick == now);
+    due.try_for_each(|intervention| simulation.fork(intervention.seed, &intervention.changes))
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! The metrics and the probes at a bounded number of ticks.
 
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
 use crate::show::Playhead;
 use crate::show::moment::Moment;
 use crate::show::playhead::Source;

@@ -5,9 +5,9 @@ use crate::lang::{Type, Var, Vocabulary};
 use crate::model::Model;
 use crate::scene::{Followed, Kind, Shape, Viewpoint};
 use crate::show::Playhead;
-use crate::show::cast::Stage;
 use crate::show::figures::figure;
 use crate::show::plottable::is_plottable;
+use crate::show::poses::Stage;
 use serde_json::{Value, json};
 use std::path::Path;
 

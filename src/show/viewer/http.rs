@@ -4,10 +4,10 @@
 //! `POST`, for which a browser always says which site is asking. Every path starts with a secret.
 
 use super::secret::Secret;
-use super::{PAGE, Theatre};
-use crate::diagnostic::Error;
-use crate::limits;
-use crate::pool::STACK_BYTES;
+use super::{PAGE, ViewerState};
+use crate::base::diagnostic::Error;
+use crate::base::limits;
+use crate::base::pool::STACK_BYTES;
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,10 +22,10 @@ const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 
 pub struct Server {
     listener: TcpListener,
     port: u16,
-    door: Door,
+    admission: Admission,
 }
 
-struct Door {
+struct Admission {
     secret: Secret,
     /// It leads to the secret, once.
     ticket: Secret,
@@ -53,13 +53,14 @@ impl Server {
         let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let usual = || USUAL_PORTS.into_iter().find_map(|port| bind(port).ok());
         let listener = port.map_or_else(|| usual().map_or_else(|| bind(0), Ok), bind);
-        let door = Door {
+        let admission = Admission {
             secret: Secret::new()?,
             ticket: Secret::new()?,
             is_ticket_valid: AtomicBool::new(false),
         };
-        let server = listener
-            .and_then(|listener| Ok(Self { port: listener.local_addr()?.port(), listener, door }));
+        let server = listener.and_then(|listener| {
+            Ok(Self { port: listener.local_addr()?.port(), listener, admission })
+        });
         server.map_err(|cause| {
             let message = format!("cannot listen on port {}: {cause}", port.unwrap_or(0));
             Error::input(message, "choose another with --port, or leave it out")
@@ -67,18 +68,18 @@ impl Server {
     }
 
     pub fn address(&self) -> String {
-        format!("http://127.0.0.1:{}/{}/", self.port, self.door.secret)
+        format!("http://127.0.0.1:{}/{}/", self.port, self.admission.secret)
     }
 
     /// An address that works once. Any account can read the command line of a browser that it starts.
     pub fn ticket(&self) -> String {
-        self.door.is_ticket_valid.store(true, Ordering::Relaxed);
-        format!("http://127.0.0.1:{}/{}/", self.port, self.door.ticket)
+        self.admission.is_ticket_valid.store(true, Ordering::Relaxed);
+        format!("http://127.0.0.1:{}/{}/", self.port, self.admission.ticket)
     }
 
     /// Goes on until the process is stopped.
-    pub fn serve(self, theatre: Theatre) {
-        let shared = Arc::new((self.door, Mutex::new(theatre)));
+    pub fn serve(self, viewer: ViewerState) {
+        let shared = Arc::new((self.admission, Mutex::new(viewer)));
         for stream in self.listener.incoming().flatten() {
             // Each open connection holds one reference.
             if Arc::strong_count(&shared) <= limits::CONNECTIONS {
@@ -91,13 +92,13 @@ impl Server {
     }
 }
 
-impl Door {
-    fn admit(&self, request: &Request, theatre: &Mutex<Theatre>) -> Result<Response, Refusal> {
+impl Admission {
+    fn admit(&self, request: &Request, viewer: &Mutex<ViewerState>) -> Result<Response, Refusal> {
         let mut parts = request.path.splitn(3, '/').skip(1);
         let shown = parts.next().and_then(Secret::parse);
         if shown == Some(self.secret) {
             // The page finds its other files only from an address that ends with a slash.
-            return parts.next().map_or(Ok(self.way_in()), |name| answer(request, name, theatre));
+            return parts.next().map_or(Ok(self.way_in()), |name| answer(request, name, viewer));
         }
         if shown == Some(self.ticket) && self.is_ticket_valid.swap(false, Ordering::Relaxed) {
             return Ok(self.way_in());
@@ -117,11 +118,15 @@ impl Response {
     }
 }
 
-fn converse(mut stream: TcpStream, door: &Door, theatre: &Mutex<Theatre>) -> io::Result<()> {
+fn converse(
+    mut stream: TcpStream,
+    admission: &Admission,
+    viewer: &Mutex<ViewerState>,
+) -> io::Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
     stream.set_write_timeout(Some(PATIENCE))?;
     stream.set_nodelay(true)?;
-    let response = read(&mut stream)?.and_then(|request| door.admit(&request, theatre));
+    let response = read(&mut stream)?.and_then(|request| admission.admit(&request, viewer));
     let Response { status, header, body } = response.unwrap_or_else(|Refusal(status, why)| {
         Response::of(status, "text/plain; charset=utf-8", why.into_bytes())
     });
@@ -190,7 +195,7 @@ fn is_from_own_page(host: &str, origin: Option<&str>) -> bool {
 }
 
 /// `name` is what follows the secret.
-fn answer(request: &Request, name: &str, theatre: &Mutex<Theatre>) -> Result<Response, Refusal> {
+fn answer(request: &Request, name: &str, viewer: &Mutex<ViewerState>) -> Result<Response, Refusal> {
     let missing = || Refusal("404 Not Found", "the viewer has no such page".into());
     if request.is_post {
         if name != "ask" {
@@ -198,7 +203,7 @@ fn answer(request: &Request, name: &str, theatre: &Mutex<Theatre>) -> Result<Res
         }
         let question = serde_json::from_slice(&request.body)
             .map_err(|cause| Refusal("400 Bad Request", cause.to_string()))?;
-        let answer = theatre.lock().unwrap_or_else(PoisonError::into_inner).answer(question);
+        let answer = viewer.lock().unwrap_or_else(PoisonError::into_inner).answer(question);
         return Ok(Response::of("200 OK", "application/octet-stream", answer));
     }
     let name = if name.is_empty() { "index.html" } else { name };
@@ -223,15 +228,15 @@ mod tests {
         let scene = folder.path().join("a.toml");
         std::fs::write(&scene, "run.ticks = 1").unwrap();
         let playhead = Playhead::of_scene(&scene, &Options::new().threads(1)).unwrap();
-        let theatre = Mutex::new(Theatre::replay(playhead).unwrap());
+        let viewer = Mutex::new(ViewerState::replay(playhead).unwrap());
         let server = Server::bind(Some(0)).unwrap();
         let visit = || {
-            let path = format!("/{}/", server.door.ticket);
+            let path = format!("/{}/", server.admission.ticket);
             let request = Request { is_post: false, path, body: Vec::new() };
-            server.door.admit(&request, &theatre).ok().map(|response| response.header)
+            server.admission.admit(&request, &viewer).ok().map(|response| response.header)
         };
         assert_eq!(visit(), None);
-        let secret = server.door.secret.to_string();
+        let secret = server.admission.secret.to_string();
         assert!(!server.ticket().contains(&secret) && server.address().contains(&secret));
         assert_eq!(visit(), Some(format!("Location: /{secret}/")));
         assert_eq!(visit(), None);

@@ -1,6 +1,6 @@
 //! Why an actor does what it does: its vars, its senses, and its spec with this tick's branches marked.
 
-use crate::diagnostic::{FileId, Span};
+use crate::base::diagnostic::{FileId, Span};
 use crate::environment::Handle;
 use crate::ports::{Device, Image, Obstruction, devices};
 use crate::runtime::{Quote, Remark, Sensation, Simulation, Trace, Value as Shown};
@@ -15,14 +15,14 @@ const EDGE: [u8; 3] = [110, 125, 160];
 /// `None` unless the actor is alive.
 pub fn inspect(simulation: &Simulation, id: u32) -> Option<Value> {
     let (actor, trace) = (simulation.living_actor(id)?, simulation.trace(id)?);
-    let (herd, row) = (simulation.environment.view().herd(actor), actor.row());
+    let (population, row) = (simulation.environment.view().population(actor), actor.row());
     let body = [
-        ("position", Shown::Vector(herd.positions.get(row).into())),
-        ("speed", Shown::Number(herd.velocity(row).length().into())),
+        ("position", Shown::Vector(population.positions.get(row).into())),
+        ("speed", Shown::Number(population.velocity(row).length().into())),
     ];
     let own = simulation.model.programs[actor.kind()].vars.iter().enumerate();
-    let own =
-        own.map(|(index, var)| (&*var.name, simulation.publish(herd.var(index, row), var.ty)));
+    let own = own
+        .map(|(index, var)| (&*var.name, simulation.publish(population.var(index, row), var.ty)));
     let vars: Vec<_> =
         own.chain(body).map(|(name, value)| [name.into(), value.to_string()]).collect();
     let senses = simulation.senses(actor);

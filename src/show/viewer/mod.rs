@@ -7,14 +7,14 @@ mod description;
 mod http;
 mod inspection;
 mod packet;
-mod plume;
+mod scent_texture;
 mod secret;
 mod sliders;
-mod theatre;
+mod state;
 mod watcher;
 
 pub use http::Server;
-pub use theatre::Theatre;
+pub use state::ViewerState;
 
 pub(super) use charts::Charts;
 pub(super) use description::{describe, status};

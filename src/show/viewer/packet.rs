@@ -4,13 +4,13 @@
 //! its length, in bytes. Positions are from the stage's low corner, so that they keep their precision.
 //! What the page shows as a number has 64 bits.
 
-use super::plume::Plume;
-use crate::diagnostic::Error;
+use super::scent_texture::ScentTexture;
+use crate::base::diagnostic::Error;
+use crate::base::limits;
 use crate::lang::{Type, Var};
-use crate::limits;
-use crate::show::cast::{Stage, facets};
 use crate::show::moment::{Group, Moment};
 use crate::show::plottable::charted;
+use crate::show::poses::{Stage, facets};
 use crate::space::{Facet, Solids};
 use glam::{IVec3, Vec3};
 use serde::Deserialize;
@@ -86,7 +86,7 @@ impl Packet {
 pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Packet {
     let mut packet = Packet::default();
     let one_in = wanted.one_in.max(moment.living().div_ceil(limits::SHOWN_ACTORS) as u32);
-    let herds = moment.groups.iter().zip(moment.state_names()).map(|(&group, names)| {
+    let populations = moment.groups.iter().zip(moment.state_names()).map(|(&group, names)| {
         let rows = group.rows_by_id(one_in);
         let bodies = rows.iter().flat_map(|row| {
             let pose = stage.pose(group, *row);
@@ -115,16 +115,16 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         }
         part
     });
-    let herds: Vec<_> = herds.collect();
+    let populations: Vec<_> = populations.collect();
     let plumes = moment.scents.iter().enumerate().map(|(scent, field)| {
         wanted.scents.as_ref().is_none_or(|scents| scents.contains(&scent)).then_some(())?;
-        let plume = Plume::of((*field)?, moment.world(), wanted.scent_cells)?;
+        let texture = ScentTexture::of((*field)?, moment.world(), wanted.scent_cells)?;
         Some(json!({
-            "low": plume.bounds.low - stage.bounds.low,
-            "size": plume.bounds.size(),
-            "counts": plume.counts,
-            "top": plume.top,
-            "levels": packet.array(plume.levels.iter().map(|level| [*level])),
+            "low": texture.bounds.low - stage.bounds.low,
+            "size": texture.bounds.size(),
+            "counts": texture.counts,
+            "top": texture.top,
+            "levels": packet.array(texture.levels.iter().map(|level| [*level])),
         }))
     });
     let plumes: Vec<_> = plumes.collect();
@@ -135,7 +135,7 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         "origin": stage.bounds.low,
         "oneIn": one_in,
         "solids": moment.solids.fingerprint().to_string(),
-        "herds": herds,
+        "herds": populations,
         "plumes": plumes,
     });
     packet

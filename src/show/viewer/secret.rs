@@ -1,6 +1,6 @@
 //! What keeps the other accounts of a machine out of the viewer.
 
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
 use std::fmt;
 
 /// It is compared as one number, so the time that a refusal takes says nothing of it.

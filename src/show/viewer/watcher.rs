@@ -1,6 +1,6 @@
 //! Notices that a scene, or a file that it reads, has been saved.
 
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
 use crate::scene::Scene;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -1,13 +1,13 @@
-//! The points of the cells in reach, copied side by side. The searches of a party share them.
+//! The points of the cells in reach, copied side by side. The searches of a query group share them.
 //!
-//! Several parties are served at once, so that no search waits for the copy that it reads.
+//! Several query groups are served at once, so that no search waits for the copy that it reads.
 
+use super::aligned_columns::AlignedColumns;
 use super::grid::{Crossing, Window};
 use super::pack::Reading;
-use super::parties::Parties;
-use super::shelf::Shelf;
-use super::{Searches, Source};
-use crate::math::LANE_NUMBERS;
+use super::query_groups::QueryGroups;
+use super::{PointSet, Searches};
+use crate::base::math::LANE_NUMBERS;
 use fearless_simd::{prelude::*, u32x8};
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -15,26 +15,26 @@ use std::ops::Range;
 /// Rows are copied this many at a time, needed or not.
 const AT_ONCE: usize = 8;
 const WIDEST: usize = LANE_NUMBERS.len();
-/// With this many, no more parties are served. They stay in the first cache.
+/// With this many, no more query groups are served. They stay in the first cache.
 const ENOUGH: usize = 512;
 
 #[derive(Default)]
 pub struct Candidates {
-    all: Parties,
+    all: QueryGroups,
     /// Those that are served now, and how many have been so far.
-    parties: Vec<Party>,
+    query_groups: Vec<QueryGroup>,
     served: usize,
     /// Kept if they are for one search of one source. They serve any later one inside it too.
     window: Option<Window>,
     /// For each source, what to copy.
     runs: Vec<Vec<Run>>,
     room: usize,
-    coordinates: Shelf<f64>,
-    /// The names, then the cargo.
-    lanes: Shelf<u32>,
+    coordinates: AlignedColumns<f64>,
+    /// The handles, then the fields.
+    lanes: AlignedColumns<u32>,
 }
 
-pub(super) struct Party {
+pub(super) struct QueryGroup {
     /// The search after its last.
     pub end: usize,
     /// Whether the way round the world must be chosen for each pair.
@@ -52,7 +52,7 @@ struct Run {
     place: usize,
 }
 
-impl Party {
+impl QueryGroup {
     #[inline(always)]
     fn new<const AXES: usize>(
         end: usize,
@@ -80,8 +80,8 @@ impl Candidates {
     }
 
     #[inline(always)]
-    pub(super) fn parties(&self) -> &[Party] {
-        &self.parties
+    pub(super) fn query_groups(&self) -> &[QueryGroup] {
+        &self.query_groups
     }
 
     /// No search writes further than this.
@@ -91,15 +91,15 @@ impl Candidates {
     }
 
     #[inline(always)]
-    pub(super) fn reading<const AXES: usize, const CARGO: usize>(
+    pub(super) fn reading<const AXES: usize, const FIELDS: usize>(
         &self,
-    ) -> Reading<'_, AXES, CARGO> {
-        let names = &self.lanes.column(0)[..self.room];
-        let mut reading = Reading { coordinates: [&[]; AXES], names, cargo: [&[]; CARGO] };
+    ) -> Reading<'_, AXES, FIELDS> {
+        let handles = &self.lanes.column(0)[..self.room];
+        let mut reading = Reading { coordinates: [&[]; AXES], handles, fields: [&[]; FIELDS] };
         for (axis, column) in reading.coordinates.iter_mut().enumerate() {
             *column = &self.coordinates.column(axis)[..self.room];
         }
-        for (index, column) in reading.cargo.iter_mut().enumerate() {
+        for (index, column) in reading.fields.iter_mut().enumerate() {
             *column = &self.lanes.column(1 + index)[..self.room];
         }
         reading
@@ -108,7 +108,7 @@ impl Candidates {
     #[inline(always)]
     pub(super) fn begin<const AXES: usize>(
         &mut self,
-        sources: &[Source<'_>],
+        sources: &[PointSet<'_>],
         searches: &Searches<'_>,
     ) {
         let window = match (sources, searches.radii) {
@@ -124,7 +124,7 @@ impl Candidates {
             return;
         }
         self.all.cut::<AXES>(sources, searches);
-        self.parties.clear();
+        self.query_groups.clear();
         (self.served, self.window) = (0, window);
         if self.runs.len() < sources.len() {
             self.runs.resize_with(sources.len(), Vec::new);
@@ -133,16 +133,16 @@ impl Candidates {
 
     /// Makes them serve this search, and some that follow it.
     #[inline(always)]
-    pub(super) fn prepare<S: Simd, const AXES: usize, const CARGO: usize>(
+    pub(super) fn prepare<S: Simd, const AXES: usize, const FIELDS: usize>(
         &mut self,
         simd: S,
-        sources: &[Source<'_>],
+        sources: &[PointSet<'_>],
         mut search: usize,
     ) {
-        if self.parties.last().is_some_and(|party| search < party.end) {
+        if self.query_groups.last().is_some_and(|query_group| search < query_group.end) {
             return;
         }
-        self.parties.clear();
+        self.query_groups.clear();
         self.runs[..sources.len()].iter_mut().for_each(Vec::clear);
         let (period, mut place) = (sources[0].world.period(), 0);
         for end in &self.all.ends[self.served..] {
@@ -164,54 +164,54 @@ impl Candidates {
                 });
             }
             search = *end as usize;
-            self.parties.push(Party::new(search, crossings, start..place));
+            self.query_groups.push(QueryGroup::new(search, crossings, start..place));
             // A search may read a vector past its last one.
             place = (place + 2 * WIDEST - 1) & !(WIDEST - 1);
             if place >= ENOUGH {
                 break;
             }
         }
-        (self.served, self.room) = (self.served + self.parties.len(), place);
-        self.copy::<S, AXES, CARGO>(simd, sources);
+        (self.served, self.room) = (self.served + self.query_groups.len(), place);
+        self.copy::<S, AXES, FIELDS>(simd, sources);
     }
 
     #[inline(always)]
-    fn copy<S: Simd, const AXES: usize, const CARGO: usize>(
+    fn copy<S: Simd, const AXES: usize, const FIELDS: usize>(
         &mut self,
         simd: S,
-        sources: &[Source<'_>],
+        sources: &[PointSet<'_>],
     ) {
         let room = self.room;
         let mut coordinates = unpaired::<_, AXES>();
         let mut next = self.coordinates.open(AXES, room);
         coordinates.iter_mut().for_each(|(_, to)| *to = &mut next()[..room]);
-        let mut cargo = unpaired::<_, CARGO>();
-        let mut next = self.lanes.open(1 + CARGO, room);
-        let names = &mut next()[..room];
-        cargo.iter_mut().for_each(|(_, to)| *to = &mut next()[..room]);
+        let mut fields = unpaired::<_, FIELDS>();
+        let mut next = self.lanes.open(1 + FIELDS, room);
+        let handles = &mut next()[..room];
+        fields.iter_mut().for_each(|(_, to)| *to = &mut next()[..room]);
 
         for (source, runs) in sources.iter().zip(&self.runs) {
             let rows = source.points.0[0].len();
             for ((from, _), column) in coordinates.iter_mut().zip(&source.points.0) {
                 *from = &column[..rows];
             }
-            for (index, (from, _)) in cargo.iter_mut().enumerate() {
-                // The loop may be built for more cargo than there is.
-                *from = &source.cargo[index.min(source.cargo.len() - 1)][..rows];
+            for (index, (from, _)) in fields.iter_mut().enumerate() {
+                // The loop may be built for more fields than there is.
+                *from = &source.fields[index.min(source.fields.len() - 1)][..rows];
             }
             // One loop for all the runs, since their lengths are hard to guess.
             let (mut run, mut done) = (0, 0);
             while let Some(&Run { row, len, place }) = runs.get(run) {
                 let (row, place) = ((row + done) as u32 as usize, (place + done) as u32 as usize);
                 let own = u32x8::from_slice(simd, &LANE_NUMBERS[..AT_ONCE])
-                    + (source.first_name + row as u32);
-                own.store_slice(&mut names[place..place + AT_ONCE]);
+                    + (source.first_handle + row as u32);
+                own.store_slice(&mut handles[place..place + AT_ONCE]);
                 if row + AT_ONCE <= rows {
                     copy_rows(&mut coordinates, row, place, AT_ONCE);
-                    copy_rows(&mut cargo, row, place, AT_ONCE);
+                    copy_rows(&mut fields, row, place, AT_ONCE);
                 } else {
                     copy_rows(&mut coordinates, row, place, rows - row);
-                    copy_rows(&mut cargo, row, place, rows - row);
+                    copy_rows(&mut fields, row, place, rows - row);
                 }
                 let is_over = done + AT_ONCE >= len;
                 run += usize::from(is_over);
@@ -219,13 +219,15 @@ impl Candidates {
             }
         }
         let period = sources[0].world.period().unwrap_or_default();
-        for party in &self.parties {
-            for axis in (0..AXES).filter(|axis| party.is_lowered[*axis]) {
-                for run in coordinates[axis].1[party.places(AT_ONCE)].as_chunks_mut::<AT_ONCE>().0 {
+        for query_group in &self.query_groups {
+            for axis in (0..AXES).filter(|axis| query_group.is_lowered[*axis]) {
+                for run in
+                    coordinates[axis].1[query_group.places(AT_ONCE)].as_chunks_mut::<AT_ONCE>().0
+                {
                     run.iter_mut().for_each(|it| *it = lowered(*it, period[axis]));
                 }
             }
-            coordinates[0].1[party.places.end..][..WIDEST].fill(f64::NAN);
+            coordinates[0].1[query_group.places.end..][..WIDEST].fill(f64::NAN);
         }
     }
 }

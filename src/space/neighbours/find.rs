@@ -2,19 +2,19 @@
 
 use super::candidates::lowered;
 use super::pack::Search;
-use super::{BLOCK, Candidates, Found, Grid, MOST_CARGO, Points, SLACK};
+use super::{BLOCK, Candidates, Found, Grid, MOST_FIELDS, Points, SLACK};
 use crate::space::World;
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::DVec3;
 
-/// Points to search among. A point's name is its row plus `first_name`.
-pub struct Source<'a> {
+/// Points to search among. A point's handle is its row plus `first_handle`.
+pub struct PointSet<'a> {
     pub world: &'a World,
     pub grid: &'a Grid,
     pub points: &'a Points,
-    pub first_name: u32,
+    pub first_handle: u32,
     /// Columns with a value for each point.
-    pub cargo: &'a [&'a [u32]],
+    pub fields: &'a [&'a [u32]],
 }
 
 /// One or more searches, a column for each thing that they differ in.
@@ -24,13 +24,13 @@ pub struct Searches<'a> {
     pub centres: [&'a [f64]; 3],
     /// The bits of each `f32`.
     pub radii: &'a [u32],
-    /// A name to leave out.
+    /// A handle to leave out.
     pub except: &'a [u32],
-    /// If not, the finds' column of names may hold anything.
-    pub keeps_names: bool,
+    /// If not, the finds' column of handles may hold anything.
+    pub keeps_handles: bool,
 }
 
-impl Source<'_> {
+impl PointSet<'_> {
     /// Adds every point within the radius to `found`, in row order. Its offset is the exact one,
     /// rounded to `f32`, so it does not depend on the cells or on the distance from the origin.
     pub fn search(
@@ -41,29 +41,33 @@ impl Source<'_> {
         found: &mut Found,
     ) {
         let centres = [&[centre.x][..], &[centre.y], &[centre.z]];
-        let one =
-            Searches { centres, radii: &[radius.to_bits()], except: &[except], keeps_names: true };
+        let one = Searches {
+            centres,
+            radii: &[radius.to_bits()],
+            except: &[except],
+            keeps_handles: true,
+        };
         let sift = if self.world.planar { Searches::sift::<2, 0> } else { Searches::sift::<3, 0> };
         sift(&one, level, (std::slice::from_ref(self), candidates), found, &mut [0], usize::MAX);
     }
 }
 
 impl Searches<'_> {
-    /// Runs each through all the sources, and picks out their cargo too. Each one's finds begin on a
+    /// Runs each through all the sources, and picks out their fields too. Each one's finds begin on a
     /// whole block: `groups` gets where, and how many they are. It gives up once there are over `most`.
     pub fn run(
         &self,
         level: Level,
-        (sources, candidates): (&[Source<'_>], &mut Candidates),
+        (sources, candidates): (&[PointSet<'_>], &mut Candidates),
         found: &mut Found,
         [starts, lengths]: [&mut [u32]; 2],
         most: usize,
     ) {
         candidates.forget();
         let (mut start, ends) = (found.len as u32, &mut *lengths);
-        // The loop is built for whole vectors of cargo, which is what rules mostly read.
-        const { assert!(MOST_CARGO == 6) }
-        let sift = match sources.first().map(|source| (source.world.planar, source.cargo.len())) {
+        // The loop is built for whole vectors of fields, which is what rules mostly read.
+        const { assert!(MOST_FIELDS == 6) }
+        let sift = match sources.first().map(|source| (source.world.planar, source.fields.len())) {
             None => return ends.fill(0),
             Some((true, 0)) => Self::sift::<2, 0>,
             Some((true, 1..=2)) => Self::sift::<2, 2>,
@@ -97,10 +101,10 @@ impl Searches<'_> {
 
     /// Notes in `ends` where each one's finds end. All but the first begin on a whole block.
     #[inline(never)]
-    fn sift<const AXES: usize, const CARGO: usize>(
+    fn sift<const AXES: usize, const FIELDS: usize>(
         &self,
         level: Level,
-        (sources, candidates): (&[Source<'_>], &mut Candidates),
+        (sources, candidates): (&[PointSet<'_>], &mut Candidates),
         found: &mut Found,
         ends: &mut [u32],
         most: usize,
@@ -110,21 +114,21 @@ impl Searches<'_> {
             candidates.begin::<AXES>(sources, self);
             let mut next = 0;
             while next < ends.len() && found.len <= most {
-                candidates.prepare::<_, AXES, CARGO>(simd, sources, next);
+                candidates.prepare::<_, AXES, FIELDS>(simd, sources, next);
                 let from = (&*candidates, period);
                 #[cfg(target_arch = "x86_64")]
-                if let Some(narrow) = crate::math::narrower_for_packing(simd) {
-                    next = self.pack::<_, AXES, CARGO>(narrow, from, found, ends, next);
+                if let Some(narrow) = crate::base::math::narrower_for_packing(simd) {
+                    next = self.pack::<_, AXES, FIELDS>(narrow, from, found, ends, next);
                     continue;
                 }
-                next = self.pack::<_, AXES, CARGO>(simd, from, found, ends, next);
+                next = self.pack::<_, AXES, FIELDS>(simd, from, found, ends, next);
             }
         });
     }
 
     /// Runs the searches from `index` on, for as long as there are candidates and room. Gives the next.
     #[inline(always)]
-    fn pack<S: Simd, const AXES: usize, const CARGO: usize>(
+    fn pack<S: Simd, const AXES: usize, const FIELDS: usize>(
         &self,
         simd: S,
         (candidates, period): (&Candidates, DVec3),
@@ -132,21 +136,21 @@ impl Searches<'_> {
         ends: &mut [u32],
         mut index: usize,
     ) -> usize {
-        let (all, mut len) = (candidates.reading::<AXES, CARGO>(), found.len);
+        let (all, mut len) = (candidates.reading::<AXES, FIELDS>(), found.len);
         let more = candidates.room() + BLOCK;
-        let mut columns = found.columns_mut::<AXES, CARGO>(more);
-        let last_start = columns.names.len() - more - SLACK;
+        let mut columns = found.columns_mut::<AXES, FIELDS>(more);
+        let last_start = columns.handles.len() - more - SLACK;
         // With one length for all, an index is checked once.
         let mut searches = *self;
         for column in &mut searches.centres[..AXES] {
             *column = &column[..ends.len()];
         }
         (searches.radii, searches.except) = (&self.radii[..ends.len()], &self.except[..ends.len()]);
-        for party in candidates.parties() {
-            let points = all.part::<S>(party.places(S::u32s::LEN));
-            while index < party.end.min(ends.len()) && len <= last_start {
+        for query_group in candidates.query_groups() {
+            let points = all.part::<S>(query_group.places(S::u32s::LEN));
+            while index < query_group.end.min(ends.len()) && len <= last_start {
                 let (mut centre, radius) = (searches.centre(index), searches.radius(index));
-                for axis in (0..AXES).filter(|axis| party.is_lowered[*axis]) {
+                for axis in (0..AXES).filter(|axis| query_group.is_lowered[*axis]) {
                     centre[axis] = lowered(centre[axis], period[axis]);
                 }
                 let limit = if radius < 0.0 { -1.0 } else { radius * radius };
@@ -154,10 +158,10 @@ impl Searches<'_> {
                     centre,
                     limit,
                     except: searches.except[index],
-                    keeps_names: self.keeps_names,
+                    keeps_handles: self.keeps_handles,
                 };
                 len = if index == 0 { len } else { (len + BLOCK - 1) & !(BLOCK - 1) };
-                len = match party.wraps {
+                len = match query_group.wraps {
                     true => points.pack::<S, true>(simd, search, period, &mut columns, len),
                     false => points.pack::<S, false>(simd, search, period, &mut columns, len),
                 };

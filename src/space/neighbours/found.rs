@@ -1,65 +1,65 @@
 //! What searches have found, a column for each thing that is known of it.
 
 use super::SLACK;
-use super::shelf::Shelf;
+use super::aligned_columns::AlignedColumns;
 use glam::Vec3;
 
-/// The columns that come before the cargo.
-const CARGO: usize = 4;
+/// The columns that come before the fields.
+const FIRST_FIELD: usize = 4;
 
-/// A column by its place: the names, then the three parts of the offsets, then any cargo.
+/// A column by its place: the handles, then the three parts of the offsets, then any fields.
 #[derive(Clone, Copy)]
-pub struct Column(usize);
+pub struct ColumnIndex(usize);
 
-impl Column {
+impl ColumnIndex {
     /// It holds the bits of each `f32`.
     pub fn offset(axis: usize) -> Self {
         Self(1 + axis)
     }
 
     /// Values of the points that were picked out along with them, by [`super::Searches::run`].
-    pub fn cargo(index: usize) -> Self {
-        Self(CARGO + index)
+    pub fn field(index: usize) -> Self {
+        Self(FIRST_FIELD + index)
     }
 }
 
 #[derive(Default)]
 pub struct Found {
-    shelf: Shelf<u32>,
+    aligned: AlignedColumns<u32>,
     pub len: usize,
 }
 
 /// The columns that a search writes, all of one length.
-pub(super) struct Columns<'a, const AXES: usize, const CARGO: usize> {
-    pub names: &'a mut [u32],
+pub(super) struct Columns<'a, const AXES: usize, const FIELDS: usize> {
+    pub handles: &'a mut [u32],
     pub offsets: [&'a mut [u32]; AXES],
-    pub cargo: [&'a mut [u32]; CARGO],
+    pub fields: [&'a mut [u32]; FIELDS],
 }
 
 impl Found {
     #[inline]
-    pub fn column(&self, Column(place): Column) -> &[u32] {
-        self.shelf.column(place)
+    pub fn column(&self, ColumnIndex(place): ColumnIndex) -> &[u32] {
+        self.aligned.column(place)
     }
 
     /// All the columns, end to end.
     #[inline(always)]
     pub fn lanes(&self) -> &[u32] {
-        self.shelf.all()
+        self.aligned.all()
     }
 
     /// Where a column begins among [`Self::lanes`], until there are more finds.
-    pub fn start_of(&self, Column(place): Column) -> usize {
-        self.shelf.start_of(place)
+    pub fn start_of(&self, ColumnIndex(place): ColumnIndex) -> usize {
+        self.aligned.start_of(place)
     }
 
-    pub fn names(&self) -> &[u32] {
-        self.column(Column(0))
+    pub fn handles(&self) -> &[u32] {
+        self.column(ColumnIndex(0))
     }
 
-    pub fn push(&mut self, name: u32, offset: Vec3) {
-        let mut next = self.shelf.open(CARGO, self.len + 1 + SLACK);
-        for value in [name, offset.x.to_bits(), offset.y.to_bits(), offset.z.to_bits()] {
+    pub fn push(&mut self, handle: u32, offset: Vec3) {
+        let mut next = self.aligned.open(FIRST_FIELD, self.len + 1 + SLACK);
+        for value in [handle, offset.x.to_bits(), offset.y.to_bits(), offset.z.to_bits()] {
             next()[self.len] = value;
         }
         self.len += 1;
@@ -67,23 +67,23 @@ impl Found {
 
     /// Takes out everything from `start` on.
     pub fn split_off(&mut self, start: usize) -> Vec<(u32, Vec3)> {
-        let (names, [x, y, z]) =
-            (self.names(), [0, 1, 2].map(|axis| self.column(Column::offset(axis))));
+        let (handles, [x, y, z]) =
+            (self.handles(), [0, 1, 2].map(|axis| self.column(ColumnIndex::offset(axis))));
         let offset = |at: usize| Vec3::from_array([x[at], y[at], z[at]].map(f32::from_bits));
-        let taken = (start..self.len).map(|at| (names[at], offset(at))).collect();
+        let taken = (start..self.len).map(|at| (handles[at], offset(at))).collect();
         self.len = start;
         taken
     }
 
     /// With room for `more` finds.
     #[inline(always)]
-    pub(super) fn columns_mut<const AXES: usize, const LADEN: usize>(
+    pub(super) fn columns_mut<const AXES: usize, const FIELDS: usize>(
         &mut self,
         more: usize,
-    ) -> Columns<'_, AXES, LADEN> {
-        let mut next = self.shelf.open(CARGO + LADEN, self.len + more + SLACK);
-        let (names, offsets) = (next(), std::array::from_fn(|_| next()));
+    ) -> Columns<'_, AXES, FIELDS> {
+        let mut next = self.aligned.open(FIRST_FIELD + FIELDS, self.len + more + SLACK);
+        let (handles, offsets) = (next(), std::array::from_fn(|_| next()));
         (AXES..3).for_each(|_| _ = next());
-        Columns { names, offsets, cargo: std::array::from_fn(|_| next()) }
+        Columns { handles, offsets, fields: std::array::from_fn(|_| next()) }
     }
 }

@@ -1,19 +1,19 @@
 //! Finding the points near a point: sort them by cell, then filter the cells in reach.
 
+mod aligned_columns;
 mod candidates;
 mod find;
 mod found;
 mod grid;
 mod pack;
-mod parties;
-mod shelf;
+mod query_groups;
 mod sort;
 #[cfg(test)]
 mod tests;
 
 pub use candidates::Candidates;
-pub use find::{Searches, Source};
-pub use found::{Column, Found};
+pub use find::{PointSet, Searches};
+pub use found::{ColumnIndex, Found};
 pub use grid::Grid;
 pub use sort::Sorter;
 
@@ -23,8 +23,8 @@ use glam::DVec3;
 pub const BLOCK: usize = 8;
 /// The columns of the finds run at least this far past the last.
 pub const SLACK: usize = 1024;
-/// The columns that a search can pick out beside names and offsets: two vectors' worth.
-pub const MOST_CARGO: usize = 6;
+/// The columns that a search can pick out beside handles and offsets: two vectors' worth.
+pub const MOST_FIELDS: usize = 6;
 
 /// Positions, a column for each axis. In a plane the z column is empty.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]

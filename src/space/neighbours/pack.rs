@@ -1,7 +1,7 @@
 //! The distance test, a vector of candidates at a time. Those that pass are packed side by side.
 
 use super::found::Columns;
-use crate::math::Packer;
+use crate::base::math::Packer;
 use fearless_simd::prelude::*;
 use glam::DVec3;
 use std::ops::Range;
@@ -12,18 +12,18 @@ pub struct Search<const AXES: usize> {
     /// The greatest squared distance that passes.
     pub limit: f32,
     pub except: u32,
-    pub keeps_names: bool,
+    pub keeps_handles: bool,
 }
 
 /// The candidates' columns, all of one length.
 #[derive(Clone, Copy)]
-pub struct Reading<'a, const AXES: usize, const CARGO: usize> {
+pub struct Reading<'a, const AXES: usize, const FIELDS: usize> {
     pub coordinates: [&'a [f64]; AXES],
-    pub names: &'a [u32],
-    pub cargo: [&'a [u32]; CARGO],
+    pub handles: &'a [u32],
+    pub fields: [&'a [u32]; FIELDS],
 }
 
-impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
+impl<const AXES: usize, const FIELDS: usize> Reading<'_, AXES, FIELDS> {
     /// The candidates at these places, and the [`lead`] that is read past them.
     #[inline(always)]
     pub fn part<S: Simd>(mut self, places: Range<usize>) -> Self {
@@ -31,10 +31,10 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
         for column in &mut self.coordinates {
             *column = &column[places.clone()];
         }
-        for column in &mut self.cargo {
+        for column in &mut self.fields {
             *column = &column[places.clone()];
         }
-        Self { names: &self.names[places], ..self }
+        Self { handles: &self.handles[places], ..self }
     }
 
     /// Adds the finds in a [`Self::part`] to `len` others, and gives their new number.
@@ -44,7 +44,7 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
         simd: S,
         search: Search<AXES>,
         period: DVec3,
-        found: &mut Columns<'_, AXES, CARGO>,
+        found: &mut Columns<'_, AXES, FIELDS>,
         len: usize,
     ) -> usize {
         match const { S::u32s::LEN } {
@@ -55,14 +55,14 @@ impl<const AXES: usize, const CARGO: usize> Reading<'_, AXES, CARGO> {
     }
 
     #[inline(always)]
-    fn cut<const LANES: usize>(&self) -> Cut<'_, AXES, CARGO, LANES> {
-        let names = self.names.as_chunks().0;
-        let mut cut = Cut { coordinates: [&[]; AXES], names, cargo: [&[]; CARGO] };
+    fn cut<const LANES: usize>(&self) -> Cut<'_, AXES, FIELDS, LANES> {
+        let handles = self.handles.as_chunks().0;
+        let mut cut = Cut { coordinates: [&[]; AXES], handles, fields: [&[]; FIELDS] };
         for (vectors, column) in cut.coordinates.iter_mut().zip(self.coordinates) {
-            *vectors = &column.as_chunks().0[..names.len()];
+            *vectors = &column.as_chunks().0[..handles.len()];
         }
-        for (vectors, column) in cut.cargo.iter_mut().zip(self.cargo) {
-            *vectors = &column.as_chunks().0[..names.len()];
+        for (vectors, column) in cut.fields.iter_mut().zip(self.fields) {
+            *vectors = &column.as_chunks().0[..handles.len()];
         }
         cut
     }
@@ -77,10 +77,10 @@ fn lead<S: Simd>() -> usize {
 
 /// The same columns, cut into vectors so that an index into them needs no check.
 #[derive(Clone, Copy)]
-struct Cut<'a, const AXES: usize, const CARGO: usize, const LANES: usize> {
+struct Cut<'a, const AXES: usize, const FIELDS: usize, const LANES: usize> {
     coordinates: [&'a [[f64; LANES]]; AXES],
-    names: &'a [[u32; LANES]],
-    cargo: [&'a [[u32; LANES]]; CARGO],
+    handles: &'a [[u32; LANES]],
+    fields: [&'a [[u32; LANES]]; FIELDS],
 }
 
 /// A vector of candidates: their offsets, and which of them pass.
@@ -90,16 +90,16 @@ struct Tested<S: Simd, const AXES: usize> {
     packer: Packer<S>,
 }
 
-impl<const AXES: usize, const CARGO: usize, const LANES: usize> Cut<'_, AXES, CARGO, LANES> {
+impl<const AXES: usize, const FIELDS: usize, const LANES: usize> Cut<'_, AXES, FIELDS, LANES> {
     #[inline(always)]
     fn part(mut self, first: usize, count: usize) -> Self {
         for column in &mut self.coordinates {
             *column = &column[first..][..count];
         }
-        for column in &mut self.cargo {
+        for column in &mut self.fields {
             *column = &column[first..][..count];
         }
-        Self { names: &self.names[first..][..count], ..self }
+        Self { handles: &self.handles[first..][..count], ..self }
     }
 
     #[inline(always)]
@@ -108,11 +108,11 @@ impl<const AXES: usize, const CARGO: usize, const LANES: usize> Cut<'_, AXES, CA
         simd: S,
         search: Search<AXES>,
         period: DVec3,
-        found: &mut Columns<'_, AXES, CARGO>,
+        found: &mut Columns<'_, AXES, FIELDS>,
         mut len: usize,
     ) -> usize {
         let lead = lead::<S>();
-        let Some(last) = self.names.len().checked_sub(1 + lead) else { return len };
+        let Some(last) = self.handles.len().checked_sub(1 + lead) else { return len };
         // Each stage takes long to give its answer, so it works ahead of the next.
         let first = self.offsets::<S, WRAPS>(simd, search, period, 0);
         let mut tested = self.test(simd, search, first, 0);
@@ -122,10 +122,10 @@ impl<const AXES: usize, const CARGO: usize, const LANES: usize> Cut<'_, AXES, CA
         for index in 0..last {
             let newest = to_measure.offsets::<S, WRAPS>(simd, search, period, index);
             let next = to_test.test(simd, search, if lead == 0 { newest } else { waiting }, index);
-            len += to_keep.keep(simd, (tested, index), search.keeps_names, found, len as u32);
+            len += to_keep.keep(simd, (tested, index), search.keeps_handles, found, len as u32);
             (tested, waiting) = (next, newest);
         }
-        len + self.keep(simd, (tested, last), search.keeps_names, found, len as u32)
+        len + self.keep(simd, (tested, last), search.keeps_handles, found, len as u32)
     }
 
     #[inline(always)]
@@ -157,7 +157,7 @@ impl<const AXES: usize, const CARGO: usize, const LANES: usize> Cut<'_, AXES, CA
         for part in &offsets[1..] {
             squared += *part * *part;
         }
-        let is_other = S::u32s::from_slice(simd, &self.names[index]).simd_ne(except);
+        let is_other = S::u32s::from_slice(simd, &self.handles[index]).simd_ne(except);
         Tested { offsets, packer: Packer::new(simd, is_other & squared.simd_le(limit)) }
     }
 
@@ -167,24 +167,24 @@ impl<const AXES: usize, const CARGO: usize, const LANES: usize> Cut<'_, AXES, CA
         &self,
         simd: S,
         (Tested { offsets, packer }, index): (Tested<S, AXES>, usize),
-        keeps_names: bool,
-        found: &mut Columns<'_, AXES, CARGO>,
+        keeps_handles: bool,
+        found: &mut Columns<'_, AXES, FIELDS>,
         place: u32,
     ) -> usize {
         let to = place as usize..place as usize + LANES;
         // All are loaded before any is stored, so that no load waits for a store.
-        let mut values = [S::u32s::splat(simd, 0); CARGO];
-        for (values, cargo) in values.iter_mut().zip(self.cargo) {
-            *values = packer.pack(S::u32s::from_slice(simd, &cargo[index]));
+        let mut values = [S::u32s::splat(simd, 0); FIELDS];
+        for (values, fields) in values.iter_mut().zip(self.fields) {
+            *values = packer.pack(S::u32s::from_slice(simd, &fields[index]));
         }
-        if keeps_names {
-            let names = S::u32s::from_slice(simd, &self.names[index]);
-            packer.pack(names).store_slice(&mut found.names[to.clone()]);
+        if keeps_handles {
+            let handles = S::u32s::from_slice(simd, &self.handles[index]);
+            packer.pack(handles).store_slice(&mut found.handles[to.clone()]);
         }
         for (offsets, found) in offsets.iter().zip(&mut found.offsets) {
             packer.pack(offsets.to_bits()).store_slice(&mut found[to.clone()]);
         }
-        for (values, found) in values.iter().zip(&mut found.cargo) {
+        for (values, found) in values.iter().zip(&mut found.fields) {
             values.store_slice(&mut found[to.clone()]);
         }
         packer.count()

@@ -3,7 +3,7 @@
 //! Those of one bucket stay in the order that they had, so how the work is cut makes no difference.
 
 use super::{Grid, Points};
-use crate::pool::Pool;
+use crate::base::pool::Pool;
 use crate::space::World;
 use fearless_simd::{Level, dispatch};
 use glam::DVec3;

@@ -1,6 +1,6 @@
 use super::*;
-use crate::math::{Key, Stream, Vectors};
-use crate::pool::Pool;
+use crate::base::math::{Key, Stream, Vectors};
+use crate::base::pool::Pool;
 use crate::space::{Boundary, World};
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -45,13 +45,13 @@ fn assert_equals_brute_force(world: &World, places: &[DVec3], radius: f32, hint:
     for vectors in Vectors::ALL {
         let (mut candidates, mut found) = (Candidates::default(), Found::default());
         for (except, &centre) in (0..).zip(&places) {
-            let source = Source { world, grid: &grid, points, first_name: 0, cargo: &[] };
+            let source = PointSet { world, grid: &grid, points, first_handle: 0, fields: &[] };
             source.search(vectors.level(), (centre, radius, except), &mut candidates, &mut found);
             let all = (0..)
                 .zip(&places)
-                .map(|(name, other)| (name, world.offset(centre, *other).as_vec3()));
-            let near = all.filter(|(name, offset)| {
-                *name != except && offset.length_squared() <= radius * radius
+                .map(|(handle, other)| (handle, world.offset(centre, *other).as_vec3()));
+            let near = all.filter(|(handle, offset)| {
+                *handle != except && offset.length_squared() <= radius * radius
             });
             assert_eq!(found.split_off(0), near.collect::<Vec<_>>());
         }
@@ -59,35 +59,36 @@ fn assert_equals_brute_force(world: &World, places: &[DVec3], radius: f32, hint:
 }
 
 /// Each point of the first kind searches all the kinds, with a radius of its own.
-fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32], cargo: usize) {
-    let value = |name: u32, column: usize| name * 8 + column as u32;
+fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32], fields: usize) {
+    let value = |handle: u32, column: usize| handle * 8 + column as u32;
     let (mut kinds, mut all) = (Vec::new(), Vec::new());
     for (seed, &count) in (0..).zip(counts) {
         let places = scattered(world, count, seed);
         let (grid, order) = sorted(world, &places, Some(radii[0].abs().into()), &Pool::serial());
         let places: Vec<_> = order.iter().map(|row| places[*row as usize]).collect();
-        let names = all.len() as u32..(all.len() + count) as u32;
-        let column = |column| names.clone().map(|name| value(name, column)).collect();
-        let values: Vec<Vec<u32>> = (0..cargo).map(column).collect();
-        kinds.push((grid, columns(world, &places), names.start, values));
+        let handles = all.len() as u32..(all.len() + count) as u32;
+        let column = |column| handles.clone().map(|handle| value(handle, column)).collect();
+        let values: Vec<Vec<u32>> = (0..fields).map(column).collect();
+        kinds.push((grid, columns(world, &places), handles.start, values));
         all.extend(places);
     }
     let slices: Vec<Vec<_>> =
         kinds.iter().map(|(.., values)| values.iter().map(Vec::as_slice).collect()).collect();
     let mut sources = Vec::new();
-    for ((grid, points, first_name, _), cargo) in kinds.iter().zip(&slices) {
-        sources.push(Source { world, grid, points, first_name: *first_name, cargo });
+    for ((grid, points, first_handle, _), fields) in kinds.iter().zip(&slices) {
+        sources.push(PointSet { world, grid, points, first_handle: *first_handle, fields });
     }
     let radii: Vec<_> = radii.iter().cycle().take(counts[0]).map(|it| it.to_bits()).collect();
     let except: Vec<_> = (0..counts[0] as u32).collect();
     let centres = kinds[0].1.0.each_ref().map(Vec::as_slice);
 
-    for (vectors, keeps_names) in Vectors::ALL.into_iter().flat_map(|it| [(it, true), (it, false)])
+    for (vectors, keeps_handles) in
+        Vectors::ALL.into_iter().flat_map(|it| [(it, true), (it, false)])
     {
         let mut candidates = Candidates::default();
         let (mut found, [mut starts, mut lengths]) =
             (Found::default(), [0; 2].map(|_| except.clone()));
-        Searches { centres, radii: &radii, except: &except, keeps_names }.run(
+        Searches { centres, radii: &radii, except: &except, keeps_handles }.run(
             vectors.level(),
             (&sources, &mut candidates),
             &mut found,
@@ -95,27 +96,27 @@ fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32]
             usize::MAX,
         );
         for (me, radius) in radii.iter().map(|bits| f32::from_bits(*bits)).enumerate() {
-            let offset = |name: u32| world.offset(all[me], all[name as usize]).as_vec3();
-            let is_near = |name: &u32| {
-                *name != me as u32
+            let offset = |handle: u32| world.offset(all[me], all[handle as usize]).as_vec3();
+            let is_near = |handle: &u32| {
+                *handle != me as u32
                     && radius >= 0.0
-                    && offset(*name).length_squared() <= radius * radius
+                    && offset(*handle).length_squared() <= radius * radius
             };
             let near: Vec<_> = (0..all.len() as u32).filter(is_near).collect();
             let group = starts[me] as usize..(starts[me] + lengths[me]) as usize;
             assert_eq!((group.start % BLOCK, group.len()), (0, near.len()));
-            if keeps_names {
-                assert_eq!(found.names()[group.clone()], near);
+            if keeps_handles {
+                assert_eq!(found.handles()[group.clone()], near);
             }
-            for (at, name) in group.zip(near) {
+            for (at, handle) in group.zip(near) {
                 for axis in 0..world.axes() {
                     assert_eq!(
-                        found.column(Column::offset(axis))[at],
-                        offset(name)[axis].to_bits()
+                        found.column(ColumnIndex::offset(axis))[at],
+                        offset(handle)[axis].to_bits()
                     );
                 }
-                for column in 0..cargo {
-                    assert_eq!(found.column(Column::cargo(column))[at], value(name, column));
+                for column in 0..fields {
+                    assert_eq!(found.column(ColumnIndex::field(column))[at], value(handle, column));
                 }
             }
         }
@@ -229,10 +230,10 @@ proptest! {
         boundary in prop::sample::select(&[Boundary::Wall, Boundary::Wrap][..]),
         (first, others) in (1..150usize, prop::collection::vec(0..60usize, 0..3)),
         radii in prop::collection::vec(-1.0..15.0f32, 1..3),
-        cargo in 0..=MOST_CARGO,
+        fields in 0..=MOST_FIELDS,
     ) {
         let size = sides.map(|[x, y, z]| DVec3::new(x, y, if planar { 0.0 } else { z }));
         let world = World { planar, size, boundary, voxel: 1.0 };
-        assert_bulk_equals_brute_force(&world, &[vec![first], others].concat(), &radii, cargo);
+        assert_bulk_equals_brute_force(&world, &[vec![first], others].concat(), &radii, fields);
     }
 }

@@ -16,7 +16,7 @@ mod survey;
 use super::chunk::{self, EDGE, Mask};
 use super::solids::SolidChunk;
 use super::{Bounds, Node, Up, World};
-use crate::pool::Pool;
+use crate::base::pool::Pool;
 use dashmap::DashMap;
 use flatten::Pieces;
 use glam::{DAffine3, DVec3, IVec3};

@@ -4,7 +4,7 @@ use super::convex::Convex;
 use super::imported::Imported;
 use super::mesh::Mesh;
 use super::probe::{Probe, Span, overlap};
-use crate::math::Key;
+use crate::base::math::Key;
 use crate::space::Bounds;
 use glam::{DAffine3, DMat3, DVec3};
 use std::sync::Arc;

@@ -2,7 +2,7 @@
 
 use super::flatten::{Piece, Pieces};
 use super::paint::{TRIM, block};
-use crate::limits;
+use crate::base::limits;
 use crate::space::chunk::{self, EDGE};
 use crate::space::{Bounds, World};
 use glam::{DVec3, IVec3};

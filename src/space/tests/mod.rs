@@ -6,8 +6,8 @@ mod shapes;
 mod sight;
 
 use super::{Boundary, Node, Shape, Solids, World, chunk, placement};
-use crate::math::{Key, Stream};
-use crate::pool::Pool;
+use crate::base::math::{Key, Stream};
+use crate::base::pool::Pool;
 use glam::{DVec3, IVec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

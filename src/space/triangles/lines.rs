@@ -1,7 +1,7 @@
 //! Where lines cross the surface, and what that says of its inside.
 
 use super::{Triangle, Triangles, overlap};
-use crate::math::{Key, Stream};
+use crate::base::math::{Key, Stream};
 use crate::space::{Bounds, solids::floor};
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 

@@ -5,7 +5,7 @@ use super::story::Story;
 use super::system::{Answered, System};
 use super::transition::{Transition, Watched};
 use super::{Behaviour, observe, reachable_actions};
-use crate::diagnostic::{Diagnostic, Span, suggest};
+use crate::base::diagnostic::{Diagnostic, Span, suggest};
 use crate::lang::assertion::{Assertion, Claim, Event};
 use crate::lang::eval::Fault;
 use crate::lang::syntax::Spelling;

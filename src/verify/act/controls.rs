@@ -2,7 +2,7 @@
 
 use super::Behaviour;
 use super::situation::is_tracked;
-use crate::lang::control::{Config, Move, Reading, Stand, Step};
+use crate::lang::control::{Config, Move, Reading, Step, Unfolded};
 use crate::lang::eval::Fault;
 use crate::lang::{Cell, Expr};
 use rustc_hash::FxHashMap;
@@ -18,7 +18,7 @@ type Conditions = FxHashMap<(usize, Option<usize>), Arc<Expr>>;
 
 /// A control state, and what has been worked out about it.
 pub struct Control {
-    pub stand: Stand,
+    pub unfolded: Unfolded,
     /// The tracked vars, and then the tracked locals.
     pub cells: Vec<Cell>,
     conditions: RefCell<Conditions>,
@@ -35,11 +35,11 @@ pub struct Plan {
 
 impl Control {
     pub fn condition(&self, node: usize, partner: Option<usize>) -> Result<Arc<Expr>, Fault> {
-        remembered(&self.conditions, &(node, partner), || self.stand.condition(node, partner))
+        remembered(&self.conditions, &(node, partner), || self.unfolded.condition(node, partner))
     }
 
     pub fn reading(&self, node: usize) -> Result<Rc<Reading>, Fault> {
-        remembered(&self.readings, &node, || self.stand.reading(node).map(Rc::new))
+        remembered(&self.readings, &node, || self.unfolded.reading(node).map(Rc::new))
     }
 }
 
@@ -74,15 +74,15 @@ impl Controls {
             return Ok(*number);
         }
         let program = &self.behaviour.program;
-        let stand = Stand::new(program.clone(), config.clone())?;
+        let unfolded = Unfolded::new(program.clone(), config.clone())?;
         let vars = program.vars.iter().enumerate().map(|(index, var)| (Cell::Var(index), var.ty));
         let cells = vars.chain(config.cells(program));
         let cells =
             cells.filter(|(cell, ty)| is_tracked(*cell, *ty, program)).map(|(cell, _)| cell);
-        self.bytes += BYTES_OF_A_NODE * stand.all_nodes().len();
+        self.bytes += BYTES_OF_A_NODE * unfolded.all_nodes().len();
         let (conditions, readings, plans) = Default::default();
         self.all.push(Rc::new(Control {
-            stand,
+            unfolded,
             cells: cells.collect(),
             conditions,
             readings,
@@ -94,10 +94,10 @@ impl Controls {
 
     pub fn plan(&mut self, control: &Control, chosen: &Move) -> Result<Rc<Plan>, Fault> {
         remembered(&control.plans, chosen, || {
-            let step = control.stand.step(chosen)?;
+            let step = control.unfolded.step(chosen)?;
             let sent = match (&step.request, chosen) {
                 (Some((_, arguments)), _) => arguments.clone(),
-                (None, Move::Alone(node)) => control.stand.sent(*node)?.into_iter().collect(),
+                (None, Move::Alone(node)) => control.unfolded.sent(*node)?.into_iter().collect(),
                 _ => Vec::new(),
             };
             let exprs = sent.iter().chain(step.stores.iter().map(|(_, expr)| expr));

@@ -6,7 +6,7 @@ use super::facts::{Fact, Facts};
 use super::guess::{Choices, Doubt, Guess};
 use super::situation::{Situation, encode};
 use super::transition::{Answers, Leaning, Stored, Transition, Watched};
-use crate::intern::{Interner, SliceInterner};
+use crate::base::intern::{Interner, SliceInterner};
 use crate::lang::Cell;
 use crate::lang::control::Config;
 use crate::lang::eval::Fault;
@@ -114,10 +114,10 @@ impl Explorer {
         let (control, mut choices) = (self.control(now.control).clone(), Choices::default());
         loop {
             let mut answers = self.answers(&control, now.clone(), &mut choices);
-            if control.stand.could_begin(node, &mut answers) == Ok(true) {
+            if control.unfolded.could_begin(node, &mut answers) == Ok(true) {
                 return Ok(true);
             }
-            let work = answers.guess.work + control.stand.all_nodes().len();
+            let work = answers.guess.work + control.unfolded.all_nodes().len();
             self.meter.spend(STEPS_OF_A_MOVE + STEPS_OF_A_PART * work)?;
             if !choices.advance() {
                 return Ok(false);
@@ -169,10 +169,10 @@ impl Explorer {
         let mut answers = Answers::new(&self.behaviour, &mut self.facts, control, now, choices);
         let options = match self.mode {
             Mode::AsRun | Mode::AsRunWithoutData => {
-                control.stand.choose(&mut answers).map(|chosen| vec![chosen])
+                control.unfolded.choose(&mut answers).map(|chosen| vec![chosen])
             }
-            Mode::EveryOrder => control.stand.options(&mut answers, true),
-            Mode::Open | Mode::Observed => control.stand.open_options(&mut answers),
+            Mode::EveryOrder => control.unfolded.options(&mut answers, true),
+            Mode::Open | Mode::Observed => control.unfolded.open_options(&mut answers),
         };
         let mut moves = Vec::new();
         for chosen in options.as_deref().unwrap_or_default() {
@@ -193,7 +193,7 @@ impl Explorer {
             }
         }
         let Guess { now, leanings, work, .. } = answers.guess;
-        let parts = work + control.stand.all_nodes().len() + now.values.len() * moves.len();
+        let parts = work + control.unfolded.all_nodes().len() + now.values.len() * moves.len();
         self.meter.spend(STEPS_OF_A_MOVE * (1 + moves.len()) + STEPS_OF_A_PART * parts)?;
         for (mut transition, effect) in moves {
             let target = match effect {

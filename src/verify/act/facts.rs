@@ -1,7 +1,7 @@
 //! Questions whose answers stay the same until the clock ticks, or until a cell they read is set.
 
-use crate::diagnostic::Span;
-use crate::intern::Interner;
+use crate::base::diagnostic::Span;
+use crate::base::intern::Interner;
 use crate::lang::{Binder, Cell, Expr, Form, Precision, Sensor, Type, Value};
 use rustc_hash::FxHashMap;
 use std::fmt::Write;

@@ -6,7 +6,7 @@ use super::story::Story;
 use super::system::{Answered, System};
 use super::transition::Transition;
 use super::{Behaviour, piles_up};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 use crate::lang::Term;
 use crate::lang::eval::Fault;
 use crate::verify::budget::{Budget, Exceeded};
@@ -106,12 +106,16 @@ pub fn survey(behaviour: &Rc<Behaviour>, definition: usize, open: bool, budget: 
 /// A component keeps its slot until it moves, so it is stuck if its slot can never move again.
 fn deadlocks(system: &System, survey: &mut Survey) {
     let waiting_in = |transition: &Transition, slot: u8| {
-        transition.waiting.iter().copied().find(|node| system.stand(transition).slot(*node) == slot)
+        transition
+            .waiting
+            .iter()
+            .copied()
+            .find(|node| system.unfolded(transition).slot(*node) == slot)
     };
     let transitions = system.explorer.transitions.values();
     let mut stuck = Vec::new();
     let slots = transitions.iter().flat_map(|transition| {
-        transition.waiting.iter().map(|node| system.stand(transition).slot(*node))
+        transition.waiting.iter().map(|node| system.unfolded(transition).slot(*node))
     });
     for slot in slots.collect::<BTreeSet<_>>() {
         let frees = |it: &Transition| it.moved >> slot & 1 == 1 || it.fault.is_some();
@@ -129,11 +133,12 @@ fn deadlocks(system: &System, survey: &mut Survey) {
         }
     }
     let Some((state, tick, node)) = stuck.into_iter().min() else { return };
-    let (behaviour, stand) = (&system.explorer.behaviour, system.stand(system.transition(tick)));
-    let owner = &behaviour.program.definitions[behaviour.program.info(stand.term(node)).owner];
-    let half = behaviour.text(stand.span(node));
+    let (behaviour, unfolded) =
+        (&system.explorer.behaviour, system.unfolded(system.transition(tick)));
+    let owner = &behaviour.program.definitions[behaviour.program.info(unfolded.term(node)).owner];
+    let half = behaviour.text(unfolded.span(node));
     let diagnostic = Diagnostic::new(
-        stand.span(node),
+        unfolded.span(node),
         format!("deadlock: `{}` waits at `{half}`, and can never pass", owner.name),
         "give it a partner that comes to the other half, or another way on with `else`",
     );
@@ -156,7 +161,7 @@ fn faults(system: &System) -> impl Iterator<Item = Finding> {
             story: Some(system.story(&system.path_through((state, edge)), None)),
         })
     });
-    found.take(crate::limits::PROBLEMS_SHOWN)
+    found.take(crate::base::limits::PROBLEMS_SHOWN)
 }
 
 /// A loop with no way out to a tick, or else any loop without a tick.
@@ -189,7 +194,7 @@ fn timeless_loop(system: &System) -> Option<Finding> {
         ),
     };
     let transition = system.transition(first);
-    let span = system.stand(transition).span(*transition.nodes().first()?);
+    let span = system.unfolded(transition).span(*transition.nodes().first()?);
     let story = Some(Story { loop_from, ..system.story(&path, None) });
     Some(Finding { sort, diagnostic: Diagnostic::new(span, message, hint), story })
 }
@@ -198,19 +203,19 @@ fn timeless_loop(system: &System) -> Option<Finding> {
 fn unreachable_branches(system: &mut System) -> Result<Vec<Finding>, Exceeded> {
     let (mut taken, mut entered) = (FxHashSet::default(), FxHashSet::default());
     for transition in system.explorer.transitions.values() {
-        let stand = system.stand(transition);
-        for branch in transition.nodes().into_iter().flat_map(|node| stand.branches(node)) {
-            taken.insert((stand.term(branch.of), branch.place));
-            entered.insert(stand.term(branch.of));
+        let unfolded = system.unfolded(transition);
+        for branch in transition.nodes().into_iter().flat_map(|node| unfolded.branches(node)) {
+            taken.insert((unfolded.term(branch.of), branch.place));
+            entered.insert(unfolded.term(branch.of));
         }
     }
     let (program, mut findings) = (system.explorer.behaviour.program.clone(), Vec::new());
     for key in &system.found.keys {
         let Some(now) = system.explorer.situation(*key) else { continue };
         let control = system.explorer.control(now.control).clone();
-        let stand = &control.stand;
-        for branch in stand.all_nodes().filter_map(|node| stand.as_branch(node)) {
-            let term = stand.term(branch.of);
+        let unfolded = &control.unfolded;
+        for branch in unfolded.all_nodes().filter_map(|node| unfolded.as_branch(node)) {
+            let term = unfolded.term(branch.of);
             let Term::Else(operands) = &program.info(term).term else { continue };
             if !taken.contains(&(term, branch.place))
                 && entered.contains(&term)

@@ -3,7 +3,7 @@
 use super::Behaviour;
 use super::explorer::{Explorer, Mode};
 use super::situation::encode;
-use crate::lang::control::{Move, Stand};
+use crate::lang::control::{Move, Unfolded};
 use crate::lang::{Cell, Value};
 use crate::verify::explore::Key;
 use crate::verify::{Budget, Edge, Exceeded};
@@ -25,7 +25,7 @@ impl Follower {
     }
 
     /// Whether the system has this move, from this control state.
-    pub fn follow(&mut self, stand: &Stand, chosen: &Move) -> Result<bool, Exceeded> {
+    pub fn follow(&mut self, unfolded: &Unfolded, chosen: &Move) -> Result<bool, Exceeded> {
         for state in std::mem::take(&mut self.states) {
             if !self.edges.contains_key(&state) {
                 let mut edges = Vec::new();
@@ -36,7 +36,7 @@ impl Follower {
                 let transition = &self.explorer.transitions[edge.label];
                 transition.chosen.as_ref() == Some(chosen)
                     && transition.fault.is_none()
-                    && self.explorer.control(transition.control).stand.config == stand.config
+                    && self.explorer.control(transition.control).unfolded.config == unfolded.config
             };
             self.states.extend(self.edges[&state].iter().filter(is_same).map(|edge| edge.target));
         }

@@ -4,10 +4,10 @@ use super::Behaviour;
 use super::facts::{Fact, Facts};
 use super::situation::{Situation, decode};
 use super::transition::Leaning;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
+use crate::base::limits;
 use crate::lang::eval::Fault;
 use crate::lang::{Binder, Cell, Expr, Form, Op, Sensor, Setting, Type, Value};
-use crate::limits;
 use std::sync::Arc;
 
 /// Counts through every sequence of choices, where each may depend on those before it.

@@ -2,7 +2,7 @@
 
 use super::findings::{Finding, Sort};
 use super::{reachable, reachable_actions};
-use crate::diagnostic::{Diagnostic, Sources, suggest};
+use crate::base::diagnostic::{Diagnostic, Sources, suggest};
 use crate::lang::assertion::Claim;
 use crate::lang::{Action, Actuator, Channel, Form, Program, Sensor, Term, TermId, Vocabulary};
 use crate::verify::components::components;
@@ -87,7 +87,7 @@ fn lone_channels(program: &Program, definition: usize, terms: &[TermId]) -> Vec<
         let message = format!("the channel `{name}` has no partner: nothing {lack} on it");
         Finding::new(Sort::NoPartner, Diagnostic::new(span, message, hint))
     };
-    lone.take(crate::limits::PROBLEMS_SHOWN).map(finding).collect()
+    lone.take(crate::base::limits::PROBLEMS_SHOWN).map(finding).collect()
 }
 
 /// The definitions that none of `starts` comes to and no other calls, but that an actor could

@@ -29,7 +29,7 @@ pub use observed::observe;
 pub use piling::{piles_up, recurs_through_parallel};
 pub use story::Story;
 
-use crate::diagnostic::{Error, FileId, Sources, Span};
+use crate::base::diagnostic::{Error, FileId, Sources, Span};
 use crate::lang::syntax::on_one_line;
 use crate::lang::{
     Action, Actuator, Instance, Program, Role, Sensor, Signature, Spec, Takes, Term, TermId, Value,

@@ -64,7 +64,7 @@ pub fn observe(
 
 impl System {
     fn label(&self, transition: &Transition) -> String {
-        let (behaviour, stand) = (&self.explorer.behaviour, self.stand(transition));
+        let (behaviour, unfolded) = (&self.explorer.behaviour, self.unfolded(transition));
         let node = match (&transition.chosen, &transition.leanings[..]) {
             _ if transition.fault.is_some() => return "fault".into(),
             (None, [Leaning::Sensor(fact, offered)]) => return self.answer(*fact, *offered),
@@ -73,19 +73,19 @@ impl System {
             _ => return "tau".into(),
         };
         let channel = || {
-            stand.outer_channel(node).map_or("", |it| &behaviour.program.channels[it.0 as usize])
+            unfolded.outer_channel(node).map_or("", |it| &behaviour.program.channels[it.0 as usize])
         };
-        let (name, types): (_, Vec<_>) = match stand.action(node) {
+        let (name, types): (_, Vec<_>) = match unfolded.action(node) {
             Some(Action::Sense { .. }) => {
                 let name = transition.read.map(|fact| self.sensor(fact));
-                return name.unwrap_or_else(|| self.sensor_at(stand.span(node))) + "?";
+                return name.unwrap_or_else(|| self.sensor_at(unfolded.span(node))) + "?";
             }
             Some(Action::Input { .. }) => return format!("{}?", channel()),
             Some(Action::Output { value, .. }) => {
                 (format!("{}!", channel()), value.iter().map(|value| value.ty).collect())
             }
             Some(Action::Act { arguments, .. }) => (
-                Spelling::of(behaviour.sources.excerpt(stand.span(node))).name,
+                Spelling::of(behaviour.sources.excerpt(unfolded.span(node))).name,
                 arguments.iter().map(|argument| argument.ty).collect(),
             ),
             _ => return "tau".into(),
@@ -107,14 +107,14 @@ impl System {
             .extend(facts.offers.iter().filter(|it| !facts.reads(it.0).is_empty()).map(|it| it.1));
         let mut outranking = Vec::new();
         for transition in self.explorer.transitions.values().iter().filter(|it| !it.ticks()) {
-            let stand = self.stand(transition);
+            let unfolded = self.unfolded(transition);
             for node in transition.nodes() {
                 let receives =
-                    matches!(stand.action(node), Some(Action::Input { binder: Some(_), .. }));
+                    matches!(unfolded.action(node), Some(Action::Input { binder: Some(_), .. }));
                 if transition.sent.contains(&None) || (transition.outward && receives) {
-                    places.push(stand.span(node));
+                    places.push(unfolded.span(node));
                 }
-                outranking.extend(outranked_by(stand, node).map(|half| stand.span(half)));
+                outranking.extend(outranked_by(unfolded, node).map(|half| unfolded.span(half)));
             }
         }
         let mut reliance = Reliance::default();

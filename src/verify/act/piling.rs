@@ -6,10 +6,10 @@ use super::story::Story;
 use super::system::System;
 use super::transition::Leaning;
 use super::{Behaviour, reachable};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
 use crate::lang::control::PILES_UP;
 use crate::lang::{Program, Term, TermId};
-use crate::limits;
 use crate::verify::budget::Budget;
 use crate::verify::components::components;
 use crate::verify::explore::Key;
@@ -64,7 +64,7 @@ pub fn piles_up(behaviour: &Rc<Behaviour>, definition: usize, guess: bool) -> Op
                 && !way_back.contains_key(&edge.target)
             {
                 way_back.insert(edge.target, Some(back));
-                let config = &explorer.control(next.control).stand.config;
+                let config = &explorer.control(next.control).unfolded.config;
                 pending.push((config.components().len(), edge.target));
             }
         }
@@ -72,7 +72,7 @@ pub fn piles_up(behaviour: &Rc<Behaviour>, definition: usize, guess: bool) -> Op
     let path = std::iter::successors(Some(last), |edge| way_back[&edge.target]);
     let system = System::unexplored(explorer);
     let transition = system.transition(last);
-    let owner = |node| program.info(system.stand(transition).term(node)).owner;
+    let owner = |node| program.info(system.unfolded(transition).term(node)).owner;
     let movers: Vec<_> = transition.nodes().into_iter().map(owner).collect();
     let nearest = suspects.iter().find(|term| movers.contains(&program.info(**term).owner));
     let diagnostic = Diagnostic::new(

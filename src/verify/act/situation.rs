@@ -1,8 +1,8 @@
 //! A state of the system: a control state, the tracked data, and what is known of this tick.
 
 use super::facts::Fact;
+use crate::base::limits;
 use crate::lang::{Cell, Precision, Program, Type, Value};
-use crate::limits;
 
 /// No tracked value is this, since one that is counts as lost.
 const LOST: i32 = i32::MIN;

@@ -3,10 +3,10 @@
 use super::facts::Fact;
 use super::system::System;
 use super::transition::{Leaning, Transition};
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
+use crate::base::limits;
 use crate::lang::control::Move;
 use crate::lang::syntax::Spelling;
-use crate::limits;
 use crate::verify::graph::Edge;
 use crate::verify::state_space::{Reliance, Site, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -37,12 +37,12 @@ impl System {
     }
 
     pub fn step(&self, transition: &Transition) -> Step {
-        let (behaviour, stand) = (&self.explorer.behaviour, self.stand(transition));
+        let (behaviour, unfolded) = (&self.explorer.behaviour, self.unfolded(transition));
         let program = &behaviour.program;
         let site = |node: usize| Site {
-            action: behaviour.text(stand.span(node)),
-            process: program.definitions[program.info(stand.term(node)).owner].name.clone(),
-            line: behaviour.sources.line(stand.span(node)) as u32,
+            action: behaviour.text(unfolded.span(node)),
+            process: program.definitions[program.info(unfolded.term(node)).owner].name.clone(),
+            line: behaviour.sources.line(unfolded.span(node)) as u32,
         };
         let mut step =
             Step { sites: transition.nodes().into_iter().map(site).collect(), ..Step::default() };
@@ -53,7 +53,7 @@ impl System {
             Some(Move::Handshake(first, _)) => {
                 let name =
                     |(channel, _): (crate::lang::Channel, _)| &program.channels[channel.0 as usize];
-                step.channel = stand.half(first).map(name).cloned();
+                step.channel = unfolded.half(first).map(name).cloned();
                 "tau".into()
             }
         };

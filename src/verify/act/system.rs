@@ -2,7 +2,7 @@
 
 use super::explorer::Explorer;
 use super::transition::{Transition, Watched};
-use crate::lang::control::Stand;
+use crate::lang::control::Unfolded;
 use crate::lang::eval::Fault;
 use crate::verify::budget::{Budget, Exceeded};
 use crate::verify::explore::{Exploration, Visit, explore};
@@ -56,8 +56,8 @@ impl System {
         &self.explorer.transitions[edge.label]
     }
 
-    pub fn stand(&self, transition: &Transition) -> &Stand {
-        &self.explorer.control(transition.control).stand
+    pub fn unfolded(&self, transition: &Transition) -> &Unfolded {
+        &self.explorer.control(transition.control).unfolded
     }
 
     /// The nearest transition that passes the test, with the state that it leaves.

@@ -5,9 +5,9 @@ use super::controls::{Control, Plan};
 use super::facts::{Fact, Facts};
 use super::guess::{Choices, Doubt, Guess};
 use super::situation::{Situation, encode, is_tracked};
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::lang::assertion::{Atom, Condition};
-use crate::lang::control::{Move, Oracle, Question, Stand};
+use crate::lang::control::{Move, Oracle, Question, Unfolded};
 use crate::lang::eval::Fault;
 use crate::lang::{Cell, Precision, TermId};
 
@@ -118,7 +118,7 @@ impl<'a> Answers<'a> {
         is_observed: bool,
         transition: &mut Transition,
     ) -> Result<Stored, Fault> {
-        let (stand, program) = (&self.control.stand, &*self.guess.behaviour.program);
+        let (unfolded, program) = (&self.control.unfolded, &*self.guess.behaviour.program);
         let mut stored = Vec::new();
         for (cell, expr) in &plan.step.stores {
             if is_tracked(*cell, expr.ty, program) {
@@ -137,19 +137,21 @@ impl<'a> Answers<'a> {
         }
         transition.moved = plan.step.moved.iter().fold(0, |slots, slot| slots | 1 << slot);
         if let Some(Move::Alone(node)) = transition.chosen {
-            transition.outward = stand.half(node).is_some();
+            transition.outward = unfolded.half(node).is_some();
             transition.read = self.offers.iter().find(|offer| offer.0 == node).map(|offer| offer.1);
         }
         if plan.step.ticks && !self.guess.now.dying {
             let is_held = |half: usize| {
-                stand.lineage(half).all(|node| !stand.is_guard(node) || self.passed.contains(&node))
+                unfolded
+                    .lineage(half)
+                    .all(|node| !unfolded.is_guard(node) || self.passed.contains(&node))
             };
             let waits = |node: &usize| {
-                stand.half(*node).is_some()
-                    && transition.moved >> stand.slot(*node) & 1 == 0
+                unfolded.half(*node).is_some()
+                    && transition.moved >> unfolded.slot(*node) & 1 == 0
                     && is_held(*node)
             };
-            transition.waiting = stand.all_nodes().filter(waits).collect();
+            transition.waiting = unfolded.all_nodes().filter(waits).collect();
         }
         Ok(stored)
     }
@@ -160,8 +162,9 @@ impl<'a> Answers<'a> {
         watched: &Watched<'_>,
         transition: &Transition,
     ) -> Result<bool, Fault> {
-        let stand = &self.control.stand;
-        let movers: Vec<_> = transition.nodes().into_iter().map(|node| stand.term(node)).collect();
+        let unfolded = &self.control.unfolded;
+        let movers: Vec<_> =
+            transition.nodes().into_iter().map(|node| unfolded.term(node)).collect();
         let is_meant = watched.prefixes.as_ref().is_none_or(|prefixes| {
             (watched.ticks && transition.ticks())
                 || movers.iter().any(|mover| prefixes.binary_search(mover).is_ok())
@@ -184,10 +187,10 @@ impl<'a> Answers<'a> {
                 Ok(self.guess.offered(*sensor, arguments, *span)?.0)
             }
             Condition::Test(Atom::In(definition)) => {
-                let stand = &self.control.stand;
-                let resting = stand.config.components().into_iter().map(|(term, _)| term);
+                let unfolded = &self.control.unfolded;
+                let resting = unfolded.config.components().into_iter().map(|(term, _)| term);
                 let moving =
-                    transition.nodes().into_iter().flat_map(|node| stand.terms_down_to(node));
+                    transition.nodes().into_iter().flat_map(|node| unfolded.terms_down_to(node));
                 Ok(resting.chain(moving).any(|term| program.whereabouts(term) == *definition))
             }
         }
@@ -195,7 +198,7 @@ impl<'a> Answers<'a> {
 }
 
 /// An outward half in a branch above this node, which a partner outside could make it take instead.
-pub fn outranked_by(stand: &Stand, node: usize) -> Option<usize> {
-    let is_outward = |other: &usize| stand.outer_channel(*other).is_some();
-    stand.branches(node).find_map(|branch| (branch.of..branch.node).find(is_outward))
+pub fn outranked_by(unfolded: &Unfolded, node: usize) -> Option<usize> {
+    let is_outward = |other: &usize| unfolded.outer_channel(*other).is_some();
+    unfolded.branches(node).find_map(|branch| (branch.of..branch.node).find(is_outward))
 }

@@ -1,6 +1,6 @@
 //! Actions as labels, and what restriction and relabelling do to them.
 
-use crate::intern::Interner;
+use crate::base::intern::Interner;
 use crate::lang::ccs::{Action, Channel, Program};
 use crate::verify::graph::{Label, TAU};
 use crate::verify::lts::Labels;

@@ -4,7 +4,7 @@
 //! there, so a state costs about one node however many components it has.
 
 use super::actions::{Filter, Filters, IDENTITY};
-use crate::intern::Interner;
+use crate::base::intern::Interner;
 use crate::lang::ccs::{Program, Term, TermId};
 
 /// A node's children have lower numbers than it has.

@@ -1,7 +1,7 @@
 //! Trace equivalence, by the subset construction on both sides at once.
 
 use super::LoneTrace;
-use crate::intern::{Interner, SliceInterner};
+use crate::base::intern::{Interner, SliceInterner};
 use crate::verify::budget::{Budget, Exceeded};
 use crate::verify::explore::{Visit, explore};
 use crate::verify::graph::{Edge, Graph, SilentClosure, State, TAU};

@@ -7,7 +7,7 @@
 
 use super::solve::Solution;
 use super::{Ending, Evidence, Formula, Node, NodeId, Operator};
-use crate::intern::Interner;
+use crate::base::intern::Interner;
 use crate::verify::budget::Budget;
 use crate::verify::components::components;
 use crate::verify::explore::{Exploration, Visit, explore};

@@ -11,7 +11,7 @@ use super::budget::{Budget, Exceeded};
 use super::components::components;
 use super::graph::{Edge, Label};
 use super::lts::{Labels, Lts};
-use crate::diagnostic::{Diagnostic, Error, FileId, Sources, Span, suggest};
+use crate::base::diagnostic::{Diagnostic, Error, FileId, Sources, Span, suggest};
 use rustc_hash::FxHashSet;
 use solve::Solution;
 
@@ -120,7 +120,7 @@ impl Formula {
             Diagnostic::new(*span, format!("the file has no action `{name}`"), hint)
         };
         let unknown = named.filter(|(name, _)| named_by(name, labels).next().is_none());
-        unknown.take(crate::limits::PROBLEMS_SHOWN).map(warning).collect()
+        unknown.take(crate::base::limits::PROBLEMS_SHOWN).map(warning).collect()
     }
 
     /// Whether it says only what every run does, so that it stays true with fewer runs.

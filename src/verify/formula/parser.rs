@@ -1,9 +1,9 @@
 //! Text to a formula: equations and at most one bare formula, parted by `;`.
 
 use super::{ActionSet, Equation, Formula, Node, NodeId, Operator};
-use crate::diagnostic::{Diagnostic, FileId, Span, suggest};
+use crate::base::diagnostic::{Diagnostic, FileId, Span, suggest};
+use crate::base::limits;
 use crate::lang::ccs::continues_name;
-use crate::limits;
 use rustc_hash::FxHashMap;
 
 type Parsed<T> = Result<T, Diagnostic>;

@@ -4,7 +4,7 @@
 //! is spelt once.
 
 use super::parser::is_plain_action;
-use crate::intern::Interner;
+use crate::base::intern::Interner;
 use std::fmt::Write;
 
 /// The longest part that is written in place.

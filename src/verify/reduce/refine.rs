@@ -8,7 +8,7 @@
 //! A silent step within a block is called inert.
 
 use super::Partition;
-use crate::intern::SliceInterner;
+use crate::base::intern::SliceInterner;
 use crate::verify::budget::{Budget, Exceeded, Meter};
 use crate::verify::graph::{Edge, Graph, Label, Rows, SilentClosure, State, TAU};
 

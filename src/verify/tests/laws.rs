@@ -1,6 +1,6 @@
 use super::{config, equivalent};
-use crate::diagnostic::Sources;
-use crate::intern::Interner;
+use crate::base::diagnostic::Sources;
+use crate::base::intern::Interner;
 use crate::verify::equivalence::Equivalence::{self, *};
 use crate::verify::graph::Edge;
 use crate::verify::lts::Labels;

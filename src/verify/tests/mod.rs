@@ -11,7 +11,7 @@ use super::formula::{Formula, Verdict};
 use super::graph::{Edge, State};
 use super::lts::Labels;
 use super::{Budget, Lts};
-use crate::diagnostic::Sources;
+use crate::base::diagnostic::Sources;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

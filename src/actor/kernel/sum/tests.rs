@@ -1,8 +1,8 @@
 //! The fast sums against the plain one, over groups that are cut into columns as a run cuts them.
 
 use super::*;
-use crate::actor::kernel::layout::Layout;
-use crate::math::{Key, Stream, Vectors};
+use crate::actor::kernel::layout::GroupLayout;
+use crate::base::math::{Key, Stream, Vectors};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -28,7 +28,7 @@ fn groups(seed: u64, sizes: &[usize], spread: usize, precision: Precision) -> Ve
 fn fast(groups: &[Group], precision: Precision, filters: bool, level: Level) -> Vec<[u32; 2]> {
     let lengths: Vec<_> = groups.iter().map(|group| group.len() as u32).collect();
     let (starts, masks) = (vec![0; groups.len()], vec![u32::MAX; groups.len()]);
-    let mut layout = Layout::new(level, [&starts, &lengths, &masks]);
+    let mut layout = GroupLayout::new(level, [&starts, &lengths, &masks]);
     let mut results = vec![Lanes::default(); 2];
     let mut carries = vec![ExactSum::default(); 2];
     while let Some(filling) = layout.next() {

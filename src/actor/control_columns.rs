@@ -1,0 +1,96 @@
+//! What the actors of a kind keep to themselves: a control state, and the locals that it needs.
+
+use super::{Automaton, Outcome};
+use crate::base::pool::Pool;
+use crate::environment::{Column, Handle, Permutation, Reorderer};
+use crate::lang::{Cell, Type};
+use std::collections::BTreeMap;
+
+/// The column that a patch is for.
+#[derive(Clone, Copy, Debug)]
+pub enum ControlPatch {
+    State,
+    /// A lane of a cell.
+    Kept(Cell, usize),
+}
+
+/// Its rows are those of the kind's population.
+#[derive(Default)]
+pub struct ControlColumns {
+    pub(super) rows: usize,
+    pub(super) states: Column,
+    /// Only the locals that some actor has kept over a tick. A row means nothing if its state has no need of it.
+    pub(super) kept: BTreeMap<(Cell, usize), Column>,
+}
+
+impl ControlColumns {
+    /// Adds a row for each newborn, up to `rows` in all.
+    pub fn grow(&mut self, rows: usize) {
+        for row in self.rows..rows {
+            self.states.push(Automaton::START, row);
+            self.kept
+                .values_mut()
+                .for_each(|column| column.push(column.common().unwrap_or(0), row));
+        }
+        self.rows = rows;
+    }
+
+    pub fn state(&self, row: usize) -> u32 {
+        self.states.get(row)
+    }
+
+    /// The one state that all are in, if that is known.
+    pub fn common_state(&self) -> Option<u32> {
+        self.states.common()
+    }
+
+    pub(super) fn lane(&self, cell: Cell, lane: usize, row: usize) -> u32 {
+        self.kept.get(&(cell, lane)).map_or(0, |column| column.get(row))
+    }
+
+    /// The values that each actor keeps. A vector is three.
+    pub fn values(&self, automaton: &Automaton) -> usize {
+        self.kept.keys().filter(|(cell, lane)| automaton.begins_value(*cell, *lane)).count()
+    }
+
+    /// Adds the columns that an outcome needs. They take no memory until it is applied.
+    pub fn widen(&mut self, outcome: &Outcome) {
+        for (patch, ..) in outcome.control_patches.iter() {
+            if let ControlPatch::Kept(cell, lane) = patch {
+                self.kept.entry((cell, lane)).or_default();
+            }
+        }
+    }
+
+    pub fn apply(&mut self, outcome: &Outcome) {
+        for (patch, first_row, values) in outcome.control_patches.iter() {
+            let column = match patch {
+                ControlPatch::State => &mut self.states,
+                ControlPatch::Kept(cell, lane) => self.kept.entry((cell, lane)).or_default(),
+            };
+            column.write(first_row, values, self.rows);
+        }
+    }
+
+    pub fn follow(
+        &mut self,
+        kind: usize,
+        permutation: &Permutation,
+        automaton: &Automaton,
+        reorderer: &mut Reorderer,
+        pool: &Pool,
+    ) {
+        self.states.collapse();
+        if let Some(order) = permutation.order(kind) {
+            self.rows = order.len();
+            let columns = self.kept.values_mut().chain([&mut self.states]);
+            reorderer.reorder(order, columns.filter_map(Column::differing), &mut [], pool);
+        }
+        for ((cell, _), column) in &mut self.kept {
+            if matches!(cell, Cell::Kept(_, local) if automaton.program.local_type(*local) == Type::Actor)
+            {
+                column.update(|actor| permutation.follow(Handle(actor)).0);
+            }
+        }
+    }
+}

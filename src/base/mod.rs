@@ -1,0 +1,8 @@
+//! What every other part builds on. It knows nothing of simulation.
+
+pub mod archive;
+pub mod diagnostic;
+pub mod intern;
+pub mod limits;
+pub mod math;
+pub mod pool;

@@ -1,0 +1,111 @@
+//! Scent that actors take from the air and give to it.
+
+use super::overflowed;
+use crate::base::diagnostic::Error;
+use crate::environment::{Environment, Handle, Requests, View};
+use crate::scene::Scene;
+use crate::scent::Overflow;
+use crate::space::World;
+use glam::{DVec3, IVec3};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Exchange {
+    pub actor: Handle,
+    /// Where it began the tick.
+    pub from: DVec3,
+    pub scent: u32,
+    pub kind: ExchangeKind,
+    pub moles: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExchangeKind {
+    /// From the voxel where the actor began the tick, whose air it could smell.
+    Absorb,
+    /// Into the voxel where it ends the tick.
+    Emit,
+    /// Evenly along the line between the two.
+    Lay,
+}
+
+/// An actor's id and a scent, and the moles of it that the actor got.
+pub type Intake = ((u32, u32), f32);
+
+impl Environment {
+    /// Follows [`Self::settle_bodies`]. All absorbing is done first, and then actors give off scent
+    /// in the order of their ids.
+    pub fn exchange_scent(&mut self, scene: &Scene, requests: &[&Requests]) -> Result<(), Error> {
+        let mut exchanges: Vec<_> = requests.iter().flat_map(|batch| &batch.exchanges).collect();
+        exchanges.sort_by_cached_key(|exchange| self.view().id(exchange.actor));
+        let (taking, giving): (Vec<_>, Vec<_>) =
+            exchanges.into_iter().partition(|exchange| exchange.kind == ExchangeKind::Absorb);
+        self.absorb(taking);
+        giving.into_iter().try_for_each(|exchange| {
+            self.give_off(exchange)
+                .map_err(|overflow| overflowed(scene, exchange.scent as usize, self.now, overflow))
+        })
+    }
+
+    /// Those who ask one voxel for more than it holds each get the same share of what they ask.
+    fn absorb(&mut self, mut claims: Vec<&Exchange>) {
+        let world = self.world;
+        let pot = |claim: &Exchange| (claim.scent, world.voxel_at(claim.from).to_array());
+        claims.sort_by_cached_key(|claim| pot(claim));
+        let mut intakes = Vec::new();
+        for rivals in claims.chunk_by(|first, second| pot(first) == pot(second)) {
+            let (scent, voxel) = pot(rivals[0]);
+            let asked: f64 = rivals.iter().map(|claim| f64::from(claim.moles)).sum();
+            let share = self.air.fields[scent as usize].absorb(voxel.into(), asked) / asked;
+            intakes.extend(rivals.iter().map(|claim| {
+                ((self.view().id(claim.actor), scent), f64::from(claim.moles) * share)
+            }));
+        }
+        intakes.sort_by_key(|(taker, _)| *taker);
+        self.air.intakes = intakes
+            .chunk_by(|first, second| first.0 == second.0)
+            .map(|parts| (parts[0].0, parts.iter().map(|part| part.1).sum::<f64>() as f32))
+            .filter(|(_, moles)| *moles > 0.0)
+            .collect();
+    }
+
+    fn give_off(&mut self, exchange: &Exchange) -> Result<(), Overflow> {
+        let (id, end) = (self.view().id(exchange.actor), self.view().position(exchange.actor));
+        let start = if exchange.kind == ExchangeKind::Lay { exchange.from } else { end };
+        let field = &mut self.air.fields[exchange.scent as usize];
+        along(&self.world, start, end, |voxel, share| {
+            field.deposit(&self.solids, voxel, f64::from(exchange.moles) * share, Some(id))
+        })
+    }
+}
+
+impl View<'_> {
+    /// The moles of a scent that an actor absorbed in the last tick, if any.
+    pub fn absorbed_by(self, actor: Handle, scent: u32) -> Option<f32> {
+        let intakes = &self.air.intakes;
+        let found = intakes.binary_search_by_key(&(self.id(actor), scent), |(taker, _)| *taker);
+        found.ok().map(|index| intakes[index].1)
+    }
+}
+
+/// Visits the voxels on the short line between two points, with the share of it that is in each.
+fn along(
+    world: &World,
+    start: DVec3,
+    end: DVec3,
+    mut visit: impl FnMut(IVec3, f64) -> Result<(), Overflow>,
+) -> Result<(), Overflow> {
+    let (origin, way) = (start / world.voxel, world.offset(start, end) / world.voxel);
+    let (mut voxel, mut done) = (world.voxel_at(start), 0.0);
+    while done < 1.0 {
+        let exits = DVec3::from_array([0, 1, 2].map(|axis| {
+            let face = f64::from(voxel[axis]) + f64::from(u8::from(way[axis] > 0.0));
+            if way[axis] == 0.0 { 1.0 } else { (face - origin[axis]) / way[axis] }
+        }));
+        let (axis, reached) = (exits.min_position(), exits.min_element().clamp(done, 1.0));
+        visit(voxel, reached - done)?;
+        let step = if way[axis] > 0.0 { 1 } else { -1 };
+        voxel[axis] = voxel[axis].checked_add(step).ok_or(Overflow::Distance)?;
+        done = reached;
+    }
+    Ok(())
+}

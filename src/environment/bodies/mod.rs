@@ -1,0 +1,9 @@
+//! Where bodies are kept, how they are put in order, and how they are found.
+
+pub mod column;
+pub mod placement;
+pub mod population;
+pub mod reorder;
+pub mod search;
+pub mod selection;
+pub mod sort;

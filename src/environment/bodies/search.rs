@@ -1,0 +1,187 @@
+//! Searching the populations for the actors near a point.
+
+use super::population::{Handle, Population};
+use crate::base::limits;
+use crate::environment::{View, as_run};
+use crate::lang::{Field, Type};
+use crate::space::neighbours::{Candidates, ColumnIndex, Found, MOST_FIELDS, PointSet, Searches};
+use glam::{DVec3, Vec3};
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// One lane of a field, as this type.
+pub type FieldLane = (Field, Type, usize);
+
+/// One worker's memory for neighbour searches.
+#[derive(Default)]
+pub struct Nearby {
+    pub found: Found,
+    pub handles: Handles,
+    /// For each kind.
+    candidates: Vec<Candidates>,
+    /// For searches in bulk.
+    shared_candidates: Candidates,
+    /// Parts of `found`, and what its columns of fields hold there.
+    field_ranges: Vec<(Range<usize>, Vec<FieldLane>)>,
+}
+
+/// Whether searches in bulk note whom they find. Many rules read only offsets and fields.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Handles {
+    #[default]
+    Kept,
+    LeftOut,
+    /// They were left out, and then asked for.
+    Missed,
+}
+
+/// The same search by many actors of one kind.
+pub struct Searchers<'a> {
+    pub first: Handle,
+    /// Each actor's row, counted from that of `first`.
+    pub places: &'a [u16],
+    pub radii: &'a [u32],
+    /// What they will read of those whom they find.
+    pub fields: &'a [(Field, Type)],
+}
+
+impl Nearby {
+    /// Must be called before the first search of each view.
+    pub fn reset(&mut self) {
+        self.found.len = 0;
+        self.field_ranges.clear();
+        self.candidates.iter_mut().for_each(Candidates::forget);
+    }
+
+    /// The finds, unless their handles may be missing.
+    pub fn with_handles(&mut self) -> Option<&Found> {
+        if self.handles == Handles::Kept || self.field_ranges.is_empty() {
+            return Some(&self.found);
+        }
+        self.handles = Handles::Missed;
+        None
+    }
+
+    /// The column that holds a field for these finds, if one does.
+    pub fn field_column(&self, lane: FieldLane, finds: &Range<usize>) -> Option<ColumnIndex> {
+        let holds = |part: &Range<usize>| part.start <= finds.start && finds.end <= part.end;
+        let (_, lanes) = self.field_ranges.iter().rfind(|(part, _)| holds(part))?;
+        lanes.iter().position(|known| *known == lane).map(ColumnIndex::field)
+    }
+}
+
+impl<'a> View<'a> {
+    /// Adds to `nearby.found` the living of one kind within `radius` of a point.
+    #[inline]
+    pub fn search(
+        self,
+        kind: usize,
+        centre: DVec3,
+        radius: f32,
+        except: Handle,
+        nearby: &mut Nearby,
+    ) {
+        if nearby.candidates.len() <= kind {
+            nearby.candidates.resize_with(kind + 1, Candidates::default);
+        }
+        let (candidates, found) = (&mut nearby.candidates[kind], &mut nearby.found);
+        self.source(kind, &[]).search(self.level, (centre, radius, except.0), candidates, found);
+    }
+
+    /// The same round many actors, for some kinds. `groups` gets where each one's
+    /// finds start, and how many they are.
+    pub fn search_around(
+        self,
+        searchers: &Searchers<'_>,
+        kinds: &[u32],
+        nearby: &mut Nearby,
+        groups: [&mut [u32]; 2],
+    ) {
+        let Searchers { first, places, radii, fields } = *searchers;
+        let populations = kinds.iter().map(|kind| &self.0.populations[*kind as usize]);
+        let populations: Vec<_> = populations.filter(|population| population.living > 0).collect();
+        let lanes: Vec<_> = (fields.iter())
+            .flat_map(|&(field, ty)| {
+                (0..ty.lanes(field.precision())).map(move |lane| (field, ty, lane))
+            })
+            .filter(|lane| populations.iter().all(|population| population.column(*lane).is_some()))
+            .take(MOST_FIELDS)
+            .collect();
+        let columns: Vec<Vec<_>> = (populations.iter())
+            .map(|population| lanes.iter().filter_map(|lane| population.column(*lane)).collect())
+            .collect();
+
+        let sources = populations
+            .iter()
+            .zip(&columns)
+            .map(|(population, columns)| self.source(population.kind, columns));
+        let sources: Vec<_> = sources.collect();
+        let (positions, start) = (&self.population(first).positions.0, nearby.found.len);
+        let run = as_run(places);
+        let except: Vec<_> = match &run {
+            Some(run) => (first.0 + run.start as u32..first.0 + run.end as u32).collect(),
+            None => places.iter().map(|place| first.0 + u32::from(*place)).collect(),
+        };
+        let centres = positions.each_ref().map(|column| match (column.get(first.row()..), &run) {
+            (None | Some([]), _) => Cow::default(),
+            (Some(own), Some(run)) => Cow::from(&own[run.clone()]),
+            (Some(own), None) => places.iter().map(|place| own[usize::from(*place)]).collect(),
+        });
+        let (centres, keeps_handles) =
+            (centres.each_ref().map(|it| &it[..]), nearby.handles == Handles::Kept);
+        Searches { centres, radii, except: &except, keeps_handles }.run(
+            self.level,
+            (&sources, &mut nearby.shared_candidates),
+            &mut nearby.found,
+            groups,
+            limits::MEMBERS_IN_A_TICK,
+        );
+        if !populations.is_empty() {
+            nearby.field_ranges.push((start..nearby.found.len, lanes));
+        }
+    }
+
+    #[inline(always)]
+    fn source(self, kind: usize, columns: &'a [&'a [u32]]) -> PointSet<'a> {
+        let (Population { grid, positions: points, .. }, first_handle) =
+            (&self.0.populations[kind], Handle::new(kind, 0).0);
+        PointSet { world: &self.0.world, grid, points, first_handle, fields: columns }
+    }
+
+    /// The bodies with a radius whose surface may be within `reach` of a point, and their offsets.
+    pub fn obstacles(
+        self,
+        centre: DVec3,
+        reach: f64,
+        except: Handle,
+        nearby: &mut Nearby,
+    ) -> Vec<(Handle, Vec3)> {
+        let start = nearby.found.len;
+        for population in self.populations.iter().filter(|population| population.widest > 0.0) {
+            self.search(
+                population.kind,
+                centre,
+                (reach as f32 + population.widest) * 1.001,
+                except,
+                nearby,
+            );
+        }
+        let found = nearby
+            .found
+            .split_off(start)
+            .into_iter()
+            .map(|(handle, offset)| (Handle(handle), offset));
+        found.filter(|(other, _)| self.radius(*other) > 0.0).collect()
+    }
+}
+
+impl Population {
+    /// A lane's value for each row, if it is kept just so.
+    fn column(&self, (field, ty, lane): FieldLane) -> Option<&[u32]> {
+        match self.stored(field) {
+            Some((columns, stored)) if stored == ty => Some(columns[lane].parts().0),
+            _ => (field == Field::Id).then_some(&self.ids[..]),
+        }
+        .filter(|values| !values.is_empty())
+    }
+}

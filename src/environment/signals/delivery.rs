@@ -1,0 +1,162 @@
+//! Signals on their way: sent in one tick, read in the next.
+
+use crate::base::diagnostic::Error;
+use crate::base::limits;
+use crate::base::pool::Pool;
+use crate::environment::bodies::sort::Permutation;
+use crate::environment::requests::{Payload, Recipients, Requests, Sending};
+use crate::environment::{Environment, Handle, Nearby, View};
+use crate::lang::{Type, Vocabulary};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+const CHUNK: usize = 1024;
+
+#[derive(Clone, Copy)]
+pub(in crate::environment) struct Message {
+    pub to: Handle,
+    pub signal: u32,
+    pub sender: Handle,
+    /// As it arrives. Only a sound has any.
+    pub loudness: f32,
+    pub value: Payload,
+}
+
+/// In the order of recipient, signal, and sender's id.
+#[derive(Default)]
+pub struct Inboxes {
+    pub(in crate::environment) messages: Vec<Message>,
+}
+
+impl Message {
+    /// With other names for the actors in it: ids for handles, or handles for ids.
+    pub fn renamed(mut self, view: View<'_>, rename: impl Fn(u32) -> u32) -> Self {
+        if view.vocabulary.signals[self.signal as usize].1 == Some(Type::Actor) {
+            self.value[0] = rename(self.value[0]);
+        }
+        Self { to: Handle(rename(self.to.0)), sender: Handle(rename(self.sender.0)), ..self }
+    }
+}
+
+impl Inboxes {
+    pub fn clear(&mut self) {
+        self.messages.clear();
+    }
+
+    pub fn addressed(
+        &self,
+        to: Handle,
+        signal: u32,
+    ) -> impl Iterator<Item = (Handle, f32, Payload)> {
+        let first =
+            self.messages.partition_point(|message| (message.to, message.signal) < (to, signal));
+        let own = self.messages[first..]
+            .iter()
+            .take_while(move |message| (message.to, message.signal) == (to, signal));
+        own.map(|message| (message.sender, message.loudness, message.value))
+    }
+
+    pub fn follow(&mut self, permutation: &Permutation, vocabulary: &Vocabulary) {
+        for message in &mut self.messages {
+            (message.to, message.sender) =
+                (permutation.follow(message.to), permutation.follow(message.sender));
+            message.value = followed(message.value, message.signal, permutation, vocabulary);
+        }
+        self.sort();
+    }
+
+    fn sort(&mut self) {
+        self.messages.sort_by_key(|message| (message.to, message.signal));
+    }
+}
+
+fn followed(
+    mut value: Payload,
+    signal: u32,
+    permutation: &Permutation,
+    vocabulary: &Vocabulary,
+) -> Payload {
+    if vocabulary.signals[signal as usize].1 == Some(Type::Actor) {
+        value[0] = permutation.follow(Handle(value[0])).0;
+    }
+    value
+}
+
+/// Those within `range` of a sender whose kind reads the signal.
+fn listeners(
+    view: View<'_>,
+    signal: u32,
+    sender: Handle,
+    range: f32,
+    nearby: &mut Nearby,
+) -> impl Iterator<Item = Handle> {
+    for population in
+        view.populations.iter().filter(|population| population.info.hears.contains(&signal))
+    {
+        view.search(population.kind, view.position(sender), range, sender, nearby);
+    }
+    let found = std::mem::take(&mut nearby.found.len);
+    nearby.found.handles()[..found].iter().map(|name| Handle(*name))
+}
+
+impl Environment {
+    /// Addresses this tick's signals, after the sort: a broadcast reaches those then in range.
+    pub fn deliver(
+        &mut self,
+        requests: &[&Requests],
+        permutation: &Permutation,
+        pool: &Pool,
+    ) -> Result<(), Error> {
+        let view = self.view();
+        let follow = |sending: &Sending| Sending {
+            sender: permutation.follow(sending.sender),
+            to: if let Recipients::One(to) = sending.to {
+                Recipients::One(permutation.follow(to))
+            } else {
+                sending.to
+            },
+            value: followed(sending.value, sending.signal, permutation, &self.vocabulary),
+            ..*sending
+        };
+        let mut sendings: Vec<_> =
+            requests.iter().flat_map(|batch| &batch.sendings).map(follow).collect();
+        sendings.sort_by_key(|sending| view.id(sending.sender));
+
+        let total = AtomicUsize::new(0);
+        let chunks = pool.map(sendings.chunks(CHUNK), |sendings| {
+            let (mut nearby, mut messages) = (Nearby::default(), Vec::new());
+            for &Sending { sender, signal, to, value } in sendings {
+                let before = messages.len();
+                let mut address =
+                    |to, loudness| messages.push(Message { to, signal, sender, loudness, value });
+                match to {
+                    Recipients::One(to) if view.is_alive(to) => address(to, 0.0),
+                    Recipients::One(_) => {}
+                    Recipients::Within(range) => {
+                        listeners(view, signal, sender, range, &mut nearby)
+                            .for_each(|to| address(to, 0.0));
+                    }
+                    Recipients::Hearing(sound) => {
+                        listeners(view, signal, sender, sound.range(), &mut nearby)
+                            .filter_map(|to| Some((to, sound.heard(view, sender, to)?)))
+                            .for_each(|(to, loudness)| address(to, loudness));
+                    }
+                }
+                if total.fetch_add(messages.len() - before, Relaxed) > limits::MESSAGES {
+                    break;
+                }
+            }
+            messages
+        });
+        if total.into_inner() > limits::MESSAGES {
+            let message = format!(
+                "at tick {}, more than {} signals would arrive at once",
+                self.now,
+                limits::MESSAGES
+            );
+            return Err(Error::fault(message, "shorten a signal's `range`, or send it less often"));
+        }
+        self.inboxes.messages.extend(chunks.into_iter().flatten());
+        self.inboxes.sort();
+        Ok(())
+    }
+}

@@ -1,0 +1,4 @@
+//! What actors send each other.
+
+pub mod delivery;
+pub mod sound;

@@ -1,0 +1,86 @@
+//! A wind field from a NumPy file.
+
+use crate::base::limits;
+use crate::scent::WindField;
+use glam::{IVec3, Vec3};
+use npyz::NpyFile;
+use std::{fs, path::Path};
+
+const SAVE_AGAIN: &str = "save an array of float32 or float64 with `numpy.save`";
+
+pub struct Refusal {
+    pub cause: String,
+    pub hint: &'static str,
+}
+
+fn refusal(cause: impl ToString, hint: &'static str) -> Refusal {
+    Refusal { cause: cause.to_string(), hint }
+}
+
+/// The array is indexed by x, y and, in a volume, z, and last by the velocity's part.
+pub fn wind_field(path: &Path, axes: usize) -> Result<WindField, Refusal> {
+    let bytes = read(path)?;
+    let damaged = || refusal("it is not a .npy file of plain numbers", SAVE_AGAIN);
+    if !has_plain_header(&bytes) {
+        return Err(damaged());
+    }
+    let file = NpyFile::new(&bytes[..]).map_err(|_| damaged())?;
+    let (shape, strides) = (file.shape().to_vec(), file.strides().to_vec());
+    if shape.len() != axes + 1 || shape[axes] != axes as u64 || shape.contains(&0) {
+        let hint = match axes {
+            2 => "a plane takes the shape (nx, ny, 2)",
+            _ => "a volume takes the shape (nx, ny, nz, 3)",
+        };
+        return Err(refusal(format!("its shape is {shape:?}"), hint));
+    }
+    let numbers: Result<Vec<f32>, _> = match file.try_data::<f32>() {
+        Ok(singles) => singles.collect(),
+        Err(file) => (file.data::<f64>())
+            .map_err(|_| refusal("its numbers are neither float32 nor float64", SAVE_AGAIN))?
+            .map(|number| number.map(|number| number as f32))
+            .collect(),
+    };
+    let numbers = numbers.map_err(|_| refusal("it is cut short", "copy or save it again"))?;
+    if !numbers.iter().all(|number| number.is_finite()) {
+        let hint = "put zero where there is no wind, as `numpy.nan_to_num` does";
+        return Err(refusal("it holds a number that is not finite", hint));
+    }
+    let cells = [0, 1, 2].map(|axis| if axis < axes { shape[axis] as i32 } else { 1 });
+    Ok(WindField::new(cells.into(), |cell: IVec3| {
+        let first: u64 = (0..axes).map(|axis| cell[axis] as u64 * strides[axis]).sum();
+        let part = |axis: usize| numbers[(first + axis as u64 * strides[axes]) as usize];
+        Vec3::new(part(0), part(1), if axes == 3 { part(2) } else { 0.0 })
+    }))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Refusal> {
+    let unreadable = |cause| refusal(cause, "check the path and the file");
+    let facts = fs::metadata(path).map_err(unreadable)?;
+    if !facts.is_file() {
+        return Err(refusal("it is not a plain file", "check the path"));
+    }
+    if facts.len() > limits::WIND_FILE_BYTES {
+        let cause = format!("it is over {} MiB", limits::WIND_FILE_BYTES >> 20);
+        return Err(refusal(cause, "use a coarser grid"));
+    }
+    fs::read(path).map_err(unreadable)
+}
+
+/// The reader trusts a header's length, its nesting and the product of its shape. So the header must
+/// be short, hold one dictionary and one tuple, and have only decimal numbers with a small product.
+fn has_plain_header(bytes: &[u8]) -> bool {
+    let header = match bytes.get(6..) {
+        Some([1, _, low, high, rest @ ..] | [2 | 3, _, low, high, 0, 0, rest @ ..]) => {
+            rest.get(..usize::from(u16::from_le_bytes([*low, *high])))
+        }
+        _ => None,
+    };
+    header.and_then(|header| str::from_utf8(header).ok()).is_some_and(|header| {
+        let words = header.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let product: Option<f64> = words
+            .filter(|word| word.starts_with(|letter: char| letter.is_ascii_digit()))
+            .map(|number| number.parse::<u64>().ok().map(|number| number.max(1) as f64))
+            .product();
+        header.matches(['(', '[', '{']).count() <= 2 && product.is_some_and(|count| count < 1e18)
+    })
+}

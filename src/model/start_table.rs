@@ -1,0 +1,320 @@
+//! A kind's `from`: its first actors, a row of a CSV file each.
+
+use super::Model;
+use super::columns::{AXES, Columns, headings};
+use super::references::expect_distinct_ids;
+use crate::base::diagnostic::{Diagnostic, Error, suggest_or_list};
+use crate::base::limits;
+use crate::environment::{Body, Environment, FreeSpace, Handle, View};
+use crate::import::csv::{CsvTable, Row};
+use crate::lang::{NOBODY, Type, Value, Var};
+use glam::DVec3;
+use rustc_hash::FxHashSet;
+
+/// A kind's file. Each pass reads it again, since its rows take far more memory than its text.
+pub(super) struct StartTable<'a> {
+    model: &'a Model,
+    kind: usize,
+    csv_table: CsvTable<'a>,
+    header: Row<'a>,
+    pub columns: Columns,
+    /// The columns that mean something to the kind.
+    read: FxHashSet<usize>,
+}
+
+impl<'a> StartTable<'a> {
+    /// Those of its kind.
+    pub fn rows(&self) -> impl Iterator<Item = Result<Row<'a>, Diagnostic>> {
+        let ours = |row| Ok(self.model.is_of_kind(&row, &self.columns, self.kind)?.then_some(row));
+        self.csv_table.rows().filter_map(move |row| row.and_then(ours).transpose())
+    }
+
+    /// The vars of its kind that have a column.
+    pub fn listed_vars(&self) -> Vec<usize> {
+        let vars = &self.model.programs[self.kind].vars;
+        let has = |name: &String| self.columns.by_name.contains_key(name);
+        (0..vars.len()).filter(|var| headings(&vars[*var]).iter().any(has)).collect()
+    }
+}
+
+impl Model {
+    /// Adds the actors of a kind that has a `from`. Their ids follow the order of the rows.
+    pub fn add_start_table(&self, environment: &mut Environment, kind: usize) -> Result<(), Error> {
+        let fail = |error| self.scene.sources.error(vec![error]);
+        let Some(start_table) = self.start_table(kind).map_err(fail)? else { return Ok(()) };
+        let mut rows = start_table.rows().take(limits::ACTORS + 1);
+        let count = rows.try_fold(0, |count, row| row.map(|_| count + 1)).map_err(fail)?;
+        let first = self.reserve_ids(environment, &[(kind, count)])?;
+        if !self.scene.sources.were_admitted {
+            expect_distinct_ids(&start_table).map_err(fail)?;
+        }
+        self.add_rows(environment, &start_table, first).map_err(fail)
+    }
+
+    /// Refuses a file whose header will not do. Gives a warning for each column of remarks.
+    pub fn check_headers(&self) -> Result<Vec<Diagnostic>, Error> {
+        let mut warnings = Vec::new();
+        for kind in 0..self.start_tables.len() {
+            let start_table =
+                self.start_table(kind).map_err(|it| self.scene.sources.error(vec![it]))?;
+            let Some(StartTable { header, columns, .. }) = start_table else { continue };
+            warnings.extend(columns.remarks.iter().take(limits::PROBLEMS_SHOWN).map(|column| {
+                let text = header.text(*column);
+                header.error(
+                    *column,
+                    format!(
+                        "the column `{text}` is unknown and holds no values, so it is left out"
+                    ),
+                    format!("if that is right, give the kind `skip_columns = [{text:?}]`"),
+                )
+            }));
+        }
+        warnings.sort_by_key(|warning| warning.span);
+        warnings.dedup();
+        Ok(warnings)
+    }
+
+    pub(super) fn start_table(&self, kind: usize) -> Result<Option<StartTable<'_>>, Diagnostic> {
+        let Some(file) = self.start_tables.get(kind).copied().flatten() else { return Ok(None) };
+        let own = &self.scene.kinds[kind];
+        let (mut csv_table, header) =
+            CsvTable::open(&self.scene.sources, file)?.ok_or_else(|| {
+                let span = own.from.as_ref().map(|from| from.span);
+                let message = format!("{} is empty", self.scene.sources.name(file));
+                Diagnostic::new(span.unwrap_or_default(), message, "start it with `x,y,z`")
+            })?;
+        let columns = self.columns(csv_table, &header, kind)?;
+        csv_table.settle_marks(own.decimal_mark, &columns.of_values());
+        let read = columns.read_by(&self.programs[kind].vars);
+        Ok(Some(StartTable { model: self, kind, csv_table, header, columns, read }))
+    }
+
+    fn add_rows(
+        &self,
+        environment: &mut Environment,
+        start_table: &StartTable<'_>,
+        first_id: u32,
+    ) -> Result<(), Diagnostic> {
+        let (kind, columns, mut widest) = (start_table.kind, &start_table.columns, 0.0f32);
+        if self.scene.kinds[kind].radius.is_some() || columns.by_name.contains_key("radius") {
+            for (row, id) in start_table.rows().zip(first_id..) {
+                widest = widest.max(self.body_of(&row?, columns, kind, id)?.0.radius);
+            }
+        }
+        let mut room = FreeSpace::new(environment, widest);
+        for (row, id) in start_table.rows().zip(first_id..) {
+            let row = row?;
+            let (mut body, velocity) = self.body_of(&row, columns, kind, id)?;
+            body.position = place(environment.view(), kind, &body, &mut room)
+                .map_err(|(message, hint)| row.error(columns.by_name["x"], message, hint))?;
+            let given = self.vars_of(&row, start_table)?;
+            let population = &mut environment.populations[kind];
+            let me = Handle::new(kind, population.ids.len());
+            body.vars = self.vars(&body, me, 0, &given)?;
+            population.add(&body);
+            if let Some(velocity) = velocity.map(|velocity| velocity.as_vec3()) {
+                // One that a run wrote may be over the top speed by its rounding, and keeps its bits.
+                let is_too_fast = velocity.length() > body.max_speed * (1.0 + 1e-6);
+                let capped = velocity.clamp_length_max(body.max_speed);
+                population.set_velocity(me.row(), if is_too_fast { capped } else { velocity });
+            }
+        }
+        Ok(())
+    }
+
+    fn is_of_kind(
+        &self,
+        row: &Row<'_>,
+        columns: &Columns,
+        kind: usize,
+    ) -> Result<bool, Diagnostic> {
+        let Some(&column) = columns.by_name.get("kind") else { return Ok(true) };
+        let names = || self.scene.kinds.iter().map(|kind| &*kind.name.text);
+        let text = row.text(column);
+        if text.is_empty() {
+            let hint = "give one, or remove the row if it is no actor, but units or totals";
+            return Err(row.error(column, "this row has no `kind`", hint));
+        }
+        names().position(|name| name == text).map(|found| found == kind).ok_or_else(|| {
+            row.error(column, format!("there is no kind `{text}`"), suggest_or_list(text, names()))
+        })
+    }
+
+    /// The kind's own body with what the row says of it, and the velocity if it gives one.
+    fn body_of(
+        &self,
+        row: &Row<'_>,
+        columns: &Columns,
+        kind: usize,
+        id: u32,
+    ) -> Result<(Body, Option<DVec3>), Diagnostic> {
+        let (mut body, planar) = (self.body(kind, id)?, self.scene.world.planar);
+        let vector = |prefix: &str| {
+            let found = columns.vector(row, prefix)?;
+            if planar && found.is_some_and(|vector| vector.z != 0.0) {
+                let column = columns.by_name[&format!("{prefix}z")];
+                return Err(row.error(
+                    column,
+                    "the world is a plane, so this must be 0",
+                    "clear it",
+                ));
+            }
+            Ok(found)
+        };
+        row.number(columns.by_name["x"])?;
+        body.position = vector("")?.unwrap_or_default();
+        self.expect_near_the_world(row, columns, body.position)?;
+        let level = |vector| self.scene.kinds[kind].gait.level(vector);
+        let (velocity, heading) = (vector("v")?.map(level), vector("h")?.map(level));
+        let facing =
+            heading.and_then(DVec3::try_normalize).or(velocity.and_then(DVec3::try_normalize));
+        // One that is of length 1 to its last bits, as a run writes it, keeps them.
+        let facing = heading.filter(|it| (it.length() - 1.0).abs() < 1e-6).or(facing);
+        body.heading = facing.map_or(body.heading, |facing| facing.as_vec3());
+        body.speed =
+            velocity.map_or(body.speed, |velocity| velocity.length().min(f32::MAX.into()) as f32);
+        for (name, own, least) in
+            [("mass", &mut body.mass, f32::MIN_POSITIVE), ("radius", &mut body.radius, 0.0)]
+        {
+            let Some(column) = columns.filled(row, name) else { continue };
+            *own = row.number(column)? as f32;
+            if *own < least {
+                return Err(row.error(
+                    column,
+                    format!("a {name} cannot be {own}"),
+                    "give a positive one",
+                ));
+            }
+        }
+        self.admit_radius(kind, body.radius)?;
+        Ok((body, velocity))
+    }
+
+    /// A wrapped world takes in a place up to half a side beyond it, as around an origin in the
+    /// middle. One further out is in other units or another frame.
+    fn expect_near_the_world(
+        &self,
+        row: &Row<'_>,
+        columns: &Columns,
+        position: DVec3,
+    ) -> Result<(), Diagnostic> {
+        let world = self.scene.world;
+        let Some(size) = world.period().filter(|_| !self.scene.sources.were_admitted) else {
+            return Ok(());
+        };
+        let is_far = |axis: &usize| (position[*axis] - size[*axis] / 2.0).abs() > size[*axis];
+        (0..world.axes()).find(is_far).map_or(Ok(()), |axis| {
+            Err(row.error(
+                columns.by_name[AXES[axis]],
+                "this actor is far outside the world",
+                format!(
+                    "`{}` runs from 0 to {} m; check the file's origin and its units",
+                    AXES[axis], size[axis]
+                ),
+            ))
+        })
+    }
+
+    /// An empty cell leaves the var its first value. A cell that is for no var of this kind is an error.
+    fn vars_of(
+        &self,
+        row: &Row<'_>,
+        start_table: &StartTable<'_>,
+    ) -> Result<Vec<(usize, Value)>, Diagnostic> {
+        let (StartTable { header, columns, read, .. }, kind) = (start_table, start_table.kind);
+        let vars = &self.programs[kind].vars;
+        if let Some(column) = (0..row.width()).find(|it| !read.contains(it) && !row.is_missing(*it))
+        {
+            return Err(match header.text(column) {
+                "" => row.error(
+                    column,
+                    "this cell has no heading",
+                    "give its column one. If the rows start with their names, that is the first \
+                     column; if a number has a decimal comma, write a point",
+                ),
+                name => row.error(
+                    column,
+                    format!("`{}` has no var `{name}`", self.scene.kinds[kind].name.text),
+                    "clear the cell",
+                ),
+            });
+        }
+        let given = vars
+            .iter()
+            .map(|var| self.value_of(row, columns, var))
+            .collect::<Result<Vec<_>, _>>()?;
+        Ok((0..).zip(given).filter_map(|(var, value)| Some((var, value?))).collect())
+    }
+
+    fn value_of(
+        &self,
+        row: &Row<'_>,
+        columns: &Columns,
+        var: &Var,
+    ) -> Result<Option<Value>, Diagnostic> {
+        if var.ty == Type::Vector {
+            let vector = columns.vector(row, &format!("{}.", var.name))?;
+            return Ok(vector.map(Value::Vector));
+        }
+        let Some(column) = headings(var).first().and_then(|it| columns.of(it)) else {
+            return Ok(None);
+        };
+        let (words, text) = (&self.vocabulary, row.text(column));
+        let is_a_name = matches!(var.ty, Type::Enum(_) | Type::Kind | Type::Scent);
+        let names: Vec<&str> = match var.ty {
+            _ if row.is_missing(column) && !is_a_name => return Ok(None),
+            Type::Number => return Ok(Some(Value::Number(row.number(column)?))),
+            Type::Boolean => return Ok(Some(Value::Boolean(row.truth(column)?))),
+            Type::Integer => {
+                let ((low, high), number) =
+                    (var.range.unwrap_or((i32::MIN, i32::MAX)), row.number(column)?);
+                if number.fract() != 0.0 || !(low.into()..=high.into()).contains(&number) {
+                    let hint = format!("give an integer from {low} to {high}");
+                    return Err(row.error(
+                        column,
+                        format!("`{}` cannot be {text}", var.name),
+                        hint,
+                    ));
+                }
+                return Ok(Some(Value::Integer(number as i64)));
+            }
+            Type::Enum(which) => {
+                words.enums[which as usize].variants.iter().map(|it| &**it).collect()
+            }
+            Type::Kind => words.targets.iter().map(|target| &*target.name).collect(),
+            Type::Scent => words.scents.iter().map(|it| &**it).collect(),
+            _ => return Ok(Some(Value::Index(NOBODY))),
+        };
+        // A variant may well be called `None`.
+        if row.is_missing(column) && !names.contains(&text) {
+            return Ok(None);
+        }
+        let index = names.iter().position(|name| *name == text).ok_or_else(|| {
+            row.error(
+                column,
+                format!("`{}` cannot be `{text}`", var.name),
+                suggest_or_list(text, names.iter().copied()),
+            )
+        })?;
+        Ok(Some(Value::Index(index as u32)))
+    }
+}
+
+fn place(
+    view: View<'_>,
+    kind: usize,
+    body: &Body,
+    room: &mut FreeSpace,
+) -> Result<DVec3, (&'static str, &'static str)> {
+    let point = view.world.wrap(body.position);
+    let is_standing = view.solids.is_standing(point, body.radius.into());
+    let position = if is_standing { Some(point) } else { view.footing(kind, point, body.radius) };
+    match position.filter(|position| view.solids.is_clear(*position, body.radius.into())) {
+        None => Err((
+            "this actor is outside the world, in a solid or over no ground",
+            "move it into the air",
+        )),
+        Some(position) if room.claim(view, position, body.radius, &[]) => Ok(position),
+        Some(_) => Err(("this actor overlaps an earlier one", "move it, or make them smaller")),
+    }
+}

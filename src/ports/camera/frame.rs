@@ -1,0 +1,76 @@
+//! What is read from a camera: `frame` and `corners`.
+
+use super::{Camera, LENS};
+use crate::image::Outlook;
+use crate::lang::{Member, Record, RecordType, Role, Signature, Type};
+use crate::ports::reports::{number_lane, truth_lane};
+use crate::ports::{Call, Port, Report, Reports, Work};
+
+static PIXEL: RecordType = RecordType {
+    name: "pixel",
+    fields: &[
+        ("column", Type::Integer),
+        ("row", Type::Integer),
+        ("colour", Type::Vector),
+        ("depth", Type::Number),
+    ],
+};
+
+static STREET: RecordType = RecordType {
+    name: "view of a street",
+    fields: &[
+        ("left", Type::Boolean),
+        ("right", Type::Boolean),
+        ("left_corner", Type::Number),
+        ("right_corner", Type::Number),
+        ("left_wall", Type::Number),
+        ("right_wall", Type::Number),
+        ("ahead", Type::Number),
+        ("bearing", Type::Number),
+    ],
+};
+
+pub(in crate::ports) static FRAME: Port = Port {
+    signature: Signature {
+        name: "frame",
+        role: Role::Sensor(Type::Group(Member::Record(Record::Report(&PIXEL)))),
+        parameters: &[LENS],
+    },
+    work: Work::Sense { read: frame, casts_rays: true, searches: None },
+};
+
+pub(in crate::ports) static CORNERS: Port = Port {
+    signature: Signature {
+        name: "corners",
+        role: Role::Sensor(Type::Record(Record::Report(&STREET))),
+        parameters: &[LENS],
+    },
+    work: Work::Sense { read: corners, casts_rays: true, searches: None },
+};
+
+fn frame(call: Call<'_>, reports: &mut Reports) -> Report {
+    let camera = Camera::new(call)?;
+    let (frame, start) = (camera.shoot(&mut reports.nearby), reports.mark());
+    let rows = frame.colours.chunks(frame.lens.width).zip(frame.depths.chunks(frame.lens.width));
+    for (row, (colours, depths)) in (0..).zip(rows) {
+        for (column, (colour, depth)) in (0..).zip(colours.iter().zip(depths)) {
+            let [red, green, blue] = colour.map(|channel| number_lane(f32::from(channel) / 255.0));
+            let depth = number_lane(depth.min(camera.lens.range as f32));
+            reports.add_member([column, row, red, green, blue, depth]);
+        }
+    }
+    Ok(reports.group_since(start))
+}
+
+fn corners(call: Call<'_>, reports: &mut Reports) -> Report {
+    let camera = Camera::new(call)?;
+    let depths = camera.middle_depths(&mut reports.nearby);
+    if depths.iter().all(|depth| depth.is_infinite()) {
+        return Ok(None);
+    }
+    let Outlook { bearing, ahead, corners, walls } = Outlook::of(&camera.lens, &depths, camera.gap);
+    let found = corners.into_iter().map(|corner| truth_lane(corner.is_finite()));
+    let distances = corners.into_iter().chain(walls).chain([ahead]);
+    let numbers = distances.map(|distance| distance.min(camera.lens.range as f32)).chain([bearing]);
+    Ok(Some([reports.record(found.chain(numbers.map(number_lane))), 0, 0]))
+}

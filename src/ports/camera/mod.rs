@@ -1,0 +1,172 @@
+//! The camera as a device: its settings, and the rays that fill its buffers.
+
+pub mod frame;
+
+use super::{Call, Port, Work};
+use crate::base::limits;
+use crate::environment::{Handle, Nearby, View, meeting};
+use crate::image::{Frame, Lens};
+use crate::lang::operation::Failure;
+use crate::lang::{Parameter, Role, Signature, Takes, Value};
+use glam::{DAffine3, DMat3, DVec3};
+use std::f64::consts::{FRAC_PI_2, PI};
+use std::ops::Range;
+
+/// The lanes of a camera's settings and its serial number.
+pub(super) const CAMERA_LANES: usize = 7;
+pub(super) const LENS: Parameter = Parameter::required("camera", Takes::Device("camera"));
+
+const SKY: [u8; 3] = [165, 200, 235];
+const WORLDS_EDGE: [u8; 3] = [130, 130, 135];
+/// The light on a face that is square to x, y or z, in 256ths.
+const FACE_LIGHT: [u16; 3] = [200, 230, 256];
+/// The share of `above` that is kept clear under a ceiling.
+const HEADROOM: f64 = 1e-3;
+
+pub(super) static CAMERA: Port = Port {
+    signature: Signature {
+        name: "camera",
+        role: Role::Device,
+        parameters: &[
+            Parameter::required("range", Takes::Positive),
+            Parameter::optional("angle", Takes::Angle, Value::Number(FRAC_PI_2)),
+            Parameter::optional("width", Takes::Integer(4, limits::PIXELS), Value::Integer(64)),
+            Parameter::optional("height", Takes::Integer(1, limits::PIXELS), Value::Integer(48)),
+            Parameter::optional("above", Takes::Amount, Value::Number(0.0)),
+            Parameter::optional("gap", Takes::Positive, Value::Number(2.0)),
+        ],
+    },
+    work: Work::None,
+};
+
+/// One actor's camera at this instant.
+pub(super) struct Camera<'a> {
+    view: View<'a>,
+    me: Handle,
+    pub lens: Lens,
+    /// The least leap in depth that is a corner.
+    pub gap: f32,
+    position: DVec3,
+    /// Columns: ahead, left and up.
+    axes: DMat3,
+    ways_home: Vec<(u32, DAffine3)>,
+}
+
+impl<'a> Camera<'a> {
+    /// The call's arguments start with the camera's.
+    pub fn new(call: Call<'a>) -> Result<Self, Failure> {
+        let (view, angle) = (call.view, f64::from(call.number(1)));
+        if angle >= PI {
+            let hint = "give an `angle` under 180deg; `vision` can be wider";
+            return Err(Failure::new("a camera cannot take in half a turn", hint));
+        }
+        let width = call.arguments[2] as usize;
+        let height = if view.world.planar { 1 } else { call.arguments[3] as usize };
+        call.amount(4, "above")?;
+        let (centre, above) = (view.position(call.me), call.reach(4)?);
+        let above = if view.world.planar { 0.0 } else { above };
+        let ceiling = view.solids.cast(centre, DVec3::Z, above, &[]);
+        let above = ceiling.map_or(above, |hit| hit.distance * (1.0 - HEADROOM));
+        let pitch = 2.0 * libm::tan(angle / 2.0) / width as f64;
+        Ok(Self {
+            view,
+            me: call.me,
+            lens: Lens { width, height, pitch, range: call.reach(0)? },
+            gap: call.number(5),
+            position: view.world.wrap(centre + DVec3::Z * above),
+            axes: call.axes(),
+            ways_home: view.ways_home(),
+        })
+    }
+
+    pub fn shoot(&self, nearby: &mut Nearby) -> Frame {
+        self.expose(0..self.lens.height, nearby)
+    }
+
+    pub fn middle_depths(&self, nearby: &mut Nearby) -> Vec<f32> {
+        self.expose(self.lens.middle_row()..self.lens.middle_row() + 1, nearby).depths
+    }
+
+    /// The buffers hold these rows alone.
+    fn expose(&self, rows: Range<usize>, nearby: &mut Nearby) -> Frame {
+        let (lens, pixels) = (self.lens, rows.len() * self.lens.width);
+        let mut frame =
+            Frame { lens, colours: vec![SKY; pixels], depths: vec![f32::INFINITY; pixels] };
+        let places = rows.clone().flat_map(|row| (0..lens.width).map(move |column| (column, row)));
+        for (index, (column, row)) in places.enumerate() {
+            let (direction, forward) = self.ray(column, row);
+            if let Some(hit) = self.view.solids.cast(self.position, direction, lens.range, &[]) {
+                frame.depths[index] = (hit.distance * forward) as f32;
+                frame.colours[index] =
+                    self.colour_of(hit.material, self.position + direction * hit.distance);
+            }
+        }
+        let mut bodies = self.view.obstacles(self.position, lens.range, self.me, nearby);
+        // Of two at one depth, the first is seen.
+        bodies.sort_by_cached_key(|(body, _)| self.view.id(*body));
+        for (other, offset) in bodies {
+            self.paint_body(other, offset.as_dvec3(), rows.clone(), &mut frame);
+        }
+        frame
+    }
+
+    /// Its direction, and how much of that is straight ahead.
+    #[inline]
+    fn ray(&self, column: usize, row: usize) -> (DVec3, f64) {
+        let way = DVec3::new(1.0, self.lens.leftward(column as f64), self.lens.upward(row as f64));
+        let forward = way.length_recip();
+        (self.axes * way * forward, forward)
+    }
+
+    #[inline]
+    fn colour_of(&self, material: Option<u16>, point: DVec3) -> [u8; 3] {
+        let (world, point) = (&self.view.world, self.view.world.wrap(point));
+        // The point is on a face, so along that face's axis it is a whole number of voxels out.
+        let within = (point / world.voxel).abs().map(|part| part - part as i64 as f64);
+        let off_face = within.min(1.0 - within);
+        let axis = if world.planar { off_face.with_z(1.0) } else { off_face }.min_position();
+        let colour = material.map_or(WORLDS_EDGE, |material| {
+            let (material, normal) =
+                (&self.view.colours.materials[usize::from(material)], DVec3::AXES[axis]);
+            match self.ways_home.iter().find(|(solid, _)| *solid == material.solid) {
+                Some((_, home)) => {
+                    material.colour_at(home.transform_point3(point), home.transform_vector3(normal))
+                }
+                None => material.colour_at(point, normal),
+            }
+        });
+        colour.map(|channel| ((u16::from(channel) * FACE_LIGHT[axis]) >> 8) as u8)
+    }
+
+    /// Tries only the pixels of a box round the body.
+    fn paint_body(&self, body: Handle, offset: DVec3, rows: Range<usize>, frame: &mut Frame) {
+        let (radius, centre) = (self.view.radius(body), self.axes.transpose() * offset);
+        // Bodies meet a hair before they touch.
+        let (reach, lens) = (1.01 * radius, self.lens);
+        if centre.x + reach <= 0.0 {
+            return;
+        }
+        let covered = |aside: f64, pixels: usize| {
+            let depths = [(centre.x - reach).max(1e-9), centre.x + reach];
+            let slopes = |edge: f64| depths.map(|depth| edge / depth / lens.pitch);
+            let ([a, b], [c, d]) = (slopes(aside + reach), slopes(aside - reach));
+            let middle = (pixels - 1) as f64 / 2.0;
+            (middle - a.max(b)) as usize..((middle - c.min(d) + 1.0) as usize).min(pixels)
+        };
+        let (columns, own_rows) = (covered(centre.y, lens.width), covered(centre.z, lens.height));
+        for row in own_rows.filter(|row| rows.contains(row)) {
+            for column in columns.clone() {
+                let (direction, forward) = self.ray(column, row);
+                let Some(share) = meeting(offset, direction * lens.range, radius) else { continue };
+                let (index, depth) = (
+                    (row - rows.start) * lens.width + column,
+                    (share * lens.range * forward) as f32,
+                );
+                if depth < frame.depths[index] {
+                    frame.depths[index] = depth;
+                    frame.colours[index] = self.view.colours.kinds[body.kind()];
+                }
+            }
+        }
+    }
+}

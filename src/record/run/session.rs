@@ -1,0 +1,359 @@
+//! A run that is being recorded: begun, resumed or forked, and then run to its end.
+
+use super::writer::{EmergencyStop, RunWriter, WallTime};
+use crate::base::archive::{CorruptState, SEMANTICS};
+use crate::base::diagnostic::{Error, Problem};
+use crate::model::Model;
+use crate::record::disk;
+use crate::record::disk::Claim;
+use crate::record::folder::checkpoint;
+use crate::record::folder::checkpoint::{
+    Checkpoint, HASH_TRAIL, PICTURE_TRAILS, SECONDS, TABLES, THINNED, Unusable,
+};
+use crate::record::folder::ending::Ending;
+use crate::record::folder::guard::Guard;
+use crate::record::folder::hash_trail::HashTrail;
+use crate::record::folder::inputs::{Contents, INPUTS, Inputs};
+use crate::record::folder::manifest::{Branching, Manifest, Run, Work};
+use crate::record::folder::{FINAL_STATE, Folder, PICTURE};
+use crate::record::tables::recorder::Recorder;
+use crate::record::tables::schedule::schedule;
+use crate::record::tables::series::Progress;
+use crate::record::tables::thinning::Thinned;
+use crate::runtime::{Options, Simulation};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+pub struct Session {
+    pub simulation: Simulation,
+    /// What the observer had put in the checkpoint.
+    pub extra_state: Vec<u8>,
+    pub warnings: Vec<Problem>,
+    pub has_picture: bool,
+    folder: PathBuf,
+    writer: Arc<Mutex<RunWriter>>,
+}
+
+/// Where a new run goes.
+pub struct Destination {
+    /// `None` for a new folder under `runs/`.
+    pub folder: Option<PathBuf>,
+    pub force: bool,
+    pub picture: bool,
+}
+
+pub struct ForkRequest<'a> {
+    /// A run's folder, or one of its checkpoints.
+    pub from: &'a Path,
+    pub seed: Option<u64>,
+    pub ticks: Option<u64>,
+    pub changes: &'a [String],
+}
+
+pub trait RunObserver: Send {
+    /// Called after each tick.
+    fn watch(&mut self, simulation: &Simulation);
+    /// What it wants back if the run is resumed from here.
+    fn extra_state(&self) -> Vec<u8>;
+}
+
+/// A run as its folder has it.
+struct Stored {
+    simulation: Simulation,
+    /// `None` if it had no checkpoint yet.
+    tables: Option<Vec<Progress>>,
+    thinned: Thinned,
+    trail: HashTrail,
+    extra_state: Vec<u8>,
+    seconds: f64,
+}
+
+impl Session {
+    pub fn begin(scene: &Path, options: &Options, to: &Destination) -> Result<Self, Error> {
+        let wall_time = WallTime::start();
+        to.check()?;
+        let simulation = Simulation::load(scene, options)?;
+        let (inputs, contents) = Inputs::gather(&[&simulation.model.scene])?;
+        let run = Run { tables: schedule(&simulation), picture: to.picture, forks: Vec::new() };
+        let seed = simulation.environment.seed;
+        let overrides = options.changes().into_iter().chain(simulation.model.scene.rounding());
+        let manifest = Manifest::new(seed, overrides.collect(), inputs, Work::Run(run));
+        Self::create(simulation, manifest, &contents, HashTrail::default(), wall_time, to)
+    }
+
+    /// `means` has no change to the scene. `ticks` is a new total.
+    pub fn resume(path: &Path, ticks: Option<u64>, means: &Options) -> Result<Self, Error> {
+        let mut wall_time = WallTime::start();
+        read_run(path)?;
+        let folder = Folder::take(path, Claim::Sole)?;
+        let (mut manifest, run) = read_run(path)?;
+        let mut warnings = Vec::new();
+        manifest.inputs.read(path)?;
+        let checkpoint = Checkpoint::latest(path, manifest.fingerprint(), &mut warnings)?;
+        if checkpoint.is_none() && !run.forks.is_empty() {
+            return Err(no_checkpoint(path, "fork it again, with --force"));
+        }
+        if checkpoint.is_none() && !manifest.is_repeatable() {
+            return Err(cannot_start_again(path, &manifest));
+        }
+        let semantics = checkpoint.as_ref().map_or(SEMANTICS, |saved| saved.semantics);
+        set_total(&mut manifest.overrides, ticks);
+        let Stored { simulation, tables, thinned, trail, extra_state, seconds } =
+            load(path, &manifest, checkpoint, means)?;
+        wall_time.earlier_seconds = seconds;
+        let is_saved = tables.is_some();
+        let mut recorder = Recorder::new(&simulation.model, &run.tables, path)?;
+        tables.map(|tables| recorder.restore(tables, thinned)).transpose()?;
+
+        warnings.extend(manifest.go_on_from(simulation.now(), semantics));
+        manifest.ending = Some(Ending::Unfinished);
+        manifest.write(path)?;
+        folder.remove_drafts()?;
+        checkpoint::remove_after(path, simulation.now())?;
+        disk::remove(&path.join(FINAL_STATE))?;
+        run.picture.then(|| disk::remove(&path.join(PICTURE))).transpose()?;
+        warnings.extend(recorder.cut_back()?.iter().map(|file| Problem {
+            message: format!("{} is missing, so its table has a gap", file.display()),
+            hint: "the run goes on all the same".into(),
+            location: None,
+        }));
+        let mut writer = RunWriter::new(folder, manifest, recorder, trail, wall_time);
+        if is_saved {
+            writer.go_on(&simulation)?;
+        } else {
+            writer.begin(&simulation)?;
+        }
+        Ok(Self {
+            simulation,
+            extra_state,
+            warnings,
+            has_picture: run.picture,
+            folder: path.into(),
+            writer: Arc::new(writer.into()),
+        })
+    }
+
+    /// A new run that goes on from another's checkpoint, and leaves that one as it is.
+    pub fn fork(fork: &ForkRequest<'_>, means: &Options, to: &Destination) -> Result<Self, Error> {
+        let mut wall_time = WallTime::start();
+        let is_file = fork.from.is_file();
+        let parent = if is_file { fork.from.with_file_name("..") } else { fork.from.into() };
+        if to
+            .folder
+            .as_ref()
+            .is_some_and(|to| same_file::is_same_file(to, &parent).unwrap_or(false))
+        {
+            return Err(Error::input(
+                format!("the fork would replace {}, which it comes from", parent.display()),
+                "choose another folder, or use `sillage resume` to go on in this one",
+            ));
+        }
+        to.check()?;
+        let (mut old, Run { mut forks, .. }) = read_run(&parent)?;
+        let contents = old.inputs.read(&parent)?;
+        let mut warnings = Vec::from_iter(Ending::of(&parent, &old).warning(&parent));
+        let checkpoint = if is_file {
+            Checkpoint::read(fork.from, old.fingerprint()).map_err(|why| match why {
+                Unusable::Damaged(why) => Error::input(why, "fork from another checkpoint"),
+                Unusable::Refused(error) => error,
+            })?
+        } else {
+            Checkpoint::latest(&parent, old.fingerprint(), &mut warnings)?
+                .ok_or_else(|| no_checkpoint(&parent, "resume it first"))?
+        };
+        let semantics = checkpoint.semantics;
+        let (of_run, changes): (Vec<_>, Vec<_>) =
+            fork.changes.iter().cloned().partition(|change| {
+                ["record", "run.ticks", "run.until", "run.checkpoint_", "run.max_"]
+                    .iter()
+                    .any(|key| change.starts_with(key))
+            });
+        old.overrides.extend(of_run);
+        set_total(&mut old.overrides, fork.ticks);
+        let Stored { mut simulation, mut trail, seconds, .. } =
+            load(&parent, &old, Some(checkpoint), means)?;
+        wall_time.earlier_seconds = seconds;
+        simulation.fork(fork.seed, &changes)?;
+
+        let tick = simulation.now();
+        trail.cut(tick);
+        let from = fork.from.display().to_string();
+        forks.push(Branching { from, tick, seed: fork.seed, changes });
+        let run = Run { tables: schedule(&simulation), picture: to.picture, forks };
+        let mut manifest = old.forked(simulation.environment.seed, run);
+        warnings.extend(manifest.go_on_from(tick, semantics));
+        let session = Self::create(simulation, manifest, &contents, trail, wall_time, to)?;
+        // It cannot be started again from its inputs.
+        hold(&session.writer).checkpoint(&session.simulation, &[])?;
+        Ok(Self { warnings, ..session })
+    }
+
+    fn create(
+        simulation: Simulation,
+        manifest: Manifest,
+        contents: &Contents,
+        trail: HashTrail,
+        wall_time: WallTime,
+        to: &Destination,
+    ) -> Result<Self, Error> {
+        let Work::Run(Run { tables, .. }) = &manifest.work else { unreachable!("it is a run's") };
+        // Bad input leaves no folder behind.
+        Recorder::new(&simulation.model, tables, Path::new(""))?;
+        let scene = Path::new(&manifest.inputs.scene);
+        let path = to.folder.clone().map_or_else(|| Folder::fresh(scene), Ok)?;
+        let recorder = Recorder::new(&simulation.model, tables, &path)?;
+        let folder = Folder::take(&path, Claim::Sole)?;
+        to.check()?;
+        folder.begin(&manifest, contents)?;
+        folder.remove_drafts()?;
+        let mut writer = RunWriter::new(folder, manifest, recorder, trail, wall_time);
+        writer.begin(&simulation)?;
+        Ok(Self {
+            simulation,
+            extra_state: Vec::new(),
+            warnings: Vec::new(),
+            has_picture: to.picture,
+            folder: path,
+            writer: Arc::new(writer.into()),
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Wall time since the run began, with its set-up and its recording, over all resumes.
+    pub fn seconds(&self) -> f64 {
+        hold(&self.writer).wall_time.seconds()
+    }
+
+    pub fn thinned(&self) -> Thinned {
+        hold(&self.writer).thinned()
+    }
+
+    pub fn emergency_stop(&self) -> EmergencyStop {
+        EmergencyStop(Arc::downgrade(&self.writer))
+    }
+
+    /// `draw` gets the path of the run's picture.
+    pub fn keep_picture(&self, draw: impl FnOnce(&Path) -> Result<(), Error>) -> Result<(), Error> {
+        hold(&self.writer).folder.write_again(PICTURE, draw)
+    }
+
+    /// Runs until the end or until it is told to stop, and leaves a checkpoint either way.
+    pub fn run(&mut self, observer: &mut impl RunObserver) -> Result<(), Error> {
+        let Self { simulation, writer, .. } = self;
+        let ran = simulation.run_watched(|simulation| {
+            let mut writer = hold(writer);
+            writer.record(simulation)?;
+            observer.watch(simulation);
+            if writer.is_checkpoint_due(simulation) {
+                writer.checkpoint(simulation, &observer.extra_state())?;
+            }
+            Ok(true)
+        });
+        let mut writer = hold(writer);
+        ran.and_then(|()| writer.close(simulation, &observer.extra_state()))
+            .inspect_err(|error| writer.fail(simulation, error))
+    }
+}
+
+fn hold(writer: &Mutex<RunWriter>) -> MutexGuard<'_, RunWriter> {
+    writer.lock().expect("no thread has panicked with it")
+}
+
+impl Destination {
+    fn check(&self) -> Result<(), Error> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        Guard::default().admit(folder)?;
+        if self.force { Ok(()) } else { Folder::expect_empty(folder) }
+    }
+}
+
+/// A run at its last sound checkpoint, and a warning for each that is not. Nothing is written.
+pub fn last_state(folder: &Path, means: &Options) -> Result<(Simulation, Vec<Problem>), Error> {
+    let (manifest, _) = read_run(folder)?;
+    let mut warnings = Vec::from_iter(Ending::of(folder, &manifest).warning(folder));
+    manifest.inputs.read(folder)?;
+    let checkpoint = Checkpoint::latest(folder, manifest.fingerprint(), &mut warnings)?
+        .ok_or_else(|| no_checkpoint(folder, "resume it first"))?;
+    Ok((load(folder, &manifest, Some(checkpoint), means)?.simulation, warnings))
+}
+
+pub(in crate::record) fn read_run(folder: &Path) -> Result<(Manifest, Run), Error> {
+    let manifest = Manifest::read(folder)?;
+    match manifest.work.clone() {
+        Work::Run(run) => Ok((manifest, run)),
+        Work::Sweep(_) => Err(Error::input(
+            format!("{} holds a sweep", folder.display()),
+            "give the same `sillage sweep` command again, and it does what is missing",
+        )),
+    }
+}
+
+fn set_total(overrides: &mut Vec<String>, ticks: Option<u64>) {
+    if let Some(ticks) = ticks {
+        overrides.retain(|change| !change.starts_with("run.ticks="));
+        overrides.push(format!("run.ticks={ticks}"));
+    }
+}
+
+pub(in crate::record) fn model_of(
+    folder: &Path,
+    manifest: &Manifest,
+    means: &Options,
+) -> Result<Model, Error> {
+    let (mut sources, file) = manifest.inputs.open(folder)?;
+    sources.were_admitted = true;
+    means.clone().after_stored(&manifest.overrides).model(sources, file)
+}
+
+fn load(
+    folder: &Path,
+    manifest: &Manifest,
+    checkpoint: Option<Checkpoint>,
+    means: &Options,
+) -> Result<Stored, Error> {
+    let model = model_of(folder, manifest, means)?;
+    let Some(checkpoint) = checkpoint else {
+        return Ok(Stored {
+            simulation: Simulation::start(model, means)?,
+            tables: None,
+            thinned: Thinned::new(),
+            seconds: 0.0,
+            trail: HashTrail::default(),
+            extra_state: Vec::new(),
+        });
+    };
+    let sections = checkpoint.sections()?;
+    let tables = sections.get(TABLES, 1)?.ok_or(CorruptState)?;
+    let trail = sections.get(HASH_TRAIL, 1)?.unwrap_or_default();
+    let extra_state = sections.get(PICTURE_TRAILS, 1)?.unwrap_or_default();
+    let simulation = Simulation::restore(model, means, &checkpoint.body)?;
+    let (now, total) = (simulation.now(), simulation.model.scene.run.ticks);
+    if total < now {
+        let message = format!("the checkpoint is at tick {now}, beyond a total of {total}");
+        return Err(Error::input(message, "--ticks counts from tick 0; ask for more"));
+    }
+    let thinned = sections.get(THINNED, 1)?.unwrap_or_default();
+    let seconds = sections.get(SECONDS, 1)?.unwrap_or(simulation.step_seconds());
+    Ok(Stored { simulation, tables: Some(tables), thinned, trail, extra_state, seconds })
+}
+
+fn cannot_start_again(folder: &Path, manifest: &Manifest) -> Error {
+    let message = format!(
+        "{} has no checkpoint, and was run under other semantics than this Sillage's, so starting \
+         it again would give another run",
+        folder.display()
+    );
+    let scene = folder.join(INPUTS).join(&manifest.inputs.scene);
+    let hint = format!(
+        "run {} into a new folder, with the overrides that manifest.json lists",
+        scene.display()
+    );
+    Error::input(message, hint)
+}
+
+fn no_checkpoint(folder: &Path, hint: &str) -> Error {
+    Error::input(format!("{} has no checkpoint", folder.display()), hint)
+}

@@ -1,0 +1,171 @@
+//! Actors as rows, for the trajectories and for `final.csv`.
+
+use super::sample::{Share, Subset};
+use crate::base::diagnostic::Error;
+use crate::environment::{Environment, Handle};
+use crate::lang::{Type, Value};
+use crate::model::Model;
+use crate::record::disk;
+use crate::record::rows::{Cell, CsvWriter, Heading, Sort, add_headings};
+use crate::runtime::Simulation;
+use rustc_hash::FxHashMap;
+use std::path::Path;
+
+/// A column of a var or a metric. A vector has three.
+pub struct Part {
+    pub name: String,
+    pub axis: Option<usize>,
+    pub sort: Sort,
+}
+
+impl Part {
+    pub fn all_of(name: &str, ty: Type) -> Vec<Self> {
+        let part = |axis, sort| Self { name: name.into(), axis, sort };
+        match ty {
+            Type::Vector => (0..3).map(|axis| part(Some(axis), Sort::Double)).collect(),
+            Type::Number => vec![part(None, Sort::Double)],
+            Type::Integer | Type::Actor => vec![part(None, Sort::Integer)],
+            Type::Boolean => vec![part(None, Sort::Truth)],
+            _ => vec![part(None, Sort::Text)],
+        }
+    }
+
+    pub fn heading(&self) -> String {
+        self.axis
+            .map_or(self.name.clone(), |axis| format!("{}.{}", self.name, ["x", "y", "z"][axis]))
+    }
+
+    pub fn cell<'a>(&self, value: Value, ty: Type, world: &'a Environment) -> Cell<'a> {
+        let view = world.view();
+        match value {
+            Value::Number(plain) => Cell::Double(plain),
+            Value::Vector(vector) => Cell::Double(vector[self.axis.unwrap_or(0)]),
+            Value::Integer(integer) => Cell::Integer(integer),
+            Value::Boolean(truth) => Cell::Truth(truth),
+            _ if ty != Type::Actor => {
+                world.vocabulary.name_of(ty, value.index()).map_or(Cell::Missing, Cell::Text)
+            }
+            _ if view.is_alive(Handle(value.index())) => {
+                Cell::Integer(view.id(Handle(value.index())).into())
+            }
+            _ => Cell::Missing,
+        }
+    }
+}
+
+/// The columns of actors. Kinds share the column of a var's name.
+pub struct Bodies {
+    pub subset: Subset,
+    /// Each with the place of its var in each kind that has it.
+    vars: Vec<(Part, Vec<Option<usize>>)>,
+    has_mass: bool,
+    has_pose: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// With the bank and the tail, if a kind has a physique.
+    Trajectories,
+    /// With every column that a kind's `from` takes, and no other.
+    FinalState,
+}
+
+impl Bodies {
+    pub fn new(
+        model: &Model,
+        subset: Subset,
+        purpose: Purpose,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Self {
+        let (mut vars, mut places) = (Vec::<(Part, Vec<_>)>::new(), FxHashMap::default());
+        for (kind, program) in model.programs.iter().enumerate().filter(|pair| subset.kinds[pair.0])
+        {
+            let own = program.vars.iter().enumerate();
+            for (index, var) in own.filter(|(_, var)| var.field.is_some() && wanted(&var.name)) {
+                for part in Part::all_of(&var.name, var.ty) {
+                    let sort = part.sort;
+                    let place = *places.entry(part.heading()).or_insert_with(|| {
+                        vars.push((part, vec![None; model.programs.len()]));
+                        vars.len() - 1
+                    });
+                    vars[place].0.sort = vars[place].0.sort.join(sort);
+                    vars[place].1[kind] = Some(index);
+                }
+            }
+        }
+        let mut kinds = model.scene.kinds.iter().zip(&subset.kinds);
+        let has_pose = purpose == Purpose::Trajectories
+            && kinds.any(|(kind, is_in)| *is_in && kind.physique.is_some());
+        Self { subset, vars, has_mass: purpose == Purpose::FinalState, has_pose }
+    }
+
+    /// The last columns, in order.
+    pub fn vars(&self) -> &[(Part, Vec<Option<usize>>)] {
+        &self.vars
+    }
+
+    pub fn add_headings(&self, headings: &mut Vec<Heading>) {
+        headings
+            .extend([Heading::always("id", Sort::Integer), Heading::always("kind", Sort::Text)]);
+        headings.extend(["x", "y", "z"].map(|name| Heading::always(name, Sort::Double)));
+        let body = ["vx", "vy", "vz", "hx", "hy", "hz", "radius"];
+        headings.extend(body.map(|name| Heading::always(name, Sort::Single)));
+        headings.extend(self.has_mass.then(|| Heading::always("mass", Sort::Single)));
+        let pose = ["bank", "tail_beat", "tail_phase"].into_iter().filter(|_| self.has_pose);
+        headings.extend(pose.map(|name| Heading::always(name, Sort::Single)));
+        headings.push(Heading::always("state", Sort::Text));
+        add_headings(headings, "var", self.vars.iter().map(|(var, _)| (var.heading(), var.sort)));
+    }
+
+    /// Visits a row for each actor, which starts with `first`. Gives how many each kind had.
+    pub fn for_each<E>(
+        &self,
+        simulation: &Simulation,
+        first: &[Cell<'static>],
+        mut visit: impl FnMut(&[Cell<'_>]) -> Result<(), E>,
+    ) -> Result<Vec<Share>, E> {
+        let (view, states) = (simulation.environment.view(), simulation.state_names());
+        let mut cells = first.to_vec();
+        let sample = self.subset.sample(simulation);
+        for (id, actor) in sample.actors {
+            let (population, kind, row) = (view.population(actor), actor.kind(), actor.row());
+            cells.truncate(first.len());
+            cells.push(Cell::Integer(id.into()));
+            cells.push(Cell::Text(&simulation.model.scene.kinds[kind].name.text));
+            cells.extend(population.positions.get(row).to_array().map(Cell::Double));
+            cells.extend(population.velocity(row).to_array().map(Cell::Single));
+            cells.extend(population.heading(row).to_array().map(Cell::Single));
+            cells.push(Cell::Single(population.radius(row)));
+            if self.has_mass {
+                cells.push(Cell::Single(population.mass(row)));
+            }
+            if self.has_pose {
+                cells.extend(population.pose(row).map(Cell::Single));
+            }
+            cells.push(Cell::Text(&states[kind][simulation.state_number(actor)]));
+            cells.extend(self.vars.iter().map(|(part, places)| {
+                places[kind].map_or(Cell::Missing, |var| {
+                    part.cell(
+                        population.var(var, row),
+                        population.info.vars[var].0,
+                        &simulation.environment,
+                    )
+                })
+            }));
+            visit(&cells)?;
+        }
+        Ok(sample.shares)
+    }
+}
+
+pub fn write_final_state(simulation: &Simulation, path: &Path) -> Result<(), Error> {
+    let everyone = Subset::everyone(simulation.model.programs.len());
+    let bodies = Bodies::new(&simulation.model, everyone, Purpose::FinalState, |_| true);
+    let mut headings = Vec::new();
+    bodies.add_headings(&mut headings);
+    disk::replace(path, |out| {
+        let mut table = CsvWriter::new(out, headings.iter().map(|heading| &*heading.name))?;
+        bodies.for_each(simulation, &[], |cells| table.row(cells.iter().copied()))?;
+        table.finish()
+    })
+}

@@ -1,0 +1,139 @@
+//! How often each table gets rows, where the scene does not say.
+//!
+//! The choice is made once, from a rough price of a tick and of a row. It reads no clock, so the
+//! same scene gives the same tables on any machine.
+
+use crate::lang::Action;
+use crate::runtime::Simulation;
+use crate::scene::{Topic, Wanted};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// The share of a run's time that one table may take.
+const SHARE: f64 = 0.025;
+/// Nanoseconds: a tick with nobody in it, and the step of an actor of each sort.
+const TICK: f64 = 2000.0;
+const PLAIN_STEP: f64 = 10.0;
+const SENSING_STEP: f64 = 80.0;
+const SEEING_STEP: f64 = 2000.0;
+/// Nanoseconds: a row of an actor, and a probe.
+const ROW: f64 = 200.0;
+const PROBE: f64 = 150.0;
+/// A metric is thinned only if it costs this many ticks, and this many nanoseconds.
+const DEAR_TICKS: f64 = 10.0;
+const DEAR: f64 = 1e5;
+/// A scent grows as it spreads, so the tables that read all of it have fixed intervals.
+const LEDGERS_EVERY: u64 = 200;
+const SCENTS_EVERY: u64 = 100;
+/// Actors in a frame of the trajectories, and rows of them and of probes in a whole run.
+const ACTORS: usize = 10_000;
+const TRAJECTORY_ROWS: f64 = 1e7;
+const PROBE_ROWS: f64 = 1e6;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rate {
+    /// Ticks.
+    pub every: u64,
+    /// Ids.
+    pub one_in: u32,
+    /// In a frame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub most_actors: Option<usize>,
+    /// The rows that there is room for in `every` ticks. Larger frames come less often.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub room: Option<u64>,
+    /// The ticks between two values of each metric that is too dear to be in every row.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub metrics: BTreeMap<String, u64>,
+}
+
+impl Rate {
+    /// The ticks between frames of so many rows. It doubles, so fewer frames are some of the more.
+    pub fn interval(&self, rows: usize) -> u64 {
+        let crowding = self.room.map_or(1, |room| (rows as u64).div_ceil(room.max(1)));
+        self.every.saturating_mul(crowding.next_power_of_two())
+    }
+}
+
+/// By the table's name.
+pub type Schedule = BTreeMap<String, Rate>;
+
+pub fn schedule(simulation: &Simulation) -> Schedule {
+    let tables = simulation.model.scene.recording.tables.iter();
+    tables.map(|wanted| (wanted.topic.name().into(), rate(simulation, wanted))).collect()
+}
+
+fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
+    let scene = &simulation.model.scene;
+    let (budget, ticks) = (SHARE * price_of_tick(simulation), scene.run.ticks as f64);
+    let populations = simulation.environment.populations.iter();
+    let is_chosen = |kind| wanted.kinds.as_ref().is_none_or(|kinds| kinds.contains(&(kind as u32)));
+    let actors: f64 = populations
+        .filter(|population| is_chosen(population.kind))
+        .map(|population| population.living() as f64)
+        .sum();
+    // Whoever asks for an interval or for kinds gets every actor of them.
+    let is_open = wanted.topic == Topic::Trajectories && wanted.every.is_none();
+    let most_actors =
+        (is_open && wanted.kinds.is_none() && wanted.one_in.is_none()).then_some(ACTORS);
+    let one_in = wanted.one_in.unwrap_or(1);
+    let every = match (wanted.topic, wanted.every) {
+        (Topic::Events, _) => 1,
+        (_, Some(every)) => every,
+        (Topic::Trajectories, _) => {
+            let most = most_actors.map_or(f64::INFINITY, |most| most as f64);
+            let rows = (actors / one_in as f64).clamp(1.0, most);
+            round_up(((rows * ROW + actors) / budget).max(rows * ticks / TRAJECTORY_ROWS))
+        }
+        (Topic::Metrics, _) => 1,
+        (Topic::Probes, _) => {
+            round_up((scene.probes.len() as f64 * PROBE / budget).max(ticks / PROBE_ROWS))
+        }
+        (Topic::Ledgers, _) => LEDGERS_EVERY,
+        (Topic::Scents, _) => SCENTS_EVERY,
+    };
+    let room =
+        is_open.then(|| (TRAJECTORY_ROWS * every as f64 / ticks.max(every as f64)).ceil() as u64);
+    let is_left_to_us = wanted.topic == Topic::Metrics && wanted.every.is_none();
+    let metrics = if is_left_to_us { dear_metrics(simulation, wanted) } else { BTreeMap::new() };
+    Rate { every, one_in: one_in as u32, most_actors, room, metrics }
+}
+
+/// Each with an interval at which it costs about as much as the ticks do.
+fn dear_metrics(simulation: &Simulation, wanted: &Wanted) -> BTreeMap<String, u64> {
+    let tick = price_of_tick(simulation);
+    let prices = simulation.model.measures.prices(simulation.environment.view());
+    let is_recorded = |name: &String| {
+        wanted.names.as_ref().is_none_or(|names| names.iter().any(|it| it.text == *name))
+    };
+    let names = simulation.model.scene.metrics.iter().map(|(name, _)| name.text.clone());
+    let dear = names
+        .zip(prices)
+        .filter(|(name, price)| is_recorded(name) && *price > DEAR.max(DEAR_TICKS * tick));
+    dear.map(|(name, price)| (name, round_up(price / tick))).collect()
+}
+
+fn price_of_tick(simulation: &Simulation) -> f64 {
+    let model = &simulation.model;
+    let price = |kind: usize| {
+        let mut actions = model.programs[kind].actions();
+        match () {
+            () if model.scene.kinds[kind].spec.is_none() => 0.0,
+            () if model.casts_rays(kind) => SEEING_STEP,
+            () if actions.any(|(action, _)| matches!(action, Action::Sense { .. })) => SENSING_STEP,
+            () => PLAIN_STEP,
+        }
+    };
+    let populations = simulation.environment.populations.iter();
+    let air = if model.scene.scents.is_empty() { 0.0 } else { 10.0 * TICK };
+    TICK + air
+        + populations
+            .map(|population| population.living() as f64 * price(population.kind))
+            .sum::<f64>()
+}
+
+/// The first of 1, 2, 5, 10, 20 and so on that is no less.
+fn round_up(least: f64) -> u64 {
+    let mut round = (0..10).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+    round.find(|number| *number as f64 >= least).unwrap_or(crate::base::limits::TICKS)
+}

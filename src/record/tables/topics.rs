@@ -1,0 +1,215 @@
+//! The columns of each recorded table, and its rows at one tick.
+
+use super::bodies::{Bodies, Part, Purpose};
+use super::sample::{Share, Subset};
+use super::schedule::Rate;
+use super::series::Series;
+use crate::base::diagnostic::{Diagnostic, Error, suggest_or_list};
+use crate::base::math::Clock;
+use crate::environment::LifeEventKind;
+use crate::model::Model;
+use crate::record::rows::{Cell, Heading, Sort, add_headings};
+use crate::runtime::Simulation;
+use crate::scene::{Topic, Wanted};
+use crate::scent::Ledger;
+
+pub enum TableContents {
+    Trajectories(Bodies),
+    Events(Subset),
+    Measures(Vec<Measure>),
+    Ledgers(Vec<usize>),
+    Voxels(Vec<usize>),
+}
+
+/// A metric or a probe.
+pub struct Measure {
+    /// Its place among the vocabulary's measures.
+    pub index: usize,
+    pub parts: Vec<Part>,
+    /// Ticks. Its cells are empty in the rows between.
+    every: u64,
+}
+
+impl TableContents {
+    /// `None` if the scene has nothing of the sort.
+    pub fn new(model: &Model, wanted: &Wanted, rate: &Rate) -> Result<Option<Self>, Error> {
+        let (scene, words) = (&model.scene, &model.vocabulary);
+        let is_wanted = |kind| wanted.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind));
+        let subset = Subset {
+            kinds: (0..scene.kinds.len() as u32).map(is_wanted).collect(),
+            one_in: rate.one_in,
+            most_actors: rate.most_actors,
+        };
+        let measures = words.measures.iter().map(|(name, _)| &**name).enumerate();
+        let (what, known): (_, Vec<_>) = match wanted.topic {
+            Topic::Metrics => ("metric", measures.take(scene.metrics.len()).collect()),
+            Topic::Probes => ("probe", measures.skip(scene.metrics.len()).collect()),
+            Topic::Ledgers | Topic::Scents => {
+                ("scent", words.scents.iter().map(|name| &**name).enumerate().collect())
+            }
+            Topic::Trajectories | Topic::Events => {
+                let programs = model.programs.iter().zip(&subset.kinds).filter(|pair| *pair.1);
+                let vars = programs.flat_map(|pair| &pair.0.vars).filter(|var| var.field.is_some());
+                ("var", vars.map(|var| &*var.name).enumerate().collect())
+            }
+        };
+        let choices = || known.iter().map(|(_, name)| *name);
+        let mut asked = wanted.names.iter().flatten();
+        if let Some(name) = asked.find(|name| choices().all(|known| known != name.text)) {
+            let (message, hint) = (
+                format!("there is no {what} `{}` to record", name.text),
+                suggest_or_list(&name.text, choices()),
+            );
+            return Err(scene.sources.error(vec![Diagnostic::new(name.span, message, hint)]));
+        }
+        let is_named = |text: &str| {
+            wanted.names.as_ref().is_none_or(|names| names.iter().any(|name| name.text == text))
+        };
+        let chosen: Vec<_> =
+            known.iter().filter(|each| is_named(each.1)).map(|each| each.0).collect();
+        let measure = |index: usize| {
+            let (name, ty) = &words.measures[index];
+            let every = rate.metrics.get(name).copied().unwrap_or(1);
+            Measure { index, parts: Part::all_of(name, *ty), every }
+        };
+        Ok(match wanted.topic {
+            Topic::Trajectories => Some(Self::Trajectories(Bodies::new(
+                model,
+                subset,
+                Purpose::Trajectories,
+                is_named,
+            ))),
+            Topic::Events => Some(Self::Events(subset)),
+            _ if chosen.is_empty() => None,
+            Topic::Metrics | Topic::Probes => {
+                Some(Self::Measures(chosen.into_iter().map(measure).collect()))
+            }
+            Topic::Ledgers => Some(Self::Ledgers(chosen)),
+            Topic::Scents => Some(Self::Voxels(chosen)),
+        })
+    }
+
+    pub fn headings(&self, topic: Topic) -> Vec<Heading> {
+        let mut headings =
+            vec![Heading::always("tick", Sort::Integer), Heading::always("time", Sort::Double)];
+        let mut add = |names: &[&str], sort| {
+            headings.extend(names.iter().map(|name| Heading::always(name, sort)))
+        };
+        match self {
+            Self::Trajectories(bodies) => bodies.add_headings(&mut headings),
+            Self::Events(_) => {
+                add(&["event"], Sort::Text);
+                add(&["id"], Sort::Integer);
+                add(&["kind"], Sort::Text);
+                add(&["x", "y", "z"], Sort::Double);
+                headings.push(Heading::optional("other", Sort::Integer));
+                headings.push(Heading::optional("other_kind", Sort::Text));
+            }
+            Self::Measures(measures) => {
+                let parts = measures.iter().flat_map(|measure| &measure.parts);
+                add_headings(&mut headings, topic.name(), parts.map(|it| (it.heading(), it.sort)));
+            }
+            Self::Ledgers(_) => {
+                add(&["scent"], Sort::Text);
+                add(
+                    &["emitted", "present", "decayed", "escaped", "absorbed", "pruned"],
+                    Sort::Double,
+                );
+            }
+            Self::Voxels(_) => {
+                add(&["scent"], Sort::Text);
+                add(&["x", "y", "z"], Sort::Double);
+                add(&["concentration"], Sort::Single);
+            }
+        }
+        headings
+    }
+
+    /// The trajectories give how many of each kind they got.
+    pub fn record(
+        &self,
+        simulation: &Simulation,
+        is_at_an_end: bool,
+        series: &mut Series,
+    ) -> Result<Option<Vec<Share>>, Error> {
+        let (scene, environment) = (&simulation.model.scene, &simulation.environment);
+        let now = environment.now;
+        let (tick, time) = (Cell::Integer(now as i64), Cell::Double(Clock::new(scene.dt).at(now)));
+        let kind = |kind: usize| Cell::Text(&scene.kinds[kind].name.text);
+        let scent = |scent: usize| Cell::Text(&scene.scents[scent].name.text);
+        let pushed = match self {
+            Self::Trajectories(bodies) => {
+                return bodies
+                    .for_each(simulation, &[tick, time], |cells| series.push(cells))
+                    .map(Some);
+            }
+            Self::Events(subset) => {
+                let all = environment.life_events.iter();
+                all.filter(|each| subset.has(each.kind, each.id)).try_for_each(|each| {
+                    let event = Cell::Text(match each.what {
+                        LifeEventKind::Birth => "birth",
+                        LifeEventKind::Death => "death",
+                        LifeEventKind::Meal => "meal",
+                    });
+                    let (id, [x, y, z]) =
+                        (Cell::Integer(each.id.into()), each.position.to_array().map(Cell::Double));
+                    let other =
+                        each.other.map_or(Cell::Missing, |(id, _)| Cell::Integer(id.into()));
+                    let other_kind = each.other.map_or(Cell::Missing, |other| kind(other.1));
+                    series.push(&[
+                        tick,
+                        time,
+                        event,
+                        id,
+                        kind(each.kind),
+                        x,
+                        y,
+                        z,
+                        other,
+                        other_kind,
+                    ])
+                })
+            }
+            Self::Measures(measures) => {
+                let mut cells = vec![tick, time];
+                for Measure { index, parts, every } in measures {
+                    let is_due = is_at_an_end || now.is_multiple_of(*every);
+                    let value = is_due.then(|| simulation.measure(*index)).flatten();
+                    let ty = environment.vocabulary.measures[*index].1;
+                    cells.extend(parts.iter().map(|part| {
+                        value.map_or(Cell::Missing, |value| part.cell(value, ty, environment))
+                    }));
+                }
+                series.push(&cells)
+            }
+            Self::Ledgers(scents) => scents.iter().try_for_each(|index| {
+                let Ledger { emitted, present, decayed, escaped, absorbed, pruned } =
+                    environment.air.fields[*index].ledger();
+                let moles =
+                    [emitted, present, decayed, escaped, absorbed, pruned].map(Cell::Double);
+                series.push(&[&[tick, time, scent(*index)][..], &moles].concat())
+            }),
+            Self::Voxels(scents) => scents.iter().try_for_each(|index| {
+                let mut outcome = Ok(());
+                environment.air.fields[*index].for_each_voxel(|voxel, concentration| {
+                    let centre = (voxel.as_dvec3() + 0.5) * scene.world.voxel;
+                    let centre = if scene.world.planar { centre.with_z(0.0) } else { centre };
+                    let [x, y, z] = centre.to_array().map(Cell::Double);
+                    if outcome.is_ok() {
+                        outcome = series.push(&[
+                            tick,
+                            time,
+                            scent(*index),
+                            x,
+                            y,
+                            z,
+                            Cell::Single(concentration),
+                        ]);
+                    }
+                });
+                outcome
+            }),
+        };
+        pushed.map(|()| None)
+    }
+}

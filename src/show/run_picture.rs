@@ -1,0 +1,74 @@
+//! The picture of one run: its last state, with the trails of a few actors.
+
+use super::moment::Moment;
+use super::picture::{Trail, draw};
+use super::poses::Stage;
+use super::snapshot::snapshot;
+use crate::base::archive::{Restorer, Saver};
+use crate::base::diagnostic::Error;
+use crate::runtime::Simulation;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+/// Points in a trail, at most.
+const POINTS: u64 = 4000;
+
+#[derive(Serialize, Deserialize)]
+pub struct RunPicture {
+    /// Ticks between two points.
+    interval: u64,
+    /// For each kind: the first id that leaves a trail, and the trails of it and those after it.
+    trails: Vec<(u32, Vec<Vec<DVec3>>)>,
+}
+
+impl RunPicture {
+    /// Goes on from what [`Self::save`] gave, or starts afresh if `saved` is empty.
+    pub fn begin(simulation: &Simulation, saved: &[u8]) -> Self {
+        let interval = simulation.ticks_left().div_ceil(POINTS).max(1);
+        if let Ok(Self { interval: old, trails }) = Restorer(saved).take() {
+            return Self { interval: interval.max(old), trails };
+        }
+        let kinds = simulation.model.scene.kinds.iter().zip(&simulation.environment.populations);
+        let trails = kinds.map(|(kind, population)| {
+            let first = population.ids[..population.living()].iter().copied().min().unwrap_or(0);
+            (first, vec![Vec::new(); kind.trails.min(population.living())])
+        });
+        let mut run_picture = Self { interval, trails: trails.collect() };
+        run_picture.watch(simulation);
+        run_picture
+    }
+
+    pub fn save(&self) -> Vec<u8> {
+        let mut saver = Saver::default();
+        saver.put(self);
+        saver.0
+    }
+
+    /// To be called after each tick.
+    pub fn watch(&mut self, simulation: &Simulation) {
+        if !simulation.now().is_multiple_of(self.interval) && simulation.ticks_left() > 0 {
+            return;
+        }
+        let populations = self.trails.iter_mut().zip(&simulation.environment.populations);
+        for ((first, trails), population) in
+            populations.filter(|((_, trails), _)| !trails.is_empty())
+        {
+            for (row, id) in population.ids[..population.living()].iter().enumerate() {
+                if let Some(trail) = trails.get_mut(id.wrapping_sub(*first) as usize) {
+                    trail.push(population.positions.get(row));
+                }
+            }
+        }
+    }
+
+    pub fn draw(self, simulation: &Simulation, path: &Path) -> Result<(), Error> {
+        let kinds = self.trails.into_iter().zip(&simulation.model.scene.kinds);
+        let trails = kinds.flat_map(|((_, trails), kind)| {
+            trails.into_iter().map(|points| Trail { points, colour: kind.colour })
+        });
+        let moment = Moment::of(simulation);
+        let picture = snapshot(&moment, &Stage::of(&moment), trails.collect(), 0.0);
+        draw(&picture, path, &simulation.pool)
+    }
+}
