@@ -37,7 +37,8 @@ Stare = frame(eyes)?pixels.set(depth: mean(pixel.depth for pixel in pixels)).tic
 fn main() -> ExitCode {
     let mut runs: Vec<_> = (0..RUNS).map(|_| rays_a_second()).collect();
     runs.sort_by(|first, second| (first[0] / first[1]).total_cmp(&(second[0] / second[1])));
-    let ([walkers, bare], shares) = (runs[RUNS / 2], runs.iter().map(|run| run[0] / run[1]));
+    let [walkers, bare] = runs[RUNS / 2];
+    let shares = runs.iter().map(|run| run[0] / run[1]);
     println!("walkers: {:.2} million rays a second", walkers / 1e6);
     println!("bare loop: {:.2} million rays a second", bare / 1e6);
     println!(
@@ -53,7 +54,8 @@ fn rays_a_second() -> [f64; 2] {
     let walker = include_str!("../specs/walker.act");
     let files = [("scene.toml", SCENE), ("staring.act", SPEC), ("walker.act", walker)];
     let mut town = Simulation::from_texts(&files, &Options::new().threads(1)).expect("it loads");
-    let (mut seconds, mut rays) = ([0.0; 2], 0.0);
+    let mut seconds = [0.0; 2];
+    let mut rays = 0.0;
     for _ in 0..TICKS {
         let cameras: Vec<_> = town.actors().map(|it| (it.position(), it.heading())).collect();
         let start = Instant::now();
@@ -73,8 +75,10 @@ fn rays_a_second() -> [f64; 2] {
 }
 
 fn mean_depth(town: &Simulation, at: [f64; 3], heading: [f32; 3]) -> f64 {
-    let (eye, ahead) = (DVec3::from(at) + ABOVE * DVec3::Z, Vec3::from(heading).as_dvec3());
-    let (left, [width, height]) = (DVec3::Z.cross(ahead), SIZE.map(f64::from));
+    let eye = DVec3::from(at) + ABOVE * DVec3::Z;
+    let ahead = Vec3::from(heading).as_dvec3();
+    let left = DVec3::Z.cross(ahead);
+    let [width, height] = SIZE.map(f64::from);
     let mut sum = 0.0;
     for row in 0..SIZE[1] {
         let middle = ahead + DVec3::Z * ((height - 1.0 - 2.0 * f64::from(row)) / width);

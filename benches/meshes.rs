@@ -16,7 +16,8 @@ const MOST_MEGABYTES: f64 = 50.0;
 
 fn main() -> ExitCode {
     let folder = tempfile::tempdir().expect("a scratch folder");
-    let (large, apart) = (folder.path().join("large.stl"), folder.path().join("apart.stl"));
+    let large = folder.path().join("large.stl");
+    let apart = folder.path().join("apart.stl");
     write_stl(&large, sphere(DVec3::splat(256.0), 255.9, DIVISIONS));
     write_stl(
         &apart,

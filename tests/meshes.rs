@@ -33,7 +33,8 @@ fn cubes(folder: &TempDir, cubes: &[(i32, i32)]) -> PathBuf {
 #[test]
 fn voxelize_reports_a_filled_mesh_with_its_cavity_and_draws_it() {
     let folder = TempDir::new().unwrap();
-    let (mesh, picture) = (cubes(&folder, &[(0, 5), (1, 3)]), folder.path().join("preview.png"));
+    let mesh = cubes(&folder, &[(0, 5), (1, 3)]);
+    let picture = folder.path().join("preview.png");
     let (status, report) = voxelize(
         mesh,
         &["--voxel", "1", "--scale", "2", "--fill", "-o", picture.to_str().unwrap()],
@@ -50,8 +51,8 @@ fn voxelize_reports_a_filled_mesh_with_its_cavity_and_draws_it() {
 fn two_objects_a_million_voxels_apart_take_little_memory() {
     let folder = TempDir::new().unwrap();
     let mesh = cubes(&folder, &[(0, 10), (1_000_000, 1_000_010)]);
-    let ((_, filled), (_, hollow)) =
-        (voxelize(&mesh, &["--voxel", "1", "--fill"]), voxelize(&mesh, &["--voxel", "1"]));
+    let (_, filled) = voxelize(&mesh, &["--voxel", "1", "--fill"]);
+    let (_, hollow) = voxelize(&mesh, &["--voxel", "1"]);
     assert_eq!((&filled["solid_voxels"], &hollow["air_regions"]), (&json!(2000), &json!(3)));
     assert!(filled["memory_bytes"].as_u64().unwrap() < 10_000);
     if cfg!(target_os = "linux") {
@@ -87,7 +88,8 @@ fn other_peoples_meshes_match_their_manifest() {
         let field = |name| row[rows[0].iter().position(|heading| *heading == name).unwrap()];
         let corner =
             |name| field(name).split(',').map(|part| part.parse().unwrap()).collect::<Vec<f64>>();
-        let (name, bounds) = (field("file"), [corner("bounds_min"), corner("bounds_max")]);
+        let name = field("file");
+        let bounds = [corner("bounds_min"), corner("bounds_max")];
         let longest = (0..3).map(|axis| bounds[1][axis] - bounds[0][axis]).fold(0.0, f64::max);
         let is_cubes = field("triangles") == "n/a";
         let voxel = if is_cubes { 1.0 } else { longest / 200.0 };
@@ -100,8 +102,8 @@ fn other_peoples_meshes_match_their_manifest() {
             report
         };
         let count = |report: &Value| report["solid_voxels"].as_f64().unwrap();
-        let (surface, volume) =
-            (report(&[]), field("volume").parse::<f64>().unwrap() / voxel.powi(3));
+        let surface = report(&[]);
+        let volume = field("volume").parse::<f64>().unwrap() / voxel.powi(3);
         for (end, axis) in (0..2).flat_map(|end| [(end, 0), (end, 1), (end, 2)]) {
             let found = surface["bounds"][end][axis].as_f64().unwrap();
             assert!((found - bounds[end][axis]).abs() < 1e-5 * longest, "{name}: {surface}");
@@ -152,7 +154,8 @@ fn no_actor_crosses_a_maze_of_no_thickness_at_ten_voxels_a_tick() {
         let place = |x: f64, y: f64| {
             [150.0 + 24.0 * (cos * x - sin * y), 10.0 + 24.0 * (sin * x + cos * y)]
         };
-        let ([x, y], z) = (place(2.5, 2.5), height.replace('8', "4"));
+        let [x, y] = place(2.5, 2.5);
+        let z = height.replace('8', "4");
         let scene = format!(
             "world = {{ size = [300, 300{height}], dt = 1 }}
              solids = [{{ mesh = '{MAZE}', scale = 24, rotate = {degrees}, at = [150, 10{}] }}]
@@ -169,7 +172,8 @@ fn no_actor_crosses_a_maze_of_no_thickness_at_ten_voxels_a_tick() {
         let places = |simulation: &Simulation| -> Vec<_> {
             simulation.actors().map(|actor| [actor.position()[0], actor.position()[1]]).collect()
         };
-        let (mut farthest, mut stopped) = (0.0, 0);
+        let mut farthest = 0.0;
+        let mut stopped = 0;
         for _ in 0..200 {
             let before = places(&simulation);
             simulation.step().unwrap();
@@ -214,7 +218,8 @@ fn runners_find_the_goal_by_its_scent_and_not_without_it() {
         simulation.metric("arrived_share").unwrap().as_number().unwrap()
     };
     for seed in 1..=3 {
-        let (with_scent, without) = (arrived(seed, 1), arrived(seed, 0));
+        let with_scent = arrived(seed, 1);
+        let without = arrived(seed, 0);
         assert!(with_scent >= 0.9 && without <= 0.3, "{with_scent} against {without}");
     }
 }

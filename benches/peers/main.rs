@@ -41,7 +41,8 @@ impl Bench {
             return;
         }
         let sides: Vec<_> = [ours].into_iter().chain(others.iter().map(|other| other.0)).collect();
-        let (start, mut turns) = (Instant::now(), Vec::<Vec<_>>::new());
+        let start = Instant::now();
+        let mut turns = Vec::<Vec<_>>::new();
         while turns.len() < 3
             || turns.len() % 2 == 0
             || turns.len() < MOST_TURNS && start.elapsed() < PATIENCE
@@ -86,7 +87,8 @@ impl Bench {
 fn main() -> ExitCode {
     let filter =
         std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let (mut bench, peers) = (Bench { filter, is_met: true }, Peers::find());
+    let mut bench = Bench { filter, is_met: true };
+    let peers = Peers::find();
     speed::flocking(&mut bench, &peers);
     speed::flocking_in_a_volume(&mut bench, &peers);
     speed::cliffs(&mut bench);

@@ -10,7 +10,8 @@ pub fn peaks(arguments: &[&str]) -> Option<(Vec<f64>, Value)> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sillage"));
     let mut child =
         command.args(arguments).arg("--json").stdout(Stdio::piped()).spawn().expect("it starts");
-    let (path, mut peaks) = (format!("/proc/{}/status", child.id()), Vec::new());
+    let path = format!("/proc/{}/status", child.id());
+    let mut peaks = Vec::new();
     while child.try_wait().expect("it is ours").is_none() {
         let status = std::fs::read_to_string(&path).unwrap_or_default();
         let peak = status.split_once("VmHWM:").and_then(|(_, rest)| rest.split_whitespace().next());

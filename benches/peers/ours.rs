@@ -51,7 +51,8 @@ pub fn scratch() -> (tempfile::TempDir, String) {
 }
 
 pub fn run(scene: &str, threads: usize, changes: &[String]) -> Report {
-    let ((_kept, folder), threads) = (scratch(), threads.to_string());
+    let (_kept, folder) = scratch();
+    let threads = threads.to_string();
     let mut arguments = vec!["run", scene, "--no-picture", "--threads", &threads, "--out", &folder];
     arguments.extend(["--set", "record=false"]);
     arguments.extend(changes.iter().flat_map(|change| ["--set", change]));

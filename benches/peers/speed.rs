@@ -69,7 +69,8 @@ pub fn flocking(bench: &mut Bench, peers: &Peers) {
 }
 
 pub fn flocking_in_a_volume(bench: &mut Bench, peers: &Peers) {
-    let (title, scene) = ("3D flocking, a million birds", "scenes/bench/flocking-3d.toml");
+    let title = "3D flocking, a million birds";
+    let scene = "scenes/bench/flocking-3d.toml";
     bench.compare(
         title,
         STEPS,
@@ -104,7 +105,8 @@ pub fn cliffs(bench: &mut Bench) {
 }
 
 pub fn scent(bench: &mut Bench, peers: &Peers) {
-    let (title, scene) = ("scent, 256³", "scenes/bench/scent.toml");
+    let title = "scent, 256³";
+    let scene = "scenes/bench/scent.toml";
     bench.compare(
         title,
         "M voxels/s",
@@ -116,7 +118,9 @@ pub fn scent(bench: &mut Bench, peers: &Peers) {
     );
     serial_share(bench, title, scene);
 
-    let (plume, vast, snug) = ("scenes/bench/plume.toml", "params.side=4096", "params.side=256");
+    let plume = "scenes/bench/plume.toml";
+    let vast = "params.side=4096";
+    let snug = "params.side=256";
     bench.compare(
         "a plume",
         "M voxels/s",
@@ -129,7 +133,8 @@ pub fn scent(bench: &mut Bench, peers: &Peers) {
 }
 
 pub fn digiflies(bench: &mut Bench) {
-    let (title, scene) = ("10,000 digiflies", "scenes/bench/digiflies.toml");
+    let title = "10,000 digiflies";
+    let scene = "scenes/bench/digiflies.toml";
     let flies =
         |threads, changes: &[&str]| Some(1e3 * rate(scene, threads, changes, "actor_steps")?);
     bench.compare(

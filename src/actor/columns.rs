@@ -72,7 +72,8 @@ fn run_tiles(
         consumed: Vec::new(),
     };
     let size = run.scratch.tile_sizes.remove(&batch.kind).unwrap_or(FIRST_TILE);
-    let (mut start, mut size) = (batch.rows.start, size);
+    let mut start = batch.rows.start;
+    let mut size = size;
     while start < batch.rows.end {
         let rows = start..batch.rows.end.min(start + size);
         run.scratch.reports.clear();
@@ -90,7 +91,8 @@ fn run_tiles(
 
 impl Run<'_, '_> {
     fn tile(&mut self, rows: Range<usize>) -> Result<(), Faulted> {
-        let (automaton, count) = (self.batch.automaton, rows.len());
+        let automaton = self.batch.automaton;
+        let count = rows.len();
         let mut before = vec![0; count];
         self.batch.controls.states.copy_to(rows.start, &mut before);
         let mut states = before.clone();
@@ -155,7 +157,8 @@ impl Run<'_, '_> {
 
     /// Takes one step for each of the selection.
     fn decide(&mut self, state: &State, selection: Selection) -> Result<(), Faulted> {
-        let (automaton, planar) = (self.batch.automaton, self.batch.view.world.planar);
+        let automaton = self.batch.automaton;
+        let planar = self.batch.view.world.planar;
         let mut open = vec![(&state.plan, &[][..], None, selection)];
         while let Some((plan, earlier, last, selection)) = open.pop() {
             match plan.get_or_init(|| {
@@ -180,7 +183,8 @@ impl Run<'_, '_> {
     }
 
     fn timed<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (start, outcome) = (self.scratch.times.is_some().then(Instant::now), work(self));
+        let start = self.scratch.times.is_some().then(Instant::now);
+        let outcome = work(self);
         if let Some((times, start)) = self.scratch.times.as_mut().zip(start) {
             *times.entry(span).or_default() += start.elapsed();
         }
@@ -207,8 +211,8 @@ impl Run<'_, '_> {
         selection: &[u16],
         ways: usize,
     ) -> Result<Vec<Selection>, Faulted> {
-        let (view, first) =
-            (self.batch.view, Handle::new(self.batch.kind, self.scratch.tile.first_row).0);
+        let view = self.batch.view;
+        let first = Handle::new(self.batch.kind, self.scratch.tile.first_row).0;
         let mut answers = vec![0; selection.len()];
         match ask {
             Ask::Passes(kernel) => {
@@ -219,8 +223,8 @@ impl Run<'_, '_> {
                     .for_each(|(answer, holds)| *answer = holds & 1);
             }
             Ask::Pick(draw) => {
-                let (site, visits) =
-                    (site_key(view, Stream::Choice, *draw), self.scratch.tile.visits(draw.slot));
+                let site = site_key(view, Stream::Choice, *draw);
+                let visits = self.scratch.tile.visits(draw.slot);
                 for (answer, actor) in answers.iter_mut().zip(selection) {
                     *answer = own_key(
                         site,

@@ -33,7 +33,9 @@ pub fn run(
     outcome: &mut Outcome,
     mut turns: Option<&mut Vec<TakenStep>>,
 ) -> Result<(), Fault> {
-    let (view, row, population) = (batch.view, me.row(), batch.view.population(me));
+    let view = batch.view;
+    let row = me.row();
+    let population = batch.view.population(me);
     let mut state = batch.automaton.state(batch.controls.state(row));
     let vars =
         (0..population.info.vars.len()).map(|var| (Cell::Var(var), population.var(var, row)));
@@ -57,7 +59,8 @@ pub fn run(
     let resting = loop {
         let mut answers =
             Answers { interpreter: &mut interpreter, unfolded: &state.unfolded, given: Vec::new() };
-        let (chosen, answers) = (state.unfolded.choose(&mut answers)?, answers.given);
+        let chosen = state.unfolded.choose(&mut answers)?;
+        let answers = answers.given;
         let step = state.unfolded.step(&chosen)?;
         steps += 1;
         if steps > limits::STEPS_IN_A_TICK {

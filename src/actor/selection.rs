@@ -7,7 +7,8 @@ pub fn those_with(values: &[u32], wanted: u32, actors: impl Iterator<Item = u16>
     if values.iter().fold(0, |odd, value| odd | (value ^ wanted)) == 0 {
         return actors.take(values.len()).collect();
     }
-    let (mut chosen, mut len) = ([0; WIDTH], 0);
+    let mut chosen = [0; WIDTH];
+    let mut len = 0;
     for (value, actor) in values.iter().zip(actors) {
         chosen[len % WIDTH] = actor;
         len += usize::from(*value == wanted);

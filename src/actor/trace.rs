@@ -48,7 +48,8 @@ impl Batch<'_> {
     /// The steps that an actor of this batch is about to take, and the fault that ends them if one
     /// does. Nothing is changed.
     pub fn rehearse(&self, me: Handle) -> (Vec<TakenStep>, Option<Fault>) {
-        let (mut turns, mut outcome) = (Vec::new(), Outcome::default());
+        let mut turns = Vec::new();
+        let mut outcome = Outcome::default();
         self.begin(&mut outcome);
         let ran = reference::run(self, me, &mut Reports::default(), &mut outcome, Some(&mut turns));
         (turns, ran.err())
@@ -62,7 +63,8 @@ impl TakenStep {
 
     /// What stopped each branch above those that were taken, in the order of priority.
     pub fn passed_over(&self) -> Vec<(Span, Obstacle)> {
-        let (unfolded, mut obstacles) = (self.unfolded(), Vec::new());
+        let unfolded = self.unfolded();
+        let mut obstacles = Vec::new();
         let movers = self.chosen.nodes();
         let branches = movers.iter().flat_map(|node| unfolded.branches(*node));
         let mut above: Vec<_> =
@@ -75,7 +77,8 @@ impl TakenStep {
 
     /// At a tick, what stops each component that lets it pass.
     pub fn waits(&self) -> Vec<(Span, Obstacle)> {
-        let (unfolded, mut obstacles) = (self.unfolded(), Vec::new());
+        let unfolded = self.unfolded();
+        let mut obstacles = Vec::new();
         if let Move::Tick(movers) = &self.chosen {
             let waits =
                 |node: &usize| movers.iter().all(|it| unfolded.slot(*it) != unfolded.slot(*node));

@@ -6,7 +6,7 @@
 //! To change a type in it, raise the version, and keep the old types here to read the old files.
 
 use super::{Atlas, Crossing, Step};
-use crate::base::limits;
+use crate::base::{files, limits};
 use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -80,16 +80,6 @@ impl Atlas {
 }
 
 fn contents(path: &Path) -> Result<Vec<u8>, Refusal> {
-    let unreadable = |cause: std::io::Error| (cause.to_string(), "check the path and the file");
-    let facts = std::fs::metadata(path).map_err(unreadable)?;
-    if !facts.is_file() {
-        return Err(("it is not a plain file".into(), "check the path"));
-    }
-    if facts.len() > limits::ATLAS_FILE_BYTES {
-        return Err((
-            format!("it is over {} MiB", limits::ATLAS_FILE_BYTES >> 20),
-            "check the path",
-        ));
-    }
-    std::fs::read(path).map_err(unreadable)
+    files::read(path, limits::ATLAS_FILE_BYTES)
+        .map_err(|cause| (cause.to_string(), "check the path and the file"))
 }

@@ -48,7 +48,8 @@ impl<'a> Survey<'a> {
     pub fn new(atlas: &'a Atlas, known: impl Iterator<Item = &'a Crossing>) -> Self {
         let mut streets: BTreeMap<_, _> = known.map(|each| (each.number, Vec::new())).collect();
         for pair in atlas.routes.iter().flat_map(|route| route.windows(2)) {
-            let (from, out) = (pair[0].crossing, Street::between(pair[0], pair[1]));
+            let from = pair[0].crossing;
+            let out = Street::between(pair[0], pair[1]);
             let back = Street {
                 leaving: out.arriving + Quarters::HALF,
                 to: from,
@@ -74,9 +75,11 @@ impl<'a> Survey<'a> {
 
     /// The first street on a way to a goal by the fewest crossings. At a goal, `Some(None)`.
     pub fn toward(&self, from: u32, is_goal: impl Fn(u32) -> bool) -> Option<Option<Street>> {
-        let (mut firsts, mut waiting) = (BTreeMap::from([(from, None)]), VecDeque::from([from]));
+        let mut firsts = BTreeMap::from([(from, None)]);
+        let mut waiting = VecDeque::from([from]);
         while let Some(crossing) = waiting.pop_front() {
-            let (streets, first) = (self.streets.get(&crossing)?, firsts[&crossing]);
+            let streets = self.streets.get(&crossing)?;
+            let first = firsts[&crossing];
             if is_goal(crossing) {
                 return Some(first);
             }
@@ -92,7 +95,8 @@ impl<'a> Survey<'a> {
 
     /// Each crossing's place. Parts that no street joins lie side by side.
     pub fn lay_out(&self) -> BTreeMap<u32, Plot> {
-        let (mut plots, mut free_from) = (BTreeMap::new(), 0);
+        let mut plots = BTreeMap::new();
+        let mut free_from = 0;
         for first in self.streets.keys() {
             if plots.contains_key(first) {
                 continue;
@@ -110,7 +114,8 @@ impl<'a> Survey<'a> {
 
     fn lay_out_from(&self, first: u32) -> BTreeMap<u32, Plot> {
         let start = Plot { at: IVec2::ZERO, turn: Quarters::default() };
-        let (mut plots, mut waiting) = (BTreeMap::from([(first, start)]), VecDeque::from([first]));
+        let mut plots = BTreeMap::from([(first, start)]);
+        let mut waiting = VecDeque::from([first]);
         while let Some(crossing) = waiting.pop_front() {
             let plot = plots[&crossing];
             for street in &self.streets[&crossing] {

@@ -164,7 +164,8 @@ mod tests {
 
     #[test]
     fn streaming_gives_the_same_bytes_in_portions() {
-        let (values, mut whole) = (vec![0.5f64; PORTION / 3], Saver::default());
+        let values = vec![0.5f64; PORTION / 3];
+        let mut whole = Saver::default();
         whole.put(&values);
         let mut portions = Vec::new();
         Saver::stream(&mut |bytes| portions.push(bytes.to_vec()), |saver| saver.put(&values));

@@ -2,6 +2,7 @@
 
 pub mod archive;
 pub mod diagnostic;
+pub mod files;
 pub mod intern;
 pub mod limits;
 pub mod math;

@@ -76,7 +76,8 @@ impl Pool {
         if is_watched.swap(true, Relaxed) {
             return;
         }
-        let (is_watched, caller) = (is_watched.clone(), pool.current_thread_index());
+        let is_watched = is_watched.clone();
+        let caller = pool.current_thread_index();
         pool.spawn(move || {
             let mut since = Instant::now();
             // The caller may come upon this task itself, and has better things to do.

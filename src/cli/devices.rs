@@ -84,7 +84,8 @@ impl Subject {
     }
 
     fn device<'a>(&self, run: &'a Simulation, sort: &'static str) -> Result<Device<'a>, Error> {
-        let (view, programs) = (run.environment.view(), &run.model.programs);
+        let view = run.environment.view();
+        let programs = &run.model.programs;
         let populations = (run.environment.populations.iter()).filter(|population| {
             self.actor.is_some() || !devices(&programs[population.kind], sort).is_empty()
         });
@@ -121,7 +122,8 @@ impl Photo {
             file.iter().try_for_each(|file| write_file(file, &bitmap.to_png()))?;
         }
         let files: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
-        let (name, tick) = (device.view.describe(device.actor), simulation.now());
+        let name = device.view.describe(device.actor);
+        let tick = simulation.now();
         output.result(
             &json!({ "actor": device.view.id(device.actor), "tick": tick, "files": files }),
             &format!("Wrote what {name} sees at tick {tick} to {}.", files.join(" and ")),
@@ -142,7 +144,8 @@ impl Survey {
             json!({ "crossing": crossing, "long": is_long, "turn": turn })
         };
         let routes = atlas.routes().iter().map(|route| route.iter().map(describe).collect());
-        let (routes, crossings) = (routes.collect::<Vec<Vec<_>>>(), atlas.crossings().len());
+        let routes = routes.collect::<Vec<Vec<_>>>();
+        let crossings = atlas.crossings().len();
         let views: usize = atlas.crossings().iter().map(|crossing| crossing.views.len()).sum();
         let file = self.output.display().to_string();
         output.result(

@@ -44,7 +44,8 @@ pub struct Command {
 
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
-        let (clip, file) = (&self.clip, self.clip.file.display().to_string());
+        let clip = &self.clip;
+        let file = self.clip.file.display().to_string();
         let extension = clip.file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let format = Format::of_extension(&extension);
         if format.is_none() && extension != "csv" {

@@ -43,7 +43,8 @@ pub fn in_words(Profile { phases, lines }: &Profile) -> String {
     let share = |seconds: f64, of: f64| if of > 0.0 { 100.0 * seconds / of } else { 0.0 };
     let mut words = format!("\n  {:22}  seconds   share  on one thread\n", "phase");
     for phase in phases {
-        let (all, serial) = (share(phase.seconds, whole), share(phase.serial_seconds, whole));
+        let all = share(phase.seconds, whole);
+        let serial = share(phase.serial_seconds, whole);
         let _ = writeln!(words, "  {:22}{:9.3}{all:7.1}%{serial:14.1}%", phase.name, phase.seconds);
     }
     let acting = lines.iter().map(|line| line.seconds).sum();

@@ -28,7 +28,8 @@ pub struct Report {
 impl Report {
     pub fn new(session: &Session, resumed_from: Option<u64>) -> Self {
         let simulation = &session.simulation;
-        let (summary, unmet) = (simulation.summary(), simulation.unmet_expectations());
+        let summary = simulation.summary();
+        let unmet = simulation.unmet_expectations();
         let warnings = simulation.missing_values().into_iter().chain(unmet.clone());
         Self {
             warnings: warnings.collect(),

@@ -95,7 +95,8 @@ impl Out {
 
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
-        let (options, destination) = (self.settings.options(), self.out.destination());
+        let options = self.settings.options();
+        let destination = self.out.destination();
         let mut session = Session::begin(&self.scene, &options, &destination)?;
         if self.profile {
             session.simulation.start_profile();

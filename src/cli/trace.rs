@@ -21,7 +21,8 @@ impl Tracer {
         if simulation.ticks_left() == 0 {
             return None;
         }
-        let (now, trace) = (simulation.now(), simulation.trace(self.id));
+        let now = simulation.now();
+        let trace = simulation.trace(self.id);
         let was_alive = std::mem::replace(&mut self.is_alive, trace.is_some());
         self.has_lived |= self.is_alive;
         let obituary = || was_alive.then(|| format!("tick {now}: actor {} is dead", self.id));

@@ -26,7 +26,8 @@ impl View<'_> {
     }
 
     fn penetration(self, body: Handle, nearby: &mut Nearby) -> Option<String> {
-        let (position, radius) = (self.position(body), self.radius(body));
+        let position = self.position(body);
+        let radius = self.radius(body);
         if !self.solids.is_clear(position, radius) {
             return Some(format!("{} is in a solid, or outside the world", self.describe(body)));
         }

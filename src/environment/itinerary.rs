@@ -78,7 +78,8 @@ impl Route {
         let mut router = Router::new(solids, clearance, budget);
         let found = router.find(body, goal, leg);
         (self.searched, self.searches) = (budget - router.budget, self.searches.saturating_add(1));
-        (self.failure, self.next) = (found.as_ref().err().copied(), 0);
+        self.failure = found.as_ref().err().copied();
+        self.next = 0;
         self.points = found.into_iter().flatten().map(|point| (point, 0.0)).collect();
         for index in (1..self.points.len()).rev() {
             let (point, beyond) = self.points[index];

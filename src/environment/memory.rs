@@ -111,7 +111,8 @@ impl Memory {
             if before.content == Content::Solid
                 && findings.iter().all(|finding| finding.voxel != before.voxel)
             {
-                (latest.content, latest.voxel) = (before.content, before.voxel);
+                latest.content = before.content;
+                latest.voxel = before.voxel;
             }
             self.places[index] = Place { sightings: before.sightings.saturating_add(1), ..latest };
         }

@@ -40,7 +40,8 @@ impl View<'_> {
 
         let half = DVec3::splat(self.world.voxel / 2.0);
         let half = if self.world.planar { half.with_z(0.0) } else { half };
-        let (centre, mut nearby) = (voxel.as_dvec3() * self.world.voxel + half, Nearby::default());
+        let centre = voxel.as_dvec3() * self.world.voxel + half;
+        let mut nearby = Nearby::default();
         for population in &self.populations {
             self.search(
                 population.kind,

@@ -70,7 +70,8 @@ pub struct Requests {
 impl Requests {
     /// Empties it for another batch, and keeps its memory.
     pub fn reset(&mut self, kind: usize, rows: Range<usize>) {
-        (self.kind, self.rows) = (kind, rows);
+        self.kind = kind;
+        self.rows = rows;
         self.vars.clear();
         self.motions.clear();
         self.takes.clear();

@@ -18,7 +18,8 @@ impl Environment {
         requests: &[&Requests],
         pool: &Pool,
     ) -> Result<(), Error> {
-        let (routes, solids) = (&mut self.impressions.routes, &self.solids);
+        let routes = &mut self.impressions.routes;
+        let solids = &self.solids;
         let errands = requests.iter().flat_map(|batch| &batch.errands);
         routes.extend(errands.map(|(organ, errand)| (*organ, Route::new(*errand))));
         if routes.is_empty() {
@@ -45,7 +46,8 @@ impl Environment {
             }
         });
         if total.into_inner() > limits::ROUTE_POINTS {
-            let (now, most) = (self.now, limits::ROUTE_POINTS);
+            let now = self.now;
+            let most = limits::ROUTE_POINTS;
             let message =
                 format!("at tick {now}, the actors' routes would hold over {most} points");
             return Err(Error::fault(message, "let fewer actors plan, or use larger voxels"));

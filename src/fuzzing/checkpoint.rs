@@ -48,7 +48,8 @@ pub fn checkpoint(edits: &[u8]) -> bool {
             _ => bytes[place] = byte,
         }
     }
-    let (mut sources, options) = (Sources::default(), Options::new().threads(1));
+    let mut sources = Sources::default();
+    let options = Options::new().threads(1);
     let file = sources.add("scene.toml", SCENE);
     sources.add("critter.act", SPEC);
     let model = options.model(sources, file).expect("the scene is sound");

@@ -21,8 +21,8 @@ const NOWHERE: &str = "no such folder";
 /// A well-typed program gives the same states, or the same fault, compiled and interpreted.
 pub fn program(bytes: &[u8]) -> bool {
     let [seed, choices @ ..] = bytes else { return false };
-    let (scene, spec) =
-        (programs::scene((*seed).into()), programs::steered((*seed).into(), choices));
+    let scene = programs::scene((*seed).into());
+    let spec = programs::steered((*seed).into(), choices);
     let vectors = Vectors::ALL[usize::from(seed / 3) % Vectors::ALL.len()];
     engines::assert_engines_agree(&scene, &spec, vectors, 1);
     true

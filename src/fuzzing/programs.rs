@@ -49,7 +49,8 @@ pub fn generate(seed: u64) -> String {
 
 /// The same, with its first choices given, so that a small change to them is one to the spec.
 pub fn steered(seed: u64, choices: &[u8]) -> String {
-    let (key, choices) = (Key::new(seed, Stream::Scene), choices.iter());
+    let key = Key::new(seed, Stream::Scene);
+    let choices = choices.iter();
     let mut writer = Writer { key, choices, scope: Vec::new(), names: 0, process: 0 };
     let main = writer.one_of(&[
         "P0(1, 0)",
@@ -58,8 +59,8 @@ pub fn steered(seed: u64, choices: &[u8]) -> String {
     ]);
     let mut text = format!("{DECLARATIONS}\nMain = {main}\n");
     for index in 0..PROCESSES {
-        (writer.process, writer.scope) =
-            (index, vec![("x".into(), Sort::Number), ("n".into(), Sort::Integer)]);
+        writer.process = index;
+        writer.scope = vec![("x".into(), Sort::Number), ("n".into(), Sort::Integer)];
         text += &format!("P{index}(x, n) = {}\n", writer.process(4));
     }
     text
@@ -296,7 +297,8 @@ impl Writer<'_> {
                 })
             }
             4 => {
-                let (guard, work) = (self.expression(Sort::Boolean, 1), self.action());
+                let guard = self.expression(Sort::Boolean, 1);
+                let work = self.action();
                 format!(
                     "(when ({guard}) (({work}.done!.0 | done?.{}) \\ {{done}}) else {})",
                     self.ending(),

@@ -19,7 +19,8 @@ pub fn scene(bytes: &[u8]) -> bool {
     let Some(text) = str::from_utf8(bytes).ok().filter(|it| !it.contains(['/', '\\'])) else {
         return false;
     };
-    let (mut sources, options) = (Sources::default(), Options::new().threads(1));
+    let mut sources = Sources::default();
+    let options = Options::new().threads(1);
     let file = sources.add(format!("{NOWHERE}/scene.toml"), text);
     sources.add(Path::new(NOWHERE).join("spec.act").display().to_string(), SPEC);
     let Some(model) = located(options.model(sources, file)) else { return false };
@@ -46,7 +47,8 @@ pub fn mesh(bytes: &[u8]) -> bool {
         let Shape::Mesh { triangles, .. } = &shape else { unreachable!("a mesh is a mesh") };
         let voxel = (triangles.bounds().size().max_element() / 6.0).max(1e-6);
         let world = World { planar: false, size: None, boundary: Boundary::Wall, voxel };
-        let (transform, children) = (DAffine3::IDENTITY, Vec::new());
+        let transform = DAffine3::IDENTITY;
+        let children = Vec::new();
         let node = Node { shape, wall: None, transform, cut: false, material: 0, children };
         _ = Solids::build(world, &[Arc::new(node)], &Pool::new(1).expect("a thread can start"));
     }

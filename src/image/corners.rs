@@ -32,7 +32,8 @@ impl Outlook {
 
         let mut walls = [f32::INFINITY; 2];
         for (point, stretch) in stretches {
-            let (point, stretch) = (square(point), square(stretch));
+            let point = square(point);
+            let stretch = square(stretch);
             if stretch.y.abs() < ALONG_THE_STREET * stretch.x.abs() {
                 // Far off, a stretch can run from a side wall to the end wall. Its outer end is true.
                 let wall = &mut walls[usize::from(point.y < 0.0)];

@@ -29,7 +29,8 @@ pub struct Landmark {
 impl Landmarks {
     /// A side with no corner is cut in half.
     pub fn cut(frame: &Frame, gap: f32) -> Self {
-        let (width, middle) = (frame.lens.width, frame.lens.width / 2);
+        let width = frame.lens.width;
+        let middle = frame.lens.width / 2;
         let [left, right] = corner_columns(&frame.lens, frame.middle_depths(), middle, gap);
         let left = left.map_or(width / 4, |last_near| last_near + 1);
         let right = right.unwrap_or(width - width / 4);
@@ -56,7 +57,8 @@ impl Landmarks {
 
 impl Landmark {
     fn cut(frame: &Frame, columns: Range<usize>) -> Self {
-        let (lens, middle) = (frame.lens, columns.start + columns.len() / 2);
+        let lens = frame.lens;
+        let middle = columns.start + columns.len() / 2;
         let depth = |row: usize| frame.depths[row * lens.width + middle.min(lens.width - 1)];
         let wall = WALL_DEPTH * depth(lens.middle_row());
         let foot = (lens.middle_row()..lens.height).find(|row| depth(*row) < wall);

@@ -37,7 +37,8 @@ impl Matcher {
     }
 
     fn best_fit(&self, part: &Landmark, frame: &Frame) -> f64 {
-        let (across, down) = (-self.slide..=self.slide, -self.slide / 2..=self.slide / 2);
+        let across = -self.slide..=self.slide;
+        let down = -self.slide / 2..=self.slide / 2;
         let shifts = down.flat_map(|down| across.clone().map(move |across| [across, down]));
         shifts.filter_map(|shift| self.fit(part, frame, shift)).fold(0.0, f64::max)
     }
@@ -47,7 +48,8 @@ impl Matcher {
         let within = |first: i32, length: usize, room: usize| {
             (-first).max(0) as usize..length.min((room as i32 - first).max(0) as usize)
         };
-        let (width, left) = (usize::from(part.width), i32::from(part.first_column) + across);
+        let width = usize::from(part.width);
+        let left = i32::from(part.first_column) + across;
         let columns = within(left, width, frame.lens.width);
         let rows = within(down, part.height(), frame.lens.height);
         if part.colours.is_empty() || 2 * columns.len() * rows.len() < part.colours.len() {
@@ -83,7 +85,8 @@ impl Sums {
     fn add(&mut self, values: impl ExactSizeIterator<Item = (u8, u8)>) {
         self.count += values.len() as i64;
         let row = values.fold([0u32; 5], |sums, (t, i)| {
-            let (t, i) = (u32::from(t), u32::from(i));
+            let t = u32::from(t);
+            let i = u32::from(i);
             let terms = [t, i, t * t, i * i, t * i];
             std::array::from_fn(|sum| sums[sum].wrapping_add(terms[sum]))
         });

@@ -1,10 +1,10 @@
 //! A wind field from a NumPy file.
 
-use crate::base::limits;
+use crate::base::{files, limits};
 use crate::scent::WindField;
 use glam::{IVec3, Vec3};
 use npyz::NpyFile;
-use std::{fs, path::Path};
+use std::{io::ErrorKind, path::Path};
 
 const SAVE_AGAIN: &str = "save an array of float32 or float64 with `numpy.save`";
 
@@ -25,7 +25,8 @@ pub fn wind_field(path: &Path, axes: usize) -> Result<WindField, Refusal> {
         return Err(damaged());
     }
     let file = NpyFile::new(&bytes[..]).map_err(|_| damaged())?;
-    let (shape, strides) = (file.shape().to_vec(), file.strides().to_vec());
+    let shape = file.shape().to_vec();
+    let strides = file.strides().to_vec();
     if shape.len() != axes + 1 || shape[axes] != axes as u64 || shape.contains(&0) {
         let hint = match axes {
             2 => "a plane takes the shape (nx, ny, 2)",
@@ -54,16 +55,10 @@ pub fn wind_field(path: &Path, axes: usize) -> Result<WindField, Refusal> {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Refusal> {
-    let unreadable = |cause| refusal(cause, "check the path and the file");
-    let facts = fs::metadata(path).map_err(unreadable)?;
-    if !facts.is_file() {
-        return Err(refusal("it is not a plain file", "check the path"));
-    }
-    if facts.len() > limits::WIND_FILE_BYTES {
-        let cause = format!("it is over {} MiB", limits::WIND_FILE_BYTES >> 20);
-        return Err(refusal(cause, "use a coarser grid"));
-    }
-    fs::read(path).map_err(unreadable)
+    files::read(path, limits::WIND_FILE_BYTES).map_err(|cause| match cause.kind() {
+        ErrorKind::FileTooLarge => refusal(cause, "use a coarser grid"),
+        _ => refusal(cause, "check the path and the file"),
+    })
 }
 
 /// The reader trusts a header's length, its nesting and the product of its shape. So the header must

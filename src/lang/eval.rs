@@ -132,7 +132,8 @@ impl<'a, H: Host> Evaluator<'a, H> {
                 self.host.field(field, of, expr.ty).map_err(here)?
             }
             Form::Overlap => {
-                let (first, second) = (self.value(&operands[0])?, self.value(&operands[1])?);
+                let first = self.value(&operands[0])?;
+                let second = self.value(&operands[1])?;
                 Value::Boolean(self.vocabulary.overlap(first.index(), second.index()))
             }
             Form::Draw(draw) => {

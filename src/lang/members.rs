@@ -13,7 +13,9 @@ impl Program {
         let keeps_a_group = |term: &&TermId| {
             self.info(**term).free.iter().any(|it| matches!(self.local_type(*it), Type::Group(_)))
         };
-        let (mut fields, mut pending, mut seen) = (Vec::new(), vec![start], FxHashSet::default());
+        let mut fields = Vec::new();
+        let mut pending = vec![start];
+        let mut seen = FxHashSet::default();
         while let Some(term) = pending.pop() {
             for expr in expressions(&self.info(term).term) {
                 note_fields(expr, false, &mut fields);

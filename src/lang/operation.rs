@@ -53,7 +53,8 @@ pub enum Math {
 impl Math {
     /// A function of one number ignores `second`. The sign of a zero never matters.
     pub fn of(self, first: f64, second: f64) -> f64 {
-        let (first, second) = (first + 0.0, second + 0.0);
+        let first = first + 0.0;
+        let second = second + 0.0;
         match self {
             Self::Sqrt => first.sqrt(),
             Self::Sin => libm::sin(first),
@@ -100,7 +101,8 @@ impl Precision {
     /// The operands are rounded to this precision first.
     pub fn apply(self, op: Op, operands: &[Value]) -> Result<Value, Failure> {
         use Value::{Boolean, Integer, Number, Vector};
-        let (first, last) = (self.fit(operands[0]), self.fit(operands[operands.len() - 1]));
+        let first = self.fit(operands[0]);
+        let last = self.fit(operands[operands.len() - 1]);
         Ok(match (op, first, last) {
             (Op::Equal, ..) => Boolean(first == last),
             (Op::Not, ..) => Boolean(!first.is_true()),

@@ -28,7 +28,8 @@ impl Model {
 
     /// A body of this kind, with no place and no vars yet.
     pub(super) fn body(&self, kind: usize, id: u32) -> Result<Body, Diagnostic> {
-        let (own, key) = (&self.scene.kinds[kind], self.birth_key(id));
+        let own = &self.scene.kinds[kind];
+        let key = self.birth_key(id);
         let draw = |quantity: &Option<Quantity>| {
             quantity.as_ref().map(|quantity| quantity.draw(key, &self.vocabulary)).transpose()
         };

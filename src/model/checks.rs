@@ -9,7 +9,8 @@ use std::rc::Rc;
 
 impl Model {
     pub fn behaviour(&self, kind: usize) -> Rc<Behaviour> {
-        let (program, name) = (self.programs[kind].clone(), &self.scene.kinds[kind].name.text);
+        let program = self.programs[kind].clone();
+        let name = &self.scene.kinds[kind].name.text;
         let changes = || self.scene.events.iter().flat_map(|event| &event.changes);
         let is_set = |var: &usize| {
             let var = &program.vars[*var].name;

@@ -206,7 +206,8 @@ impl Model {
             (model.scene.kinds.len(), model.scene.scents.len(), model.vocabulary.settings.len())
         };
         let walks = |kind: &crate::scene::Kind| kind.gait.step_height.is_some();
-        let (old, new) = (&self.scene, &changed.scene);
+        let old = &self.scene;
+        let new = &changed.scene;
         let (message, hint) = if names(self) != names(&changed) {
             (
                 "this event names a param, a kind or a scent that the scene lacks",
@@ -245,8 +246,8 @@ impl Model {
         environment.air.wind = self.scene.wind.clone();
         for (population, info) in environment.populations.iter_mut().zip(self.kind_infos()) {
             population.info = info;
-            let (kind, vars) =
-                (&self.scene.kinds[population.kind], &self.programs[population.kind].vars);
+            let kind = &self.scene.kinds[population.kind];
+            let vars = &self.programs[population.kind].vars;
             let is_set = |var: &usize| {
                 changes.iter().any(|change| change.sets_var(&kind.name.text, &vars[*var].name))
             };

@@ -56,7 +56,8 @@ impl Model {
     }
 
     fn check(scene: Scene, specs: Vec<Arc<Spec>>) -> Result<Self, Error> {
-        let (ports, mut vocabulary) = (ports::signatures(), scene.vocabulary.clone());
+        let ports = ports::signatures();
+        let mut vocabulary = scene.vocabulary.clone();
         // A spec may read the vars of a later one, so all are checked until none adds anything.
         let results = loop {
             let before = vocabulary.clone();
@@ -156,8 +157,10 @@ fn sensors(program: &Program) -> impl Iterator<Item = (Sensor, &[Arc<Expr>])> {
 }
 
 fn load_specs(scene: &mut Scene) -> Result<Vec<Arc<Spec>>, Vec<Diagnostic>> {
-    let (scene_file, sources) = (scene.file(), &mut scene.sources);
-    let (mut specs, mut errors) = (Vec::new(), Vec::new());
+    let scene_file = scene.file();
+    let sources = &mut scene.sources;
+    let mut specs = Vec::new();
+    let mut errors = Vec::new();
     for kind in &scene.kinds {
         let file = match &kind.spec {
             None => Ok(sources.add("std/still.act", "Still = 0")),
@@ -180,7 +183,8 @@ fn load_specs(scene: &mut Scene) -> Result<Vec<Arc<Spec>>, Vec<Diagnostic>> {
 }
 
 fn load_start_tables(scene: &mut Scene) -> Result<Vec<Option<FileId>>, Diagnostic> {
-    let (scene_file, sources) = (scene.file(), &mut scene.sources);
+    let scene_file = scene.file();
+    let sources = &mut scene.sources;
     let mut load = |from: &crate::lang::syntax::Name| {
         let path = sources.beside(scene_file, &from.text);
         sources.read_up_to(&path, crate::base::limits::CSV_FILE_BYTES).map_err(|message| {

@@ -92,7 +92,8 @@ impl Model {
         }
         let mut counts: Vec<_> = (0..environment.populations.len()).map(|kind| (kind, 0)).collect();
         spawns.iter().for_each(|spawn| counts[spawn.kind].1 += 1);
-        let (now, first) = (environment.now, self.reserve_ids(environment, &counts)?);
+        let now = environment.now;
+        let first = self.reserve_ids(environment, &counts)?;
         let view = environment.view();
         spawns.sort_by_cached_key(|spawn| view.id(spawn.parent));
         let fail = |error| self.scene.sources.fault(error).during_run(now);
@@ -101,7 +102,8 @@ impl Model {
             None => Ok(0.0),
         });
         let widest = radii.map_err(fail)?.into_iter().fold(0.0, f32::max);
-        let (mut room, mut unborn) = (FreeSpace::new(environment, widest), 0);
+        let mut room = FreeSpace::new(environment, widest);
+        let mut unborn = 0;
         for (first, spawns) in (first..).step_by(LOT).zip(spawns.chunks(LOT)) {
             let view = environment.view();
             let bodies =
@@ -137,7 +139,8 @@ impl Model {
         counts: &[(usize, usize)],
     ) -> Result<u32, Error> {
         let count: usize = counts.iter().map(|(_, count)| count).sum();
-        let (first, now) = (environment.ids_used, environment.now);
+        let first = environment.ids_used;
+        let now = environment.now;
         let error = if now == 0 && environment.living() == 0 { Error::input } else { Error::fault };
         if environment.living() + count > limits::ACTORS {
             let message =
@@ -194,7 +197,8 @@ impl Model {
         lifted: &[u32],
         pool: &Pool,
     ) -> Result<Vec<DVec3>, Diagnostic> {
-        let (view, widest) = (environment.view(), radii.iter().copied().fold(0.0, f32::max));
+        let view = environment.view();
+        let widest = radii.iter().copied().fold(0.0, f32::max);
         let region = self.bounded(&place.region, ids.len(), widest);
         let no_room = |detail: String| {
             let message = format!(
@@ -209,10 +213,8 @@ impl Model {
                 "use fewer or smaller bodies, or a larger region with more air in it",
             )
         };
-        let (needed, offered) = (
-            radii.iter().map(|radius| self.ball((*radius).into())).sum::<f64>(),
-            self.capacity(&region, widest.into()),
-        );
+        let needed = radii.iter().map(|radius| self.ball((*radius).into())).sum::<f64>();
+        let offered = self.capacity(&region, widest.into());
         if needed > offered {
             return Err(no_room(format!("they would fill it {:.1} times", needed / offered)));
         }
@@ -320,8 +322,8 @@ fn place_newborn(
         |vector: glam::Vec3| if view.world.planar { vector.with_z(0.0) } else { vector }.as_dvec3();
     let heading = view.populations[spawn.kind].info.gait.level(flat(spawn.heading));
     body.heading = heading.try_normalize().map_or(body.heading, |heading| heading.as_vec3());
-    let (parent, key) =
-        (view.position(spawn.parent), Key::new(view.seed, Stream::Placement).with(body.id.into()));
+    let parent = view.position(spawn.parent);
+    let key = Key::new(view.seed, Stream::Placement).with(body.id.into());
     let apart = 1.01 * (view.radius(spawn.parent) + f64::from(body.radius));
     let beside = (0..if body.radius > 0.0 { BIRTH_TRIES } else { 0 })
         .map(|attempt| key.with(attempt).direction(view.world.planar) * apart);

@@ -39,7 +39,8 @@ impl Model {
         let Some((file, start_table)) = self.start_tables[kind].zip(self.start_table(kind)?) else {
             return Ok(());
         };
-        let (listed, vars) = (start_table.listed_vars().into_iter(), &self.programs[kind].vars);
+        let listed = start_table.listed_vars().into_iter();
+        let vars = &self.programs[kind].vars;
         let referring: Vec<_> = (listed.filter(|var| vars[*var].ty == Type::Actor))
             .map(|var| (var, headings(&vars[var]).concat()))
             .collect();
@@ -52,12 +53,13 @@ impl Model {
         };
         let handles = handles_by_id(environment);
         for (row, id) in start_table.rows().zip(first_ids[kind]..) {
-            let (row, me) = (row?, handles[id as usize]);
+            let row = row?;
+            let me = handles[id as usize];
             for (var, heading) in &referring {
                 let Some(column) = start_table.columns.filled(&row, heading) else { continue };
                 let other = handles[look_up(directory, &row, column)? as usize];
-                let (population, mut patch) =
-                    (&mut environment.populations[kind], Patches::default());
+                let population = &mut environment.populations[kind];
+                let mut patch = Patches::default();
                 patch.push(population.var_lane(*var), me.row(), &[other.0]);
                 population.publish(&patch);
             }

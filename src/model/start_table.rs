@@ -95,7 +95,9 @@ impl Model {
         start_table: &StartTable<'_>,
         first_id: u32,
     ) -> Result<(), Diagnostic> {
-        let (kind, columns, mut widest) = (start_table.kind, &start_table.columns, 0.0f32);
+        let kind = start_table.kind;
+        let columns = &start_table.columns;
+        let mut widest = 0.0f32;
         if self.scene.kinds[kind].radius.is_some() || columns.by_name.contains_key("radius") {
             for (row, id) in start_table.rows().zip(first_id..) {
                 widest = widest.max(self.body_of(&row?, columns, kind, id)?.0.radius);
@@ -148,7 +150,8 @@ impl Model {
         kind: usize,
         id: u32,
     ) -> Result<(Body, Option<DVec3>), Diagnostic> {
-        let (mut body, planar) = (self.body(kind, id)?, self.scene.world.planar);
+        let mut body = self.body(kind, id)?;
+        let planar = self.scene.world.planar;
         let vector = |prefix: &str| {
             let found = columns.vector(row, prefix)?;
             if planar && found.is_some_and(|vector| vector.z != 0.0) {
@@ -165,7 +168,8 @@ impl Model {
         body.position = vector("")?.unwrap_or_default();
         self.expect_near_the_world(row, columns, body.position)?;
         let level = |vector| self.scene.kinds[kind].gait.level(vector);
-        let (velocity, heading) = (vector("v")?.map(level), vector("h")?.map(level));
+        let velocity = vector("v")?.map(level);
+        let heading = vector("h")?.map(level);
         let facing =
             heading.and_then(DVec3::try_normalize).or(velocity.and_then(DVec3::try_normalize));
         // One that is of length 1 to its last bits, as a run writes it, keeps them.
@@ -221,7 +225,8 @@ impl Model {
         row: &Row<'_>,
         start_table: &StartTable<'_>,
     ) -> Result<Vec<(usize, Value)>, Diagnostic> {
-        let (StartTable { header, columns, read, .. }, kind) = (start_table, start_table.kind);
+        let StartTable { header, columns, read, .. } = start_table;
+        let kind = start_table.kind;
         let vars = &self.programs[kind].vars;
         if let Some(column) = (0..row.width()).find(|it| !read.contains(it) && !row.is_missing(*it))
         {
@@ -259,15 +264,16 @@ impl Model {
         let Some(column) = headings(var).first().and_then(|it| columns.of(it)) else {
             return Ok(None);
         };
-        let (words, text) = (&self.vocabulary, row.text(column));
+        let words = &self.vocabulary;
+        let text = row.text(column);
         let is_a_name = matches!(var.ty, Type::Enum(_) | Type::Kind | Type::Scent);
         let names: Vec<&str> = match var.ty {
             _ if row.is_missing(column) && !is_a_name => return Ok(None),
             Type::Number => return Ok(Some(Value::Number(row.number(column)?))),
             Type::Boolean => return Ok(Some(Value::Boolean(row.truth(column)?))),
             Type::Integer => {
-                let ((low, high), number) =
-                    (var.range.unwrap_or((i32::MIN, i32::MAX)), row.number(column)?);
+                let (low, high) = var.range.unwrap_or((i32::MIN, i32::MAX));
+                let number = row.number(column)?;
                 if number.fract() != 0.0 || !(low.into()..=high.into()).contains(&number) {
                     let hint = format!("give an integer from {low} to {high}");
                     return Err(row.error(

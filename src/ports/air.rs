@@ -64,7 +64,8 @@ fn exchange(call: Call<'_>, kind: ExchangeKind, requests: &mut Requests) -> Resu
         ));
     }
     if moles > 0.0 {
-        let (actor, from) = (call.me, call.view.position(call.me));
+        let actor = call.me;
+        let from = call.view.position(call.me);
         requests.exchanges.push(Exchange { actor, from, scent: call.arguments[0], kind, moles });
     }
     Ok(())

@@ -42,8 +42,8 @@ impl Calls<'_> {
             rows.chunks_exact_mut(width).zip(*column).for_each(|(row, lane)| row[argument] = *lane);
         }
         self.places.iter().enumerate().try_for_each(|(lane, place)| {
-            let (me, arguments) =
-                (Handle(self.first.0 + u32::from(*place)), &rows[lane * width..][..width]);
+            let me = Handle(self.first.0 + u32::from(*place));
+            let arguments = &rows[lane * width..][..width];
             visit(lane, Call { view: self.view, me, arguments })
         })
     }

@@ -59,7 +59,8 @@ impl Device<'_> {
     }
 
     fn settings(&self, sort: &'static str) -> Result<Vec<u32>, Failure> {
-        let (all, name) = (devices(self.program, sort), self.view.describe(self.actor));
+        let all = devices(self.program, sort);
+        let name = self.view.describe(self.actor);
         let settings = all.get(self.nth.wrapping_sub(1)).ok_or_else(|| match all.len() {
             0 => Failure::new(format!("{name} uses no {sort}"), "choose another with --actor"),
             most => Failure::new(

@@ -58,7 +58,8 @@ fn spawn(call: Call<'_>, requests: &mut Requests) -> Result<(), Failure> {
             "name a kind, not a tag",
         ));
     };
-    let (mut vars, mut rest) = (Vec::new(), &call.arguments[7..]);
+    let mut vars = Vec::new();
+    let mut rest = &call.arguments[7..];
     while let Some((field, lanes)) = rest.split_first() {
         let shared = &vocabulary.fields[*field as usize];
         let ty = shared.ty.expect("the type checker refuses a var of two types");

@@ -45,13 +45,15 @@ fn intent(calls: &Calls<'_>, requests: &mut Requests, mode: u32) -> Result<(), F
 }
 
 fn push(calls: &Calls<'_>, requests: &mut Requests) -> Result<(), Failure> {
-    let (first, mut is_finite) = (calls.first.row() - requests.rows.start, true);
+    let first = calls.first.row() - requests.rows.start;
+    let mut is_finite = true;
     let forces = requests.motions.forces_mut(requests.rows.len());
     for (column, parts) in forces.into_iter().zip(&calls.arguments) {
         for (place, part) in calls.places.iter().zip(*parts) {
             let force = &mut column[first + usize::from(*place)];
             let sum = f32::from_bits(*force) + f32::from_bits(*part);
-            (*force, is_finite) = (sum.to_bits(), is_finite & sum.is_finite());
+            *force = sum.to_bits();
+            is_finite = is_finite & sum.is_finite();
         }
     }
     if is_finite { Ok(()) } else { Err(Failure::overflow()) }

@@ -27,7 +27,9 @@ pub(super) static NEAR: Port = Port {
 };
 
 fn near(call: Call<'_>, reports: &mut Reports) -> Report {
-    let (target, range, closest) = (call.arguments[0], call.number(1), call.arguments[2] as usize);
+    let target = call.arguments[0];
+    let range = call.number(1);
+    let closest = call.arguments[2] as usize;
     let start = reports.mark();
     if closest == 0 {
         search(call, target, range, reports);

@@ -29,7 +29,8 @@ pub(super) static PATH: Port = Port {
 };
 
 fn path(call: Call<'_>, reports: &mut Reports) -> Report {
-    let (world, position) = (&call.view.world, call.view.position(call.me));
+    let world = &call.view.world;
+    let position = call.view.position(call.me);
     let Some((_, path)) = call.view.paths.iter().find(|(name, _)| *name == call.arguments[0])
     else {
         return Err(Failure::new("this is not a path", "name one of the scene's `[paths]`"));

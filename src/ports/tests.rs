@@ -24,14 +24,18 @@ fn only_the_living_keep_impressions_and_those_are_bounded() {
 
 #[test]
 fn impressions_are_saved_and_hashed() {
-    let (mut unbroken, mut saver, options) = (midway(), Saver::default(), Options::new());
+    let mut unbroken = midway();
+    let mut saver = Saver::default();
+    let options = Options::new();
     unbroken.save(&mut saver);
     let restored = || {
         let scene = &unbroken.model.scene;
         let model = options.model(scene.sources.clone(), scene.file()).unwrap();
         Simulation::restore(model, &options, &saver.0).unwrap()
     };
-    let (mut resumed, mut noseless, mut forgetful) = (restored(), restored(), restored());
+    let mut resumed = restored();
+    let mut noseless = restored();
+    let mut forgetful = restored();
     noseless.environment.impressions.noses.clear();
     forgetful.environment.impressions.memories.clear();
     assert_ne!(noseless.state_hash(), unbroken.state_hash());

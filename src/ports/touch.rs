@@ -47,11 +47,13 @@ struct Nearest {
 }
 
 fn touch(call: Call<'_>, reports: &mut Reports) -> Report {
-    let (view, target) = (call.view, call.arguments[0]);
+    let view = call.view;
+    let target = call.arguments[0];
     let margin =
         Some(call.reach(1)?).filter(|given| *given > 0.0).unwrap_or(MARGIN * view.world.voxel);
-    let (reach, position, start) =
-        (view.radius(call.me) + margin, view.position(call.me), reports.mark());
+    let reach = view.radius(call.me) + margin;
+    let position = view.position(call.me);
+    let start = reports.mark();
     let is_meant = |kind: usize, widest: f32| {
         if target == NOBODY {
             widest > 0.0
@@ -71,9 +73,10 @@ fn touch(call: Call<'_>, reports: &mut Reports) -> Report {
         );
     }
     let bodies = reports.nearby.found.split_off(start).into_iter().map(|(name, _)| {
-        let (actor, centre) = (Handle(name), view.offset(call.me, Handle(name)));
-        let (toward, depth) =
-            (centre.normalize_or_zero(), (centre.length() - view.radius(actor)).max(0.0));
+        let actor = Handle(name);
+        let centre = view.offset(call.me, Handle(name));
+        let toward = centre.normalize_or_zero();
+        let depth = (centre.length() - view.radius(actor)).max(0.0);
         Nearest { offset: toward * depth, normal: -toward, actor }
     });
     let surfaces = bodies

@@ -8,6 +8,7 @@ use super::tables::series;
 use super::tables::thinning::Thinning;
 use super::{disk, sweep};
 use crate::base::diagnostic::{Error, suggest_or_list};
+use crate::record::folder::Folder;
 use crate::scene::Topic;
 use serde::Serialize;
 use std::io;
@@ -27,7 +28,7 @@ pub struct Exported {
 pub fn export_csv(folder: &Path, table: Option<&str>, to: &Path) -> Result<Exported, Error> {
     let manifest = Manifest::read(folder)?;
     Guard::of_folder(folder)?.admit(to)?;
-    let ending = matches!(manifest.work, Work::Run(_)).then(|| Ending::of(folder, &manifest));
+    let ending = matches!(manifest.work, Work::Run(_)).then(|| Folder::ending(folder, &manifest));
     let (name, files) = files_of(folder, &manifest, table)?;
     let unreadable = |path: &Path, cause: io::Error| {
         let message = format!("cannot read {}: {cause}", path.display());
@@ -35,7 +36,8 @@ pub fn export_csv(folder: &Path, table: Option<&str>, to: &Path) -> Result<Expor
     };
     let names =
         ParquetReader::open(&files[0]).map_err(|cause| unreadable(&files[0], cause))?.names();
-    let (mut rows, mut bad_input) = (0, None);
+    let mut rows = 0;
+    let mut bad_input = None;
     let written = disk::replace_file(to, |out| {
         let mut csv = CsvWriter::new(out, names.iter().map(String::as_str))?;
         for path in &files {
@@ -86,7 +88,7 @@ fn files_of(
         };
         let mut message = format!("{} has no table{what}", folder.display());
         if manifest.ending.as_ref().is_some_and(|ending| *ending != Ending::Finished) {
-            message += &format!("; its run {}", Ending::of(folder, manifest));
+            message += &format!("; its run {}", Folder::ending(folder, manifest));
         }
         return Err(Error::input(message, hint));
     };

@@ -58,7 +58,8 @@ impl Trial<'_> {
         let mut sources = Sources::default();
         let file = sources.open(self.scene)?;
         let first = self.options.model(sources, file)?.scene.run.seed;
-        let (pool, first_failure) = (self.options.pool()?, AtomicU64::new(u64::MAX));
+        let pool = self.options.pool()?;
+        let first_failure = AtomicU64::new(u64::MAX);
         let next = AtomicU64::new(0);
         // Each worker takes the next seed, so that a failure stops those after it.
         let done = pool.map(0..pool.size(), |_| {

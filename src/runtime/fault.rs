@@ -22,7 +22,8 @@ impl Simulation {
         };
         let mut batches: Vec<_> = self.batches().into_iter().map(batch).collect();
         batches.sort_by_cached_key(lowest_id);
-        let (mut scratch, mut outcome) = (Scratch::default(), Outcome::default());
+        let mut scratch = Scratch::default();
+        let mut outcome = Outcome::default();
         for batch in batches {
             if lowest_id(&batch) >= Some(view.id(actor)) || self.stop_flag.is_raised() {
                 break;

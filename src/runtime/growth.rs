@@ -37,7 +37,8 @@ impl Simulation {
 
     /// Only growth counts, so a scene may start as large as it likes, and may end so.
     pub(super) fn excess(&self, before: Size) -> Option<Error> {
-        let (run, now) = (&self.model.scene.run, self.now());
+        let run = &self.model.scene.run;
+        let now = self.now();
         if self.fault.is_some() || now == run.ticks || self.observer.has_ended {
             return None;
         }

@@ -187,7 +187,8 @@ impl Simulation {
 
     /// The results so far.
     pub fn summary(&self) -> Summary {
-        let (scene, environment) = (&self.model.scene, &self.environment);
+        let scene = &self.model.scene;
+        let environment = &self.environment;
         let measured = |name: &String| (name.clone(), self.metric(name).ok());
         Summary {
             ticks: self.now(),

@@ -61,7 +61,8 @@ impl Simulation {
 
     pub(crate) fn profile(&self) -> Option<Profile> {
         let phases = self.stopwatch.as_ref()?.phases.clone();
-        let (sources, mut lines) = (&self.model.scene.sources, BTreeMap::new());
+        let sources = &self.model.scene.sources;
+        let mut lines = BTreeMap::new();
         let times = self.scratches.iter().flat_map(|scratch| &scratch.times).flatten();
         times.for_each(|(span, time): (&Span, &Duration)| {
             let place = sources.locate(*span);

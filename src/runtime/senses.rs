@@ -33,7 +33,8 @@ pub enum Sensation {
 
 impl Simulation {
     pub(crate) fn senses(&self, me: Handle) -> Senses {
-        let (view, sources) = (self.environment.view(), &self.model.scene.sources);
+        let view = self.environment.view();
+        let sources = &self.model.scene.sources;
         let mut senses = Senses { reports: Vec::new(), noticed: Vec::new(), images: Vec::new() };
         let mut actions: Vec<_> = self.model.programs[me.kind()].actions().collect();
         actions.sort_by_key(|(_, span)| *span);

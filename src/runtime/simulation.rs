@@ -81,13 +81,15 @@ impl Simulation {
 
     /// The scene's solids, and no actor yet.
     pub(super) fn empty(model: Model, options: &Options) -> Result<Self, Error> {
-        let (pool, kinds) = (Arc::new(options.pool()?), 0..model.programs.len());
+        let pool = Arc::new(options.pool()?);
+        let kinds = 0..model.programs.len();
         let automata = model
             .programs
             .iter()
             .map(|program| Automaton::new(program.clone()))
             .collect::<Result<_, _>>();
-        let (vocabulary, level) = (model.vocabulary.clone(), options.vectors.level());
+        let vocabulary = model.vocabulary.clone();
+        let level = options.vectors.level();
         let mut environment =
             Environment::new(&model.scene, vocabulary, model.kind_infos(), level, &pool)?;
         environment.set_layout(options.layout);
@@ -148,7 +150,8 @@ impl Simulation {
     }
 
     fn check(&self) -> Result<(), Error> {
-        let (scene, view) = (&self.model.scene, self.environment.view());
+        let scene = &self.model.scene;
+        let view = self.environment.view();
         if let Some(unmet) = self.observer.unmet(self.context()).into_iter().next() {
             return Err(scene.sources.fault(unmet));
         }
@@ -218,7 +221,8 @@ impl Simulation {
 
     fn timed_tick(&mut self, pool: &Pool) -> Result<(), Error> {
         if self.fault.is_none() {
-            let (start, before) = (Instant::now(), self.size());
+            let start = Instant::now();
+            let before = self.size();
             let actor_steps = self.actor_steps;
             self.fault = contained(|| self.tick(pool)).err();
             if self.stop_flag.has_cut_a_tick {

@@ -86,7 +86,8 @@ impl Simulation {
 
     /// Every actor runs until it can only wait for the clock.
     fn act(&mut self, outcomes: &mut Vec<Outcome>, pool: &Pool) -> Result<(), Error> {
-        let (view, batches) = (self.environment.view(), self.batches());
+        let view = self.environment.view();
+        let batches = self.batches();
         let took: Duration = outcomes.iter().map(|outcome| outcome.took).sum();
         let is_first = outcomes.is_empty();
         outcomes.resize_with(batches.len(), Outcome::default);
@@ -95,7 +96,8 @@ impl Simulation {
                 controls.common_state().is_some_and(|state| automaton.is_idle(state))
             })
             .collect();
-        let (mut jobs, mut effort) = (Vec::new(), 0);
+        let mut jobs = Vec::new();
+        let mut effort = 0;
         for ((kind, rows), outcome) in batches.into_iter().zip(outcomes.iter_mut()) {
             let batch = Batch {
                 view,
@@ -117,7 +119,8 @@ impl Simulation {
         let long = 3 * took / jobs.len().max(1) as u32;
         let is_long = |(_, outcome): &(Batch<'_>, &mut Outcome)| outcome.took > long;
         let scratches = &mut self.scratches[..workers];
-        let (requests, values) = (AtomicUsize::new(0), AtomicU64::new(0));
+        let requests = AtomicUsize::new(0);
+        let values = AtomicU64::new(0);
         let done =
             workers::run_batches(pool, scratches, jobs, is_long, |(batch, outcome), scratch| {
                 // Past a limit the tick is lost, and more batches would only fill the memory.
@@ -141,7 +144,8 @@ impl Simulation {
             return Err(Error::fault("the tick was broken off", ""));
         }
         if requests.into_inner() > limits::REQUESTS {
-            let (now, most) = (view.now, limits::REQUESTS);
+            let now = view.now;
+            let most = limits::REQUESTS;
             let message = format!("at tick {now}, the actors have made over {most} requests");
             return Err(Error::fault(message, crate::ports::FEWER_REQUESTS));
         }

@@ -68,7 +68,8 @@ impl Simulation {
     /// What the actor with this id will do in the coming tick, if it is alive. Nothing is changed.
     pub(crate) fn trace(&self, id: u32) -> Option<Trace> {
         let actor = self.living_actor(id)?;
-        let (program, sources) = (&self.model.programs[actor.kind()], &self.model.scene.sources);
+        let program = &self.model.programs[actor.kind()];
+        let sources = &self.model.scene.sources;
         let quote = |span: Span| Quote {
             text: on_one_line(sources.excerpt(span)),
             line: sources.locate(span).line,
@@ -109,8 +110,11 @@ impl Simulation {
     }
 
     fn rehearse(&self, actor: Handle) -> (Vec<TakenStep>, Option<Fault>) {
-        let (view, kind, row) = (self.environment.view(), actor.kind(), actor.row());
-        let (automaton, controls) = (&self.automata[kind], &self.controls[kind]);
+        let view = self.environment.view();
+        let kind = actor.kind();
+        let row = actor.row();
+        let automaton = &self.automata[kind];
+        let controls = &self.controls[kind];
         Batch { view, automaton, controls, kind, rows: row..row + 1 }.rehearse(actor)
     }
 }

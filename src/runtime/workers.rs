@@ -31,10 +31,12 @@ pub fn run_batches<Job: Send, Memory: Send, Failure: Send>(
     is_long: impl Fn(&Job) -> bool,
     work: impl Fn(Job, &mut Memory) -> Result<Job, Failure> + Sync,
 ) -> Result<Vec<Job>, Failure> {
-    let (count, workers) = (jobs.len(), scratches.len().min(jobs.len()));
+    let count = jobs.len();
+    let workers = scratches.len().min(jobs.len());
     let share = count.div_ceil(workers.max(1));
     // All empty the common inbox first. A long job goes there, lest it begin last and keep the rest idle.
-    let ((to_anyone, common), (to_environment, outbox)) = (bounded(count), bounded(count));
+    let (to_anyone, common) = bounded(count);
+    let (to_environment, outbox) = bounded(count);
     let runs = if share > 1 { workers } else { 0 };
     let inboxes: Vec<_> = (0..runs).map(|_| bounded(share)).collect();
     for (index, job) in jobs.into_iter().enumerate() {

@@ -174,14 +174,16 @@ impl Reader<'_> {
         let entries = self.named(top.get("probes"));
         let probe = |(name, entry): (&Name, Entry<'_>)| {
             let table = self.table(Some(entry), &["scent", "at"]);
-            let (scent, at) = (self.scent_of(&table), self.point(&table));
+            let scent = self.scent_of(&table);
+            let at = self.point(&table);
             Some(Probe { name: name.clone(), scent: scent?, at: at?.0 })
         };
         entries.into_iter().filter_map(probe).collect()
     }
 
     fn scent_of(&mut self, table: &Table<'_>) -> Option<usize> {
-        let (entry, scents) = (self.required(table, "scent"), self.vocabulary.scents.clone());
+        let entry = self.required(table, "scent");
+        let scents = self.vocabulary.scents.clone();
         self.choice(entry, "scent", &scents)
     }
 

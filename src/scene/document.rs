@@ -169,7 +169,8 @@ impl Change {
                 "for example, `actors.bird.count=100`",
             ));
         };
-        let (shift, value) = (text.len() - value.trim_start().len(), value.trim());
+        let shift = text.len() - value.trim_start().len();
+        let value = value.trim();
         let span = Span::new(file, shift..shift + value.len());
         let value = match DeValue::parse(value) {
             Ok(parsed) => Place { text: value, file, shift }.item(&parsed),

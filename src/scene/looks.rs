@@ -80,8 +80,8 @@ impl Reader<'_> {
             return self.error(table.get("angle")?.span(), "this is wider than 150°", hint);
         }
         let follow = table.get("follow").and_then(|followed| self.followed(followed));
-        let (towards, at) =
-            (self.vector(table.get("towards"), Rule::Triple), self.required(&table, "at")?);
+        let towards = self.vector(table.get("towards"), Rule::Triple);
+        let at = self.required(&table, "at")?;
         let place = self.vector(Some(at), Rule::Triple)?;
         if Some(place) == towards.or(follow.as_ref().map(|_| DVec3::ZERO)) {
             return self.error(at.span(), "this camera stands where it looks", "move it back");

@@ -141,15 +141,18 @@ impl Scene {
         reader.fields(&top);
         let paths = reader.paths(&top);
         let wind = reader.wind(&top, &sources, &mut wind_file);
-        let (scents, emitters, probes) =
-            (reader.scents(&top, &wind, dt), reader.sources(&top), reader.probes(&top));
+        let scents = reader.scents(&top, &wind, dt);
+        let emitters = reader.sources(&top);
+        let probes = reader.probes(&top);
         let (solids, solid_spans, materials, tracks) =
             reader.solids(&top, &sources, &mut library, dt);
-        let (kinds, metrics, events) =
-            (reader.kinds(&top), reader.metrics(&top), reader.events(&top));
+        let kinds = reader.kinds(&top);
+        let metrics = reader.metrics(&top);
+        let events = reader.events(&top);
         let atlases = reader.atlases(&top, &sources, &mut atlas_files);
         let (always, finally) = reader.expectations(&top);
-        let (recording, cameras) = (reader.recording(&top), reader.cameras(&top));
+        let recording = reader.recording(&top);
+        let cameras = reader.cameras(&top);
         if !solids.is_empty() || !scents.is_empty() {
             reader.fits_voxels(&top);
         }

@@ -58,7 +58,8 @@ impl Pattern {
 
     #[inline]
     fn covers(&self, point: DVec2) -> bool {
-        let (point, size) = (point - self.offset, self.size);
+        let point = point - self.offset;
+        let size = self.size;
         match self.style {
             Style::Brick => {
                 let course = floor(point.y / size.y);

@@ -48,7 +48,8 @@ impl Reader<'_> {
         self.exclusive(kind, "flight", "swimming");
         self.exclusive(kind, "walks", "flight");
         self.exclusive(kind, "walks", "swimming");
-        let (flight, swimming) = (kind.get("flight"), kind.get("swimming"));
+        let flight = kind.get("flight");
+        let swimming = kind.get("swimming");
         let own = match flight {
             Some(_) => self.table(flight, &["lift", "thrust", "drag", "gravity"]),
             None => self.table(
@@ -95,7 +96,8 @@ impl Reader<'_> {
     fn water(&mut self, swimming: &Table<'_>) -> Option<Medium> {
         let buoyancy = self.shared(swimming.get("buoyancy"), Rule::NotNegative).unwrap_or(1.0);
         if self.world.planar && buoyancy != 1.0 {
-            let (span, hint) = (swimming.get("buoyancy")?.span(), "make the world a volume");
+            let span = swimming.get("buoyancy")?.span();
+            let hint = "make the world a volume";
             return self.error(span, "nothing rises or sinks in a plane", hint);
         }
         let wavelength = self.shared(swimming.get("wavelength"), Rule::Positive).unwrap_or(1.0);

@@ -171,8 +171,9 @@ impl Reader<'_> {
 
     fn addition(&mut self, entry: Entry<'_>) -> Option<(usize, usize, Option<Place>)> {
         let table = self.table(Some(entry), &["kind", "count", "region", "at"]);
-        let (kind, count, place) =
-            (self.required(&table, "kind")?, self.headcount(&table), self.place(&table));
+        let kind = self.required(&table, "kind")?;
+        let count = self.headcount(&table);
+        let place = self.place(&table);
         let target = self.kind_or_tag(Some(kind))?;
         match self.vocabulary.kinds_of(target) {
             [kind] => Some((*kind as usize, count, place)),

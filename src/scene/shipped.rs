@@ -53,7 +53,8 @@ impl Example {
 
     /// A scene, a spec and a glTF file all name what they read in quotes, from their own folder.
     fn files(&self) -> Vec<(&'static str, &'static [u8])> {
-        let (mut needed, mut read) = (vec![(self.path, self.bytes)], 0);
+        let mut needed = vec![(self.path, self.bytes)];
+        let mut read = 0;
         while let Some(&(path, bytes)) = needed.get(read) {
             for quoted in str::from_utf8(bytes).unwrap_or_default().split(['"', '\'']) {
                 let named = tidy_path(&Path::new(path).with_file_name("").join(quoted));

@@ -71,7 +71,8 @@ impl Reader<'_> {
         library: &mut Library,
         dt: f64,
     ) -> (Vec<Arc<Node>>, Vec<Span>, Vec<Material>, Vec<Track>) {
-        let (roots, groups) = (self.list(top.get("solids")), self.named(top.get("groups")));
+        let roots = self.list(top.get("solids"));
+        let groups = self.named(top.get("groups"));
         let mut graph = Graph {
             reader: self,
             sources,
@@ -98,8 +99,8 @@ impl Reader<'_> {
             .zip(&roots)
             .filter_map(|(solid, root)| graph.node(*root, &plain(solid), 0))
             .collect();
-        let (materials, tracks) =
-            (std::mem::take(&mut graph.materials), std::mem::take(&mut graph.tracks));
+        let materials = std::mem::take(&mut graph.materials);
+        let tracks = std::mem::take(&mut graph.tracks);
         // A group that nothing uses may still have a mistake in it.
         graph.shapes = 0;
         for (_, group) in graph.groups.clone() {
@@ -181,7 +182,8 @@ impl<'e> Graph<'_, '_, 'e> {
         }
         self.is_cutting = was_cutting;
         self.frame = outer;
-        let (solid, material) = (material.solid as usize, self.number(material, entry.span())?);
+        let solid = material.solid as usize;
+        let material = self.number(material, entry.span())?;
         let node =
             Node { shape: shape?, wall, transform: pose.transform(), cut, material, children };
         if depth == 0 {

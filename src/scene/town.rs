@@ -93,10 +93,12 @@ impl Town {
 
     /// Each street is at most a plot from where it would be in an even grid.
     fn bands(&self, key: Key) -> Vec<Band> {
-        let (middle, mut shifts) = (self.crossings / 2, vec![0; self.crossings]);
+        let middle = self.crossings / 2;
+        let mut shifts = vec![0; self.crossings];
         let outward = (middle + 1..self.crossings).map(|street| (street, street - 1));
         for (street, inner) in outward.chain((0..middle).rev().map(|street| (street, street + 1))) {
-            let (least, most) = ((shifts[inner] - 1).max(-1), (shifts[inner] + 1).min(1));
+            let least = (shifts[inner] - 1).max(-1);
+            let most = (shifts[inner] + 1).min(1);
             shifts[street] =
                 least + key.with(street as u64).below((most - least + 1) as usize) as i32;
         }
@@ -110,7 +112,8 @@ impl Town {
         let plots_before = f64::from(PLOTS * middle as i32 - shifts[0] + 1);
         let mut high = -plots_before * self.plot - (middle as f64 + 0.5) * self.street;
         let band = |usage| {
-            let (low, width) = (high, if usage == Usage::Street { self.street } else { self.plot });
+            let low = high;
+            let width = if usage == Usage::Street { self.street } else { self.plot };
             high += width;
             Band { low, width, usage }
         };
@@ -122,8 +125,10 @@ impl Town {
 fn house(centre: DVec2, size: DVec2, key: Key) -> [Part; 2] {
     let mut draws = (0..).map(|part| key.with(part).fine_unit());
     let mut draw = |low: f64, high: f64| low + (high - low) * draws.next().unwrap_or(0.0);
-    let (hue, height) = (draw(0.0, 1.0), draw(4.0, 11.0).round());
-    let (saturation, value) = (draw(0.2, 0.7), draw(0.5, 1.0));
+    let hue = draw(0.0, 1.0);
+    let height = draw(4.0, 11.0).round();
+    let saturation = draw(0.2, 0.7);
+    let value = draw(0.5, 1.0);
     let brick =
         Pattern { colour: hsv(hue, saturation / 2.0, value), ..Pattern::usual(Style::Brick) };
     let spacing = DVec2::new(size.min_element() / draw(1.5, 4.5).round(), draw(2.4, 3.4));

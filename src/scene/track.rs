@@ -79,7 +79,8 @@ impl Reader<'_> {
             let degrees = self.degrees(&frame).unwrap_or(before.degrees);
             keyframes.push((time, Pose { at, degrees, ..pose }));
         }
-        let (first, last) = (keyframes[0].1, keyframes[keyframes.len() - 1].1);
+        let first = keyframes[0].1;
+        let last = keyframes[keyframes.len() - 1].1;
         if repeats && (first.at != last.at || (last.degrees - first.degrees) % 360.0 != DVec3::ZERO)
         {
             return self.error(

@@ -59,7 +59,8 @@ impl Reader<'_> {
         hint: &str,
     ) -> Option<Swing> {
         let table = self.table(Some(entry?), &[key, "interval"]);
-        let (size, interval) = (self.required(&table, key), self.required(&table, "interval"));
+        let size = self.required(&table, key);
+        let interval = self.required(&table, "interval");
         let interval = self.number(interval, Rule::Positive);
         let most = self.number(size, Rule::NotNegative)?;
         if most as f32 > limit as f32 {

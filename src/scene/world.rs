@@ -181,7 +181,9 @@ impl Reader<'_> {
         }
         let dt = self.number(table.get("dt"), Rule::Positive).unwrap_or(1.0);
         let words = &mut self.vocabulary;
-        (words.knows_world, words.planar, words.dt) = (true, self.world.planar, dt);
+        words.knows_world = true;
+        words.planar = self.world.planar;
+        words.dt = dt;
         words.extent = self.world.size.unwrap_or_default();
         words.wraps = self.world.period().is_some();
         (self.world, dt)

@@ -31,9 +31,11 @@ pub fn carry(
     pool: &Pool,
     level: Level,
 ) -> f64 {
-    let (mut next, depth) = (mem::take(&mut cloud.spare), cloud.depth);
+    let mut next = mem::take(&mut cloud.spare);
+    let depth = cloud.depth;
     next.resize(cloud.layers.len(), Layer::EMPTY);
-    let (mut outboxes, mut is_scented) = (mem::take(&mut cloud.outboxes), cloud.is_scented.clone());
+    let mut outboxes = mem::take(&mut cloud.outboxes);
+    let mut is_scented = cloud.is_scented.clone();
     outboxes.resize(cloud.len(), [[0.0; PLANE]; 2]);
     let chunks = LAYERS_PER_TASK / depth;
     let sweep = Sweep { cloud, flow, axis, drift_per_speed: seconds / cloud.world.voxel };
@@ -51,7 +53,8 @@ pub fn carry(
         }
     });
     cloud.spare = mem::replace(&mut cloud.layers, next);
-    (cloud.outboxes, cloud.is_scented) = (outboxes, is_scented);
+    cloud.outboxes = outboxes;
+    cloud.is_scented = is_scented;
     escaped.iter().sum()
 }
 
@@ -79,7 +82,8 @@ impl Sweep<'_> {
         outboxes: &mut [Outbox],
     ) -> f64 {
         let empty = [[0.0; PLANE + VOLUME + PLANE]; 2];
-        let (mut scratch, mut escaped) = (Scratch { neighbours: empty, given: empty }, 0.0);
+        let mut scratch = Scratch { neighbours: empty, given: empty };
+        let mut escaped = 0.0;
         for (place, (next, outbox)) in
             (first..).zip(next.chunks_mut(self.cloud.depth).zip(outboxes))
         {
@@ -102,7 +106,8 @@ impl Sweep<'_> {
             for (z, layer) in self.cloud.chunk(place).iter().enumerate() {
                 neighbours[start + z * PLANE..][..PLANE].copy_from_slice(layer.0.as_flattened());
             }
-            let (near, link) = (self.border(place, end), self.link(place, end));
+            let near = self.border(place, end);
+            let link = self.link(place, end);
             let theirs = link.map(|other| (self.cloud.chunk(other), self.border(other, end ^ 1)));
             self.across_plane(|_, index| {
                 neighbours[PLANE + near + index] =
@@ -114,8 +119,10 @@ impl Sweep<'_> {
     /// Works out what each voxel gives each way, and writes what it keeps.
     #[inline(always)]
     fn give<S: Simd>(&self, simd: S, place: usize, scratch: &mut Scratch, next: &mut [Layer]) {
-        let (cloud, site) = (self.cloud, &self.cloud.sites[place]);
-        let (low, high) = (2 * self.axis, 2 * self.axis + 1);
+        let cloud = self.cloud;
+        let site = &self.cloud.sites[place];
+        let low = 2 * self.axis;
+        let high = 2 * self.axis + 1;
         let zero = f32x16::splat(simd, 0.0);
         let drift = zero + (self.flow.uniform[self.axis] * self.drift_per_speed) as f32;
         let varying = self.flow.field.map(|(field, strength)| {
@@ -124,13 +131,17 @@ impl Sweep<'_> {
         });
         let own = cloud.chunk(place);
         for strip in 0..4 * cloud.depth {
-            let (z, row, at) = (strip / 4, strip % 4, PLANE + 16 * strip);
-            let (centre, open) = (f32x16::load_array_ref(simd, &own[z].0[row]), &site.open[strip]);
+            let z = strip / 4;
+            let row = strip % 4;
+            let at = PLANE + 16 * strip;
+            let centre = f32x16::load_array_ref(simd, &own[z].0[row]);
+            let open = &site.open[strip];
             let before = load(simd, &scratch.neighbours[0], at);
             let after = load(simd, &scratch.neighbours[1], at);
-            let (low_rise, high_rise) =
-                (only(open[low], centre - before), only(open[high], after - centre));
-            let (mut at_low, mut at_high) = (drift, drift);
+            let low_rise = only(open[low], centre - before);
+            let high_rise = only(open[high], after - centre);
+            let mut at_low = drift;
+            let mut at_high = drift;
             if let Some((winds, scale)) = varying {
                 at_low += f32x16::load_array_ref(simd, &winds[low][z].0[row]) * scale;
                 at_high += f32x16::load_array_ref(simd, &winds[high][z].0[row]) * scale;
@@ -178,7 +189,8 @@ impl Sweep<'_> {
         for end in 0..2 {
             if let Some(other) = self.link(place, end).filter(|other| self.cloud.is_scented[*other])
             {
-                let (near, sent) = (self.border(place, end), &outboxes[other][end ^ 1]);
+                let near = self.border(place, end);
+                let sent = &outboxes[other][end ^ 1];
                 self.across_plane(|slot, index| {
                     *value_mut(next, near + index) += sent[slot];
                     any |= sent[slot] > 0.0;
@@ -236,11 +248,13 @@ fn swept<S: Simd>(
     [behind, ahead]: [f32x16<S>; 2],
     drift: f32x16<S>,
 ) -> f32x16<S> {
-    let (zero, both) = (f32x16::splat(giver.simd, 0.0), giver + taker);
+    let zero = f32x16::splat(giver.simd, 0.0);
+    let both = giver + taker;
     let drift = drift.max(zero);
     let rest = (zero + 1.0) - drift;
     let curved = (ahead * (rest + 1.0) + behind * (drift + 1.0)) * (drift * rest * (1.0 / 6.0));
-    let (by_ahead, by_behind) = (ahead * drift, behind * rest);
+    let by_ahead = ahead * drift;
+    let by_behind = behind * rest;
     let more = by_ahead.min(by_behind).min(curved).max(zero)
         + by_ahead.max(by_behind).max(curved).min(zero);
     let amount = drift * giver + more;

@@ -197,7 +197,8 @@ impl Cloud {
     }
 
     fn insert(&mut self, site: Site) -> usize {
-        let (place, coordinate) = (self.len(), site.coordinate);
+        let place = self.len();
+        let coordinate = site.coordinate;
         let follows =
             |last: &Site| chunk::spatial_order(last.coordinate) < chunk::spatial_order(coordinate);
         self.sorted += usize::from(self.sorted == place && self.sites.last().is_none_or(follows));
@@ -225,7 +226,9 @@ impl Cloud {
 
     /// Whether scent lies against an open face on that side.
     fn is_at_door(&self, place: usize, side: usize) -> bool {
-        let (site, layers, mut found) = (&self.sites[place], self.chunk(place), false);
+        let site = &self.sites[place];
+        let layers = self.chunk(place);
+        let mut found = false;
         let plane = Mask::plane(side / 2, border(&self.world, site.coordinate, side));
         plane
             .and(site.air)

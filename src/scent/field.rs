@@ -58,8 +58,10 @@ impl ScentField {
         if !(moles > 0.0 && moles.is_finite()) {
             return Err(Overflow::Concentration);
         }
-        let (voxel, concentration) = (self.wrap(voxel), moles / self.voxel_volume());
-        let (coordinate, index) = (chunk::holding(voxel), chunk::index_of(voxel));
+        let voxel = self.wrap(voxel);
+        let concentration = moles / self.voxel_volume();
+        let coordinate = chunk::holding(voxel);
+        let index = chunk::index_of(voxel);
         let place = self.whole.reach(solids, coordinate, limits::SCENT_CHUNKS)?;
         self.ledger.emitted += moles;
         if !self.whole.sites[place].air.has(index) {
@@ -81,13 +83,16 @@ impl ScentField {
 
     /// Takes up to this many moles from a voxel, and returns how many it got.
     pub fn absorb(&mut self, voxel: IVec3, moles: f64) -> f64 {
-        let (voxel, volume) = (self.wrap(voxel), self.voxel_volume());
+        let voxel = self.wrap(voxel);
+        let volume = self.voxel_volume();
         let Some(held) = self.whole.held(voxel).filter(|held| **held > 0.0) else { return 0.0 };
-        let (before, least) = (*held, (f64::from(*held) - moles / volume).max(0.0));
+        let before = *held;
+        let least = (f64::from(*held) - moles / volume).max(0.0);
         // Rounded up, so that nobody gets more than they ask for.
         let after = least as f32;
         *held = if f64::from(after) < least { after.next_up() } else { after };
-        let (kept, got) = (*held / before, (f64::from(before) - f64::from(*held)) * volume);
+        let kept = *held / before;
+        let got = (f64::from(before) - f64::from(*held)) * volume;
         for share in self.shares.iter_mut().flat_map(BTreeMap::values_mut) {
             if let Some(own) = share.held(voxel) {
                 *own *= kept;
@@ -111,7 +116,8 @@ impl ScentField {
             chunk::coordinates(IVec3::ZERO, last).filter(|each| !solids.air_in(*each).is_empty())
         {
             let place = self.whole.reach(solids, coordinate, limits::SCENT_CHUNKS)?;
-            let (air, mut outcome) = (self.whole.sites[place].air, Ok(()));
+            let air = self.whole.sites[place].air;
+            let mut outcome = Ok(());
             air.for_each(|index| {
                 outcome = outcome.and(self.whole.add(place, index, concentration, self.sub_steps))
             });
@@ -135,12 +141,13 @@ impl ScentField {
         pool: &Pool,
         level: Level,
     ) -> Result<u64, Overflow> {
-        let (world, volume) = (self.whole.world, self.voxel_volume());
+        let world = self.whole.world;
+        let volume = self.voxel_volume();
         let count = physics.sub_steps(&world, dt).ok_or(Overflow::SubSteps)?;
         let sub_steps = self.sub_steps..self.sub_steps + u64::from(count);
         self.sub_steps = sub_steps.end;
-        let (mut rates, mut axes) =
-            (physics.rates(&world, dt / f64::from(count)), flow.axes(&world));
+        let mut rates = physics.rates(&world, dt / f64::from(count));
+        let mut axes = flow.axes(&world);
         // Wind keeps up steady trickles however fast the scent spreads.
         rates.is_careful |= !axes.is_empty();
         // What one order of the axes gets wrong, the opposite one puts right.
@@ -247,7 +254,8 @@ struct Tick<'a> {
 impl Tick<'_> {
     /// Returns what was lost and the number of voxel updates. The cloud may grow to `room` chunks.
     fn apply(&self, cloud: &mut Cloud, room: usize) -> Result<(Losses, u64), Overflow> {
-        let (mut losses, mut updates) = (Losses::default(), 0);
+        let mut losses = Losses::default();
+        let mut updates = 0;
         for axis in &self.axes {
             cloud.spread(self.solids, self.pool, room)?;
             losses.escaped += carry(cloud, self.flow, *axis, self.dt, self.pool, self.level);

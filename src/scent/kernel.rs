@@ -35,7 +35,8 @@ struct LaneMasks([[u32; 8]; 256]);
 
 /// For each byte, the lanes of its bits. Without mask registers, a load is the quickest way to them.
 static LANES: LaneMasks = {
-    let (mut table, mut entry) = ([[0; 8]; 256], 0);
+    let mut table = [[0; 8]; 256];
+    let mut entry = 0;
     while entry < 256 * 8 {
         table[entry / 8][entry % 8] = u32::MAX * ((entry as u32 / 8) >> (entry % 8) & 1);
         entry += 1;
@@ -71,7 +72,8 @@ pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool, const DECAYS: 
     let zero = f32x16::splat(simd, 0.0);
     let mut decayed = zero;
     // As whole numbers, the bits of concentrations are in order. Less one, those of zero come last.
-    let (mut least, mut greatest) = (u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0));
+    let mut least = u32x8::splat(simd, u32::MAX);
+    let mut greatest = u32x8::splat(simd, 0);
     for z in 0..LAYERS {
         before_layer(z);
         let below = if z > 0 { &within[z - 1] } else { &beside[4][LAYERS - 1] };
@@ -79,7 +81,8 @@ pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool, const DECAYS: 
         each_strip(
             #[inline(always)]
             |strip| {
-                let (layer, current) = (&within[z], load(simd, &within[z], strip));
+                let layer = &within[z];
+                let current = load(simd, &within[z], strip);
                 let previous =
                     load(simd, if strip > 0 { layer } else { &beside[2][z] }, (strip + 3) % 4);
                 let following =
@@ -95,7 +98,8 @@ pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool, const DECAYS: 
                     load(simd, above, strip),
                 ];
 
-                let (centre, open) = (load(simd, &own[z], strip), &open[4 * z + strip]);
+                let centre = load(simd, &own[z], strip);
+                let open = &open[4 * z + strip];
                 let mut gain = gain_along::<S, CAREFUL>(0, centre, &neighbours, open, rates);
                 gain += gain_along::<S, CAREFUL>(1, centre, &neighbours, open, rates);
                 if LAYERS > 1 {
@@ -109,8 +113,8 @@ pub fn advance<S: Simd, const LAYERS: usize, const CAREFUL: bool, const DECAYS: 
                 }
                 kept.store_array(&mut next[z].0[strip]);
                 let (low, high) = kept.to_bits().split();
-                (least, greatest) =
-                    (least.min((low - 1).min(high - 1)), greatest.max(low.max(high)));
+                least = least.min((low - 1).min(high - 1));
+                greatest = greatest.max(low.max(high));
             },
         );
     }
@@ -135,7 +139,8 @@ fn each_strip(mut work: impl FnMut(usize)) {
 #[inline(always)]
 fn prune<S: Simd>(simd: S, layers: &mut [Layer], floor: f32) -> (f32x16<S>, f32x8<S>) {
     let zero = f32x16::splat(simd, 0.0);
-    let (mut pruned, mut peak) = (zero, zero.split().0);
+    let mut pruned = zero;
+    let mut peak = zero.split().0;
     for layer in layers {
         for strip in &mut layer.0 {
             let kept = f32x16::load_array_ref(simd, strip);
@@ -158,15 +163,18 @@ fn load<S: Simd>(simd: S, layer: &Layer, strip: usize) -> f32x16<S> {
 /// What lies to the west of each voxel of a strip, and to the east. `layers` lie from west to east.
 #[inline(always)]
 fn along_rows<S: Simd>(own: f32x16<S>, layers: [&Layer; 3], strip: usize) -> [f32x16<S>; 2] {
-    let (simd, [west, within, east]) = (own.simd, layers);
+    let simd = own.simd;
+    let [west, within, east] = layers;
     let slid_west = slide_rows::<S, 7>(load(simd, west, strip), own);
     let slid_east = slide_rows::<S, 1>(own, load(simd, east, strip));
     if S::f32s::LEN == 16 {
         return [slid_west, slid_east];
     }
     // Narrower vectors slide slowly. So a row is read again from one voxel on, and its end is mended.
-    let (west, east) = (&west.0[strip], &east.0[strip]);
-    let (within, start) = (within.0.as_flattened(), 16 * strip);
+    let west = &west.0[strip];
+    let east = &east.0[strip];
+    let within = within.0.as_flattened();
+    let start = 16 * strip;
     let first = match strip {
         0 => slid_west.split().0,
         _ => mended(simd, &within[start - 1..], 0, west[7]),
@@ -191,7 +199,8 @@ fn mended<S: Simd>(simd: S, values: &[f32], lane: u32, other: f32) -> f32x8<S> {
 /// Each row of `west` is joined to that of `east`, and read from `START`.
 #[inline(always)]
 fn slide_rows<S: Simd, const START: usize>(west: f32x16<S>, east: f32x16<S>) -> f32x16<S> {
-    let (west, east) = (west.split(), east.split());
+    let west = west.split();
+    let east = east.split();
     west.0.slide::<START>(east.0).combine(west.1.slide::<START>(east.1))
 }
 
@@ -204,7 +213,8 @@ fn gain_along<S: Simd, const CAREFUL: bool>(
     open: &[[u8; 2]; 6],
     rates: &Rates,
 ) -> f32x16<S> {
-    let (low, high) = (2 * axis, 2 * axis + 1);
+    let low = 2 * axis;
+    let high = 2 * axis + 1;
     if CAREFUL {
         only(open[low], flux(neighbours[low], centre, rates.spread))
             - only(open[high], flux(centre, neighbours[high], rates.spread))
@@ -217,7 +227,8 @@ fn gain_along<S: Simd, const CAREFUL: bool>(
 /// both can hold it exactly and neither gives more than it has.
 #[inline(always)]
 fn flux<S: Simd>(low: f32x16<S>, high: f32x16<S>, spread: f32) -> f32x16<S> {
-    let (both, last_digit_down) = (low + high, 1f32.next_down());
+    let both = low + high;
+    let last_digit_down = 1f32.next_down();
     ((low * spread + both) * last_digit_down).max(both)
         - ((high * spread + both) * last_digit_down).max(both)
 }

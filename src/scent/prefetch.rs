@@ -27,7 +27,8 @@ impl<'a, const LAYERS: usize> Upcoming<'a, LAYERS> {
         if LAYERS == 1 || cloud.layers.len() < FEWEST_LAYERS {
             return None;
         }
-        let (chunks, links) = (cloud.layers.as_chunks::<LAYERS>().0, cloud.links[place]);
+        let chunks = cloud.layers.as_chunks::<LAYERS>().0;
+        let links = cloud.links[place];
         let beside = |side: usize| chunks.get(links[side] as usize).unwrap_or(&chunks[place]);
         Some(Self {
             north: beside(3),

@@ -26,7 +26,8 @@ impl Puffs {
     /// The number of the interval that holds a time, and the share of its puff that is out by then.
     fn progress(self, key: Key, seconds: f64) -> (f64, f64) {
         let turns = seconds / self.interval - if self.duration == 0.0 { ROUNDING } else { 0.0 };
-        let (number, length) = (turns.floor(), self.duration / self.interval);
+        let number = turns.floor();
+        let length = self.duration / self.interval;
         let start = self.jitter * (1.0 - length) * key.with(number as i64 as u64).fine_unit();
         let since = turns - number - start;
         (number, if since >= length { 1.0 } else { (since / length).max(0.0) })

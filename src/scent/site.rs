@@ -27,11 +27,15 @@ impl Site {
     pub fn new(world: &World, open_sides: [bool; 6], solids: &Solids, coordinate: IVec3) -> Self {
         let air = solids.air_in(coordinate);
         let outside = |coordinate| Mask::FULL.without(world.voxels_of_chunk(coordinate));
-        let (mut open, mut exits) = ([Mask::EMPTY; 6], [Mask::EMPTY; 6]);
-        let (mut doors, mut is_at_seam) = (0, false);
+        let mut open = [Mask::EMPTY; 6];
+        let mut exits = [Mask::EMPTY; 6];
+        let mut doors = 0;
+        let mut is_at_seam = false;
         for side in 0..2 * world.axes() {
-            let (axis, next) = (side / 2, neighbour(world, coordinate, side));
-            let (near, far) = (border(world, coordinate, side), border(world, next, side ^ 1));
+            let axis = side / 2;
+            let next = neighbour(world, coordinate, side);
+            let near = border(world, coordinate, side);
+            let far = border(world, next, side ^ 1);
             let step_back = if side % 2 == 0 { 1 } else { -1 };
             let across = |theirs: Mask| {
                 air.and(theirs.and(Mask::plane(axis, far)).shifted(axis, near - far))

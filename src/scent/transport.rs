@@ -45,8 +45,8 @@ pub fn advance(
     pool: &Pool,
     level: Level,
 ) -> Result<Losses, Overflow> {
-    let (mut next, mut is_scented) =
-        (mem::take(&mut cloud.spare), mem::take(&mut cloud.is_scented));
+    let mut next = mem::take(&mut cloud.spare);
+    let mut is_scented = mem::take(&mut cloud.is_scented);
     next.resize(cloud.layers.len(), Layer::EMPTY);
     let chunks = LAYERS_PER_TASK / cloud.depth;
     let tasks = next.chunks_mut(LAYERS_PER_TASK).zip(is_scented.chunks_mut(chunks)).enumerate();
@@ -77,18 +77,23 @@ impl Task<'_> {
         self,
         simd: S,
     ) -> Result<Losses, Overflow> {
-        let (cloud, rates) = (self.cloud, *self.rates);
+        let cloud = self.cloud;
+        let rates = *self.rates;
         let chunks = cloud.layers.as_chunks::<LAYERS>().0;
         let nothing = const { &[Layer::EMPTY; LAYERS] };
         let mut seam = None;
-        let (mut decayed, mut pruned) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
-        let (mut peak, mut escaped) = (f32x8::splat(simd, 0.0), 0.0);
+        let mut decayed = f64x8::splat(simd, 0.0);
+        let mut pruned = f64x8::splat(simd, 0.0);
+        let mut peak = f32x8::splat(simd, 0.0);
+        let mut escaped = 0.0;
         let outputs = self.next.as_chunks_mut::<LAYERS>().0;
         for (number, is_scented) in self.is_scented.iter_mut().enumerate() {
-            let (place, (done, later)) = (self.first + number, outputs.split_at_mut(number + 1));
+            let place = self.first + number;
+            let (done, later) = outputs.split_at_mut(number + 1);
             let upcoming =
                 later.get(LEAD - 1).and_then(|output| Upcoming::of(cloud, place + LEAD, output));
-            let (site, own) = (&cloud.sites[place], &chunks[place]);
+            let site = &cloud.sites[place];
+            let own = &chunks[place];
             let mut stencil = Stencil { own, within: own, beside: [nothing; 6], open: &site.open };
             for (beside, link) in stencil.beside.iter_mut().zip(cloud.links[place]) {
                 *beside = chunks.get(link as usize).unwrap_or(nothing);
@@ -160,7 +165,8 @@ impl<const LAYERS: usize> Seam<LAYERS> {
         };
         self.within = *stencil.own;
         for (axis, before) in self.before.iter_mut().enumerate().take(cloud.world.axes()) {
-            let (previous, last) = (cloud.links[place][2 * axis], last_plane(place, axis));
+            let previous = cloud.links[place][2 * axis];
+            let last = last_plane(place, axis);
             if last < EDGE - 1 {
                 copy_plane(axis, stencil.beside[2 * axis + 1], 0, &mut self.within, last + 1);
             }
@@ -180,7 +186,8 @@ impl<const LAYERS: usize> Seam<LAYERS> {
 }
 
 fn copy_plane(axis: usize, source: &[Layer], from: i32, target: &mut [Layer], to: i32) {
-    let (mut plane, stride) = (Mask::plane(axis, 0), 1 << (3 * axis));
+    let mut plane = Mask::plane(axis, 0);
+    let stride = 1 << (3 * axis);
     plane.0[source.len()..].fill(0);
     plane.for_each(|index| {
         *value_mut(target, index + stride * to as usize) =

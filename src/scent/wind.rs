@@ -73,7 +73,8 @@ impl Wind {
 impl Swing {
     fn at(self, key: Key, seconds: f64) -> f64 {
         let turns = seconds / self.interval;
-        let (last, share) = (turns.floor() as i64 as u64, turns - turns.floor());
+        let last = turns.floor() as i64 as u64;
+        let share = turns - turns.floor();
         let [from, to] = [last, last.wrapping_add(1)].map(|turn| key.with(turn).fine_unit());
         let eased = share * share * (3.0 - 2.0 * share);
         self.most * (2.0 * (from + (to - from) * eased) - 1.0)

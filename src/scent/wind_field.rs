@@ -33,12 +33,14 @@ impl WindField {
         if world.planar {
             place.z = 0.0;
         }
-        let (first, share) = (place.floor().as_ivec3(), place - place.floor());
+        let first = place.floor().as_ivec3();
+        let share = place - place.floor();
         let fit = |cell: IVec3| match world.period() {
             Some(_) => cell.rem_euclid(self.cells),
             None => cell.clamp(IVec3::ZERO, self.cells - 1),
         };
-        let (low, high) = (fit(first), fit(first.saturating_add(IVec3::ONE)));
+        let low = fit(first);
+        let high = fit(first.saturating_add(IVec3::ONE));
         let cell = |x, y, z| {
             self.velocities[((z * self.cells.y + y) * self.cells.x + x) as usize].as_dvec3()
         };
@@ -50,7 +52,8 @@ impl WindField {
 
     pub(super) fn on_faces(&self, world: &World, coordinate: IVec3, depth: usize) -> FaceWinds {
         std::array::from_fn(|side| {
-            let (axis, mut layers) = (side / 2, vec![Layer::EMPTY; depth]);
+            let axis = side / 2;
+            let mut layers = vec![Layer::EMPTY; depth];
             let face = DVec3::splat(0.5) + DVec3::AXES[axis] * ((side % 2) as f64 - 0.5);
             if axis < world.axes() {
                 world.voxels_of_chunk(coordinate).for_each(|index| {

@@ -42,7 +42,8 @@ impl Bitmap {
         size: IVec2,
         colour: impl Fn(IVec2) -> Option<[u8; 3]>,
     ) {
-        let (first, end) = (low.max(IVec2::ZERO), (low + size).min(self.size));
+        let first = low.max(IVec2::ZERO);
+        let end = (low + size).min(self.size);
         for y in first.y..end.y {
             for x in first.x..end.x {
                 let pixel = &mut self.pixels[(y * self.size.x + x) as usize];
@@ -68,7 +69,8 @@ impl Bitmap {
         let text = number.to_string().into_bytes();
         let size = IVec2::new(4 * text.len() as i32 - 1, 5) * dot;
         self.fill(centre - size / 2, size, |at| {
-            let (digit, at) = (text[(at.x / dot / 4) as usize] - b'0', at / dot);
+            let digit = text[(at.x / dot / 4) as usize] - b'0';
+            let at = at / dot;
             let row = DIGITS[usize::from(digit)] >> (3 * (4 - at.y)) & 7;
             (row & 4 >> (at.x % 4) != 0).then_some(colour)
         });

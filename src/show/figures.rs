@@ -30,7 +30,9 @@ pub fn figure(shape: Shape, phase: f32) -> Vec<Triangle> {
 }
 
 fn dart(mesh: &mut Mesh) {
-    let (nose, back, belly) = (vec3(0.5, 0.0, 0.0), vec3(-0.2, 0.0, 0.14), vec3(-0.2, 0.0, -0.14));
+    let nose = vec3(0.5, 0.0, 0.0);
+    let back = vec3(-0.2, 0.0, 0.14);
+    let belly = vec3(-0.2, 0.0, -0.14);
     for side in [1.0, -1.0] {
         let tip = vec3(-0.5, 0.34 * side, 0.0);
         mesh.fan([nose, back, tip, belly], 1.0);

@@ -69,7 +69,8 @@ impl Stage {
             bounds.low.z = content.low.z;
         }
         if world.planar {
-            (bounds.low.z, bounds.high.z) = (0.0, 0.0);
+            bounds.low.z = 0.0;
+            bounds.high.z = 0.0;
         }
         let size = bounds.size();
         let area = (size * DVec3::new(size.y, size.z, size.x)).max_element();
@@ -77,7 +78,8 @@ impl Stage {
             let count = if kind.count > 0 { kind.count } else { moment.living().max(1) };
             let usual =
                 (SHARE_OF_STAGE * size.length()).min(SHARE_OF_GAP * (area / count as f64).sqrt());
-            let (shape, given) = (kind.look.shape, kind.look.length);
+            let shape = kind.look.shape;
+            let given = kind.look.length;
             Appearance { shape, length: given.unwrap_or(usual) as f32, is_given: given.is_some() }
         });
         let is_anchored = whole.is_some() || !solids.is_empty();

@@ -81,7 +81,8 @@ impl Sheet {
             return;
         };
         let [ahead, left] = [0, 1].map(|turn| on_page(plot.toward(*facing + Quarters::new(turn))));
-        let (side, out) = (self.unit * 7 / 10, self.unit / 2);
+        let side = self.unit * 7 / 10;
+        let out = self.unit / 2;
         let corners = [left - ahead, left + ahead, ahead - left, -ahead - left];
         for (part, corner) in view.parts.iter().zip(corners) {
             let size = IVec2::new(part.width.into(), part.height() as i32);

@@ -75,11 +75,14 @@ impl Bounds {
     /// The first and last `t` at which `origin + t * direction` is in the box.
     #[inline]
     pub fn crossing(self, origin: DVec3, direction: DVec3) -> Option<(f64, f64)> {
-        let (mut enter, mut leave) = (f64::NEG_INFINITY, f64::INFINITY);
+        let mut enter = f64::NEG_INFINITY;
+        let mut leave = f64::INFINITY;
         for axis in 0..3 {
-            let (low, high) = (self.low[axis] - origin[axis], self.high[axis] - origin[axis]);
+            let low = self.low[axis] - origin[axis];
+            let high = self.high[axis] - origin[axis];
             if direction[axis] != 0.0 {
-                let (first, second) = (low / direction[axis], high / direction[axis]);
+                let first = low / direction[axis];
+                let second = high / direction[axis];
                 enter = enter.max(first.min(second));
                 leave = leave.min(first.max(second));
             } else if low > 0.0 || high < 0.0 {

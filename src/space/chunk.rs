@@ -51,7 +51,8 @@ impl Mask {
     /// The voxels from `low` to `high`, both included. Either may lie outside the chunk.
     #[inline]
     pub fn between(low: IVec3, high: IVec3) -> Self {
-        let (low, high) = (low.max(IVec3::ZERO), high.min(IVec3::splat(EDGE - 1)));
+        let low = low.max(IVec3::ZERO);
+        let high = high.min(IVec3::splat(EDGE - 1));
         if low.cmpgt(high).any() {
             return Self::EMPTY;
         }
@@ -64,8 +65,10 @@ impl Mask {
 
     /// The voxels that have one coordinate on an axis.
     pub fn plane(axis: usize, coordinate: i32) -> Self {
-        let (mut low, mut high) = (IVec3::ZERO, IVec3::splat(EDGE - 1));
-        (low[axis], high[axis]) = (coordinate, coordinate);
+        let mut low = IVec3::ZERO;
+        let mut high = IVec3::splat(EDGE - 1);
+        low[axis] = coordinate;
+        high[axis] = coordinate;
         Self::between(low, high)
     }
 

@@ -122,7 +122,8 @@ impl Node {
 pub fn placement(at: DVec3, degrees: DVec3, scale: DVec3) -> DAffine3 {
     let turn = |axis: usize| {
         let (sin, cos) = sin_cos_degrees(degrees[axis]);
-        let (first, second) = ((axis + 1) % 3, (axis + 2) % 3);
+        let first = (axis + 1) % 3;
+        let second = (axis + 2) % 3;
         let mut columns = DVec3::AXES;
         columns[first] = cos * DVec3::AXES[first] + sin * DVec3::AXES[second];
         columns[second] = cos * DVec3::AXES[second] - sin * DVec3::AXES[first];

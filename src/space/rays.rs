@@ -30,7 +30,8 @@ pub struct Entry {
 impl Solids {
     /// The first solid or stopping edge within `range` along a unit direction.
     pub fn cast(&self, from: DVec3, direction: DVec3, range: f64, ignore: &[u16]) -> Option<Hit> {
-        let (voxel, edge) = (self.world.voxel, self.distance_to_edge(from, direction, range));
+        let voxel = self.world.voxel;
+        let edge = self.distance_to_edge(from, direction, range);
         let solid = self.trace(from / voxel, direction, range.min(edge) / voxel, |entry| {
             let hit = Hit { distance: entry.distance * voxel, material: Some(entry.material) };
             (!ignore.contains(&entry.material)).then_some(hit)
@@ -83,7 +84,8 @@ impl Solids {
         if self.period.is_none() {
             // The margin starts the ray in the air, so that it enters its first solid by a face.
             let (enter, leave) = walk.crossing(self.extent.grown(DVec3::splat(0.5)));
-            (walk.distance, end) = (enter, end.min(leave));
+            walk.distance = enter;
+            end = end.min(leave);
             if enter > end {
                 return None;
             }
@@ -151,8 +153,8 @@ impl Walk {
     /// Where the ray enters a box, but not before its origin, and where it leaves.
     #[inline(always)]
     fn crossing(&self, bounds: Bounds) -> (f64, f64) {
-        let (low, high) =
-            ((bounds.low - self.origin) * self.inverse, (bounds.high - self.origin) * self.inverse);
+        let low = (bounds.low - self.origin) * self.inverse;
+        let high = (bounds.high - self.origin) * self.inverse;
         (low.min(high).max_element().max(0.0), low.max(high).min_element())
     }
 
@@ -196,8 +198,8 @@ impl Walk {
         self.axis = Some(axis);
         // Whatever the rounding, the ray leaves from a voxel of the box and never turns back.
         let forward = self.inverse.cmpgt(DVec3::ZERO);
-        let (least, most) =
-            (IVec3::select(forward, self.voxel, low), IVec3::select(forward, high - 1, self.voxel));
+        let least = IVec3::select(forward, self.voxel, low);
+        let most = IVec3::select(forward, high - 1, self.voxel);
         let within = floor(self.origin + self.distance * self.direction).max(least).min(most);
         let beyond = IVec3::select(forward, high, low - 1);
         self.voxel =

@@ -31,7 +31,8 @@ impl Solids {
     /// edges are ignored.
     pub fn air_regions(&self) -> usize {
         let mut regions = Regions { parents: vec![OUTSIDE] };
-        let (mut below, mut next_slab) = (Layer::new(), 0);
+        let mut below = Layer::new();
+        let mut next_slab = 0;
         for slab in self.chunks.chunk_by(|first, second| first.coordinate.z == second.coordinate.z)
         {
             if slab[0].coordinate.z != next_slab {

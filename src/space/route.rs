@@ -47,11 +47,12 @@ impl<'a> Router<'a> {
         let world = self.solids.world;
         let ends = self.doorstep(from, radius).zip(self.doorstep(to, 0.0));
         let (start, goal) = ends.ok_or(NoRoute::Unreachable)?;
-        let (direct, leg) =
-            (self.between(start, goal).as_dvec3(), leg.map(|leg| leg / world.voxel));
+        let direct = self.between(start, goal).as_dvec3();
+        let leg = leg.map(|leg| leg / world.voxel);
         let stages = leg.map_or(1.0, |leg| (direct.length() / leg.max(1.0)).ceil()) as u32;
         // Half of the budget is kept for the last stage, which cannot be skipped.
-        let (share, mut voxels) = (self.budget / 2 / stages.max(1), vec![start]);
+        let share = self.budget / 2 / stages.max(1);
+        let mut voxels = vec![start];
         for stage in (1..stages).take_while(|_| share > 0) {
             let along = direct * f64::from(stage) / f64::from(stages);
             let midpoint = self.wrapped(start + along.round().as_ivec3());
@@ -86,7 +87,8 @@ impl<'a> Router<'a> {
         let left = self.estimate(start, aim).saturating_sub(slack);
         let mut open = BinaryHeap::from([Reverse((left, left, start.to_array()))]);
         while let Some(Reverse((total, left, at))) = open.pop() {
-            let (at, cost) = (IVec3::from_array(at), total - left);
+            let at = IVec3::from_array(at);
+            let cost = total - left;
             if cost > reached[&at].0 {
                 continue;
             }
@@ -143,12 +145,14 @@ impl<'a> Router<'a> {
 
     /// The nearest voxel that fits, of those that a body at this point can go straight to.
     fn doorstep(&mut self, point: DVec3, radius: f64) -> Option<IVec3> {
-        let (solids, world) = (self.solids, self.solids.world);
+        let solids = self.solids;
+        let world = self.solids.world;
         let is_far_out = point.abs().max_element() > limits::ROUTE_COORDINATE * world.voxel;
         if is_far_out || !solids.is_clear(point, 0.0) {
             return None;
         }
-        let (home, widest) = (world.voxel_at(point), (self.clearance / world.voxel) as i32 + 2);
+        let home = world.voxel_at(point);
+        let widest = (self.clearance / world.voxel) as i32 + 2;
         [0, 1, widest].into_iter().find_map(|side| {
             let reach = IVec3::new(side, side, if world.planar { 0 } else { side });
             let mut around: Vec<_> = chunk::coordinates(home - reach, home + reach)
@@ -164,8 +168,10 @@ impl<'a> Router<'a> {
     }
 
     fn fits(&mut self, voxel: IVec3) -> bool {
-        let (voxel, solids) = (self.wrapped(voxel), self.solids);
-        let (centre, radius) = (self.centre(voxel), self.clearance + SPARE * solids.world.voxel);
+        let voxel = self.wrapped(voxel);
+        let solids = self.solids;
+        let centre = self.centre(voxel);
+        let radius = self.clearance + SPARE * solids.world.voxel;
         *self.fits.entry(voxel).or_insert_with(|| solids.is_clear(centre, radius))
     }
 

@@ -43,7 +43,8 @@ impl Solids {
 
     /// The neighbours are not wrapped, since one copy of a wrapped world is drawn.
     fn exposed(&self, chunk: &SolidChunk, step: IVec3, is_glass: impl Fn(u16) -> bool) -> Mask {
-        let (mut shown, next) = (Mask::EMPTY, self.chunk(chunk.coordinate + step));
+        let mut shown = Mask::EMPTY;
+        let next = self.chunk(chunk.coordinate + step);
         chunk.solid.for_each(|index| {
             let beyond = chunk::offset_of(index) + step;
             let owner = if chunk::holding(beyond) == IVec3::ZERO { Some(chunk) } else { next };
@@ -59,13 +60,15 @@ impl Solids {
 
 /// Grows each rectangle along one side of the face, and then along the other.
 fn merge(chunk: &SolidChunk, shown: Mask, axis: usize, sign: i32, facets: &mut Vec<Facet>) {
-    let (across, along) = (IVec3::AXES[(axis + 1) % 3], IVec3::AXES[(axis + 2) % 3]);
+    let across = IVec3::AXES[(axis + 1) % 3];
+    let along = IVec3::AXES[(axis + 2) % 3];
     let mut left = shown;
     shown.for_each(|index| {
         if !left.has(index) {
             return;
         }
-        let (first, material) = (chunk::offset_of(index), chunk.material(index));
+        let first = chunk::offset_of(index);
+        let material = chunk.material(index);
         let fits = |voxel: IVec3| {
             let index = chunk::index_of(voxel);
             voxel.max_element() < EDGE && left.has(index) && chunk.material(index) == material
@@ -73,7 +76,8 @@ fn merge(chunk: &SolidChunk, shown: Mask, axis: usize, sign: i32, facets: &mut V
         let width = (0..EDGE).take_while(|step| fits(first + across * *step)).count() as i32;
         let row_fits =
             |row: &i32| (0..width).all(|step| fits(first + across * step + along * *row));
-        let (wide, long) = (across * width, along * (0..EDGE).take_while(row_fits).count() as i32);
+        let wide = across * width;
+        let long = along * (0..EDGE).take_while(row_fits).count() as i32;
         left = left.without(Mask::between(first, first + wide - across + long - along));
 
         let corner = chunk.coordinate * EDGE + first + IVec3::AXES[axis] * sign.max(0);

@@ -46,7 +46,8 @@ impl SolidChunk {
     fn cover(&mut self, over: &Self) {
         let mut materials: [u16; VOLUME] = std::array::from_fn(|index| self.material(index));
         over.solid.for_each(|index| materials[index] = over.material(index));
-        (self.solid, self.mixed) = (self.solid.or(over.solid), Some(Arc::new(materials)));
+        self.solid = self.solid.or(over.solid);
+        self.mixed = Some(Arc::new(materials));
     }
 
     #[inline]
@@ -103,8 +104,8 @@ impl Solids {
         chunks.shrink_to_fit();
         let extent = chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.union(chunk.extent()));
         let coordinates: Vec<_> = chunks.iter().map(|chunk| chunk.coordinate).collect();
-        let (low, high) =
-            (chunk::holding(extent.low.as_ivec3()), chunk::holding(extent.high.as_ivec3()));
+        let low = chunk::holding(extent.low.as_ivec3());
+        let high = chunk::holding(extent.high.as_ivec3());
         let directory = Directory::new(&coordinates, low, high);
         Self { world, period: world.voxel_period(), extent, chunks, directory }
     }
@@ -185,7 +186,8 @@ impl Solids {
             return self.chunks_in_copy(block, DVec3::ZERO, visit);
         };
         let period = period.as_dvec3();
-        let (first, last) = (floor(block.low / period), floor(block.high / period));
+        let first = floor(block.low / period);
+        let last = floor(block.high / period);
         chunk::coordinates(first, last).try_for_each(|lap| {
             let shift = lap.as_dvec3() * period;
             self.chunks_in_copy(block.moved(-shift), shift, visit)
@@ -203,7 +205,8 @@ impl Solids {
         if block.is_empty() {
             return ControlFlow::Continue(());
         }
-        let (low, high) = (floor(block.low), floor(block.high));
+        let low = floor(block.low);
+        let high = floor(block.high);
         let mut offer = |chunk: &SolidChunk| {
             let corner = chunk.coordinate * EDGE;
             let voxels = chunk
@@ -215,7 +218,8 @@ impl Solids {
                 visit(chunk, voxels, corner.as_dvec3() + shift)
             }
         };
-        let (first, last) = (chunk::holding(low), chunk::holding(high));
+        let first = chunk::holding(low);
+        let last = chunk::holding(high);
         if (last - first + 1).as_dvec3().element_product() > self.chunks.len() as f64 {
             return self.chunks.iter().try_for_each(offer);
         }

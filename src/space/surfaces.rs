@@ -42,7 +42,8 @@ impl Solids {
     ) -> Option<Surface> {
         let edge =
             self.nearest_edge(point).filter(|offset| only.is_none() && offset.length() <= range);
-        let (voxel, range) = (self.world.voxel, edge.map_or(range, DVec3::length));
+        let voxel = self.world.voxel;
+        let range = edge.map_or(range, DVec3::length);
         let counts = |material| only.is_none_or(|only| only.contains(&material));
         match self.nearest_voxel(self.world.wrap(point) / voxel, range / voxel, counts) {
             Some((offset, material)) => {
@@ -81,13 +82,15 @@ impl Solids {
         let range = range.min(farthest);
         let mut reach = range.min(FIRST_REACH);
         loop {
-            let (mut nearest, mut least) = (None, reach * reach);
+            let mut nearest = None;
+            let mut least = reach * reach;
             self.voxels_in(
                 Bounds::around(point, self.margin(reach + ROUNDING)),
                 |low, material| {
                     let offset = Bounds { low, high: low + 1.0 }.nearest(point) - point;
                     if offset.length_squared() <= least && counts(material) {
-                        (nearest, least) = (Some((offset, material)), offset.length_squared());
+                        nearest = Some((offset, material));
+                        least = offset.length_squared();
                     }
                 },
             );

@@ -39,7 +39,8 @@ impl Solids {
             return edge;
         }
         // Scaling first keeps the length of any finite step from overflowing.
-        let (voxel, largest) = (self.world.voxel, step.abs().max_element());
+        let voxel = self.world.voxel;
+        let largest = step.abs().max_element();
         let scaled = step / largest;
         let whole = (scaled.length() * largest / voxel).min(f64::MAX);
         let length = whole * edge.map_or(1.0, |edge| edge.fraction);
@@ -57,7 +58,8 @@ impl Solids {
 
     #[inline]
     fn sweep_to_edge(&self, from: DVec3, step: DVec3, radius: f64) -> Option<Contact> {
-        let (size, skin) = (self.world.walls()?, SKIN * self.world.voxel);
+        let size = self.world.walls()?;
+        let skin = SKIN * self.world.voxel;
         let mut first: Option<Contact> = None;
         for axis in (0..self.world.axes()).filter(|axis| step[*axis] != 0.0) {
             let room = if step[axis] > 0.0 { size[axis] - from[axis] } else { from[axis] } - radius;
@@ -81,14 +83,16 @@ impl Solids {
         let around = |start: f64, end: f64| {
             Bounds::of([start, end].map(|along| origin + along * direction)).grown(margin)
         };
-        let (mut start, mut end) = (0.0, length);
+        let mut start = 0.0;
+        let mut end = length;
         if length <= STRIDE {
             if !self.any_in(around(start, end)) {
                 return None;
             }
         } else if self.period.is_none() {
             let (enter, leave) = self.extent.grown(margin + 1.0).crossing(origin, direction)?;
-            (start, end) = (enter.max(0.0), leave.min(length));
+            start = enter.max(0.0);
+            end = leave.min(length);
         }
 
         let stops = |material| !ignore.contains(&material);
@@ -108,7 +112,8 @@ impl Solids {
             )
         });
         let shortest_stride = STRIDE.max(radius).max(end * f64::EPSILON);
-        let (mut first, mut stride) = (None, shortest_stride);
+        let mut first = None;
+        let mut stride = shortest_stride;
         while start <= end {
             let block = around(start, end.min(start + stride));
             if stride > shortest_stride && self.any_in(block) {
@@ -121,7 +126,8 @@ impl Solids {
                 if stops(material) && path.first_within(low, closest_allowed).is_some() {
                     let distance = path.first_within(low, radius + SKIN).unwrap_or(0.0);
                     if first.is_none() || distance < end {
-                        (first, end) = (Some((distance, low)), end.min(distance));
+                        first = Some((distance, low));
+                        end = end.min(distance);
                     }
                 }
             });
@@ -171,10 +177,11 @@ impl Solids {
 impl Path<'_> {
     /// The first distance at which the centre is closer than `reach` to the voxel at `low`.
     fn first_within(&self, low: DVec3, reach: f64) -> Option<f64> {
-        let (voxel, direction) =
-            (Bounds { low, high: low + 1.0 }.moved(-self.origin), self.direction);
+        let voxel = Bounds { low, high: low + 1.0 }.moved(-self.origin);
+        let direction = self.direction;
         let (enter, leave) = voxel.grown(DVec3::splat(reach)).crossing(DVec3::ZERO, direction)?;
-        let (mut start, last) = (enter.max(0.0), leave.min(self.length));
+        let mut start = enter.max(0.0);
+        let last = leave.min(self.length);
         // Between the planes of the voxel's faces, the offset from it changes at a steady rate.
         let planes = [voxel.low / direction, voxel.high / direction].map(|each| each.to_array());
         while start <= last {

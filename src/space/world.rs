@@ -93,7 +93,8 @@ impl World {
         let (mut low, mut high) =
             self.voxels().map_or((IVec3::MIN, IVec3::MAX), |size| (IVec3::ZERO, size - 1));
         if self.planar {
-            (low.z, high.z) = (0, 0);
+            low.z = 0;
+            high.z = 0;
         }
         Mask::between(low.saturating_sub(coordinate * EDGE), high.saturating_sub(coordinate * EDGE))
     }

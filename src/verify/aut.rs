@@ -45,8 +45,10 @@ pub fn read(
         return Err(Error::input(format!("{name} has no state {start}"), hint));
     }
     let meter = budget.meter("reading the labels");
-    let (mut labels, mut label_bytes) = (Labels::default(), 0);
-    let (mut keys, mut transitions) = (Interner::default(), Vec::new());
+    let mut labels = Labels::default();
+    let mut label_bytes = 0;
+    let mut keys = Interner::default();
+    let mut transitions = Vec::new();
     let start = keys.intern(start);
     while lines.flaws.len() < limits::PROBLEMS_SHOWN && lines.advance()? {
         let (source, action, target) = match transition(&lines.text, header.states) {
@@ -82,7 +84,8 @@ pub fn read(
         }
     }
     if lines.flaws.is_empty() && transitions.len() as u64 != header.transitions {
-        let (promised, found) = (header.transitions, transitions.len());
+        let promised = header.transitions;
+        let found = transitions.len();
         (lines.number, lines.text) = header_line;
         let message = format!("the header counts {promised} transitions, and the file has {found}");
         let hint = "correct the header, or see whether the file was cut short";
@@ -212,7 +215,9 @@ impl<Input: BufRead> Lines<'_, Input> {
 
     /// Shows the flaws in a copy of the file whose other lines are blank.
     fn error(&self) -> Error {
-        let (mut copy, mut line, mut offsets) = (String::new(), 1, Vec::new());
+        let mut copy = String::new();
+        let mut line = 1;
+        let mut offsets = Vec::new();
         for (number, text, _) in &self.flaws {
             copy.extend(std::iter::repeat_n('\n', number - line));
             offsets.push(copy.len());

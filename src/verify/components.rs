@@ -10,7 +10,9 @@ pub fn components<Successors: Iterator<Item = u32>>(
     let mut component = vec![UNSET; vertices];
     // For a vertex that waits for its component, the lowest place in `waiting` that it reaches.
     let mut lowest = vec![UNSET; vertices];
-    let (mut waiting, mut path, mut count) = (Vec::new(), Vec::new(), 0);
+    let mut waiting = Vec::new();
+    let mut path = Vec::new();
+    let mut count = 0;
     for root in 0..vertices as u32 {
         let mut entering = (lowest[root as usize] == UNSET).then_some(root);
         loop {

@@ -33,7 +33,8 @@ pub fn explore(
 ) -> Exploration {
     let mut numbering = Numbering::default();
     numbering.state(start);
-    let (mut graph, mut edges) = (Graph::default(), Vec::new());
+    let mut graph = Graph::default();
+    let mut edges = Vec::new();
     let outcome = loop {
         let Some(&key) = numbering.keys.get(graph.state_count()) else { break Ok(None) };
         match expand(key, &mut edges) {

@@ -103,7 +103,8 @@ impl Graph {
     pub fn quotient(&self, classes: &[u32], keep_silent_loops: bool) -> Self {
         let count = classes.iter().max().map_or(0, |&last| last + 1);
         let members = Rows::gather(count as usize, classes.iter().copied().zip(0..));
-        let (mut merged, mut edges) = (Self::default(), Vec::new());
+        let mut merged = Self::default();
+        let mut edges = Vec::new();
         for class in 0..count {
             for edge in members.row(class).iter().flat_map(|&member| self.edges(member)) {
                 let target = classes[edge.target as usize];

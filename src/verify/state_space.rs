@@ -71,7 +71,8 @@ pub struct StateSpace {
 impl StateSpace {
     pub fn new(found: Exploration, labels: Labels, origins: Option<Box<dyn Origins>>) -> Self {
         let Exploration { graph, keys, expanded, outcome } = found;
-        let (lts, exceeded) = (Lts { labels, graph }, outcome.err());
+        let lts = Lts { labels, graph };
+        let exceeded = outcome.err();
         Self { lts, keys, expanded, exceeded, origins, reliance: Reliance::default() }
     }
 

@@ -54,7 +54,8 @@ fn each_rule_of_the_digifly_fails_on_a_mutated_spec() {
     let replace = |old: &str, new: &str| spec.replacen(old, new, 1);
     let swap = |first: &str, second: &str| {
         let branch = |start: &str| spec[spec.find(start).unwrap()..].lines().next().unwrap();
-        let (first, second) = (branch(first), branch(second));
+        let first = branch(first);
+        let second = branch(second);
         spec.replacen(first, "@", 1).replacen(second, first, 1).replacen('@', second, 1)
     };
     let others = |mood| format!("see(eye, kind)?others.steer!(centre(others)).tick.{mood}");

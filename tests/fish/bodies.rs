@@ -124,7 +124,8 @@ fn the_tail_beats_by_grays_equation() {
         for speed in [0.0, 0.3, 0.9] {
             let body =
                 format!("speed = {speed}; swimming = {{ wavelength = 2, amplitude = 0.3{keys} }}");
-            let (simulation, squared) = (lone(7, &body, "A = 0"), 0.15 * 0.15);
+            let simulation = lone(7, &body, "A = 0");
+            let squared = 0.15 * 0.15;
             let beat = speed / (first * squared / (1.0 + second * squared)) / 2.0;
             assert_close(metric(&simulation, "beat"), beat, 1e-5);
             assert_close(metric(&simulation, "phase"), (TAU * beat * 7.0 * DT) % TAU, 1e-4);

@@ -74,7 +74,8 @@ fn it_leaves_away_from_the_predator_and_from_an_obstacle() {
     assert!(way(&[[-6.0, 0.0, 0.0]], "").x > 0.999);
     assert!(way(&[[3.0, 0.0, 6.0]], "").z < -0.9);
     let wall = |y| format!("[[solids]]\nshape = 'box'\nsize = [30, 1, 9]\nat = [0, {y}, 0]");
-    let (close, far) = (wall(1.5), wall(4.5));
+    let close = wall(1.5);
+    let far = wall(4.5);
     for wall in [&close, &far] {
         assert_near(way(&[[8.0, 0.0, 0.0]], wall).into(), [-0.5f64.sqrt(), -0.5f64.sqrt(), 0.0]);
     }

@@ -13,7 +13,8 @@ fn a_field_reads_the_same_in_a_spec_and_a_metric() {
         + "[[events]]\nat = 2\nset = { params.sun = 4 }";
     let spec =
         "var felt = 0.0\nA = let (time: 99) set(felt: field(warmth, position + [1, 0, 0])).tick.A";
-    let (before, later) = (after(1, &scene, spec), after(3, &scene, spec));
+    let before = after(1, &scene, spec);
+    let later = after(3, &scene, spec);
     assert_eq!((numbers(&before, "felt"), metric(&before, "there")), (vec![8.0], 7.0));
     assert_eq!((numbers(&later, "felt"), metric(&later, "there")), (vec![11.0], 10.0));
 }

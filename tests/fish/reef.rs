@@ -93,7 +93,8 @@ fn the_strongest_of_fear_hunger_and_libido_chooses_what_a_fish_does() {
         println!("{hunger}, {libido}, {shark}: {way}");
         way
     };
-    let (far, below) = ("[1, 1, 1]", "[20, 20, 3]");
+    let far = "[1, 1, 1]";
+    let below = "[20, 20, 3]";
     assert!(choice(0.1, 0.0, far).x < -0.7);
     assert!(choice(0.6, 1.0, far).x > 0.9);
     assert!(choice(0.1, 1.0, far).y > 0.9);

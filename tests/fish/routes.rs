@@ -49,7 +49,9 @@ impl Maze {
 
     /// Corridors dug depth first, with some more doors.
     fn corridors(seed: u64, side: i32, doors: usize) -> Self {
-        let (size, start, mut state) = (IVec3::new(side, side, 1), IVec3::new(1, 1, 0), seed);
+        let size = IVec3::new(side, side, 1);
+        let start = IVec3::new(1, 1, 0);
+        let mut state = seed;
         let mut walls: HashSet<_> =
             cells(IVec3::ZERO, size - 1).filter(|at| *at != start).collect();
         let mut trail = vec![start];
@@ -79,7 +81,8 @@ impl Maze {
 
     fn fits(&self, at: IVec3) -> bool {
         cells(-self.reach(1), self.reach(1)).all(|step| {
-            let (other, gap) = (at + step, 0.5 * step.as_dvec3().length());
+            let other = at + step;
+            let gap = 0.5 * step.as_dvec3().length();
             let inside = other.rem_euclid(self.size);
             gap > self.radius || (self.wraps || inside == other) && !self.walls.contains(&inside)
         })
@@ -92,12 +95,14 @@ impl Maze {
         let mut open = BTreeSet::from([(0u64, self.ends[0].to_array())]);
         let mut done = HashMap::new();
         while let Some((bits, at)) = open.pop_first() {
-            let (cost, at) = (f64::from_bits(bits), IVec3::from(at));
+            let cost = f64::from_bits(bits);
+            let at = IVec3::from(at);
             if *done.entry(at).or_insert(cost) < cost {
                 continue;
             }
             for step in cells(-self.reach(1), self.reach(1)) {
-                let (next, mut corners) = (at + step, cells(at.min(at + step), at.max(at + step)));
+                let next = at + step;
+                let mut corners = cells(at.min(at + step), at.max(at + step));
                 if !done.contains_key(&fold(next)) && corners.all(|at| free.contains(&fold(at))) {
                     open.insert((
                         (cost + step.as_dvec3().length()).to_bits(),
@@ -124,7 +129,8 @@ impl Maze {
                 centre(wall)
             );
         }
-        let ([from, to], radius) = (self.ends.map(centre), self.radius);
+        let [from, to] = self.ends.map(centre);
+        let radius = self.radius;
         let body = format!("at = {from}; radius = {radius}; params = {{ goal = {to}{params} }}");
         after(ticks, &(scene + &kind("one", "A", &body)), TRAVEL)
     }
@@ -139,7 +145,8 @@ impl Maze {
 }
 
 fn mazes(seed: u64) -> [Maze; 6] {
-    let (plane, volume) = (IVec3::new(31, 24, 1), IVec3::new(9, 8, 7));
+    let plane = IVec3::new(31, 24, 1);
+    let volume = IVec3::new(9, 8, 7);
     [
         Maze::corridors(seed, 25, 40),
         Maze::rubble(seed, plane, 35, 0.0, false),
@@ -154,7 +161,8 @@ fn mazes(seed: u64) -> [Maze; 6] {
 fn a_route_costs_what_dijkstras_does_and_there_is_none_just_when_it_finds_none() {
     let mut found = [0, 0];
     for maze in (0..15).flat_map(mazes) {
-        let (ours, theirs) = (maze.planned("").0, maze.dijkstra());
+        let ours = maze.planned("").0;
+        let theirs = maze.dijkstra();
         assert_eq!(ours.is_some(), theirs.is_some());
         assert_close(ours.unwrap_or(0.0), theirs.unwrap_or(0.0), 1e-6);
         found[usize::from(ours.is_some())] += 1;
@@ -171,15 +179,17 @@ fn midpoints_lose_no_route_and_lengthen_one_by_less_than_half() {
         ("corridors", &|seed| Maze::corridors(seed, 41, 120)),
     ];
     for (name, make) in sorts {
-        let (mut ratios, mut searched) = (Vec::new(), [0.0, 0.0]);
+        let mut ratios = Vec::new();
+        let mut searched = [0.0, 0.0];
         for maze in (0..15).map(make) {
-            let (whole, staged) = (maze.planned(""), maze.planned(", leg = 16"));
+            let whole = maze.planned("");
+            let staged = maze.planned(", leg = 16");
             assert_eq!(staged.0.is_some(), whole.0.is_some());
             ratios.extend(staged.0.zip(maze.dijkstra()).map(|(ours, best)| ours / best));
             searched = [searched[0] + whole.1, searched[1] + staged.1];
         }
-        let (worst, share) =
-            (ratios.iter().copied().fold(0.0, f64::max), searched[1] / searched[0]);
+        let worst = ratios.iter().copied().fold(0.0, f64::max);
+        let share = searched[1] / searched[0];
         println!(
             "{name}: {} routes, mean {:.3}, worst {worst:.3}, search {share:.2}",
             ratios.len(),
@@ -252,7 +262,8 @@ fn a_route_that_a_moving_solid_cuts_is_planned_again_at_once() {
                 keyframes = [{ time = 5 }, { time = 10, at = [10.5, 10] }]";
     let body = "radius = 0.3; params = { goal = [17, 10], pace = 0.1 }";
     let run = |ticks, world, gate| after(ticks, &(walled(world, body) + gate), TRAVEL);
-    let (open, shut) = (run(13, "size = [20, 24]", ""), run(13, "size = [20, 24]", gate));
+    let open = run(13, "size = [20, 24]", "");
+    let shut = run(13, "size = [20, 24]", gate);
     assert_eq!(numbers(&open, "searches"), [1.0]);
     assert!(numbers(&shut, "length")[0] > numbers(&open, "length")[0] + 10.0);
     assert_near(first(&run(450, "size = [20, 24]", gate)).position(), [17.0, 10.0, 0.0]);

@@ -95,7 +95,8 @@ fn followers_hold_places_on_an_ellipse_and_the_next_takes_over() {
     };
     let mut simulation = shipped("leader", &["solids=[]"]);
     simulation.advance(120).unwrap();
-    let (centre, ahead) = (place(&simulation), velocity(&simulation).normalize());
+    let centre = place(&simulation);
+    let ahead = velocity(&simulation).normalize();
     for follower in simulation.actors().skip(1) {
         let offset = glam::DVec3::from(follower.position()) - centre;
         assert_close((offset.dot(ahead) / 1.4).hypot(offset.cross(ahead).z / 0.8), 1.0, 0.05);

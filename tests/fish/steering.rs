@@ -33,7 +33,9 @@ fn chase(chaser: &str, runner: &str) -> Vec<f64> {
 fn pursuing_catches_sooner_than_seeking_and_evading_or_fleeing_puts_it_off() {
     let caught =
         |chaser, runner| chase(chaser, runner).iter().position(|gap| *gap < 0.5).unwrap_or(999);
-    let (seeks, pursues, idles) = ("seek(it.offset, 2)", "pursue(it, 2)", "[0, 0]");
+    let seeks = "seek(it.offset, 2)";
+    let pursues = "pursue(it, 2)";
+    let idles = "[0, 0]";
     assert_eq!(caught(idles, idles), 999);
     assert!(caught(pursues, idles) + 15 < caught(seeks, idles) && caught(seeks, idles) < 200);
     for runner in ["evade(it, 1.5)", "flee(it.offset, 1.5)"] {
@@ -49,7 +51,8 @@ fn arriving_stops_at_the_goal_where_seeking_overshoots() {
             format!("use steering\nA = let (to: [10, 0, 0] - position) push!(2 * {urge}).tick.A");
         series(after(0, &scene, &spec), 250, |now| place(now).x)
     };
-    let (arrives, seeks) = (track("arrive(to, 2, 4)"), track("seek(to, 2)"));
+    let arrives = track("arrive(to, 2, 4)");
+    let seeks = track("seek(to, 2)");
     assert!(arrives.iter().all(|x| *x < 10.001) && arrives[250] > 9.999);
     assert!(seeks.iter().any(|x| *x > 10.1));
 }
@@ -67,7 +70,8 @@ fn each_urge_gets_what_those_before_it_leave_of_the_budget() {
 #[test]
 fn skirting_aims_at_a_tangent_even_head_on_and_leads_out_from_inside() {
     for centre in [[5.0, 1.0, 0.0], [5.0, 0.3, -0.8], [5.0, 0.0, 0.0], [0.0, 0.0, 5.0]] {
-        let (point, centre) = (value(&format!("skirt({centre:?}, 2)")), DVec3::from(centre));
+        let point = value(&format!("skirt({centre:?}, 2)"));
+        let centre = DVec3::from(centre);
         assert_close(point.distance(centre), 2.0, 1e-5);
         assert!(point.dot(point - centre).abs() < 1e-4);
         assert!(

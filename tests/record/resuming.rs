@@ -73,7 +73,8 @@ fn a_damaged_checkpoint_falls_back_to_the_one_before_and_says_so() {
     let home = Home::new();
     let hash =
         home.run(&format!("{BUSY} --out a --set run.checkpoint_every=30"))["state_hash"].clone();
-    let (expected, name) = (home.results("a"), "a/checkpoints/0000000100.checkpoint");
+    let expected = home.results("a");
+    let name = "a/checkpoints/0000000100.checkpoint";
     let sound = home.read(name);
     let flipped = |at: usize| [&sound[..at], &[sound[at] ^ 4], &sound[at + 1..]].concat();
     let cuts = [0, 20, sound.len() - 1].map(|length| sound[..length].to_vec());

@@ -184,7 +184,8 @@ fn a_latin_hypercube_has_one_sample_in_each_slice_of_each_side() {
             .map(|text| ((text.parse::<f64>().unwrap() - 1.0) / width) as u32)
             .collect()
     };
-    let (paces, counts) = (slices("params.pace", 0.1), slices("params.critters", 1.0));
+    let paces = slices("params.pace", 0.1);
+    let counts = slices("params.critters", 1.0);
     assert!(paces != counts && !paces.is_sorted());
     for side in [paces, counts] {
         assert_eq!(BTreeSet::from_iter(side), (0..20).collect());

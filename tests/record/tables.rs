@@ -35,7 +35,8 @@ fn every_7_of_100_ticks_gives_the_multiples_and_the_last() {
 fn the_last_rows_of_the_trajectories_are_the_final_state_bit_for_bit() {
     let home = Home::new();
     home.run("--out a");
-    let (mut recorded, last) = (home.table("a", "trajectories"), home.rows("a/final.csv"));
+    let mut recorded = home.table("a", "trajectories");
+    let last = home.rows("a/final.csv");
     recorded.retain(|row| row["tick"] == "100");
     assert!(last.len() > 2 && last.iter().any(|row| row["meals"].is_empty()));
     for name in last[0].keys().filter(|name| *name != "mass") {
@@ -47,7 +48,8 @@ fn the_last_rows_of_the_trajectories_are_the_final_state_bit_for_bit() {
 fn the_events_account_for_every_change_in_who_is_there() {
     let home = Home::new();
     home.run("--out a --set record.every=1 --set events=[{at=9,add={kind='stone',count=3}}]");
-    let (bodies, events) = (home.table("a", "trajectories"), home.table("a", "events"));
+    let bodies = home.table("a", "trajectories");
+    let events = home.table("a", "events");
     let ids = |rows: &[Row], tick: u64, event: &str, name: &str| -> BTreeSet<String> {
         let fits = |row: &&Row| {
             row["tick"] == tick.to_string() && row.get("event").is_none_or(|own| own == event)
@@ -55,7 +57,8 @@ fn the_events_account_for_every_change_in_who_is_there() {
         rows.iter().filter(fits).map(|row| row[name].clone()).collect()
     };
     for tick in 1..=100 {
-        let (before, after) = (ids(&bodies, tick - 1, "", "id"), ids(&bodies, tick, "", "id"));
+        let before = ids(&bodies, tick - 1, "", "id");
+        let after = ids(&bodies, tick, "", "id");
         assert_eq!(&after - &before, ids(&events, tick, "birth", "id"));
         assert_eq!(&before - &after, ids(&events, tick, "death", "id"));
         assert_eq!(&before - &after, ids(&events, tick, "meal", "other"));

@@ -71,7 +71,8 @@ fn a_camera_of_the_scene_has_its_angle_follows_and_draws_nothing_behind_it() {
     };
     // From 10 m, with 90° to 100 pixels, a metre is 5 pixels.
     let above = through("{at=[0,0,10],follow=0,angle='90deg'}");
-    let ((walker, area), (post, _)) = (blob(&above, 0), blob(&above, 1));
+    let (walker, area) = blob(&above, 0);
+    let (post, _) = blob(&above, 1);
     assert!((walker - 100.0).abs() < 0.6 && (post - 195.0).abs() < 0.6, "{walker} {post}");
     assert!(((area as f64 / std::f64::consts::PI).sqrt() - 5.0).abs() < 0.5, "{area}");
     let between = through("{at=[24,10,0.5],towards=[34,10,0.5]}");

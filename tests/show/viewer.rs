@@ -13,8 +13,8 @@ pub struct Viewer {
 impl Viewer {
     pub fn start(home: &Home, what: &str) -> Self {
         let mut command = home.command(&format!("view {what} --port 0"));
-        let (mut process, mut line) =
-            (command.stdout(Stdio::piped()).spawn().unwrap(), String::new());
+        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut line = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let [host, secret] =
             [2, 3].map(|part| line.split('/').nth(part).unwrap_or_default().into());
@@ -23,7 +23,8 @@ impl Viewer {
 
     /// The status and the body of the answer.
     fn send(&self, request: &str) -> (u16, Vec<u8>) {
-        let (mut stream, mut answer) = (TcpStream::connect(&self.host).unwrap(), Vec::new());
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        let mut answer = Vec::new();
         stream.write_all(request.as_bytes()).unwrap();
         stream.read_to_end(&mut answer).unwrap();
         let start = answer.windows(4).position(|four| four == b"\r\n\r\n").unwrap() + 4;
@@ -31,7 +32,8 @@ impl Viewer {
     }
 
     pub fn ask(&self, question: Value) -> Value {
-        let (host, body) = (&self.host, question.to_string());
+        let host = &self.host;
+        let body = question.to_string();
         let head =
             format!("Host: {host}\r\nOrigin: http://{host}\r\nContent-Length: {}", body.len());
         let secret = &self.secret;
@@ -68,7 +70,8 @@ fn position(frame: &Value) -> &str {
 fn it_serves_only_its_own_page_and_only_to_that_page() {
     let home = Home::new();
     let viewer = Viewer::start(&home, "a.toml");
-    let (own, status) = (&*viewer.host, |request: String| viewer.send(&request).0);
+    let own = &*viewer.host;
+    let status = |request: String| viewer.send(&request).0;
     assert!(own.starts_with("127.0.0.1:"));
     let secret = &viewer.secret;
     let get = |path: &str, host: &str| {

@@ -199,7 +199,8 @@ proptest! {
             let places = places(&simulation);
             prop_assert!(gaps(&places, wraps.then_some(32.0)).all(|gap| gap >= 2.0 * f64::from(radius as f32)));
             for (index, place) in places.iter().enumerate() {
-                let ((sin, cos), (tilt_sin, tilt_cos)) = (turn.to_radians().sin_cos(), tilt.to_radians().sin_cos());
+let (sin, cos) = turn.to_radians().sin_cos();
+let (tilt_sin, tilt_cos) = tilt.to_radians().sin_cos();
                 // A shape is rounded to voxels, so what is inside or outside it is a voxel's centre.
                 let [x, y, z] = place.map(|part| part.floor() + 0.5 - 16.0);
                 let z = if planar { 0.0 } else { z };

@@ -121,10 +121,8 @@ fn a_test_names_the_first_failing_seed_and_tick_and_its_replay_shows_the_same() 
     );
     let change = "expect.always=all(a.position.x > 0.3 for a in ant)";
     let (status, report) = project.json("test", &["--seeds", "50", "--set", change]);
-    let (seed, tick) = (
-        report["scenes"][0]["seed"].as_u64().unwrap(),
-        report["scenes"][0]["tick"].as_u64().unwrap(),
-    );
+    let seed = report["scenes"][0]["seed"].as_u64().unwrap();
+    let tick = report["scenes"][0]["tick"].as_u64().unwrap();
     assert_eq!(
         (status, &report["scenes"][0]["replay"]),
         (
@@ -242,7 +240,8 @@ fn a_profile_names_the_phases_and_the_lines_and_changes_nothing() {
     let [(_, plain), (status, profiled)] =
         [&[][..], &["--profile"]].map(|it| project.json("run", it));
     assert_eq!((status, &profiled["state_hash"]), (0, &plain["state_hash"]));
-    let (phases, line) = (&profiled["profile"]["phases"], &profiled["profile"]["lines"][0]);
+    let phases = &profiled["profile"]["phases"];
+    let line = &profiled["profile"]["lines"][0];
     assert_eq!((&phases[0]["name"], &line["line"]), (&"actors".into(), &5.into()));
     assert!(plain.get("profile").is_none());
     assert!(project.sillage("run", &["--profile"]).1.contains("ant.act:5  Ant = move!("));

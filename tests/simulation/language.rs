@@ -241,7 +241,8 @@ fn draws_are_independent_across_actors_ticks_sites_visits_components_and_members
     ];
     for spec in specs {
         let simulation = after(2, MANY, &format!("{draw}{spec}"));
-        let (a, b) = (numbers(&simulation, "a"), numbers(&simulation, "b"));
+        let a = numbers(&simulation, "a");
+        let b = numbers(&simulation, "b");
         assert_independent(&a, &b);
         assert_independent(&a, &a[1..]);
     }

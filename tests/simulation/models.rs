@@ -44,7 +44,8 @@ fn digiflies_fly_in_by_the_gap_eat_and_leave_on_each_of_ten_seeds() {
             }
         }
         assert_eq!(simulation.parcels([52.0, 18.5, 14.5])[0].kind, ParcelKind::Solid);
-        let (fed, left) = (metric(&simulation, "fed_share"), metric(&simulation, "left_share"));
+        let fed = metric(&simulation, "fed_share");
+        let left = metric(&simulation, "left_share");
         assert!(fed >= 0.9 && left >= 0.9, "seed {seed}: {fed} ate and {left} left");
     }
 }

@@ -53,7 +53,8 @@ fn a_thin_wall_sweeps_all_bodies_and_scent_before_it_at_any_speed() {
         );
         let mut simulation = piston(22.5, seconds, &rest);
         simulation.run_checked().unwrap();
-        let (summary, xs) = (simulation.summary(), xs(&simulation));
+        let summary = simulation.summary();
+        let xs = xs(&simulation);
         assert!(xs.len() == 20 && xs.iter().all(|x| *x >= 23.0 + radius), "{xs:?}");
         assert_eq!((summary.held_up, metric(&simulation, "behind")), (0, 0.0));
         assert!((summary.scents[0].1.present - 1.0).abs() < 1e-5);

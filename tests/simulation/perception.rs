@@ -101,8 +101,8 @@ fn a_nose_interpolates_between_voxels_but_not_through_walls() {
 
     let beside = slab("[1, 1, 9]", "[1.5, 0.5, 0.5]");
     assert_eq!(smelt(1, &(nose("[0.75, 0.5, 0.5]") + &beside), ", interpolate: true"), [1.0]);
-    let (corner, diagonal) =
-        (nose("[1.25, 1.25, 0.5]"), beside + &slab("[1, 1, 9]", "[0.5, 1.5, 0.5]"));
+    let corner = nose("[1.25, 1.25, 0.5]");
+    let diagonal = beside + &slab("[1, 1, 9]", "[0.5, 1.5, 0.5]");
     assert_eq!(smelt(1, &corner, ", interpolate: true"), [0.0625]);
     assert_eq!(smelt(1, &(corner + &diagonal), ", interpolate: true"), [-1.0]);
 }
@@ -171,8 +171,8 @@ fn a_sound_fades_with_distance_and_gives_its_direction() {
 #[test]
 fn a_sound_is_muffled_by_each_metre_of_solid_on_its_way() {
     let wall = slab("[2, 20, 20]", "[3, 0, 0]");
-    let (straight, slanting) =
-        (cry_from("[5.5, 0.5, 0.5]") + &wall, cry_from("[4.5, 3.5, 0.5]") + &wall);
+    let straight = cry_from("[5.5, 0.5, 0.5]") + &wall;
+    let slanting = cry_from("[4.5, 3.5, 0.5]") + &wall;
     let wrapped = "world = { size = [20, 20, 20], boundary = 'wrap' }\n".to_owned()
         + &cry_from("[15.5, 0.5, 0.5]")
         + &slab("[2, 4, 4]", "[18, 2, 2]");
@@ -298,7 +298,8 @@ fn explorers_with_memory_cover_the_rooms_sooner_than_those_without() {
         };
         mean(&(1..=10).map(ticks).collect::<Vec<_>>())
     };
-    let (with, without) = (ticks_to_cover(true), ticks_to_cover(false));
+    let with = ticks_to_cover(true);
+    let without = ticks_to_cover(false);
     println!("{with} ticks with memory, {without} without");
     assert!(with < 0.6 * without);
 }

@@ -8,7 +8,9 @@ const WORLD: &str = "[world]\nsize = [12, 6, 5]\nvoxel = 0.25\n";
 
 /// A block across the world, from `from` to `to` in x.
 fn block(from: f64, to: f64, height: f64) -> String {
-    let (length, middle, half) = (to - from, (from + to) / 2.0, height / 2.0);
+    let length = to - from;
+    let middle = (from + to) / 2.0;
+    let half = height / 2.0;
     format!(
         "[[solids]]\nshape = 'box'\nsize = [{length}, 6, {height}]\nat = [{middle}, 3, {half}]\n"
     )
@@ -47,7 +49,8 @@ fn a_walker_takes_stairs_up_and_down_at_any_speed() {
 
 #[test]
 fn a_walker_slides_along_a_step_too_high_and_a_drop_too_deep() {
-    let (ledge, velocity) = (block(6.0, 12.0, 0.5), "[0.1, 0.02, 0]");
+    let ledge = block(6.0, 12.0, 0.5);
+    let velocity = "[0.1, 0.02, 0]";
     for radius in [0.0, 0.45] {
         let body = format!("at = [4, 1, 0]; radius = {radius}; step_height = 0.4");
         assert_near(end(50, &ledge, &body, velocity), [6.0 - radius, 2.0, radius]);

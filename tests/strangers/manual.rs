@@ -9,8 +9,10 @@ use std::process::{Command, Stdio};
 /// Goes through a page's blocks in order. A block that opens with a file's name is saved, and a
 /// `text` block must be in what the command before it printed. Gives the number of commands.
 fn follow(page: &str) -> usize {
-    let (home, page) = (Home::new(), fs::read_to_string(page).unwrap().replace("\r\n", "\n"));
-    let (mut printed, mut commands) = (String::new(), 0);
+    let home = Home::new();
+    let page = fs::read_to_string(page).unwrap().replace("\r\n", "\n");
+    let mut printed = String::new();
+    let mut commands = 0;
     for block in page.split("```").skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {
             ("act" | "toml", text) => home.write(&text.lines().next().unwrap()[2..], text),

@@ -88,7 +88,8 @@ A = corners(eye)?it.set(left: it.left, right: it.right, corner: min(it.left_corn
 /// A street 8 m wide along y up to `end`, and another across it at y = 0 from one x to another.
 fn junction(end: i32, [west, east]: [i32; 2], heading: &str) -> Simulation {
     let cut = |[x0, x1, y0, y1]: [i32; 4]| {
-        let (size, at) = ([x1 - x0, y1 - y0], [(x0 + x1) / 2, (y0 + y1) / 2]);
+        let size = [x1 - x0, y1 - y0];
+        let at = [(x0 + x1) / 2, (y0 + y1) / 2];
         format!("{{ shape = 'box', size = {size:?}, at = {at:?}, cut = true }}")
     };
     let cuts = [[-4, 4, -20, end], [west, east, -4, 4]].map(cut).join(", ");
@@ -158,7 +159,8 @@ fn a_town_follows_its_seed_and_its_streets_are_open_from_rim_to_rim() {
 
 #[test]
 fn bad_settings_are_refused_where_they_stand() {
-    let (scene, spec) = (seer("[0, 0, 6]", "[1, 0, 0]"), format!("{EYE}{RED}"));
+    let scene = seer("[0, 0, 6]", "[1, 0, 0]");
+    let spec = format!("{EYE}{RED}");
     assert!(
         try_load(&format!("{scene}{WALL}pattern = ['brick', 'windows', 'door']"), &spec).is_ok()
     );

@@ -79,7 +79,8 @@ fn a_memory_saved_from_one_run_leads_the_walker_of_another_which_keeps_a_copy() 
 
 #[test]
 fn a_second_route_joins_the_first_where_the_walker_knows_the_crossing() {
-    let (home, learn) = (Home::new(), format!("atlas {SCENE} --set run.until='walks==1'"));
+    let home = Home::new();
+    let learn = format!("atlas {SCENE} --set run.until='walks==1'");
     home.ok(&format!("{learn} -o scenes/one.atlas"));
     let from_the_west = "--set actors.walker.at=[-14,0,1] --set actors.walker.heading=[1,0,0]";
     let both =
@@ -107,7 +108,8 @@ fn an_atlas_of_version_1_still_opens_and_still_recognises() {
 
 #[test]
 fn a_damaged_or_newer_atlas_is_refused_with_the_line_that_names_it() {
-    let (home, sound) = (Home::new(), fs::read("tests/data/atlas/version-1.atlas").unwrap());
+    let home = Home::new();
+    let sound = fs::read("tests/data/atlas/version-1.atlas").unwrap();
     let refused = |bytes: &[u8], words: &str| {
         fs::write(home.path("bad.atlas"), bytes).unwrap();
         let error =
@@ -142,9 +144,11 @@ fn a_damaged_or_newer_atlas_is_refused_with_the_line_that_names_it() {
 fn both_buffers_and_the_survey_map_are_saved_as_pictures() {
     let home = Home::new();
     home.ok(&format!("photo {SCENE} --ticks 0 -o frame.png --depth depth.png"));
-    let ((width, frame), (_, depth)) = (home.picture("frame.png"), home.picture("depth.png"));
+    let (width, frame) = home.picture("frame.png");
+    let (_, depth) = home.picture("depth.png");
     assert_eq!((width, frame.len(), depth.len()), (64, 3072, 3072));
-    let (sky, ground) = (32, 47 * 64 + 32);
+    let sky = 32;
+    let ground = 47 * 64 + 32;
     assert_eq!([frame[sky], frame[ground]], [[165, 200, 235], [105, 105, 110]]);
     // The ground there is 1.6 m × 32 / 23.5 ahead, of a range of 80 m.
     assert_eq!([depth[sky], depth[ground]], [[0; 3], [248; 3]]);

@@ -55,7 +55,8 @@ fn the_second_walk_starts_from_another_street_and_never_quite_square_with_it() {
     let start = |scene, seed| {
         let run = walk(scene, &["run.until='walks == 1'"], Options::new().threads(1).seed(seed));
         let walker = run.actors().next().unwrap();
-        let ([x, y, _], [east, north, _]) = (walker.position(), walker.heading());
+        let [x, y, _] = walker.position();
+        let [east, north, _] = walker.heading();
         // The sine of its heading, from the nearest axis.
         let askew = east.abs().min(north.abs());
         assert!(askew > 0.0 && askew < 10f32.to_radians().sin(), "{askew}");

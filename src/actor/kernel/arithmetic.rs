@@ -73,7 +73,9 @@ fn lanewise(op: Arithmetic, to: &mut Lanes, from: [&[u32; ROOM]; 4], count: usiz
             }
         }};
     }
-    let (number, bits, same) = (f32::from_bits, f32::to_bits, std::convert::identity::<u32>);
+    let number = f32::from_bits;
+    let bits = f32::to_bits;
+    let same = std::convert::identity::<u32>;
     match op {
         Arithmetic::Add => each!(|a, b| number => bits, a + b),
         Arithmetic::Subtract => each!(|a, b| number => bits, a - b),

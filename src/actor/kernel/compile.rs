@@ -165,7 +165,8 @@ impl Compiler<'_> {
         precision: Precision,
         values: &[Vec<Register>],
     ) -> Vec<Register> {
-        let (first, last) = (&values[0], &values[values.len() - 1]);
+        let first = &values[0];
+        let last = &values[values.len() - 1];
         let width = precision.width();
         let pairs = first.chunks(width).zip(last.chunks(width));
         match op {
@@ -229,7 +230,8 @@ impl Compiler<'_> {
     }
 
     fn reduce(&mut self, expr: &Expr, how: Reduction, binder: Binder) -> Vec<Register> {
-        let (operands, above) = (&expr.operands[..], self.levels.len() - 1);
+        let operands = &expr.operands[..];
+        let above = self.levels.len() - 1;
         let group = self.value(&operands[0]);
         let takes_all = operands[1].constant().is_some_and(|filter| filter.is_true());
         if takes_all && how == Reduction::Count {

@@ -33,10 +33,8 @@ enum Origin {
 impl<'a> Compiler<'a> {
     /// Registers 0 and 1 hold zero and true. An operand that is not used is register 0.
     pub fn new(place: &'a dyn Fn(Cell, usize) -> usize, planar: bool) -> Self {
-        let (origins, constants) = (
-            vec![Origin::Constant(0), Origin::Constant(TRUE)],
-            [(0, 0), (TRUE, 1)].into_iter().collect(),
-        );
+        let origins = vec![Origin::Constant(0), Origin::Constant(TRUE)];
+        let constants = [(0, 0), (TRUE, 1)].into_iter().collect();
         Self {
             place,
             planar,
@@ -131,7 +129,8 @@ impl<'a> Compiler<'a> {
     ) -> Option<[Register; 2]> {
         let is_left = self.roots.contains_key(&left);
         let (root, other) = if is_left { (left, right) } else { (right, left) };
-        let (square, limit) = (*self.roots.get(&root)?, f32::from_bits(self.bits_of(other)?));
+        let square = *self.roots.get(&root)?;
+        let limit = f32::from_bits(self.bits_of(other)?);
         if !(1e-15..1e15).contains(&limit) {
             return None;
         }

@@ -47,20 +47,28 @@ impl<'a> GroupLayout<'a> {
 
     #[inline(always)]
     pub fn next(&mut self) -> Option<Filling<'_>> {
-        let ([starts, lengths, masks], (mut owner, mut place)) = (self.groups, self.next);
-        let (lengths, masks) = (&lengths[..starts.len()], &masks[..starts.len()]);
-        let (mut count, mut lane) = (0, 0);
+        let [starts, lengths, masks] = self.groups;
+        let (mut owner, mut place) = self.next;
+        let lengths = &lengths[..starts.len()];
+        let masks = &masks[..starts.len()];
+        let mut count = 0;
+        let mut lane = 0;
         while owner < starts.len() && lane < WIDTH as u32 {
-            let (len, room) = ((lengths[owner] & masks[owner]) - place, WIDTH as u32 - lane);
+            let len = (lengths[owner] & masks[owner]) - place;
+            let room = WIDTH as u32 - lane;
             let source = starts[owner].wrapping_add(place);
             let piece = &mut self.pieces[count % (WIDTH / BLOCK)];
             *piece = Piece { source, place, lane, len, owner: owner as u32 };
             count += usize::from(len > 0);
             if len > room {
-                (piece.len, place, lane) = (room, place + room, WIDTH as u32);
+                piece.len = room;
+                place = place + room;
+                lane = WIDTH as u32;
                 break;
             }
-            (owner, place, lane) = (owner + 1, 0, lane + whole_blocks(len));
+            owner = owner + 1;
+            place = 0;
+            lane = lane + whole_blocks(len);
         }
         self.next = (owner, place);
         (count > 0).then(|| Filling { pieces: &self.pieces[..count], lanes: lane as usize })
@@ -75,7 +83,10 @@ fn whole_blocks(members: u32) -> u32 {
 /// The part of the reports that the groups lie in, and whether they follow each other block by block.
 #[inline(always)]
 fn survey([starts, lengths, masks]: [&[u32]; 3]) -> (Range<usize>, bool) {
-    let (mut low, mut high, mut all, mut odd) = (u32::MAX, 0, u32::MAX, 0);
+    let mut low = u32::MAX;
+    let mut high = 0;
+    let mut all = u32::MAX;
+    let mut odd = 0;
     for ((start, length), mask) in starts.iter().zip(lengths).zip(masks) {
         low = low.min(start | !mask);
         high = high.max(start.wrapping_add(*length) & mask);
@@ -117,9 +128,11 @@ impl Piece {
     /// Leaves out its first [`STRIDE`] members, and says whether it has any more.
     #[inline(always)]
     pub fn advance(&mut self) -> bool {
-        let (step, len) = (STRIDE as u32, self.len);
+        let step = STRIDE as u32;
+        let len = self.len;
         (self.source, self.place) = (self.source + step, self.place + step);
-        (self.lane, self.len) = (self.lane + step, len.wrapping_sub(step));
+        self.lane = self.lane + step;
+        self.len = len.wrapping_sub(step);
         len > step
     }
 

@@ -21,7 +21,8 @@ pub fn field(
     of: &Lanes,
     second: &Lanes,
 ) -> Result<(), Faulted> {
-    let ((field, _, part), of) = (what, &of[..to.len()]);
+    let (field, _, part) = what;
+    let of = &of[..to.len()];
     let exists = |actor: Handle| {
         view.populations
             .get(actor.kind())
@@ -35,7 +36,8 @@ pub fn field(
         Field::Kind => fill(to, of, |actor| Handle(actor).kind() as u32),
         Field::Offset => {
             for ((to, other), reader) in to.iter_mut().zip(of).zip(second.iter()) {
-                let (reader, other) = (Handle(*reader), Handle(*other));
+                let reader = Handle(*reader);
+                let other = Handle(*other);
                 *to = if exists(other) && exists(reader) {
                     (view.offset(reader, other)[part] as f32).to_bits()
                 } else {
@@ -97,7 +99,8 @@ fn gather<S: Simd>(simd: S, to: &mut [u32], of: &[u32], values: &[u32]) {
         return to.copy_from_slice(run);
     }
     let read = |actor| values.get(Handle(actor).row()).copied().unwrap_or(0);
-    let ((blocks, rest), (actors, others)) = (to.as_chunks_mut::<BLOCK>(), of.as_chunks::<BLOCK>());
+    let (blocks, rest) = to.as_chunks_mut::<BLOCK>();
+    let (actors, others) = of.as_chunks::<BLOCK>();
     for (block, actors) in blocks.iter_mut().zip(actors) {
         let mut lanes = [0; BLOCK];
         for (lane, actor) in lanes.iter_mut().zip(actors) {
@@ -166,9 +169,10 @@ pub fn copy_members(
     pieces: &[Piece],
 ) {
     dispatch!(level, simd => for &(register, column) in copies {
-        let (to, from) = (&mut registers[register], found.column(column));
-        by_block!(to, pieces, |piece, block| u32x8::load_array_ref(simd, block_of(from, piece, block)));
-    });
+    let to = &mut registers[register];
+    let from = found.column(column);
+            by_block!(to, pieces, |piece, block| u32x8::load_array_ref(simd, block_of(from, piece, block)));
+        });
 }
 
 /// Fills a register with the members themselves.

@@ -98,7 +98,8 @@ impl Machine<'_> {
         let [to, second, ..] = later else { unreachable!("one is spare") };
         let operands = from.map(|register| &earlier[register]);
         let [a, b, c, ..] = operands;
-        let (view, count) = (self.view, filling.lanes.min(WIDTH));
+        let view = self.view;
+        let count = filling.lanes.min(WIDTH);
         let actors = self.selection.iter().map(|actor| usize::from(*actor) % WIDTH);
         let first = Handle::new(self.kind, self.tile.first_row);
         let key = |lane: usize| Key::from_bits(u64::from(a[lane]) << 32 | u64::from(b[lane]));
@@ -144,10 +145,8 @@ impl Machine<'_> {
                 load::field(view, self.reports, (field, ty, part), &mut to[..count], second, b)?
             }
             Opcode::Key(draw) => {
-                let (site, ids) = (
-                    site_key(view, Stream::Rule, draw),
-                    &view.population(first).ids[first.row()..],
-                );
+                let site = site_key(view, Stream::Rule, draw);
+                let ids = &view.population(first).ids[first.row()..];
                 let visits = self.tile.visits(draw.slot);
                 for (lane, actor) in actors.enumerate() {
                     (to[lane], second[lane]) = halves(own_key(site, ids[actor], visits[actor]));

@@ -148,7 +148,8 @@ impl Compiler<'_> {
 
     fn change_sign(&mut self, number: &[Register], how: A, bits: u32) -> Number {
         let mut number = number.to_vec();
-        let (signed, bits) = (number.len() - 1, self.constant(bits));
+        let signed = number.len() - 1;
+        let bits = self.constant(bits);
         number[signed] = self.arithmetic(how, &[number[signed], bits]);
         number
     }

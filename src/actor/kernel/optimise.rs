@@ -48,7 +48,8 @@ pub fn arrange(code: &mut Vec<Instruction>, uses: &[u32]) {
             }
             Instruction::Simple { opcode: opcode @ Opcode::Check, from, .. } => {
                 if let Some([number, _]) = fuser.absorb(from[0], Arithmetic::IsNotFinite) {
-                    (*opcode, from[0]) = (Opcode::CheckFinite, number);
+                    *opcode = Opcode::CheckFinite;
+                    from[0] = number;
                 }
             }
             Instruction::Reduce(reduce) => arrange(&mut reduce.code, uses),
@@ -77,7 +78,8 @@ pub fn lighten(
                     let Some((lighter, left)) = lighter(*op, *from, bits_of) else { continue };
                     from.iter().filter(|it| **it != 0).for_each(|it| uses[*it] -= 1);
                     left.iter().filter(|it| **it != 0).for_each(|it| uses[*it] += 1);
-                    (*op, *from) = (lighter, left);
+                    *op = lighter;
+                    *from = left;
                 }
             }
             Instruction::Reduce(reduce) => lighten(&mut reduce.code, uses, bits_of),

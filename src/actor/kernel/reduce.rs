@@ -67,7 +67,9 @@ impl Machine<'_> {
 
         let level = self.view.level;
         let mut layout = GroupLayout::new(level, [&starts, &lengths, &mask]);
-        let (mut aliased, mut copies, mut code) = (Vec::new(), Vec::new(), Vec::new());
+        let mut aliased = Vec::new();
+        let mut copies = Vec::new();
+        let mut code = Vec::new();
         for instruction in &reduce.code {
             match self.ready_made(instruction, &layout) {
                 Some(alias) if layout.are_adjacent && reduce.can_alias(alias.0) => {
@@ -127,7 +129,8 @@ impl Machine<'_> {
         carries: &mut [ExactSum],
     ) {
         let (inner, results) = self.registers.split_at_mut(reduce.to + 1);
-        let (level, filter) = (self.view.level, reduce.filter.map(|filter| &inner[filter].0));
+        let level = self.view.level;
+        let filter = reduce.filter.map(|filter| &inner[filter].0);
         let read =
             |register: &Register| aliases.read(*register, inner, self.reports.nearby.found.lanes());
         let together = if reduce.precision == Some(Precision::Double) { 2 } else { TOGETHER };

@@ -133,7 +133,8 @@ fn add_alike<S: Simd, const COUNT: usize>(
             ends[usize::from(index > 0)][term] = total;
         }
     }
-    let (top, bottom) = (greatest.reduce_max() >> 24, least.reduce_min() >> 24);
+    let top = greatest.reduce_max() >> 24;
+    let bottom = least.reduce_min() >> 24;
     (top < 255 && top <= bottom + SPREAD).then_some(ends)
 }
 

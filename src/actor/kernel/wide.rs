@@ -62,8 +62,10 @@ pub fn lanewise<S: Simd>(
 ) {
     let [first, second, ..] = to else { unreachable!("one register is spare") };
     let size = S::u32s::LEN;
-    let (no, yes) = (S::u32s::splat(simd, 0), S::u32s::splat(simd, TRUE));
-    let (never, always) = (no.bitcast::<S::f64s>(), yes.bitcast::<S::f64s>());
+    let no = S::u32s::splat(simd, 0);
+    let yes = S::u32s::splat(simd, TRUE);
+    let never = no.bitcast::<S::f64s>();
+    let always = yes.bitcast::<S::f64s>();
     macro_rules! vectors {
         (|$a:pat_param, $b:pat_param, $c:pat_param, $d:pat_param| $result:expr) => {
             for start in (0..count.div_ceil(size)).map(|vector| vector * size) {
@@ -82,10 +84,13 @@ pub fn lanewise<S: Simd>(
     macro_rules! numbers {
         (|$left:pat_param, $right:pat_param| $result:expr) => {
             vectors!(|a, b, c, d| {
-                let (lefts, rights) = (join::<S>(a, b), join::<S>(c, d));
-                let ($left, $right) = (lefts[0], rights[0]);
+                let lefts = join::<S>(a, b);
+                let rights = join::<S>(c, d);
+                let $left = lefts[0];
+                let $right = rights[0];
                 let earlier = $result;
-                let ($left, $right) = (lefts[1], rights[1]);
+                let $left = lefts[1];
+                let $right = rights[1];
                 part::<S>([earlier, $result])
             })
         };

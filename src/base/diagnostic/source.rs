@@ -1,10 +1,10 @@
 //! The texts that were read, and places in them.
 
 use super::{Diagnostic, Error, ErrorKind, Location, Problem};
-use crate::base::limits;
+use crate::base::{files, limits};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::{borrow::Cow, collections::BTreeMap, fs::File, io::Read, ops::Range};
+use std::{borrow::Cow, collections::BTreeMap, ops::Range};
 
 /// Bytes of a line. It is more than a terminal shows, and a line may hold a whole file.
 const SHOWN_PAST_A_MARK: usize = 1024;
@@ -103,18 +103,10 @@ impl Sources {
         if let Some(index) = self.files.iter().position(|file| file.name == name) {
             return Ok(FileId(index as u32));
         }
-        let unreadable = |cause| format!("cannot read {name}: {cause}");
-        let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
-        // A pipe says nothing of its size until it has been read.
-        let size = file.metadata().map_or(0, |facts| facts.len());
-        if size <= most_bytes {
-            file.take(most_bytes + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-        }
-        if size.max(bytes.len() as u64) > most_bytes {
-            return Err(format!("{name} is over {} MiB", most_bytes >> 20));
-        }
+        let bytes = files::read_file_or_pipe(path, most_bytes)
+            .map_err(|cause| format!("cannot read {name}: {cause}"))?;
         // A byte that is not UTF-8 does no harm in a comment. Elsewhere it makes an error that names it.
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let text = files::text(&bytes);
         if let Some((before, _)) = text.split_once('\0') {
             let line = before.matches('\n').count() + 1;
             return Err(format!(

@@ -15,7 +15,8 @@ impl Clock {
     pub fn new(dt: f64) -> Self {
         let mut earlier = Self { seconds: 0.0, ticks: 1.0 };
         let mut later = Self { seconds: 1.0, ticks: 0.0 };
-        let (mut dividend, mut divisor) = (dt, 1.0);
+        let mut dividend = dt;
+        let mut divisor = 1.0;
         while divisor > 0.0 && later.seconds <= EXACT_NUMERATOR {
             let remainder = dividend % divisor;
             let times = ((dividend - remainder) / divisor).round();

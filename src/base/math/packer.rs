@@ -70,12 +70,15 @@ struct Orders<const LANES: usize, const CHOICES: usize>([[u32; LANES]; CHOICES])
 impl<const LANES: usize, const CHOICES: usize> Orders<LANES, CHOICES> {
     /// The shuffle names lane `n` as `first + n * step`. Places past the chosen hold `spare`.
     const fn new(first: u32, step: u32, spare: u32) -> Self {
-        let (mut orders, mut choice) = ([[spare; LANES]; CHOICES], 0);
+        let mut orders = [[spare; LANES]; CHOICES];
+        let mut choice = 0;
         while choice < CHOICES {
-            let (mut bits, mut place) = (choice as u32, 0);
+            let mut bits = choice as u32;
+            let mut place = 0;
             while bits != 0 {
                 orders[choice][place] = first + bits.trailing_zeros() * step;
-                (bits, place) = (bits & (bits - 1), place + 1);
+                bits = bits & (bits - 1);
+                place = place + 1;
             }
             choice += 1;
         }

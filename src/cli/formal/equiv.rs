@@ -49,7 +49,8 @@ impl Equiv {
         }
         if difference.is_none() && !reliance.is_empty() {
             let reason = format!("that depends on {}", words::reliance(&reliance));
-            (data["equivalent"], data["unknown"]) = (json!(null), json!(reason));
+            data["equivalent"] = json!(null);
+            data["unknown"] = json!(reason);
             let words =
                 format!("No difference is found between {first} and {second}, but {reason}.");
             output.result(&data, &words);

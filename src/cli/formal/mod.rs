@@ -78,6 +78,7 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 fn size(lts: &crate::verify::Lts) -> String {
-    let (states, transitions) = (lts.graph.state_count(), lts.graph.transition_count());
+    let states = lts.graph.state_count();
+    let transitions = lts.graph.transition_count();
     format!("{}, {}", counted(states, "state"), counted(transitions, "transition"))
 }

@@ -59,8 +59,8 @@ impl<'a> Review<'a> {
         }
         let others = if only.is_none() { act::other_starts(program, &starts) } else { Vec::new() };
         for start in starts.iter().chain(&others).copied() {
-            let (name, is_open) =
-                (&program.definitions[start].name, act::is_compared(program, start));
+            let name = &program.definitions[start].name;
+            let is_open = act::is_compared(program, start);
             self.process(behaviour, start, None, is_open)?;
             if others.contains(&start) && !is_open {
                 self.words +=
@@ -102,9 +102,11 @@ impl<'a> Review<'a> {
         kind: Option<&str>,
         is_open: bool,
     ) -> Result<(), Error> {
-        let (program, mut budget) = (&behaviour.program, self.budget());
+        let program = &behaviour.program;
+        let mut budget = self.budget();
         let survey = act::survey(behaviour, start, is_open, budget);
-        let (deadlock, Survey { size, exceeded, findings, waits_on }) = (survey.deadlock(), survey);
+        let deadlock = survey.deadlock();
+        let Survey { size, exceeded, findings, waits_on } = survey;
         let name = &program.definitions[start].name;
         self.words += &kind.map_or(name.clone(), |kind| format!("{kind}, as {name}"));
         if let Some((states, transitions)) = size {
@@ -153,8 +155,8 @@ impl<'a> Review<'a> {
         process: &str,
         sources: &Sources,
     ) {
-        let (claim, line) =
-            (on_one_line(sources.excerpt(assertion.span)), sources.line(assertion.span));
+        let claim = on_one_line(sources.excerpt(assertion.span));
+        let line = sources.line(assertion.span);
         let mut data =
             json!({ "process": process, "title": assertion.title, "claim": claim, "line": line });
         let (word, holds, details) = match verdict {

@@ -11,7 +11,8 @@ pub fn table(trace: &[Step], length: usize) -> String {
         None => step.action.clone(),
     };
     let widest = trace.iter().map(|step| action(step).chars().count()).max().unwrap_or(0);
-    let (width, digits) = (widest.min(WIDEST_ALIGNED), trace.len().to_string().len());
+    let width = widest.min(WIDEST_ALIGNED);
+    let digits = trace.len().to_string().len();
     let mut text = String::new();
     for (number, step) in (1..).zip(trace) {
         let sites: Vec<_> = (step.sites.iter())

@@ -69,7 +69,8 @@ impl Environment {
     }
 
     fn give_off(&mut self, exchange: &Exchange) -> Result<(), Overflow> {
-        let (id, end) = (self.view().id(exchange.actor), self.view().position(exchange.actor));
+        let id = self.view().id(exchange.actor);
+        let end = self.view().position(exchange.actor);
         let start = if exchange.kind == ExchangeKind::Lay { exchange.from } else { end };
         let field = &mut self.air.fields[exchange.scent as usize];
         along(&self.world, start, end, |voxel, share| {
@@ -94,14 +95,17 @@ fn along(
     end: DVec3,
     mut visit: impl FnMut(IVec3, f64) -> Result<(), Overflow>,
 ) -> Result<(), Overflow> {
-    let (origin, way) = (start / world.voxel, world.offset(start, end) / world.voxel);
-    let (mut voxel, mut done) = (world.voxel_at(start), 0.0);
+    let origin = start / world.voxel;
+    let way = world.offset(start, end) / world.voxel;
+    let mut voxel = world.voxel_at(start);
+    let mut done = 0.0;
     while done < 1.0 {
         let exits = DVec3::from_array([0, 1, 2].map(|axis| {
             let face = f64::from(voxel[axis]) + f64::from(u8::from(way[axis] > 0.0));
             if way[axis] == 0.0 { 1.0 } else { (face - origin[axis]) / way[axis] }
         }));
-        let (axis, reached) = (exits.min_position(), exits.min_element().clamp(done, 1.0));
+        let axis = exits.min_position();
+        let reached = exits.min_element().clamp(done, 1.0);
         visit(voxel, reached - done)?;
         let step = if way[axis] > 0.0 { 1 } else { -1 };
         voxel[axis] = voxel[axis].checked_add(step).ok_or(Overflow::Distance)?;

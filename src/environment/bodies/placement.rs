@@ -87,7 +87,8 @@ impl<T> PointGrid<T> {
     }
 
     pub fn add(&mut self, point: DVec3, thing: T) {
-        let (cell, new) = (self.cell_of(point, I64Vec3::ZERO), self.things.len() as u32);
+        let cell = self.cell_of(point, I64Vec3::ZERO);
+        let new = self.things.len() as u32;
         let link = |[_, last]: &mut [u32; 2]| {
             self.next[*last as usize] = NonZeroU32::new(new);
             *last = new;

@@ -23,7 +23,8 @@ impl Reorderer {
         coordinates: &mut [Vec<f64>],
         pool: &Pool,
     ) {
-        let (mut lanes, mut coordinates) = (lanes.into_iter(), coordinates.iter_mut());
+        let mut lanes = lanes.into_iter();
+        let mut coordinates = coordinates.iter_mut();
         loop {
             let mut narrow: Vec<_> = self.lanes.iter_mut().zip(lanes.by_ref()).collect();
             let mut wide = coordinates.next().map(|column| (&mut self.coordinates, column));
@@ -60,7 +61,8 @@ fn parts<'a, T: Copy + Default>(
 }
 
 fn gather<T: Copy>(order: &[u32], (new, old): Part<'_, T>) {
-    let ((blocks, rest), (rows, other_rows)) = (new.as_chunks_mut::<4>(), order.as_chunks::<4>());
+    let (blocks, rest) = new.as_chunks_mut::<4>();
+    let (rows, other_rows) = order.as_chunks::<4>();
     blocks.iter_mut().zip(rows).for_each(|(block, rows)| *block = rows.map(|it| old[it as usize]));
     rest.iter_mut().zip(other_rows).for_each(|(value, row)| *value = old[*row as usize]);
 }

@@ -84,7 +84,8 @@ impl<'a> View<'a> {
         if nearby.candidates.len() <= kind {
             nearby.candidates.resize_with(kind + 1, Candidates::default);
         }
-        let (candidates, found) = (&mut nearby.candidates[kind], &mut nearby.found);
+        let candidates = &mut nearby.candidates[kind];
+        let found = &mut nearby.found;
         self.source(kind, &[]).search(self.level, (centre, radius, except.0), candidates, found);
     }
 
@@ -116,7 +117,8 @@ impl<'a> View<'a> {
             .zip(&columns)
             .map(|(population, columns)| self.source(population.kind, columns));
         let sources: Vec<_> = sources.collect();
-        let (positions, start) = (&self.population(first).positions.0, nearby.found.len);
+        let positions = &self.population(first).positions.0;
+        let start = nearby.found.len;
         let run = as_run(places);
         let except: Vec<_> = match &run {
             Some(run) => (first.0 + run.start as u32..first.0 + run.end as u32).collect(),
@@ -127,8 +129,8 @@ impl<'a> View<'a> {
             (Some(own), Some(run)) => Cow::from(&own[run.clone()]),
             (Some(own), None) => places.iter().map(|place| own[usize::from(*place)]).collect(),
         });
-        let (centres, keeps_handles) =
-            (centres.each_ref().map(|it| &it[..]), nearby.handles == Handles::Kept);
+        let centres = centres.each_ref().map(|it| &it[..]);
+        let keeps_handles = nearby.handles == Handles::Kept;
         Searches { centres, radii, except: &except, keeps_handles }.run(
             self.level,
             (&sources, &mut nearby.shared_candidates),
@@ -143,8 +145,8 @@ impl<'a> View<'a> {
 
     #[inline(always)]
     fn source(self, kind: usize, columns: &'a [&'a [u32]]) -> PointSet<'a> {
-        let (Population { grid, positions: points, .. }, first_handle) =
-            (&self.0.populations[kind], Handle::new(kind, 0).0);
+        let Population { grid, positions: points, .. } = &self.0.populations[kind];
+        let first_handle = Handle::new(kind, 0).0;
         PointSet { world: &self.0.world, grid, points, first_handle, fields: columns }
     }
 

@@ -89,7 +89,8 @@ impl Environment {
                 || has_newcomers
                 || drops_remains
                 || !population.dying.is_empty();
-            (moved.old_len, moved.inverse) = (population.ids.len(), OnceLock::new());
+            moved.old_len = population.ids.len();
+            moved.inverse = OnceLock::new();
             if moved.happened {
                 self.sort_scratch.sort(
                     population,

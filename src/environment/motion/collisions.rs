@@ -58,7 +58,8 @@ pub fn settle(environment: &mut Environment, pool: &Pool) {
     if !view.populations.iter().any(|population| population.widest > 0.0 && population.has_moved) {
         return;
     }
-    let (mut handles, mut firsts) = (Vec::new(), Vec::new());
+    let mut handles = Vec::new();
+    let mut firsts = Vec::new();
     for population in &view.populations {
         firsts.push(handles.len());
         handles.extend(
@@ -70,8 +71,8 @@ pub fn settle(environment: &mut Environment, pool: &Pool) {
     let longest = members.iter().map(|member| member.leash).fold(0.0, f64::max);
     let neighbours =
         pool.map(members.chunks(CHUNK).zip(handles.chunks(CHUNK)), |(chunk, handles)| {
-            let (mut nearby, mut lists) =
-                (Nearby::default(), Neighbours { ends: vec![0], others: Vec::new() });
+            let mut nearby = Nearby::default();
+            let mut lists = Neighbours { ends: vec![0], others: Vec::new() };
             for (member, handle) in chunk.iter().zip(handles) {
                 if member.to_go != DVec3::ZERO {
                     let found = view.obstacles(
@@ -129,7 +130,8 @@ pub fn settle(environment: &mut Environment, pool: &Pool) {
 
 impl Member {
     fn new(view: View<'_>, handle: Handle) -> Self {
-        let (population, row) = (view.population(handle), handle.row());
+        let population = view.population(handle);
+        let row = handle.row();
         if population.radius(row) == 0.0 || population.is_dying(row) {
             return Self::default();
         }
@@ -138,7 +140,8 @@ impl Member {
             .with(view.now)
             .with(population.ids[row].into())
             .bits();
-        let (position, gait) = (view.position(handle), population.info.gait);
+        let position = view.position(handle);
+        let gait = population.info.gait;
         let to_go = gait.over_ground(velocity, || view.wind_at(position)) * view.vocabulary.dt;
         // It can climb a step at each line of the grid that it crosses.
         let lines = 2.0 * (to_go.length() / view.world.voxel).ceil();
@@ -186,7 +189,8 @@ impl Member {
         };
         let mut step = way;
         if let Some((part, normal, other)) = first_met(way) {
-            (step, share) = (way * part, share * part);
+            step = way * part;
+            share = share * part;
             obstacle = Some((self.gait.level(normal).normalize_or_zero(), Some(other)));
             // The ground is not straight, so a shorter walk is no part of the longer one.
             if self.gait.step_height.is_some() {
@@ -231,7 +235,8 @@ impl Member {
 /// One that is that close already may move along the other or away, but no closer.
 #[inline]
 pub fn meeting(offset: DVec3, step: DVec3, apart: f64) -> Option<f64> {
-    let (toward, length_squared) = (offset.dot(step), step.length_squared());
+    let toward = offset.dot(step);
+    let length_squared = step.length_squared();
     // Most are missed by so much that no root is needed to tell.
     let wide = offset.length_squared() * (1.0 - 1e-9) - 1.01 * apart * apart;
     if toward <= 0.0 || wide * length_squared > toward * toward {

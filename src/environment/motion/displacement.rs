@@ -42,8 +42,8 @@ pub fn plan(view: View<'_>, solids: &Solids, mover: [&Solids; 2]) -> Option<Vec<
     let mut is_queued = vec![false; bodies.len()];
     queue.iter().for_each(|index| is_queued[*index] = true);
 
-    let (mut standing, mut displaced) =
-        (PointGrid::new(&view.world, widest), PointGrid::new(&view.world, widest));
+    let mut standing = PointGrid::new(&view.world, widest);
+    let mut displaced = PointGrid::new(&view.world, widest);
     if queue.iter().any(|index| bodies[*index].radius > 0.0) {
         for (index, body) in bodies.iter().enumerate().filter(|(_, body)| body.radius > 0.0) {
             standing.add(body.position, index);

@@ -33,7 +33,8 @@ pub fn settle(
     requests: &[&Requests],
     pool: &Pool,
 ) -> Option<Handle> {
-    let (populations, dt) = (&environment.populations, environment.vocabulary.dt);
+    let populations = &environment.populations;
+    let dt = environment.vocabulary.dt;
     let batches: Vec<_> = (requests.iter())
         .filter_map(|batch| Some((*batch, populations[batch.kind].info.physique.as_ref()?)))
         .collect();
@@ -55,7 +56,8 @@ pub fn settle(
         if let Some(index) = rows.iter().position(|row| !row.iter().all(|lane| lane.is_finite())) {
             return Some(Handle::new(batch.kind, batch.rows.start + index));
         }
-        let (population, mut bits) = (&mut environment.populations[batch.kind], Vec::new());
+        let population = &mut environment.populations[batch.kind];
+        let mut bits = Vec::new();
         for (lane, column) in (VELOCITY..MASS).chain(SPIN..VARS).enumerate() {
             bits.clear();
             bits.extend(rows.iter().map(|row| (row[lane] + 0.0).to_bits()));
@@ -79,12 +81,11 @@ fn advance(
             own(if lane < MASS { lane } else { lane - MASS + SPIN }) as f32
         });
     }
-    let (before, facing) = (vector(VELOCITY), vector(HEADING).normalize());
+    let before = vector(VELOCITY);
+    let facing = vector(HEADING).normalize();
     let stroke = Stroke { physique, dt, mass: own(MASS), velocity: before, heading: facing };
-    let (kinematics, is_idle) = (
-        Kinematics { velocity: before, heading: facing, pace: own(PACE) },
-        *motion == Motion::default(),
-    );
+    let kinematics = Kinematics { velocity: before, heading: facing, pace: own(PACE) };
+    let is_idle = *motion == Motion::default();
     let but_turning = |column| if column == MAX_TURN { f64::INFINITY } else { own(column) };
     let asked = match population.axes {
         _ if is_idle => kinematics,
@@ -125,7 +126,8 @@ fn advance(
 impl Stroke<'_> {
     /// The heading after a turn toward `to` that eases off in time to stop there.
     fn turn(&self, to: DVec3, spin: DVec3, max_turn: f64) -> DVec3 {
-        let (dt, left) = (self.dt, rotation(self.heading, to));
+        let dt = self.dt;
+        let left = rotation(self.heading, to);
         let change = self.physique.max_turn_acceleration * dt;
         // Slowing by `change` each tick, it turns through just what is left.
         let stoppable = match change {
@@ -163,9 +165,11 @@ impl Stroke<'_> {
     /// Thrust acts along the way that it goes, and lift across it: first against weight, then to turn.
     fn fly(&self, wanted: DVec3, lift: f64, is_striving: bool) -> DVec3 {
         let Self { physique, dt, velocity, .. } = *self;
-        let (speed, ahead) = (velocity.length(), velocity.normalize_or(self.heading));
+        let speed = velocity.length();
+        let ahead = velocity.normalize_or(self.heading);
         let left = DVec3::Z.cross(ahead).normalize_or(DVec3::Y);
-        let (up, fall) = (ahead.cross(left), DVec3::NEG_Z * (physique.gravity * dt));
+        let up = ahead.cross(left);
+        let fall = DVec3::NEG_Z * (physique.gravity * dt);
         let most_lift = lift * speed * speed / self.mass * dt;
         let most_swerve = physique.gravity * libm::tan(physique.max_bank);
         let (axis, angle) = rotation(ahead, wanted.normalize_or(ahead)).normalize_and_length();

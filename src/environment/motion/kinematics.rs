@@ -51,7 +51,8 @@ impl Kinematics {
 
 /// The direction nearest `to` that is at most `most` radians from `from`.
 fn turn(from: DVec3, to: DVec3, most: f64, planar: bool) -> DVec3 {
-    let (from, (sin, cos)) = (from.normalize(), libm::sincos(most));
+    let from = from.normalize();
+    let (sin, cos) = libm::sincos(most);
     if from.dot(to) >= cos {
         return to;
     }

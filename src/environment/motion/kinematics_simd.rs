@@ -20,13 +20,16 @@ pub fn move_lanes<S: Simd, const AXES: usize>(
     world: &World,
     dt: f64,
 ) -> bool {
-    let (lanes, zero) = (first..first + LANES, f64x8::splat(simd, 0.0));
+    let lanes = first..first + LANES;
+    let zero = f64x8::splat(simd, 0.0);
     let own = |column: usize| rows.traits[column - MASS].parts();
     let row = rows.requests.rows.start + first;
-    let (mass, max_speed) = (read(simd, own(MASS), row), read(simd, own(MAX_SPEED), row));
+    let mass = read(simd, own(MASS), row);
+    let max_speed = read(simd, own(MAX_SPEED), row);
     let mut is_plain = read(simd, own(RADIUS), row).simd_eq(0.0);
 
-    let (mut velocity, mut heading) = ([zero; AXES], [zero; AXES]);
+    let mut velocity = [zero; AXES];
+    let mut heading = [zero; AXES];
     for axis in 0..AXES {
         velocity[axis] = read(simd, (rows.velocity[axis], 0), first);
         heading[axis] = read(simd, (rows.heading[axis], 0), first);
@@ -35,9 +38,11 @@ pub fn move_lanes<S: Simd, const AXES: usize>(
 
     if let Some(Motions { modes, intents, forces }) = rows.motions {
         let mode = widened(bits(simd, (modes, 0), first).to_float());
-        let (moves, steers) =
-            (mode.simd_eq(f64::from(Motions::MOVE)), mode.simd_eq(f64::from(Motions::STEER)));
-        let (mut intent, mut wanted, mut facing) = ([zero; AXES], velocity, heading);
+        let moves = mode.simd_eq(f64::from(Motions::MOVE));
+        let steers = mode.simd_eq(f64::from(Motions::STEER));
+        let mut intent = [zero; AXES];
+        let mut wanted = velocity;
+        let mut facing = heading;
         for axis in 0..AXES {
             intent[axis] = read(simd, (&intents[axis], 0), first);
             wanted[axis] = moves.select(intent[axis], wanted[axis]);
@@ -52,7 +57,8 @@ pub fn move_lanes<S: Simd, const AXES: usize>(
         }
         let mut asks = moves | steers;
         if !forces[0].is_empty() {
-            let (mut force, mut pushes) = ([zero; 3], mask64x8::splat(simd, false));
+            let mut force = [zero; 3];
+            let mut pushes = mask64x8::splat(simd, false);
             for axis in 0..3 {
                 force[axis] = read(simd, (&forces[axis], 0), first);
                 pushes |= force[axis].simd_ne(0.0);
@@ -64,7 +70,8 @@ pub fn move_lanes<S: Simd, const AXES: usize>(
             asks |= pushes;
         }
         let speed = length(wanted);
-        let (scale, goes) = (f64x8::splat(simd, 1.0) / speed, speed.simd_gt(0.0));
+        let scale = f64x8::splat(simd, 1.0) / speed;
+        let goes = speed.simd_gt(0.0);
         let is_too_fast = speed.simd_gt(max_speed);
         for axis in 0..AXES {
             let facing = goes.select(wanted[axis] * scale, facing[axis]);

@@ -44,7 +44,8 @@ pub fn settle(
     let runaway = dynamics::settle(environment, requests, pool)
         .or_else(|| advance_all(environment, requests, pool));
     runaway.map_or(Ok(()), |actor| {
-        let (who, now) = (environment.view().describe(actor), environment.now);
+        let who = environment.view().describe(actor);
+        let now = environment.now;
         let message = format!("{who} at tick {now}: its velocity grew too large to hold");
         Err(Error::fault(message, "give its kind a `max_speed`, or `push` it less"))
     })
@@ -83,7 +84,8 @@ fn advance<const AXES: usize>(
     mut rows: MotionSlices<'_, AXES>,
     physics: &Physics<'_>,
 ) -> Option<Handle> {
-    let (first_row, count) = (rows.requests.rows.start, rows.pace.len());
+    let first_row = rows.requests.rows.start;
+    let count = rows.pace.len();
     let is_clear = rows.gait == Gait::default() && physics.solids.is_empty();
     let mut dying = rows.dying[rows.dying.partition_point(|row| (*row as usize) < first_row)..]
         .iter()
@@ -93,7 +95,8 @@ fn advance<const AXES: usize>(
     while next < count {
         if is_clear {
             let end = dying.peek().map_or(count, |dead| count.min(*dead));
-            let (world, dt) = (physics.world, physics.dt);
+            let world = physics.world;
+            let dt = physics.dt;
             dispatch!(physics.level, simd => while next + LANES <= end && move_lanes(simd, &mut rows, next, world, dt) {
                 next += LANES;
             });
@@ -121,12 +124,15 @@ fn advance_one<const AXES: usize>(
     let write = |columns: &mut [&mut [u32]; AXES], vector: DVec3| {
         (0..AXES).for_each(|axis| columns[axis][index] = (vector[axis] as f32 + 0.0).to_bits());
     };
-    let (traits, row, gait) = (rows.traits, rows.requests.rows.start + index, rows.gait);
+    let traits = rows.traits;
+    let row = rows.requests.rows.start + index;
+    let gait = rows.gait;
     let own = |column: usize| f64::from(traits[column - MASS].number(row));
     let mut velocity = read(&rows.velocity);
     let motion = rows.motions.map(|motions| motions.get(index));
     if let Some(motion) = motion.filter(|motion| *motion != Motion::default()) {
-        let (heading, pace) = (read(&rows.heading), f32::from_bits(rows.pace[index]).into());
+        let heading = read(&rows.heading);
+        let pace = f32::from_bits(rows.pace[index]).into();
         let motion = if gait.step_height.is_some() { motion.levelled() } else { motion };
         let kinematics =
             Kinematics { velocity, heading, pace }.obey::<AXES>(&motion, physics.dt, own);

@@ -84,7 +84,8 @@ impl Environment {
 
     /// Whether the solid can go through its next stage. If not, nothing has changed.
     fn advance_mover(&mut self, scene: &Scene, index: usize, pool: &Pool) -> Result<bool, Error> {
-        let (track, stage) = (&scene.tracks[index], self.moving_solids.stages[index]);
+        let track = &scene.tracks[index];
+        let stage = self.moving_solids.stages[index];
         if track.transform(stage) == track.transform(stage + 1) {
             return Ok(true);
         }

@@ -29,15 +29,19 @@ pub fn split<'a, const AXES: usize>(
     fn front<'a, T>(column: &mut &'a mut [T], count: usize) -> &'a mut [T] {
         column.split_off_mut(..count).expect("a batch lies within its herd")
     }
-    let (len, is_plain) = (population.ids.len(), population.info.physique.is_none());
+    let len = population.ids.len();
+    let is_plain = population.info.physique.is_none();
     let (moving, traits) = population.columns.split_at_mut(MASS);
     let (vectors, pace) = moving.split_at_mut(PACE);
     let (velocity, heading) = vectors.split_at_mut(3);
     let spread = |columns| axes_of::<_, AXES>(columns).map(|it: &mut Column| it.spread(len));
-    let (mut velocity, mut heading, mut pace) =
-        (spread(velocity), spread(heading), pace[0].spread(len));
+    let mut velocity = spread(velocity);
+    let mut heading = spread(heading);
+    let mut pace = pace[0].spread(len);
     let mut position = axes_of::<_, AXES>(&mut population.positions.0).map(Vec::as_mut_slice);
-    let (dying, traits, gait) = (&population.dying[..], &*traits, population.info.gait);
+    let dying = &population.dying[..];
+    let traits = &*traits;
+    let gait = population.info.gait;
     let rows_of = |requests: &&'a Requests| {
         let count = requests.rows.len();
         MotionSlices {

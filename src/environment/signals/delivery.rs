@@ -123,7 +123,8 @@ impl Environment {
 
         let total = AtomicUsize::new(0);
         let chunks = pool.map(sendings.chunks(CHUNK), |sendings| {
-            let (mut nearby, mut messages) = (Nearby::default(), Vec::new());
+            let mut nearby = Nearby::default();
+            let mut messages = Vec::new();
             for &Sending { sender, signal, to, value } in sendings {
                 let before = messages.len();
                 let mut address =

@@ -46,11 +46,13 @@ fn likely_cause(mesh: &Unseen, world: World) -> String {
         room = Bounds { low: DVec3::ZERO, high: size };
     }
     if world.planar {
-        (room.low.z, room.high.z) = (0.0, 0.0);
+        room.low.z = 0.0;
+        room.high.z = 0.0;
     }
     // What only touches a face of the world from outside is not in it.
     let is_in = |bounds: Bounds| bounds.meets(room) && bounds.high.cmpgt(room.low).all();
-    let (across, voxel) = (mesh.bounds.size().max_element(), world.voxel);
+    let across = mesh.bounds.size().max_element();
+    let voxel = world.voxel;
     if across < 2.0 * voxel {
         format!(
             "the scale is the likely cause: it is {} m across and a voxel is {voxel} m, so raise the scale or use smaller voxels",

@@ -1,21 +1,17 @@
 //! A mesh file's bytes, and its text.
 
 use super::Flaw;
+use crate::base::files;
 use crate::base::limits::LINE_BYTES;
-use std::{borrow::Cow, fs, path::Path};
+use std::{borrow::Cow, io::ErrorKind, path::Path};
 
 /// Refuses a file of more than `room` bytes before it reads any.
 pub fn read(path: &Path, room: u64) -> Result<Vec<u8>, Flaw> {
-    let unreadable =
-        |cause: std::io::Error| Flaw::new(cause.to_string(), "check the path and the file");
-    let facts = fs::metadata(path).map_err(unreadable)?;
-    if !facts.is_file() {
-        return Err(Flaw::new("it is not a plain file", "check the path"));
-    }
-    if facts.len() > room {
-        return Err(Flaw::too_many((room >> 20) as usize, "MiB"));
-    }
-    match fs::read(path).map_err(unreadable)? {
+    let unreadable = |cause: std::io::Error| match cause.kind() {
+        ErrorKind::FileTooLarge => Flaw::too_many((room >> 20) as usize, "MiB"),
+        _ => Flaw::new(cause.to_string(), "check the path and the file"),
+    };
+    match files::read(path, room).map_err(unreadable)? {
         bytes if bytes.is_empty() => Err(Flaw::damaged("it is empty")),
         bytes if bytes.starts_with(b"version https://git-lfs") => {
             Err(Flaw::new("it is a Git LFS pointer", "fetch the mesh with `git lfs pull`"))
@@ -27,7 +23,7 @@ pub fn read(path: &Path, room: u64) -> Result<Vec<u8>, Flaw> {
 /// The text, with a line feed at the end of each line. Only names and comments can be other than
 /// ASCII, and neither is used, so an unknown encoding does no harm.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = files::text(bytes);
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
 }
 

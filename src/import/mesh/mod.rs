@@ -97,7 +97,8 @@ impl Mesh {
     /// `bytes` gives those of the file at `path`.
     pub fn parse(path: &Path, bytes: impl FnOnce() -> Result<Vec<u8>, Flaw>) -> Result<Self, Flaw> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let (mut soup, mut companions) = (Soup::default(), Vec::new());
+        let mut soup = Soup::default();
+        let mut companions = Vec::new();
         match extension.as_str() {
             "obj" => obj::read(&bytes()?, &mut soup)?,
             "stl" => stl::read(bytes()?, &mut soup)?,

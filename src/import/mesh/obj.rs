@@ -58,7 +58,8 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
     for tobj::Mesh { positions, indices, face_arities, .. } in
         models.iter().map(|model| &model.mesh)
     {
-        let (points, mut indices) = (positions.as_chunks::<3>().0, indices.iter());
+        let points = positions.as_chunks::<3>().0;
+        let mut indices = indices.iter();
         // There are no arities if every face is a triangle.
         let mut arities = face_arities.iter();
         while indices.len() > 0 {
@@ -74,8 +75,11 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
 /// Positions and faces alone, each on the line where it ended, and the number of positions. So
 /// nothing about colours, textures or materials can fail the import.
 fn geometry(text: &str) -> Result<(String, usize), Flaw> {
-    let (mut geometry, mut vertices, mut triangles) = (String::new(), 0, 0);
-    let (mut words, mut is_newest_used) = (Vec::new(), true);
+    let mut geometry = String::new();
+    let mut vertices = 0;
+    let mut triangles = 0;
+    let mut words = Vec::new();
+    let mut is_newest_used = true;
     for (number, line) in text.lines().enumerate() {
         let line = line.split('#').next().unwrap_or(line).trim_end();
         let room = limits::FACE_CORNERS + 2 - words.len();

@@ -100,8 +100,10 @@ fn placements<'a>(
         return Ok(data.models.iter().take(1).map(|model| (model, DAffine3::IDENTITY)).collect());
     }
     let missing = |what, number| Flaw::damaged(format!("it has no {what} {number}"));
-    let (mut found, mut open) = (Vec::new(), vec![(0, DAffine3::IDENTITY)]);
-    let (mut visits, mut cubes) = (0, 0);
+    let mut found = Vec::new();
+    let mut open = vec![(0, DAffine3::IDENTITY)];
+    let mut visits = 0;
+    let mut cubes = 0;
     while let Some((number, placed)) = open.pop() {
         visits += 1;
         if visits + open.len() > limits::SHAPES {
@@ -152,7 +154,8 @@ fn transform(frame: &Dict) -> Result<DAffine3, Flaw> {
     if let Some(text) = frame.get("_r") {
         // Two bits for the column of each of the first two rows, then a sign for each row.
         let bits: usize = text.parse().map_err(|_| unsound(text))?;
-        let (first, second) = (bits & 3, bits >> 2 & 3);
+        let first = bits & 3;
+        let second = bits >> 2 & 3;
         if first == second || first.max(second) == 3 {
             return Err(unsound(text));
         }

@@ -257,7 +257,8 @@ impl<'a> Parser<'a> {
 
     fn relabelling(&mut self) -> Parsed<Vec<(Channel, Option<Channel>)>> {
         let hint = "a relabelling is written `[new/old, new/old]`";
-        let (mut pairs, mut renamed) = (Vec::new(), FxHashSet::default());
+        let mut pairs = Vec::new();
+        let mut renamed = FxHashSet::default();
         while pairs.is_empty() || self.accept(",") {
             let new = if self.accept("tau") { None } else { Some(self.channel()?) };
             self.expect("/", hint)?;

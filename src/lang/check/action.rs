@@ -47,7 +47,8 @@ impl Checker<'_> {
             self.error(name.span, format!("`{}` is not a var", name.text), hint);
             return None;
         };
-        let (declared, range) = (self.program.vars[index].ty, self.program.vars[index].range);
+        let declared = self.program.vars[index].ty;
+        let range = self.program.vars[index].range;
         if range.is_some() {
             let value = self.expression(value);
             return Some((index, self.bounded(value, declared, range)));

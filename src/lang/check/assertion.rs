@@ -23,7 +23,9 @@ impl Checker<'_> {
                 condition: event.condition.map(&mut |test| self.atom(test)),
             };
             let events = written.events.iter().map(event).collect();
-            let (span, title, claim) = (written.span, written.title.clone(), written.claim);
+            let span = written.span;
+            let title = written.title.clone();
+            let claim = written.claim;
             self.program.assertions.push(Assertion { span, title, claim, processes, events });
         }
     }

@@ -146,7 +146,8 @@ impl<'a> Checker<'a> {
             return self.error(span, format!("`{}` calls itself", name.text), hint);
         }
         let found: Vec<_> = values.iter().map(|value| self.vocabulary.describe(value.ty)).collect();
-        let (blame, errors) = (self.blame, self.errors.len());
+        let blame = self.blame;
+        let errors = self.errors.len();
         let enters_prelude = function.module == PRELUDE && blame.is_none();
         self.blame = if enters_prelude { Some(span) } else { blame };
         self.calls.push(name.span);

@@ -44,8 +44,8 @@ impl Checker<'_> {
             (Type::Actor | Type::Record(_), _) => "read one of its fields, such as `.offset`",
             _ => "change the value, or the place where it is used",
         };
-        let (wanted, found) =
-            (self.vocabulary.describe(wanted), self.vocabulary.describe(value.ty));
+        let wanted = self.vocabulary.describe(wanted);
+        let found = self.vocabulary.describe(value.ty);
         self.error(span, format!("expected {wanted}, found {found}"), hint)
     }
 
@@ -59,7 +59,8 @@ impl Checker<'_> {
             }
             _ => None,
         };
-        let (name, trust) = (name.map(str::to_owned), value.ty == Type::Kind);
+        let name = name.map(str::to_owned);
+        let trust = value.ty == Type::Kind;
         name.and_then(|name| self.symbol(&name, wanted, trust, value.span)).unwrap_or(value)
     }
 

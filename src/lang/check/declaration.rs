@@ -80,7 +80,8 @@ impl<'a> Checker<'a> {
     /// Values and signals are one set for all files. A file may hide a function, a process or a sensor.
     fn unique(&mut self, found: Found<'a>, name: &Name) {
         let clashes = |other: &&Found<'a>| {
-            let (own, theirs) = (found.declaration, other.declaration);
+            let own = found.declaration;
+            let theirs = other.declaration;
             let is_same_sort = std::mem::discriminant(own) == std::mem::discriminant(theirs)
                 && arity(own) == arity(theirs);
             let is_shared = matches!(own, Declaration::Signal { .. });
@@ -240,7 +241,8 @@ impl<'a> Checker<'a> {
 
     /// A value that must pass a test: now if it is fixed, and otherwise in the run.
     pub(super) fn checked(&mut self, test: Op, value: Arc<Expr>) -> Arc<Expr> {
-        let (ty, span) = (value.ty, value.span);
+        let ty = value.ty;
+        let span = value.span;
         match value.constant().map(|known| Precision::Double.apply(test, &[known])) {
             Some(Err(failure)) => self.error(span, failure.what, failure.hint),
             _ => self.apply(test, vec![value], ty, span),

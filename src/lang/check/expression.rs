@@ -66,7 +66,8 @@ impl Checker<'_> {
             }
             Syntax::If(parts) => {
                 let condition = self.expecting(&parts[0], Type::Boolean);
-                let (yes, no) = (self.expression(&parts[1]), self.expression(&parts[2]));
+                let yes = self.expression(&parts[1]);
+                let no = self.expression(&parts[2]);
                 self.conditional(condition, yes, no, span)
             }
             Syntax::Let(bindings, body) => self.bindings(bindings, body),
@@ -116,7 +117,8 @@ impl Checker<'_> {
         let binder = self.binder();
         self.note_time_in(Form::Bound(binder), &value);
         let body = body(self, value.rewritten(Form::Bound(binder), Vec::new()));
-        let (ty, span) = (body.ty, body.span);
+        let ty = body.ty;
+        let span = body.span;
         self.node(Form::Let(binder), vec![value, body], ty, span)
     }
 
@@ -227,7 +229,8 @@ impl Checker<'_> {
         operands: Vec<Arc<Expr>>,
         span: Span,
     ) -> Arc<Expr> {
-        let (first, last) = (operands[0].ty, operands[operands.len() - 1].ty);
+        let first = operands[0].ty;
+        let last = operands[operands.len() - 1].ty;
         let Some(ty) = operand_type(op, first, last) else {
             let found: Vec<_> =
                 operands.iter().map(|operand| self.vocabulary.describe(operand.ty)).collect();

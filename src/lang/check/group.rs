@@ -95,8 +95,8 @@ impl Checker<'_> {
                     );
                 }
                 let field = Name { text: "distance".into(), span };
-                let (distance, ty) =
-                    (self.field_of(each.member.clone(), &field, span), each.member.ty);
+                let distance = self.field_of(each.member.clone(), &field, span);
+                let ty = each.member.ty;
                 self.reduce(
                     Reduction::Best { greatest: false, member: true },
                     each,

@@ -184,14 +184,16 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn word(&mut self, name: &str, span: Span) -> Option<Arc<Expr>> {
-        let (in_rule, has_clock) = (self.setting == Setting::Rule, self.setting != Setting::Scene);
+        let in_rule = self.setting == Setting::Rule;
+        let has_clock = self.setting != Setting::Scene;
         let world = &*self.vocabulary;
         let (value, ty) = match name {
             "now" if has_clock => {
                 return Some(self.node(Form::Now, Vec::new(), Type::Integer, span));
             }
             "time" if has_clock => {
-                let (now, dt) = (self.word("now", span)?, self.word("dt", span)?);
+                let now = self.word("now", span)?;
+                let dt = self.word("dt", span)?;
                 return Some(match dt.constant() {
                     Some(dt) => self.node(
                         Form::Time(Clock::new(dt.number())),

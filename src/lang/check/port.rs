@@ -22,8 +22,9 @@ impl Checker<'_> {
         let parameters =
             &signature.parameters[..signature.parameters.len() - usize::from(takes_vars)];
         self.distinct(arguments.iter().filter_map(|argument| argument.label.as_ref()));
-        let (errors, mut given, mut vars) =
-            (self.errors.len(), vec![None; parameters.len()], Vec::new());
+        let errors = self.errors.len();
+        let mut given = vec![None; parameters.len()];
+        let mut vars = Vec::new();
         for (place, argument) in arguments.iter().enumerate() {
             let named =
                 |label: &Name| parameters.iter().position(|parameter| parameter.name == label.text);

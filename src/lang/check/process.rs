@@ -110,8 +110,9 @@ impl<'a> Checker<'a> {
 
     /// Adds a term. The names that `build` binds go out of scope with it.
     fn term(&mut self, span: Span, build: impl FnOnce(&mut Self) -> Term) -> TermId {
-        let (scope, mentions, own) =
-            (self.scope.len(), self.mentions.len(), Local(self.program.locals.len() as u32));
+        let scope = self.scope.len();
+        let mentions = self.mentions.len();
+        let own = Local(self.program.locals.len() as u32);
         let term = build(self);
         self.scope.truncate(scope);
         let mut free = self.mentions.split_off(mentions);
@@ -148,7 +149,8 @@ impl<'a> Checker<'a> {
                 Term::When(self.expecting(guard, Type::Boolean), self.process(inner))
             }
             ProcessForm::Prefix(prefix, next) => {
-                let (action, next) = (self.action(prefix), self.process(next));
+                let action = self.action(prefix);
+                let next = self.process(next);
                 if matches!(action, Action::Tick) {
                     self.keeps_nothing_fleeting(next, span);
                 }
@@ -217,7 +219,8 @@ impl<'a> Checker<'a> {
 
     /// The two channels may meet, so they carry one type.
     fn relabelling(&mut self, new: &Name, old: &Name) -> (Channel, Option<Channel>) {
-        let (new_type, old_type) = (self.channel_type(new), self.channel_type(old));
+        let new_type = self.channel_type(new);
+        let old_type = self.channel_type(old);
         match new_type.join(old_type) {
             Some(ty) => {
                 self.inferred.channels.extend([new, old].map(|name| (name.text.clone(), ty)))

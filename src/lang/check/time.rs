@@ -69,7 +69,8 @@ impl Checker<'_> {
         let rate = timed.iter().map(|operand| self.rate_in_time(operand)).fold(0.0, f64::max);
         let slack = if rate > 0.0 && rate.is_finite() { self.slack(rate, span) } else { None };
         let Some(slack) = slack else { return self.apply(op, operands, ty, span) };
-        let (left, right) = (operands[0].clone(), operands[operands.len() - 1].clone());
+        let left = operands[0].clone();
+        let right = operands[operands.len() - 1].clone();
         let number = |op, operands: Vec<_>| self.apply(op, operands, Type::Number, span);
         match op {
             Op::Less | Op::AtMost if self.rate_in_time(&left) > 0.0 => {

@@ -128,7 +128,8 @@ impl<'a, O: Oracle> Decision<'a, O> {
 
     fn beginnings(&mut self, node: usize) -> Result<Beginnings, O::Stop> {
         let unfolded = self.unfolded;
-        let (children, mut found) = (&unfolded.nodes[node].children, Beginnings::default());
+        let children = &unfolded.nodes[node].children;
+        let mut found = Beginnings::default();
         match (&unfolded.nodes[node].shape, unfolded.action(node)) {
             (_, Some(Action::Tick)) => found.ticks.push(node),
             (_, Some(Action::Output { .. } | Action::Input { .. })) => {

@@ -201,8 +201,8 @@ impl Successor<'_> {
         self.taken |= 1 << slot;
         self.refilled |= 1 << slot;
         for local in &info.free {
-            let (cell, value) =
-                (Cell::Kept(slot, *local), frame.value_of(*local, self.program, term));
+            let cell = Cell::Kept(slot, *local);
+            let value = frame.value_of(*local, self.program, term);
             if value.form != Form::Cell(cell) {
                 self.stores.push((cell, value));
             }

@@ -235,8 +235,8 @@ impl Unfolded {
                     Some((partner, Action::Output { value: Some(value), .. })),
                 ) => frame.with(*local, self.text(partner).1.close(value)?),
                 (Some(Action::Input { binder: Some(local), .. }), None) => {
-                    let (form, ty) =
-                        (Form::Cell(Cell::Sensed(node)), self.program.local_type(*local));
+                    let form = Form::Cell(Cell::Sensed(node));
+                    let ty = self.program.local_type(*local);
                     frame.with(*local, Expr::leaf(form, ty, self.span(node)))
                 }
                 _ => frame.clone(),

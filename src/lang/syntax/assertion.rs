@@ -14,7 +14,9 @@ impl Parser<'_> {
     pub fn assertion(&mut self) -> Parsed<Assertion<Name, Test>> {
         let title = (self.peek().class == Class::Quoted)
             .then(|| self.advance().text.trim_matches('"').to_owned());
-        let (start, mut processes, mut events) = (self.peek().span, Vec::new(), Vec::new());
+        let start = self.peek().span;
+        let mut processes = Vec::new();
+        let mut events = Vec::new();
         if self.ahead(1).text == "is" {
             let claim = self.equivalence(&mut processes)?;
             return Ok(Assertion { span: self.since(start), title, claim, processes, events });
@@ -39,7 +41,8 @@ impl Parser<'_> {
             Claim::AlwaysPossible
         } else {
             let condition = Condition::Not(Box::new(self.condition()?));
-            let (claim, events) = (Claim::Never, vec![Event { actions: Vec::new(), condition }]);
+            let claim = Claim::Never;
+            let events = vec![Event { actions: Vec::new(), condition }];
             return Ok(Assertion { span: self.since(start), title, claim, processes, events });
         };
         events.push(self.event()?);

@@ -145,7 +145,8 @@ impl<'a> Parser<'a> {
     }
 
     pub fn start_afresh(&mut self) {
-        (self.depth, self.deepest) = (0, 0);
+        self.depth = 0;
+        self.deepest = 0;
     }
 
     /// Counts a level of nesting, so that no later pass can overflow the stack.
@@ -173,7 +174,8 @@ impl<'a> Parser<'a> {
     }
 
     pub fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let (depth, deepest) = (self.depth, std::mem::take(&mut self.deepest));
+        let depth = self.depth;
+        let deepest = std::mem::take(&mut self.deepest);
         let parsed = self.deepen().and_then(|()| inner(self));
         (self.depth, self.deepest) = (depth, deepest.max(self.deepest));
         parsed

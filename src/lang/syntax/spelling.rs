@@ -13,7 +13,8 @@ pub struct Spelling {
 impl Spelling {
     /// `text` is a prefix, or an action in an assertion. What follows a `?` plays no part.
     pub fn of(text: &str) -> Self {
-        let (mut spelling, mut depth) = (Self::default(), 0);
+        let mut spelling = Self::default();
+        let mut depth = 0;
         for token in tokens(text, Span::default()) {
             depth -= i32::from(matches!(token.text, ")" | "]"));
             match (depth, token.text, spelling.arguments.last_mut()) {
@@ -47,7 +48,8 @@ impl Spelling {
 
 /// The text without comments, and with one space wherever it has any.
 pub fn on_one_line(text: &str) -> String {
-    let (mut line, mut end) = (String::new(), 0);
+    let mut line = String::new();
+    let mut end = 0;
     for token in tokens(text, Span::new(Default::default(), 0..text.len())) {
         if token.span.start > end && !line.is_empty() {
             line.push(' ');

@@ -48,7 +48,9 @@ pub fn tokens(text: &str, place: Span) -> Vec<Token<'_>> {
         Span::new(place.file, shift(start)..shift(end))
     };
     let mut tokens = Vec::new();
-    let (mut at, mut last_end, mut starts_line) = (0, 0, true);
+    let mut at = 0;
+    let mut last_end = 0;
+    let mut starts_line = true;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         if first == '#' {
@@ -65,7 +67,8 @@ pub fn tokens(text: &str, place: Span) -> Vec<Token<'_>> {
                 starts_line,
             });
             at += length;
-            (last_end, starts_line) = (at, false);
+            last_end = at;
+            starts_line = false;
         }
     }
     tokens.push(Token {

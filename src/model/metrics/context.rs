@@ -20,7 +20,8 @@ pub struct MetricContext<'a> {
 impl MetricContext<'_> {
     /// That of one of the model's own runs, which stay where they are for as long as it lives.
     pub(super) fn plan(&self, run: &Expr) -> Arc<Plan> {
-        let (plans, address) = (&self.model.measures.plans, std::ptr::from_ref(run).addr());
+        let plans = &self.model.measures.plans;
+        let address = std::ptr::from_ref(run).addr();
         let known = plans.get(&address).map(|plan| plan.clone());
         known.unwrap_or_else(|| {
             let plan = || Arc::new(Plan::new(run, self.view.world.planar));

@@ -185,8 +185,8 @@ fn infer_types(scene: &Scene, vocabulary: &mut Vocabulary) {
     loop {
         let before = vocabulary.measures.clone();
         for (index, (_, formula)) in scene.metrics.iter().enumerate() {
-            let (known, found) =
-                (before[index].1, typed(formula, Type::Unknown, scene, vocabulary));
+            let known = before[index].1;
+            let found = typed(formula, Type::Unknown, scene, vocabulary);
             Arc::make_mut(&mut vocabulary.measures)[index].1 =
                 found.ok().and_then(|expr| known.join(expr.ty)).unwrap_or(known);
         }

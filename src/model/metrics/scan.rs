@@ -61,7 +61,8 @@ impl Scan<'_> {
             parts(0..population.living(), size).map(move |rows| (population, rows))
         });
         let work = |(population, rows): (&Population, Range<usize>)| {
-            let (mut findings, mut scratch) = (self.nothing(), Scratch::default());
+            let mut findings = self.nothing();
+            let mut scratch = Scratch::default();
             for rows in parts(rows, ROWS_AT_ONCE) {
                 let tries = is_compiled && rows.len() >= FEW_ROWS;
                 if !tries
@@ -106,7 +107,8 @@ impl Scan<'_> {
         scratch: &mut Scratch,
         findings: &mut Findings,
     ) -> Option<()> {
-        let (view, ids) = (self.context.view, &population.ids[rows.clone()]);
+        let view = self.context.view;
+        let ids = &population.ids[rows.clone()];
         for (input, value) in self.inputs.iter().enumerate() {
             for (lane, bits) in value.as_ref().ok()?.lanes(Precision::Double).enumerate() {
                 scratch.input_mut(input, lane)[..rows.len()].fill(bits);

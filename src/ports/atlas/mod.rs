@@ -108,7 +108,8 @@ pub(super) fn camera(call: Call<'_>) -> Result<Camera<'_>, Failure> {
 }
 
 fn recognise(call: Call<'_>, reports: &mut Reports) -> Report {
-    let (camera, own) = (camera(call)?, ATLAS_LANES + CAMERA_LANES);
+    let camera = camera(call)?;
+    let own = ATLAS_LANES + CAMERA_LANES;
     let threshold = f64::from(call.number(own));
     Takes::Share.refusal("threshold", threshold).map_or(Ok(()), Err)?;
     let matcher = Matcher {
@@ -117,9 +118,12 @@ fn recognise(call: Call<'_>, reports: &mut Reports) -> Report {
         slide: call.arguments[own + 3] as i32,
     };
     let Some(atlas) = atlas(&call) else { return Ok(None) };
-    let (frame, capacity, time) = (camera.shoot(&mut reports.nearby), capacity(call), time(call));
+    let frame = camera.shoot(&mut reports.nearby);
+    let capacity = capacity(call);
+    let time = time(call);
     Ok(atlas.recognise(&frame, matcher, threshold, (capacity, time)).map(|found| {
-        let (number, strength) = (found.crossing.number, capacity.strength(found.crossing, time));
+        let number = found.crossing.number;
+        let strength = capacity.strength(found.crossing, time);
         let is_on_route = atlas.open_route().iter().any(|step| step.crossing == number);
         let lanes = [number, found.facing.signed() as u32].into_iter();
         let lanes = lanes.chain([found.score, strength].map(|share| number_lane(share as f32)));

@@ -45,7 +45,8 @@ pub(in crate::ports) static SAME_CROSSING: Port = Port {
         &[MAP, Parameter::required("crossing", INTEGER), Parameter::required("facing", INTEGER)],
     ),
     work: Work::Act(|call, requests| {
-        let (crossing, facing) = (call.arguments[ATLAS_LANES], quarters(call, 1));
+        let crossing = call.arguments[ATLAS_LANES];
+        let facing = quarters(call, 1);
         hand_in(Note::SameAs { crossing, facing }, call, requests)
     }),
 };
@@ -84,7 +85,8 @@ pub fn settle_notes(environment: &mut Environment, requests: &[&Requests]) -> Re
     if requests.iter().all(|batch| batch.notes.is_empty()) {
         return Ok(());
     }
-    let (now, atlases) = (environment.now, &mut environment.impressions.atlases);
+    let now = environment.now;
+    let atlases = &mut environment.impressions.atlases;
     let time = Clock::new(environment.vocabulary.dt).at(now);
     let mut pixels: usize = atlases.values().map(Atlas::pixels).sum();
     for batch in requests {

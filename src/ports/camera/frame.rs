@@ -50,7 +50,8 @@ pub(in crate::ports) static CORNERS: Port = Port {
 
 fn frame(call: Call<'_>, reports: &mut Reports) -> Report {
     let camera = Camera::new(call)?;
-    let (frame, start) = (camera.shoot(&mut reports.nearby), reports.mark());
+    let frame = camera.shoot(&mut reports.nearby);
+    let start = reports.mark();
     let rows = frame.colours.chunks(frame.lens.width).zip(frame.depths.chunks(frame.lens.width));
     for (row, (colours, depths)) in (0..).zip(rows) {
         for (column, (colour, depth)) in (0..).zip(colours.iter().zip(depths)) {

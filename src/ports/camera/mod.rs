@@ -55,7 +55,8 @@ pub(super) struct Camera<'a> {
 impl<'a> Camera<'a> {
     /// The call's arguments start with the camera's.
     pub fn new(call: Call<'a>) -> Result<Self, Failure> {
-        let (view, angle) = (call.view, f64::from(call.number(1)));
+        let view = call.view;
+        let angle = f64::from(call.number(1));
         if angle >= PI {
             let hint = "give an `angle` under 180deg; `vision` can be wider";
             return Err(Failure::new("a camera cannot take in half a turn", hint));
@@ -63,7 +64,8 @@ impl<'a> Camera<'a> {
         let width = call.arguments[2] as usize;
         let height = if view.world.planar { 1 } else { call.arguments[3] as usize };
         call.amount(4, "above")?;
-        let (centre, above) = (view.position(call.me), call.reach(4)?);
+        let centre = view.position(call.me);
+        let above = call.reach(4)?;
         let above = if view.world.planar { 0.0 } else { above };
         let ceiling = view.solids.cast(centre, DVec3::Z, above, &[]);
         let above = ceiling.map_or(above, |hit| hit.distance * (1.0 - HEADROOM));
@@ -89,7 +91,8 @@ impl<'a> Camera<'a> {
 
     /// The buffers hold these rows alone.
     fn expose(&self, rows: Range<usize>, nearby: &mut Nearby) -> Frame {
-        let (lens, pixels) = (self.lens, rows.len() * self.lens.width);
+        let lens = self.lens;
+        let pixels = rows.len() * self.lens.width;
         let mut frame =
             Frame { lens, colours: vec![SKY; pixels], depths: vec![f32::INFINITY; pixels] };
         let places = rows.clone().flat_map(|row| (0..lens.width).map(move |column| (column, row)));
@@ -120,14 +123,15 @@ impl<'a> Camera<'a> {
 
     #[inline]
     fn colour_of(&self, material: Option<u16>, point: DVec3) -> [u8; 3] {
-        let (world, point) = (&self.view.world, self.view.world.wrap(point));
+        let world = &self.view.world;
+        let point = self.view.world.wrap(point);
         // The point is on a face, so along that face's axis it is a whole number of voxels out.
         let within = (point / world.voxel).abs().map(|part| part - part as i64 as f64);
         let off_face = within.min(1.0 - within);
         let axis = if world.planar { off_face.with_z(1.0) } else { off_face }.min_position();
         let colour = material.map_or(WORLDS_EDGE, |material| {
-            let (material, normal) =
-                (&self.view.colours.materials[usize::from(material)], DVec3::AXES[axis]);
+            let material = &self.view.colours.materials[usize::from(material)];
+            let normal = DVec3::AXES[axis];
             match self.ways_home.iter().find(|(solid, _)| *solid == material.solid) {
                 Some((_, home)) => {
                     material.colour_at(home.transform_point3(point), home.transform_vector3(normal))
@@ -140,28 +144,30 @@ impl<'a> Camera<'a> {
 
     /// Tries only the pixels of a box round the body.
     fn paint_body(&self, body: Handle, offset: DVec3, rows: Range<usize>, frame: &mut Frame) {
-        let (radius, centre) = (self.view.radius(body), self.axes.transpose() * offset);
+        let radius = self.view.radius(body);
+        let centre = self.axes.transpose() * offset;
         // Bodies meet a hair before they touch.
-        let (reach, lens) = (1.01 * radius, self.lens);
+        let reach = 1.01 * radius;
+        let lens = self.lens;
         if centre.x + reach <= 0.0 {
             return;
         }
         let covered = |aside: f64, pixels: usize| {
             let depths = [(centre.x - reach).max(1e-9), centre.x + reach];
             let slopes = |edge: f64| depths.map(|depth| edge / depth / lens.pitch);
-            let ([a, b], [c, d]) = (slopes(aside + reach), slopes(aside - reach));
+            let [a, b] = slopes(aside + reach);
+            let [c, d] = slopes(aside - reach);
             let middle = (pixels - 1) as f64 / 2.0;
             (middle - a.max(b)) as usize..((middle - c.min(d) + 1.0) as usize).min(pixels)
         };
-        let (columns, own_rows) = (covered(centre.y, lens.width), covered(centre.z, lens.height));
+        let columns = covered(centre.y, lens.width);
+        let own_rows = covered(centre.z, lens.height);
         for row in own_rows.filter(|row| rows.contains(row)) {
             for column in columns.clone() {
                 let (direction, forward) = self.ray(column, row);
                 let Some(share) = meeting(offset, direction * lens.range, radius) else { continue };
-                let (index, depth) = (
-                    (row - rows.start) * lens.width + column,
-                    (share * lens.range * forward) as f32,
-                );
+                let index = (row - rows.start) * lens.width + column;
+                let depth = (share * lens.range * forward) as f32;
                 if depth < frame.depths[index] {
                     frame.depths[index] = depth;
                     frame.colours[index] = self.view.colours.kinds[body.kind()];

@@ -58,7 +58,9 @@ pub(in crate::ports) static BLOCKED: Port = Port {
 
 /// The test is a cone about the heading and a ray to each sample point, so no way up is special.
 fn see(call: Call<'_>, reports: &mut Reports) -> Report {
-    let (view, eye, start) = (call.view, Eye::of(call)?, reports.mark());
+    let view = call.view;
+    let eye = Eye::of(call)?;
+    let start = reports.mark();
     let mut gaze = if eye.is_occluded { Gaze::new(call)? } else { Gaze::without_rays(call)? };
     search(call, call.arguments[EYE_LANES], eye.range, reports);
     let mut actors = reports.nearby.found.split_off(start);
@@ -67,7 +69,8 @@ fn see(call: Call<'_>, reports: &mut Reports) -> Report {
         let speed = |other: Handle| view.population(other).velocity(other.row()).length();
         actors.retain(|(name, _)| speed(Handle(*name)) >= eye.min_speed * (1.0 - 1e-6));
     }
-    let (ahead, edge) = (gaze.frame.x_axis, libm::cos(eye.half_angle));
+    let ahead = gaze.frame.x_axis;
+    let edge = libm::cos(eye.half_angle);
     let is_in_field = |way: &DVec3| eye.half_angle >= PI || way.dot(ahead) >= edge * way.length();
     actors.retain(|&(name, offset)| {
         sample_points(&gaze, Handle(name), offset.as_dvec3()).any(|way| is_in_field(&way))
@@ -89,8 +92,8 @@ fn sample_points(gaze: &Gaze<'_>, target: Handle, centre: DVec3) -> impl Iterato
         let toward = centre.normalize_or(gaze.frame.x_axis);
         let radius = RIM * gaze.view.radius(target);
         if gaze.view.world.planar {
-            let (pairs, side) =
-                (outer.div_ceil(2), if index.is_multiple_of(2) { 1.0 } else { -1.0 });
+            let pairs = outer.div_ceil(2);
+            let side = if index.is_multiple_of(2) { 1.0 } else { -1.0 };
             let out = radius * f64::from(pairs - index / 2) / f64::from(pairs);
             return centre + DVec3::Z.cross(toward) * side * out;
         }
@@ -133,7 +136,9 @@ fn look(call: Call<'_>, reports: &mut Reports) -> Report {
 }
 
 fn blocked(call: Call<'_>, reports: &mut Reports) -> Report {
-    let (view, except, radius) = (call.view, call.arguments[EYE_LANES], call.view.radius(call.me));
+    let view = call.view;
+    let except = call.arguments[EYE_LANES];
+    let radius = call.view.radius(call.me);
     let mut gaze = Gaze { see_through: view.vocabulary.materials_of(except), ..Gaze::new(call)? };
     let usual = (TICKS_AHEAD
         * f64::from(view.population(call.me).pace(call.me.row()))
@@ -155,7 +160,8 @@ fn blocked(call: Call<'_>, reports: &mut Reports) -> Report {
     }
     let range = gaze.range;
     notice_bodies(&mut gaze, range);
-    let (mut deepest, mut way) = (-1.0, gaze.frame.x_axis);
+    let mut deepest = -1.0;
+    let mut way = gaze.frame.x_axis;
     for direction in
         reports.retina.directions(&gaze).iter().map(|direction| gaze.frame * *direction)
     {
@@ -163,7 +169,8 @@ fn blocked(call: Call<'_>, reports: &mut Reports) -> Report {
         let depth = gaze.first_solid(direction, range).unwrap_or(range);
         let depth = if depth > deepest { gaze.clearance(direction, depth, radius) } else { depth };
         if depth > deepest {
-            (deepest, way) = (depth, direction);
+            deepest = depth;
+            way = direction;
         }
         if deepest >= range {
             break;

@@ -115,7 +115,8 @@ impl<'a> Map<'a> {
     fn route_to_unknown(&self, start: IVec3, steps: &[IVec3]) -> Option<Vec<IVec3>> {
         let mut is_reached = vec![false; self.memory.map_or(0, Memory::size)];
         // Each with the index of the one before it.
-        let (mut reached, mut index) = (vec![(start, 0)], 0);
+        let mut reached = vec![(start, 0)];
+        let mut index = 0;
         while let Some(&(from, _)) = reached.get(index) {
             for next in steps.iter().map(|step| from.saturating_add(*step)) {
                 match self.recall(next) {
@@ -142,7 +143,8 @@ impl<'a> Map<'a> {
 
     /// Whether the box between two places is known air but for them, and so any line between them.
     fn is_clear_between(&self, from: IVec3, to: IVec3) -> bool {
-        let (low, high) = (from.min(to), from.max(to));
+        let low = from.min(to);
+        let high = from.max(to);
         let is_clear = |at: IVec3| {
             at == from
                 || at == to
@@ -155,7 +157,9 @@ impl<'a> Map<'a> {
 }
 
 fn recall(call: Call<'_>, reports: &mut Reports) -> Report {
-    let (view, map, offset) = (call.view, Map::of(call), call.vector(MEMORY_LANES).as_dvec3());
+    let view = call.view;
+    let map = Map::of(call);
+    let offset = call.vector(MEMORY_LANES).as_dvec3();
     let offset = if view.world.planar { offset.with_z(0.0) } else { offset };
     let voxel = view.world.voxel_at(view.world.wrap(view.position(call.me) + offset));
     Ok(map.recall(map.retention.place_of(voxel)).map(|(_, place)| {
@@ -168,7 +172,9 @@ fn recall(call: Call<'_>, reports: &mut Reports) -> Report {
 }
 
 fn unexplored(call: Call<'_>, reports: &mut Reports) -> Report {
-    let (world, map, position) = (&call.view.world, Map::of(call), call.view.position(call.me));
+    let world = &call.view.world;
+    let map = Map::of(call);
+    let position = call.view.position(call.me);
     let heading = call.view.population(call.me).heading(call.me.row());
     let mut steps: Vec<_> =
         IVec3::AXES[..world.axes()].iter().flat_map(|axis| [*axis, -*axis]).collect();

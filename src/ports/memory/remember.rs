@@ -25,7 +25,8 @@ fn gaze(call: Call<'_>) -> Result<Gaze<'_>, Failure> {
 }
 
 fn remember(call: Call<'_>, requests: &mut Requests) -> Result<(), Failure> {
-    let (gaze, world) = (gaze(call)?, &call.view.world);
+    let gaze = gaze(call)?;
+    let world = &call.view.world;
     let rays = gaze.eye.cells * if world.planar { 1 } else { gaze.eye.cells };
     if f64::from(rays) * gaze.range / world.voxel > limits::GLANCE_VOXELS {
         return Err(Failure::new(
@@ -53,7 +54,8 @@ pub fn settle_glances(
     let total = AtomicUsize::new(memories.values().map(Memory::size).sum());
     let view = environment.view();
     pool.map(glances.chunks_mut(CHUNK), |glances| {
-        let (mut reports, mut retina) = (Reports::default(), Retina::default());
+        let mut reports = Reports::default();
+        let mut retina = Retina::default();
         for (_, (me, arguments), memory) in glances {
             if total.load(Relaxed) > limits::REMEMBERED_PLACES {
                 break;
@@ -70,7 +72,8 @@ pub fn settle_glances(
         }
     });
     if total.into_inner() > limits::REMEMBERED_PLACES {
-        let (now, most) = (view.now, limits::REMEMBERED_PLACES);
+        let now = view.now;
+        let most = limits::REMEMBERED_PLACES;
         let message = format!("at tick {now}, the actors would remember over {most} places");
         return Err(Error::fault(message, "lower a memory's `capacity`, or widen its `cell`"));
     }
@@ -81,10 +84,13 @@ pub fn settle_glances(
 
 /// Notes each voxel up to the first solid or body. It goes through faces alone, as all sight does.
 fn follow_ray(gaze: &Gaze<'_>, direction: DVec3, seen: &mut Vec<(IVec3, Content)>) {
-    let (world, body) = (&gaze.view.world, gaze.first_body(direction, gaze.range, 0.0));
+    let world = &gaze.view.world;
+    let body = gaze.first_body(direction, gaze.range, 0.0);
     let length = body.map_or(gaze.range, |(distance, _)| distance) / world.voxel;
-    let (origin, mut voxel) = (gaze.position / world.voxel, world.voxel_at(gaze.position));
-    let (period, is_forward) = (world.voxel_period(), direction.cmpge(DVec3::ZERO));
+    let origin = gaze.position / world.voxel;
+    let mut voxel = world.voxel_at(gaze.position);
+    let period = world.voxel_period();
+    let is_forward = direction.cmpge(DVec3::ZERO);
     let strides = direction.abs().max(DVec3::splat(1e-100)).recip();
     let within = (origin - origin.floor()).clamp(DVec3::ZERO, DVec3::ONE);
     let mut exits = DVec3::select(is_forward, 1.0 - within, within) * strides;

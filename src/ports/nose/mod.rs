@@ -82,7 +82,8 @@ impl Nose {
 
     /// Its cells at this instant, before noise and threshold, or none if all would be empty.
     pub fn cells(&self, view: View<'_>, me: Handle) -> Vec<Cell> {
-        let (world, position) = (&view.world, view.position(me));
+        let world = &view.world;
+        let position = view.position(me);
         let home = world.voxel_at(position);
         let read = |step: IVec3| {
             let voxel = home.saturating_add(step);
@@ -102,9 +103,11 @@ impl Nose {
         }
         if view.solids.nearest_surface(position, self.reach_voxels * world.voxel, None).is_some() {
             for cell in cells.iter_mut().filter(|cell| cell.offset != DVec3::ZERO) {
-                let (direction, length) = (cell.offset.normalize(), cell.offset.length());
+                let direction = cell.offset.normalize();
+                let length = cell.offset.length();
                 if view.solids.cast(position, direction, length, &[]).is_some() {
-                    (cell.intensity, cell.is_walled_off) = (0.0, true);
+                    cell.intensity = 0.0;
+                    cell.is_walled_off = true;
                 }
             }
         }
@@ -123,10 +126,16 @@ impl Nose {
     /// Linear between the centres of the voxels round a point, which is `within` its own from 0 to 1.
     /// Only air that is joined to its own by faces counts, so a wall neither dims it nor leaks.
     fn interpolated(&self, view: View<'_>, own: IVec3, within: DVec3) -> f32 {
-        let (field, axes, lean) = (&view.air.fields[self.scent], view.world.axes(), within - 0.5);
-        let (mut is_joined, mut sum, mut weights) = ([false; 8], 0.0, 0.0);
+        let field = &view.air.fields[self.scent];
+        let axes = view.world.axes();
+        let lean = within - 0.5;
+        let mut is_joined = [false; 8];
+        let mut sum = 0.0;
+        let mut weights = 0.0;
         for corner in 0..1 << axes {
-            let (mut voxel, mut weight, mut has_way_in) = (own, 1.0, false);
+            let mut voxel = own;
+            let mut weight = 1.0;
+            let mut has_way_in = false;
             for axis in 0..axes {
                 let share = lean[axis].abs().min(0.5);
                 if corner >> axis & 1 == 0 {
@@ -179,7 +188,9 @@ impl LaggingNoses {
 
     /// Keeps what each nose held in the instant that the actors have just sensed.
     pub fn settle(&self, environment: &mut Environment, pool: &Pool) -> Result<(), Error> {
-        let (view, mut held, mut cells) = (environment.view(), Vec::new(), 0);
+        let view = environment.view();
+        let mut held = Vec::new();
+        let mut cells = 0;
         for (kind, arguments) in &self.0 {
             let call = Call { view, me: Handle::NOBODY, arguments };
             // Reading a nose with bad settings is a fault, which names the line.
@@ -187,7 +198,8 @@ impl LaggingNoses {
             let living = view.populations[*kind].living();
             cells += living * nose.steps(&view.world).count();
             if cells > limits::LAGGING_CELLS {
-                let (now, most) = (view.now, limits::LAGGING_CELLS);
+                let now = view.now;
+                let most = limits::LAGGING_CELLS;
                 let message = format!("at tick {now}, noses with a `lag` have over {most} cells");
                 return Err(Error::fault(message, "shorten their `reach`, or use fewer actors"));
             }

@@ -31,7 +31,8 @@ pub(in crate::ports) static SMELL: Port = Port {
 };
 
 fn smell(call: Call<'_>, reports: &mut Reports) -> Report {
-    let (view, nose) = (call.view, Nose::of(call)?);
+    let view = call.view;
+    let nose = Nose::of(call)?;
     let mut cells = nose.cells(view, call.me);
     if nose.noise > 0.0 {
         let key = Key::new(view.seed, Stream::Nose).with(view.now).with(view.id(call.me).into());

@@ -82,7 +82,8 @@ fn itinerary(call: Call<'_>) -> Option<&Route> {
 }
 
 fn plan(call: Call<'_>, requests: &mut Requests) -> Result<(), Failure> {
-    let (world, goal) = (&call.view.world, call.vector(PLANNER_LANES).as_dvec3());
+    let world = &call.view.world;
+    let goal = call.vector(PLANNER_LANES).as_dvec3();
     let clearance = call.view.radius(call.me) + f64::from(call.amount(0, "margin")?);
     if clearance > limits::ROUTE_CLEARANCE_VOXELS * world.voxel {
         let most = limits::ROUTE_CLEARANCE_VOXELS;

@@ -6,6 +6,7 @@
 use super::manifest;
 use crate::base::archive::{CorruptState, FORMAT, Restorer, SEMANTICS, Saver, Sections};
 use crate::base::diagnostic::{Error, Problem};
+use crate::base::files::{self, ANY_SIZE};
 use crate::record::disk;
 use crate::record::disk::Outlet;
 use crate::record::tables::series::Progress;
@@ -51,7 +52,8 @@ impl Checkpoint {
     /// Format 1 had no sections, and no word of its semantics. The simulation's part of it can
     /// only be taken apart with the scene at hand, so it stays whole for now.
     fn of_format_1(body: &[u8]) -> Result<Self, CorruptState> {
-        let (mut restorer, mut saver) = (Restorer(body), Saver::default());
+        let mut restorer = Restorer(body);
+        let mut saver = Saver::default();
         let (tables, trails): (Vec<Progress>, Vec<u8>) = restorer.take()?;
         saver.section(TABLES, 1, |saver| saver.put(&tables));
         saver.section(PICTURE_TRAILS, 1, |saver| saver.put(&trails));
@@ -77,7 +79,7 @@ impl Checkpoint {
     pub fn read(path: &Path, run: u64) -> Result<Self, Unusable> {
         let damaged = |why: &str| Unusable::Damaged(format!("{} {why}", path.display()));
         // A file that cannot be read now may be sound, so it is not given up.
-        let mut bytes = std::fs::read(path).map_err(|cause| {
+        let mut bytes = files::read(path, ANY_SIZE).map_err(|cause| {
             let message = format!("cannot read {}: {cause}", path.display());
             Unusable::Refused(Error::input(
                 message,
@@ -137,7 +139,8 @@ impl Checkpoint {
 fn encode(out: &mut BufWriter<Outlet>, run: u64, save: impl FnOnce(&mut Saver)) -> io::Result<()> {
     let fields = [0, FORMAT.into(), run, SEMANTICS.into()].map(u64::to_le_bytes);
     let header = [MAGIC, fields.as_flattened()].concat();
-    let (mut hasher, mut written) = (Xxh3::new(), out.write_all(&header));
+    let mut hasher = Xxh3::new();
+    let mut written = out.write_all(&header);
     hasher.update(&header[VERSION..]);
     let mut outlet = |bytes: &[u8]| {
         if written.is_ok() {

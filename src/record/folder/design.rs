@@ -61,8 +61,8 @@ impl Design {
     /// The axis has no values yet.
     fn argument<'a>(&self, option: &'a str, text: &'a str) -> Result<(Axis, Argument<'a>), Error> {
         let Some((key, _)) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()) else {
-            let (argument, hint) =
-                (Argument { option, text, start: 0 }, "for example, `params.noise=1..4`");
+            let argument = Argument { option, text, start: 0 };
+            let hint = "for example, `params.noise=1..4`";
             return Err(argument.error(0..text.len(), "expected `KEY=VALUES`", hint));
         };
         let argument = Argument { option, text, start: key.len() + 1 };
@@ -99,7 +99,8 @@ impl Design {
 
     /// The value of each axis at a point.
     pub fn values(&self, point: u64) -> Vec<&str> {
-        let (mut rest, sample) = (point / self.samples(), (point % self.samples()) as usize);
+        let mut rest = point / self.samples();
+        let sample = (point % self.samples()) as usize;
         let mut values = Vec::new();
         for axis in self.varied.iter().rev() {
             values.push(&*axis.values[(rest % axis.values.len() as u64) as usize]);
@@ -132,7 +133,10 @@ impl Argument<'_> {
 
     /// The items between the commas that are outside any bracket or quote.
     fn items(&self) -> Vec<Range<usize>> {
-        let (mut items, mut start, mut depth, mut quote) = (Vec::new(), self.start, 0, None);
+        let mut items = Vec::new();
+        let mut start = self.start;
+        let mut depth = 0;
+        let mut quote = None;
         for (at, letter) in self.text.char_indices().skip_while(|(at, _)| *at < self.start) {
             match (quote, letter) {
                 (Some(open), _) => quote = (letter != open).then_some(open),

@@ -1,7 +1,5 @@
 //! How a run ended.
 
-use super::manifest::Manifest;
-use super::{FINAL_STATE, Folder};
 use crate::base::diagnostic::Problem;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -27,20 +25,6 @@ pub enum Ending {
 }
 
 impl Ending {
-    pub(in crate::record) fn of(folder: &Path, manifest: &Manifest) -> Self {
-        match &manifest.ending {
-            // The manifest of format 1 does not say.
-            None if folder.join(FINAL_STATE).exists() => Self::Finished,
-            None => Self::Unfinished,
-            Some(Self::Unfinished) => match Folder::is_taken(folder) {
-                Some(true) => Self::Running,
-                Some(false) => Self::Killed,
-                None => Self::Unfinished,
-            },
-            Some(ending) => ending.clone(),
-        }
-    }
-
     /// What whoever shows or reads the folder must be told.
     pub fn warning(&self, folder: &Path) -> Option<Problem> {
         let hint = match self {

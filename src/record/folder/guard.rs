@@ -2,7 +2,7 @@
 
 use super::inputs::Inputs;
 use super::manifest::Manifest;
-use super::own_names;
+use super::names::own_names;
 use crate::base::diagnostic::Error;
 use crate::record::disk;
 use crate::scene::Scene;

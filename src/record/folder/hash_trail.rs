@@ -1,6 +1,7 @@
 //! `hashes.json`: the state's hash at some ticks, by which a replay knows that it is the same run.
 
 use crate::base::diagnostic::{Error, Problem};
+use crate::base::files::{self, ANY_SIZE};
 use crate::record::disk;
 use crate::runtime::Simulation;
 use serde::{Deserialize, Serialize};
@@ -25,7 +26,7 @@ impl HashTrail {
     /// A trail that is missing is empty. One that is damaged is too, with a warning.
     pub(in crate::record) fn read(folder: &Path, warnings: &mut Vec<Problem>) -> Self {
         let path = folder.join(HASHES);
-        match std::fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
+        match files::read(&path, ANY_SIZE).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
             Ok(trail) => trail,
             Err(cause) if cause.kind() == ErrorKind::NotFound => Self::default(),
             Err(cause) => {

@@ -1,6 +1,7 @@
 //! The copy of a scene and of every file that it reads, laid out as they were so that it runs as it is.
 
 use crate::base::diagnostic::{Error, FileId, Sources, tidy_path};
+use crate::base::files::{self, ANY_SIZE};
 use crate::lang::syntax::parse_file;
 use crate::record::disk;
 use crate::scene::Scene;
@@ -49,7 +50,7 @@ impl Inputs {
             {
                 found.insert(
                     path.clone(),
-                    std::fs::read(path).map_err(|cause| unreadable(path, &cause))?,
+                    files::read(path, ANY_SIZE).map_err(|cause| unreadable(path, &cause))?,
                 );
             }
         }
@@ -108,14 +109,14 @@ impl Inputs {
     pub fn has_copy_of(&self, file: &Path) -> bool {
         self.files.iter().any(|(name, expected)| {
             Path::new(name).file_name() == file.file_name()
-                && std::fs::read(file).is_ok_and(|bytes| hash(&bytes) == *expected)
+                && files::read(file, ANY_SIZE).is_ok_and(|bytes| hash(&bytes) == *expected)
         })
     }
 
     /// A copy that is right already is left alone, since another shard may be reading it.
     pub fn write(&self, contents: &Contents, folder: &Path) -> Result<(), Error> {
         for (path, bytes) in self.copies(folder)?.iter().zip(&contents.0) {
-            if std::fs::read(path).ok().as_ref() != Some(bytes) {
+            if files::read(path, ANY_SIZE).ok().as_ref() != Some(bytes) {
                 disk::make_folder(path.parent().unwrap_or(folder))?;
                 disk::write(path, bytes)?;
             }
@@ -126,7 +127,7 @@ impl Inputs {
     /// Reads the copy, and checks that it is as it was written.
     pub fn read(&self, folder: &Path) -> Result<Contents, Error> {
         let read = |(path, expected): (PathBuf, &String)| {
-            let bytes = std::fs::read(&path).map_err(|cause| unreadable(&path, &cause))?;
+            let bytes = files::read(&path, ANY_SIZE).map_err(|cause| unreadable(&path, &cause))?;
             if hash(&bytes) == *expected {
                 return Ok(bytes);
             }

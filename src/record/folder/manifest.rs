@@ -5,6 +5,7 @@ use super::ending::Ending;
 use super::inputs::Inputs;
 use crate::base::archive::SEMANTICS;
 use crate::base::diagnostic::{Error, Problem};
+use crate::base::files::{self, ANY_SIZE};
 use crate::record::disk;
 use crate::record::tables::schedule::Schedule;
 use crate::record::tables::thinning::{Thinned, Thinning};
@@ -143,7 +144,7 @@ impl Manifest {
             let message = format!("cannot read {}: {cause}", path.display());
             Error::input(message, "give a folder that `sillage run` or `sillage sweep` wrote")
         };
-        let bytes = std::fs::read(&path).map_err(|cause| refuse(&cause))?;
+        let bytes = files::read(&path, ANY_SIZE).map_err(|cause| refuse(&cause))?;
         let json: Value = serde_json::from_slice(&bytes).map_err(|cause| refuse(&cause))?;
         match json["format"].as_u64() {
             Some(format) if format > FORMAT => Err(newer(&path, format, FORMAT)),

@@ -7,27 +7,25 @@ pub mod guard;
 pub mod hash_trail;
 pub mod inputs;
 pub mod manifest;
+pub mod names;
 
 use super::disk::draft::is_draft;
 use super::disk::{self, Claim};
-use super::sweep;
 use super::tables::series;
 use crate::base::diagnostic::Error;
 use crate::scene::Topic;
 use checkpoint::CHECKPOINTS;
+use ending::Ending;
 use guard::Guard;
 use hash_trail::HASHES;
 use inputs::{Contents, INPUTS};
 use manifest::{MANIFEST, Manifest, Work};
+use names::{FINAL_STATE, LOCK, PICTURE, TURN};
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-pub const FINAL_STATE: &str = "final.csv";
-pub const PICTURE: &str = "picture.png";
 const RUNS: &str = "runs";
-const LOCK: &str = ".lock";
-const TURN: &str = ".turn";
 
 /// While it lives, no other process can take the folder, unless both share it.
 pub struct Folder {
@@ -84,8 +82,23 @@ impl Folder {
         Ok(())
     }
 
+    /// How the run in a folder ended, or that it has not.
+    pub fn ending(path: &Path, manifest: &Manifest) -> Ending {
+        match &manifest.ending {
+            // The manifest of format 1 does not say.
+            None if path.join(FINAL_STATE).exists() => Ending::Finished,
+            None => Ending::Unfinished,
+            Some(Ending::Unfinished) => match Self::is_taken(path) {
+                Some(true) => Ending::Running,
+                Some(false) => Ending::Killed,
+                None => Ending::Unfinished,
+            },
+            Some(ending) => ending.clone(),
+        }
+    }
+
     /// Whether some process has taken it alone. `None` where locks do not tell.
-    pub fn is_taken(path: &Path) -> Option<bool> {
+    fn is_taken(path: &Path) -> Option<bool> {
         match File::open(path.join(LOCK)).map(|file| file.try_lock_shared()) {
             Ok(Ok(())) => Some(false),
             Ok(Err(TryLockError::WouldBlock)) => Some(true),
@@ -160,24 +173,10 @@ impl Folder {
                 files.push(self.path.join(HASHES));
                 files.extend(run.picture.then(|| self.path.join(PICTURE)));
             }
-            Work::Sweep(_) => files.extend(sweep::files(&self.path)),
+            Work::Sweep(_) => files.extend(names::sweep_files(&self.path)),
         }
         files.retain(|path| path.symlink_metadata().is_ok());
         files.sort_unstable();
         Ok(files)
     }
-}
-
-/// The files and folders that belong to the work of this manifest, within its folder.
-pub fn own_names(manifest: &Manifest) -> Vec<&str> {
-    let mut names = vec![MANIFEST, INPUTS, LOCK, TURN];
-    match &manifest.work {
-        Work::Run(run) => {
-            names.extend([CHECKPOINTS, FINAL_STATE, HASHES]);
-            names.extend(run.tables.keys().map(String::as_str));
-            names.extend(run.picture.then_some(PICTURE));
-        }
-        Work::Sweep(_) => names.extend(sweep::OWN_NAMES),
-    }
-    names
 }

@@ -3,6 +3,7 @@
 use super::session::{model_of, read_run};
 use crate::base::diagnostic::{Error, Problem};
 use crate::model::Model;
+use crate::record::folder::Folder;
 use crate::record::folder::checkpoint::Checkpoint;
 use crate::record::folder::ending::Ending;
 use crate::record::folder::hash_trail::HashTrail;
@@ -42,7 +43,7 @@ impl Replay {
     /// It writes nothing, so the run may still be going on. `looks` are made after the run's own changes.
     pub fn open(folder: &Path, looks: &[String]) -> Result<Self, Error> {
         let (mut manifest, run) = read_run(folder)?;
-        let ending = Ending::of(folder, &manifest);
+        let ending = Folder::ending(folder, &manifest);
         let mut warnings = Vec::from_iter(ending.warning(folder));
         manifest.inputs.read(folder)?;
         let checkpoint = Checkpoint::latest(folder, manifest.fingerprint(), &mut warnings)?;

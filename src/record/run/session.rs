@@ -6,6 +6,7 @@ use crate::base::diagnostic::{Error, Problem};
 use crate::model::Model;
 use crate::record::disk;
 use crate::record::disk::Claim;
+use crate::record::folder::Folder;
 use crate::record::folder::checkpoint;
 use crate::record::folder::checkpoint::{
     Checkpoint, HASH_TRAIL, PICTURE_TRAILS, SECONDS, TABLES, THINNED, Unusable,
@@ -15,7 +16,7 @@ use crate::record::folder::guard::Guard;
 use crate::record::folder::hash_trail::HashTrail;
 use crate::record::folder::inputs::{Contents, INPUTS, Inputs};
 use crate::record::folder::manifest::{Branching, Manifest, Run, Work};
-use crate::record::folder::{FINAL_STATE, Folder, PICTURE};
+use crate::record::folder::names::{FINAL_STATE, PICTURE};
 use crate::record::tables::recorder::Recorder;
 use crate::record::tables::schedule::schedule;
 use crate::record::tables::series::Progress;
@@ -151,7 +152,7 @@ impl Session {
         to.check()?;
         let (mut old, Run { mut forks, .. }) = read_run(&parent)?;
         let contents = old.inputs.read(&parent)?;
-        let mut warnings = Vec::from_iter(Ending::of(&parent, &old).warning(&parent));
+        let mut warnings = Vec::from_iter(Folder::ending(&parent, &old).warning(&parent));
         let checkpoint = if is_file {
             Checkpoint::read(fork.from, old.fingerprint()).map_err(|why| match why {
                 Unusable::Damaged(why) => Error::input(why, "fork from another checkpoint"),
@@ -273,7 +274,7 @@ impl Destination {
 /// A run at its last sound checkpoint, and a warning for each that is not. Nothing is written.
 pub fn last_state(folder: &Path, means: &Options) -> Result<(Simulation, Vec<Problem>), Error> {
     let (manifest, _) = read_run(folder)?;
-    let mut warnings = Vec::from_iter(Ending::of(folder, &manifest).warning(folder));
+    let mut warnings = Vec::from_iter(Folder::ending(folder, &manifest).warning(folder));
     manifest.inputs.read(folder)?;
     let checkpoint = Checkpoint::latest(folder, manifest.fingerprint(), &mut warnings)?
         .ok_or_else(|| no_checkpoint(folder, "resume it first"))?;
@@ -330,7 +331,8 @@ fn load(
     let trail = sections.get(HASH_TRAIL, 1)?.unwrap_or_default();
     let extra_state = sections.get(PICTURE_TRAILS, 1)?.unwrap_or_default();
     let simulation = Simulation::restore(model, means, &checkpoint.body)?;
-    let (now, total) = (simulation.now(), simulation.model.scene.run.ticks);
+    let now = simulation.now();
+    let total = simulation.model.scene.run.ticks;
     if total < now {
         let message = format!("the checkpoint is at tick {now}, beyond a total of {total}");
         return Err(Error::input(message, "--ticks counts from tick 0; ask for more"));

@@ -1,13 +1,14 @@
 //! All that a run writes to its folder as it goes.
 
 use crate::base::diagnostic::Error;
+use crate::record::folder::Folder;
 use crate::record::folder::checkpoint::{
     Checkpoint, HASH_TRAIL, PICTURE_TRAILS, SECONDS, TABLES, THINNED,
 };
 use crate::record::folder::ending::Ending;
 use crate::record::folder::hash_trail::HashTrail;
 use crate::record::folder::manifest::Manifest;
-use crate::record::folder::{FINAL_STATE, Folder};
+use crate::record::folder::names::FINAL_STATE;
 use crate::record::tables::bodies::write_final_state;
 use crate::record::tables::recorder::Recorder;
 use crate::record::tables::thinning::Thinned;

@@ -6,6 +6,9 @@
 use super::Shard;
 use crate::base::diagnostic::{Error, ErrorKind};
 use crate::record::disk::{self, Claim, Outlet};
+use crate::record::folder::names::{
+    JOURNAL, JOURNAL_CLOSED, JOURNAL_LOCK, JOURNALS, journal_files,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::fs::File;
@@ -14,11 +17,6 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-pub const JOURNALS: &str = "journals";
-const EXTENSION: &str = "journal";
-/// An empty file beside a journal that is complete.
-const CLOSED: &str = "closed";
-const LOCK: &str = "lock";
 const SYNC_EVERY: Duration = Duration::from_secs(5);
 /// Runs whose places are held in memory at once.
 const WINDOW: u64 = 1 << 18;
@@ -62,21 +60,9 @@ impl Entry {
     }
 }
 
-pub fn files(folder: &Path) -> Vec<PathBuf> {
-    [EXTENSION, CLOSED, LOCK]
-        .into_iter()
-        .flat_map(|extension| ending_in(folder, extension))
-        .collect()
-}
-
 /// How many processes have done all their runs.
 pub fn closed(folder: &Path) -> usize {
-    ending_in(folder, CLOSED).count()
-}
-
-fn ending_in(folder: &Path, extension: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
-    disk::entries(&folder.join(JOURNALS))
-        .filter(|path| path.extension() == Some(extension.as_ref()))
+    journal_files(folder, JOURNAL_CLOSED).count()
 }
 
 /// A journal, and its length at one moment. Other shards add to theirs while it is being read.
@@ -87,7 +73,7 @@ pub fn extents(folder: &Path) -> Result<Vec<Extent>, Error> {
         let length = path.metadata().map_err(|cause| unreadable(&path, &cause))?.len();
         Ok(Extent(path, length))
     };
-    ending_in(folder, EXTENSION).map(extent).collect()
+    journal_files(folder, JOURNAL).map(extent).collect()
 }
 
 impl Journals {
@@ -96,15 +82,16 @@ impl Journals {
         let Shard { index, count } = shard;
         disk::make_folder(&self.folder.join(JOURNALS))?;
         let stem = self.folder.join(JOURNALS).join(format!("{index}-of-{count}"));
-        let lock = disk::lock(&stem.with_extension(LOCK), Claim::Sole).map_err(|error| {
-            if error.kind() != ErrorKind::Input {
-                return error;
-            }
-            Error::input(
-                format!("another process is doing shard {index}/{count} of this sweep"),
-                format!("wait for it to end; {count}/{count} is the same shard as 0/{count}"),
-            )
-        })?;
+        let lock =
+            disk::lock(&stem.with_extension(JOURNAL_LOCK), Claim::Sole).map_err(|error| {
+                if error.kind() != ErrorKind::Input {
+                    return error;
+                }
+                Error::input(
+                    format!("another process is doing shard {index}/{count} of this sweep"),
+                    format!("wait for it to end; {count}/{count} is the same shard as 0/{count}"),
+                )
+            })?;
         let fingerprint = self.fingerprint;
         Ok(Journal { stem, file: None, fingerprint, synced: Instant::now(), _lock: lock })
     }
@@ -198,13 +185,13 @@ impl Journal {
         self.sync()?;
         // On NFS, others are sure to see all of a file only once it is closed.
         let path = self.file.take().map(|(path, _)| path);
-        path.map_or(Ok(()), |path| disk::write(&path.with_extension(CLOSED), &[]))
+        path.map_or(Ok(()), |path| disk::write(&path.with_extension(JOURNAL_CLOSED), &[]))
     }
 }
 
 /// The first of `STEM.journal`, `STEM.2.journal` and so on that nobody has made.
 fn create(stem: &Path) -> Result<(PathBuf, Outlet), Error> {
-    let mut path = stem.with_extension(EXTENSION);
+    let mut path = stem.with_extension(JOURNAL);
     let mut number = 1u64;
     loop {
         match File::create_new(&path) {
@@ -212,7 +199,7 @@ fn create(stem: &Path) -> Result<(PathBuf, Outlet), Error> {
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => number += 1,
             Err(cause) => return Err(Error::unwritable(&path, cause)),
         }
-        path = stem.with_extension(format!("{number}.{EXTENSION}"));
+        path = stem.with_extension(format!("{number}.{JOURNAL}"));
     }
 }
 

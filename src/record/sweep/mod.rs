@@ -18,6 +18,7 @@ pub use results::{FailedRun, Tally};
 use super::folder::Folder;
 use super::folder::inputs::Inputs;
 use super::folder::manifest::{Manifest, Work};
+use super::folder::names::{RESULTS_CSV, RESULTS_PARQUET};
 use crate::base::diagnostic::{Error, Problem};
 use crate::runtime::Options;
 use journal::{Entry, Journal, Journals};
@@ -26,9 +27,6 @@ use results::Results;
 use runner::{Job, Runner};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-
-const RESULTS_PARQUET: &str = "results.parquet";
-const RESULTS_CSV: &str = "results.csv";
 
 pub struct Sweep {
     folder: Folder,
@@ -47,14 +45,6 @@ struct Queue {
     waiting: Box<dyn Iterator<Item = u64> + Send>,
     journal: Journal,
     error: Option<Error>,
-}
-
-/// What a sweep has in its folder besides its manifest and inputs.
-pub const OWN_NAMES: [&str; 3] = [journal::JOURNALS, RESULTS_CSV, RESULTS_PARQUET];
-
-/// All that a sweep writes besides its manifest and inputs.
-pub fn files(folder: &Path) -> Vec<PathBuf> {
-    [journal::files(folder), vec![folder.join(RESULTS_CSV), folder.join(RESULTS_PARQUET)]].concat()
 }
 
 /// The Parquet file of a sweep's results. One that was killed has more in its journals than in its

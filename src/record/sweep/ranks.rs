@@ -64,7 +64,8 @@ impl Ranks {
 
     /// A rank that cannot read the folder leaves its share to the others.
     pub fn follow(&self, folder: &Path, threads: Result<usize, Error>) -> Result<(), Error> {
-        let (world, mut is_on) = (SimpleCommunicator::world(), false);
+        let world = SimpleCommunicator::world();
+        let mut is_on = false;
         world.process_at_rank(0).broadcast_into(&mut is_on);
         if !is_on {
             return Ok(());
@@ -89,7 +90,8 @@ fn runner(folder: &Path) -> Result<Runner, Error> {
 
 fn deal(sweep: &Sweep, progress: &impl Fn()) -> Vec<u64> {
     let world = SimpleCommunicator::world();
-    let (mut followers, mut dealt) = (world.size() - 1, vec![0; world.size() as usize]);
+    let mut followers = world.size() - 1;
+    let mut dealt = vec![0; world.size() as usize];
     while followers > 0 {
         let Some(message) = world.any_process().immediate_matched_probe() else {
             std::thread::sleep(POLL);

@@ -1,6 +1,6 @@
 //! Shards on file systems whose locks are absent, or keep readers out.
 
-use super::{Plan, Shard, Sweep, journal};
+use super::{Plan, Shard, Sweep};
 use crate::runtime::Options;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -29,7 +29,7 @@ fn open(folder: &Path, shard: Option<Shard>) -> Sweep {
 }
 
 fn ending_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let mut files = journal::files(folder);
+    let mut files = crate::record::folder::names::sweep_files(folder).collect::<Vec<_>>();
     files.retain(|path| path.extension() == Some(extension.as_ref()));
     files
 }

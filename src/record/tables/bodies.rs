@@ -77,7 +77,8 @@ impl Bodies {
         purpose: Purpose,
         wanted: impl Fn(&str) -> bool,
     ) -> Self {
-        let (mut vars, mut places) = (Vec::<(Part, Vec<_>)>::new(), FxHashMap::default());
+        let mut vars = Vec::<(Part, Vec<_>)>::new();
+        let mut places = FxHashMap::default();
         for (kind, program) in model.programs.iter().enumerate().filter(|pair| subset.kinds[pair.0])
         {
             let own = program.vars.iter().enumerate();
@@ -124,11 +125,14 @@ impl Bodies {
         first: &[Cell<'static>],
         mut visit: impl FnMut(&[Cell<'_>]) -> Result<(), E>,
     ) -> Result<Vec<Share>, E> {
-        let (view, states) = (simulation.environment.view(), simulation.state_names());
+        let view = simulation.environment.view();
+        let states = simulation.state_names();
         let mut cells = first.to_vec();
         let sample = self.subset.sample(simulation);
         for (id, actor) in sample.actors {
-            let (population, kind, row) = (view.population(actor), actor.kind(), actor.row());
+            let population = view.population(actor);
+            let kind = actor.kind();
+            let row = actor.row();
             cells.truncate(first.len());
             cells.push(Cell::Integer(id.into()));
             cells.push(Cell::Text(&simulation.model.scene.kinds[kind].name.text));

@@ -40,7 +40,8 @@ impl Table {
 impl Recorder {
     /// Writes nothing yet.
     pub fn new(model: &Model, schedule: &Schedule, folder: &Path) -> Result<Self, Error> {
-        let (recording, mut tables) = (&model.scene.recording, Vec::new());
+        let recording = &model.scene.recording;
+        let mut tables = Vec::new();
         for wanted in &recording.tables {
             let name = wanted.topic.name();
             let Some(rate) = schedule.get(name).cloned() else { continue };

@@ -65,7 +65,8 @@ pub fn schedule(simulation: &Simulation) -> Schedule {
 
 fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
     let scene = &simulation.model.scene;
-    let (budget, ticks) = (SHARE * price_of_tick(simulation), scene.run.ticks as f64);
+    let budget = SHARE * price_of_tick(simulation);
+    let ticks = scene.run.ticks as f64;
     let populations = simulation.environment.populations.iter();
     let is_chosen = |kind| wanted.kinds.as_ref().is_none_or(|kinds| kinds.contains(&(kind as u32)));
     let actors: f64 = populations

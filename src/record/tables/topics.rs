@@ -33,7 +33,8 @@ pub struct Measure {
 impl TableContents {
     /// `None` if the scene has nothing of the sort.
     pub fn new(model: &Model, wanted: &Wanted, rate: &Rate) -> Result<Option<Self>, Error> {
-        let (scene, words) = (&model.scene, &model.vocabulary);
+        let scene = &model.scene;
+        let words = &model.vocabulary;
         let is_wanted = |kind| wanted.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind));
         let subset = Subset {
             kinds: (0..scene.kinds.len() as u32).map(is_wanted).collect(),
@@ -56,10 +57,8 @@ impl TableContents {
         let choices = || known.iter().map(|(_, name)| *name);
         let mut asked = wanted.names.iter().flatten();
         if let Some(name) = asked.find(|name| choices().all(|known| known != name.text)) {
-            let (message, hint) = (
-                format!("there is no {what} `{}` to record", name.text),
-                suggest_or_list(&name.text, choices()),
-            );
+            let message = format!("there is no {what} `{}` to record", name.text);
+            let hint = suggest_or_list(&name.text, choices());
             return Err(scene.sources.error(vec![Diagnostic::new(name.span, message, hint)]));
         }
         let is_named = |text: &str| {
@@ -132,9 +131,11 @@ impl TableContents {
         is_at_an_end: bool,
         series: &mut Series,
     ) -> Result<Option<Vec<Share>>, Error> {
-        let (scene, environment) = (&simulation.model.scene, &simulation.environment);
+        let scene = &simulation.model.scene;
+        let environment = &simulation.environment;
         let now = environment.now;
-        let (tick, time) = (Cell::Integer(now as i64), Cell::Double(Clock::new(scene.dt).at(now)));
+        let tick = Cell::Integer(now as i64);
+        let time = Cell::Double(Clock::new(scene.dt).at(now));
         let kind = |kind: usize| Cell::Text(&scene.kinds[kind].name.text);
         let scent = |scent: usize| Cell::Text(&scene.scents[scent].name.text);
         let pushed = match self {
@@ -151,8 +152,8 @@ impl TableContents {
                         LifeEventKind::Death => "death",
                         LifeEventKind::Meal => "meal",
                     });
-                    let (id, [x, y, z]) =
-                        (Cell::Integer(each.id.into()), each.position.to_array().map(Cell::Double));
+                    let id = Cell::Integer(each.id.into());
+                    let [x, y, z] = each.position.to_array().map(Cell::Double);
                     let other =
                         each.other.map_or(Cell::Missing, |(id, _)| Cell::Integer(id.into()));
                     let other_kind = each.other.map_or(Cell::Missing, |other| kind(other.1));

@@ -126,10 +126,13 @@ fn a_resume_whose_disk_fails_can_be_resumed_again() {
 #[test]
 fn a_sweep_whose_disk_fails_is_finished_by_the_same_command() {
     let home = scratch();
-    let (scene, vary) = (home.path().join("scene.toml"), ["params.motes=1..3".to_owned()]);
+    let scene = home.path().join("scene.toml");
+    let vary = ["params.motes=1..3".to_owned()];
     let sweep = |folder: &Path| {
         let options = Options::new().threads(1);
-        let (scene, vary, sample) = (&*scene, &vary[..], &[][..]);
+        let scene = &*scene;
+        let vary = &vary[..];
+        let sample = &[][..];
         let plan = Plan {
             scene,
             options,

@@ -219,7 +219,8 @@ fn message<'a>(
         }
         _ => value[0] = old.value[0],
     }
-    let (to, sender) = (ids.of(old.to), ids.of(old.sender));
+    let to = ids.of(old.to);
+    let sender = ids.of(old.sender);
     Ok(SavedMessage { to, signal: name.into(), sender, loudness: old.loudness, value })
 }
 

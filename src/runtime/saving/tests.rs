@@ -6,7 +6,8 @@ use crate::runtime::{Options, Simulation};
 use serde_json::json;
 
 fn restored(simulation: &Simulation, options: &Options) -> Simulation {
-    let (scene, mut saver) = (&simulation.model.scene, Saver::default());
+    let scene = &simulation.model.scene;
+    let mut saver = Saver::default();
     simulation.save(&mut saver);
     let sources: Sources = scene.sources.clone();
     let model = options.model(sources, scene.file()).unwrap();
@@ -74,7 +75,9 @@ fn critters(options: &Options) -> Simulation {
 #[test]
 fn a_run_restored_at_every_tick_keeps_its_mail_meals_events_and_memories() {
     let options = Options::new().threads(1);
-    let (mut unbroken, mut broken, mut life_events) = (critters(&options), critters(&options), 0);
+    let mut unbroken = critters(&options);
+    let mut broken = critters(&options);
+    let mut life_events = 0;
     for _ in 0..40 {
         broken = restored(&broken, &options);
         unbroken.step().unwrap();
@@ -97,7 +100,8 @@ fn a_fork_goes_its_own_way_and_can_itself_be_restored() {
         fork.run().unwrap();
         fork.state_hash()
     };
-    let (same, faster) = (end_of(None, &[], false), ["params.pace=2.0".to_owned()]);
+    let same = end_of(None, &[], false);
+    let faster = ["params.pace=2.0".to_owned()];
     for (seed, changes) in [(Some(9), &[][..]), (None, &faster)] {
         assert_ne!(end_of(seed, changes, false), same);
         assert_eq!(end_of(seed, changes, false), end_of(seed, changes, true));
@@ -108,7 +112,8 @@ fn a_fork_goes_its_own_way_and_can_itself_be_restored() {
 
 #[test]
 fn a_state_that_is_cut_short_is_refused() {
-    let (options, mut saver) = (Options::new().threads(1), Saver::default());
+    let options = Options::new().threads(1);
+    let mut saver = Saver::default();
     let simulation = critters(&options);
     simulation.save(&mut saver);
     for length in (0..saver.0.len()).step_by(97) {

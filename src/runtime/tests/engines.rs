@@ -86,7 +86,9 @@ fn a_rule_may_begin_late_to_ask_who_its_neighbours_are() {
 fn fused_arithmetic_takes_a_constant_in_any_place() {
     let scene =
         "[world]\nsize = [9, 9, 9]\n[run]\nticks = 2\n[actors.bug]\nspec = 'spec.act'\ncount = 90";
-    let (x, y, z) = ("o.offset.x", "o.offset.y", "o.offset.z");
+    let x = "o.offset.x";
+    let y = "o.offset.y";
+    let z = "o.offset.z";
     let terms = [
         format!("{x} * {x} + {y}"),
         format!("{x} * {x} + {y} * {y}"),

@@ -33,7 +33,8 @@ fn a_worker_that_panics_ends_the_tick_with_an_error() {
 fn the_failure_is_that_of_the_first_job_whoever_ran_it() {
     let work = |job: usize, _: &mut ()| if job % 50 == 49 { Err(job) } else { Ok(job) };
     for threads in [1, 3, 8] {
-        let (pool, mut scratches) = (Pool::new(threads).unwrap(), vec![(); threads]);
+        let pool = Pool::new(threads).unwrap();
+        let mut scratches = vec![(); threads];
         for is_long in [|_: &usize| false, |job: &usize| (90..200).contains(job)] {
             assert_eq!(
                 run_batches(&pool, &mut scratches, (0..5000).collect(), is_long, work),

@@ -18,7 +18,8 @@ fn follow(mut run: Simulation, id: u32, model_of: &Simulation) -> Result<Option<
     let mut follower = Follower::new(&model_of.model.behaviour(kind), Budget { states: 1 });
     let mut steps = 0;
     while let Some(actor) = run.living_actor(id).filter(|_| run.ticks_left() > 0) {
-        let (population, turns) = (run.environment.view().population(actor), run.rehearse(actor).0);
+        let population = run.environment.view().population(actor);
+        let turns = run.rehearse(actor).0;
         if !(0..population.info.vars.len())
             .all(|var| follower.observe(var, population.var(var, actor.row())))
         {
@@ -42,7 +43,8 @@ fn follow(mut run: Simulation, id: u32, model_of: &Simulation) -> Result<Option<
 #[test]
 fn every_run_of_a_generated_program_is_a_path_in_its_transition_system() {
     const CASES: u32 = 150;
-    let (steps, finished) = (Cell::new(0), Cell::new(0));
+    let steps = Cell::new(0);
+    let finished = Cell::new(0);
     let config = ProptestConfig {
         cases: CASES,
         rng_seed: RngSeed::Fixed(4),
@@ -51,13 +53,14 @@ fn every_run_of_a_generated_program_is_a_path_in_its_transition_system() {
         ..ProptestConfig::default()
     };
     proptest!(config, |(seed in any::<u64>(), id in 0..82u32)| {
-        let (scene, spec) = (scene(seed), generate(seed));
-        if let Ok(followed) = follow(load(&scene, &spec), id, &load(&scene, &spec)) {
-            prop_assert!(followed.is_some(), "{spec}");
-            steps.set(steps.get() + followed.unwrap_or(0));
-            finished.set(finished.get() + 1);
-        }
-    });
+    let scene = scene(seed);
+    let spec = generate(seed);
+            if let Ok(followed) = follow(load(&scene, &spec), id, &load(&scene, &spec)) {
+                prop_assert!(followed.is_some(), "{spec}");
+                steps.set(steps.get() + followed.unwrap_or(0));
+                finished.set(finished.get() + 1);
+            }
+        });
     // A few programs branch too widely for the budget.
     assert!(finished.get() >= CASES * 8 / 10 && steps.get() > 3000, "{finished:?} {steps:?}");
 }
@@ -96,9 +99,11 @@ fn a_trace_says_why_each_branch_above_could_not_begin() {
 #[test]
 fn tracing_and_assertions_change_no_result() {
     for seed in 0..6 {
-        let (scene, spec) = (scene(seed), generate(seed));
+        let scene = scene(seed);
+        let spec = generate(seed);
         let asserted = format!("assert never (chance(0.5)) and offered near(ant, 3)\n{spec}");
-        let (mut plain, mut traced) = (load(&scene, &spec), load(&scene, &asserted));
+        let mut plain = load(&scene, &spec);
+        let mut traced = load(&scene, &asserted);
         while plain.ticks_left() > 0 && plain.step().is_ok() {
             (0..82).for_each(|id| drop(traced.trace(id)));
             traced.step().unwrap();

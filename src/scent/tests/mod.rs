@@ -31,10 +31,8 @@ struct Air {
 
 impl Air {
     fn new(world: World, roots: impl IntoIterator<Item = Node>) -> Self {
-        let (solids, field) = (
-            build(world, roots),
-            ScentField::new(world, [world.boundary == Boundary::Open; 6], true),
-        );
+        let solids = build(world, roots);
+        let field = ScentField::new(world, [world.boundary == Boundary::Open; 6], true);
         Self {
             world,
             solids,
@@ -224,7 +222,8 @@ fn gaussian_error(world: World, physics: &Physics, wind: DVec3, seconds: u32) ->
     for _ in 0..(f64::from(seconds) / dt) as u32 {
         air.step(physics, dt).unwrap();
     }
-    let (time, mut worst) = (f64::from(seconds), 0.0f64);
+    let time = f64::from(seconds);
+    let mut worst = 0.0f64;
     let width = 4.0 * physics.diffusivity * time;
     let spread = PI * width * if world.planar { world.voxel } else { (PI * width).sqrt() };
     let peak = libm::exp(-physics.decay * time) / spread;
@@ -296,8 +295,8 @@ fn swapping_axes_swaps_the_field_across_chunk_seams_and_wrapped_edges() {
         air
     });
     for (voxel, turns) in airs[0].voxels().flat_map(|voxel| [(voxel, 1), (voxel, 2)]) {
-        let (first, second) =
-            (airs[0].at(voxel), airs[turns].at(swapped(turns, voxel.as_dvec3()).as_ivec3()));
+        let first = airs[0].at(voxel);
+        let second = airs[turns].at(swapped(turns, voxel.as_dvec3()).as_ivec3());
         assert!((first - second).abs() <= 1e-5 * first, "{first} and {second} at {voxel}");
     }
     assert!(airs[0].at([1, 6, 10]) > 0.0 && airs[0].at([20, -10, -1]) == airs[0].at([1, 6, 10]));
@@ -336,8 +335,8 @@ fn wind_does_not_pile_scent_up_at_an_open_edge() {
 
 #[test]
 fn chunks_come_as_scent_spreads_and_go_when_it_fades() {
-    let (mut air, physics) =
-        (Air::new(UNBOUNDED, []), Physics { decay: 0.1, floor: 1e-9, ..still(0.15) });
+    let mut air = Air::new(UNBOUNDED, []);
+    let physics = Physics { decay: 0.1, floor: 1e-9, ..still(0.15) };
     air.release([-1_000_000_004; 3], 1.0);
     air.release([1_000_000_004; 3], 1.0);
     assert_eq!(air.run(&physics, 1), 2 * 512);

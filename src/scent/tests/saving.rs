@@ -4,7 +4,8 @@ use crate::base::archive::{Restorer, Saver};
 #[test]
 fn a_saved_scent_that_points_outside_its_chunks_does_not_fit() {
     let fits_after = |damage: fn(&mut ScentField)| {
-        let (mut air, mut saver) = (Air::new(PLANE, []), Saver::default());
+        let mut air = Air::new(PLANE, []);
+        let mut saver = Saver::default();
         air.field.deposit(&air.solids, IVec3::ZERO, 1.0, Some(7)).unwrap();
         air.run(&still(0.1), 3);
         damage(&mut air.field);

@@ -11,7 +11,9 @@ fn sharpening(behind: f64, ahead: f64, drift: f64) -> f64 {
 
 /// One sweep of every voxel, in the plainest way, in double precision.
 fn dense_sweep(air: &Air, axis: usize, seconds: f64) -> Vec<f64> {
-    let (world, step, flow) = (air.world, IVec3::AXES[axis], air.wind.flow(1, 0.0));
+    let world = air.world;
+    let step = IVec3::AXES[axis];
+    let flow = air.wind.flow(1, 0.0);
     let size = world.voxels().unwrap();
     let fit = |voxel: IVec3| world.voxel_period().map_or(voxel, |period| voxel.rem_euclid(period));
     let held = |voxel: IVec3| {
@@ -22,7 +24,8 @@ fn dense_sweep(air: &Air, axis: usize, seconds: f64) -> Vec<f64> {
     };
     let given = |voxel: IVec3, way: i32| {
         let (Some(own), Some(next)) = (held(voxel), held(voxel + step * way)) else { return 0.0 };
-        let (behind, ahead) = (own - held(voxel - step * way).unwrap_or(own), next - own);
+        let behind = own - held(voxel - step * way).unwrap_or(own);
+        let ahead = next - own;
         let face = (fit(voxel).as_dvec3() + 0.5 + 0.5 * (step * way).as_dvec3()) * world.voxel;
         let drift = (flow.at(&world, face)[axis] * f64::from(way) * seconds / world.voxel).max(0.0);
         drift * own + sharpening(behind, ahead, drift)
@@ -45,7 +48,8 @@ proptest! {
         for axis in 0..world.axes() {
             let expected = dense_sweep(&air, axis, seconds);
             let peak = expected.iter().copied().fold(0.0, f64::max);
-            let (cloud, flow) = (&mut air.field.whole, air.wind.flow(1, 0.0));
+let cloud = &mut air.field.whole;
+let flow = air.wind.flow(1, 0.0);
             cloud.spread(&air.solids, &air.pool, usize::MAX).unwrap();
             carry(cloud, flow, axis, seconds, &air.pool, air.vectors.level());
             for (voxel, expected) in air.voxels().zip(expected) {
@@ -116,7 +120,8 @@ fn puffs_give_off_the_mean_rate_however_time_is_cut() {
     for (duration, jitter, dt) in
         [(0.0, 0.0, 0.1), (0.0, 1.0, 0.1), (0.1, 0.5, 0.025), (0.2, 1.0, 3.0)]
     {
-        let (puffs, key) = (Puffs { interval: 0.3, duration, jitter }, Key::new(1, Stream::Puffs));
+        let puffs = Puffs { interval: 0.3, duration, jitter };
+        let key = Key::new(1, Stream::Puffs);
         let half = (30.0 / dt) as i32;
         let parts: Vec<_> = (-half..half)
             .map(|tick| puffs.released(key, f64::from(tick) * dt, f64::from(tick + 1) * dt))

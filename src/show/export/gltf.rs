@@ -80,7 +80,8 @@ struct Asset {
 
 impl Asset {
     fn accessor<const WIDTH: usize>(&mut self, values: &[[f32; WIDTH]]) -> usize {
-        let (start, numbers) = (self.bytes.len(), values.as_flattened());
+        let start = self.bytes.len();
+        let numbers = values.as_flattened();
         self.bytes.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
         let extreme = |pick: fn(f32, f32) -> f32| {
             let of_part = |part: usize| values.iter().map(|value| value[part]).reduce(pick);
@@ -109,7 +110,8 @@ impl Asset {
 
     /// One that moves is a node for each of its shapes.
     fn add_solid(&mut self, animation: &Animation, material: usize) {
-        let (name, shapes) = (format!("solid_{material}"), &animation.solids[material].shapes);
+        let name = format!("solid_{material}");
+        let shapes = &animation.solids[material].shapes;
         for (place, (first, quads)) in shapes.iter().enumerate().filter(|it| !it.1.1.is_empty()) {
             let corners = quads.chunks(4).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|at| quad[at]));
             let primitive = self.primitive(&corners.collect::<Vec<_>>(), material);
@@ -189,7 +191,8 @@ impl Asset {
         let bits: Vec<_> = times.iter().map(|[time]| time.to_bits()).collect();
         let input = self.clocks.get(&bits).copied().unwrap_or_else(|| self.accessor(&times));
         self.clocks.insert(bits, input);
-        let (output, sampler) = (self.accessor(&values), self.samplers.len());
+        let output = self.accessor(&values);
+        let sampler = self.samplers.len();
         self.samplers
             .push(json!({ "input": input, "output": output, "interpolation": interpolation }));
         self.channels
@@ -202,8 +205,8 @@ impl Asset {
         let only_if = |is_wanted: bool, item: Value| Vec::from_iter(is_wanted.then_some(item));
         let is_animated = !self.channels.is_empty();
         let mut animation = json!({ "name": "run" });
-        (animation["samplers"], animation["channels"]) =
-            (self.samplers.into(), self.channels.into());
+        animation["samplers"] = self.samplers.into();
+        animation["channels"] = self.channels.into();
         let scene = json!({ "nodes": (0..self.nodes.len()).collect::<Vec<_>>() });
         if !self.nodes.is_empty() {
             root["scene"] = 0.into();

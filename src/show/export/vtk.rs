@@ -179,8 +179,8 @@ fn array(
     parts: u8,
     bytes: impl Iterator<Item = u8>,
 ) -> io::Result<()> {
-    let (bytes, mut packer) =
-        (Vec::from_iter(bytes), ZlibEncoder::new(Vec::new(), Compression::fast()));
+    let bytes = Vec::from_iter(bytes);
+    let mut packer = ZlibEncoder::new(Vec::new(), Compression::fast());
     packer.write_all(&bytes)?;
     let packed = packer.finish()?;
     let header =

@@ -43,7 +43,8 @@ impl<Out: Write> GifWriter<Out> {
     }
 
     pub fn add(&mut self, image: &Image) -> Result<(), EncodingError> {
-        let (width, height) = (image.width as u16, image.height as u16);
+        let width = image.width as u16;
+        let height = image.height as u16;
         let is_first = self.encoder.is_none();
         if let Some(out) = self.out.take() {
             let encoder = self.encoder.insert(Encoder::new(out, width, height, &[])?);

@@ -63,7 +63,8 @@ impl Camera {
         let scents = picture.scents.iter().map(|(field, _)| glow::extent(field));
         let fixed: Vec<_> =
             scents.chain([picture.solids.extent()]).filter(|bounds| !bounds.is_empty()).collect();
-        let (stage, planar) = (stage(picture, &fixed), picture.world.planar);
+        let stage = stage(picture, &fixed);
+        let planar = picture.world.planar;
         let away = if planar { DVec3::NEG_Z } else { GAZE.normalize() };
         let convergence = if planar { 0.0 } else { 1.0 / (EYE_DISTANCE * stage.size().length()) };
         let mut camera = Self {
@@ -82,7 +83,8 @@ impl Camera {
         let outline =
             fixed.into_iter().chain([floor]).flat_map(corners).chain(moving_points(picture));
         let seen = Bounds::of(outline.map(|point| camera.project(point)));
-        let (width, given) = (f64::from(size.width), size.height.map(f64::from));
+        let width = f64::from(size.width);
+        let given = size.height.map(f64::from);
         let (least, most) = given.map_or((HEIGHT.0 * width, HEIGHT.1 * width), |it| (it, it));
         let margins = 2.0 * MARGIN * width.min(most / HEIGHT.1);
         let pixels_per_voxel =
@@ -186,7 +188,8 @@ fn stage(picture: &Picture, fixed: &[Bounds]) -> Bounds {
         }
     };
     if world.planar {
-        (stage.low.z, stage.high.z) = (0.0, 1.0);
+        stage.low.z = 0.0;
+        stage.high.z = 1.0;
     }
     stage
 }

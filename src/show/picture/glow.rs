@@ -31,7 +31,8 @@ pub struct Glow {
 
 /// The box around the scent that is bright enough to be worth framing.
 pub fn extent(field: &ScentField) -> Bounds {
-    let (mut peak, mut bounds) = (0f32, Bounds::EMPTY);
+    let mut peak = 0f32;
+    let mut bounds = Bounds::EMPTY;
     field.for_each_voxel(|_, concentration| peak = peak.max(concentration));
     let faintest = peak * libm::exp10f(-0.6 * DECADES);
     field.for_each_voxel(|voxel, concentration| {
@@ -99,7 +100,8 @@ impl Glow {
         let along = at.z.max(0.0).min(slices as f32);
         let slice = (along as usize).min(slices - 1);
         let brightness = corners.iter().fold(0.0, |sum, (line, weight)| {
-            let (near, far) = (self.brightness[line + slice], self.brightness[line + slice + 1]);
+            let near = self.brightness[line + slice];
+            let far = self.brightness[line + slice + 1];
             sum + weight * (near + (far - near) * (along - slice as f32))
         });
         let square = brightness * brightness;
@@ -122,8 +124,10 @@ impl Glow {
         if !(at.min_element() >= 0.0 && at.x < (columns - 1) as f32 && at.y < (rows - 1) as f32) {
             return None;
         }
-        let (column, row) = (at.x as u32, at.y as u32);
-        let (across, down) = (at.x - column as f32, at.y - row as f32);
+        let column = at.x as u32;
+        let row = at.y as u32;
+        let across = at.x - column as f32;
+        let down = at.y - row as f32;
         let first = (row as usize * columns + column as usize) * depths;
         Some([
             (first, (1.0 - across) * (1.0 - down)),

@@ -88,7 +88,8 @@ fn add_body(
     camera: &Camera,
     marks: &mut Vec<Mark>,
 ) {
-    let (position, colour) = (body.position / picture.world.voxel, to_light(body.colour));
+    let position = body.position / picture.world.voxel;
+    let colour = to_light(body.colour);
     let at = project(camera, position);
     if f64::from(at.z) < camera.nearest() {
         return;
@@ -171,7 +172,9 @@ fn add_trails(picture: &Picture, camera: &Camera, marks: &mut Vec<Mark>) {
 
 /// The ends of a trail's strokes, the newest first. None joins the two sides of a seam.
 fn strokes(trail: &Trail, most: usize, picture: &Picture, camera: &Camera) -> Vec<(Vec3, Vec3)> {
-    let (world, mut strokes, mut pen) = (picture.world, Vec::new(), None);
+    let world = picture.world;
+    let mut strokes = Vec::new();
+    let mut pen = None;
     for pair in trail.points.windows(2).rev() {
         let is_behind = |point: &DVec3| camera.project(point / world.voxel).z < camera.nearest();
         if world.offset(pair[1], pair[0]) != pair[0] - pair[1] || pair.iter().any(is_behind) {
@@ -241,8 +244,10 @@ impl Mark {
             }
             Figure::Dart { nose, span } => {
                 let length = nose.length();
-                let (along, aside) = (offset.dot(nose) / length, offset.perp_dot(nose) / length);
-                let (wing, point) = (Vec2::new(-0.8 * length, span), Vec2::new(along, aside.abs()));
+                let along = offset.dot(nose) / length;
+                let aside = offset.perp_dot(nose) / length;
+                let wing = Vec2::new(-0.8 * length, span);
+                let point = Vec2::new(along, aside.abs());
                 let outside =
                     |from: Vec2, to: Vec2| (point - from).perp_dot(to - from) / from.distance(to);
                 let inside =

@@ -94,7 +94,8 @@ impl Image {
 pub fn render(picture: &Picture, camera: &Camera, pool: &Pool) -> Image {
     let glows: Vec<_> =
         pool.map(&picture.scents, |(field, colour)| Glow::new(field, *colour, camera));
-    let (scenery, marks) = (Scenery::new(picture, camera), marks::of(picture, camera));
+    let scenery = Scenery::new(picture, camera);
+    let marks = marks::of(picture, camera);
     let mut bands = vec![Vec::new(); camera.height.div_ceil(BAND)];
     for mark in &marks {
         let rows = mark.extent(1, 0..camera.height);
@@ -139,7 +140,8 @@ fn render_band(
         let columns = mark.extent(0, 0..width);
         for y in mark.extent(1, rows.clone()) {
             for x in columns.clone() {
-                let (index, place) = ((y - rows.start) * width + x, centre(x, y));
+                let index = (y - rows.start) * width + x;
+                let place = centre(x, y);
                 let (colour, opacity) = mark.ink(place);
                 if opacity > 0.0 && mark.depth < sights[index].depth {
                     samples[index] = samples[index]

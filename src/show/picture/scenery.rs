@@ -70,14 +70,17 @@ impl<'a> Scenery<'a> {
 
     pub fn look(&self, place: Vec2, panes: &mut Vec<Pane>) -> Sight {
         let (origin, direction) = self.camera.ray(place);
-        let (first_pane, mut previous, mut thickness) = (panes.len(), None, 0);
+        let first_pane = panes.len();
+        let mut previous = None;
+        let mut thickness = 0;
         let solid = self.trace(origin, direction, self.camera.nearest(), |entry, axis| {
             let Paint { colour, glass } = paint(self.picture, entry.material);
             let normal = IVec3::AXES[axis] * if direction[axis] > 0.0 { -1 } else { 1 };
             let point = origin + entry.distance * direction;
-            let (face, depth) =
-                (Face { voxel: entry.voxel, normal, axis, point }, entry.distance as f32);
-            let (pure, colour) = (to_light(colour), to_light(colour) * FACE_LIGHT[axis]);
+            let face = Face { voxel: entry.voxel, normal, axis, point };
+            let depth = entry.distance as f32;
+            let pure = to_light(colour);
+            let colour = to_light(colour) * FACE_LIGHT[axis];
             if !glass {
                 return Some((colour * self.openness(&face) * self.sunlight(point, normal), depth));
             }
@@ -117,7 +120,8 @@ impl<'a> Scenery<'a> {
     fn floor(&self, origin: DVec3, direction: DVec3) -> Vec3 {
         let stage = self.camera.stage;
         let depth = (stage.low.z - origin.z) / direction.z;
-        let (point, scale) = (origin + direction * depth, self.camera.scale_at(depth));
+        let point = origin + direction * depth;
+        let scale = self.camera.scale_at(depth);
         let inside = (point - stage.low).min(stage.high - point).xy().min_element() * scale;
         if inside.is_nan() || inside < -2.0 || depth < self.camera.nearest() {
             return BACKDROP;
@@ -141,7 +145,8 @@ impl<'a> Scenery<'a> {
     fn openness(&self, face: &Face) -> f32 {
         let [(first, first_gap), (second, second_gap)] = face.nearest_sides();
         let rises = |step: IVec3| self.is_solid(face.voxel + face.normal + step);
-        let (near_first, near_second) = (1.0 - 2.0 * first_gap, 1.0 - 2.0 * second_gap);
+        let near_first = 1.0 - 2.0 * first_gap;
+        let near_second = 1.0 - 2.0 * second_gap;
         let crowding = match (rises(first), rises(second)) {
             (true, true) => near_first + near_second - near_first * near_second,
             (true, false) => near_first,

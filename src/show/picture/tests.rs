@@ -29,7 +29,8 @@ fn pixels_at<const COUNT: usize>(picture: &Picture, points: [[f64; 3]; COUNT]) -
 #[test]
 fn stone_hides_a_body_behind_it_and_glass_only_tints_it() {
     let world = sized([40; 3], Boundary::Wall, 1.0);
-    let (behind, before) = ([20.0, 23.0, 20.0], [20.0, 17.0, 10.0]);
+    let behind = [20.0, 23.0, 20.0];
+    let before = [20.0, 17.0, 10.0];
     let [stone, glass] = [0, 1].map(|material| {
         let solids = build(world, [Node { material, ..block([40.0, 2.0, 40.0], [20.0; 3]) }]);
         let bodies = vec![ball(behind.into()), ball(before.into())];
@@ -90,8 +91,9 @@ fn small_solids_show_in_a_huge_world() {
 
 #[test]
 fn an_empty_or_absurd_world_gives_a_valid_file_and_a_bad_path_an_error() {
-    let (folder, solids, pool) =
-        (tempfile::tempdir().unwrap(), build(UNBOUNDED, []), Pool::new(2).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let solids = build(UNBOUNDED, []);
+    let pool = Pool::new(2).unwrap();
     let path = folder.path().join("scene.png");
     for far in [vec![], vec![0.0], vec![1e300], vec![-1e308, 1e308]] {
         let points: Vec<_> = far.into_iter().map(DVec3::splat).collect();

@@ -118,9 +118,11 @@ impl Rerun {
         let is_shortcut =
             gain > 1 && self.tick_cost.saturating_mul(gain as u32) > self.restoring_cost;
         if self.is_broken || tick < self.now() || is_shortcut {
-            let (start, state) = (Instant::now(), nearest.map(|(_, state)| &state[..]));
+            let start = Instant::now();
+            let state = nearest.map(|(_, state)| &state[..]);
             self.simulation = load(&self.origin, &self.options, &self.interventions, state)?;
-            (self.is_broken, self.restoring_cost) = (false, start.elapsed());
+            self.is_broken = false;
+            self.restoring_cost = start.elapsed();
             self.unsaved_work = if state.is_some() { Duration::ZERO } else { Duration::MAX };
             if state.is_none() {
                 self.compare_with_record()?;
@@ -135,7 +137,8 @@ impl Rerun {
     /// Runs one tick. If that fails, the run ends at the one before, and a seek must follow.
     pub fn step(&mut self) -> Result<(), Error> {
         self.save_if_due();
-        let (before, start) = (self.now(), Instant::now());
+        let before = self.now();
+        let start = Instant::now();
         let stepped = self.simulation.step();
         let stepped =
             stepped.and_then(|()| take_detours(&mut self.simulation, &self.interventions));
@@ -155,12 +158,14 @@ impl Rerun {
 
     /// Sets a value from this tick on, as an event would. Any later intervention is forgotten.
     pub fn divert(&mut self, change: String) -> Result<(), Error> {
-        let (tick, changes) = (self.now(), vec![change]);
+        let tick = self.now();
+        let changes = vec![change];
         self.simulation.fork(None, &changes).inspect_err(|_| self.is_broken = true)?;
         self.interventions.retain(|intervention| intervention.tick <= tick);
         self.interventions.push(Intervention { tick, seed: None, changes });
         self.saved.retain(|saved, _| *saved < tick);
-        (self.last, self.unsaved_work) = (tick + self.simulation.ticks_left(), Duration::MAX);
+        self.last = tick + self.simulation.ticks_left();
+        self.unsaved_work = Duration::MAX;
         Ok(())
     }
 
@@ -200,7 +205,8 @@ impl Rerun {
         if self.unsaved_work < self.spacing {
             return;
         }
-        let (start, mut saver) = (Instant::now(), Saver::default());
+        let start = Instant::now();
+        let mut saver = Saver::default();
         self.simulation.save(&mut saver);
         saver.0.shrink_to_fit();
         self.saved.insert(self.now(), saver.0);

@@ -141,7 +141,8 @@ fn converse(
 }
 
 fn read(stream: &mut TcpStream) -> io::Result<Result<Request, Refusal>> {
-    let (mut bytes, mut block) = (Vec::new(), [0; 4096]);
+    let mut bytes = Vec::new();
+    let mut block = [0; 4096];
     loop {
         match stream.read(&mut block)? {
             0 => return Err(io::ErrorKind::UnexpectedEof.into()),

@@ -14,8 +14,10 @@ const EDGE: [u8; 3] = [110, 125, 160];
 
 /// `None` unless the actor is alive.
 pub fn inspect(simulation: &Simulation, id: u32) -> Option<Value> {
-    let (actor, trace) = (simulation.living_actor(id)?, simulation.trace(id)?);
-    let (population, row) = (simulation.environment.view().population(actor), actor.row());
+    let actor = simulation.living_actor(id)?;
+    let trace = simulation.trace(id)?;
+    let population = simulation.environment.view().population(actor);
+    let row = actor.row();
     let body = [
         ("position", Shown::Vector(population.positions.get(row).into())),
         ("speed", Shown::Number(population.velocity(row).length().into())),
@@ -75,7 +77,9 @@ fn specs(simulation: &Simulation, steps: &[Step<'_>]) -> Vec<Value> {
     marks.extend(others.into_iter().chain(taken).map(|step| (step.quote.span, step)));
     let files: BTreeSet<FileId> = marks.keys().map(|span| span.file).collect();
     let spec = |file: FileId| {
-        let (text, mut pieces, mut done) = (sources.text(file), Vec::new(), 0);
+        let text = sources.text(file);
+        let mut pieces = Vec::new();
+        let mut done = 0;
         for (span, step) in marks.iter().filter(|(span, _)| span.file == file) {
             if let Some(before) = text.get(done..span.start as usize) {
                 pieces.extend([[before, "", ""], [sources.excerpt(*span), step.verb, &step.note]]);
@@ -91,7 +95,8 @@ fn specs(simulation: &Simulation, steps: &[Step<'_>]) -> Vec<Value> {
 
 /// What each of its cameras shows, by rows from the top.
 fn photographs(simulation: &Simulation, actor: Handle) -> Vec<Value> {
-    let (view, program) = (simulation.environment.view(), &simulation.model.programs[actor.kind()]);
+    let view = simulation.environment.view();
+    let program = &simulation.model.programs[actor.kind()];
     let photograph = |nth| {
         let frame = Device { view, program, actor, nth }.photograph().ok()?;
         let colours = BASE64_STANDARD.encode(frame.colours.as_flattened());

@@ -192,7 +192,8 @@ pub fn solids_packet(moment: &Moment<'_>, stage: &Stage) -> Result<Vec<u8>, Erro
 /// The stretches of a facet's rim, a voxel each, at which the surface folds away.
 fn edges(solids: &Solids, facet: Facet) -> impl Iterator<Item = [IVec3; 2]> {
     (0..4).flat_map(move |side| {
-        let (from, to) = (facet.corners[side], facet.corners[(side + 1) % 4]);
+        let from = facet.corners[side];
+        let to = facet.corners[(side + 1) % 4];
         let step = (to - from).signum();
         let outward = step.cross(facet.normal);
         let starts = (0..(to - from).abs().max_element()).map(move |count| from + step * count);

@@ -26,10 +26,12 @@ impl ScentTexture {
         field.for_each_voxel(|_, concentration| peak = peak.max(concentration));
         let top = Some(libm::log10f(peak).ceil()).filter(|top| top.is_finite())?;
         let faintest = libm::exp10f(top - DECADES);
-        let (mut low, mut high) = (IVec3::MAX, IVec3::MIN);
+        let mut low = IVec3::MAX;
+        let mut high = IVec3::MIN;
         field.for_each_voxel(|voxel, concentration| {
             if concentration >= faintest {
-                (low, high) = (low.min(voxel), high.max(voxel));
+                low = low.min(voxel);
+                high = high.max(voxel);
             }
         });
         // Cells keep to one lattice, so that they do not shimmer as the box grows.
@@ -40,7 +42,8 @@ impl ScentTexture {
             let counts = lattice(*shift).1;
             counts.max_element() <= LONGEST_SIDE && counts.element_product() as usize <= most_cells
         })?;
-        let (first, counts) = (lattice(shift).0, lattice(shift).1.as_ivec3());
+        let first = lattice(shift).0;
+        let counts = lattice(shift).1.as_ivec3();
         let mut sums = vec![0f32; counts.element_product() as usize];
         field.for_each_voxel(|voxel, concentration| {
             if concentration >= faintest {

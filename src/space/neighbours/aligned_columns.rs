@@ -35,7 +35,8 @@ impl<T: Copy + Default> AlignedColumns<T> {
         if (length > self.room) | (columns > self.columns) {
             self.grow(columns, length);
         }
-        let (room, mut rest) = (self.room, &mut self.lanes[self.start..]);
+        let room = self.room;
+        let mut rest = &mut self.lanes[self.start..];
         move || {
             let column;
             (column, rest) = std::mem::take(&mut rest).split_at_mut(room);

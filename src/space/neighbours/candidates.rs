@@ -59,7 +59,8 @@ impl QueryGroup {
         crossings: [Crossing; AXES],
         places: Range<usize>,
     ) -> Self {
-        let (wraps, mut is_lowered) = (crossings.contains(&Crossing::Wide), [false; 3]);
+        let wraps = crossings.contains(&Crossing::Wide);
+        let mut is_lowered = [false; 3];
         for (is_lowered, crossing) in is_lowered.iter_mut().zip(crossings) {
             *is_lowered = !wraps & (crossing == Crossing::Narrow);
         }
@@ -125,7 +126,8 @@ impl Candidates {
         }
         self.all.cut::<AXES>(sources, searches);
         self.query_groups.clear();
-        (self.served, self.window) = (0, window);
+        self.served = 0;
+        self.window = window;
         if self.runs.len() < sources.len() {
             self.runs.resize_with(sources.len(), Vec::new);
         }
@@ -144,9 +146,11 @@ impl Candidates {
         }
         self.query_groups.clear();
         self.runs[..sources.len()].iter_mut().for_each(Vec::clear);
-        let (period, mut place) = (sources[0].world.period(), 0);
+        let period = sources[0].world.period();
+        let mut place = 0;
         for end in &self.all.ends[self.served..] {
-            let (start, mut crossings) = (place, [Crossing::Wide; AXES]);
+            let start = place;
+            let mut crossings = [Crossing::Wide; AXES];
             for (index, (source, runs)) in sources.iter().zip(&mut self.runs).enumerate() {
                 let window = self.all.window::<AXES>(index, search);
                 // Any one source's window holds all that is in reach.
@@ -171,7 +175,8 @@ impl Candidates {
                 break;
             }
         }
-        (self.served, self.room) = (self.served + self.query_groups.len(), place);
+        self.served = self.served + self.query_groups.len();
+        self.room = place;
         self.copy::<S, AXES, FIELDS>(simd, sources);
     }
 
@@ -200,9 +205,11 @@ impl Candidates {
                 *from = &source.fields[index.min(source.fields.len() - 1)][..rows];
             }
             // One loop for all the runs, since their lengths are hard to guess.
-            let (mut run, mut done) = (0, 0);
+            let mut run = 0;
+            let mut done = 0;
             while let Some(&Run { row, len, place }) = runs.get(run) {
-                let (row, place) = ((row + done) as u32 as usize, (place + done) as u32 as usize);
+                let row = (row + done) as u32 as usize;
+                let place = (place + done) as u32 as usize;
                 let own = u32x8::from_slice(simd, &LANE_NUMBERS[..AT_ONCE])
                     + (source.first_handle + row as u32);
                 own.store_slice(&mut handles[place..place + AT_ONCE]);

@@ -64,7 +64,8 @@ impl Searches<'_> {
         most: usize,
     ) {
         candidates.forget();
-        let (mut start, ends) = (found.len as u32, &mut *lengths);
+        let mut start = found.len as u32;
+        let ends = &mut *lengths;
         // The loop is built for whole vectors of fields, which is what rules mostly read.
         const { assert!(MOST_FIELDS == 6) }
         let sift = match sources.first().map(|source| (source.world.planar, source.fields.len())) {
@@ -81,7 +82,8 @@ impl Searches<'_> {
         sift(self, level, (sources, candidates), found, ends, most);
         for (first, length) in starts.iter_mut().zip(lengths) {
             *first = start.next_multiple_of(BLOCK as u32);
-            (start, *length) = (*length, length.saturating_sub(*first));
+            start = *length;
+            *length = length.saturating_sub(*first);
         }
     }
 
@@ -145,11 +147,13 @@ impl Searches<'_> {
         for column in &mut searches.centres[..AXES] {
             *column = &column[..ends.len()];
         }
-        (searches.radii, searches.except) = (&self.radii[..ends.len()], &self.except[..ends.len()]);
+        searches.radii = &self.radii[..ends.len()];
+        searches.except = &self.except[..ends.len()];
         for query_group in candidates.query_groups() {
             let points = all.part::<S>(query_group.places(S::u32s::LEN));
             while index < query_group.end.min(ends.len()) && len <= last_start {
-                let (mut centre, radius) = (searches.centre(index), searches.radius(index));
+                let mut centre = searches.centre(index);
+                let radius = searches.radius(index);
                 for axis in (0..AXES).filter(|axis| query_group.is_lowered[*axis]) {
                     centre[axis] = lowered(centre[axis], period[axis]);
                 }
@@ -165,7 +169,8 @@ impl Searches<'_> {
                     true => points.pack::<S, true>(simd, search, period, &mut columns, len),
                     false => points.pack::<S, false>(simd, search, period, &mut columns, len),
                 };
-                (ends[index], index) = (len as u32, index + 1);
+                ends[index] = len as u32;
+                index = index + 1;
             }
         }
         found.len = len;

@@ -67,8 +67,8 @@ impl Found {
 
     /// Takes out everything from `start` on.
     pub fn split_off(&mut self, start: usize) -> Vec<(u32, Vec3)> {
-        let (handles, [x, y, z]) =
-            (self.handles(), [0, 1, 2].map(|axis| self.column(ColumnIndex::offset(axis))));
+        let handles = self.handles();
+        let [x, y, z] = [0, 1, 2].map(|axis| self.column(ColumnIndex::offset(axis)));
         let offset = |at: usize| Vec3::from_array([x[at], y[at], z[at]].map(f32::from_bits));
         let taken = (start..self.len).map(|at| (handles[at], offset(at))).collect();
         self.len = start;
@@ -82,7 +82,8 @@ impl Found {
         more: usize,
     ) -> Columns<'_, AXES, FIELDS> {
         let mut next = self.aligned.open(FIRST_FIELD + FIELDS, self.len + more + SLACK);
-        let (handles, offsets) = (next(), std::array::from_fn(|_| next()));
+        let handles = next();
+        let offsets = std::array::from_fn(|_| next());
         (AXES..3).for_each(|_| _ = next());
         Columns { handles, offsets, fields: std::array::from_fn(|_| next()) }
     }

@@ -54,10 +54,12 @@ impl Ruler {
     pub fn span(self, centre: f64, radius: f32) -> [f64; 2] {
         let radius = f64::from(if radius > 0.0 { radius } else { 0.0 });
         let reach = radius * MARGIN + centre.abs() * 1e-15;
-        let (first, last) = (self.cell(centre - reach), self.cell(centre + reach));
+        let first = self.cell(centre - reach);
+        let last = self.cell(centre + reach);
         // Where most points of a cell reach both cells beside it, all take the same window.
         let beside = if radius * self.per_metre > 0.7 { 1.0 } else { 0.0 };
-        let (low, high) = (self.cell(centre) - beside, self.cell(centre) + beside);
+        let low = self.cell(centre) - beside;
+        let high = self.cell(centre) + beside;
         [if low < first { low } else { first }, if high > last { high } else { last }]
     }
 }
@@ -133,9 +135,11 @@ impl Grid {
     /// The bucket of a point, if that needs no folding. It has no branch, so a loop over it is vectorised.
     #[inline(always)]
     pub(super) fn unfolded_bucket<const AXES: usize>(&self, point: DVec3) -> Option<u32> {
-        let (mut bucket, mut is_inside) = (0.0, true);
+        let mut bucket = 0.0;
+        let mut is_inside = true;
         for axis in (0..AXES).rev() {
-            let (cell, count) = (self.ruler(axis).cell(point[axis]), self.buckets[axis] as f64);
+            let cell = self.ruler(axis).cell(point[axis]);
+            let count = self.buckets[axis] as f64;
             is_inside &= (cell >= 0.0) & (cell < count);
             bucket = bucket * count + cell;
         }
@@ -162,7 +166,8 @@ impl Grid {
     /// How a window meets the seam of an axis with this period.
     #[inline(always)]
     pub(super) fn crossing(&self, window: &Window, axis: usize, period: f64) -> Crossing {
-        let ([first, last], cells) = (window[axis], period * self.per_metre[axis]);
+        let [first, last] = window[axis];
+        let cells = period * self.per_metre[axis];
         if (first >= 0.0) & (last + 0.5 <= cells) {
             Crossing::None
         } else if 2.0 * (last - first) + 1.5 < cells {
@@ -196,8 +201,9 @@ impl Grid {
     }
 
     fn folded_runs(&self, window: &Window, visit: &mut impl FnMut(Range<usize>)) {
-        let (across, along, up) =
-            (self.folded(0, window[0]), self.folded(1, window[1]), self.folded(2, window[2]));
+        let across = self.folded(0, window[0]);
+        let along = self.folded(1, window[1]);
+        let up = self.folded(2, window[2]);
         for z in up.into_iter().flatten() {
             for along in &along {
                 for y in along.clone() {
@@ -218,11 +224,14 @@ impl Grid {
 
     #[inline(always)]
     fn folded(&self, axis: usize, [first, last]: [f64; 2]) -> [Range<usize>; 2] {
-        let (first, last, count) = (first as i64, last as i64, self.buckets[axis]);
+        let first = first as i64;
+        let last = last as i64;
+        let count = self.buckets[axis];
         if last.saturating_sub(first) >= count - 1 {
             return [0..count as usize, 0..0];
         }
-        let (first, last) = (self.fold(axis, first), self.fold(axis, last));
+        let first = self.fold(axis, first);
+        let last = self.fold(axis, last);
         if first <= last { [first..last + 1, 0..0] } else { [0..last + 1, first..count as usize] }
     }
 }

@@ -118,12 +118,14 @@ impl<const AXES: usize, const FIELDS: usize, const LANES: usize> Cut<'_, AXES, F
         let mut tested = self.test(simd, search, first, 0);
         let mut waiting = self.offsets::<S, WRAPS>(simd, search, period, lead);
         let to_measure = self.part(1 + lead, last);
-        let (to_test, to_keep) = (self.part(1, last), self.part(0, last));
+        let to_test = self.part(1, last);
+        let to_keep = self.part(0, last);
         for index in 0..last {
             let newest = to_measure.offsets::<S, WRAPS>(simd, search, period, index);
             let next = to_test.test(simd, search, if lead == 0 { newest } else { waiting }, index);
             len += to_keep.keep(simd, (tested, index), search.keeps_handles, found, len as u32);
-            (tested, waiting) = (next, newest);
+            tested = next;
+            waiting = newest;
         }
         len + self.keep(simd, (tested, last), search.keeps_handles, found, len as u32)
     }

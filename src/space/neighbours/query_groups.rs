@@ -23,17 +23,20 @@ impl QueryGroups {
         // At first it holds, for each search, whether the next one differs.
         self.ends.clear();
         self.ends.resize(count, 0);
-        let (ends, mut spans) = (&mut self.ends[..], self.spans.chunks_exact_mut(2 * count));
+        let ends = &mut self.ends[..];
+        let mut spans = self.spans.chunks_exact_mut(2 * count);
         for source in sources {
             for (axis, spans) in (0..AXES).zip(&mut spans) {
-                let (ruler, (firsts, lasts)) = (source.grid.ruler(axis), spans.split_at_mut(count));
+                let ruler = source.grid.ruler(axis);
+                let (firsts, lasts) = spans.split_at_mut(count);
                 let asked = searches.centres[axis].iter().zip(searches.radii);
                 for ((first, last), (centre, radius)) in
                     firsts.iter_mut().zip(&mut *lasts).zip(asked)
                 {
                     [*first, *last] = ruler.span(*centre, f32::from_bits(*radius));
                 }
-                let (own, next) = (firsts.iter().zip(&*lasts), firsts[1..].iter().zip(&lasts[1..]));
+                let own = firsts.iter().zip(&*lasts);
+                let next = firsts[1..].iter().zip(&lasts[1..]);
                 for (differs, (own, next)) in ends.iter_mut().zip(own.zip(next)) {
                     *differs |= u32::from((own.0 != next.0) | (own.1 != next.1));
                 }

@@ -76,14 +76,17 @@ impl Sorter {
         grid.starts[bucket_count] = count as u32;
         self.turns.resize(count, 0);
         order.resize(count, 0);
-        let (mut room, mut order, mut next_row) = (&mut self.turns[..], &mut order[..], 0);
+        let mut room = &mut self.turns[..];
+        let mut order = &mut order[..];
+        let mut next_row = 0;
         let bands = grid.starts[..bucket_count].chunks_mut(1 << shift).enumerate().map(
             |(index, starts)| {
                 let rows: usize = shares.iter().map(|shares| shares[index].count).sum();
                 next_row += rows;
                 let parts = room.split_off_mut(..rows).zip(order.split_off_mut(..rows));
                 let (turns, order) = parts.expect("the shares add up to the count");
-                let (first_bucket, first_row) = (index << shift, next_row - rows);
+                let first_bucket = index << shift;
+                let first_row = next_row - rows;
                 Band { index, first_bucket, first_row, starts, turns, order }
             },
         );
@@ -110,7 +113,8 @@ fn assign<const AXES: usize>(
     let mut folds = false;
     for (index, bucket) in buckets.iter_mut().enumerate() {
         let unfolded = grid.unfolded_bucket::<AXES>(point(index));
-        (*bucket, folds) = (unfolded.unwrap_or(0), folds | unfolded.is_none());
+        *bucket = unfolded.unwrap_or(0);
+        folds = folds | unfolded.is_none();
     }
     if folds {
         for (index, bucket) in buckets.iter_mut().enumerate() {

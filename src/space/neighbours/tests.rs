@@ -21,7 +21,8 @@ fn scattered(world: &World, count: usize, seed: u64) -> Vec<DVec3> {
 }
 
 fn sorted(world: &World, places: &[DVec3], hint: Option<f64>, pool: &Pool) -> (Grid, Vec<u32>) {
-    let (mut grid, mut order) = (Grid::default(), Vec::new());
+    let mut grid = Grid::default();
+    let mut order = Vec::new();
     Sorter::default().sort(
         (&mut grid, &mut order),
         &columns(world, places),
@@ -43,7 +44,8 @@ fn assert_equals_brute_force(world: &World, places: &[DVec3], radius: f32, hint:
     let places: Vec<_> = order.iter().map(|row| places[*row as usize]).collect();
     let points = &columns(world, &places);
     for vectors in Vectors::ALL {
-        let (mut candidates, mut found) = (Candidates::default(), Found::default());
+        let mut candidates = Candidates::default();
+        let mut found = Found::default();
         for (except, &centre) in (0..).zip(&places) {
             let source = PointSet { world, grid: &grid, points, first_handle: 0, fields: &[] };
             source.search(vectors.level(), (centre, radius, except), &mut candidates, &mut found);
@@ -61,7 +63,8 @@ fn assert_equals_brute_force(world: &World, places: &[DVec3], radius: f32, hint:
 /// Each point of the first kind searches all the kinds, with a radius of its own.
 fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32], fields: usize) {
     let value = |handle: u32, column: usize| handle * 8 + column as u32;
-    let (mut kinds, mut all) = (Vec::new(), Vec::new());
+    let mut kinds = Vec::new();
+    let mut all = Vec::new();
     for (seed, &count) in (0..).zip(counts) {
         let places = scattered(world, count, seed);
         let (grid, order) = sorted(world, &places, Some(radii[0].abs().into()), &Pool::serial());
@@ -86,8 +89,8 @@ fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32]
         Vectors::ALL.into_iter().flat_map(|it| [(it, true), (it, false)])
     {
         let mut candidates = Candidates::default();
-        let (mut found, [mut starts, mut lengths]) =
-            (Found::default(), [0; 2].map(|_| except.clone()));
+        let mut found = Found::default();
+        let [mut starts, mut lengths] = [0; 2].map(|_| except.clone());
         Searches { centres, radii: &radii, except: &except, keeps_handles }.run(
             vectors.level(),
             (&sources, &mut candidates),
@@ -126,7 +129,8 @@ fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32]
 #[test]
 fn a_crowded_cell_keeps_its_order() {
     for count in [7, 128, 129, 1000] {
-        let (world, places) = (torus(9.0, 9.0), vec![DVec3::new(1.0, 2.0, 0.0); count]);
+        let world = torus(9.0, 9.0);
+        let places = vec![DVec3::new(1.0, 2.0, 0.0); count];
         let (_, order) = sorted(&world, &places, Some(1.0), &Pool::serial());
         assert!(order.into_iter().eq(0..count as u32), "{count} points");
     }
@@ -177,7 +181,8 @@ fn the_way_across_a_torus_is_the_short_one() {
 
 #[test]
 fn the_way_across_the_seam_is_rounded_once() {
-    let (world, last) = (torus(100.0, 100.0), 100f64.next_down());
+    let world = torus(100.0, 100.0);
+    let last = 100f64.next_down();
     let places = [DVec3::new(last, 1.0, 0.0), DVec3::new(1e-15, 1.0, 0.0)];
     let way = (100.0 - last) + 1e-15;
     assert_eq!(

@@ -88,7 +88,8 @@ impl Convex {
         let boxed = self.bounds().crossing(probe.origin, probe.direction)?;
         // Measuring from within the box keeps the quadratics well conditioned.
         let middle = 0.5 * (boxed.0 + boxed.1);
-        let (origin, direction) = (probe.at(middle), probe.direction);
+        let origin = probe.at(middle);
+        let direction = probe.direction;
         let within = (boxed.0 - middle, boxed.1 - middle);
         let (start, end) = match self {
             Self::Box { .. } => return Some(boxed),
@@ -99,7 +100,8 @@ impl Convex {
                 within,
             ),
             Self::Round { radius, taper, bottom, .. } => {
-                let (radius, growth) = (radius - taper * (origin.z - bottom), -taper * direction.z);
+                let radius = radius - taper * (origin.z - bottom);
+                let growth = -taper * direction.z;
                 not_positive(
                     direction.xy().length_squared() - growth * growth,
                     origin.xy().dot(direction.xy()) - radius * growth,
@@ -120,8 +122,10 @@ fn not_positive(square: f64, linear: f64, constant: f64, within: Span) -> Option
     }
     // This form of the roots loses no digits when `square` is nearly zero.
     let sum = -(linear + discriminant.sqrt().copysign(linear));
-    let (first, second) = (sum / square, constant / sum);
-    let (low, high) = (first.min(second), first.max(second));
+    let first = sum / square;
+    let second = constant / sum;
+    let low = first.min(second);
+    let high = first.max(second);
     if square >= 0.0 {
         return overlap((low, high), within);
     }

@@ -135,7 +135,8 @@ impl Mesh {
 fn build_tree(faces: &mut [Face], tree: &mut [Bounds], node: usize) {
     tree[node] = faces.iter().fold(Bounds::EMPTY, |all, face| all.union(face.bounds));
     if faces.len() > 1 {
-        let (axis, middle) = (tree[node].size().max_position(), faces.len() / 2);
+        let axis = tree[node].size().max_position();
+        let middle = faces.len() / 2;
         let place = |face: &Face| face.bounds.centre()[axis];
         faces
             .select_nth_unstable_by(middle, |first, second| place(first).total_cmp(&place(second)));
@@ -166,7 +167,8 @@ impl Face {
 
     /// Crosses a fan of triangles. Outside a concave face they overlap in pairs, which cancel.
     fn cross(&self, probe: &Probe, crossings: &mut Vec<f64>) {
-        let (start, hub) = (crossings.len(), self.corners[0]);
+        let start = crossings.len();
+        let hub = self.corners[0];
         let side =
             |from: DVec3, to: DVec3| (from - probe.origin).cross(to - from).dot(probe.direction);
         for pair in self.corners[1..].windows(2) {

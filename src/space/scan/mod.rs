@@ -110,8 +110,8 @@ fn every_mesh_shows(
     for (coordinate, visits) in reached {
         for (number, shift) in visits {
             unseen[*number].take_if(|_| {
-                let (corner, inside) =
-                    ((coordinate * EDGE).as_dvec3() + shift, world.voxels_of_chunk(*coordinate));
+                let corner = (coordinate * EDGE).as_dvec3() + shift;
+                let inside = world.voxels_of_chunk(*coordinate);
                 !paint::paint(pieces, &pieces.solid[*number].1, corner, inside, world.planar)
                     .is_empty()
             });
@@ -134,7 +134,8 @@ fn fill(world: World, pieces: &Pieces, coordinate: IVec3, visits: &mut [Visit]) 
         if free.is_empty() {
             break;
         }
-        let (piece, corner) = (&pieces.solid[*number].1, (coordinate * EDGE).as_dvec3() + shift);
+        let piece = &pieces.solid[*number].1;
+        let corner = (coordinate * EDGE).as_dvec3() + shift;
         chunk.add(paint::paint(pieces, piece, corner, free, world.planar), piece.material);
     }
     chunk

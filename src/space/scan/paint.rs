@@ -44,8 +44,10 @@ pub fn paint(pieces: &Pieces, piece: &Piece, corner: DVec3, allowed: Mask, plana
         if let Some(mesh) = piece.primitive.imported() {
             let crossings = mesh.cross_rows(piece.primitive.transform, corner, axis);
             for row in crossings.chunk_by(|first, second| first.0 == second.0) {
-                let (mut first, number) = (IVec3::ZERO, row[0].0 as i32);
-                (first[(axis + 1) % 3], first[(axis + 2) % 3]) = (number % EDGE, number / EDGE);
+                let mut first = IVec3::ZERO;
+                let number = row[0].0 as i32;
+                first[(axis + 1) % 3] = number % EDGE;
+                first[(axis + 2) % 3] = number / EDGE;
                 mesh.spans_of(row, &mut painter.spans);
                 painter.along_row(&row_probe(corner, first, axis), first, axis, &mut taken);
             }
@@ -84,7 +86,8 @@ impl Painter<'_> {
     fn along_row(&mut self, probe: &Probe, first: IVec3, axis: usize, taken: &mut Mask) {
         self.cut(probe, FLUSH);
         for &(start, end) in &self.spans {
-            let (mut low, mut high) = ((start - 0.5).ceil(), (end - 0.5).floor());
+            let mut low = (start - 0.5).ceil();
+            let mut high = (end - 0.5).floor();
             if low > high {
                 low = (0.5 * (start + end)).floor();
                 high = low;
@@ -97,7 +100,8 @@ impl Painter<'_> {
 
     fn along_segment(&mut self, length: f64, corner: DVec3, near: Bounds, allowed: Mask) -> Mask {
         let transform = self.piece.primitive.transform;
-        let (from, direction) = (transform.translation, transform.x_axis);
+        let from = transform.translation;
+        let direction = transform.x_axis;
         let mut taken = Mask::EMPTY;
         let crossing = near.crossing(from, direction).and_then(|span| overlap(span, (0.0, length)));
         let Some((start, end)) = crossing else { return taken };

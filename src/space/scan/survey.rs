@@ -34,7 +34,8 @@ impl<'a> Survey<'a> {
         let Some(period) = self.world.voxel_period().map(|period| period.as_dvec3()) else {
             return self.copy(piece, bounds, DVec3::ZERO, report);
         };
-        let (first, last) = ((bounds.low / period).floor(), (bounds.high / period).floor());
+        let first = (bounds.low / period).floor();
+        let last = (bounds.high / period).floor();
         for lap in chunk::coordinates(IVec3::ZERO, (last - first).as_ivec3()) {
             let shift = (first + lap.as_dvec3()) * period;
             self.copy(piece, bounds.moved(-shift), shift, report)?;
@@ -83,7 +84,8 @@ impl<'a> Survey<'a> {
                 continue;
             }
             let axis = (high - low).max_position();
-            let (mut lower_end, mut upper_start) = (high, low);
+            let mut lower_end = high;
+            let mut upper_start = low;
             lower_end[axis] = (low[axis] + high[axis]) >> 1;
             upper_start[axis] = lower_end[axis] + 1;
             blocks.extend([(upper_start, high, is_solid), (low, lower_end, is_solid)]);

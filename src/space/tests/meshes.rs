@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 
 /// The twelve triangles of a box. They face every which way.
 pub fn box_faces(centre: impl Into<DVec3>, size: impl Into<DVec3>) -> Vec<Triangle> {
-    let (centre, half) = (centre.into(), 0.5 * size.into());
+    let centre = centre.into();
+    let half = 0.5 * size.into();
     let face = |(axis, side): (usize, f64)| {
         let [out, next, last] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3] * half);
         let corners = [-next - last, next - last, next + last, last - next]
@@ -49,7 +50,8 @@ fn plain_air_regions(solids: &Solids) -> usize {
     let air: Vec<_> = all.filter(|voxel| solids.material_at(*voxel).is_none()).collect();
     let mut dry: FxHashSet<_> = air.iter().copied().collect();
     let floods = |start: &&IVec3| {
-        let (is_new, mut open) = (dry.contains(start), vec![**start]);
+        let is_new = dry.contains(start);
+        let mut open = vec![**start];
         while let Some(voxel) = open.pop() {
             if dry.remove(&voxel) {
                 open.extend(IVec3::AXES.iter().flat_map(|axis| [voxel + axis, voxel - axis]));
@@ -85,7 +87,8 @@ prop_assert!(!leaks(&solids));
         at in places(),
         world in prop_oneof![Just(UNBOUNDED), Just(PLANE), Just(sized([37, 29, 33], Boundary::Wrap, 1.0))],
     ) {
-        let (size, transform) = ([26.0, 21.0, 23.0], placement(at.into(), degrees.into(), DVec3::ONE));
+let size = [26.0, 21.0, 23.0];
+let transform = placement(at.into(), degrees.into(), DVec3::ONE);
         let twins = [mesh(box_faces([0.0; 3], size), true), block(size, DVec3::ZERO)];
         let [drawn, shape] = twins.map(|twin| {
             let twin = Node { transform, ..twin };
@@ -127,7 +130,8 @@ fn filling_keeps_a_cavity_and_an_island_within_it() {
 
 #[test]
 fn a_small_hole_does_not_spoil_a_fill() {
-    let (whole, mut holed) = (ball(30.0, 3), ball(30.0, 3));
+    let whole = ball(30.0, 3);
+    let mut holed = ball(30.0, 3);
     holed.drain(96..100);
     let [closed, open] =
         [&whole, &holed].map(|all| Triangles::new(String::new(), all.clone()).openness());
@@ -139,7 +143,8 @@ fn a_small_hole_does_not_spoil_a_fill() {
 
 #[test]
 fn a_mesh_that_is_covered_is_no_error_but_one_that_is_missed_is() {
-    let (cube, cover) = (mesh(box_faces([0.0; 3], [4.0; 3]), true), block([32.0; 3], DVec3::ZERO));
+    let cube = mesh(box_faces([0.0; 3], [4.0; 3]), true);
+    let cover = block([32.0; 3], DVec3::ZERO);
     assert_eq!(build(UNBOUNDED, [cube, cover.clone()]).voxel_count(), 32 * 32 * 32);
     let roots = [cover, mesh(box_faces([0.0; 3], [0.1; 3]), true)].map(Arc::new);
     let refusal = Solids::build(UNBOUNDED, &roots, &Pool::serial()).err().unwrap();

@@ -35,7 +35,8 @@ proptest! {
         plan in yard_plans(),
         radius in prop_oneof![Just(0.0), Just(0.5), 0.0..1.5],
     ) {
-        let (yard, radius) = (Yard::new(plan), radius * plan.voxel);
+let yard = Yard::new(plan);
+let radius = radius * plan.voxel;
         let starts = keys(plan.seed, 100).map(|key| yard.point(key));
         // The grid's own points put bodies exactly on faces, edges and corners.
         let snap = |point: DVec3| if plan.seed % 2 == 0 { (2.0 * point / plan.voxel).floor() * 0.5 * plan.voxel } else { point };

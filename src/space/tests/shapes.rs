@@ -20,7 +20,8 @@ fn hollow(wall: f64, node: Node) -> Node {
 /// Whether air leads from the origin to far outside.
 pub fn leaks(solids: &Solids) -> bool {
     assert_eq!(solids.material_at(IVec3::ZERO), None, "the search must start in the air");
-    let (mut seen, mut open) = (FxHashSet::default(), vec![IVec3::ZERO]);
+    let mut seen = FxHashSet::default();
+    let mut open = vec![IVec3::ZERO];
     while let Some(voxel) = open.pop() {
         if voxel.abs().max_element() > 24 {
             return true;
@@ -215,8 +216,8 @@ fn turns_go_about_x_then_y_then_z() {
 #[test]
 fn solids_wrap_across_the_seam_and_stop_at_a_wall() {
     let ball = || node(Shape::Sphere { radius: 4.3 }, [0.0, 13.0, 1.0], UPRIGHT);
-    let (whole, wrapped) =
-        (build(UNBOUNDED, [ball()]), build(sized([19, 13, 11], Boundary::Wrap, 1.0), [ball()]));
+    let whole = build(UNBOUNDED, [ball()]);
+    let wrapped = build(sized([19, 13, 11], Boundary::Wrap, 1.0), [ball()]);
     assert_eq!(whole.voxel_count(), wrapped.voxel_count());
     for voxel in chunk::coordinates(IVec3::new(-5, 8, -4), IVec3::new(4, 17, 5)) {
         assert_eq!(whole.material_at(voxel), wrapped.material_at(voxel));

@@ -51,7 +51,8 @@ proptest! {
     fn the_nearest_surface_and_room_for_a_body_equal_brute_force(plan in yard_plans()) {
         let yard = Yard::new(plan);
         for (key, number) in keys(plan.seed, 30).zip(0..) {
-            let (point, range) = (yard.point(key), [0.3, 1.5, 6.0, 500.0][number % 4] * plan.voxel);
+let point = yard.point(key);
+let range = [0.3, 1.5, 6.0, 500.0][number % 4] * plan.voxel;
             let clearance = yard.clearance(point, |_| true).min(yard.edge_clearance(point));
             prop_assert_eq!(yard.solids.is_clear(point, range), clearance >= range);
             prop_assert_eq!(yard.solids.is_clear(point, 0.0), clearance > 0.0);

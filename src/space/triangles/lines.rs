@@ -35,7 +35,8 @@ impl Triangles {
             if near.is_empty() {
                 return false;
             }
-            let (low, high) = (-floor(-near.low.with_z(0.0)), floor(near.high));
+            let low = -floor(-near.low.with_z(0.0));
+            let high = floor(near.high);
             // A long sliver's box holds many lines that it does not come near.
             let is_wide = (high.x - low.x).min(high.y - low.y) > 2;
             let centred = || triangle.map(|corner| (corner - near.centre()).xy());
@@ -81,7 +82,9 @@ impl Triangles {
             let area =
                 |[first, second, third]: &Triangle| (second - first).cross(third - first).length();
             let spacing = self.all.iter().map(area).sum::<f64>() / f64::from(TRIAL_LINES);
-            let (mut covered, mut tried, mut open) = (0.0, 0, 0);
+            let mut covered = 0.0;
+            let mut tried = 0;
+            let mut open = 0;
             for triangle in &self.all {
                 covered += area(triangle);
                 while tried < TRIAL_LINES && (f64::from(tried) + 0.5) * spacing < covered {
@@ -105,7 +108,8 @@ impl Triangles {
 #[inline]
 fn depth_at(triangle: Triangle, line: DVec2) -> Option<f64> {
     let edge = |from: usize, to: usize| {
-        let (from, to) = (triangle[from].xy() - line, triangle[to].xy() - line);
+        let from = triangle[from].xy() - line;
+        let to = triangle[to].xy() - line;
         let weight = from.perp_dot(to);
         (weight, if weight == 0.0 { (from.y, from.x) < (to.y, to.x) } else { weight > 0.0 })
     };

@@ -8,7 +8,8 @@ pub fn meets(triangle: Triangle, block: Bounds) -> bool {
     if !Bounds::of(triangle).meets(block) {
         return false;
     }
-    let (corners, half) = (triangle.map(|corner| corner - block.centre()), 0.5 * block.size());
+    let corners = triangle.map(|corner| corner - block.centre());
+    let half = 0.5 * block.size();
     let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
     normal.dot(corners[0]).abs() <= normal.abs().dot(half)
         && [DVec3::xy, DVec3::yz, DVec3::zx]
@@ -20,7 +21,8 @@ pub fn meets(triangle: Triangle, block: Bounds) -> bool {
 pub fn an_edge_separates(corners: [DVec2; 3], half: DVec2) -> bool {
     (0..3).any(|first| {
         let across = (corners[(first + 1) % 3] - corners[first]).perp();
-        let (edge, apex) = (across.dot(corners[first]), across.dot(corners[(first + 2) % 3]));
+        let edge = across.dot(corners[first]);
+        let apex = across.dot(corners[(first + 2) % 3]);
         let reach = across.abs().dot(half);
         edge.min(apex) > reach || edge.max(apex) < -reach
     })

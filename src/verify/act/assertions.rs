@@ -78,11 +78,13 @@ fn watch<'a>(
     subject: usize,
     event: &'a Event,
 ) -> Result<Watched<'a>, Diagnostic> {
-    let (program, spell) =
-        (&behaviour.program, |span: Span| Spelling::of(behaviour.sources.excerpt(span)));
-    let (mut prefixes, mut ticks) = (Vec::new(), false);
+    let program = &behaviour.program;
+    let spell = |span: Span| Spelling::of(behaviour.sources.excerpt(span));
+    let mut prefixes = Vec::new();
+    let mut ticks = false;
     for span in &event.actions {
-        let (pattern, before) = (spell(*span), prefixes.len());
+        let pattern = spell(*span);
+        let before = prefixes.len();
         let matching =
             reachable_actions(program, subject).filter(|it| pattern.matches(&spell(it.2)));
         prefixes.extend(matching.map(|(term, ..)| term));

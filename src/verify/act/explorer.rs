@@ -70,7 +70,8 @@ impl Explorer {
     /// The state in which an actor is born as this process.
     pub fn start(&mut self, definition: usize) -> Result<Key, Fault> {
         let behaviour = self.behaviour.clone();
-        let (program, given) = (&behaviour.program, behaviour.given_at_birth());
+        let program = &behaviour.program;
+        let given = behaviour.given_at_birth();
         let number = self.controls.number(&Config::start(program, definition)?)?;
         let control = self.control(number).clone();
         let values = vec![None; control.cells.len()];
@@ -111,7 +112,8 @@ impl Explorer {
 
     /// Whether some guess lets a node begin, if no branch stood above it.
     pub fn could_begin(&mut self, now: &Situation, node: usize) -> Result<bool, Exceeded> {
-        let (control, mut choices) = (self.control(now.control).clone(), Choices::default());
+        let control = self.control(now.control).clone();
+        let mut choices = Choices::default();
         loop {
             let mut answers = self.answers(&control, now.clone(), &mut choices);
             if control.unfolded.could_begin(node, &mut answers) == Ok(true) {
@@ -219,12 +221,14 @@ impl Explorer {
         stored: &Stored,
         read: Option<Fact>,
     ) -> Situation {
-        let (step, is_last) = (&plan.step, plan.step.ticks && now.dying);
+        let step = &plan.step;
+        let is_last = plan.step.ticks && now.dying;
         let control = match is_last {
             true => self.controls.number(&Config::FINISHED).expect("`0` has no fault"),
             false => plan.next,
         };
-        let (behaviour, before) = (&self.behaviour, &self.control(now.control).cells);
+        let behaviour = &self.behaviour;
+        let before = &self.control(now.control).cells;
         let value = |cell: &Cell| match (cell, stored.iter().rfind(|store| store.0 == *cell)) {
             (Cell::Var(var), _) if step.ticks && behaviour.disturbed.contains(var) => None,
             (_, Some((_, value))) => *value,

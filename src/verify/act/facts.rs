@@ -42,7 +42,8 @@ impl Facts {
         if let Some((_, fact)) = self.seen.get(&address) {
             return *fact;
         }
-        let (mut text, mut reads) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut reads = Vec::new();
         let is_steady = write_out(expr, &mut Vec::new(), &mut text, &mut reads);
         self.bytes += text.len() + size_of::<Expr>();
         let fact = is_steady.then(|| self.add(Subject::Expression(text), reads));
@@ -57,7 +58,8 @@ impl Facts {
         given: &[(&Arc<Expr>, Option<Value>)],
         span: Span,
     ) -> Option<Fact> {
-        let (mut arguments, mut reads) = (Vec::new(), Vec::new());
+        let mut arguments = Vec::new();
+        let mut reads = Vec::new();
         for (expr, value) in given {
             if let Some(value) = value {
                 arguments.extend(value.lanes(Precision::Single).map(Argument::Lane));

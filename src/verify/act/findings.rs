@@ -133,8 +133,8 @@ fn deadlocks(system: &System, survey: &mut Survey) {
         }
     }
     let Some((state, tick, node)) = stuck.into_iter().min() else { return };
-    let (behaviour, unfolded) =
-        (&system.explorer.behaviour, system.unfolded(system.transition(tick)));
+    let behaviour = &system.explorer.behaviour;
+    let unfolded = system.unfolded(system.transition(tick));
     let owner = &behaviour.program.definitions[behaviour.program.info(unfolded.term(node)).owner];
     let half = behaviour.text(unfolded.span(node));
     let diagnostic = Diagnostic::new(
@@ -167,7 +167,8 @@ fn faults(system: &System) -> impl Iterator<Item = Finding> {
 /// A loop with no way out to a tick, or else any loop without a tick.
 fn timeless_loop(system: &System) -> Option<Finding> {
     let ends = |it: &Transition| it.ticks() || it.outward || it.fault.is_some();
-    let (mut timeless, mut edges) = (Graph::default(), Vec::new());
+    let mut timeless = Graph::default();
+    let mut edges = Vec::new();
     for state in system.found.graph.states() {
         edges.extend(
             system.found.graph.edges(state).iter().filter(|it| !ends(system.transition(**it))),
@@ -201,7 +202,8 @@ fn timeless_loop(system: &System) -> Option<Finding> {
 
 /// Those that are never taken, but that could begin if no branch stood above them.
 fn unreachable_branches(system: &mut System) -> Result<Vec<Finding>, Exceeded> {
-    let (mut taken, mut entered) = (FxHashSet::default(), FxHashSet::default());
+    let mut taken = FxHashSet::default();
+    let mut entered = FxHashSet::default();
     for transition in system.explorer.transitions.values() {
         let unfolded = system.unfolded(transition);
         for branch in transition.nodes().into_iter().flat_map(|node| unfolded.branches(node)) {
@@ -209,7 +211,8 @@ fn unreachable_branches(system: &mut System) -> Result<Vec<Finding>, Exceeded> {
             entered.insert(unfolded.term(branch.of));
         }
     }
-    let (program, mut findings) = (system.explorer.behaviour.program.clone(), Vec::new());
+    let program = system.explorer.behaviour.program.clone();
+    let mut findings = Vec::new();
     for key in &system.found.keys {
         let Some(now) = system.explorer.situation(*key) else { continue };
         let control = system.explorer.control(now.control).clone();

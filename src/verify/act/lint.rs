@@ -115,8 +115,8 @@ pub fn other_starts(program: &Program, starts: &[usize]) -> Vec<usize> {
 /// What nothing mentions, and each process that neither a start nor an assertion could come to.
 pub fn unused(program: &Program, sources: &Sources) -> Vec<Finding> {
     let can_start = |index: &usize| program.definitions[*index].parameters.is_empty();
-    let (mut is_used, mut seen) =
-        (vec![false; program.definitions.len()], vec![false; program.terms.len()]);
+    let mut is_used = vec![false; program.definitions.len()];
+    let mut seen = vec![false; program.terms.len()];
     let starts = (0..is_used.len()).filter(can_start);
     let mut pending: Vec<_> = starts.map(|start| program.definitions[start].body).collect();
     while let Some(term) = pending.pop() {
@@ -146,8 +146,8 @@ pub fn unheard_signals(kinds: &[Arc<Program>], vocabulary: &Vocabulary) -> Vec<F
     let uses: Vec<_> = uses.collect();
     let mut held: FxHashSet<_> = uses.iter().map(|(signal, sends, _)| (*signal, *sends)).collect();
     let finding = |&(signal, sends, span): &(u32, bool, _)| {
-        let (name, lack) =
-            (&vocabulary.signals[signal as usize].0, if sends { "hears" } else { "sends" });
+        let name = &vocabulary.signals[signal as usize].0;
+        let lack = if sends { "hears" } else { "sends" };
         let message = format!("no kind in the scene {lack} the signal `{name}`");
         Finding::new(
             Sort::NoPartner,

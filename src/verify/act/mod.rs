@@ -63,7 +63,8 @@ impl Behaviour {
             .and_then(|spec| check_spec(&spec, &Instance::default(), &ports, &mut vocabulary))
             .map(Arc::new)
             .map_err(|errors| sources.error(errors))?;
-        let (parents, vocabulary) = (vec![program.clone()], Arc::new(vocabulary));
+        let parents = vec![program.clone()];
+        let vocabulary = Arc::new(vocabulary);
         let (disturbed, listed) = Default::default();
         Ok(Self { program, vocabulary, sources, ports, parents, disturbed, listed })
     }
@@ -108,7 +109,8 @@ impl Behaviour {
 /// Each term that a process could come to, going by the text alone.
 fn reachable(program: &Program, start: usize) -> Vec<TermId> {
     let mut seen = vec![false; program.terms.len()];
-    let (mut terms, mut pending) = (Vec::new(), vec![program.definitions[start].body]);
+    let mut terms = Vec::new();
+    let mut pending = vec![program.definitions[start].body];
     while let Some(term) = pending.pop() {
         if !std::mem::replace(&mut seen[term.0 as usize], true) {
             terms.push(term);

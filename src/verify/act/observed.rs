@@ -48,13 +48,15 @@ pub fn observe(
     labels.intern("tick");
     let transitions = system.explorer.transitions.values();
     let label_of: Vec<_> = transitions.iter().map(|it| labels.intern(&system.label(it))).collect();
-    let (mut graph, mut edges) = (Graph::default(), Vec::new());
+    let mut graph = Graph::default();
+    let mut edges = Vec::new();
     for state in system.found.graph.states() {
         let relabelled = |edge: &Edge| Edge { label: label_of[edge.label as usize], ..*edge };
         edges.extend(system.found.graph.edges(state).iter().map(relabelled));
         graph.push_state(&mut edges);
     }
-    let (keys, expanded) = (graph.states().collect(), system.found.expanded);
+    let keys = graph.states().collect();
+    let expanded = system.found.expanded;
     let reliance = system.reliance_of(|_| true).and(system.unseen());
     let found = Exploration { graph, keys, expanded, outcome: Ok(None) };
     let mut space = StateSpace::new(found, labels, Some(Box::new(Observed { system, label_of })));
@@ -64,7 +66,8 @@ pub fn observe(
 
 impl System {
     fn label(&self, transition: &Transition) -> String {
-        let (behaviour, unfolded) = (&self.explorer.behaviour, self.unfolded(transition));
+        let behaviour = &self.explorer.behaviour;
+        let unfolded = self.unfolded(transition);
         let node = match (&transition.chosen, &transition.leanings[..]) {
             _ if transition.fault.is_some() => return "fault".into(),
             (None, [Leaning::Sensor(fact, offered)]) => return self.answer(*fact, *offered),
@@ -102,7 +105,8 @@ impl System {
 
     /// What an observer could tell, but the labels do not.
     fn unseen(&self) -> Reliance {
-        let (facts, mut places) = (&self.explorer.facts, Vec::new());
+        let facts = &self.explorer.facts;
+        let mut places = Vec::new();
         places
             .extend(facts.offers.iter().filter(|it| !facts.reads(it.0).is_empty()).map(|it| it.1));
         let mut outranking = Vec::new();

@@ -41,13 +41,16 @@ pub fn piles_up(behaviour: &Rc<Behaviour>, definition: usize, guess: bool) -> Op
     let mode = if guess { Mode::AsRun } else { Mode::AsRunWithoutData };
     let mut explorer = Explorer::new(behaviour, mode, Budget { states: limits::PILING_BUDGET });
     let start = explorer.start(definition).ok()?;
-    let (mut pending, mut edges) = (BinaryHeap::from([(1, start)]), Vec::new());
+    let mut pending = BinaryHeap::from([(1, start)]);
+    let mut edges = Vec::new();
     let mut way_back: FxHashMap<Key, Option<Edge>> = [(start, None)].into_iter().collect();
-    let (mut most, mut patience) = (0, 0);
+    let mut most = 0;
+    let mut patience = 0;
     let last = 'search: loop {
         let (count, key) = pending.pop()?;
         if count > most {
-            (most, patience) = (count, limits::PILING_PATIENCE * (count + 4));
+            most = count;
+            patience = limits::PILING_PATIENCE * (count + 4);
         }
         patience = usize::checked_sub(patience, 1)?;
         explorer.expand(key, &[], &mut edges).ok()?;

@@ -41,7 +41,8 @@ impl Situation {
 
     /// `cells` gives the number of a control state's tracked cells.
     pub fn unpack(words: &[i32], cells: impl Fn(u32) -> usize) -> Self {
-        let (control, flags) = (words[0] as u32, words[1] as u32);
+        let control = words[0] as u32;
+        let flags = words[1] as u32;
         let (values, facts) = words[2..].split_at(cells(control));
         Self {
             control,

@@ -37,7 +37,8 @@ impl System {
     }
 
     pub fn step(&self, transition: &Transition) -> Step {
-        let (behaviour, unfolded) = (&self.explorer.behaviour, self.unfolded(transition));
+        let behaviour = &self.explorer.behaviour;
+        let unfolded = self.unfolded(transition);
         let program = &behaviour.program;
         let site = |node: usize| Site {
             action: behaviour.text(unfolded.span(node)),

@@ -88,7 +88,8 @@ impl System {
         let mut pending: Vec<_> = graph.states().skip(self.found.expanded as usize).collect();
         pending.iter().for_each(|state| missing[*state as usize] = 0);
         let mut meet = |state: State, edge: Edge, pending: &mut Vec<State>| {
-            let (missing, way) = (&mut missing[state as usize], (state, self.transition(edge).way));
+            let missing = &mut missing[state as usize];
+            let way = (state, self.transition(edge).way);
             if *missing == 1 && !met.contains(&way) || *missing > 1 && met.insert(way) {
                 *missing -= 1;
                 pending.extend((*missing == 0).then_some(state));

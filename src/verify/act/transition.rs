@@ -106,7 +106,9 @@ impl<'a> Answers<'a> {
         now: Situation,
         choices: &'a mut Choices,
     ) -> Self {
-        let (cells, leanings, bound) = (&control.cells[..], Vec::new(), Vec::new());
+        let cells = &control.cells[..];
+        let leanings = Vec::new();
+        let bound = Vec::new();
         let guess = Guess { behaviour, facts, choices, cells, now, leanings, bound, work: 0 };
         Self { guess, control, passed: Vec::new(), offers: Vec::new() }
     }
@@ -118,7 +120,8 @@ impl<'a> Answers<'a> {
         is_observed: bool,
         transition: &mut Transition,
     ) -> Result<Stored, Fault> {
-        let (unfolded, program) = (&self.control.unfolded, &*self.guess.behaviour.program);
+        let unfolded = &self.control.unfolded;
+        let program = &*self.guess.behaviour.program;
         let mut stored = Vec::new();
         for (cell, expr) in &plan.step.stores {
             if is_tracked(*cell, expr.ty, program) {

@@ -115,7 +115,8 @@ impl Filters {
         if let Some(&known) = self.composed.get(&(inner, outer)) {
             return known;
         }
-        let (first, second) = (&self.tables[inner], &self.tables[outer]);
+        let first = &self.tables[inner];
+        let second = &self.tables[outer];
         let touched = first.domain().chain(second.domain());
         let table = Table::new(touched.map(|old| (old, second.image(first.image(old)))).collect());
         let both = self.intern(table);

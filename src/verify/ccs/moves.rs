@@ -119,7 +119,8 @@ impl<'a> Semantics<'a> {
             return *only;
         }
         let (left, right) = operands.split_at(operands.len() / 2);
-        let (left, right) = (self.balanced(left), self.balanced(right));
+        let left = self.balanced(left);
+        let right = self.balanced(right);
         self.nodes.parallel(left, right, IDENTITY)
     }
 
@@ -129,7 +130,8 @@ impl<'a> Semantics<'a> {
         node: NodeId,
         visit: impl FnMut(Edge, Cause),
     ) -> Result<(), Exceeded> {
-        let (mut pending, mut edges) = (Vec::new(), Vec::new());
+        let mut pending = Vec::new();
+        let mut edges = Vec::new();
         self.push_unknown_operands(node, &mut pending)?;
         while let Some(&operand) = pending.last() {
             if self.known.has(operand) {
@@ -214,7 +216,8 @@ impl<'a> Semantics<'a> {
         mut visit: impl FnMut(Edge, Cause),
     ) -> Result<(), Exceeded> {
         let Self { nodes, known, meter, .. } = self;
-        let (left_moves, right_moves) = (known.of(left), known.of(right));
+        let left_moves = known.of(left);
+        let right_moves = known.of(right);
         meter.spend(left_moves.len() + right_moves.len())?;
         let mut offered = 0;
         let mut offer = |label, left, right, cause| {

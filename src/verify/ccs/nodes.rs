@@ -104,7 +104,8 @@ impl Nodes {
 fn first_equal_terms(program: &Program) -> Vec<TermId> {
     let mut sets = Interner::default();
     let equal_sets: Vec<u32> = program.sets.iter().map(|set| sets.intern(set)).collect();
-    let (mut distinct, mut first_of_each) = (Interner::with_capacity(program.terms.len()), vec![]);
+    let mut distinct = Interner::with_capacity(program.terms.len());
+    let mut first_of_each = vec![];
     let mut first: Vec<TermId> = Vec::with_capacity(program.terms.len());
     for (id, term) in (0..).zip(&program.terms) {
         let mut term = term.clone();

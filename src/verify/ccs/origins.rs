@@ -82,7 +82,8 @@ fn describe(
     whole: (NodeId, Edge),
     step: &mut Step,
 ) -> Result<(), Exceeded> {
-    let (mut pending, mut sites) = (vec![whole], Vec::new());
+    let mut pending = vec![whole];
+    let mut sites = Vec::new();
     while let Some((node, taken)) = pending.pop() {
         let mut found = None;
         exact.each_move(node, |edge, cause| found = found.or((edge == taken).then_some(cause)))?;
@@ -97,7 +98,8 @@ fn describe(
             }
             Cause::Prefix(term) => {
                 let Term::Prefix(action, _) = program.terms[term as usize] else { continue };
-                let (label, place) = (actions::label(action), program.places[term as usize]);
+                let label = actions::label(action);
+                let place = program.places[term as usize];
                 let process = program.definitions[place.definition as usize].name.clone();
                 sites.push(Site { action: labels.name(label).into(), process, line: place.line });
                 label

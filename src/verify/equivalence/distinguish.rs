@@ -53,7 +53,8 @@ pub fn distinguish(
     starts: Pair,
     budget: Budget,
 ) -> Result<String, Exceeded> {
-    let (closure, meter) = (SilentClosure::new(graph), budget.meter("writing the formula"));
+    let closure = SilentClosure::new(graph);
+    let meter = budget.meter("writing the formula");
     let mut planner = Planner { graph, partition, logic, closure, meter };
     let blocks = |pair: &Pair| {
         let round = partition.parting_round(pair[0], pair[1]);
@@ -119,7 +120,8 @@ impl Planner<'_> {
     /// What the refinement saw of `state` once `round` was over, sorted.
     fn signature(&mut self, state: State, round: u32) -> Result<Vec<Reach>, Exceeded> {
         let block = |state| self.partition.block_after(round, state);
-        let (own, skips_inert) = (block(state), self.logic == Logic::Until);
+        let own = block(state);
+        let skips_inert = self.logic == Logic::Until;
         let mut sources = vec![state];
         if skips_inert {
             let within = |other| block(other) == own;

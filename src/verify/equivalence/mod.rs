@@ -56,7 +56,8 @@ pub fn compare(
     };
     // The reduction is finer than the equivalence, and makes the costly step that follows small.
     let reduced = quotient(graph, reduction, budget)?;
-    let (graph, starts) = (reduced.graph, starts.map(|start| reduced.classes[start as usize]));
+    let graph = reduced.graph;
+    let starts = starts.map(|start| reduced.classes[start as usize]);
     if starts[0] == starts[1] {
         return Ok(None);
     }
@@ -101,8 +102,10 @@ fn bisimulate(
 fn saturate(graph: &Graph, budget: Budget) -> Result<Graph, Exceeded> {
     let mut meter = budget.meter("following the silent steps");
     let mut closure = SilentClosure::new(graph);
-    let (mut saturated, mut edges) = (Graph::default(), Vec::new());
-    let (mut reached, mut visible) = (Vec::new(), Vec::<Edge>::new());
+    let mut saturated = Graph::default();
+    let mut edges = Vec::new();
+    let mut reached = Vec::new();
+    let mut visible = Vec::<Edge>::new();
     for state in graph.states() {
         reached.clear();
         reached.push(state);

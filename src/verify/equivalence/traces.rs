@@ -27,13 +27,15 @@ pub fn lone_trace(
         steps
     };
     // A state of the search is the pair of sets that one trace leads to.
-    let (mut sets, mut pairs) = (SliceInterner::default(), Interner::default());
+    let mut sets = SliceInterner::default();
+    let mut pairs = Interner::default();
     let start = pairs.intern(starts.map(|start| {
         let mut states = vec![start];
         close(&mut states);
         sets.intern(&states)
     }));
-    let (mut moves, mut sides) = (Vec::new(), [Vec::new(), Vec::new()]);
+    let mut moves = Vec::new();
+    let mut sides = [Vec::new(), Vec::new()];
     let search = explore(start, budget.for_search(), |key, edges| {
         let pair: [u32; 2] = pairs[key];
         if pair[0] == pair[1] {

@@ -25,7 +25,8 @@ pub fn find(
     let leads_on = leads_on(formula, verdict);
     let mut meter = budget.meter("finding a trace");
     let mut pairs = Interner::<(State, NodeId)>::default();
-    let (mut pending, mut settled) = (Vec::new(), formula.root);
+    let mut pending = Vec::new();
+    let mut settled = formula.root;
     let mut last_visit = vec![None; formula.nodes.len()];
     let start = pairs.intern((0, formula.root));
     let search = explore(start, budget.for_search(), |key, edges| {

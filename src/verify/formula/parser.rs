@@ -122,7 +122,8 @@ impl<'a> Parser<'a> {
 
     /// Reads an equation, if one comes next.
     fn equation(&mut self) -> Parsed<bool> {
-        let (start, name) = (self.at, self.word());
+        let start = self.at;
+        let name = self.word();
         if !is_variable(name) {
             return Ok(false);
         }
@@ -146,7 +147,8 @@ impl<'a> Parser<'a> {
     }
 
     fn variable(&mut self) -> NodeId {
-        let (start, name) = (self.at, self.word());
+        let start = self.at;
+        let name = self.word();
         self.advance(name.len());
         let known = self.variables.get(name).copied();
         let node = known.unwrap_or_else(|| self.add(true, Operator::Junction(Vec::new()), start));
@@ -232,7 +234,8 @@ impl<'a> Parser<'a> {
         }
         let mut names = Vec::new();
         while names.is_empty() || self.accept(",") {
-            let (start, word) = (self.at, self.word());
+            let start = self.at;
+            let word = self.word();
             let name = if self.rest().starts_with('"') {
                 self.quoted()?
             } else if is_plain_action(word) {
@@ -249,7 +252,8 @@ impl<'a> Parser<'a> {
     }
 
     fn quoted(&mut self) -> Parsed<String> {
-        let (mut name, mut letters) = (String::new(), self.rest().char_indices().skip(1));
+        let mut name = String::new();
+        let mut letters = self.rest().char_indices().skip(1);
         while let Some((offset, letter)) = letters.next() {
             match letter {
                 '"' => {
@@ -265,7 +269,8 @@ impl<'a> Parser<'a> {
     }
 
     fn atom(&mut self, depth: usize) -> Parsed<NodeId> {
-        let (start, word) = (self.at, self.word());
+        let start = self.at;
+        let word = self.word();
         if matches!(word, "tt" | "T" | "ff" | "F") {
             self.advance(word.len());
             Ok(self.add(matches!(word, "tt" | "T"), Operator::Junction(Vec::new()), start))

@@ -20,7 +20,8 @@ pub struct Solution {
 
 impl Solution {
     pub fn new(formula: &Formula, lts: &Lts, budget: Budget) -> Result<Self, Exceeded> {
-        let (graph, nodes) = (&lts.graph, formula.nodes.len());
+        let graph = &lts.graph;
+        let nodes = formula.nodes.len();
         let states = graph.state_count();
         let strata = Rows::gather(nodes, formula.strata.iter().copied().zip(0..));
         let mut meter = budget.meter("checking the formula");
@@ -92,7 +93,9 @@ struct Solver<'a> {
 
 impl Solver<'_> {
     fn solve(&mut self, solution: &mut Solution) {
-        let (graph, nodes, members) = (self.system.graph, &self.formula.nodes, self.members);
+        let graph = self.system.graph;
+        let nodes = &self.formula.nodes;
+        let members = self.members;
         let uses = (0..).zip(members).flat_map(|(member, &node)| {
             let operands = nodes[node as usize].operands().iter();
             operands.map(move |operand| (*operand, member, members.binary_search(operand).ok()))

@@ -62,13 +62,16 @@ impl Writer {
     /// Some silent path keeps `before` true, and then `action` leads to `after`. A silent
     /// `action` may be no step at all. With `every`, the dual.
     pub fn until(&mut self, every: bool, before: &Text, action: &str, after: &Text) -> Text {
-        let (silent, after) = (action == "tau", after.operand());
+        let silent = action == "tau";
+        let after = after.operand();
         let goal = if silent { after } else { modality(every, false, action, &after) };
         if before.text == constant(!every) {
             return self.shorten(Text::tight(modality(every, true, "tau", &goal)));
         }
-        let (before, onward) = (before.operand(), modality(every, false, "tau", ITSELF));
-        let (and, or) = (connective(!every), connective(every));
+        let before = before.operand();
+        let onward = modality(every, false, "tau", ITSELF);
+        let and = connective(!every);
+        let or = connective(every);
         let body = match silent {
             true => format!("{goal}{or}({before}{and}{onward})"),
             false => format!("{before}{and}({goal}{or}{onward})"),

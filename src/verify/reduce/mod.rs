@@ -45,7 +45,8 @@ pub fn quotient(graph: Graph, by: Reduction, budget: Budget) -> Result<Quotient,
     };
     let mut blocks = refine(&graph, signature, None, budget)?.into_blocks();
     // Number the blocks by their first state, so that the start stays first.
-    let (mut numbers, mut unused) = (vec![None; blocks.len()], 0..);
+    let mut numbers = vec![None; blocks.len()];
+    let mut unused = 0..;
     for &state in &classes {
         let number = &mut numbers[blocks[state as usize] as usize];
         *number = number.or_else(|| unused.next());

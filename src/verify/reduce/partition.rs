@@ -45,7 +45,8 @@ impl Partition {
         let old = &mut self.blocks[parent as usize];
         for &state in states {
             old.size -= 1;
-            let (last, place) = (old.start + old.size, self.places[state as usize]);
+            let last = old.start + old.size;
+            let place = self.places[state as usize];
             self.places[self.members[last as usize] as usize] = place;
             self.places[state as usize] = last;
             self.members.swap(place as usize, last as usize);
@@ -66,10 +67,14 @@ impl Partition {
 
     /// The round that parted two states, which are in different blocks.
     pub fn parting_round(&self, one: State, other: State) -> u32 {
-        let (mut older, mut newer, mut round) = (self.block(one), self.block(other), 0);
+        let mut older = self.block(one);
+        let mut newer = self.block(other);
+        let mut round = 0;
         while older != newer {
             let child = &self.blocks[older.max(newer) as usize];
-            (older, newer, round) = (older.min(newer), child.parent, child.round);
+            older = older.min(newer);
+            newer = child.parent;
+            round = child.round;
         }
         round
     }

@@ -81,7 +81,8 @@ impl Refiner<'_> {
     /// Sorts the dirty states, which are in ascending order, into groups.
     fn sign(&mut self, dirty: &[State]) -> Result<SliceInterner<u64>, Exceeded> {
         let mut signatures = SliceInterner::default();
-        let (mut entries, mut sources) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut sources = Vec::new();
         for &state in dirty {
             let own = self.partition.block(state);
             sources.clear();

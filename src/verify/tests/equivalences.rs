@@ -75,7 +75,8 @@ proptest! {
         let mut file = Vec::new();
         aut::write(&lts, &mut file).unwrap();
         let read = aut::read("file", &file[..], None, Budget::default()).unwrap();
-        let (read, reachable) = (read.unwrap().into_lts().unwrap(), starting_at(&lts, 0));
+let read = read.unwrap().into_lts().unwrap();
+let reachable = starting_at(&lts, 0);
         prop_assert_eq!(read.graph.state_count(), reachable.graph.state_count());
         prop_assert_eq!(read.graph.transition_count(), reachable.graph.transition_count());
         prop_assert!(equivalent(&read, &reachable, Strong));

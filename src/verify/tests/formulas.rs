@@ -42,7 +42,8 @@ impl Plain {
                 if *every { &one & &other } else { &one | &other }
             }
             Self::Modality { every, weak, labels, body } => {
-                let (good, advance) = (body.states(graph, variables), [step, weak_step]);
+                let good = body.states(graph, variables);
+                let advance = [step, weak_step];
                 let holds = |&state: &u32| {
                     let after = |&label| advance[usize::from(*weak)](graph, &[state].into(), label);
                     let ends: States = labels.iter().flat_map(after).collect();
@@ -82,7 +83,8 @@ proptest! {
         bodies in (formulas(1), formulas(3), formulas(3)),
         [inner, outer] in any::<[bool; 2]>(),
     ) {
-        let (bodies, greatest) = ([bodies.0, bodies.1, bodies.2], [inner, outer, outer]);
+let bodies = [bodies.0, bodies.1, bodies.2];
+let greatest = [inner, outer, outer];
         let mut values = greatest.map(|all| Plain::Constant(all).states(&lts.graph, &[]));
         for stratum in [0..1, 1..3] {
             for _ in 0..2 * lts.graph.state_count() {
@@ -114,7 +116,8 @@ proptest! {
     #[test]
     fn a_counterexample_to_an_invariant_is_a_shortest_one(lts in systems()) {
         let can_do_b = |state| lts.graph.edges(state).iter().any(|edge| edge.label == 2);
-        let (mut level, mut distance) = (States::from([0]), None);
+let mut level = States::from([0]);
+let mut distance = None;
         for steps in 0..lts.graph.state_count() {
             distance = distance.or(level.iter().copied().any(can_do_b).then_some(steps));
             level = (0..3).flat_map(|label| step(&lts.graph, &level, label)).collect();

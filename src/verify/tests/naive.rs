@@ -66,7 +66,8 @@ pub fn lone_trace_length(
     let weak = by == Equivalence::WeakTrace;
     let advance = if weak { weak_step } else { step };
     let mut level = vec![[States::from([one]), States::from([other])]];
-    let (mut seen, mut length) = (BTreeSet::new(), 0);
+    let mut seen = BTreeSet::new();
+    let mut length = 0;
     while !level.is_empty() {
         if level.iter().any(|[one, other]| one.is_empty() != other.is_empty()) {
             return Some(length);

@@ -51,8 +51,8 @@ fn absorbers_share_what_there_is_and_learn_what_they_got_in_the_next_tick_only()
 #[test]
 fn a_negative_amount_is_a_fault() {
     for port in ["emit", "lay", "absorb"] {
-        let (scene, spec) =
-            (SETTLED.to_owned() + &kind("one", "A", ""), format!("A = {port}!(musk, -1).0"));
+        let scene = SETTLED.to_owned() + &kind("one", "A", "");
+        let spec = format!("A = {port}!(musk, -1).0");
         let error = try_load(&scene, &spec, &Options::new()).unwrap().step().unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Fault);
         assert!(error.problems()[0].message.contains("negative"));
@@ -73,7 +73,8 @@ fn a_crowd_that_trades_scent_in_wind_keeps_the_books_and_reaches_one_hash() {
     let hash = |options: Options| {
         let mut simulation = try_load(&scene, spec, &options).unwrap();
         simulation.advance(13).unwrap();
-        let (ledger, got) = (ledger(&simulation), metric(&simulation, "got"));
+        let ledger = ledger(&simulation);
+        let got = metric(&simulation, "got");
         assert!(ledger.drift() < 1e-6 && got > 100.0, "{ledger:?}");
         assert!((got / ledger.absorbed - 1.0).abs() < 1e-6);
         simulation.state_hash()

@@ -118,7 +118,8 @@ fn downwind_of_puffs_a_nose_meets_whiffs_and_blanks() {
         assert!((ledger(&simulation).emitted - 500.0).abs() < 1e-6);
         history
     };
-    let (steady, puffed) = (history(""), history("puffs = { interval = 25, jitter = 0.5 }"));
+    let steady = history("");
+    let puffed = history("puffs = { interval = 25, jitter = 0.5 }");
     let level = mean(&steady);
     assert!(steady.iter().all(|found| (found / level - 1.0).abs() < 0.01));
     let whiffs = puffed.windows(2).filter(|pair| pair[0] < 2.0 * level && pair[1] >= 2.0 * level);

@@ -23,8 +23,8 @@ fn pictures_and_frames() {
 #[test]
 #[ignore = "takes gigabytes"]
 fn the_nodes_and_the_voxels_of_an_export() {
-    let (home, crowd) =
-        (Home::roomy(), "world.size = [999, 999]\nactors.ant.count = N\nrun.ticks = 0");
+    let home = Home::roomy();
+    let crowd = "world.size = [999, 999]\nactors.ant.count = N\nrun.ticks = 0";
     let nodes = command(crowd, "export a.toml -o N.glb --threads 1");
     both_sides_in(&home, [200_000, 200_001], "200000", nodes);
     // Each ball adds a voxel to the box's side.

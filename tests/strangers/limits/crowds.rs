@@ -28,7 +28,8 @@ fn repeated(action: &str) -> String {
 #[test]
 #[ignore = "takes gigabytes"]
 fn signals() {
-    let (crowd, hears) = (format!("{PLANE}\nactors.ant.count = N"), "else hi?all.tick.A");
+    let crowd = format!("{PLANE}\nactors.ant.count = N");
+    let hears = "else hi?all.tick.A";
     let broadcast = format!("signal hi\nA = hi!(range: 999).tick.A {hears}");
     in_a_tick([11_585, 11_586], "134217728 signals", &crowd, &broadcast);
     let to = |kind| format!("signal hi\nA = near({kind}, 999)?all.hi!(to: all).tick.A {hears}");
@@ -49,10 +50,8 @@ fn births_and_uses_of_scent() {
 #[test]
 #[ignore = "takes gigabytes"]
 fn vars_and_kept_names() {
-    let (crowd, test) = (
-        format!("{PLANE}\nactors.ant.count = N\nrun.ticks = 1"),
-        "test a.toml --seeds 1 --threads 2",
-    );
+    let crowd = format!("{PLANE}\nactors.ant.count = N\nrun.ticks = 1");
+    let test = "test a.toml --seeds 1 --threads 2";
     let over = "over twice `run.max_values`";
     let each_of_all = |text: &str| each(100, |i| text.replace('I', &i.to_string()));
     let vars = each_of_all("var aI = position\nvar bI = position.x\n");
@@ -111,7 +110,8 @@ fn places_and_routes() {
 fn views_in_atlases() {
     let spec = "sensor map = atlas()\nsensor lens = camera(range: 1, width: 1024, height: 1024)\n\
                 A = add_crossing!(map).add_view!(map, lens).tick.A";
-    let (void, command) = ("actors.ant.count = 32", format!("{RUN} --ticks N"));
+    let void = "actors.ant.count = 32";
+    let command = format!("{RUN} --ticks N");
     ants([16, 17], "536870912 pixels", void, spec, &command);
     in_a_tick([32, 100_000], "requests", "actors.ant.count = N", spec);
 }
@@ -132,8 +132,8 @@ fn control_states() {
 #[test]
 #[ignore = "takes gigabytes"]
 fn exports() {
-    let (crowd, idle) =
-        (format!("{PLANE}\nactors.ant.count = 100000\nrun.ticks = 9999"), "A = tick.A");
+    let crowd = format!("{PLANE}\nactors.ant.count = 100000\nrun.ticks = 9999");
+    let idle = "A = tick.A";
     let export = |format| format!("export a.toml --threads 2 -o N.{format} --every 1 --to N");
     ants([99, 100], "10000000 poses", &crowd, idle, &export("usda"));
     ants([107, 108], "over 256 MiB", &crowd, idle, &export("html"));

@@ -116,7 +116,8 @@ fn voxels_and_triangles() {
 fn triangles_with_their_instances_written_out() {
     let copies = |triangles_each: u64| {
         move |home: &Home, triangles: u64| {
-            let (corners, copies) = (3 * triangles_each, triangles / triangles_each);
+            let corners = 3 * triangles_each;
+            let copies = triangles / triangles_each;
             let points = [0.0f32, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0, 4.0, 0.0].map(f32::to_le_bytes);
             let bytes = [points.concat(), [0, 1, 2].repeat(triangles_each as usize)].concat();
             let view = json!({ "buffer": 0, "byteLength": bytes.len() });
@@ -212,8 +213,8 @@ fn shapes_and_chunks() {
     let home = Home::roomy();
     let shapes = |n| {
         // Each use of the group is itself, the group and 998 balls.
-        let (ball, uses) =
-            ("{ shape = 'sphere', radius = 1, at = [4, 4, 4] }, ", "{ group = 'g' }, ");
+        let ball = "{ shape = 'sphere', radius = 1, at = [4, 4, 4] }, ";
+        let uses = "{ group = 'g' }, ";
         let solids = uses.repeat(n as usize / 1000) + &ball.repeat(n as usize % 1000);
         format!("groups.g.children = [{}]\nsolids = [{solids}]", ball.repeat(998))
     };
@@ -251,7 +252,8 @@ fn the_search_for_a_free_place() {
 fn long_lines() {
     let padded =
         |text: &str, bytes: u64| text.to_owned() + &" ".repeat(bytes as usize - text.len());
-    let (most, voxelize) = (16 << 20, "voxelize --threads 1 --voxel 1");
+    let most = 16 << 20;
+    let voxelize = "voxelize --threads 1 --voxel 1";
     both_sides(most, most + 1, "a.csv:3:1", |home, bytes| {
         home.write("a.csv", format!("x,y\n1,1\n{}\n3,3\n", padded("2,2", bytes - 1)));
         scene(|_| "world.size = [9, 9]\nactors.ant.from = 'a.csv'".into())(home, bytes)

@@ -30,7 +30,9 @@ fn voxelize(name: &str) -> String {
 #[test]
 #[ignore = "takes gigabytes"]
 fn the_bytes_of_a_table_a_mesh_and_a_wind_field() {
-    let (home, sizes, over) = (Home::roomy(), [GIB, GIB + 1], "over 1024 MiB");
+    let home = Home::roomy();
+    let sizes = [GIB, GIB + 1];
+    let over = "over 1024 MiB";
     both_sides_in(&home, sizes, over, |home, bytes| {
         fill(home, "a.csv", bytes, ["x,y\n", &format!("{:1000}\n", "1,1"), ""]);
         start(home, "actors.ant.from = 'a.csv'")
@@ -56,7 +58,8 @@ fn the_bytes_of_a_table_a_mesh_and_a_wind_field() {
 #[test]
 #[ignore = "takes gigabytes"]
 fn the_fullest_atlas_is_saved_and_read_again() {
-    let (home, ant) = (Home::roomy(), "actors.ant.spec = 'a.act'");
+    let home = Home::roomy();
+    let ant = "actors.ant.spec = 'a.act'";
     let devices = "sensor map = atlas(crossings: 1024)\n\
                    sensor lens = camera(range: 1, width: 1024, height: 1024)";
     home.write("a.act", format!("{devices}\nA = add_crossing!(map).add_view!(map, lens).tick.A"));
@@ -86,7 +89,8 @@ fn the_rows_of_a_table() {
 #[test]
 #[ignore = "takes gigabytes"]
 fn the_entries_of_a_mesh() {
-    let (home, sizes) = (Home::roomy(), [1 << 23, (1 << 23) + 1]);
+    let home = Home::roomy();
+    let sizes = [1 << 23, (1 << 23) + 1];
     home.write("a.toml", "solids = [{ shape = 'sphere', radius = 2 }]\nrun.ticks = 0");
     home.ok("export a.toml -o a.glb");
     let glb = std::fs::read(home.path("a.glb")).unwrap();
@@ -118,7 +122,8 @@ fn the_entries_of_a_mesh() {
 #[test]
 #[ignore = "takes gigabytes"]
 fn a_file_of_tiny_parts_is_refused_before_they_fill_the_memory() {
-    let (home, face) = (Home::roomy(), format!("{CORNERS}f "));
+    let home = Home::roomy();
+    let face = format!("{CORNERS}f ");
     let table = start(&home, "actors.ant.from = 'a.csv'");
     let one_face = "ply\nformat binary_big_endian 1.0\nelement vertex 1\nproperty uchar x\n\
                     element face 1\nproperty list uint uchar vertex_indices\nend_header\n\0\x3f\x7f\0\0";

@@ -27,7 +27,8 @@ fn groups(seed: u64, sizes: &[usize], spread: usize, precision: Precision) -> Ve
 /// Both sums in 32 bits, or the first in 64, as two lanes for each group.
 fn fast(groups: &[Group], precision: Precision, filters: bool, level: Level) -> Vec<[u32; 2]> {
     let lengths: Vec<_> = groups.iter().map(|group| group.len() as u32).collect();
-    let (starts, masks) = (vec![0; groups.len()], vec![u32::MAX; groups.len()]);
+    let starts = vec![0; groups.len()];
+    let masks = vec![u32::MAX; groups.len()];
     let mut layout = GroupLayout::new(level, [&starts, &lengths, &masks]);
     let mut results = vec![Lanes::default(); 2];
     let mut carries = vec![ExactSum::default(); 2];
@@ -46,7 +47,8 @@ fn fast(groups: &[Group], precision: Precision, filters: bool, level: Level) -> 
             }
         }
         let [first, second, filter] = &columns;
-        let (pieces, filter) = (filling.pieces, filters.then_some(filter));
+        let pieces = filling.pieces;
+        let filter = filters.then_some(filter);
         let sums = Sums { level, pieces, filter, results: &mut results, carries: &mut carries };
         match precision {
             Precision::Single => add_singles(sums, [first, second]),

@@ -23,7 +23,8 @@ fn a_file_cut_anywhere_is_refused_by_name_unless_it_is_still_whole() {
 fn changed_bytes_give_a_mesh_or_an_error_and_never_a_panic() {
     for (name, bytes) in samples::all() {
         let is_refused = |trial: &u64| {
-            let (mut bytes, key) = (bytes.clone(), Key::new(*trial, Stream::Scene));
+            let mut bytes = bytes.clone();
+            let key = Key::new(*trial, Stream::Scene);
             let draw =
                 |number: u64, below: usize| (key.with(number).fine_unit() * below as f64) as usize;
             for change in 0..=trial % 3 {

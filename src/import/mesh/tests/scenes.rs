@@ -5,7 +5,8 @@ use crate::scene::{Change, Document, Scene};
 
 /// A scene in a folder that holds `box.obj`, the same with no lid, and a glTF with its buffer.
 fn scene(text: &str) -> (TempDir, Result<Scene, Error>) {
-    let (folder, mut gltf) = (TempDir::new().unwrap(), samples::gltf());
+    let folder = TempDir::new().unwrap();
+    let mut gltf = samples::gltf();
     gltf["buffers"][0]["uri"] = "box%20data.bin".into();
     let files = [
         ("box.obj", samples::obj().into_bytes()),
