@@ -60,7 +60,7 @@ fn run_tiles(
         .iter()
         .map(|((cell, lane), column)| (batch.automaton.place(*cell, *lane), column))
         .collect();
-    let vars = batch.view.populations[batch.kind].var_columns();
+    let vars = batch.view.populations()[batch.kind].var_columns();
     let mut run = Run {
         batch,
         scratch,
@@ -141,7 +141,7 @@ impl Run<'_, '_> {
         for Store { cell, lane, place } in self.stored.drain(..) {
             let values = &self.scratch.tile.cell_mut(place)[..rows.len()];
             if let Cell::Var(_) = cell {
-                self.outcome.requests.vars.push(place, rows.start, values);
+                self.outcome.outbox.requests.vars.push(place, rows.start, values);
             } else if states
                 .iter()
                 .any(|state| state.cells.iter().any(|(needed, _)| *needed == cell))
@@ -158,7 +158,7 @@ impl Run<'_, '_> {
     /// Takes one step for each of the selection.
     fn decide(&mut self, state: &State, selection: Selection) -> Result<(), Faulted> {
         let automaton = self.batch.automaton;
-        let planar = self.batch.view.world.planar;
+        let planar = self.batch.view.world().planar;
         let mut open = vec![(&state.plan, &[][..], None, selection)];
         while let Some((plan, earlier, last, selection)) = open.pop() {
             match plan.get_or_init(|| {
@@ -263,9 +263,9 @@ impl Run<'_, '_> {
             offered.iter_mut().zip(lengths).for_each(|(it, length)| *it = u32::from(*length > 0));
         } else {
             let consumed = self.consumed.iter().find(|(known, _)| *known == sensor);
-            let read = |lane: usize, call: Call<'_>| {
+            let read = |lane: usize, call: Call<'_>, arguments: &[u32]| {
                 if !consumed.is_some_and(|(_, has_read)| has_read[usize::from(selection[lane])])
-                    && let Some(report) = call.sense(sensor, reports)?
+                    && let Some(report) = call.sense(sensor, arguments, reports)?
                 {
                     [values[0][lane], values[1][lane], values[2][lane]] = report;
                     offered[lane] = 1;
@@ -292,7 +292,7 @@ impl Run<'_, '_> {
         }
         if let Some(actuator) = take.request {
             calls(self.batch, tile, &selection, asked, registers)
-                .act(actuator, reports, &mut self.outcome.requests)
+                .act(actuator, reports, &mut self.outcome.outbox)
                 .map_err(|_| Faulted)?;
         }
         if take.ticks {
@@ -337,5 +337,11 @@ fn calls<'a>(
     registers: &'a [Lanes],
 ) -> Calls<'a> {
     let arguments = arguments.iter().map(|output| &registers[*output][..places.len()]).collect();
-    Calls { view: batch.view, first: Handle::new(batch.kind, tile.first_row), places, arguments }
+    Calls {
+        view: batch.view,
+        devices: batch.devices,
+        first: Handle::new(batch.kind, tile.first_row),
+        places,
+        arguments,
+    }
 }

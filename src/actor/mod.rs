@@ -22,10 +22,10 @@ pub use trace::{Obstacle, TakenStep};
 
 use crate::base::diagnostic::Span;
 use crate::base::math::{Key, Stream};
-use crate::environment::{Handle, Patches, Requests, View};
+use crate::environment::{Handle, Patches, View};
 use crate::lang::Draw;
 use crate::lang::eval::Fault;
-use crate::ports::Reports;
+use crate::ports::{Call, Devices, Outbox, Reports};
 use control_columns::ControlPatch;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -46,6 +46,7 @@ pub enum Engine {
 #[derive(Clone)]
 pub struct Batch<'a> {
     pub view: View<'a>,
+    pub devices: &'a Devices,
     pub automaton: &'a Automaton,
     pub controls: &'a ControlColumns,
     pub kind: usize,
@@ -55,7 +56,7 @@ pub struct Batch<'a> {
 /// What came of a batch.
 #[derive(Default)]
 pub struct Outcome {
-    pub requests: Requests,
+    pub outbox: Outbox,
     /// Changes to the actors' own state.
     control_patches: Patches<ControlPatch>,
     /// The compiled code gave up, and the reference interpreter ran the batch.
@@ -72,6 +73,7 @@ impl Outcome {
             ControlPatch::State => None,
         });
         let vars = self
+            .outbox
             .requests
             .vars
             .iter()
@@ -96,7 +98,11 @@ pub struct Scratch {
     pub times: Option<BTreeMap<Span, Duration>>,
 }
 
-impl Batch<'_> {
+impl<'a> Batch<'a> {
+    fn call(&self, me: Handle) -> Call<'a> {
+        Call { view: self.view, devices: self.devices, me }
+    }
+
     /// Runs each actor until it can only wait for the clock.
     pub fn run(
         &self,
@@ -133,7 +139,7 @@ impl Batch<'_> {
 
     /// Readies an outcome, which stands as it is for actors that do nothing.
     pub fn begin(&self, outcome: &mut Outcome) {
-        outcome.requests.reset(self.kind, self.rows.clone());
+        outcome.outbox.reset(self.kind, self.rows.clone());
         outcome.control_patches.clear();
         outcome.took = Duration::ZERO;
     }
@@ -141,7 +147,7 @@ impl Batch<'_> {
 
 /// The part of a draw's key that all actors share.
 fn site_key(view: View<'_>, stream: Stream, draw: Draw) -> Key {
-    Key::new(view.seed, stream).with(view.now).with(draw.site).with(draw.slot.into())
+    Key::new(view.seed(), stream).with(view.now()).with(draw.site).with(draw.slot.into())
 }
 
 /// The key of one actor's draw, when its component has moved `visit` times in this tick.

@@ -4,7 +4,7 @@ use super::control_columns::ControlPatch;
 use super::{Batch, Outcome, TakenStep, own_key, site_key};
 use crate::base::limits;
 use crate::base::math::{Key, Stream};
-use crate::environment::{Handle, View};
+use crate::environment::Handle;
 use crate::lang::control::{Oracle, Question, Step, Unfolded};
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::operation::Failure;
@@ -15,8 +15,7 @@ use std::iter::repeat;
 use std::sync::Arc;
 
 struct Actor<'a> {
-    view: View<'a>,
-    me: Handle,
+    call: Call<'a>,
     cells: FxHashMap<Cell, Value>,
     visits: [u32; limits::COMPONENTS],
     consumed: Vec<Sensor>,
@@ -47,14 +46,13 @@ pub fn run(
     });
     reports.clear();
     let actor = Actor {
-        view,
-        me,
+        call: batch.call(me),
         cells: vars.chain(kept).collect(),
         visits: [0; _],
         consumed: Vec::new(),
         reports,
     };
-    let mut interpreter = Evaluator::new(actor, Setting::Rule, &view.vocabulary);
+    let mut interpreter = Evaluator::new(actor, Setting::Rule, view.vocabulary());
     let mut steps = 0;
     let resting = loop {
         let mut answers =
@@ -99,7 +97,9 @@ pub fn run(
     }
     let lanes = (0..population.info.vars.len())
         .flat_map(|var| cells[&Cell::Var(var)].lanes(Precision::Double));
-    lanes.enumerate().for_each(|(lane, bits)| outcome.requests.vars.push(lane, row, &[bits]));
+    lanes
+        .enumerate()
+        .for_each(|(lane, bits)| outcome.outbox.requests.vars.push(lane, row, &[bits]));
     Ok(())
 }
 
@@ -127,9 +127,8 @@ fn perform(
         .collect::<Result<_, _>>()?;
     if let Some((actuator, arguments)) = &step.request {
         let arguments = &lanes(interpreter, arguments, ports::precisions(*actuator))?;
-        let Actor { view, me, reports, .. } = &interpreter.host;
-        let acted =
-            Call { view: *view, me: *me, arguments }.act(*actuator, reports, &mut outcome.requests);
+        let Actor { call, reports, .. } = &interpreter.host;
+        let acted = call.act(*actuator, arguments, reports, &mut outcome.outbox);
         acted.map_err(|failure| Fault { span: step.span, failure })?;
     }
     let actor = &mut interpreter.host;
@@ -170,8 +169,7 @@ impl Answers<'_, '_> {
                 if actor.consumed.contains(&reading.sensor) {
                     return Ok(0);
                 }
-                let report = Call { view: actor.view, me: actor.me, arguments }
-                    .sense(reading.sensor, actor.reports);
+                let report = actor.call.sense(reading.sensor, arguments, actor.reports);
                 let report = report.map_err(|failure| Fault { span: reading.span, failure })?;
                 actor.cells.extend(report.map(|lanes| {
                     (
@@ -188,8 +186,8 @@ impl Answers<'_, '_> {
 impl Actor<'_> {
     fn key_in(&self, stream: Stream, draw: Draw) -> Key {
         own_key(
-            site_key(self.view, stream, draw),
-            self.view.id(self.me),
+            site_key(self.call.view, stream, draw),
+            self.call.view.id(self.call.me),
             self.visits[usize::from(draw.slot)],
         )
     }
@@ -199,8 +197,8 @@ impl Host for Actor<'_> {
     fn read(&mut self, leaf: &Expr) -> Result<Value, Fault> {
         Ok(match leaf.form {
             Form::Cell(cell) => self.cells[&cell],
-            Form::Me => Value::Index(self.me.0),
-            Form::Now => Value::Integer(self.view.now as i64),
+            Form::Me => Value::Index(self.call.me.0),
+            Form::Now => Value::Integer(self.call.view.now() as i64),
             other => unreachable!("{other:?} does not stand in a rule"),
         })
     }
@@ -212,7 +210,7 @@ impl Host for Actor<'_> {
     fn field(&mut self, field: Field, of: u32, ty: Type) -> Result<Value, Failure> {
         match self.reports.field(field, of, ty) {
             Some(value) => Ok(value),
-            None => self.view.field(field, Handle(of), self.me, ty),
+            None => self.call.view.field(field, Handle(of), self.call.me, ty),
         }
     }
 

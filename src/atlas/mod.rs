@@ -145,7 +145,8 @@ impl Atlas {
         frame: &Frame,
         matcher: Matcher,
         threshold: f64,
-        (capacity, time): (Capacity, f64),
+        capacity: Capacity,
+        time: f64,
     ) -> Option<Recognition<'_>> {
         let in_hand = self.open_route().last().map(|step| step.crossing);
         let mut best: Option<Recognition<'_>> = None;

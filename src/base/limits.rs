@@ -178,7 +178,7 @@ pub const EXPORTED_NODES: usize = 200_000;
 /// Voxels in the box of a `.vti` or a `.npy`.
 pub const EXPORTED_VOXELS: usize = 1 << 27;
 /// Bytes in an exported page.
-pub const PAGE_BYTES: usize = 256 << 20;
+pub const PAGE_BYTES: usize = 512 << 20;
 /// Metrics in a chain, each of which reads the next.
 pub const METRIC_CHAIN: usize = 32;
 /// Seeds in one test of a scene.

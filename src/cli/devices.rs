@@ -4,9 +4,9 @@ use super::output::{Output, Status};
 use super::run::{Settings, means};
 use crate::atlas::{Atlas, Step};
 use crate::base::diagnostic::Error;
-use crate::environment::Handle;
+use crate::environment::{Handle, Population};
 use crate::lang::operation::Failure;
-use crate::ports::{Device, devices};
+use crate::ports::uses;
 use crate::record::{Guard, last_state, write_file};
 use crate::runtime::Simulation;
 use crate::show::{Bitmap, survey_map};
@@ -68,7 +68,7 @@ impl Subject {
     ) -> Result<Simulation, Error> {
         if !source.is_dir() {
             let mut simulation = Simulation::load(source, &self.settings.options())?;
-            let guard = Guard::of_scene(source, &simulation.model.scene)?;
+            let guard = Guard::of_scene(source, simulation.scene())?;
             files.iter().try_for_each(|file| guard.admit(file))?;
             return simulation.run().map(|()| simulation);
         }
@@ -83,17 +83,18 @@ impl Subject {
         Ok(simulation)
     }
 
-    fn device<'a>(&self, run: &'a Simulation, sort: &'static str) -> Result<Device<'a>, Error> {
-        let view = run.environment.view();
-        let programs = &run.model.programs;
-        let populations = (run.environment.populations.iter()).filter(|population| {
-            self.actor.is_some() || !devices(&programs[population.kind], sort).is_empty()
-        });
-        let living = populations.flat_map(|population| {
+    /// The chosen actor, or else the first with a device of this sort.
+    fn actor(&self, run: &Simulation, sort: &'static str) -> Result<Handle, Error> {
+        let view = run.view();
+        let may_be_meant = |population: &&Population| {
+            self.actor.is_some()
+                || !uses::devices(&run.model().programs[population.kind], sort).is_empty()
+        };
+        let living = view.populations().iter().filter(may_be_meant).flat_map(|population| {
             (0..population.living()).map(|row| Handle::new(population.kind, row))
         });
         let wanted = living.filter(|actor| self.actor.is_none_or(|id| view.id(*actor) == id));
-        let actor = wanted.min_by_key(|actor| view.id(*actor)).ok_or_else(|| match self.actor {
+        wanted.min_by_key(|actor| view.id(*actor)).ok_or_else(|| match self.actor {
             Some(id) => Error::input(
                 format!("at tick {}, no living actor has the id {id}", run.now()),
                 "choose another, or leave out --actor",
@@ -102,8 +103,11 @@ impl Subject {
                 format!("at tick {}, no living actor uses any {sort}", run.now()),
                 format!("declare one with `sensor name = {sort}(…)`, and give it to a port"),
             ),
-        })?;
-        Ok(Device { view, program: &programs[actor.kind()], actor, nth: self.nth.unwrap_or(1) })
+        })
+    }
+
+    fn nth(&self) -> usize {
+        self.nth.unwrap_or(1)
     }
 }
 
@@ -115,17 +119,18 @@ impl Photo {
             return Err(Error::input("both buffers would go to one file", "give each its own"));
         }
         let simulation = self.subject.simulation(&self.source, &files, output)?;
-        let device = self.subject.device(&simulation, "camera")?;
-        let frame = device.photograph().map_err(refused)?;
+        let actor = self.subject.actor(&simulation, "camera")?;
+        let frame =
+            simulation.instruments(actor).photograph(self.subject.nth()).map_err(refused)?;
         let buffers = [Bitmap::frame_buffer(&frame), Bitmap::depth_buffer(&frame)];
         for (file, bitmap) in [&self.output, &self.depth].into_iter().zip(buffers) {
             file.iter().try_for_each(|file| write_file(file, &bitmap.to_png()))?;
         }
         let files: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
-        let name = device.view.describe(device.actor);
+        let name = simulation.view().describe(actor);
         let tick = simulation.now();
         output.result(
-            &json!({ "actor": device.view.id(device.actor), "tick": tick, "files": files }),
+            &json!({ "actor": simulation.view().id(actor), "tick": tick, "files": files }),
             &format!("Wrote what {name} sees at tick {tick} to {}.", files.join(" and ")),
         );
         Ok(Status::Done)
@@ -162,7 +167,8 @@ impl Survey {
         let subject = &self.subject;
         if !ends_in(&self.source, "atlas") {
             let simulation = subject.simulation(&self.source, &[&self.output], output)?;
-            return subject.device(&simulation, "atlas")?.atlas().map_err(refused);
+            let actor = subject.actor(&simulation, "atlas")?;
+            return simulation.instruments(actor).atlas(subject.nth()).map_err(refused);
         }
         if subject.settings.change_the_scene() || subject.actor.is_some() || subject.nth.is_some() {
             return Err(Error::input("a .atlas file holds one memory, and no run", "give only -o"));

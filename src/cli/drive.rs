@@ -51,7 +51,7 @@ impl RunObserver for Observers<'_> {
 pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Status, Error> {
     session.warnings.iter().for_each(|problem| output.warning(problem));
     let signals = Signals::catch();
-    session.simulation.stop_flag.is_set = signals.has_come.clone();
+    session.simulation.stop_on(signals.has_come.clone());
     let simulation = &session.simulation;
     let first = simulation.now();
     let (tracer, resumed_from) = match start {
@@ -71,7 +71,7 @@ pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Stat
     let set_up = Reading::of(&session);
     let ran = session.run(&mut observers);
     observers.bar.finish_and_clear();
-    if ran.as_ref().err().is_some_and(|error| session.simulation.outgrown.as_ref() == Some(error)) {
+    if ran.as_ref().err().is_some_and(|error| session.simulation.outgrown() == Some(error)) {
         output.aside(&format!(
             "Stopped with a checkpoint. To go on, raise the bound: sillage fork {} --set KEY=VALUE",
             quoted(&session.folder().display().to_string())

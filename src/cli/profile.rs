@@ -16,7 +16,7 @@ pub struct Reading {
 
 impl Reading {
     pub fn of(session: &Session) -> Self {
-        let shared_seconds = session.simulation.pool.time_shared().as_secs_f64();
+        let shared_seconds = session.simulation.pool().time_shared().as_secs_f64();
         Self { seconds: session.seconds(), shared_seconds }
     }
 

@@ -101,7 +101,7 @@ impl Command {
         if self.profile {
             session.simulation.start_profile();
         }
-        session.simulation.model.warnings().iter().for_each(|problem| output.warning(problem));
+        session.simulation.model().warnings().iter().for_each(|problem| output.warning(problem));
         drive(session, Start::Anew(self.trace.map(Tracer::new)), output)
     }
 }

@@ -25,7 +25,7 @@ impl Colours {
 impl View<'_> {
     /// For each solid that moves, in order: from where it is now to where its patterns are.
     pub fn ways_home(self) -> Vec<(u32, DAffine3)> {
-        (self.colours.tracks.iter().zip(&self.moving_solids.stages))
+        (self.colours().tracks.iter().zip(&self.0.moving_solids.stages))
             .map(|((track, home), stage)| {
                 (track.solid as u32, *home * track.transform(*stage).inverse())
             })

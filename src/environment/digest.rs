@@ -31,11 +31,9 @@ impl Environment {
             catches.map(|pair| hash_of(pair.map(|it| view.id_or_nobody(it)))),
         ));
         // The order of one actor's messages is part of the state.
-        let inboxes = self.inboxes.messages.chunk_by(|first, second| first.to == second.to);
-        hasher.update(&sum_of_hashes(inboxes.map(|inbox| {
-            let messages = inbox
-                .iter()
-                .map(|message| message.renamed(view, |it| view.id_or_nobody(Handle(it))));
+        hasher.update(&sum_of_hashes(self.inboxes.by_recipient().map(|inbox| {
+            let messages =
+                inbox.map(|message| message.renamed(view, |it| view.id_or_nobody(Handle(it))));
             hash_of(messages.flat_map(|message| {
                 [message.to.0, message.signal, message.sender.0, message.loudness.to_bits()]
                     .into_iter()

@@ -10,7 +10,7 @@ impl View<'_> {
     /// The first broken invariant, in words: a body in a solid or in another, or scent unaccounted for.
     pub fn broken_invariant(self, sub_steps: u64) -> Option<String> {
         let allowed = DRIFT * sub_steps.div_ceil(10_000).max(1) as f64;
-        for (field, name) in self.air.fields.iter().zip(&self.vocabulary.scents) {
+        for (field, name) in self.0.air.fields.iter().zip(&self.vocabulary().scents) {
             let drift = field.ledger().drift();
             if drift.abs() > allowed || drift.is_nan() {
                 return Some(format!(
@@ -19,7 +19,7 @@ impl View<'_> {
             }
         }
         let mut nearby = Nearby::default();
-        let mut bodies = self.populations.iter().flat_map(|population| {
+        let mut bodies = self.populations().iter().flat_map(|population| {
             (0..population.living).map(|row| Handle::new(population.kind, row))
         });
         bodies.find_map(|body| self.penetration(body, &mut nearby))
@@ -28,11 +28,11 @@ impl View<'_> {
     fn penetration(self, body: Handle, nearby: &mut Nearby) -> Option<String> {
         let position = self.position(body);
         let radius = self.radius(body);
-        if !self.solids.is_clear(position, radius) {
+        if !self.solids().is_clear(position, radius) {
             return Some(format!("{} is in a solid, or outside the world", self.describe(body)));
         }
         let walks = self.population(body).info.gait.step_height.is_some();
-        if walks && !self.solids.is_standing(position, radius) {
+        if walks && !self.solids().is_standing(position, radius) {
             return Some(format!("{} walks, but is off the ground", self.describe(body)));
         }
         let others =

@@ -5,15 +5,11 @@ mod air;
 mod bodies;
 mod colours;
 mod digest;
-mod impressions;
 mod invariants;
-mod itinerary;
 mod life;
-mod memory;
 mod motion;
 mod parcel;
 mod requests;
-mod routes;
 pub mod saving;
 mod signals;
 mod view;
@@ -27,19 +23,16 @@ pub use bodies::search::{FieldLane, Handles, Nearby, Searchers};
 pub use bodies::selection::{as_run, fill, scatter};
 pub use bodies::sort::{Layout, Permutation};
 pub use digest::sum_of_hashes;
-pub use impressions::DeviceKey;
-pub use itinerary::{Route, RouteRequest};
 pub use life::events::{LifeEvent, LifeEventKind};
-pub use memory::{Content, Memory, Place, Retention};
 pub use motion::collisions::meeting;
 pub use motion::kinematics_simd::LANES as MOVED_TOGETHER;
 pub use motion::requests::Motions;
 pub use parcel::{Parcel, ParcelKind};
-pub use requests::{Payload, Recipients, Requests, Sending, Spawn};
+pub use requests::{Birth, Payload, Recipients, Requests, Sending};
+pub use signals::delivery::Message;
 pub use signals::sound::Sound;
 pub use view::View;
 
-use crate::atlas::Atlas;
 use crate::base::diagnostic::Error;
 use crate::base::pool::Pool;
 use crate::lang::Vocabulary;
@@ -58,8 +51,6 @@ pub struct Environment {
     /// Each with its place among the vocabulary's targets.
     pub paths: Vec<(u32, Path)>,
     pub colours: colours::Colours,
-    /// For each kind, the atlas that its actors start with.
-    pub first_atlases: Vec<Option<Arc<Atlas>>>,
     pub air: air::Air,
     pub populations: Vec<Population>,
     pub vocabulary: Arc<Vocabulary>,
@@ -71,7 +62,6 @@ pub struct Environment {
     pub ids_used: u32,
     /// What the last tick brought. Nothing in a run depends on it.
     pub life_events: Vec<LifeEvent>,
-    pub impressions: impressions::Impressions,
     inboxes: signals::delivery::Inboxes,
     /// Each winner of last tick's contests and its prey, in the order of the winners.
     catches: Vec<(Handle, Handle)>,
@@ -98,7 +88,6 @@ impl Environment {
             solid_of: scene.materials.iter().map(|material| material.solid).collect(),
             paths: scene.paths.clone(),
             colours: colours::Colours::of(scene),
-            first_atlases: scene.atlases.iter().map(|it| Some(it.as_ref()?.1.clone())).collect(),
             populations: (0..)
                 .zip(kind_infos)
                 .map(|(kind, info)| Population::new(kind, info, scene.world.axes()))
@@ -109,7 +98,6 @@ impl Environment {
             now: 0,
             ids_used: 0,
             life_events: Vec::new(),
-            impressions: impressions::Impressions::default(),
             inboxes: signals::delivery::Inboxes::default(),
             catches: Vec::new(),
             sort_scratch: bodies::sort::SortScratch::default(),

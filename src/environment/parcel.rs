@@ -31,31 +31,31 @@ pub enum ParcelKind {
 impl View<'_> {
     /// A parcel for each thing in the voxel that holds `point`.
     pub fn parcels(self, point: DVec3) -> Vec<Parcel> {
-        let voxel = self.world.voxel_at(self.world.wrap(point));
-        let solid = self.solids.material_at(voxel).map(|material| Parcel {
+        let voxel = self.world().voxel_at(self.world().wrap(point));
+        let solid = self.solids().material_at(voxel).map(|material| Parcel {
             kind: ParcelKind::Solid,
             intensity: 1.0,
-            ids: vec![self.solid_of[usize::from(material)]],
+            ids: vec![self.0.solid_of[usize::from(material)]],
         });
 
-        let half = DVec3::splat(self.world.voxel / 2.0);
-        let half = if self.world.planar { half.with_z(0.0) } else { half };
-        let centre = voxel.as_dvec3() * self.world.voxel + half;
+        let half = DVec3::splat(self.world().voxel / 2.0);
+        let half = if self.world().planar { half.with_z(0.0) } else { half };
+        let centre = voxel.as_dvec3() * self.world().voxel + half;
         let mut nearby = Nearby::default();
-        for population in &self.populations {
+        for population in self.populations() {
             self.search(
                 population.kind,
                 centre,
-                self.world.voxel as f32 + population.widest,
+                self.world().voxel as f32 + population.widest,
                 Handle::NOBODY,
                 &mut nearby,
             );
         }
         let reaches_in = |body: &Handle| {
-            let gap = (self.world.offset(centre, self.position(*body)).abs() - half)
+            let gap = (self.world().offset(centre, self.position(*body)).abs() - half)
                 .max(DVec3::ZERO)
                 .length();
-            self.world.voxel_at(self.position(*body)) == voxel || gap < self.radius(*body)
+            self.world().voxel_at(self.position(*body)) == voxel || gap < self.radius(*body)
         };
         let found = nearby.found.split_off(0).into_iter().map(|(name, _)| Handle(name));
         let mut ids: Vec<_> = found.filter(reaches_in).map(|body| self.id(body)).collect();
@@ -64,7 +64,7 @@ impl View<'_> {
             (!ids.is_empty()).then_some(Parcel { kind: ParcelKind::Body, intensity: 1.0, ids });
 
         let scents =
-            self.air.fields.iter().zip(&self.vocabulary.scents).map(|(field, name)| Parcel {
+            self.0.air.fields.iter().zip(&self.vocabulary().scents).map(|(field, name)| Parcel {
                 kind: ParcelKind::Scent(name.clone()),
                 intensity: field.concentration(voxel).into(),
                 ids: field.contributors(voxel),

@@ -4,20 +4,16 @@ use super::air::exchange::Exchange;
 use super::bodies::column::Patches;
 use super::bodies::population::Handle;
 use super::motion::requests::Motions;
-use crate::atlas::{Capacity, Note};
 use crate::lang::Value;
 use crate::lang::precision::MOST_LANES;
 use glam::Vec3;
 use std::ops::Range;
 
-/// About as many as take the memory of any other request.
-const PIXELS_IN_A_REQUEST: usize = 16;
-
 /// The lanes of a signal's value, then zeros.
 pub type Payload = [u32; MOST_LANES];
 
 #[derive(Clone, Debug)]
-pub struct Spawn {
+pub struct Birth {
     pub parent: Handle,
     pub kind: usize,
     pub offset: Vec3,
@@ -53,17 +49,10 @@ pub struct Requests {
     /// A taker and its target.
     pub takes: Vec<(Handle, Handle)>,
     pub deaths: Vec<u32>,
-    pub spawns: Vec<Spawn>,
+    pub spawns: Vec<Birth>,
     /// By those spawns.
     pub vars_given: usize,
     pub sendings: Vec<Sending>,
-    /// The arguments of the last `remember` into each memory.
-    pub glances: std::collections::BTreeMap<super::DeviceKey, (Handle, Vec<u32>)>,
-    pub errands: std::collections::BTreeMap<super::DeviceKey, super::RouteRequest>,
-    /// What each atlas is to learn, each note with the atlas's settings.
-    pub notes: std::collections::BTreeMap<super::DeviceKey, Vec<(Note, Capacity)>>,
-    /// Of the views among the notes.
-    pub noted_pixels: usize,
     pub exchanges: Vec<Exchange>,
 }
 
@@ -79,10 +68,6 @@ impl Requests {
         self.spawns.clear();
         self.vars_given = 0;
         self.sendings.clear();
-        self.glances.clear();
-        self.errands.clear();
-        self.notes.clear();
-        self.noted_pixels = 0;
         self.exchanges.clear();
     }
 
@@ -91,6 +76,6 @@ impl Requests {
     pub fn count(&self) -> usize {
         let listed =
             self.sendings.len() + self.spawns.len() + self.takes.len() + self.exchanges.len();
-        listed + self.vars_given + self.noted_pixels / PIXELS_IN_A_REQUEST
+        listed + self.vars_given
     }
 }

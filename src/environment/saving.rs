@@ -5,8 +5,7 @@
 
 use super::air::Air;
 use super::bodies::population::{BODY_COLUMNS, RADIUS, VARS};
-use super::impressions::Impressions;
-use super::signals::delivery::Message;
+use super::signals::delivery::{Inboxes, Message};
 use super::{Column, Environment, Handle, Payload, Population, View};
 use crate::base::archive::{CorruptState, Saver, Sections, fits};
 use crate::lang::{NOBODY, Type};
@@ -22,11 +21,7 @@ pub const CLOCK: &str = "clock";
 pub const SIGNALS: &str = "signals";
 pub const CATCHES: &str = "catches";
 pub const AIR: &str = "air";
-pub const MOVERS: &str = "moving solids";
-pub const NOSES: &str = "device/olfaction";
-pub const MEMORIES: &str = "device/memory";
-pub const ROUTES: &str = "device/planner";
-pub const ATLASES: &str = "device/atlas";
+pub const MOVING_SOLIDS: &str = "moving solids";
 
 pub fn bodies_of(kind: &str) -> String {
     format!("bodies/{kind}")
@@ -94,7 +89,6 @@ impl Environment {
             solid_of: _,
             paths: _,
             colours: _,
-            first_atlases: _,
             level: _,
             sort_scratch: _,
             farthest_step: _,
@@ -106,7 +100,6 @@ impl Environment {
             seed,
             now,
             ids_used,
-            impressions: Impressions { noses, memories, routes, atlases },
             inboxes,
             catches,
         } = self;
@@ -115,7 +108,7 @@ impl Environment {
         for (population, kind) in populations.iter().zip(&vocabulary.targets) {
             saver.value(&bodies_of(&kind.name), 1, &population.saved(view));
         }
-        let saved_message = |message: &Message| {
+        let saved_message = |message: Message| {
             let message = message.renamed(view, |actor| view.id_or_nobody(Handle(actor)));
             let Message { to: Handle(to), signal, sender: Handle(sender), loudness, value } =
                 message;
@@ -123,16 +116,12 @@ impl Environment {
             SavedMessage { to, signal, sender, loudness, value }
         };
         saver.section(SIGNALS, 1, |saver| {
-            inboxes.messages.iter().for_each(|it| saver.put(&saved_message(it)))
+            inboxes.messages().for_each(|it| saver.put(&saved_message(it)))
         });
         let ids =
             |(winner, prey): &(Handle, Handle)| [*winner, *prey].map(|it| view.id_or_nobody(it));
         saver.value(CATCHES, 1, &catches.iter().map(ids).collect::<Vec<_>>());
-        saver.value(NOSES, 1, noses);
-        saver.value(MEMORIES, 1, memories);
-        saver.value(ROUTES, 1, routes);
-        saver.value(ATLASES, 1, atlases);
-        saver.section(MOVERS, 1, |saver| moving_solids.save(saver));
+        saver.section(MOVING_SOLIDS, 1, |saver| moving_solids.save(saver));
         saver.value(AIR, 1, &(voxel_updates, intakes));
         for (field, name) in fields.iter().zip(&vocabulary.scents) {
             saver.section(&scent_of(name), 1, |saver| field.save(saver));
@@ -152,13 +141,7 @@ impl Environment {
         ids.sort_unstable();
         fits(ids.is_sorted_by(|low, high| low < high) && ids.last() < Some(&self.ids_used))?;
         self.restore_references(sections)?;
-        self.impressions = Impressions {
-            noses: sections.get(NOSES, 1)?.unwrap_or_default(),
-            memories: sections.get(MEMORIES, 1)?.unwrap_or_default(),
-            routes: sections.get(ROUTES, 1)?.unwrap_or_default(),
-            atlases: sections.get(ATLASES, 1)?.unwrap_or_default(),
-        };
-        sections.open(MOVERS, 1, |restorer| self.restore_moving_solids(scene, restorer))?;
+        sections.open(MOVING_SOLIDS, 1, |restorer| self.restore_moving_solids(scene, restorer))?;
         (self.air.voxel_updates, self.air.intakes) = sections.get(AIR, 1)?.unwrap_or_default();
         for (field, name) in self.air.fields.iter_mut().zip(&self.vocabulary.scents) {
             sections.open(&scent_of(name), 1, |restorer| field.restore(restorer, &self.solids))?;
@@ -169,15 +152,15 @@ impl Environment {
     fn restore_references(&mut self, sections: &Sections<'_>) -> Result<(), CorruptState> {
         let view = self.view();
         let id_index = IdIndex::new(view);
-        let mut messages = Vec::new();
+        let mut inboxes = Inboxes::default();
         sections.open(SIGNALS, 1, |restorer| {
             while !restorer.0.is_empty() {
                 let SavedMessage { to, signal, sender, loudness, value } = restorer.take()?;
-                let signal = view.vocabulary.signals.iter().position(|known| known.0 == signal);
+                let signal = view.vocabulary().signals.iter().position(|known| known.0 == signal);
                 let signal = signal.ok_or(CorruptState)? as u32;
                 let message =
                     Message { to: Handle(to), signal, sender: Handle(sender), loudness, value };
-                messages.push(message.renamed(view, |id| id_index.handle(id)));
+                inboxes.push(message.renamed(view, |id| id_index.handle(id)));
             }
             Ok(())
         })?;
@@ -199,7 +182,7 @@ impl Environment {
         }
         vars.into_iter()
             .for_each(|(kind, place, column)| self.populations[kind].columns[place] = column);
-        self.inboxes.messages = messages;
+        self.inboxes = inboxes;
         self.catches = catches;
         Ok(())
     }

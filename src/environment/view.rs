@@ -1,24 +1,119 @@
 //! The world as actors may see it: one instant, read-only.
 
-use super::bodies::population::{Handle, Population};
-use super::{DeviceKey, Environment, Memory, Payload, Route};
+use super::colours::Colours;
+use super::signals::delivery::Message;
+use super::{Environment, Handle, Population};
+use crate::base::limits;
+use crate::base::math::Clock;
 use crate::lang::operation::Failure;
-use crate::lang::{Field, NOBODY, Type, Value};
-use glam::{DVec3, IVec3};
+use crate::lang::{Field, NOBODY, Type, Value, Vocabulary};
+use crate::scent::ScentField;
+use crate::space::{Path, Solids, World};
+use fearless_simd::Level;
+use glam::{DMat3, DVec3, IVec3};
 
+/// It shows only what a sensor may read.
 #[derive(Clone, Copy)]
 pub struct View<'a>(pub(super) &'a Environment);
 
-impl std::ops::Deref for View<'_> {
-    type Target = Environment;
-
-    #[inline]
-    fn deref(&self) -> &Environment {
-        self.0
-    }
-}
-
 impl<'a> View<'a> {
+    #[inline(always)]
+    pub fn world(self) -> &'a World {
+        &self.0.world
+    }
+
+    /// As they stand now.
+    #[inline(always)]
+    pub fn solids(self) -> &'a Solids {
+        &self.0.solids
+    }
+
+    /// By kind.
+    #[inline(always)]
+    pub fn populations(self) -> &'a [Population] {
+        &self.0.populations
+    }
+
+    /// In the scene's order.
+    #[inline(always)]
+    pub fn scents(self) -> &'a [ScentField] {
+        &self.0.air.fields
+    }
+
+    #[inline(always)]
+    pub fn colours(self) -> &'a Colours {
+        &self.0.colours
+    }
+
+    #[inline(always)]
+    pub fn vocabulary(self) -> &'a Vocabulary {
+        &self.0.vocabulary
+    }
+
+    /// The vector instructions in use.
+    #[inline(always)]
+    pub fn level(self) -> Level {
+        self.0.level
+    }
+
+    #[inline(always)]
+    pub fn seed(self) -> u64 {
+        self.0.seed
+    }
+
+    /// The ticks so far.
+    #[inline(always)]
+    pub fn now(self) -> u64 {
+        self.0.now
+    }
+
+    /// In seconds.
+    pub fn time(self) -> f64 {
+        Clock::new(self.vocabulary().dt).at(self.now())
+    }
+
+    pub fn living(self) -> usize {
+        self.0.living()
+    }
+
+    pub fn scent_voxels(self) -> u64 {
+        self.0.scent_voxels()
+    }
+
+    /// The world's wind now, in m/s. Solids give no shelter from it.
+    pub fn wind_at(self, position: DVec3) -> DVec3 {
+        self.0.air.flow(self.seed(), self.now()).at(self.world(), position)
+    }
+
+    pub fn has_moving_solids(self) -> bool {
+        !self.0.moving_solids.stages.is_empty()
+    }
+
+    /// By its place among the vocabulary's targets.
+    pub fn path(self, target: u32) -> Option<&'a Path> {
+        self.0.paths.iter().find(|(own, _)| *own == target).map(|(_, path)| path)
+    }
+
+    /// A distance over which voxels are to be walked one by one, if it is within the limit.
+    #[inline]
+    pub fn walkable(self, reach: f32) -> Result<f64, Failure> {
+        let reach = f64::from(reach);
+        if reach <= limits::REACH_VOXELS * self.world().voxel {
+            return Ok(reach);
+        }
+        Err(Failure::new(
+            format!("a reach of {reach} m is over {} voxels", limits::REACH_VOXELS),
+            "shorten it, or use larger voxels",
+        ))
+    }
+
+    /// An actor's own axes, as columns: ahead, left and up.
+    pub fn axes(self, actor: Handle) -> DMat3 {
+        let ahead = self.population(actor).heading(actor.row()).as_dvec3().normalize();
+        let left = DVec3::Z.cross(ahead).normalize_or(DVec3::Y);
+        DMat3::from_cols(ahead, left, ahead.cross(left))
+    }
+
     #[inline]
     pub fn population(self, actor: Handle) -> &'a Population {
         &self.0.populations[actor.kind()]
@@ -49,31 +144,33 @@ impl<'a> View<'a> {
     }
 
     pub fn offset(self, from: Handle, to: Handle) -> DVec3 {
-        self.world.offset(self.position(from), self.position(to))
+        self.world().offset(self.position(from), self.position(to))
     }
 
     pub fn is_alive(self, actor: Handle) -> bool {
-        self.populations.get(actor.kind()).is_some_and(|population| actor.row() < population.living)
+        self.populations()
+            .get(actor.kind())
+            .is_some_and(|population| actor.row() < population.living)
     }
 
     /// Whether a voxel is in the world and not solid.
     pub fn is_air(self, voxel: IVec3) -> bool {
         let is_outside = |size: IVec3| (voxel.cmplt(IVec3::ZERO) | voxel.cmpge(size)).any();
-        !self.world.walls().and(self.world.voxels()).is_some_and(is_outside)
-            && self.solids.material_at(voxel).is_none()
+        !self.world().walls().and(self.world().voxels()).is_some_and(is_outside)
+            && self.solids().material_at(voxel).is_none()
     }
 
     /// Where a body that is put at a point comes to be. One that walks needs ground below.
     pub fn footing(self, kind: usize, point: DVec3, radius: f32) -> Option<DVec3> {
-        match self.populations[kind].info.gait.step_height {
-            Some(_) => self.solids.stand(point, radius.into()),
+        match self.populations()[kind].info.gait.step_height {
+            Some(_) => self.solids().stand(point, radius.into()),
             None => Some(point),
         }
     }
 
     /// An actor as a message names it: `wolf 12`.
     pub fn describe(self, actor: Handle) -> String {
-        format!("{} {}", self.vocabulary.targets[actor.kind()].name, self.id(actor))
+        format!("{} {}", self.vocabulary().targets[actor.kind()].name, self.id(actor))
     }
 
     /// A field of an actor, as `ty`. An offset is from `reader`.
@@ -88,7 +185,7 @@ impl<'a> View<'a> {
             return Ok(Value::Boolean(self.is_alive(of)));
         }
         let Some(population) =
-            self.populations.get(of.kind()).filter(|population| of.row() < population.ids.len())
+            self.populations().get(of.kind()).filter(|population| of.row() < population.ids.len())
         else {
             return Err(Failure::new(
                 "this reads a field of `nobody`, or of an actor long dead",
@@ -112,7 +209,7 @@ impl<'a> View<'a> {
                 let what = format!(
                     "{} has no var `{}`",
                     self.describe(of),
-                    self.vocabulary.fields[var as usize].name
+                    self.vocabulary().fields[var as usize].name
                 );
                 return Err(Failure::new(what, "test its `kind` first"));
             }
@@ -120,27 +217,14 @@ impl<'a> View<'a> {
         })
     }
 
-    pub fn memory(self, organ: DeviceKey) -> Option<&'a Memory> {
-        self.0.impressions.memories.get(&organ)
-    }
-
-    pub fn itinerary(self, organ: DeviceKey) -> Option<&'a Route> {
-        self.0.impressions.routes.get(&organ)
-    }
-
     /// What this actor won in the last tick.
     pub fn catch_of(self, winner: Handle) -> Option<Handle> {
-        let index = self.catches.binary_search_by_key(&winner, |catch| catch.0).ok()?;
-        Some(self.catches[index].1)
+        let index = self.0.catches.binary_search_by_key(&winner, |catch| catch.0).ok()?;
+        Some(self.0.catches[index].1)
     }
 
-    /// What was sent to this actor in the last tick, in the order of the senders' ids: the sender,
-    /// the loudness and the value.
-    pub fn messages(
-        self,
-        to: Handle,
-        signal: u32,
-    ) -> impl Iterator<Item = (Handle, f32, Payload)> + 'a {
+    /// What was sent to this actor in the last tick, in the order of the senders' ids.
+    pub fn messages(self, to: Handle, signal: u32) -> impl Iterator<Item = Message> + 'a {
         self.0.inboxes.addressed(to, signal)
     }
 }

@@ -79,8 +79,4 @@ impl Parameter {
     pub const fn required(name: &'static str, takes: Takes) -> Self {
         Self { name, takes, default: None }
     }
-
-    pub const fn optional(name: &'static str, takes: Takes, default: Value) -> Self {
-        Self { name, takes, default: Some(default) }
-    }
 }

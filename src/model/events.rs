@@ -54,13 +54,13 @@ impl Script {
     ) -> Result<Vec<EventAction>, Error> {
         let MetricContext { model, view, .. } = context;
         let value = |expr| {
-            observer.value(expr, context).map_err(|fault| model.failure(view.now, fault.into()))
+            observer.value(expr, context).map_err(|fault| model.failure(view.now(), fault.into()))
         };
         let mut actions = Vec::new();
         for (index, event) in model.scene.events.iter().enumerate() {
             let has_fired = self.fired.contains(&index);
             let fires = match (&event.trigger, &model.measures.conditions[index]) {
-                (Trigger::At(tick), _) => *tick == view.now && !has_fired,
+                (Trigger::At(tick), _) => *tick == view.now() && !has_fired,
                 (Trigger::When { repeat, .. }, Some(condition)) if *repeat || !has_fired => {
                     observer.holds(Valued::When(index), condition, context)
                 }

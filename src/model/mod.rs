@@ -16,7 +16,7 @@ pub use metrics::{MetricContext, Observer};
 use crate::base::diagnostic::{Diagnostic, Error, FileId};
 use crate::environment::KindInfo;
 use crate::lang::{Action, Expr, Field, Form, Program, Sensor, Spec, Vocabulary, check_spec};
-use crate::ports;
+use crate::ports::{self, Devices};
 use crate::scene::{Change, Kind, Scene};
 use metrics::Measures;
 use std::sync::Arc;
@@ -28,7 +28,6 @@ pub struct Model {
     specs: Vec<Arc<Spec>>,
     start_tables: Vec<Option<FileId>>,
     pub programs: Vec<Arc<Program>>,
-    pub lagging_noses: ports::LaggingNoses,
     pub measures: Measures,
     /// For each fork with a seed of its own: the first id that it gave out, and that seed.
     forks: Vec<(u32, u64)>,
@@ -72,21 +71,13 @@ impl Model {
         let mut errors: Vec<_> =
             results.iter().filter_map(|result| result.as_ref().err()).flatten().cloned().collect();
         let measures = Measures::check(&scene, &mut vocabulary, &mut errors);
-        for (program, atlas) in results.iter().zip(&scene.atlases) {
-            if let (Ok(program), Some((file, _))) = (program, atlas)
-                && ports::devices(program, "atlas").is_empty()
-            {
-                let hint = "remove this, or give the spec a `sensor name = atlas(…)` and use it";
-                errors.push(Diagnostic::new(file.span, "this kind uses no atlas", hint));
-            }
-        }
         if !errors.is_empty() {
             return Err(scene.sources.error(errors));
         }
         let programs: Vec<_> = results.into_iter().flatten().map(Arc::new).collect();
+        // What is wrong with a device is told before any run.
+        Devices::new(&scene, &programs).map_err(|error| scene.sources.error(vec![error]))?;
         Ok(Self {
-            lagging_noses: ports::LaggingNoses::of(&programs)
-                .map_err(|error| scene.sources.error(vec![error]))?,
             scene,
             vocabulary: Arc::new(vocabulary),
             specs,
@@ -109,12 +100,12 @@ impl Model {
                         if let Sensor::Signal(signal) = sensor { Some(signal) } else { None }
                     })
                     .collect(),
-                plans: program.actions().any(|(action, _)| ports::plans(action)),
                 physique: kind.physique,
             };
         let mut kind_infos: Vec<_> =
             self.programs.iter().zip(&self.scene.kinds).map(info).collect();
-        for (target, reach) in (0..).zip(&self.programs).flat_map(fixed_searches) {
+        let programs = (0..).zip(&self.programs);
+        for (target, reach) in programs.flat_map(|(kind, program)| fixed_searches(kind, program)) {
             for kind in self.vocabulary.kinds_of(target) {
                 kind_infos[*kind as usize].sensed_within.push(reach);
             }
@@ -136,15 +127,14 @@ impl Model {
 }
 
 /// The target and the reach of each search of a kind's that is known before the run.
-fn fixed_searches((kind, program): (u32, &Arc<Program>)) -> impl Iterator<Item = (u32, f64)> {
+fn fixed_searches(kind: u32, program: &Program) -> impl Iterator<Item = (u32, f64)> {
     sensors(program).filter_map(move |(sensor, arguments)| {
-        let search = ports::searches(sensor)?;
-        let target = &arguments[search.kind];
+        let (target, reach) = ports::uses::neighbour_search(sensor, arguments)?;
         let target = match target.form {
             Form::Field(Field::Kind) if target.operands[0].form == Form::Me => kind,
             _ => target.constant()?.index(),
         };
-        let reach = f64::from(arguments[search.reach].constant()?.number() as f32);
+        let reach = f64::from(reach.constant()?.number() as f32);
         (1e-30..f64::INFINITY).contains(&reach).then_some((target, reach))
     })
 }

@@ -6,7 +6,7 @@ use crate::base::limits;
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
 use crate::environment::{
-    Body, Environment, FreeSpace, Handle, LifeEvent, LifeEventKind, Requests, Spawn, View,
+    Birth, Body, Environment, FreeSpace, Handle, LifeEvent, LifeEventKind, Requests, View,
 };
 use crate::lang::Value;
 use crate::scene::{Place, Region, Run};
@@ -40,8 +40,7 @@ impl Model {
                 Some(_) => each(pool, &ids, |_, id| Ok(self.body(kind, *id)?.radius))?,
                 None => vec![0.0; count],
             };
-            let positions =
-                self.find_places(environment, (kind, place), &ids, &radii, &[], pool)?;
+            let positions = self.find_places(environment, kind, place, &ids, &radii, &[], pool)?;
             for (ids, positions) in ids.chunks(LOT).zip(positions.chunks(LOT)) {
                 let arrivals = each(pool, ids, |index, id| {
                     Ok((
@@ -71,7 +70,7 @@ impl Model {
         rows.sort_unstable_by_key(|row| population.ids[*row]);
         let ids: Vec<_> = rows.iter().map(|row| population.ids[*row]).collect();
         let radii: Vec<_> = rows.iter().map(|row| population.radius(*row)).collect();
-        let positions = self.find_places(environment, (kind, place), &ids, &radii, lifted, pool);
+        let positions = self.find_places(environment, kind, place, &ids, &radii, lifted, pool);
         let positions = positions.map_err(|error| self.failure(environment.now, error))?;
         for (row, position) in rows.into_iter().zip(positions) {
             environment.populations[kind].place(row, position);
@@ -191,7 +190,8 @@ impl Model {
     fn find_places(
         &self,
         environment: &Environment,
-        (kind, place): (usize, &Place),
+        kind: usize,
+        place: &Place,
         ids: &[u32],
         radii: &[f32],
         lifted: &[u32],
@@ -219,9 +219,10 @@ impl Model {
             return Err(no_room(format!("they would fill it {:.1} times", needed / offered)));
         }
         let find = |index: usize, is_free: &mut dyn FnMut(DVec3) -> bool| {
-            let key = Key::new(view.seed, Stream::Placement).with(view.now).with(ids[index].into());
+            let key =
+                Key::new(view.seed(), Stream::Placement).with(view.now()).with(ids[index].into());
             for attempt in 0..limits::PLACEMENT_TRIES {
-                let position = view.world.wrap(self.sample(&region, key.with(attempt))?);
+                let position = view.world().wrap(self.sample(&region, key.with(attempt))?);
                 let position = view.footing(kind, position, radii[index]);
                 if let Some(position) = position.filter(|position| is_free(*position)) {
                     return Ok(position);
@@ -235,7 +236,7 @@ impl Model {
         };
         if widest == 0.0 {
             return each(pool, ids, |index, _| {
-                find(index, &mut |position| view.solids.is_clear(position, 0.0))
+                find(index, &mut |position| view.solids().is_clear(position, 0.0))
             });
         }
         let mut room = FreeSpace::new(environment, widest);
@@ -314,26 +315,27 @@ impl Model {
 /// A newborn where it was asked for, or else just beside that, with no solid between it and its parent.
 fn place_newborn(
     view: View<'_>,
-    spawn: &Spawn,
+    spawn: &Birth,
     mut body: Body,
     room: &mut FreeSpace,
 ) -> Option<Body> {
-    let flat =
-        |vector: glam::Vec3| if view.world.planar { vector.with_z(0.0) } else { vector }.as_dvec3();
-    let heading = view.populations[spawn.kind].info.gait.level(flat(spawn.heading));
+    let flat = |vector: glam::Vec3| {
+        if view.world().planar { vector.with_z(0.0) } else { vector }.as_dvec3()
+    };
+    let heading = view.populations()[spawn.kind].info.gait.level(flat(spawn.heading));
     body.heading = heading.try_normalize().map_or(body.heading, |heading| heading.as_vec3());
     let parent = view.position(spawn.parent);
-    let key = Key::new(view.seed, Stream::Placement).with(body.id.into());
+    let key = Key::new(view.seed(), Stream::Placement).with(body.id.into());
     let apart = 1.01 * (view.radius(spawn.parent) + f64::from(body.radius));
     let beside = (0..if body.radius > 0.0 { BIRTH_TRIES } else { 0 })
-        .map(|attempt| key.with(attempt).direction(view.world.planar) * apart);
+        .map(|attempt| key.with(attempt).direction(view.world().planar) * apart);
     let offsets = [DVec3::ZERO].into_iter().chain(beside).map(|shift| flat(spawn.offset) + shift);
     let reachable = offsets.filter(|offset| {
-        *offset == DVec3::ZERO || view.solids.sweep(parent, *offset, 0.0, &[]).is_none()
+        *offset == DVec3::ZERO || view.solids().sweep(parent, *offset, 0.0, &[]).is_none()
     });
     body.position = reachable
         .filter_map(|offset| {
-            view.footing(spawn.kind, view.world.wrap(parent + offset), body.radius)
+            view.footing(spawn.kind, view.world().wrap(parent + offset), body.radius)
         })
         .find(|position| room.claim(view, *position, body.radius, &[]))?;
     Some(body)

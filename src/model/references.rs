@@ -86,6 +86,7 @@ impl Model {
 pub(super) fn expect_distinct_ids(start_table: &StartTable<'_>) -> Result<(), Diagnostic> {
     let Some(column) = start_table.columns.of("id") else { return Ok(()) };
     let rows = || start_table.rows().map_while(Result::ok).filter(|row| !row.is_missing(column));
+    expect_no_total(rows(), column)?;
     let mut names: Vec<_> = rows().map(|row| name(row.text(column))).collect();
     names.sort_unstable();
     let repeated: FxHashSet<_> =
@@ -105,6 +106,27 @@ pub(super) fn expect_distinct_ids(start_table: &StartTable<'_>) -> Result<(), Di
             "each row makes an actor. Of a table of tracks, keep the rows of one time",
         ))
     })
+}
+
+/// Under a spreadsheet's numbered rows may stand one of sums or means, with a word for its id.
+fn expect_no_total<'a>(
+    rows: impl Iterator<Item = Row<'a>>,
+    column: usize,
+) -> Result<(), Diagnostic> {
+    let has_number = |row: &Row<'_>| row.text(column).contains(|it: char| it.is_ascii_digit());
+    let mut rows = rows.peekable();
+    let numbered = std::iter::from_fn(|| rows.next_if(has_number)).count();
+    match rows.next() {
+        Some(first) if numbered > 1 && !rows.any(|row| has_number(&row)) => Err(first.error(
+            column,
+            format!(
+                "`{}` follows numbered rows, so this may be a total and no actor",
+                first.text(column)
+            ),
+            "remove the row, or give it a number too",
+        )),
+        _ => Ok(()),
+    }
 }
 
 fn handles_by_id(environment: &Environment) -> Vec<Handle> {

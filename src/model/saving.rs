@@ -17,7 +17,6 @@ impl Model {
             specs: _,
             start_tables: _,
             programs: _,
-            lagging_noses: _,
             measures: _,
             forks,
         } = self;

@@ -312,10 +312,10 @@ fn place(
     body: &Body,
     room: &mut FreeSpace,
 ) -> Result<DVec3, (&'static str, &'static str)> {
-    let point = view.world.wrap(body.position);
-    let is_standing = view.solids.is_standing(point, body.radius.into());
+    let point = view.world().wrap(body.position);
+    let is_standing = view.solids().is_standing(point, body.radius.into());
     let position = if is_standing { Some(point) } else { view.footing(kind, point, body.radius) };
-    match position.filter(|position| view.solids.is_clear(*position, body.radius.into())) {
+    match position.filter(|position| view.solids().is_clear(*position, body.radius.into())) {
         None => Err((
             "this actor is outside the world, in a solid or over no ground",
             "move it into the air",

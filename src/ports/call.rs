@@ -1,50 +1,50 @@
 //! Using a port, by one actor or by many at once.
 
-use super::{PORTS, Report, Reports, Work, near, signal};
+use super::port::{Report, Work};
+use super::{Devices, Outbox, Reports, ports, signal};
 use crate::base::limits;
-use crate::environment::{Handle, Requests, View};
+use crate::environment::{Handle, View};
 use crate::lang::operation::Failure;
 use crate::lang::{Actuator, Field, Sensor, Type};
-use glam::{DMat3, DVec3, Vec3};
 
 pub const FEWER_REQUESTS: &str =
     "check that each loop reaches `tick`, signal to fewer actors, or store smaller views";
 
-/// One actor's use of one port.
+/// An actor that uses a port, and what it may read.
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub view: View<'a>,
+    pub devices: &'a Devices,
     pub me: Handle,
-    /// In the order of the signature.
-    pub arguments: &'a [u32],
 }
 
 /// The uses of one port by some actors of one kind, of whom there is at least one.
 pub struct Calls<'a> {
     pub view: View<'a>,
+    pub devices: &'a Devices,
     pub first: Handle,
     /// Each actor's row, counted from that of `first`.
     pub places: &'a [u16],
-    /// A column for each, with a lane for each actor.
+    /// A column for each lane of the arguments, with a value for each actor.
     pub arguments: Vec<&'a [u32]>,
 }
 
 impl Calls<'_> {
-    /// Visits each call with its lane.
+    /// Visits each call with its place among them and the lanes of its arguments.
     #[inline]
     pub fn each(
         &self,
-        mut visit: impl FnMut(usize, Call<'_>) -> Result<(), Failure>,
+        mut visit: impl FnMut(usize, Call<'_>, &[u32]) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let width = self.arguments.len();
         let mut rows = vec![0; width * self.places.len()];
         for (argument, column) in self.arguments.iter().enumerate() {
             rows.chunks_exact_mut(width).zip(*column).for_each(|(row, lane)| row[argument] = *lane);
         }
-        self.places.iter().enumerate().try_for_each(|(lane, place)| {
+        self.places.iter().enumerate().try_for_each(|(index, place)| {
             let me = Handle(self.first.0 + u32::from(*place));
-            let arguments = &rows[lane * width..][..width];
-            visit(lane, Call { view: self.view, me, arguments })
+            let call = Call { view: self.view, devices: self.devices, me };
+            visit(index, call, &rows[index * width..][..width])
         })
     }
 
@@ -52,14 +52,14 @@ impl Calls<'_> {
         &self,
         actuator: Actuator,
         reports: &Reports,
-        requests: &mut Requests,
+        outbox: &mut Outbox,
     ) -> Result<(), Failure> {
         if let Actuator::Port(port) = actuator
-            && let Work::ActAll(act) = PORTS[port].work
+            && let Work::ActAll(act) = ports()[port].work
         {
-            return act(self, requests).and_then(|()| check_count(requests));
+            return act(self, &mut outbox.requests).and_then(|()| check_count(outbox));
         }
-        self.each(|_, call| call.act(actuator, reports, requests))
+        self.each(|_, call, arguments| call.act(actuator, arguments, reports, outbox))
     }
 
     /// Answers all at once, if the sensor has a faster way to than one by one. `groups` then gets the
@@ -71,53 +71,22 @@ impl Calls<'_> {
         reports: &mut Reports,
         groups: [&mut [u32]; 2],
     ) -> Result<bool, Failure> {
-        let is_near =
-            matches!(sensor, Sensor::Port(port) if std::ptr::eq(PORTS[port], &near::NEAR));
-        let is_done = is_near && near::in_bulk(self, fields, reports, groups);
+        let Sensor::Port(port) = sensor else { return Ok(false) };
+        let Work::Sense { read_all: Some(read_all), .. } = ports()[port].work else {
+            return Ok(false);
+        };
+        let is_done = read_all(self, fields, reports, groups);
         reports.check_size().map(|()| is_done)
     }
 }
 
 impl Call<'_> {
-    pub(super) fn number(&self, lane: usize) -> f32 {
-        f32::from_bits(self.arguments[lane])
-    }
-
-    pub(super) fn vector(&self, lane: usize) -> Vec3 {
-        Vec3::new(self.number(lane), self.number(lane + 1), self.number(lane + 2))
-    }
-
-    /// The actor's own axes, as columns: ahead, left and up.
-    pub(super) fn axes(&self) -> DMat3 {
-        let ahead = self.view.population(self.me).heading(self.me.row()).as_dvec3().normalize();
-        let left = DVec3::Z.cross(ahead).normalize_or(DVec3::Y);
-        DMat3::from_cols(ahead, left, ahead.cross(left))
-    }
-
-    /// A setting that may be zero, but no less.
-    pub(super) fn amount(&self, lane: usize, name: &str) -> Result<f32, Failure> {
-        let amount = self.number(lane);
-        crate::lang::Takes::Amount.refusal(name, amount.into()).map_or(Ok(amount), Err)
-    }
-
-    /// A distance over which voxels are walked one by one.
-    pub(super) fn reach(&self, lane: usize) -> Result<f64, Failure> {
-        let reach = f64::from(self.number(lane));
-        if reach <= crate::base::limits::REACH_VOXELS * self.view.world.voxel {
-            return Ok(reach);
-        }
-        Err(Failure::new(
-            format!("a reach of {reach} m is over {} voxels", crate::base::limits::REACH_VOXELS),
-            "shorten it, or use larger voxels",
-        ))
-    }
-
     #[inline]
-    pub fn sense(self, sensor: Sensor, reports: &mut Reports) -> Report {
+    pub fn sense(self, sensor: Sensor, arguments: &[u32], reports: &mut Reports) -> Report {
         let report = match sensor {
             Sensor::Signal(signal) => Ok(signal::receive(self, signal, reports)),
-            Sensor::Port(port) => match PORTS[port].work {
-                Work::Sense { read, .. } => read(self, reports),
+            Sensor::Port(port) => match ports()[port].work {
+                Work::Sense { read, .. } => read(self, arguments, reports),
                 _ => unreachable!("only a sensor is read"),
             },
         };
@@ -128,32 +97,32 @@ impl Call<'_> {
     pub fn act(
         self,
         actuator: Actuator,
+        arguments: &[u32],
         reports: &Reports,
-        requests: &mut Requests,
+        outbox: &mut Outbox,
     ) -> Result<(), Failure> {
         match actuator {
             Actuator::Signal(signal, address) => {
-                signal::send(self, signal, address, reports, requests)
+                signal::send(self, signal, address, arguments, reports, &mut outbox.requests)
             }
-            Actuator::Port(port) => match PORTS[port].work {
-                Work::Act(act) => act(self, requests),
+            Actuator::Port(port) => match ports()[port].work {
+                Work::Act(act) => act(self, arguments, outbox),
                 Work::ActAll(act) => {
-                    let arguments = self.arguments.chunks(1).collect();
-                    act(
-                        &Calls { view: self.view, first: self.me, places: &[0], arguments },
-                        requests,
-                    )
+                    let Self { view, devices, me } = self;
+                    let arguments = arguments.chunks(1).collect();
+                    let alone = Calls { view, devices, first: me, places: &[0], arguments };
+                    act(&alone, &mut outbox.requests)
                 }
                 _ => unreachable!("only an actuator is written to"),
             },
         }?;
-        check_count(requests)
+        check_count(outbox)
     }
 }
 
 #[inline]
-fn check_count(requests: &Requests) -> Result<(), Failure> {
-    if requests.count() <= limits::BATCH_REQUESTS {
+fn check_count(outbox: &Outbox) -> Result<(), Failure> {
+    if outbox.count() <= limits::BATCH_REQUESTS {
         return Ok(());
     }
     let most = limits::BATCH_REQUESTS;

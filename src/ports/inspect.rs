@@ -1,80 +1,58 @@
-//! An actor's camera and atlas as they are seen from outside the run.
+//! An actor's cameras and atlases as they are seen from outside the run.
 
-use super::camera::{CAMERA_LANES, Camera};
-use super::{Call, PORTS, atlas};
+use super::atlas::AtlasSettings;
+use super::camera::Shot;
+use super::device::{Declared, Device};
+use super::{Call, uses};
 use crate::atlas::Atlas;
-use crate::environment::{Handle, Nearby, View};
+use crate::environment::Nearby;
 use crate::image::Frame;
+use crate::lang::Program;
 use crate::lang::operation::Failure;
-use crate::lang::{Action, Actuator, Expr, Precision, Program, Sensor, Takes};
-use std::collections::BTreeMap;
-use std::sync::Arc;
 
-/// One of the devices of some sort that an actor uses, counted from 1 in the spec's order.
-pub struct Device<'a> {
-    pub view: View<'a>,
+/// The devices of one actor. Those of each sort are counted from 1, in the spec's order.
+pub struct Instruments<'a> {
+    pub call: Call<'a>,
     pub program: &'a Program,
-    pub actor: Handle,
-    pub nth: usize,
 }
 
-/// The settings of each device of this sort that the program uses.
-pub fn devices<'a>(program: &'a Program, sort: &'static str) -> Vec<&'a [Arc<Expr>]> {
-    let lanes_of = |sort| if sort == "camera" { CAMERA_LANES } else { atlas::ATLAS_LANES };
-    let mut found = BTreeMap::new();
-    for (action, _) in program.actions() {
-        let (Action::Sense { sensor: Sensor::Port(port), arguments, .. }
-        | Action::Act { actuator: Actuator::Port(port), arguments }) = action
-        else {
-            continue;
-        };
-        let mut rest = &arguments[..];
-        for parameter in PORTS[*port].signature.parameters {
-            let Takes::Device(own @ ("camera" | "atlas")) = parameter.takes else { break };
-            let settings;
-            (settings, rest) = rest.split_at(lanes_of(own));
-            let serial = settings
-                .last()
-                .and_then(|serial| serial.constant()?.lanes(Precision::Single).next());
-            found.extend((own == sort).then_some((serial, settings)));
-        }
-    }
-    found.into_values().collect()
-}
-
-impl Device<'_> {
-    /// What the camera shows now.
-    pub fn photograph(&self) -> Result<Frame, Failure> {
-        let arguments = &self.settings("camera")?;
-        let camera = Camera::new(Call { view: self.view, me: self.actor, arguments })?;
-        Ok(camera.shoot(&mut Nearby::default()))
+impl Instruments<'_> {
+    pub fn count(&self, sort: &'static str) -> usize {
+        uses::devices(self.program, sort).len()
     }
 
-    /// What has not faded from the atlas, and the time.
-    pub fn atlas(&self) -> Result<(Atlas, f64), Failure> {
-        let call = Call { view: self.view, me: self.actor, arguments: &self.settings("atlas")? };
-        let mut atlas = atlas::atlas(&call).cloned().unwrap_or_default();
-        atlas.fade(atlas::capacity(call), atlas::time(call));
-        Ok((atlas, atlas::time(call)))
+    /// What a camera shows now.
+    pub fn photograph(&self, nth: usize) -> Result<Frame, Failure> {
+        let shot = Shot::new(self.call.view, self.call.me, self.device(nth)?.settings)?;
+        Ok(shot.frame(&mut Nearby::default()))
     }
 
-    fn settings(&self, sort: &'static str) -> Result<Vec<u32>, Failure> {
-        let all = devices(self.program, sort);
-        let name = self.view.describe(self.actor);
-        let settings = all.get(self.nth.wrapping_sub(1)).ok_or_else(|| match all.len() {
+    /// What has not faded from an atlas, and the time.
+    pub fn atlas(&self, nth: usize) -> Result<(Atlas, f64), Failure> {
+        let device = self.device::<AtlasSettings>(nth)?;
+        let time = self.call.view.time();
+        let mut atlas = self.call.state(&device).cloned().unwrap_or_default();
+        atlas.fade(device.settings.capacity(), time);
+        Ok((atlas, time))
+    }
+
+    fn device<D: Device>(&self, nth: usize) -> Result<Declared<D>, Failure> {
+        let sort = D::NAME;
+        let all = uses::devices(self.program, sort);
+        let name = self.call.view.describe(self.call.me);
+        let settings = all.get(nth.wrapping_sub(1)).ok_or_else(|| match all.len() {
             0 => Failure::new(format!("{name} uses no {sort}"), "choose another with --actor"),
             most => Failure::new(
-                format!("{name} has no {sort} number {}; it uses {most}", self.nth),
+                format!("{name} has no {sort} number {nth}; it uses {most}"),
                 "count from 1 with --nth",
             ),
         })?;
-        let values: Option<Vec<_>> = settings.iter().map(|setting| setting.constant()).collect();
-        let values = values.ok_or_else(|| {
+        let lanes = uses::constant_lanes(settings).map_err(|_| {
             Failure::new(
                 format!("the settings of the {sort} of {name} are not fixed"),
                 "give numbers, or params that are not drawn for each actor",
             )
         })?;
-        Ok(values.into_iter().flat_map(|value| value.lanes(Precision::Single)).collect())
+        Declared::from_lanes(&lanes)
     }
 }

@@ -1,11 +1,14 @@
-//! The sensors and actuators: all that an actor can learn of the world, or do to it.
+//! The sensors, actuators and devices: all that an actor can learn of the world, or do to it.
 //!
-//! A port is a signature and a function. A new one takes a file here and a line in [`PORTS`].
+//! A new one takes a file here and a line in [`TABLE`]. docs/architecture.md walks through `odometer.rs`.
 
 mod air;
+mod arguments;
 mod atlas;
 mod call;
 mod camera;
+mod device;
+mod devices;
 mod eye;
 mod inspect;
 mod life;
@@ -13,99 +16,61 @@ mod memory;
 mod motion;
 mod near;
 mod nose;
+#[cfg(test)]
+mod odometer;
+mod outbox;
 mod path;
 mod planner;
+mod port;
 mod reports;
 mod signal;
+mod store;
+#[cfg(test)]
+mod tests;
 mod touch;
+pub mod uses;
 
-pub use atlas::write::settle_notes;
 pub use call::{Call, Calls, FEWER_REQUESTS};
-pub use eye::image::{Image, Obstruction, eye_arguments};
-pub use inspect::{Device, devices};
-pub use memory::remember::settle_glances;
-pub use nose::LaggingNoses;
+pub use device::{DeviceKey, Phase};
+pub use devices::Devices;
+pub use eye::image::{EyeImage, Obstruction};
+pub use inspect::Instruments;
+pub use memory::occupancy::OccupancyMap;
+pub use outbox::Outbox;
+pub use planner::route::Route;
 pub use reports::Reports;
+pub use store::section_of;
 
-use crate::environment::Requests;
-use crate::lang::operation::Failure;
-use crate::lang::{Action, Actuator, Address, Precision, Role, Sensor, Signature, Takes};
+use crate::lang::{Actuator, Address, Precision, Role, Sensor, Signature, Takes};
+use port::{Port, Work};
+use std::sync::LazyLock;
 
-static PORTS: &[&Port] = &[
-    &near::NEAR,
-    &eye::VISION,
-    &eye::sight::SEE,
-    &eye::sight::LOOK,
-    &eye::sight::BLOCKED,
-    &touch::TOUCH,
-    &touch::SURFACE,
-    &nose::OLFACTION,
-    &nose::smell::SMELL,
-    &memory::MEMORY,
-    &memory::remember::REMEMBER,
-    &memory::RECALL,
-    &memory::UNEXPLORED,
-    &camera::CAMERA,
-    &camera::frame::FRAME,
-    &camera::frame::CORNERS,
-    &atlas::ATLAS,
-    &atlas::RECOGNISE,
-    &atlas::DIRECTIONS,
-    &atlas::write::ADD_CROSSING,
-    &atlas::write::ADD_VIEW,
-    &atlas::write::SAME_CROSSING,
-    &atlas::write::ADD_TURN,
-    &atlas::write::END_ROUTE,
-    &atlas::write::WIPE,
-    &motion::MOVE,
-    &motion::STEER,
-    &motion::PUSH,
-    &life::SPAWN,
-    &life::DIE,
-    &life::TAKE,
-    &life::TOOK,
-    &air::WIND,
-    &air::EMIT,
-    &air::LAY,
-    &air::ABSORB,
-    &air::ABSORBED,
-    &path::PATH,
-    &planner::PLANNER,
-    &planner::PLAN,
-    &planner::ROUTE,
-    &planner::NO_ROUTE,
+static TABLE: &[&[Port]] = &[
+    near::PORTS,
+    eye::PORTS,
+    touch::PORTS,
+    nose::PORTS,
+    memory::PORTS,
+    camera::PORTS,
+    atlas::PORTS,
+    motion::PORTS,
+    life::PORTS,
+    air::PORTS,
+    path::PORTS,
+    planner::PORTS,
+    #[cfg(test)]
+    odometer::PORTS,
 ];
 
-struct Port {
-    signature: Signature,
-    work: Work,
-}
-
-/// A sensor's value in lanes, if it has anything to report.
-pub type Report = Result<Option<[u32; 3]>, Failure>;
-
-enum Work {
-    /// A device only holds settings.
-    None,
-    Sense {
-        read: fn(Call<'_>, &mut Reports) -> Report,
-        casts_rays: bool,
-        searches: Option<Searches>,
-    },
-    Act(fn(Call<'_>, &mut Requests) -> Result<(), Failure>),
-    /// Nearly every actor makes one in every tick, so many are made at once.
-    ActAll(fn(&Calls<'_>, &mut Requests) -> Result<(), Failure>),
-}
-
-/// The places, among a sensor's arguments, of the kind that it searches for and of its reach.
-#[derive(Clone, Copy)]
-pub struct Searches {
-    pub kind: usize,
-    pub reach: usize,
+/// A checked program knows each by its place here.
+#[inline]
+fn ports() -> &'static [&'static Port] {
+    static ALL: LazyLock<Vec<&Port>> = LazyLock::new(|| TABLE.iter().copied().flatten().collect());
+    &ALL
 }
 
 pub fn signatures() -> Vec<&'static Signature> {
-    PORTS.iter().map(|port| &port.signature).collect()
+    ports().iter().map(|port| &port.signature).collect()
 }
 
 /// That of each argument. A port takes its settings in 32 bits, but passes a signal's value and a
@@ -115,7 +80,7 @@ pub fn precisions(actuator: Actuator) -> impl Iterator<Item = Precision> {
         Actuator::Signal(_, Address::Aloud) => 2,
         Actuator::Signal(..) => 1,
         Actuator::Port(port) => {
-            let mut parameters = PORTS[port].signature.parameters.iter();
+            let mut parameters = ports()[port].signature.parameters.iter();
             parameters.position(|it| it.takes == Takes::Vars).unwrap_or(usize::MAX)
         }
     };
@@ -125,27 +90,12 @@ pub fn precisions(actuator: Actuator) -> impl Iterator<Item = Precision> {
 /// Whether reading it uses it up for the rest of the tick.
 pub fn is_consumed(sensor: Sensor) -> bool {
     match sensor {
-        Sensor::Port(port) => matches!(PORTS[port].signature.role, Role::Notice(_)),
+        Sensor::Port(port) => matches!(ports()[port].signature.role, Role::Notice(_)),
         Sensor::Signal(_) => true,
     }
 }
 
 /// Whether it is so slow that a few actors are worth a task of their own.
 pub fn casts_rays(sensor: Sensor) -> bool {
-    matches!(sensor, Sensor::Port(port) if matches!(PORTS[port].work, Work::Sense { casts_rays: true, .. }))
+    matches!(sensor, Sensor::Port(port) if matches!(ports()[port].work, Work::Sense { casts_rays: true, .. }))
 }
-
-pub fn plans(action: &Action) -> bool {
-    matches!(action, Action::Act { actuator: Actuator::Port(port), .. } if std::ptr::eq(PORTS[*port], &planner::PLAN))
-}
-
-/// What it asks of the neighbour search, from which the cells get their size.
-pub fn searches(sensor: Sensor) -> Option<Searches> {
-    match sensor {
-        Sensor::Port(port) if let Work::Sense { searches, .. } = PORTS[port].work => searches,
-        _ => None,
-    }
-}
-
-#[cfg(test)]
-mod tests;

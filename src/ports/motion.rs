@@ -1,40 +1,26 @@
 //! `move`, `steer` and `push`.
 
-use super::{Calls, Port, Work};
+use super::Calls;
+use super::port::Port;
 use crate::environment::{Motions, Requests, fill, scatter};
 use crate::lang::operation::Failure;
-use crate::lang::{Parameter, Role, Signature, Takes, Type};
+use crate::lang::{Parameter, Takes, Type};
 
-const VECTOR: Takes = Takes::Value(Type::Vector);
+pub static PORTS: &[Port] = &[
+    Port::bulk_actuator("move", &[vector("velocity")], |calls, requests| {
+        intend(calls, requests, Motions::MOVE)
+    }),
+    Port::bulk_actuator("steer", &[vector("direction")], |calls, requests| {
+        intend(calls, requests, Motions::STEER)
+    }),
+    Port::bulk_actuator("push", &[vector("force")], push),
+];
 
-pub(super) static MOVE: Port = Port {
-    signature: Signature {
-        name: "move",
-        role: Role::Actuator,
-        parameters: &[Parameter::required("velocity", VECTOR)],
-    },
-    work: Work::ActAll(|calls, requests| intent(calls, requests, Motions::MOVE)),
-};
+const fn vector(name: &'static str) -> Parameter {
+    Parameter::required(name, Takes::Value(Type::Vector))
+}
 
-pub(super) static STEER: Port = Port {
-    signature: Signature {
-        name: "steer",
-        role: Role::Actuator,
-        parameters: &[Parameter::required("direction", VECTOR)],
-    },
-    work: Work::ActAll(|calls, requests| intent(calls, requests, Motions::STEER)),
-};
-
-pub(super) static PUSH: Port = Port {
-    signature: Signature {
-        name: "push",
-        role: Role::Actuator,
-        parameters: &[Parameter::required("force", VECTOR)],
-    },
-    work: Work::ActAll(push),
-};
-
-fn intent(calls: &Calls<'_>, requests: &mut Requests, mode: u32) -> Result<(), Failure> {
+fn intend(calls: &Calls<'_>, requests: &mut Requests, mode: u32) -> Result<(), Failure> {
     let first = calls.first.row() - requests.rows.start;
     let (modes, vectors) = requests.motions.intents_mut(requests.rows.len());
     fill(mode, calls.places, &mut modes[first..]);

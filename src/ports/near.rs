@@ -1,60 +1,55 @@
 //! `near`: the actors within a distance, whatever lies between.
 
-use super::{Call, Calls, Port, Report, Reports, Searches, Work};
+use super::arguments::{Between, Kinds, Number, arguments};
+use super::port::{NeighbourSearch, Port, ReadAll, Report, Sense};
+use super::{Call, Calls, Reports};
 use crate::environment::{Handle, Searchers};
-use crate::lang::{Field, Member, Parameter, Role, Signature, Takes, Type, Value};
+use crate::lang::{Field, Member, Type};
 use glam::Vec3;
 
-/// 0 keeps them all.
-pub(super) const CLOSEST: Parameter =
-    Parameter::optional("closest", Takes::Integer(1, i32::MAX), Value::Integer(0));
+pub static PORTS: &[Port] = &[Port::sensor::<Near>()];
 
-pub(super) static NEAR: Port = Port {
-    signature: Signature {
-        name: "near",
-        role: Role::Sensor(Type::Group(Member::Actor)),
-        parameters: &[
-            Parameter::required("kind", Takes::Actors),
-            Parameter::required("range", Takes::Value(Type::Number)),
-            CLOSEST,
-        ],
-    },
-    work: Work::Sense {
-        read: near,
-        casts_rays: false,
-        searches: Some(Searches { kind: 0, reach: 1 }),
-    },
-};
+/// How many of the nearest to keep. The default of 0 keeps them all.
+pub(super) type Closest = Between<1, { i32::MAX }>;
 
-fn near(call: Call<'_>, reports: &mut Reports) -> Report {
-    let target = call.arguments[0];
-    let range = call.number(1);
-    let closest = call.arguments[2] as usize;
-    let start = reports.mark();
-    if closest == 0 {
-        search(call, target, range, reports);
-        return Ok(reports.group_since(start));
+arguments! {
+    struct Near {
+        kind: Kinds,
+        range: Number,
+        closest: Closest = 0,
     }
-    // A few out of a wide range are found sooner by widening the search until there are enough.
-    let cells = call
-        .view
-        .vocabulary
-        .kinds_of(target)
-        .iter()
-        .map(|kind| call.view.populations[*kind as usize].cell_size());
-    let mut radius = cells.fold(f64::INFINITY, f64::min) as f32;
-    loop {
-        search(call, target, radius.min(range), reports);
-        let found = reports.nearby.found.split_off(start);
-        if found.len() >= closest || radius >= range {
-            return Ok(report_closest(call, found, closest, reports));
+}
+
+impl Sense for Near {
+    const NAME: &str = "near";
+    const REPORTS: Type = Type::Group(Member::Actor);
+    const SEARCH: Option<NeighbourSearch> = Some(NeighbourSearch { kind: "kind", reach: "range" });
+    const READ_ALL: Option<ReadAll> = Some(in_bulk);
+
+    fn read(self, call: Call<'_>, reports: &mut Reports) -> Report {
+        let Self { kind, range, closest } = self;
+        let start = reports.mark();
+        if closest == 0 {
+            search(call, kind, range, reports);
+            return Ok(reports.group_since(start));
         }
-        radius = (2.0 * radius).max(f32::MIN_POSITIVE);
+        // A few out of a wide range are found sooner by widening the search until there are enough.
+        let kinds = call.view.vocabulary().kinds_of(kind).iter();
+        let cells = kinds.map(|kind| call.view.populations()[*kind as usize].cell_size());
+        let mut radius = cells.fold(f64::INFINITY, f64::min) as f32;
+        loop {
+            search(call, kind, radius.min(range), reports);
+            let found = reports.nearby.found.split_off(start);
+            if found.len() >= closest as usize || radius >= range {
+                return Ok(report_closest(call, found, closest as usize, reports));
+            }
+            radius = (2.0 * radius).max(f32::MIN_POSITIVE);
+        }
     }
 }
 
 /// Answers all calls at once, if they ask for the whole of the same kinds.
-pub(super) fn in_bulk(
+fn in_bulk(
     calls: &Calls<'_>,
     fields: &[(Field, Type)],
     reports: &mut Reports,
@@ -65,7 +60,7 @@ pub(super) fn in_bulk(
         targets.iter().zip(closest).fold(0, |odd, (it, k)| odd | (it ^ targets[0]) | k) == 0;
     if is_alike {
         let searchers = Searchers { first: calls.first, places: calls.places, radii, fields };
-        let kinds = calls.view.vocabulary.kinds_of(targets[0]);
+        let kinds = calls.view.vocabulary().kinds_of(targets[0]);
         calls.view.search_around(&searchers, kinds, &mut reports.nearby, groups);
     }
     is_alike
@@ -74,7 +69,7 @@ pub(super) fn in_bulk(
 #[inline(always)]
 pub(super) fn search(call: Call<'_>, target: u32, radius: f32, reports: &mut Reports) {
     let centre = call.view.position(call.me);
-    for kind in call.view.vocabulary.kinds_of(target) {
+    for kind in call.view.vocabulary().kinds_of(target) {
         call.view.search(*kind as usize, centre, radius, call.me, &mut reports.nearby);
     }
 }

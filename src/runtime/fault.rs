@@ -11,19 +11,21 @@ impl Simulation {
     pub(super) fn blame(&self, mut actor: Handle, mut fault: Fault) -> Error {
         let view = self.environment.view();
         let lowest_id = |batch: &Batch<'_>| {
-            view.populations[batch.kind].ids[batch.rows.clone()].iter().copied().min()
+            view.populations()[batch.kind].ids[batch.rows.clone()].iter().copied().min()
         };
-        let batch = |(kind, rows)| Batch {
-            view,
-            automaton: &self.automata[kind],
-            controls: &self.controls[kind],
-            kind,
-            rows,
-        };
+        let batch = |(kind, rows)| self.batch(kind, rows);
         let mut batches: Vec<_> = self.batches().into_iter().map(batch).collect();
         batches.sort_by_cached_key(lowest_id);
         let mut scratch = Scratch::default();
         let mut outcome = Outcome::default();
+        // A limit on what a batch does together is no one actor's fault, so there is no lower id to find.
+        if self
+            .batch(actor.kind(), actor.row()..actor.row() + 1)
+            .fault_of(actor, &mut scratch)
+            .is_none()
+        {
+            batches.clear();
+        }
         for batch in batches {
             if lowest_id(&batch) >= Some(view.id(actor)) || self.stop_flag.is_raised() {
                 break;
@@ -41,7 +43,7 @@ impl Simulation {
             (actor, fault) = first.unwrap_or((actor, fault));
         }
         let message =
-            format!("{} at tick {}: {}", view.describe(actor), view.now, fault.failure.what);
+            format!("{} at tick {}: {}", view.describe(actor), view.now(), fault.failure.what);
         self.model.scene.sources.fault(Diagnostic::new(fault.span, message, fault.failure.hint))
     }
 }

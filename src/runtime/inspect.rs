@@ -176,7 +176,7 @@ impl Simulation {
     pub fn state_hash(&self) -> String {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         self.environment.digest(&mut hasher);
-        hasher.update(&self.environment.impressions.digest());
+        hasher.update(&self.devices.digest());
         for ((controls, automaton), population) in
             self.controls.iter().zip(&self.automata).zip(&self.environment.populations)
         {
@@ -229,7 +229,9 @@ impl Simulation {
                     .filter(|actor| view.is_alive(*actor))
                     .map(|actor| view.id(actor)),
             ),
-            _ => Value::Name(view.vocabulary.name_of(ty, value.index()).unwrap_or_default().into()),
+            _ => {
+                Value::Name(view.vocabulary().name_of(ty, value.index()).unwrap_or_default().into())
+            }
         }
     }
 }

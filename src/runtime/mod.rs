@@ -1,5 +1,6 @@
 //! The clock, the channels, and [`Simulation`], the library's front door.
 
+mod access;
 mod fault;
 mod growth;
 mod inspect;

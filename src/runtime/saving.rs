@@ -32,6 +32,7 @@ impl Simulation {
             stopwatch: _,
             model,
             environment,
+            devices,
             automata,
             controls,
             observer,
@@ -43,6 +44,7 @@ impl Simulation {
         } = self;
         saver.section(EVENTS, 1, |saver| model.save(script, saver));
         environment.save(saver);
+        devices.save(saver);
         for ((controls, automaton), kind) in controls.iter().zip(automata).zip(&model.scene.kinds) {
             saver.value(
                 &control_of(&kind.name.text),
@@ -76,6 +78,7 @@ impl Simulation {
 
     fn take_state(&mut self, sections: &Sections<'_>) -> Result<(), CorruptState> {
         self.environment.restore(&self.model.scene, sections)?;
+        self.devices.restore(sections)?;
         let id_index = IdIndex::new(self.environment.view());
         for (kind, program) in self.model.programs.iter().enumerate() {
             let name = control_of(&self.model.scene.kinds[kind].name.text);
@@ -112,6 +115,9 @@ impl Simulation {
         self.automata = rebound
             .collect::<Result<Vec<Automaton>, _>>()
             .map_err(|fault| model.scene.sources.fault(fault.into()))?;
+        self.devices
+            .fit(&model.scene, &model.programs)
+            .map_err(|error| model.scene.sources.fault(error))?;
         self.model = model;
         Ok(())
     }

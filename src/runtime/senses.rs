@@ -7,7 +7,7 @@ use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::operation::Failure;
 use crate::lang::syntax::on_one_line;
 use crate::lang::{Action, Cell, Draw, Expr, Field, Form, Member, Precision, Setting, Type, Value};
-use crate::ports::{self, Call, Image, Reports};
+use crate::ports::{EyeImage, Reports, uses};
 use glam::DVec3;
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub struct Senses {
     /// The offsets of the actors that any of them reports.
     pub noticed: Vec<DVec3>,
     /// One for each eye.
-    pub images: Vec<Image>,
+    pub images: Vec<EyeImage>,
 }
 
 pub enum Sensation {
@@ -38,23 +38,20 @@ impl Simulation {
         let mut senses = Senses { reports: Vec::new(), noticed: Vec::new(), images: Vec::new() };
         let mut actions: Vec<_> = self.model.programs[me.kind()].actions().collect();
         actions.sort_by_key(|(_, span)| *span);
-        let mut eyes = Vec::new();
+        for eye in uses::devices(&self.model.programs[me.kind()], "vision") {
+            let settings = Resting { view, me }.lanes(eye);
+            senses.images.extend(settings.and_then(|settings| EyeImage::new(view, me, &settings)));
+        }
         for (action, span) in actions {
-            let eye = ports::eye_arguments(action).and_then(|eye| Resting { view, me }.lanes(eye));
-            if let Some(arguments) = eye.filter(|eye| !eyes.contains(eye)) {
-                let call = Call { view, me, arguments: &arguments };
-                senses.images.extend(call.image(&mut Reports::default()));
-                eyes.push(arguments);
-            }
             let Action::Sense { sensor, arguments, ty, .. } = action else { continue };
             let text = on_one_line(sources.excerpt(span).split('?').next().unwrap_or_default());
             if senses.reports.iter().any(|(known, _)| *known == text) {
                 continue;
             }
             let mut reports = Reports::default();
-            let read = Resting { view, me }.lanes(arguments).map(|arguments| {
-                Call { view, me, arguments: &arguments }.sense(*sensor, &mut reports)
-            });
+            let read = Resting { view, me }
+                .lanes(arguments)
+                .map(|arguments| self.call(me).sense(*sensor, &arguments, &mut reports));
             let sensation = match read {
                 None => Sensation::Unknown("it depends on a local name or a draw".into()),
                 Some(Err(failure)) => Sensation::Unknown(failure.what),
@@ -86,7 +83,7 @@ impl Resting<'_> {
     fn lanes(self, arguments: &[Arc<Expr>]) -> Option<Vec<u32>> {
         let mut is_unknown =
             |part: &Expr| matches!(part.form, Form::Local(_) | Form::Draw(_) | Form::Unknowable);
-        let mut evaluator = Evaluator::new(self, Setting::Rule, &self.view.vocabulary);
+        let mut evaluator = Evaluator::new(self, Setting::Rule, self.view.vocabulary());
         let mut lanes = Vec::new();
         for argument in arguments {
             if argument.has(&mut is_unknown) {
@@ -103,7 +100,7 @@ impl Host for Resting<'_> {
         Ok(match leaf.form {
             Form::Cell(Cell::Var(var)) => self.view.population(self.me).var(var, self.me.row()),
             Form::Me => Value::Index(self.me.0),
-            Form::Now => Value::Integer(self.view.now as i64),
+            Form::Now => Value::Integer(self.view.now() as i64),
             other => unreachable!("{other:?} does not stand in a sensor's argument"),
         })
     }
@@ -145,7 +142,7 @@ impl Speaker<'_> {
                 }
             }
             (Type::Record(record), Value::Index(start)) => {
-                let fields = self.view.vocabulary.record_fields(record);
+                let fields = self.view.vocabulary().record_fields(record);
                 let field = |(name, ty, field): (&str, Type, Field)| {
                     let value = self.reports.field(field, start, ty)?;
                     Some(format!("{name}: {}", self.say(value, ty, false)))
@@ -159,7 +156,7 @@ impl Speaker<'_> {
             }
             (_, Value::Number(number)) => brief(number),
             (_, Value::Vector(vector)) => format!("[{}]", vector.to_array().map(brief).join(", ")),
-            _ => self.view.vocabulary.spell(value, ty),
+            _ => self.view.vocabulary().spell(value, ty),
         }
     }
 }

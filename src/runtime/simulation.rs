@@ -8,9 +8,11 @@ use crate::base::limits;
 use crate::base::pool::Pool;
 use crate::environment::{Environment, Permutation, Reorderer};
 use crate::model::{MetricContext, Model, Observer, Script};
+use crate::ports::Devices;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 /// A scene being run.
@@ -25,9 +27,10 @@ use std::time::{Duration, Instant};
 /// # Ok::<(), sillage::Error>(())
 /// ```
 pub struct Simulation {
-    pub(crate) model: Model,
-    pub(crate) environment: Environment,
-    pub(crate) pool: Arc<Pool>,
+    pub(super) model: Model,
+    pub(super) environment: Environment,
+    pub(super) devices: Devices,
+    pub(super) pool: Arc<Pool>,
     pub(super) engine: Engine,
     /// One of each for each kind.
     pub(super) automata: Vec<Automaton>,
@@ -43,9 +46,8 @@ pub struct Simulation {
     pub(super) stopwatch: Option<super::profile::Stopwatch>,
     /// A tick that failed is half done, so nothing can follow it.
     pub(super) fault: Option<Error>,
-    /// The last tick grew past one of the scene's bounds. Its state is whole, and can be saved.
-    pub(crate) outgrown: Option<Error>,
-    pub(crate) stop_flag: StopFlag,
+    pub(super) outgrown: Option<Error>,
+    pub(super) stop_flag: StopFlag,
     /// Working memory, kept from tick to tick.
     pub(super) scratches: Vec<Scratch>,
     pub(super) outcomes: Vec<Outcome>,
@@ -96,6 +98,8 @@ impl Simulation {
         Ok(Self {
             automata: automata.map_err(|fault| model.scene.sources.error(vec![fault.into()]))?,
             environment,
+            devices: Devices::new(&model.scene, &model.programs)
+                .map_err(|error| model.scene.sources.error(vec![error]))?,
             controls: kinds.clone().map(|_| ControlColumns::default()).collect(),
             casts_rays: kinds.map(|kind| model.casts_rays(kind)).collect(),
             model,
@@ -158,9 +162,9 @@ impl Simulation {
         let sub_steps =
             scene.scents.iter().filter_map(|scent| scent.sub_steps(&scene.world, scene.dt)).max();
         match view
-            .broken_invariant(u64::from(sub_steps.unwrap_or(0)) * (scene.run.warmup + view.now))
+            .broken_invariant(u64::from(sub_steps.unwrap_or(0)) * (scene.run.warmup + view.now()))
         {
-            Some(broken) => Err(Error::fault(format!("at tick {}, {broken}", view.now), BUG)),
+            Some(broken) => Err(Error::fault(format!("at tick {}, {broken}", view.now()), BUG)),
             None => Ok(()),
         }
     }
@@ -213,6 +217,16 @@ impl Simulation {
             }
             Ok(())
         })
+    }
+
+    /// From now on, raising this flag ends a run at its last whole tick.
+    pub(crate) fn stop_on(&mut self, flag: Arc<AtomicBool>) {
+        self.stop_flag.is_set = flag;
+    }
+
+    /// The bound of the scene's that the last tick grew past, if any. The state is whole all the same.
+    pub(crate) fn outgrown(&self) -> Option<&Error> {
+        self.outgrown.as_ref()
     }
 
     fn is_in_bounds(&self) -> Result<(), Error> {

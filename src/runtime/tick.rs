@@ -7,6 +7,7 @@ use crate::base::limits;
 use crate::base::pool::Pool;
 use crate::environment::{MOVED_TOGETHER, Population};
 use crate::model::{MetricContext, Observer};
+use crate::ports::Phase;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
@@ -36,11 +37,10 @@ impl Simulation {
         self.lap(None);
         self.act(&mut outcomes, pool)?;
         self.lap(Some("actors"));
-        let requests: Vec<_> = outcomes.iter().map(|outcome| &outcome.requests).collect();
-        self.model.lagging_noses.settle(&mut self.environment, pool)?;
-        crate::ports::settle_glances(&mut self.environment, &requests, pool)?;
-        crate::ports::settle_notes(&mut self.environment, &requests)?;
-        self.lap(Some("memories"));
+        let outboxes: Vec<_> = outcomes.iter().map(|outcome| &outcome.outbox).collect();
+        let requests: Vec<_> = outboxes.iter().map(|outbox| &outbox.requests).collect();
+        self.devices.settle(Phase::BeforeMotion, self.environment.view(), &outboxes, pool)?;
+        self.lap(Some("devices"));
         self.environment.settle_bodies(&requests, pool)?;
         self.lap(Some("contests and motion"));
         self.environment.exchange_scent(&self.model.scene, &requests)?;
@@ -49,8 +49,8 @@ impl Simulation {
         self.lap(Some("births"));
         self.environment.move_solids(&self.model.scene, pool)?;
         self.lap(Some("moving solids"));
-        self.environment.settle_routes(&self.model.scene, &requests, pool)?;
-        self.lap(Some("routes"));
+        self.devices.settle(Phase::AfterMotion, self.environment.view(), &outboxes, pool)?;
+        self.lap(Some("devices"));
         self.sort_bodies(pool)?;
         self.lap(Some("sorting"));
         self.environment.deliver(&requests, &self.permutation, pool)?;
@@ -84,6 +84,17 @@ impl Simulation {
             .collect()
     }
 
+    pub(super) fn batch(&self, kind: usize, rows: Range<usize>) -> Batch<'_> {
+        Batch {
+            view: self.view(),
+            devices: &self.devices,
+            automaton: &self.automata[kind],
+            controls: &self.controls[kind],
+            kind,
+            rows,
+        }
+    }
+
     /// Every actor runs until it can only wait for the clock.
     fn act(&mut self, outcomes: &mut Vec<Outcome>, pool: &Pool) -> Result<(), Error> {
         let view = self.environment.view();
@@ -101,6 +112,7 @@ impl Simulation {
         for ((kind, rows), outcome) in batches.into_iter().zip(outcomes.iter_mut()) {
             let batch = Batch {
                 view,
+                devices: &self.devices,
                 automaton: &self.automata[kind],
                 controls: &self.controls[kind],
                 kind,
@@ -125,13 +137,13 @@ impl Simulation {
             workers::run_batches(pool, scratches, jobs, is_long, |(batch, outcome), scratch| {
                 // Past a limit the tick is lost, and more batches would only fill the memory.
                 let has_room =
-                    self.model.scene.run.overload(values.load(Relaxed), view.now).is_none();
+                    self.model.scene.run.overload(values.load(Relaxed), view.now()).is_none();
                 if has_room
                     && requests.load(Relaxed) <= limits::REQUESTS
                     && !self.stop_flag.is_raised()
                 {
                     batch.run(self.engine, scratch, outcome)?;
-                    requests.fetch_add(outcome.requests.count(), Relaxed);
+                    requests.fetch_add(outcome.outbox.count(), Relaxed);
                     values.fetch_add(outcome.values(batch.automaton), Relaxed);
                 }
                 Ok((batch, outcome))
@@ -144,7 +156,7 @@ impl Simulation {
             return Err(Error::fault("the tick was broken off", ""));
         }
         if requests.into_inner() > limits::REQUESTS {
-            let now = view.now;
+            let now = view.now();
             let most = limits::REQUESTS;
             let message = format!("at tick {now}, the actors have made over {most} requests");
             return Err(Error::fault(message, crate::ports::FEWER_REQUESTS));
@@ -153,10 +165,12 @@ impl Simulation {
         if let Err((actor, fault)) = done {
             return Err(self.blame(actor, fault));
         }
-        outcomes.iter().for_each(|outcome| self.controls[outcome.requests.kind].widen(outcome));
+        outcomes
+            .iter()
+            .for_each(|outcome| self.controls[outcome.outbox.requests.kind].widen(outcome));
         self.admit_values(self.values(Population::living))?;
         for outcome in outcomes {
-            self.controls[outcome.requests.kind].apply(outcome);
+            self.controls[outcome.outbox.requests.kind].apply(outcome);
             self.slow_batches += u64::from(outcome.fell_back);
         }
         Ok(())
@@ -168,7 +182,7 @@ impl Simulation {
             .iter_mut()
             .zip(&self.environment.populations)
             .for_each(|(controls, population)| controls.grow(population.ids.len()));
-        self.environment.impressions.forget_the_dying(&self.environment.populations);
+        self.devices.forget_the_dying(&self.environment.populations);
         self.environment.sort_bodies(&mut self.permutation, pool);
         for (kind, (controls, automaton)) in
             self.controls.iter_mut().zip(&self.automata).enumerate()

@@ -1,7 +1,7 @@
 //! What one actor is about to do, in its spec's own words.
 
 use super::Simulation;
-use crate::actor::{Batch, Obstacle, TakenStep};
+use crate::actor::{Obstacle, TakenStep};
 use crate::base::diagnostic::Span;
 use crate::base::limits;
 use crate::environment::Handle;
@@ -110,12 +110,7 @@ impl Simulation {
     }
 
     fn rehearse(&self, actor: Handle) -> (Vec<TakenStep>, Option<Fault>) {
-        let view = self.environment.view();
-        let kind = actor.kind();
-        let row = actor.row();
-        let automaton = &self.automata[kind];
-        let controls = &self.controls[kind];
-        Batch { view, automaton, controls, kind, rows: row..row + 1 }.rehearse(actor)
+        self.batch(actor.kind(), actor.row()..actor.row() + 1).rehearse(actor)
     }
 }
 

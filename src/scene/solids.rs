@@ -187,7 +187,7 @@ impl<'e> Graph<'_, '_, 'e> {
         let node =
             Node { shape: shape?, wall, transform: pose.transform(), cut, material, children };
         if depth == 0 {
-            self.tracks.extend(self.reader.track(&table, (solid, &node), pose, self.dt));
+            self.tracks.extend(self.reader.track(&table, solid, &node, pose, self.dt));
         }
         Some(Arc::new(node))
     }

@@ -54,7 +54,8 @@ impl Reader<'_> {
     pub fn track(
         &mut self,
         table: &Table<'_>,
-        (solid, node): (usize, &Node),
+        solid: usize,
+        node: &Node,
         pose: Pose,
         dt: f64,
     ) -> Option<Track> {

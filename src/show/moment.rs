@@ -43,19 +43,19 @@ enum Source<'a> {
 
 impl<'a> Moment<'a> {
     pub fn of(simulation: &'a Simulation) -> Self {
-        let environment = &simulation.environment;
+        let view = simulation.view();
         let group = |population: &'a Population| Group {
             kind: population.kind,
             source: Source::Simulated(simulation, population),
         };
         Self {
             tick: simulation.now(),
-            seed: environment.seed,
-            model: &simulation.model,
-            pool: &simulation.pool,
-            solids: &environment.solids,
-            scents: environment.air.fields.iter().map(Some).collect(),
-            groups: environment.populations.iter().map(group).collect(),
+            seed: view.seed(),
+            model: simulation.model(),
+            pool: simulation.pool(),
+            solids: view.solids(),
+            scents: view.scents().iter().map(Some).collect(),
+            groups: view.populations().iter().map(group).collect(),
             simulation: Some(simulation),
             readings: None,
         }
@@ -174,7 +174,7 @@ impl<'a> Group<'a> {
                 return kind.vars.get(&(var, axis)).map_or(f64::NAN, |values| values[row]);
             }
         };
-        match (population.var(var, row), simulation.model.programs[self.kind].vars[var].ty) {
+        match (population.var(var, row), simulation.model().programs[self.kind].vars[var].ty) {
             (Value::Vector(vector), _) => vector[axis],
             (actor, Type::Actor) => match simulation.publish(actor, Type::Actor) {
                 runtime::Value::Actor(Some(id)) => id.into(),

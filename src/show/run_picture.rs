@@ -29,7 +29,7 @@ impl RunPicture {
         if let Ok(Self { interval: old, trails }) = Restorer(saved).take() {
             return Self { interval: interval.max(old), trails };
         }
-        let kinds = simulation.model.scene.kinds.iter().zip(&simulation.environment.populations);
+        let kinds = simulation.scene().kinds.iter().zip(simulation.view().populations());
         let trails = kinds.map(|(kind, population)| {
             let first = population.ids[..population.living()].iter().copied().min().unwrap_or(0);
             (first, vec![Vec::new(); kind.trails.min(population.living())])
@@ -50,7 +50,7 @@ impl RunPicture {
         if !simulation.now().is_multiple_of(self.interval) && simulation.ticks_left() > 0 {
             return;
         }
-        let populations = self.trails.iter_mut().zip(&simulation.environment.populations);
+        let populations = self.trails.iter_mut().zip(simulation.view().populations());
         for ((first, trails), population) in
             populations.filter(|((_, trails), _)| !trails.is_empty())
         {
@@ -63,12 +63,12 @@ impl RunPicture {
     }
 
     pub fn draw(self, simulation: &Simulation, path: &Path) -> Result<(), Error> {
-        let kinds = self.trails.into_iter().zip(&simulation.model.scene.kinds);
+        let kinds = self.trails.into_iter().zip(&simulation.scene().kinds);
         let trails = kinds.flat_map(|((_, trails), kind)| {
             trails.into_iter().map(|points| Trail { points, colour: kind.colour })
         });
         let moment = Moment::of(simulation);
         let picture = snapshot(&moment, &Stage::of(&moment), trails.collect(), 0.0);
-        draw(&picture, path, &simulation.pool)
+        draw(&picture, path, simulation.pool())
     }
 }

@@ -40,7 +40,8 @@ impl<'a> Router<'a> {
     /// The points of a route for a body of this radius, with a midpoint for each `leg` if one is given.
     pub fn find(
         &mut self,
-        (from, radius): (DVec3, f64),
+        from: DVec3,
+        radius: f64,
         to: DVec3,
         leg: Option<f64>,
     ) -> Result<Vec<DVec3>, NoRoute> {
@@ -57,13 +58,13 @@ impl<'a> Router<'a> {
             let along = direct * f64::from(stage) / f64::from(stages);
             let midpoint = self.wrapped(start + along.round().as_ivec3());
             let slack = (NEAR_ENOUGH * leg.unwrap_or(0.0) * STEP[1] as f64) as u64;
-            match self.search(voxels[voxels.len() - 1], (midpoint, slack), goal, share) {
+            match self.search(voxels[voxels.len() - 1], midpoint, slack, goal, share) {
                 Ok(stage) => voxels.extend(stage),
                 Err(NoRoute::OverBudget) => {}
                 Err(unreachable) => return Err(unreachable),
             }
         }
-        voxels.extend(self.search(voxels[voxels.len() - 1], (goal, 0), goal, self.budget)?);
+        voxels.extend(self.search(voxels[voxels.len() - 1], goal, 0, goal, self.budget)?);
         let mut points: Vec<_> = self.without_loops(&voxels).map(|at| self.centre(at)).collect();
         let last = self.centre(goal);
         if self.solids.sweep(last, world.offset(last, to), radius, &[]).is_none() {
@@ -76,7 +77,8 @@ impl<'a> Router<'a> {
     fn search(
         &mut self,
         start: IVec3,
-        (aim, slack): (IVec3, u64),
+        aim: IVec3,
+        slack: u64,
         goal: IVec3,
         most: u32,
     ) -> Result<Vec<IVec3>, NoRoute> {

@@ -11,7 +11,8 @@ pub fn run(
     level: Level,
     code: &[(Arithmetic, Register, [Register; 4])],
     registers: &mut [Lanes],
-    (aliases, finds): (&Aliases, &[u32]),
+    aliases: &Aliases,
+    finds: &[u32],
     count: usize,
 ) {
     dispatch!(level, simd => for &(op, to, operands) in code {

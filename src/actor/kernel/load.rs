@@ -24,7 +24,7 @@ pub fn field(
     let (field, _, part) = what;
     let of = &of[..to.len()];
     let exists = |actor: Handle| {
-        view.populations
+        view.populations()
             .get(actor.kind())
             .is_some_and(|population| actor.row() < population.ids.len())
     };
@@ -46,7 +46,7 @@ pub fn field(
             }
         }
         _ => {
-            let is_one_kind = Handle(dispatch!(view.level, _ => differing_bits(of))).kind() == 0;
+            let is_one_kind = Handle(dispatch!(view.level(), _ => differing_bits(of))).kind() == 0;
             let mut start = 0;
             while start < of.len() {
                 let kind = Handle(of[start]).kind();
@@ -54,9 +54,9 @@ pub fn field(
                     of[start..].iter().take_while(|actor| Handle(**actor).kind() == kind).count()
                 };
                 let lanes = start..if is_one_kind { of.len() } else { start + same() };
-                let has_it = view.populations.get(kind).is_none_or(|population| {
+                let has_it = view.populations().get(kind).is_none_or(|population| {
                     of_population(
-                        view.level,
+                        view.level(),
                         population,
                         what,
                         &mut to[lanes.clone()],

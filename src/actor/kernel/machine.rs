@@ -58,7 +58,7 @@ impl Machine<'_> {
     pub fn run(&mut self, kernel: &Kernel) -> Result<(), Faulted> {
         grown(self.registers, kernel.registers);
         let lanes = if kernel.has_groups { WIDTH } else { self.selection.len().min(WIDTH) };
-        arithmetic::fill(self.view.level, &kernel.constants, self.registers, lanes);
+        arithmetic::fill(self.view.level(), &kernel.constants, self.registers, lanes);
         let actors = Filling { pieces: &[], lanes: self.selection.len() };
         self.run_code(&kernel.code, &actors, &Aliases::default())
     }
@@ -74,10 +74,11 @@ impl Machine<'_> {
             Instruction::Arithmetic(run) => {
                 let finds = self.reports.nearby.found.lanes();
                 arithmetic::run(
-                    self.view.level,
+                    self.view.level(),
                     run,
                     self.registers,
-                    (aliases, finds),
+                    aliases,
+                    finds,
                     filling.lanes,
                 );
                 Ok(())
@@ -105,10 +106,10 @@ impl Machine<'_> {
         let key = |lane: usize| Key::from_bits(u64::from(a[lane]) << 32 | u64::from(b[lane]));
         let halves = |key: Key| ((key.bits() >> 32) as u32, key.bits() as u32);
         match opcode {
-            Opcode::Check if arithmetic::any(view.level, |it| it, a, b, count) => {
+            Opcode::Check if arithmetic::any(view.level(), |it| it, a, b, count) => {
                 return Err(Faulted);
             }
-            Opcode::CheckFinite if arithmetic::any(view.level, is_not_finite, a, b, count) => {
+            Opcode::CheckFinite if arithmetic::any(view.level(), is_not_finite, a, b, count) => {
                 return Err(Faulted);
             }
             Opcode::Check | Opcode::CheckFinite => {}
@@ -124,11 +125,11 @@ impl Machine<'_> {
                 }
             }
             Opcode::Overlap => (0..count)
-                .for_each(|lane| to[lane] = mask(view.vocabulary.overlap(a[lane], b[lane]))),
+                .for_each(|lane| to[lane] = mask(view.vocabulary().overlap(a[lane], b[lane]))),
             Opcode::Me => {
                 to.iter_mut().zip(actors).for_each(|(to, actor)| *to = first.0 + actor as u32)
             }
-            Opcode::Now => to.fill(view.now as u32),
+            Opcode::Now => to.fill(view.now() as u32),
             Opcode::Cell(place) => {
                 let cell = self.tile.cell_mut(place);
                 match as_run(self.selection) {
@@ -141,7 +142,7 @@ impl Machine<'_> {
             }
             Opcode::MemberField(field, ty, part) => {
                 let found = self.reports.nearby.with_handles().ok_or(Faulted)?;
-                load::members(view.level, second, filling.pieces, found);
+                load::members(view.level(), second, filling.pieces, found);
                 load::field(view, self.reports, (field, ty, part), &mut to[..count], second, b)?
             }
             Opcode::Key(draw) => {
@@ -163,9 +164,9 @@ impl Machine<'_> {
             Opcode::Arithmetic(_) => unreachable!("arithmetic is joined into runs"),
             Opcode::Member => {
                 let found = self.reports.nearby.with_handles().ok_or(Faulted)?;
-                load::members(view.level, to, filling.pieces, found)
+                load::members(view.level(), to, filling.pieces, found)
             }
-            _ => load::of_pieces(view.level, opcode, to, a, filling.pieces),
+            _ => load::of_pieces(view.level(), opcode, to, a, filling.pieces),
         }
         Ok(())
     }

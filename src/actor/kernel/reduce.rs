@@ -65,7 +65,7 @@ impl Machine<'_> {
             self.registers[reduce.to][..owners].copy_from_slice(&lengths);
         }
 
-        let level = self.view.level;
+        let level = self.view.level();
         let mut layout = GroupLayout::new(level, [&starts, &lengths, &mask]);
         let mut aliased = Vec::new();
         let mut copies = Vec::new();
@@ -129,7 +129,7 @@ impl Machine<'_> {
         carries: &mut [ExactSum],
     ) {
         let (inner, results) = self.registers.split_at_mut(reduce.to + 1);
-        let level = self.view.level;
+        let level = self.view.level();
         let filter = reduce.filter.map(|filter| &inner[filter].0);
         let read =
             |register: &Register| aliases.read(*register, inner, self.reports.nearby.found.lanes());

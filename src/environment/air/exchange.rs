@@ -82,7 +82,7 @@ impl Environment {
 impl View<'_> {
     /// The moles of a scent that an actor absorbed in the last tick, if any.
     pub fn absorbed_by(self, actor: Handle, scent: u32) -> Option<f32> {
-        let intakes = &self.air.intakes;
+        let intakes = &self.0.air.intakes;
         let found = intakes.binary_search_by_key(&(self.id(actor), scent), |(taker, _)| *taker);
         found.ok().map(|index| intakes[index].1)
     }

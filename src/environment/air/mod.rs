@@ -10,7 +10,6 @@ use crate::scene::{Emitter, Scene, Scent, Source};
 use crate::scent::{Flow, Overflow, ScentField, Wind};
 use crate::space::Solids;
 use exchange::Intake;
-use glam::DVec3;
 
 pub struct Air {
     /// One for each of the scene's scents.
@@ -76,11 +75,6 @@ impl Air {
 impl Environment {
     pub fn scent_voxels(&self) -> u64 {
         self.air.fields.iter().map(ScentField::voxels_held).sum()
-    }
-
-    /// The world's wind now, in m/s. Solids give no shelter from it.
-    pub fn wind_at(&self, position: DVec3) -> DVec3 {
-        self.air.flow(self.seed, self.now).at(&self.world, position)
     }
 
     /// What happens before tick 0: each source's `amount`, then the warm-up.

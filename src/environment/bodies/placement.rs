@@ -45,14 +45,14 @@ impl FreeSpace {
     /// Takes the place if a body fits there, if only just. The populations in `lifted` are not in its way.
     pub fn claim(&mut self, view: View<'_>, position: DVec3, radius: f32, lifted: &[u32]) -> bool {
         let radius = f64::from(radius);
-        if !view.solids.is_clear(position, radius) {
+        if !view.solids().is_clear(position, radius) {
             return false;
         }
         if radius == 0.0 {
             return true;
         }
         let overlaps = |other: DVec3, theirs: f64| {
-            view.world.offset(position, other).length() < (radius + theirs) * SURE_SHARE_OF_RADIUS
+            view.world().offset(position, other).length() < (radius + theirs) * SURE_SHARE_OF_RADIUS
         };
         let standing =
             view.obstacles(position, radius + self.strayed, Handle::NOBODY, &mut self.nearby);

@@ -1,4 +1,15 @@
 //! The bodies of one kind, a column for each quantity.
+//!
+//! Every column has the same rows, which come in three runs:
+//!
+//! ```text
+//!  0                          living                  living + remains       ids.len()
+//!  | the living, cell by cell | died in the last tick | added since the sort |
+//!  | the grid covers these    | can still be read     | in no grid yet       |
+//! ```
+//!
+//! A death only lists a row in `dying`, and a birth only adds one. The sort then makes the runs anew.
+//! `columns` has a lane of 32 bits in each: the body's, from `VELOCITY`, then the vars', from `VARS`.
 
 use super::column::{Column, Patches};
 use crate::lang::{Field, NOBODY, Precision, Type, Value};
@@ -73,8 +84,6 @@ pub struct KindInfo {
     /// The signals that it reads.
     pub hears: Vec<u32>,
     pub gait: Gait,
-    /// Whether it plans routes.
-    pub plans: bool,
     pub physique: Option<Physique>,
 }
 
@@ -92,8 +101,6 @@ pub struct Body {
     pub vars: Vec<u32>,
 }
 
-/// Rows come in three runs: the living cell by cell, then those that died in the last tick,
-/// which can still be read, then any that were added since the last sort.
 pub struct Population {
     pub kind: usize,
     pub info: KindInfo,
@@ -138,6 +145,16 @@ impl Population {
         }
     }
 
+    /// What holds after every sort.
+    pub(super) fn debug_assert_sorted(&self) {
+        let rows = self.ids.len();
+        debug_assert_eq!(rows, self.living + self.remains);
+        debug_assert_eq!(self.grid.rows(), self.living);
+        debug_assert!(self.dying.is_empty() && !self.has_moved);
+        debug_assert!(self.columns.iter().all(|column| column.fits(rows)));
+        debug_assert!(self.positions.0[..self.axes].iter().all(|axis| axis.len() == rows));
+    }
+
     pub fn living(&self) -> usize {
         self.living
     }
@@ -153,6 +170,11 @@ impl Population {
 
     pub fn is_dying(&self, row: usize) -> bool {
         self.dying.binary_search(&(row as u32)).is_ok()
+    }
+
+    /// Those that leave the living at the next sort.
+    pub fn dying_ids(&self) -> impl Iterator<Item = u32> {
+        self.dying.iter().map(|row| self.ids[*row as usize])
     }
 
     #[inline]

@@ -86,7 +86,7 @@ impl<'a> View<'a> {
         }
         let candidates = &mut nearby.candidates[kind];
         let found = &mut nearby.found;
-        self.source(kind, &[]).search(self.level, (centre, radius, except.0), candidates, found);
+        self.source(kind, &[]).search(self.level(), centre, radius, except.0, candidates, found);
     }
 
     /// The same round many actors, for some kinds. `groups` gets where each one's
@@ -132,8 +132,9 @@ impl<'a> View<'a> {
         let centres = centres.each_ref().map(|it| &it[..]);
         let keeps_handles = nearby.handles == Handles::Kept;
         Searches { centres, radii, except: &except, keeps_handles }.run(
-            self.level,
-            (&sources, &mut nearby.shared_candidates),
+            self.level(),
+            &sources,
+            &mut nearby.shared_candidates,
             &mut nearby.found,
             groups,
             limits::MEMBERS_IN_A_TICK,
@@ -159,7 +160,7 @@ impl<'a> View<'a> {
         nearby: &mut Nearby,
     ) -> Vec<(Handle, Vec3)> {
         let start = nearby.found.len;
-        for population in self.populations.iter().filter(|population| population.widest > 0.0) {
+        for population in self.populations().iter().filter(|population| population.widest > 0.0) {
             self.search(
                 population.kind,
                 centre,

@@ -8,7 +8,7 @@ use crate::base::pool::Pool;
 use crate::environment::Environment;
 use crate::lang::Type;
 use crate::space::World;
-use crate::space::neighbours::Sorter;
+use crate::space::neighbours::{Sorter, Unsorted};
 use fearless_simd::Level;
 use std::sync::OnceLock;
 
@@ -92,13 +92,10 @@ impl Environment {
             moved.old_len = population.ids.len();
             moved.inverse = OnceLock::new();
             if moved.happened {
-                self.sort_scratch.sort(
-                    population,
-                    &mut moved.order,
-                    (&self.world, pool, self.level),
-                );
+                self.sort_scratch.sort(population, &mut moved.order, &self.world, pool, self.level);
             }
             population.keeps_remains = true;
+            population.debug_assert_sorted();
         }
         for population in &mut self.populations {
             for var in (0..population.info.vars.len())
@@ -122,7 +119,9 @@ impl SortScratch {
         &mut self,
         population: &mut Population,
         order: &mut Vec<u32>,
-        (world, pool, level): (&World, &Pool, Level),
+        world: &World,
+        pool: &Pool,
+        level: Level,
     ) {
         let mut left_out = std::mem::take(&mut population.dying);
         let newly_dead = left_out.len();
@@ -130,13 +129,9 @@ impl SortScratch {
         let contact = (population.widest > 0.0).then(|| 3.0 * f64::from(population.widest));
         let radii: Vec<_> = population.info.sensed_within.iter().copied().chain(contact).collect();
         population.grid.scale = self.layout.cell_scale;
-        self.sorter.sort(
-            (&mut population.grid, order),
-            &population.positions,
-            &left_out,
-            &radii,
-            (world, pool, level),
-        );
+        let unsorted =
+            Unsorted { world, points: &population.positions, left_out: &left_out, radii: &radii };
+        self.sorter.sort(&unsorted, &mut population.grid, order, pool, level);
         if self.layout.shuffles_rows {
             let drawn = |row: &u32| Key::from_bits(0).with((*row).into());
             population

@@ -55,12 +55,13 @@ impl Neighbours {
 
 pub fn settle(environment: &mut Environment, pool: &Pool) {
     let view = environment.view();
-    if !view.populations.iter().any(|population| population.widest > 0.0 && population.has_moved) {
+    if !view.populations().iter().any(|population| population.widest > 0.0 && population.has_moved)
+    {
         return;
     }
     let mut handles = Vec::new();
     let mut firsts = Vec::new();
-    for population in &view.populations {
+    for population in view.populations() {
         firsts.push(handles.len());
         handles.extend(
             (0..if population.widest > 0.0 { population.living } else { 0 })
@@ -136,15 +137,15 @@ impl Member {
             return Self::default();
         }
         let velocity = population.velocity(row).as_dvec3();
-        let right_of_way = Key::new(view.seed, Stream::RightOfWay)
-            .with(view.now)
+        let right_of_way = Key::new(view.seed(), Stream::RightOfWay)
+            .with(view.now())
             .with(population.ids[row].into())
             .bits();
         let position = view.position(handle);
         let gait = population.info.gait;
-        let to_go = gait.over_ground(velocity, || view.wind_at(position)) * view.vocabulary.dt;
+        let to_go = gait.over_ground(velocity, || view.wind_at(position)) * view.vocabulary().dt;
         // It can climb a step at each line of the grid that it crosses.
-        let lines = 2.0 * (to_go.length() / view.world.voxel).ceil();
+        let lines = 2.0 * (to_go.length() / view.world().voxel).ceil();
         let leash = to_go.length() + gait.step_height.map_or(0.0, |height| height * lines);
         let radius = view.radius(handle);
         Self {
@@ -168,7 +169,7 @@ impl Member {
         if self.to_go == DVec3::ZERO {
             return Proposal { step: DVec3::ZERO, after: *self };
         }
-        let world = &view.world;
+        let world = view.world();
         // A longer step could meet another body the other way round the world.
         let stride = world.period().map_or(f64::INFINITY, |period| {
             (0..world.axes())
@@ -176,7 +177,7 @@ impl Member {
                 .fold(f64::INFINITY, f64::min)
         });
         let wanted = self.to_go * stride.min(1.0);
-        let (way, solid) = attempt(&view.solids, self.gait, self.position, wanted, self.radius);
+        let (way, solid) = attempt(view.solids(), self.gait, self.position, wanted, self.radius);
         let mut share = solid.map_or(1.0, |contact| contact.fraction);
         let mut obstacle = solid.map(|contact| (contact.normal, None));
         let first_met = |way: DVec3| {
@@ -195,7 +196,7 @@ impl Member {
             // The ground is not straight, so a shorter walk is no part of the longer one.
             if self.gait.step_height.is_some() {
                 step =
-                    attempt(&view.solids, self.gait, self.position, wanted * share, self.radius).0;
+                    attempt(view.solids(), self.gait, self.position, wanted * share, self.radius).0;
                 if first_met(step).is_some() {
                     step = DVec3::ZERO;
                 }
@@ -223,7 +224,7 @@ impl Member {
     }
 
     fn yields(&self, view: View<'_>, own: &Proposal, other: &Self, theirs: &Proposal) -> bool {
-        let offset = || view.world.offset(self.position, other.position);
+        let offset = || view.world().offset(self.position, other.position);
         other.right_of_way > self.right_of_way
             && own.step != DVec3::ZERO
             && theirs.step != DVec3::ZERO

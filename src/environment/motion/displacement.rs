@@ -31,7 +31,7 @@ pub fn plan(view: View<'_>, solids: &Solids, mover: [&Solids; 2]) -> Option<Vec<
             || was_carried && !solids.is_standing(body.position, body.radius)
     };
     let mut disturbed: Vec<_> = (0..bodies.len()).filter(|it| is_disturbed(&bodies[*it])).collect();
-    let widest = view.populations.iter().map(|population| population.widest).fold(0.0, f32::max);
+    let widest = view.populations().iter().map(|population| population.widest).fold(0.0, f32::max);
     let offsets = offsets(view, widest.into());
     // The deepest in go first, so that they drive the others before them.
     disturbed.sort_by_cached_key(|index| {
@@ -42,8 +42,8 @@ pub fn plan(view: View<'_>, solids: &Solids, mover: [&Solids; 2]) -> Option<Vec<
     let mut is_queued = vec![false; bodies.len()];
     queue.iter().for_each(|index| is_queued[*index] = true);
 
-    let mut standing = PointGrid::new(&view.world, widest);
-    let mut displaced = PointGrid::new(&view.world, widest);
+    let mut standing = PointGrid::new(view.world(), widest);
+    let mut displaced = PointGrid::new(view.world(), widest);
     if queue.iter().any(|index| bodies[*index].radius > 0.0) {
         for (index, body) in bodies.iter().enumerate().filter(|(_, body)| body.radius > 0.0) {
             standing.add(body.position, index);
@@ -54,7 +54,7 @@ pub fn plan(view: View<'_>, solids: &Solids, mover: [&Solids; 2]) -> Option<Vec<
         let body = bodies[index];
         let overlaps = |here: DVec3, (there, other): &(DVec3, usize)| {
             let apart = (body.radius + bodies[*other].radius) * CLEARANCE;
-            body.radius > 0.0 && view.world.offset(here, *there).length() < apart
+            body.radius > 0.0 && view.world().offset(here, *there).length() < apart
         };
         let place = (offsets.iter().filter_map(|offset| body.displaced(view, solids, *offset)))
             .find(|place| !displaced.around(*place).any(|other| overlaps(*place, other)))?;
@@ -74,9 +74,9 @@ pub fn plan(view: View<'_>, solids: &Solids, mover: [&Solids; 2]) -> Option<Vec<
 impl Body {
     /// The way must be clear of the solids as they were, so that nobody comes out behind one.
     fn displaced(&self, view: View<'_>, solids: &Solids, offset: DVec3) -> Option<DVec3> {
-        let place = view.world.wrap(self.position + offset);
+        let place = view.world().wrap(self.position + offset);
         if !solids.is_clear(place, self.radius)
-            || view.solids.sweep(self.position, offset, self.radius, &[]).is_some()
+            || view.solids().sweep(self.position, offset, self.radius, &[]).is_some()
         {
             return None;
         }
@@ -98,7 +98,7 @@ fn bodies(view: View<'_>) -> Vec<Body> {
             .map(body)
             .collect::<Vec<_>>()
     };
-    let mut bodies: Vec<_> = view.populations.iter().flat_map(of_population).collect();
+    let mut bodies: Vec<_> = view.populations().iter().flat_map(of_population).collect();
     bodies.sort_by_cached_key(|body| view.id(body.handle));
     bodies
 }
@@ -106,10 +106,10 @@ fn bodies(view: View<'_>) -> Vec<Body> {
 /// From the shortest, and of one length those along an axis first.
 fn offsets(view: View<'_>, widest: f64) -> Vec<DVec3> {
     let around = (0..27).map(|index| glam::IVec3::new(index % 3, index / 3 % 3, index / 9) - 1);
-    let mut ways: Vec<_> = around.filter(|way| !view.world.planar || way.z == 0).collect();
+    let mut ways: Vec<_> = around.filter(|way| !view.world().planar || way.z == 0).collect();
     ways.sort_by_key(|way| way.length_squared());
-    let fine = (1..=FINE_RUNGS).map(|rung| view.world.voxel * f64::from(rung) / 8.0);
-    let coarse = (1..=COARSE_RUNGS).map(|rung| 2.0 * view.world.voxel + widest * f64::from(rung));
+    let fine = (1..=FINE_RUNGS).map(|rung| view.world().voxel * f64::from(rung) / 8.0);
+    let coarse = (1..=COARSE_RUNGS).map(|rung| 2.0 * view.world().voxel + widest * f64::from(rung));
     let rungs = (fine.chain(coarse.filter(|_| widest > 0.0)))
         .flat_map(|length| ways[1..].iter().map(move |way| way.as_dvec3().normalize() * length));
     [DVec3::ZERO].into_iter().chain(rungs).collect()

@@ -27,19 +27,15 @@ struct Stroke<'a> {
     heading: DVec3,
 }
 
-/// Sets velocities, and moves nothing. Gives the first body whose velocity is no longer finite.
-pub fn settle(
-    environment: &mut Environment,
-    requests: &[&Requests],
-    pool: &Pool,
-) -> Option<Handle> {
+/// Sets velocities, and moves nothing. Gives each body whose velocity is no longer finite.
+pub fn settle(environment: &mut Environment, requests: &[&Requests], pool: &Pool) -> Vec<Handle> {
     let populations = &environment.populations;
     let dt = environment.vocabulary.dt;
     let batches: Vec<_> = (requests.iter())
         .filter_map(|batch| Some((*batch, populations[batch.kind].info.physique.as_ref()?)))
         .collect();
     if batches.is_empty() {
-        return None;
+        return Vec::new();
     }
     let is_small = batches.iter().map(|(batch, _)| batch.rows.len()).sum::<usize>() < 1024;
     let alone = Pool::serial();
@@ -52,10 +48,14 @@ pub fn settle(
         };
         (batch, batch.rows.clone().enumerate().map(of_row).collect::<Vec<_>>())
     });
+    let mut runaways = Vec::new();
     for (batch, rows) in results {
-        if let Some(index) = rows.iter().position(|row| !row.iter().all(|lane| lane.is_finite())) {
-            return Some(Handle::new(batch.kind, batch.rows.start + index));
-        }
+        let not_finite = batch
+            .rows
+            .clone()
+            .zip(&rows)
+            .filter(|(_, lanes)| !lanes.iter().all(|lane| lane.is_finite()));
+        runaways.extend(not_finite.map(|(row, _)| Handle::new(batch.kind, row)));
         let population = &mut environment.populations[batch.kind];
         let mut bits = Vec::new();
         for (lane, column) in (VELOCITY..MASS).chain(SPIN..VARS).enumerate() {
@@ -64,7 +64,7 @@ pub fn settle(
             population.columns[column].write(batch.rows.start, &bits, population.ids.len());
         }
     }
-    None
+    runaways
 }
 
 fn advance(

@@ -41,8 +41,11 @@ pub fn settle(
     pool: &Pool,
 ) -> Result<(), Error> {
     let advance_all = if environment.world.planar { advance_all::<2> } else { advance_all::<3> };
-    let runaway = dynamics::settle(environment, requests, pool)
-        .or_else(|| advance_all(environment, requests, pool));
+    let mut runaways = dynamics::settle(environment, requests, pool);
+    if runaways.is_empty() {
+        runaways = advance_all(environment, requests, pool);
+    }
+    let runaway = runaways.into_iter().min_by_key(|actor| environment.view().id(*actor));
     runaway.map_or(Ok(()), |actor| {
         let who = environment.view().describe(actor);
         let now = environment.now;
@@ -51,12 +54,12 @@ pub fn settle(
     })
 }
 
-/// Gives the first body whose velocity is no longer finite.
+/// Gives each body whose velocity is no longer finite.
 fn advance_all<const AXES: usize>(
     environment: &mut Environment,
     requests: &[&Requests],
     pool: &Pool,
-) -> Option<Handle> {
+) -> Vec<Handle> {
     let Environment { world, solids, populations, vocabulary, air, seed, now, level, .. } =
         environment;
     let wind = air.flow(*seed, *now);
@@ -77,13 +80,13 @@ fn advance_all<const AXES: usize>(
     let is_small = tasks.iter().map(|rows| rows.pace.len()).sum::<usize>() < 2048;
     let alone = Pool::serial();
     let runaways = if is_small { &alone } else { pool }.map(tasks, |rows| advance(rows, &physics));
-    runaways.into_iter().flatten().next()
+    runaways.concat()
 }
 
 fn advance<const AXES: usize>(
     mut rows: MotionSlices<'_, AXES>,
     physics: &Physics<'_>,
-) -> Option<Handle> {
+) -> Vec<Handle> {
     let first_row = rows.requests.rows.start;
     let count = rows.pace.len();
     let is_clear = rows.gait == Gait::default() && physics.solids.is_empty();
@@ -91,6 +94,7 @@ fn advance<const AXES: usize>(
         .iter()
         .map(|row| *row as usize - first_row)
         .peekable();
+    let mut runaways = Vec::new();
     let mut next = 0;
     while next < count {
         if is_clear {
@@ -103,12 +107,12 @@ fn advance<const AXES: usize>(
         }
         for index in next..count.min(next + LANES) {
             if dying.next_if_eq(&index).is_none() && !advance_one(&mut rows, index, physics) {
-                return Some(Handle::new(rows.requests.kind, first_row + index));
+                runaways.push(Handle::new(rows.requests.kind, first_row + index));
             }
         }
         next += LANES;
     }
-    None
+    runaways
 }
 
 /// Says whether its velocity is still finite.
@@ -146,7 +150,7 @@ fn advance_one<const AXES: usize>(
     if own(RADIUS) == 0.0 && (velocity != DVec3::ZERO || gait.drift > 0.0) {
         let from = vector::<AXES>(|axis| rows.position[axis][index]);
         let step = gait.over_ground(velocity, || physics.wind.at(physics.world, from)) * physics.dt;
-        let (to, left) = slide((physics.world, physics.solids), gait, from, step, velocity);
+        let (to, left) = slide(physics.solids, gait, from, step, velocity);
         velocity = left;
         (0..AXES).for_each(|axis| rows.position[axis][index] = to[axis]);
     }

@@ -1,7 +1,7 @@
 //! How far one body gets among the solids, whether it flies or walks.
 
 use crate::scene::Gait;
-use crate::space::{Contact, Solids, World};
+use crate::space::{Contact, Solids};
 use glam::DVec3;
 
 /// Surfaces that a point may slide along in one tick.
@@ -24,7 +24,7 @@ pub fn attempt(
 
 /// Where a point ends up, and its velocity less the part that ran into a surface.
 pub fn slide(
-    (world, solids): (&World, &Solids),
+    solids: &Solids,
     gait: Gait,
     mut position: DVec3,
     mut step: DVec3,
@@ -32,7 +32,7 @@ pub fn slide(
 ) -> (DVec3, DVec3) {
     for _ in 0..SLIDES {
         let (way, contact) = attempt(solids, gait, position, step, 0.0);
-        position = world.wrap(position + way);
+        position = solids.world().wrap(position + way);
         let Some(contact) = contact else { break };
         step = along(step * (1.0 - contact.fraction), contact.normal, 0.0);
         velocity = along(velocity, contact.normal, 0.0);

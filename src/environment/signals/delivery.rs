@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 const CHUNK: usize = 1024;
 
 #[derive(Clone, Copy)]
-pub(in crate::environment) struct Message {
+pub struct Message {
     pub to: Handle,
     pub signal: u32,
     pub sender: Handle,
@@ -21,16 +21,27 @@ pub(in crate::environment) struct Message {
     pub value: Payload,
 }
 
-/// In the order of recipient, signal, and sender's id.
+/// A sending that has reached one actor. Many share one, so they do not hold its value.
+#[derive(Clone, Copy)]
+struct Arrival {
+    to: Handle,
+    signal: u32,
+    /// Its place among the sendings.
+    sending: u32,
+    loudness: f32,
+}
+
 #[derive(Default)]
 pub struct Inboxes {
-    pub(in crate::environment) messages: Vec<Message>,
+    sendings: Vec<Sending>,
+    /// In the order of recipient, signal, and sender's id.
+    arrivals: Vec<Arrival>,
 }
 
 impl Message {
     /// With other names for the actors in it: ids for handles, or handles for ids.
     pub fn renamed(mut self, view: View<'_>, rename: impl Fn(u32) -> u32) -> Self {
-        if view.vocabulary.signals[self.signal as usize].1 == Some(Type::Actor) {
+        if view.vocabulary().signals[self.signal as usize].1 == Some(Type::Actor) {
             self.value[0] = rename(self.value[0]);
         }
         Self { to: Handle(rename(self.to.0)), sender: Handle(rename(self.sender.0)), ..self }
@@ -39,33 +50,49 @@ impl Message {
 
 impl Inboxes {
     pub fn clear(&mut self) {
-        self.messages.clear();
+        *self = Self::default();
     }
 
-    pub fn addressed(
-        &self,
-        to: Handle,
-        signal: u32,
-    ) -> impl Iterator<Item = (Handle, f32, Payload)> {
-        let first =
-            self.messages.partition_point(|message| (message.to, message.signal) < (to, signal));
-        let own = self.messages[first..]
-            .iter()
-            .take_while(move |message| (message.to, message.signal) == (to, signal));
-        own.map(|message| (message.sender, message.loudness, message.value))
+    /// [`Self::follow`] must come before any is read.
+    pub fn push(&mut self, message: Message) {
+        let Message { to, signal, sender, loudness, value } = message;
+        self.arrivals.push(Arrival { to, signal, sending: self.sendings.len() as u32, loudness });
+        self.sendings.push(Sending { sender, signal, to: Recipients::One(to), value });
+    }
+
+    #[inline]
+    fn message(&self, arrival: &Arrival) -> Message {
+        let Sending { sender, signal, value, .. } = self.sendings[arrival.sending as usize];
+        Message { to: arrival.to, signal, sender, loudness: arrival.loudness, value }
+    }
+
+    pub fn messages(&self) -> impl Iterator<Item = Message> {
+        self.arrivals.iter().map(|arrival| self.message(arrival))
+    }
+
+    pub fn by_recipient(&self) -> impl Iterator<Item = impl Iterator<Item = Message>> {
+        let inboxes = self.arrivals.chunk_by(|first, second| first.to == second.to);
+        inboxes.map(|inbox| inbox.iter().map(|arrival| self.message(arrival)))
+    }
+
+    pub fn addressed(&self, to: Handle, signal: u32) -> impl Iterator<Item = Message> {
+        let first = self.arrivals.partition_point(|it| (it.to, it.signal) < (to, signal));
+        let own =
+            self.arrivals[first..].iter().take_while(move |it| (it.to, it.signal) == (to, signal));
+        own.map(|arrival| self.message(arrival))
     }
 
     pub fn follow(&mut self, permutation: &Permutation, vocabulary: &Vocabulary) {
-        for message in &mut self.messages {
-            (message.to, message.sender) =
-                (permutation.follow(message.to), permutation.follow(message.sender));
-            message.value = followed(message.value, message.signal, permutation, vocabulary);
+        for sending in &mut self.sendings {
+            sending.sender = permutation.follow(sending.sender);
+            sending.value = followed(sending.value, sending.signal, permutation, vocabulary);
         }
+        self.arrivals.iter_mut().for_each(|arrival| arrival.to = permutation.follow(arrival.to));
         self.sort();
     }
 
     fn sort(&mut self) {
-        self.messages.sort_by_key(|message| (message.to, message.signal));
+        self.arrivals.sort_by_key(|arrival| (arrival.to, arrival.signal));
     }
 }
 
@@ -90,7 +117,7 @@ fn listeners(
     nearby: &mut Nearby,
 ) -> impl Iterator<Item = Handle> {
     for population in
-        view.populations.iter().filter(|population| population.info.hears.contains(&signal))
+        view.populations().iter().filter(|population| population.info.hears.contains(&signal))
     {
         view.search(population.kind, view.position(sender), range, sender, nearby);
     }
@@ -122,32 +149,33 @@ impl Environment {
         sendings.sort_by_key(|sending| view.id(sending.sender));
 
         let total = AtomicUsize::new(0);
-        let chunks = pool.map(sendings.chunks(CHUNK), |sendings| {
-            let mut nearby = Nearby::default();
-            let mut messages = Vec::new();
-            for &Sending { sender, signal, to, value } in sendings {
-                let before = messages.len();
-                let mut address =
-                    |to, loudness| messages.push(Message { to, signal, sender, loudness, value });
-                match to {
-                    Recipients::One(to) if view.is_alive(to) => address(to, 0.0),
-                    Recipients::One(_) => {}
-                    Recipients::Within(range) => {
-                        listeners(view, signal, sender, range, &mut nearby)
-                            .for_each(|to| address(to, 0.0));
+        let chunks =
+            pool.map((0..).step_by(CHUNK).zip(sendings.chunks(CHUNK)), |(first, sendings)| {
+                let mut nearby = Nearby::default();
+                let mut arrivals = Vec::new();
+                for (sending, &Sending { sender, signal, to, .. }) in (first..).zip(sendings) {
+                    let before = arrivals.len();
+                    let mut address =
+                        |to, loudness| arrivals.push(Arrival { to, signal, sending, loudness });
+                    match to {
+                        Recipients::One(to) if view.is_alive(to) => address(to, 0.0),
+                        Recipients::One(_) => {}
+                        Recipients::Within(range) => {
+                            listeners(view, signal, sender, range, &mut nearby)
+                                .for_each(|to| address(to, 0.0));
+                        }
+                        Recipients::Hearing(sound) => {
+                            listeners(view, signal, sender, sound.range(), &mut nearby)
+                                .filter_map(|to| Some((to, sound.heard(view, sender, to)?)))
+                                .for_each(|(to, loudness)| address(to, loudness));
+                        }
                     }
-                    Recipients::Hearing(sound) => {
-                        listeners(view, signal, sender, sound.range(), &mut nearby)
-                            .filter_map(|to| Some((to, sound.heard(view, sender, to)?)))
-                            .for_each(|(to, loudness)| address(to, loudness));
+                    if total.fetch_add(arrivals.len() - before, Relaxed) > limits::MESSAGES {
+                        break;
                     }
                 }
-                if total.fetch_add(messages.len() - before, Relaxed) > limits::MESSAGES {
-                    break;
-                }
-            }
-            messages
-        });
+                arrivals
+            });
         if total.into_inner() > limits::MESSAGES {
             let message = format!(
                 "at tick {}, more than {} signals would arrive at once",
@@ -156,7 +184,7 @@ impl Environment {
             );
             return Err(Error::fault(message, "shorten a signal's `range`, or send it less often"));
         }
-        self.inboxes.messages.extend(chunks.into_iter().flatten());
+        self.inboxes = Inboxes { sendings, arrivals: chunks.into_iter().flatten().collect() };
         self.inboxes.sort();
         Ok(())
     }

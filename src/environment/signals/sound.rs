@@ -30,11 +30,11 @@ impl Sound {
         let way = view.offset(sender, listener);
         let mut loudness = f64::from(self.loudness) / way.length_squared().max(NEAREST * NEAREST);
         if self.muffling > 0.0 {
-            let world = &view.world;
+            let world = view.world();
             let from = view.position(sender);
             let direction = way.normalize_or_zero();
             let length = way.length() / world.voxel;
-            view.solids.trace(from / world.voxel, direction, length, |entry| {
+            view.solids().trace(from / world.voxel, direction, length, |entry| {
                 let point = world.wrap(from + direction * entry.distance * world.voxel);
                 let centre = (entry.voxel.as_dvec3() + 0.5) * world.voxel;
                 let chord = way_out(world.offset(centre, point) / world.voxel, direction);

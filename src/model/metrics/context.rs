@@ -24,19 +24,19 @@ impl MetricContext<'_> {
         let address = std::ptr::from_ref(run).addr();
         let known = plans.get(&address).map(|plan| plan.clone());
         known.unwrap_or_else(|| {
-            let plan = || Arc::new(Plan::new(run, self.view.world.planar));
+            let plan = || Arc::new(Plan::new(run, self.view.world().planar));
             plans.entry(address).or_insert_with(plan).clone()
         })
     }
 
     /// The living of a kind or a tag, as a group.
     pub(super) fn everyone(&self, target: u32) -> Value {
-        let kinds = self.view.vocabulary.kinds_of(target).iter();
-        let len = kinds.map(|kind| self.view.populations[*kind as usize].living() as u32).sum();
+        let kinds = self.view.vocabulary().kinds_of(target).iter();
+        let len = kinds.map(|kind| self.view.populations()[*kind as usize].living() as u32).sum();
         Value::Group { start: target, len }
     }
 
     pub(super) fn key(&self, draw: Draw) -> Key {
-        Key::new(self.view.seed, Stream::Scene).with(self.view.now).with(draw.site)
+        Key::new(self.view.seed(), Stream::Scene).with(self.view.now()).with(draw.site)
     }
 }

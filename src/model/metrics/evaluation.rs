@@ -36,8 +36,8 @@ impl Evaluation<'_> {
             Some(metric) => self.value(metric),
             None => {
                 let probe = &model.scene.probes[index - model.measures.metrics.len()];
-                let voxel = view.world.voxel_at(probe.at);
-                Ok(Value::Number(view.air.fields[probe.scent].concentration(voxel).into()))
+                let voxel = view.world().voxel_at(probe.at);
+                Ok(Value::Number(view.scents()[probe.scent].concentration(voxel).into()))
             }
         };
         self.known.insert(index, value.clone());
@@ -85,7 +85,7 @@ impl Host for &mut Evaluation<'_> {
     fn read(&mut self, leaf: &Expr) -> Result<Value, Fault> {
         let view = self.context.view;
         match leaf.form {
-            Form::Now => Ok(Value::Integer(view.now as i64)),
+            Form::Now => Ok(Value::Integer(view.now() as i64)),
             Form::Measure { index, last: false } => self.measure(index),
             Form::Measure { index, last: true } => {
                 self.last.get(&index).cloned().unwrap_or(Ok(Value::zero(leaf.ty)))

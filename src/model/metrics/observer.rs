@@ -53,7 +53,7 @@ impl Observer {
         for (index, condition) in measures.always.iter().enumerate() {
             if self.broken.iter().all(|broken| broken.0 != index) {
                 let failure = self.look(context, |look| look.fails(condition));
-                self.broken.extend(failure.map(|fault| (index, context.view.now, fault)));
+                self.broken.extend(failure.map(|fault| (index, context.view.now(), fault)));
             }
         }
         self.forget_the_dead(context);
@@ -79,9 +79,9 @@ impl Observer {
     /// Done now and then, when enough may be dead to pay for it.
     fn forget_the_dead(&mut self, MetricContext { view, .. }: MetricContext<'_>) {
         let held = &mut self.notes().held;
-        if view.now % 256 == 255 && held.len() > view.living() {
+        if view.now() % 256 == 255 && held.len() > view.living() {
             let living: FxHashSet<_> =
-                view.populations.iter().flat_map(|population| &population.ids).collect();
+                view.populations().iter().flat_map(|population| &population.ids).collect();
             held.retain(|(_, id)| id.is_none_or(|id| living.contains(&id)));
         }
     }
@@ -102,7 +102,7 @@ impl Observer {
         for (index, value) in known.iter().filter(|_| known.len() > before) {
             if let Err(fault) = value {
                 gaps.entry(Valued::Metric(*index))
-                    .or_insert_with(|| (context.view.now, fault.clone()));
+                    .or_insert_with(|| (context.view.now(), fault.clone()));
             }
         }
         result
@@ -120,7 +120,7 @@ impl Observer {
 
     /// A condition with no value does not hold.
     pub fn holds(&self, what: Valued, condition: &Expr, context: MetricContext<'_>) -> bool {
-        let note = |fault| _ = self.notes().gaps.entry(what).or_insert((context.view.now, fault));
+        let note = |fault| _ = self.notes().gaps.entry(what).or_insert((context.view.now(), fault));
         self.value(condition, context).map_err(note).is_ok_and(Value::is_true)
     }
 
@@ -148,9 +148,9 @@ impl Observer {
             .broken
             .iter()
             .map(|(index, tick, fault)| (&model.measures.always[*index], *tick, fault.clone()));
-        let is_over = self.has_ended || view.now >= model.scene.run.ticks;
+        let is_over = self.has_ended || view.now() >= model.scene.run.ticks;
         let finally = model.measures.finally.iter().filter(|_| is_over).filter_map(|expr| {
-            Some((expr, view.now, self.look(context, |look| look.fails(expr))?))
+            Some((expr, view.now(), self.look(context, |look| look.fails(expr))?))
         });
         let describe =
             |(expr, tick, fault): (&std::sync::Arc<Expr>, u64, Option<Fault>)| match fault {

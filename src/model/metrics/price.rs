@@ -52,14 +52,14 @@ impl Pricer<'_> {
         let view = self.view;
         let members = match run.operands[0].form {
             Form::Everyone(target) => view
-                .vocabulary
+                .vocabulary()
                 .kinds_of(target)
                 .iter()
-                .map(|kind| view.populations[*kind as usize].living())
+                .map(|kind| view.populations()[*kind as usize].living())
                 .sum(),
             _ => view.living(),
         };
-        let plan = Plan::new(run, view.world.planar);
+        let plan = Plan::new(run, view.world().planar);
         let part = if plan.formula.is_some() { COMPILED_PART } else { INTERPRETED_PART };
         let own = [&plan.filter].into_iter().chain(&plan.value);
         let each: f64 = own.map(|expr| part * f64::from(expr.size) + self.of(expr)).sum();

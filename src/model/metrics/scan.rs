@@ -55,8 +55,11 @@ impl Scan<'_> {
             && self.plan.formula.is_some()
             && self.inputs.iter().all(fits);
         let size = if is_compiled { COMPILED_ROWS } else { INTERPRETED_ROWS };
-        let populations =
-            view.vocabulary.kinds_of(target).iter().map(|kind| &view.populations[*kind as usize]);
+        let populations = view
+            .vocabulary()
+            .kinds_of(target)
+            .iter()
+            .map(|kind| &view.populations()[*kind as usize]);
         let tasks = populations.flat_map(|population| {
             parts(0..population.living(), size).map(move |rows| (population, rows))
         });
@@ -140,7 +143,7 @@ impl Scan<'_> {
                 findings.total.integer += i128::from(terms.sum::<i64>());
             }
             _ => {
-                dispatch!(view.level, simd => add_numbers(simd, values, precision, &mut findings.total))
+                dispatch!(view.level(), simd => add_numbers(simd, values, precision, &mut findings.total))
             }
         }
         Some(())

@@ -1,145 +1,79 @@
-//! The atlas as a device, and what is read from it: `recognise` and `directions`.
+//! The atlas as a device.
 
-pub mod write;
+mod read;
+mod write;
 
-use super::camera::{CAMERA_LANES, Camera, LENS};
-use super::reports::{number_lane, truth_lane};
-use super::{Call, Port, Report, Reports, Work};
-use crate::atlas::{Atlas, Capacity, Quarters, Survey};
+use super::arguments::{Between, Positive, arguments};
+use super::device::{Budget, Device, Owner};
+use super::port::Port;
+use crate::atlas::{Atlas, Capacity, Note};
+use crate::base::diagnostic::Span;
 use crate::base::limits;
-use crate::base::math::Clock;
-use crate::environment::DeviceKey;
-use crate::image::Matcher;
-use crate::lang::operation::Failure;
-use crate::lang::{Parameter, Record, RecordType, Role, Signature, Takes, Type, Value};
+use crate::scene::Scene;
+use std::sync::Arc;
 
-/// The lanes of an atlas's settings and its serial number, which come first among a port's arguments.
-pub(super) const ATLAS_LANES: usize = 5;
-pub(super) const MAP: Parameter = Parameter::required("map", Takes::Device("atlas"));
-pub(super) const INTEGER: Takes = Takes::Value(Type::Integer);
-pub(super) const BOOLEAN: Takes = Takes::Value(Type::Boolean);
+pub static PORTS: &[Port] = &[
+    Port::device::<AtlasSettings>(),
+    Port::sensor::<read::Recognise>(),
+    Port::sensor::<read::Directions>(),
+    Port::actuator::<write::AddCrossing>(),
+    Port::actuator::<write::AddView>(),
+    Port::actuator::<write::SameCrossing>(),
+    Port::actuator::<write::AddTurn>(),
+    Port::actuator::<write::EndRoute>(),
+    Port::actuator::<write::Wipe>(),
+];
 
-static PLACE: RecordType = RecordType {
-    name: "recognised crossing",
-    fields: &[
-        ("crossing", Type::Integer),
-        ("facing", Type::Integer),
-        ("score", Type::Number),
-        ("strength", Type::Number),
-        ("on_route", Type::Boolean),
-    ],
-};
+/// About as many as take the memory of any other request.
+const PIXELS_IN_A_REQUEST: usize = 16;
 
-static WAY: RecordType = RecordType {
-    name: "way on from a crossing",
-    fields: &[("turn", Type::Integer), ("long", Type::Boolean), ("arrived", Type::Boolean)],
-};
-
-const fn at_most(name: &'static str, most: i32, default: i64) -> Parameter {
-    Parameter::optional(name, Takes::Integer(1, most), Value::Integer(default))
+arguments! {
+    pub struct AtlasSettings {
+        crossings: Between<1, { limits::ATLAS_CROSSINGS }> = 64,
+        views: Between<1, { limits::CROSSING_VIEWS }> = 10,
+        routes: Between<1, { limits::ATLAS_ROUTES }> = 16,
+        lasts: Positive = f32::MAX as f64,
+    }
 }
 
-pub(super) static ATLAS: Port = Port {
-    signature: Signature {
-        name: "atlas",
-        role: Role::Device,
-        parameters: &[
-            at_most("crossings", limits::ATLAS_CROSSINGS, 64),
-            at_most("views", limits::CROSSING_VIEWS, 10),
-            at_most("routes", limits::ATLAS_ROUTES, 16),
-            Parameter::optional("lasts", Takes::Positive, Value::Number(f32::MAX as f64)),
-        ],
-    },
-    work: Work::None,
-};
+impl Device for AtlasSettings {
+    const NAME: &str = "atlas";
+    const BUDGET: Option<Budget<Atlas>> = Some(Budget {
+        most: limits::ATLAS_PIXELS,
+        unit: "pixels",
+        size: Atlas::pixels,
+        hint: "lower an atlas's `crossings` or `views`, or use a smaller camera",
+    });
 
-pub(super) static RECOGNISE: Port = Port {
-    signature: Signature {
-        name: "recognise",
-        role: Role::Sensor(Type::Record(Record::Report(&PLACE))),
-        parameters: &[
-            MAP,
-            LENS,
-            Parameter::required("threshold", Takes::Share),
-            Parameter::optional("zero_mean", BOOLEAN, Value::Boolean(false)),
-            Parameter::optional("colour", BOOLEAN, Value::Boolean(false)),
-            Parameter::optional("slide", Takes::Integer(0, limits::SLIDE), Value::Integer(0)),
-        ],
-    },
-    work: Work::Sense { read: recognise, casts_rays: true, searches: None },
-};
+    type State = Atlas;
+    type Request = (Note, Capacity);
 
-pub(super) static DIRECTIONS: Port = Port {
-    signature: Signature {
-        name: "directions",
-        role: Role::Sensor(Type::Record(Record::Report(&WAY))),
-        parameters: &[
-            MAP,
-            Parameter::required("crossing", INTEGER),
-            Parameter::required("facing", INTEGER),
-            Parameter::optional("to", INTEGER, Value::Integer(0)),
-        ],
-    },
-    work: Work::Sense { read: directions, casts_rays: false, searches: None },
-};
+    fn settle(atlas: &mut Option<Atlas>, notes: &[Self::Request], owner: &mut Owner<'_>) {
+        for (note, capacity) in notes {
+            atlas.get_or_insert_default().learn(note, *capacity, owner.view.time());
+        }
+    }
 
-pub(super) fn organ(call: Call<'_>) -> DeviceKey {
-    DeviceKey { actor: call.view.id(call.me), serial: call.arguments[ATLAS_LANES - 1] }
+    /// Other notes are small, and have a limit of their own.
+    fn weight(request: &Self::Request) -> usize {
+        match &request.0 {
+            Note::View { landmarks, .. } => landmarks.pixels() / PIXELS_IN_A_REQUEST,
+            _ => 0,
+        }
+    }
+
+    fn first_state(scene: &Scene, kind: usize) -> Option<(Span, Arc<Atlas>)> {
+        scene.atlases[kind].as_ref().map(|(file, atlas)| (file.span, atlas.clone()))
+    }
 }
 
-pub(super) fn capacity(call: Call<'_>) -> Capacity {
-    let [crossings, views, routes] = [0, 1, 2].map(|lane| call.arguments[lane] as usize);
-    Capacity { crossings, views, routes, lasts: call.number(3).into() }
-}
-
-/// The actor's own, or until it has learned something, the one that its kind starts with.
-pub(super) fn atlas<'a>(call: &'a Call<'_>) -> Option<&'a Atlas> {
-    let own = call.view.impressions.atlases.get(&organ(*call));
-    own.or(call.view.first_atlases[call.me.kind()].as_deref())
-}
-
-pub(super) fn time(call: Call<'_>) -> f64 {
-    Clock::new(call.view.vocabulary.dt).at(call.view.now)
-}
-
-/// The camera that follows the atlas among the arguments.
-pub(super) fn camera(call: Call<'_>) -> Result<Camera<'_>, Failure> {
-    Camera::new(Call { arguments: &call.arguments[ATLAS_LANES..], ..call })
-}
-
-fn recognise(call: Call<'_>, reports: &mut Reports) -> Report {
-    let camera = camera(call)?;
-    let own = ATLAS_LANES + CAMERA_LANES;
-    let threshold = f64::from(call.number(own));
-    Takes::Share.refusal("threshold", threshold).map_or(Ok(()), Err)?;
-    let matcher = Matcher {
-        is_zero_mean: call.arguments[own + 1] != 0,
-        is_in_colour: call.arguments[own + 2] != 0,
-        slide: call.arguments[own + 3] as i32,
-    };
-    let Some(atlas) = atlas(&call) else { return Ok(None) };
-    let frame = camera.shoot(&mut reports.nearby);
-    let capacity = capacity(call);
-    let time = time(call);
-    Ok(atlas.recognise(&frame, matcher, threshold, (capacity, time)).map(|found| {
-        let number = found.crossing.number;
-        let strength = capacity.strength(found.crossing, time);
-        let is_on_route = atlas.open_route().iter().any(|step| step.crossing == number);
-        let lanes = [number, found.facing.signed() as u32].into_iter();
-        let lanes = lanes.chain([found.score, strength].map(|share| number_lane(share as f32)));
-        [reports.record(lanes.chain([truth_lane(is_on_route)])), 0, 0]
-    }))
-}
-
-fn directions(call: Call<'_>, reports: &mut Reports) -> Report {
-    let [from, facing, to] = [0, 1, 2].map(|lane| call.arguments[ATLAS_LANES + lane]);
-    let Some(atlas) = atlas(&call) else { return Ok(None) };
-    let survey = Survey::new(atlas, atlas.known(capacity(call), time(call)));
-    let way = if to == 0 { survey.along_route(from) } else { survey.toward(from, |it| it == to) };
-    Ok(way.map(|street| {
-        let turn = street.map_or(0, |it| (it.leaving - Quarters::new(facing as i32)).signed());
-        let truths = [street.is_some_and(|street| street.is_long), street.is_none()];
-        let truths = truths.into_iter().map(truth_lane);
-        [reports.record([turn as u32].into_iter().chain(truths)), 0, 0]
-    }))
+impl AtlasSettings {
+    pub fn capacity(&self) -> Capacity {
+        Capacity {
+            crossings: self.crossings as usize,
+            views: self.views as usize,
+            routes: self.routes as usize,
+            lasts: self.lasts.into(),
+        }
+    }
 }

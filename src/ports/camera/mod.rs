@@ -2,19 +2,19 @@
 
 pub mod frame;
 
-use super::{Call, Port, Work};
+use super::arguments::{Amount, Angle, Between, Positive, arguments};
+use super::device::Device;
+use super::port::Port;
 use crate::base::limits;
 use crate::environment::{Handle, Nearby, View, meeting};
 use crate::image::{Frame, Lens};
 use crate::lang::operation::Failure;
-use crate::lang::{Parameter, Role, Signature, Takes, Value};
 use glam::{DAffine3, DMat3, DVec3};
 use std::f64::consts::{FRAC_PI_2, PI};
 use std::ops::Range;
 
-/// The lanes of a camera's settings and its serial number.
-pub(super) const CAMERA_LANES: usize = 7;
-pub(super) const LENS: Parameter = Parameter::required("camera", Takes::Device("camera"));
+pub static PORTS: &[Port] =
+    &[Port::device::<Camera>(), Port::sensor::<frame::Pixels>(), Port::sensor::<frame::Corners>()];
 
 const SKY: [u8; 3] = [165, 200, 235];
 const WORLDS_EDGE: [u8; 3] = [130, 130, 135];
@@ -23,24 +23,31 @@ const FACE_LIGHT: [u16; 3] = [200, 230, 256];
 /// The share of `above` that is kept clear under a ceiling.
 const HEADROOM: f64 = 1e-3;
 
-pub(super) static CAMERA: Port = Port {
-    signature: Signature {
-        name: "camera",
-        role: Role::Device,
-        parameters: &[
-            Parameter::required("range", Takes::Positive),
-            Parameter::optional("angle", Takes::Angle, Value::Number(FRAC_PI_2)),
-            Parameter::optional("width", Takes::Integer(4, limits::PIXELS), Value::Integer(64)),
-            Parameter::optional("height", Takes::Integer(1, limits::PIXELS), Value::Integer(48)),
-            Parameter::optional("above", Takes::Amount, Value::Number(0.0)),
-            Parameter::optional("gap", Takes::Positive, Value::Number(2.0)),
-        ],
-    },
-    work: Work::None,
-};
+arguments! {
+    #[derive(Clone, Copy)]
+    pub struct Camera {
+        range: Positive,
+        angle: Angle = FRAC_PI_2,
+        width: Between<4, { limits::PIXELS }> = 64,
+        height: Between<1, { limits::PIXELS }> = 48,
+        above: Amount = 0.0,
+        gap: Positive = 2.0,
+    }
+}
+
+impl Device for Camera {
+    const NAME: &str = "camera";
+
+    type State = ();
+    type Request = ();
+
+    fn reach(&self) -> f32 {
+        self.range
+    }
+}
 
 /// One actor's camera at this instant.
-pub(super) struct Camera<'a> {
+pub struct Shot<'a> {
     view: View<'a>,
     me: Handle,
     pub lens: Lens,
@@ -52,36 +59,33 @@ pub(super) struct Camera<'a> {
     ways_home: Vec<(u32, DAffine3)>,
 }
 
-impl<'a> Camera<'a> {
-    /// The call's arguments start with the camera's.
-    pub fn new(call: Call<'a>) -> Result<Self, Failure> {
-        let view = call.view;
-        let angle = f64::from(call.number(1));
+impl<'a> Shot<'a> {
+    pub fn new(view: View<'a>, me: Handle, camera: Camera) -> Result<Self, Failure> {
+        let angle = f64::from(camera.angle);
         if angle >= PI {
             let hint = "give an `angle` under 180deg; `vision` can be wider";
             return Err(Failure::new("a camera cannot take in half a turn", hint));
         }
-        let width = call.arguments[2] as usize;
-        let height = if view.world.planar { 1 } else { call.arguments[3] as usize };
-        call.amount(4, "above")?;
-        let centre = view.position(call.me);
-        let above = call.reach(4)?;
-        let above = if view.world.planar { 0.0 } else { above };
-        let ceiling = view.solids.cast(centre, DVec3::Z, above, &[]);
+        let width = camera.width as usize;
+        let height = if view.world().planar { 1 } else { camera.height as usize };
+        let centre = view.position(me);
+        let above = view.walkable(camera.above)?;
+        let above = if view.world().planar { 0.0 } else { above };
+        let ceiling = view.solids().cast(centre, DVec3::Z, above, &[]);
         let above = ceiling.map_or(above, |hit| hit.distance * (1.0 - HEADROOM));
         let pitch = 2.0 * libm::tan(angle / 2.0) / width as f64;
         Ok(Self {
             view,
-            me: call.me,
-            lens: Lens { width, height, pitch, range: call.reach(0)? },
-            gap: call.number(5),
-            position: view.world.wrap(centre + DVec3::Z * above),
-            axes: call.axes(),
+            me,
+            lens: Lens { width, height, pitch, range: camera.walkable_reach(view)? },
+            gap: camera.gap,
+            position: view.world().wrap(centre + DVec3::Z * above),
+            axes: view.axes(me),
             ways_home: view.ways_home(),
         })
     }
 
-    pub fn shoot(&self, nearby: &mut Nearby) -> Frame {
+    pub fn frame(&self, nearby: &mut Nearby) -> Frame {
         self.expose(0..self.lens.height, nearby)
     }
 
@@ -98,7 +102,7 @@ impl<'a> Camera<'a> {
         let places = rows.clone().flat_map(|row| (0..lens.width).map(move |column| (column, row)));
         for (index, (column, row)) in places.enumerate() {
             let (direction, forward) = self.ray(column, row);
-            if let Some(hit) = self.view.solids.cast(self.position, direction, lens.range, &[]) {
+            if let Some(hit) = self.view.solids().cast(self.position, direction, lens.range, &[]) {
                 frame.depths[index] = (hit.distance * forward) as f32;
                 frame.colours[index] =
                     self.colour_of(hit.material, self.position + direction * hit.distance);
@@ -123,14 +127,14 @@ impl<'a> Camera<'a> {
 
     #[inline]
     fn colour_of(&self, material: Option<u16>, point: DVec3) -> [u8; 3] {
-        let world = &self.view.world;
-        let point = self.view.world.wrap(point);
+        let world = self.view.world();
+        let point = self.view.world().wrap(point);
         // The point is on a face, so along that face's axis it is a whole number of voxels out.
         let within = (point / world.voxel).abs().map(|part| part - part as i64 as f64);
         let off_face = within.min(1.0 - within);
         let axis = if world.planar { off_face.with_z(1.0) } else { off_face }.min_position();
         let colour = material.map_or(WORLDS_EDGE, |material| {
-            let material = &self.view.colours.materials[usize::from(material)];
+            let material = &self.view.colours().materials[usize::from(material)];
             let normal = DVec3::AXES[axis];
             match self.ways_home.iter().find(|(solid, _)| *solid == material.solid) {
                 Some((_, home)) => {
@@ -170,7 +174,7 @@ impl<'a> Camera<'a> {
                 let depth = (share * lens.range * forward) as f32;
                 if depth < frame.depths[index] {
                     frame.depths[index] = depth;
-                    frame.colours[index] = self.view.colours.kinds[body.kind()];
+                    frame.colours[index] = self.view.colours().kinds[body.kind()];
                 }
             }
         }

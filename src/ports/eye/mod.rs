@@ -3,63 +3,44 @@
 pub mod image;
 pub mod sight;
 
-use super::{Call, Port, Reports, Work};
+use super::Reports;
+use super::arguments::{Amount, Angle, Between, Boolean, Positive, arguments};
+use super::device::Device;
+use super::port::Port;
 use crate::base::limits;
 use crate::environment::{Handle, View, meeting};
 use crate::lang::operation::Failure;
-use crate::lang::{Parameter, Role, Signature, Takes, Type, Value};
 use glam::{DMat3, DVec3};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-/// The lanes of an eye's settings and its serial number, which come first among a port's arguments.
-pub(super) const EYE_LANES: usize = 8;
-pub(super) const EYE: Parameter = Parameter::required("eye", Takes::Device("vision"));
+pub static PORTS: &[Port] = &[
+    Port::device::<Vision>(),
+    Port::sensor::<sight::See>(),
+    Port::sensor::<sight::Look>(),
+    Port::sensor::<sight::Blocked>(),
+];
 
-pub(super) static VISION: Port = Port {
-    signature: Signature {
-        name: "vision",
-        role: Role::Device,
-        parameters: &[
-            Parameter::required("range", Takes::Positive),
-            Parameter::optional("angle", Takes::Angle, Value::Number(TAU)),
-            Parameter::optional("cells", Takes::Integer(2, limits::EYE_CELLS), Value::Integer(13)),
-            Parameter::optional("occluded", Takes::Value(Type::Boolean), Value::Boolean(true)),
-            Parameter::optional(
-                "samples",
-                Takes::Integer(1, limits::EYE_SAMPLES),
-                Value::Integer(1),
-            ),
-            Parameter::optional("narrowing", Takes::Amount, Value::Number(0.0)),
-            Parameter::optional("min_speed", Takes::Amount, Value::Number(0.0)),
-        ],
-    },
-    work: Work::None,
-};
-
-/// The settings of one actor's eye at this instant.
-#[derive(Clone, Copy)]
-pub(super) struct Eye {
-    pub range: f32,
-    /// As narrowed by the actor's speed.
-    pub half_angle: f64,
-    pub cells: i32,
-    pub is_occluded: bool,
-    pub samples: u32,
-    pub min_speed: f32,
+arguments! {
+    #[derive(Clone, Copy)]
+    pub struct Vision {
+        range: Positive,
+        angle: Angle = TAU,
+        cells: Between<2, { limits::EYE_CELLS }> = 13,
+        occluded: Boolean = true,
+        samples: Between<1, { limits::EYE_SAMPLES }> = 1,
+        narrowing: Amount = 0.0,
+        min_speed: Amount = 0.0,
+    }
 }
 
-impl Eye {
-    pub fn of(call: Call<'_>) -> Result<Self, Failure> {
-        let speed = call.view.population(call.me).velocity(call.me.row()).as_dvec3().length();
-        let narrowed = 1.0 + f64::from(call.amount(5, "narrowing")?) * speed;
-        Ok(Self {
-            range: call.number(0),
-            half_angle: (f64::from(call.number(1)) / 2.0).min(PI) / narrowed,
-            cells: call.arguments[2] as i32,
-            is_occluded: call.arguments[3] != 0,
-            samples: call.arguments[4],
-            min_speed: call.amount(6, "min_speed")?,
-        })
+impl Device for Vision {
+    const NAME: &str = "vision";
+
+    type State = ();
+    type Request = ();
+
+    fn reach(&self) -> f32 {
+        self.range
     }
 }
 
@@ -72,10 +53,11 @@ pub struct Retina {
 
 impl Retina {
     pub(super) fn directions(&mut self, gaze: &Gaze<'_>) -> &[DVec3] {
-        let Eye { half_angle: half, cells, .. } = gaze.eye;
+        let half = gaze.half_angle;
+        let cells = gaze.eye.cells as i32;
         if self.settings != (half, cells) {
             let pitch = 2.0 * half / f64::from(cells - 1);
-            let rows = if gaze.view.world.planar {
+            let rows = if gaze.view.world().planar {
                 0
             } else {
                 (half.min(FRAC_PI_2) / pitch + 1e-6) as i32
@@ -99,7 +81,10 @@ impl Retina {
 /// An eye in the world, with the bodies that could be in its way.
 pub(super) struct Gaze<'a> {
     pub view: View<'a>,
-    pub eye: Eye,
+    me: Handle,
+    pub eye: Vision,
+    /// As narrowed by the actor's speed.
+    pub half_angle: f64,
     pub position: DVec3,
     /// Columns: ahead, left and up.
     pub frame: DMat3,
@@ -110,27 +95,30 @@ pub(super) struct Gaze<'a> {
 }
 
 impl<'a> Gaze<'a> {
-    pub fn new(call: Call<'a>) -> Result<Self, Failure> {
-        call.reach(0)?;
-        Self::without_rays(call)
+    pub fn new(view: View<'a>, me: Handle, eye: Vision) -> Result<Self, Failure> {
+        eye.walkable_reach(view)?;
+        Ok(Self::without_rays(view, me, eye))
     }
 
     /// Its range has no limit.
-    pub fn without_rays(call: Call<'a>) -> Result<Self, Failure> {
-        let eye = Eye::of(call)?;
-        Ok(Self {
-            view: call.view,
+    pub fn without_rays(view: View<'a>, me: Handle, eye: Vision) -> Self {
+        let speed = view.population(me).velocity(me.row()).as_dvec3().length();
+        let narrowed = 1.0 + f64::from(eye.narrowing) * speed;
+        Self {
+            view,
+            me,
             eye,
-            position: call.view.position(call.me),
-            frame: call.axes(),
+            half_angle: (f64::from(eye.angle) / 2.0).min(PI) / narrowed,
+            position: view.position(me),
+            frame: view.axes(me),
             range: eye.range.into(),
             see_through: &[],
             bodies: Vec::new(),
-        })
+        }
     }
 
-    pub fn notice_bodies(&mut self, me: Handle, reach: f64, except: &[u32], reports: &mut Reports) {
-        let found = self.view.obstacles(self.position, reach, me, &mut reports.nearby);
+    pub fn notice_bodies(&mut self, reach: f64, except: &[u32], reports: &mut Reports) {
+        let found = self.view.obstacles(self.position, reach, self.me, &mut reports.nearby);
         let counted =
             found.into_iter().filter(|(other, _)| !except.contains(&(other.kind() as u32)));
         self.bodies = counted
@@ -151,7 +139,7 @@ impl<'a> Gaze<'a> {
 
     pub fn first_solid(&self, direction: DVec3, length: f64) -> Option<f64> {
         self.view
-            .solids
+            .solids()
             .cast(self.position, direction, length, self.see_through)
             .map(|hit| hit.distance)
     }
@@ -161,7 +149,7 @@ impl<'a> Gaze<'a> {
         let length =
             self.first_body(direction, length, radius).map_or(length, |(distance, _)| distance);
         let contact =
-            self.view.solids.sweep(self.position, direction * length, radius, self.see_through);
+            self.view.solids().sweep(self.position, direction * length, radius, self.see_through);
         contact.map_or(length, |contact| length * contact.fraction)
     }
 }

@@ -1,194 +1,62 @@
-//! Spatial memory as a device, and what is read from it: `recall` and `unexplored`.
+//! Spatial memory as a device.
 
-pub mod remember;
+pub mod occupancy;
+mod recall;
+mod remember;
 
-use super::reports::{number_lane, place_lanes, truth_lane, vector_lanes};
-use super::{Call, Port, Report, Reports, Work};
+use super::arguments::{Between, Positive, arguments};
+use super::device::{Budget, Device, Owner};
+use super::port::Port;
 use crate::base::limits;
-use crate::environment::{Content, DeviceKey, Memory, Place, Retention};
-use crate::lang::{NOBODY, Parameter, Record, RecordType, Role, Signature, Takes, Type, Value};
-use glam::{DVec3, IVec3};
+use crate::environment::View;
+use occupancy::{OccupancyMap, Retention};
+use remember::Remember;
 
-/// The lanes of a memory's settings and its serial number, which come first among a port's arguments.
-pub(super) const MEMORY_LANES: usize = 6;
-pub(super) const MAP: Parameter = Parameter::required("map", Takes::Device("memory"));
-/// Places of a route that `unexplored` may cut across.
-const SHORT_CUT: usize = 6;
+pub static PORTS: &[Port] = &[
+    Port::device::<Memory>(),
+    Port::actuator::<Remember>(),
+    Port::sensor::<recall::Recall>(),
+    Port::sensor::<recall::Unexplored>(),
+];
 
-static PLACE: RecordType = RecordType {
-    name: "remembered place",
-    fields: &[
-        ("solid", Type::Boolean),
-        ("kind", Type::Kind),
-        ("age", Type::Number),
-        ("strength", Type::Number),
-    ],
-};
-
-static UNKNOWN: RecordType = RecordType {
-    name: "way to an unknown place",
-    fields: &[("offset", Type::Vector), ("distance", Type::Number), ("direction", Type::Vector)],
-};
-
-pub(super) static MEMORY: Port = Port {
-    signature: Signature {
-        name: "memory",
-        role: Role::Device,
-        parameters: &[
-            Parameter::optional("cell", Takes::Positive, Value::Number(0.0)),
-            Parameter::optional("short_term", Takes::Positive, Value::Number(100.0)),
-            Parameter::optional("long_term", Takes::Positive, Value::Number(10_000.0)),
-            Parameter::optional("sightings", Takes::Integer(1, i32::MAX), Value::Integer(3)),
-            Parameter::optional(
-                "capacity",
-                Takes::Integer(1, limits::STORE_PLACES),
-                Value::Integer(4096),
-            ),
-        ],
-    },
-    work: Work::None,
-};
-
-pub(super) static RECALL: Port = Port {
-    signature: Signature {
-        name: "recall",
-        role: Role::Sensor(Type::Record(Record::Report(&PLACE))),
-        parameters: &[MAP, Parameter::required("offset", Takes::Value(Type::Vector))],
-    },
-    work: Work::Sense { read: recall, casts_rays: false, searches: None },
-};
-
-pub(super) static UNEXPLORED: Port = Port {
-    signature: Signature {
-        name: "unexplored",
-        role: Role::Sensor(Type::Record(Record::Report(&UNKNOWN))),
-        parameters: &[MAP],
-    },
-    work: Work::Sense { read: unexplored, casts_rays: true, searches: None },
-};
-
-pub(super) fn organ(call: Call<'_>) -> DeviceKey {
-    DeviceKey { actor: call.view.id(call.me), serial: call.arguments[MEMORY_LANES - 1] }
-}
-
-pub(super) fn retention(call: Call<'_>) -> Retention {
-    let voxels = (f64::from(call.number(0)) / call.view.world.voxel).round();
-    let ticks = |lane| f64::from(call.number(lane)) / call.view.vocabulary.dt;
-    Retention {
-        grain: (voxels as i32).clamp(1, limits::VOXEL_COORDINATE),
-        short_term_ticks: ticks(1),
-        long_term_ticks: ticks(2),
-        sightings: call.arguments[3],
-        capacity: call.arguments[4] as usize,
+arguments! {
+    #[derive(Clone, Copy)]
+    pub struct Memory {
+        cell: Positive = 0.0,
+        short_term: Positive = 100.0,
+        long_term: Positive = 10_000.0,
+        sightings: Between<1, { i32::MAX }> = 3,
+        capacity: Between<1, { limits::STORE_PLACES }> = 4096,
     }
 }
 
-pub(super) fn wrapped(coordinate: IVec3, period: Option<IVec3>) -> IVec3 {
-    period.map_or(coordinate, |period| coordinate.rem_euclid(period))
+impl Device for Memory {
+    const NAME: &str = "memory";
+    const BUDGET: Option<Budget<OccupancyMap>> = Some(Budget {
+        most: limits::REMEMBERED_PLACES,
+        unit: "places",
+        size: OccupancyMap::size,
+        hint: "lower a memory's `capacity`, or widen its `cell`",
+    });
+
+    type State = OccupancyMap;
+    type Request = Remember;
+
+    fn settle(map: &mut Option<OccupancyMap>, requests: &[Remember], owner: &mut Owner<'_>) {
+        requests.iter().for_each(|request| request.take_in(map.get_or_insert_default(), owner));
+    }
 }
 
-/// One actor's memory at this instant.
-struct Map<'a> {
-    memory: Option<&'a Memory>,
-    retention: Retention,
-    /// In places, if the world wraps.
-    period: Option<IVec3>,
-    now: u64,
-}
-
-impl<'a> Map<'a> {
-    fn of(call: Call<'a>) -> Self {
-        let retention = retention(call);
-        Self {
-            memory: call.view.memory(organ(call)),
-            retention,
-            period: call.view.world.voxel_period().map(|size| retention.place_of(size - 1) + 1),
-            now: call.view.now,
+impl Memory {
+    fn retention(&self, view: View<'_>) -> Retention {
+        let voxels = (f64::from(self.cell) / view.world().voxel).round();
+        let dt = view.vocabulary().dt;
+        Retention {
+            grain: (voxels as i32).clamp(1, limits::VOXEL_COORDINATE),
+            short_term_ticks: f64::from(self.short_term) / dt,
+            long_term_ticks: f64::from(self.long_term) / dt,
+            sightings: self.sightings,
+            capacity: self.capacity as usize,
         }
     }
-
-    fn recall(&self, coordinate: IVec3) -> Option<(usize, &'a Place)> {
-        self.memory?.recall(wrapped(coordinate, self.period), &self.retention, self.now)
-    }
-
-    /// The places on a shortest way through known air to an unknown one, which comes last.
-    fn route_to_unknown(&self, start: IVec3, steps: &[IVec3]) -> Option<Vec<IVec3>> {
-        let mut is_reached = vec![false; self.memory.map_or(0, Memory::size)];
-        // Each with the index of the one before it.
-        let mut reached = vec![(start, 0)];
-        let mut index = 0;
-        while let Some(&(from, _)) = reached.get(index) {
-            for next in steps.iter().map(|step| from.saturating_add(*step)) {
-                match self.recall(next) {
-                    Some((number, place)) if place.content != Content::Solid => {
-                        if !std::mem::replace(&mut is_reached[number], true) {
-                            reached.push((next, index));
-                        }
-                    }
-                    Some(_) => {}
-                    None if next == start => {}
-                    None => {
-                        let back = std::iter::successors(Some(index), |at| Some(reached[*at].1));
-                        let back = back.take_while(|at| *at > 0).map(|at| reached[at].0);
-                        let mut route: Vec<_> = [next].into_iter().chain(back).collect();
-                        route.reverse();
-                        return Some(route);
-                    }
-                }
-            }
-            index += 1;
-        }
-        None
-    }
-
-    /// Whether the box between two places is known air but for them, and so any line between them.
-    fn is_clear_between(&self, from: IVec3, to: IVec3) -> bool {
-        let low = from.min(to);
-        let high = from.max(to);
-        let is_clear = |at: IVec3| {
-            at == from
-                || at == to
-                || self.recall(at).is_some_and(|(_, place)| place.content != Content::Solid)
-        };
-        (low.z..=high.z).all(|z| {
-            (low.y..=high.y).all(|y| (low.x..=high.x).all(|x| is_clear(IVec3::new(x, y, z))))
-        })
-    }
-}
-
-fn recall(call: Call<'_>, reports: &mut Reports) -> Report {
-    let view = call.view;
-    let map = Map::of(call);
-    let offset = call.vector(MEMORY_LANES).as_dvec3();
-    let offset = if view.world.planar { offset.with_z(0.0) } else { offset };
-    let voxel = view.world.voxel_at(view.world.wrap(view.position(call.me) + offset));
-    Ok(map.recall(map.retention.place_of(voxel)).map(|(_, place)| {
-        let kind = if let Content::Body(kind) = place.content { kind.into() } else { NOBODY };
-        let age = (view.now as f64 - f64::from(place.seen)) * view.vocabulary.dt;
-        let numbers = [age, map.retention.strength(place, view.now)];
-        let lanes = [truth_lane(place.content == Content::Solid), kind].into_iter();
-        [reports.record(lanes.chain(numbers.map(|number| number_lane(number as f32)))), 0, 0]
-    }))
-}
-
-fn unexplored(call: Call<'_>, reports: &mut Reports) -> Report {
-    let world = &call.view.world;
-    let map = Map::of(call);
-    let position = call.view.position(call.me);
-    let heading = call.view.population(call.me).heading(call.me.row());
-    let mut steps: Vec<_> =
-        IVec3::AXES[..world.axes()].iter().flat_map(|axis| [*axis, -*axis]).collect();
-    // Of ways that tie, the one most nearly ahead is found first.
-    steps.sort_by(|a, b| heading.dot(b.as_vec3()).total_cmp(&heading.dot(a.as_vec3())));
-    let start = map.retention.place_of(world.voxel_at(position));
-    let offset_of = |place: IVec3| -> DVec3 {
-        let centre = (place.as_dvec3() + 0.5) * f64::from(map.retention.grain) * world.voxel;
-        if world.planar { (centre - position).with_z(0.0) } else { centre - position }
-    };
-    Ok(map.route_to_unknown(start, &steps).map(|route| {
-        let straight = route.iter().take(SHORT_CUT).rfind(|to| map.is_clear_between(start, **to));
-        let direction = offset_of(*straight.unwrap_or(&route[0])).normalize_or_zero();
-        let goal = offset_of(route[route.len() - 1]).as_vec3();
-        [reports.record(place_lanes(goal).chain(vector_lanes(direction.as_vec3()))), 0, 0]
-    }))
 }

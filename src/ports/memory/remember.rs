@@ -1,90 +1,61 @@
 //! `remember`: a glance through an eye, which a memory takes in when the tick is settled.
 
-use super::{MAP, MEMORY_LANES, organ, retention, wrapped};
-use crate::base::diagnostic::Error;
+use super::Memory;
+use super::occupancy::{Content, OccupancyMap, wrapped};
 use crate::base::limits;
-use crate::base::pool::Pool;
-use crate::environment::{Content, Environment, Memory, Requests};
 use crate::lang::operation::Failure;
-use crate::lang::{Role, Signature};
-use crate::ports::eye::{EYE, Gaze, Retina};
-use crate::ports::{Call, Port, Reports, Work};
+use crate::ports::arguments::arguments;
+use crate::ports::device::{Declared, Device, Owner};
+use crate::ports::eye::{Gaze, Vision};
+use crate::ports::port::Act;
+use crate::ports::{Call, Outbox};
 use glam::{DVec3, IVec3};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// Glances in one task.
-const CHUNK: usize = 16;
-
-pub(in crate::ports) static REMEMBER: Port = Port {
-    signature: Signature { name: "remember", role: Role::Actuator, parameters: &[MAP, EYE] },
-    work: Work::Act(remember),
-};
-
-fn gaze(call: Call<'_>) -> Result<Gaze<'_>, Failure> {
-    Gaze::new(Call { arguments: &call.arguments[MEMORY_LANES..], ..call })
+arguments! {
+    #[derive(Clone, Copy)]
+    pub struct Remember {
+        map: Declared<Memory>,
+        eye: Declared<Vision>,
+    }
 }
 
-fn remember(call: Call<'_>, requests: &mut Requests) -> Result<(), Failure> {
-    let gaze = gaze(call)?;
-    let world = &call.view.world;
-    let rays = gaze.eye.cells * if world.planar { 1 } else { gaze.eye.cells };
-    if f64::from(rays) * gaze.range / world.voxel > limits::GLANCE_VOXELS {
-        return Err(Failure::new(
-            format!("one glance of this eye could cross over {} voxels", limits::GLANCE_VOXELS),
-            "give it a shorter `range` or fewer `cells`",
-        ));
-    }
-    requests.glances.insert(organ(call), (call.me, call.arguments.to_vec()));
-    Ok(())
-}
+impl Act for Remember {
+    const NAME: &str = "remember";
 
-/// Must come before any body moves, so that a glance is of the instant that its actor sensed.
-pub fn settle_glances(
-    environment: &mut Environment,
-    requests: &[&Requests],
-    pool: &Pool,
-) -> Result<(), Error> {
-    let memories = &mut environment.impressions.memories;
-    let mut glances: Vec<_> = (requests.iter().flat_map(|batch| &batch.glances))
-        .map(|(organ, glance)| (*organ, glance, memories.remove(organ).unwrap_or_default()))
-        .collect();
-    if glances.is_empty() {
-        return Ok(());
-    }
-    let total = AtomicUsize::new(memories.values().map(Memory::size).sum());
-    let view = environment.view();
-    pool.map(glances.chunks_mut(CHUNK), |glances| {
-        let mut reports = Reports::default();
-        let mut retina = Retina::default();
-        for (_, (me, arguments), memory) in glances {
-            if total.load(Relaxed) > limits::REMEMBERED_PLACES {
-                break;
-            }
-            let call = Call { view, me: *me, arguments };
-            let mut gaze = gaze(call).expect("`remember` has tried this eye");
-            gaze.notice_bodies(*me, gaze.range, &[], &mut reports);
-            let mut seen = Vec::new();
-            for direction in retina.directions(&gaze) {
-                follow_ray(&gaze, gaze.frame * *direction, &mut seen);
-            }
-            memory.learn(&seen, view.world.voxel_at(gaze.position), &retention(call), view.now);
-            total.fetch_add(memory.size(), Relaxed);
+    fn act(self, call: Call<'_>, outbox: &mut Outbox) -> Result<(), Failure> {
+        let eye = self.eye.settings;
+        let world = call.view.world();
+        let rays = eye.cells * if world.planar { 1 } else { eye.cells };
+        if f64::from(rays) * eye.walkable_reach(call.view)? / world.voxel > limits::GLANCE_VOXELS {
+            return Err(Failure::new(
+                format!("one glance of this eye could cross over {} voxels", limits::GLANCE_VOXELS),
+                "give it a shorter `range` or fewer `cells`",
+            ));
         }
-    });
-    if total.into_inner() > limits::REMEMBERED_PLACES {
-        let now = view.now;
-        let most = limits::REMEMBERED_PLACES;
-        let message = format!("at tick {now}, the actors would remember over {most} places");
-        return Err(Error::fault(message, "lower a memory's `capacity`, or widen its `cell`"));
+        outbox.ask_instead(call, &self.map, self);
+        Ok(())
     }
-    let learned = glances.into_iter().map(|(organ, _, memory)| (organ, memory));
-    environment.impressions.memories.extend(learned);
-    Ok(())
+}
+
+impl Remember {
+    /// No body has moved yet, so the glance is of the instant that its actor sensed.
+    pub(super) fn take_in(&self, map: &mut OccupancyMap, owner: &mut Owner<'_>) {
+        let view = owner.view;
+        let mut gaze =
+            Gaze::new(view, owner.me, self.eye.settings).expect("`act` has tried this eye");
+        gaze.notice_bodies(gaze.range, &[], owner.scratch);
+        let mut seen = Vec::new();
+        for direction in owner.scratch.retina.directions(&gaze) {
+            follow_ray(&gaze, gaze.frame * *direction, &mut seen);
+        }
+        let home = view.world().voxel_at(gaze.position);
+        map.learn(&seen, home, &self.map.settings.retention(view), view.now());
+    }
 }
 
 /// Notes each voxel up to the first solid or body. It goes through faces alone, as all sight does.
 fn follow_ray(gaze: &Gaze<'_>, direction: DVec3, seen: &mut Vec<(IVec3, Content)>) {
-    let world = &gaze.view.world;
+    let world = gaze.view.world();
     let body = gaze.first_body(direction, gaze.range, 0.0);
     let length = body.map_or(gaze.range, |(distance, _)| distance) / world.voxel;
     let origin = gaze.position / world.voxel;

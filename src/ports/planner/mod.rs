@@ -1,16 +1,24 @@
 //! Routes through the voxels: the `planner` device, `plan`, `route` and `no_route`.
 
-use super::reports::{number_lane, place_lanes, truth_lane};
-use super::{Call, Port, Report, Reports, Work};
-use crate::base::limits;
-use crate::environment::{DeviceKey, Requests, Route, RouteRequest};
-use crate::lang::operation::Failure;
-use crate::lang::{Parameter, Record, RecordType, Role, Signature, Takes, Type, Value};
-use crate::space::NoRoute;
+pub mod route;
 
-/// The lanes of a planner's settings and its serial number.
-const PLANNER_LANES: usize = 4;
-const PILOT: Parameter = Parameter::required("pilot", Takes::Device("planner"));
+use super::arguments::{Amount, Between, Vector, arguments};
+use super::device::{Budget, Declared, Device, Owner, Phase, Settles};
+use super::port::{Act, Port, Report, Sense};
+use super::reports::{number_lane, place_lanes, truth_lane};
+use super::{Call, Outbox, Reports};
+use crate::base::limits;
+use crate::lang::operation::Failure;
+use crate::lang::{Record, RecordType, Type};
+use crate::space::NoRoute;
+use route::{Route, RouteRequest};
+
+pub static PORTS: &[Port] = &[
+    Port::device::<Planner>(),
+    Port::actuator::<Plan>(),
+    Port::sensor::<Way>(),
+    Port::sensor::<NoWay>(),
+];
 
 static WAY: RecordType = RecordType {
     name: "way along a route",
@@ -29,92 +37,109 @@ static REASON: RecordType = RecordType {
     fields: &[("gave_up", Type::Boolean), ("searched", Type::Integer)],
 };
 
-pub(super) static PLANNER: Port = Port {
-    signature: Signature {
-        name: "planner",
-        role: Role::Device,
-        parameters: &[
-            Parameter::optional("margin", Takes::Amount, Value::Number(0.0)),
-            Parameter::optional("leg", Takes::Amount, Value::Number(0.0)),
-            Parameter::optional(
-                "budget",
-                Takes::Integer(1, limits::ROUTE_SEARCH),
-                Value::Integer(100_000),
-            ),
-        ],
-    },
-    work: Work::None,
-};
-
-pub(super) static PLAN: Port = Port {
-    signature: Signature {
-        name: "plan",
-        role: Role::Actuator,
-        parameters: &[PILOT, Parameter::required("goal", Takes::Value(Type::Vector))],
-    },
-    work: Work::Act(plan),
-};
-
-pub(super) static ROUTE: Port = Port {
-    signature: Signature {
-        name: "route",
-        role: Role::Sensor(Type::Record(Record::Report(&WAY))),
-        parameters: &[PILOT],
-    },
-    work: Work::Sense { read: route, casts_rays: false, searches: None },
-};
-
-pub(super) static NO_ROUTE: Port = Port {
-    signature: Signature {
-        name: "no_route",
-        role: Role::Sensor(Type::Record(Record::Report(&REASON))),
-        parameters: &[PILOT],
-    },
-    work: Work::Sense { read: no_route, casts_rays: false, searches: None },
-};
-
-fn organ(call: Call<'_>) -> DeviceKey {
-    DeviceKey { actor: call.view.id(call.me), serial: call.arguments[PLANNER_LANES - 1] }
-}
-
-fn itinerary(call: Call<'_>) -> Option<&Route> {
-    call.view.itinerary(organ(call))
-}
-
-fn plan(call: Call<'_>, requests: &mut Requests) -> Result<(), Failure> {
-    let world = &call.view.world;
-    let goal = call.vector(PLANNER_LANES).as_dvec3();
-    let clearance = call.view.radius(call.me) + f64::from(call.amount(0, "margin")?);
-    if clearance > limits::ROUTE_CLEARANCE_VOXELS * world.voxel {
-        let most = limits::ROUTE_CLEARANCE_VOXELS;
-        return Err(Failure::new(
-            format!("its radius and the planner's `margin` come to over {most} voxels"),
-            "use larger voxels, or a smaller margin",
-        ));
+arguments! {
+    struct Planner {
+        margin: Amount = 0.0,
+        leg: Amount = 0.0,
+        budget: Between<1, { limits::ROUTE_SEARCH }> = 100_000,
     }
-    let errand = RouteRequest {
-        goal: world.wrap(if world.planar { goal.with_z(0.0) } else { goal }),
-        clearance,
-        leg: Some(call.amount(1, "leg")?.into()).filter(|leg| *leg > 0.0),
-        budget: call.arguments[2],
-    };
-    requests.errands.insert(organ(call), errand);
-    Ok(())
 }
 
-fn route(call: Call<'_>, reports: &mut Reports) -> Report {
-    Ok(itinerary(call).and_then(|itinerary| {
-        let (point, beyond, length) = itinerary.way()?;
-        let offset = call.view.world.offset(call.view.position(call.me), point);
-        let lengths = [offset.length() + beyond, length].map(|metres| number_lane(metres as f32));
-        let counts = [itinerary.searched, itinerary.searches];
-        Some([reports.record(place_lanes(offset.as_vec3()).chain(lengths).chain(counts)), 0, 0])
-    }))
+impl Device for Planner {
+    const NAME: &str = "planner";
+    const PHASE: Phase = Phase::AfterMotion;
+    const SETTLES: Settles<Self> = Settles::WhileItHasState;
+    const BUDGET: Option<Budget<Route>> = Some(Budget {
+        most: limits::ROUTE_POINTS,
+        unit: "points",
+        size: Route::size,
+        hint: "let fewer actors plan, or use larger voxels",
+    });
+
+    type State = Route;
+    type Request = RouteRequest;
+
+    fn settle(route: &mut Option<Route>, requests: &[RouteRequest], owner: &mut Owner<'_>) {
+        if let Some(request) = requests.last() {
+            *route = Some(Route::new(*request));
+        }
+        if let Some(route) = route {
+            let Owner { view, me, .. } = *owner;
+            route.update(
+                view.solids(),
+                view.position(me),
+                view.radius(me),
+                view.has_moving_solids(),
+            );
+        }
+    }
 }
 
-fn no_route(call: Call<'_>, reports: &mut Reports) -> Report {
-    Ok(itinerary(call).and_then(|itinerary| {
-        let gave_up = truth_lane(itinerary.failure? == NoRoute::OverBudget);
-        Some([reports.record([gave_up, itinerary.searched]), 0, 0])
-    }))
+arguments! {
+    struct Plan {
+        pilot: Declared<Planner>,
+        goal: Vector,
+    }
+}
+
+impl Act for Plan {
+    const NAME: &str = "plan";
+
+    fn act(self, call: Call<'_>, outbox: &mut Outbox) -> Result<(), Failure> {
+        let Planner { margin, leg, budget } = self.pilot.settings;
+        let world = call.view.world();
+        let clearance = call.view.radius(call.me) + f64::from(margin);
+        if clearance > limits::ROUTE_CLEARANCE_VOXELS * world.voxel {
+            let most = limits::ROUTE_CLEARANCE_VOXELS;
+            return Err(Failure::new(
+                format!("its radius and the planner's `margin` come to over {most} voxels"),
+                "use larger voxels, or a smaller margin",
+            ));
+        }
+        let goal = self.goal.as_dvec3();
+        let goal = world.wrap(if world.planar { goal.with_z(0.0) } else { goal });
+        let leg = (leg > 0.0).then_some(leg.into());
+        outbox.ask_instead(call, &self.pilot, RouteRequest { goal, clearance, leg, budget });
+        Ok(())
+    }
+}
+
+arguments! {
+    struct Way {
+        pilot: Declared<Planner>,
+    }
+}
+
+impl Sense for Way {
+    const NAME: &str = "route";
+    const REPORTS: Type = Type::Record(Record::Report(&WAY));
+
+    fn read(self, call: Call<'_>, reports: &mut Reports) -> Report {
+        Ok(call.state(&self.pilot).and_then(|route| {
+            let (point, beyond, length) = route.way()?;
+            let offset = call.view.world().offset(call.view.position(call.me), point);
+            let lengths =
+                [offset.length() + beyond, length].map(|metres| number_lane(metres as f32));
+            let counts = [route.searched, route.searches];
+            Some([reports.record(place_lanes(offset.as_vec3()).chain(lengths).chain(counts)), 0, 0])
+        }))
+    }
+}
+
+arguments! {
+    struct NoWay {
+        pilot: Declared<Planner>,
+    }
+}
+
+impl Sense for NoWay {
+    const NAME: &str = "no_route";
+    const REPORTS: Type = Type::Record(Record::Report(&REASON));
+
+    fn read(self, call: Call<'_>, reports: &mut Reports) -> Report {
+        Ok(call.state(&self.pilot).and_then(|route| {
+            let gave_up = truth_lane(route.failure? == NoRoute::OverBudget);
+            Some([reports.record([gave_up, route.searched]), 0, 0])
+        }))
+    }
 }

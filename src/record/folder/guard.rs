@@ -36,7 +36,7 @@ impl Guard {
         Ok(Self { inputs: texts.chain(scene.data_files.iter().cloned()).collect(), copied: None })
     }
 
-    pub(in crate::record) fn of_originals(inputs: &Inputs) -> Self {
+    pub fn of_originals(inputs: &Inputs) -> Self {
         Self { inputs: inputs.originals(), copied: None }
     }
 
@@ -55,7 +55,7 @@ impl Guard {
         }
     }
 
-    pub(in crate::record) fn spare_inputs(&self, output: &Path) -> Result<(), Error> {
+    pub fn spare_inputs(&self, output: &Path) -> Result<(), Error> {
         let is_it = |input: &PathBuf| same_file::is_same_file(input, output).unwrap_or(false);
         let is_input = output.is_file()
             && (self.inputs.iter().any(is_it)

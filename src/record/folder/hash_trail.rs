@@ -24,7 +24,7 @@ pub struct HashTrail(BTreeMap<u64, String>);
 
 impl HashTrail {
     /// A trail that is missing is empty. One that is damaged is too, with a warning.
-    pub(in crate::record) fn read(folder: &Path, warnings: &mut Vec<Problem>) -> Self {
+    pub fn read(folder: &Path, warnings: &mut Vec<Problem>) -> Self {
         let path = folder.join(HASHES);
         match files::read(&path, ANY_SIZE).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
             Ok(trail) => trail,
@@ -40,7 +40,7 @@ impl HashTrail {
         }
     }
 
-    pub(in crate::record) fn write(&self, folder: &Path) -> Result<(), Error> {
+    pub fn write(&self, folder: &Path) -> Result<(), Error> {
         disk::write(&folder.join(HASHES), format!("{:#}\n", json!(self)).as_bytes())
     }
 
@@ -53,16 +53,16 @@ impl HashTrail {
     }
 
     /// Forgets this tick and all that follow.
-    pub(in crate::record) fn cut(&mut self, tick: u64) {
+    pub fn cut(&mut self, tick: u64) {
         self.0.split_off(&tick);
     }
 
-    pub(in crate::record) fn add(&mut self, simulation: &Simulation) {
+    pub fn add(&mut self, simulation: &Simulation) {
         self.0.entry(simulation.now()).or_insert_with(|| simulation.state_hash());
     }
 
     /// `frame` is the number of actors that the trajectories got at this tick, if they got a frame.
-    pub(in crate::record) fn add_if_due(&mut self, simulation: &Simulation, frame: Option<usize>) {
+    pub fn add_if_due(&mut self, simulation: &Simulation, frame: Option<usize>) {
         let now = simulation.now();
         let is_cheap = |rows: usize| {
             let gap = now - self.last_tick().unwrap_or(0);
@@ -76,7 +76,7 @@ impl HashTrail {
 
 /// Whether a hash costs no more than so many rows of actors.
 fn costs_no_more_than(rows: usize, simulation: &Simulation) -> bool {
-    let world = &simulation.environment;
+    let world = simulation.view();
     let size = world.living() as u64 + world.scent_voxels() / VOXELS_IN_A_ROW;
-    world.impressions.is_empty() && size <= 2 * rows as u64
+    !simulation.has_device_states() && size <= 2 * rows as u64
 }

@@ -74,10 +74,10 @@ impl Session {
         let wall_time = WallTime::start();
         to.check()?;
         let simulation = Simulation::load(scene, options)?;
-        let (inputs, contents) = Inputs::gather(&[&simulation.model.scene])?;
+        let (inputs, contents) = Inputs::gather(&[simulation.scene()])?;
         let run = Run { tables: schedule(&simulation), picture: to.picture, forks: Vec::new() };
-        let seed = simulation.environment.seed;
-        let overrides = options.changes().into_iter().chain(simulation.model.scene.rounding());
+        let seed = simulation.view().seed();
+        let overrides = options.changes().into_iter().chain(simulation.scene().rounding());
         let manifest = Manifest::new(seed, overrides.collect(), inputs, Work::Run(run));
         Self::create(simulation, manifest, &contents, HashTrail::default(), wall_time, to)
     }
@@ -103,7 +103,7 @@ impl Session {
             load(path, &manifest, checkpoint, means)?;
         wall_time.earlier_seconds = seconds;
         let is_saved = tables.is_some();
-        let mut recorder = Recorder::new(&simulation.model, &run.tables, path)?;
+        let mut recorder = Recorder::new(simulation.model(), &run.tables, path)?;
         tables.map(|tables| recorder.restore(tables, thinned)).transpose()?;
 
         warnings.extend(manifest.go_on_from(simulation.now(), semantics));
@@ -181,7 +181,7 @@ impl Session {
         let from = fork.from.display().to_string();
         forks.push(Branching { from, tick, seed: fork.seed, changes });
         let run = Run { tables: schedule(&simulation), picture: to.picture, forks };
-        let mut manifest = old.forked(simulation.environment.seed, run);
+        let mut manifest = old.forked(simulation.view().seed(), run);
         warnings.extend(manifest.go_on_from(tick, semantics));
         let session = Self::create(simulation, manifest, &contents, trail, wall_time, to)?;
         // It cannot be started again from its inputs.
@@ -199,10 +199,10 @@ impl Session {
     ) -> Result<Self, Error> {
         let Work::Run(Run { tables, .. }) = &manifest.work else { unreachable!("it is a run's") };
         // Bad input leaves no folder behind.
-        Recorder::new(&simulation.model, tables, Path::new(""))?;
+        Recorder::new(simulation.model(), tables, Path::new(""))?;
         let scene = Path::new(&manifest.inputs.scene);
         let path = to.folder.clone().map_or_else(|| Folder::fresh(scene), Ok)?;
-        let recorder = Recorder::new(&simulation.model, tables, &path)?;
+        let recorder = Recorder::new(simulation.model(), tables, &path)?;
         let folder = Folder::take(&path, Claim::Sole)?;
         to.check()?;
         folder.begin(&manifest, contents)?;
@@ -281,7 +281,7 @@ pub fn last_state(folder: &Path, means: &Options) -> Result<(Simulation, Vec<Pro
     Ok((load(folder, &manifest, Some(checkpoint), means)?.simulation, warnings))
 }
 
-pub(in crate::record) fn read_run(folder: &Path) -> Result<(Manifest, Run), Error> {
+pub fn read_run(folder: &Path) -> Result<(Manifest, Run), Error> {
     let manifest = Manifest::read(folder)?;
     match manifest.work.clone() {
         Work::Run(run) => Ok((manifest, run)),
@@ -299,11 +299,7 @@ fn set_total(overrides: &mut Vec<String>, ticks: Option<u64>) {
     }
 }
 
-pub(in crate::record) fn model_of(
-    folder: &Path,
-    manifest: &Manifest,
-    means: &Options,
-) -> Result<Model, Error> {
+pub fn model_of(folder: &Path, manifest: &Manifest, means: &Options) -> Result<Model, Error> {
     let (mut sources, file) = manifest.inputs.open(folder)?;
     sources.were_admitted = true;
     means.clone().after_stored(&manifest.overrides).model(sources, file)
@@ -332,7 +328,7 @@ fn load(
     let extra_state = sections.get(PICTURE_TRAILS, 1)?.unwrap_or_default();
     let simulation = Simulation::restore(model, means, &checkpoint.body)?;
     let now = simulation.now();
-    let total = simulation.model.scene.run.ticks;
+    let total = simulation.scene().run.ticks;
     if total < now {
         let message = format!("the checkpoint is at tick {now}, beyond a total of {total}");
         return Err(Error::input(message, "--ticks counts from tick 0; ask for more"));

@@ -55,7 +55,7 @@ pub struct WallTime {
 }
 
 /// A way for another thread to end a run whose tick goes on and on.
-pub struct EmergencyStop(pub(in crate::record) Weak<Mutex<RunWriter>>);
+pub struct EmergencyStop(pub Weak<Mutex<RunWriter>>);
 
 impl WallTime {
     pub fn start() -> Self {
@@ -140,9 +140,9 @@ impl RunWriter {
     }
 
     pub fn is_checkpoint_due(&self, simulation: &Simulation) -> bool {
-        let run = &simulation.model.scene.run;
+        let run = &simulation.scene().run;
         let unsaved = self.reached_at.saturating_duration_since(self.saved_at);
-        simulation.outgrown.is_some()
+        simulation.outgrown().is_some()
             || run.checkpoint_every.is_some_and(|every| simulation.now().is_multiple_of(every))
             || unsaved.as_secs_f64() >= run.checkpoint_seconds
             // Then the next long tick can be given up at no loss.
@@ -150,7 +150,7 @@ impl RunWriter {
     }
 
     fn price_of_saving(&self, simulation: &Simulation) -> Duration {
-        let world = &simulation.environment;
+        let world = simulation.view();
         let guess = world.living() as u64 * SAVING_AN_ACTOR + world.scent_voxels() * SAVING_A_VOXEL;
         self.saving_time.max(Duration::from_nanos(guess))
     }

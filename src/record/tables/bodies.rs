@@ -2,7 +2,7 @@
 
 use super::sample::{Share, Subset};
 use crate::base::diagnostic::Error;
-use crate::environment::{Environment, Handle};
+use crate::environment::{Handle, View};
 use crate::lang::{Type, Value};
 use crate::model::Model;
 use crate::record::disk;
@@ -35,15 +35,14 @@ impl Part {
             .map_or(self.name.clone(), |axis| format!("{}.{}", self.name, ["x", "y", "z"][axis]))
     }
 
-    pub fn cell<'a>(&self, value: Value, ty: Type, world: &'a Environment) -> Cell<'a> {
-        let view = world.view();
+    pub fn cell<'a>(&self, value: Value, ty: Type, view: View<'a>) -> Cell<'a> {
         match value {
             Value::Number(plain) => Cell::Double(plain),
             Value::Vector(vector) => Cell::Double(vector[self.axis.unwrap_or(0)]),
             Value::Integer(integer) => Cell::Integer(integer),
             Value::Boolean(truth) => Cell::Truth(truth),
             _ if ty != Type::Actor => {
-                world.vocabulary.name_of(ty, value.index()).map_or(Cell::Missing, Cell::Text)
+                view.vocabulary().name_of(ty, value.index()).map_or(Cell::Missing, Cell::Text)
             }
             _ if view.is_alive(Handle(value.index())) => {
                 Cell::Integer(view.id(Handle(value.index())).into())
@@ -125,7 +124,7 @@ impl Bodies {
         first: &[Cell<'static>],
         mut visit: impl FnMut(&[Cell<'_>]) -> Result<(), E>,
     ) -> Result<Vec<Share>, E> {
-        let view = simulation.environment.view();
+        let view = simulation.view();
         let states = simulation.state_names();
         let mut cells = first.to_vec();
         let sample = self.subset.sample(simulation);
@@ -135,7 +134,7 @@ impl Bodies {
             let row = actor.row();
             cells.truncate(first.len());
             cells.push(Cell::Integer(id.into()));
-            cells.push(Cell::Text(&simulation.model.scene.kinds[kind].name.text));
+            cells.push(Cell::Text(&simulation.scene().kinds[kind].name.text));
             cells.extend(population.positions.get(row).to_array().map(Cell::Double));
             cells.extend(population.velocity(row).to_array().map(Cell::Single));
             cells.extend(population.heading(row).to_array().map(Cell::Single));
@@ -152,7 +151,7 @@ impl Bodies {
                     part.cell(
                         population.var(var, row),
                         population.info.vars[var].0,
-                        &simulation.environment,
+                        simulation.view(),
                     )
                 })
             }));
@@ -163,8 +162,8 @@ impl Bodies {
 }
 
 pub fn write_final_state(simulation: &Simulation, path: &Path) -> Result<(), Error> {
-    let everyone = Subset::everyone(simulation.model.programs.len());
-    let bodies = Bodies::new(&simulation.model, everyone, Purpose::FinalState, |_| true);
+    let everyone = Subset::everyone(simulation.model().programs.len());
+    let bodies = Bodies::new(simulation.model(), everyone, Purpose::FinalState, |_| true);
     let mut headings = Vec::new();
     bodies.add_headings(&mut headings);
     disk::replace(path, |out| {

@@ -71,7 +71,7 @@ impl Recorder {
                 table.contents.record(simulation, is_at_an_end, &mut table.series)?
             {
                 frame = Some(shares.iter().map(|share| share.recorded).sum());
-                for (kind, share) in simulation.model.scene.kinds.iter().zip(shares) {
+                for (kind, share) in simulation.scene().kinds.iter().zip(shares) {
                     table.thinning.note(&kind.name.text, share);
                 }
             }

@@ -45,7 +45,7 @@ impl Subset {
         let living: Vec<_> = self.living(simulation).collect();
         let quota = self.most_actors.map_or(usize::MAX, |most| quota(&living, most));
         let mut sample = Sample { actors: Vec::new(), shares: Vec::new() };
-        for (population, living) in simulation.environment.populations.iter().zip(living) {
+        for (population, living) in simulation.view().populations().iter().zip(living) {
             let rows = population.ids[..living].iter().enumerate();
             let mut chosen: Vec<_> = rows
                 .filter(|(_, id)| self.has(population.kind, **id))
@@ -64,7 +64,7 @@ impl Subset {
 
     /// By kind, and 0 for one that is not wanted.
     fn living<'a>(&'a self, simulation: &'a Simulation) -> impl Iterator<Item = usize> + 'a {
-        let populations = simulation.environment.populations.iter();
+        let populations = simulation.view().populations().iter();
         populations
             .map(|population| if self.kinds[population.kind] { population.living() } else { 0 })
     }

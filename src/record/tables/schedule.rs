@@ -59,15 +59,15 @@ impl Rate {
 pub type Schedule = BTreeMap<String, Rate>;
 
 pub fn schedule(simulation: &Simulation) -> Schedule {
-    let tables = simulation.model.scene.recording.tables.iter();
+    let tables = simulation.scene().recording.tables.iter();
     tables.map(|wanted| (wanted.topic.name().into(), rate(simulation, wanted))).collect()
 }
 
 fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
-    let scene = &simulation.model.scene;
+    let scene = simulation.scene();
     let budget = SHARE * price_of_tick(simulation);
     let ticks = scene.run.ticks as f64;
-    let populations = simulation.environment.populations.iter();
+    let populations = simulation.view().populations().iter();
     let is_chosen = |kind| wanted.kinds.as_ref().is_none_or(|kinds| kinds.contains(&(kind as u32)));
     let actors: f64 = populations
         .filter(|population| is_chosen(population.kind))
@@ -103,11 +103,11 @@ fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
 /// Each with an interval at which it costs about as much as the ticks do.
 fn dear_metrics(simulation: &Simulation, wanted: &Wanted) -> BTreeMap<String, u64> {
     let tick = price_of_tick(simulation);
-    let prices = simulation.model.measures.prices(simulation.environment.view());
+    let prices = simulation.model().measures.prices(simulation.view());
     let is_recorded = |name: &String| {
         wanted.names.as_ref().is_none_or(|names| names.iter().any(|it| it.text == *name))
     };
-    let names = simulation.model.scene.metrics.iter().map(|(name, _)| name.text.clone());
+    let names = simulation.scene().metrics.iter().map(|(name, _)| name.text.clone());
     let dear = names
         .zip(prices)
         .filter(|(name, price)| is_recorded(name) && *price > DEAR.max(DEAR_TICKS * tick));
@@ -115,7 +115,7 @@ fn dear_metrics(simulation: &Simulation, wanted: &Wanted) -> BTreeMap<String, u6
 }
 
 fn price_of_tick(simulation: &Simulation) -> f64 {
-    let model = &simulation.model;
+    let model = simulation.model();
     let price = |kind: usize| {
         let mut actions = model.programs[kind].actions();
         match () {
@@ -125,7 +125,7 @@ fn price_of_tick(simulation: &Simulation) -> f64 {
             () => PLAIN_STEP,
         }
     };
-    let populations = simulation.environment.populations.iter();
+    let populations = simulation.view().populations().iter();
     let air = if model.scene.scents.is_empty() { 0.0 } else { 10.0 * TICK };
     TICK + air
         + populations

@@ -131,9 +131,9 @@ impl TableContents {
         is_at_an_end: bool,
         series: &mut Series,
     ) -> Result<Option<Vec<Share>>, Error> {
-        let scene = &simulation.model.scene;
-        let environment = &simulation.environment;
-        let now = environment.now;
+        let scene = simulation.scene();
+        let view = simulation.view();
+        let now = view.now();
         let tick = Cell::Integer(now as i64);
         let time = Cell::Double(Clock::new(scene.dt).at(now));
         let kind = |kind: usize| Cell::Text(&scene.kinds[kind].name.text);
@@ -145,7 +145,7 @@ impl TableContents {
                     .map(Some);
             }
             Self::Events(subset) => {
-                let all = environment.life_events.iter();
+                let all = simulation.life_events().iter();
                 all.filter(|each| subset.has(each.kind, each.id)).try_for_each(|each| {
                     let event = Cell::Text(match each.what {
                         LifeEventKind::Birth => "birth",
@@ -176,23 +176,23 @@ impl TableContents {
                 for Measure { index, parts, every } in measures {
                     let is_due = is_at_an_end || now.is_multiple_of(*every);
                     let value = is_due.then(|| simulation.measure(*index)).flatten();
-                    let ty = environment.vocabulary.measures[*index].1;
+                    let ty = view.vocabulary().measures[*index].1;
                     cells.extend(parts.iter().map(|part| {
-                        value.map_or(Cell::Missing, |value| part.cell(value, ty, environment))
+                        value.map_or(Cell::Missing, |value| part.cell(value, ty, view))
                     }));
                 }
                 series.push(&cells)
             }
             Self::Ledgers(scents) => scents.iter().try_for_each(|index| {
                 let Ledger { emitted, present, decayed, escaped, absorbed, pruned } =
-                    environment.air.fields[*index].ledger();
+                    view.scents()[*index].ledger();
                 let moles =
                     [emitted, present, decayed, escaped, absorbed, pruned].map(Cell::Double);
                 series.push(&[&[tick, time, scent(*index)][..], &moles].concat())
             }),
             Self::Voxels(scents) => scents.iter().try_for_each(|index| {
                 let mut outcome = Ok(());
-                environment.air.fields[*index].for_each_voxel(|voxel, concentration| {
+                view.scents()[*index].for_each_voxel(|voxel, concentration| {
                     let centre = (voxel.as_dvec3() + 0.5) * scene.world.voxel;
                     let centre = if scene.world.planar { centre.with_z(0.0) } else { centre };
                     let [x, y, z] = centre.to_array().map(Cell::Double);

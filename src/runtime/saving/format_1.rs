@@ -8,12 +8,13 @@ use crate::actor::saving::{SavedConfig, SavedControl, control_of};
 use crate::atlas::Atlas;
 use crate::base::archive::{CorruptState, Restorer, Saver, Sections, fits};
 use crate::environment::saving::{self as sections, SavedBodies, SavedMessage};
-use crate::environment::{Column, DeviceKey, Memory, Payload, Route};
+use crate::environment::{Column, Payload};
 use crate::lang::precision::halves;
 use crate::lang::{NOBODY, Precision, Program, Type, Value};
 use crate::model::Model;
 use crate::model::metrics::saving::{METRICS, SavedMetrics};
 use crate::model::saving::EVENTS;
+use crate::ports::{DeviceKey, OccupancyMap, Route, section_of};
 use crate::space::neighbours::Points;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -141,13 +142,13 @@ fn environment(
     copy::<(u64, u64, u32)>(old, new, sections::CLOCK)?;
     let messages: Vec<Message> = old.take()?;
     let catches: Vec<[u32; 2]> = old.take()?;
-    copy::<BTreeMap<DeviceKey, Vec<f32>>>(old, new, sections::NOSES)?;
-    copy::<BTreeMap<DeviceKey, Memory>>(old, new, sections::MEMORIES)?;
-    copy::<BTreeMap<DeviceKey, Route>>(old, new, sections::ROUTES)?;
-    copy::<BTreeMap<DeviceKey, Atlas>>(old, new, sections::ATLASES)?;
+    copy::<BTreeMap<DeviceKey, Vec<f32>>>(old, new, &section_of("olfaction"))?;
+    copy::<BTreeMap<DeviceKey, OccupancyMap>>(old, new, &section_of("memory"))?;
+    copy::<BTreeMap<DeviceKey, Route>>(old, new, &section_of("planner"))?;
+    copy::<BTreeMap<DeviceKey, Atlas>>(old, new, &section_of("atlas"))?;
     let intakes: Vec<((u32, u32), f32)> = old.take()?;
     new.value(sections::AIR, 1, &(voxel_updates, intakes));
-    copy::<(Vec<u64>, u64)>(old, new, sections::MOVERS)?;
+    copy::<(Vec<u64>, u64)>(old, new, sections::MOVING_SOLIDS)?;
 
     let populations: Vec<Population> =
         model.programs.iter().map(|_| old.take()).collect::<Result<_, _>>()?;

@@ -98,7 +98,7 @@ impl Rerun {
     }
 
     pub fn may_end_early(&self) -> bool {
-        self.record.is_none() && self.simulation.model.scene.until.is_some()
+        self.record.is_none() && self.simulation.scene().until.is_some()
     }
 
     /// Goes to a tick, or to the last one if that comes first.

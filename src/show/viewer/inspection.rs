@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::{FileId, Span};
 use crate::environment::Handle;
-use crate::ports::{Device, Image, Obstruction, devices};
+use crate::ports::{EyeImage, Obstruction};
 use crate::runtime::{Quote, Remark, Sensation, Simulation, Trace, Value as Shown};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -16,13 +16,13 @@ const EDGE: [u8; 3] = [110, 125, 160];
 pub fn inspect(simulation: &Simulation, id: u32) -> Option<Value> {
     let actor = simulation.living_actor(id)?;
     let trace = simulation.trace(id)?;
-    let population = simulation.environment.view().population(actor);
+    let population = simulation.view().population(actor);
     let row = actor.row();
     let body = [
         ("position", Shown::Vector(population.positions.get(row).into())),
         ("speed", Shown::Number(population.velocity(row).length().into())),
     ];
-    let own = simulation.model.programs[actor.kind()].vars.iter().enumerate();
+    let own = simulation.model().programs[actor.kind()].vars.iter().enumerate();
     let own = own
         .map(|(index, var)| (&*var.name, simulation.publish(population.var(index, row), var.ty)));
     let vars: Vec<_> =
@@ -70,7 +70,7 @@ fn steps(trace: &Trace) -> Vec<Step<'_>> {
 
 /// Each file that the steps are in, cut into pieces of a text, a verb and a note.
 fn specs(simulation: &Simulation, steps: &[Step<'_>]) -> Vec<Value> {
-    let sources = &simulation.model.scene.sources;
+    let sources = &simulation.scene().sources;
     let mut marks = BTreeMap::<Span, &Step<'_>>::new();
     // What is taken at any point of the tick shows as taken.
     let (taken, others): (Vec<_>, Vec<_>) = steps.iter().partition(|step| step.verb == "take");
@@ -95,19 +95,18 @@ fn specs(simulation: &Simulation, steps: &[Step<'_>]) -> Vec<Value> {
 
 /// What each of its cameras shows, by rows from the top.
 fn photographs(simulation: &Simulation, actor: Handle) -> Vec<Value> {
-    let view = simulation.environment.view();
-    let program = &simulation.model.programs[actor.kind()];
+    let instruments = simulation.instruments(actor);
     let photograph = |nth| {
-        let frame = Device { view, program, actor, nth }.photograph().ok()?;
+        let frame = instruments.photograph(nth).ok()?;
         let colours = BASE64_STANDARD.encode(frame.colours.as_flattened());
         Some(json!({ "range": frame.lens.range, "width": frame.lens.width, "colours": colours }))
     };
-    (1..=devices(program, "camera").len()).filter_map(photograph).collect()
+    (1..=instruments.count("camera")).filter_map(photograph).collect()
 }
 
 /// A cell is its angles to the left and up, then its distance and colour if its ray hits.
-fn eye(simulation: &Simulation, image: &Image) -> Value {
-    let scene = &simulation.model.scene;
+fn eye(simulation: &Simulation, image: &EyeImage) -> Value {
+    let scene = simulation.scene();
     let cells = image.cells.iter().map(|cell| {
         let way = cell.direction;
         let hit = cell.hit.as_ref().map(|(distance, obstruction)| match obstruction {

@@ -36,7 +36,9 @@ impl PointSet<'_> {
     pub fn search(
         &self,
         level: Level,
-        (centre, radius, except): (DVec3, f32, u32),
+        centre: DVec3,
+        radius: f32,
+        except: u32,
         candidates: &mut Candidates,
         found: &mut Found,
     ) {
@@ -48,7 +50,7 @@ impl PointSet<'_> {
             keeps_handles: true,
         };
         let sift = if self.world.planar { Searches::sift::<2, 0> } else { Searches::sift::<3, 0> };
-        sift(&one, level, (std::slice::from_ref(self), candidates), found, &mut [0], usize::MAX);
+        sift(&one, level, std::slice::from_ref(self), candidates, found, &mut [0], usize::MAX);
     }
 }
 
@@ -58,11 +60,13 @@ impl Searches<'_> {
     pub fn run(
         &self,
         level: Level,
-        (sources, candidates): (&[PointSet<'_>], &mut Candidates),
+        sources: &[PointSet<'_>],
+        candidates: &mut Candidates,
         found: &mut Found,
-        [starts, lengths]: [&mut [u32]; 2],
+        groups: [&mut [u32]; 2],
         most: usize,
     ) {
+        let [starts, lengths] = groups;
         candidates.forget();
         let mut start = found.len as u32;
         let ends = &mut *lengths;
@@ -79,7 +83,7 @@ impl Searches<'_> {
             Some((false, _)) => Self::sift::<3, 6>,
         };
         found.len = found.len.next_multiple_of(BLOCK);
-        sift(self, level, (sources, candidates), found, ends, most);
+        sift(self, level, sources, candidates, found, ends, most);
         for (first, length) in starts.iter_mut().zip(lengths) {
             *first = start.next_multiple_of(BLOCK as u32);
             start = *length;
@@ -106,24 +110,30 @@ impl Searches<'_> {
     fn sift<const AXES: usize, const FIELDS: usize>(
         &self,
         level: Level,
-        (sources, candidates): (&[PointSet<'_>], &mut Candidates),
+        sources: &[PointSet<'_>],
+        candidates: &mut Candidates,
         found: &mut Found,
         ends: &mut [u32],
         most: usize,
     ) {
+        debug_assert!(ends.len() <= self.radii.len() && self.except.len() == self.radii.len());
+        for source in sources {
+            debug_assert!(source.grid.rows() <= source.points.0[0].len());
+            debug_assert_eq!(source.fields.len(), sources[0].fields.len());
+            debug_assert!(source.fields.iter().all(|it| it.len() == source.points.0[0].len()));
+        }
         let period = sources[0].world.period().unwrap_or_default();
         dispatch!(level, simd => {
             candidates.begin::<AXES>(sources, self);
             let mut next = 0;
             while next < ends.len() && found.len <= most {
                 candidates.prepare::<_, AXES, FIELDS>(simd, sources, next);
-                let from = (&*candidates, period);
                 #[cfg(target_arch = "x86_64")]
                 if let Some(narrow) = crate::base::math::narrower_for_packing(simd) {
-                    next = self.pack::<_, AXES, FIELDS>(narrow, from, found, ends, next);
+                    next = self.pack::<_, AXES, FIELDS>(narrow, candidates, period, found, ends, next);
                     continue;
                 }
-                next = self.pack::<_, AXES, FIELDS>(simd, from, found, ends, next);
+                next = self.pack::<_, AXES, FIELDS>(simd, candidates, period, found, ends, next);
             }
         });
     }
@@ -133,7 +143,8 @@ impl Searches<'_> {
     fn pack<S: Simd, const AXES: usize, const FIELDS: usize>(
         &self,
         simd: S,
-        (candidates, period): (&Candidates, DVec3),
+        candidates: &Candidates,
+        period: DVec3,
         found: &mut Found,
         ends: &mut [u32],
         mut index: usize,

@@ -111,6 +111,11 @@ impl Grid {
         }
     }
 
+    /// How many points it covers. They are the first rows.
+    pub fn rows(&self) -> usize {
+        self.starts.last().map_or(0, |end| *end as usize)
+    }
+
     /// The rows of each bucket.
     pub fn rows_of_buckets(&self) -> impl Iterator<Item = Range<usize>> {
         self.starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)

@@ -1,4 +1,16 @@
 //! Finding the points near a point: sort them by cell, then filter the cells in reach.
+//!
+//! ```text
+//! points      | bucket 0 | bucket 1 | bucket 2 | …     sorted; `Grid::starts` has the bounds
+//!                 |            copied for each query group
+//! candidates  | group 0 … NaN | group 1 … NaN | …      padded to whole vectors
+//!                 |            tested a vector at a time, and packed
+//! found       | search 0 … | search 1 … | …            each begins on a whole `BLOCK`
+//! ```
+//!
+//! A query group is a run of searches that reach the same cells, and so share their candidates. Since
+//! the searchers are sorted too, most neighbours in a row are in one. Each stage is a set of columns:
+//! handles, coordinates or offsets, and the fields that the rule will read. Kernels read the last in place.
 
 mod aligned_columns;
 mod candidates;
@@ -15,7 +27,7 @@ pub use candidates::Candidates;
 pub use find::{PointSet, Searches};
 pub use found::{ColumnIndex, Found};
 pub use grid::Grid;
-pub use sort::Sorter;
+pub use sort::{Sorter, Unsorted};
 
 use glam::DVec3;
 

@@ -123,11 +123,11 @@ impl<const AXES: usize, const FIELDS: usize, const LANES: usize> Cut<'_, AXES, F
         for index in 0..last {
             let newest = to_measure.offsets::<S, WRAPS>(simd, search, period, index);
             let next = to_test.test(simd, search, if lead == 0 { newest } else { waiting }, index);
-            len += to_keep.keep(simd, (tested, index), search.keeps_handles, found, len as u32);
+            len += to_keep.keep(simd, tested, index, search.keeps_handles, found, len as u32);
             tested = next;
             waiting = newest;
         }
-        len + self.keep(simd, (tested, last), search.keeps_handles, found, len as u32)
+        len + self.keep(simd, tested, last, search.keeps_handles, found, len as u32)
     }
 
     #[inline(always)]
@@ -168,7 +168,8 @@ impl<const AXES: usize, const FIELDS: usize, const LANES: usize> Cut<'_, AXES, F
     fn keep<S: Simd>(
         &self,
         simd: S,
-        (Tested { offsets, packer }, index): (Tested<S, AXES>, usize),
+        Tested { offsets, packer }: Tested<S, AXES>,
+        index: usize,
         keeps_handles: bool,
         found: &mut Columns<'_, AXES, FIELDS>,
         place: u32,

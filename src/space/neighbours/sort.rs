@@ -22,6 +22,15 @@ struct Share {
     rows: Range<usize>,
 }
 
+pub struct Unsorted<'a> {
+    pub world: &'a World,
+    pub points: &'a Points,
+    /// Rows that get no place in the order.
+    pub left_out: &'a [u32],
+    /// Those that will be searched.
+    pub radii: &'a [f64],
+}
+
 /// Working memory, kept from one sort to the next.
 #[derive(Default)]
 pub struct Sorter {
@@ -41,15 +50,16 @@ struct Band<'a> {
 }
 
 impl Sorter {
-    /// Lays out `grid`, and fills `order` with the rows in sorted order, less those in `left_out`.
+    /// Lays out `grid`, and fills `order` with the rows in sorted order.
     pub fn sort(
         &mut self,
-        (grid, order): (&mut Grid, &mut Vec<u32>),
-        points: &Points,
-        left_out: &[u32],
-        radii: &[f64],
-        (world, pool, level): (&World, &Pool, Level),
+        unsorted: &Unsorted<'_>,
+        grid: &mut Grid,
+        order: &mut Vec<u32>,
+        pool: &Pool,
+        level: Level,
     ) {
+        let Unsorted { world, points, left_out, radii } = *unsorted;
         let rows = points.0[0].len();
         let count = rows - left_out.len();
         grid.lay_out(world, points, count, radii);
@@ -94,6 +104,7 @@ impl Sorter {
             let parts: Vec<_> = shares.iter().map(|it| it[band.index].rows.clone()).collect();
             band.sort(&parts, &self.buckets);
         });
+        debug_assert!(grid.starts.is_sorted() && grid.rows() == count);
     }
 }
 

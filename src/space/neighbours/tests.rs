@@ -23,13 +23,9 @@ fn scattered(world: &World, count: usize, seed: u64) -> Vec<DVec3> {
 fn sorted(world: &World, places: &[DVec3], hint: Option<f64>, pool: &Pool) -> (Grid, Vec<u32>) {
     let mut grid = Grid::default();
     let mut order = Vec::new();
-    Sorter::default().sort(
-        (&mut grid, &mut order),
-        &columns(world, places),
-        &[],
-        hint.as_slice(),
-        (world, pool, Vectors::Widest.level()),
-    );
+    let points = &columns(world, places);
+    let unsorted = Unsorted { world, points, left_out: &[], radii: hint.as_slice() };
+    Sorter::default().sort(&unsorted, &mut grid, &mut order, pool, Vectors::Widest.level());
     (grid, order)
 }
 
@@ -48,7 +44,7 @@ fn assert_equals_brute_force(world: &World, places: &[DVec3], radius: f32, hint:
         let mut found = Found::default();
         for (except, &centre) in (0..).zip(&places) {
             let source = PointSet { world, grid: &grid, points, first_handle: 0, fields: &[] };
-            source.search(vectors.level(), (centre, radius, except), &mut candidates, &mut found);
+            source.search(vectors.level(), centre, radius, except, &mut candidates, &mut found);
             let all = (0..)
                 .zip(&places)
                 .map(|(handle, other)| (handle, world.offset(centre, *other).as_vec3()));
@@ -93,7 +89,8 @@ fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32]
         let [mut starts, mut lengths] = [0; 2].map(|_| except.clone());
         Searches { centres, radii: &radii, except: &except, keeps_handles }.run(
             vectors.level(),
-            (&sources, &mut candidates),
+            &sources,
+            &mut candidates,
             &mut found,
             [&mut starts, &mut lengths],
             usize::MAX,

@@ -18,9 +18,9 @@ pub struct RouteRequest {
     pub budget: u32,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Route {
-    errand: RouteRequest,
+    request: RouteRequest,
     /// Each with the length of the route beyond it.
     points: Vec<(DVec3, f64)>,
     /// The point to head for.
@@ -33,8 +33,8 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn new(errand: RouteRequest) -> Self {
-        Self { errand, points: Vec::new(), next: 0, failure: None, searched: 0, searches: 0 }
+    pub fn new(request: RouteRequest) -> Self {
+        Self { request, points: Vec::new(), next: 0, failure: None, searched: 0, searches: 0 }
     }
 
     pub fn size(&self) -> usize {
@@ -47,12 +47,11 @@ impl Route {
     }
 
     /// Moves on to the farthest point in a straight line, and searches if the route does not serve.
-    pub fn update(&mut self, solids: &Solids, body: (DVec3, f64), do_solids_move: bool) {
+    pub fn update(&mut self, solids: &Solids, position: DVec3, radius: f64, do_solids_move: bool) {
         if self.failure.is_some() {
             return;
         }
-        let (position, radius) = body;
-        let clearance = self.errand.clearance;
+        let clearance = self.request.clearance;
         let is_open = |from: DVec3, to: DVec3, radius: f64| {
             solids.sweep(from, solids.world().offset(from, to), radius, &[]).is_none()
         };
@@ -62,7 +61,7 @@ impl Route {
         let mut recent = (0..self.points.len().min(self.next + 1)).rev().take(RETREAT);
         match recent.find(|index| !is_cut && is_open(position, self.points[*index].0, radius)) {
             Some(index) => self.next = index,
-            None => self.search(solids, body),
+            None => self.search(solids, position, radius),
         }
         let world = solids.world();
         let is_in_reach = |(point, _): &&(DVec3, f64)| {
@@ -73,10 +72,10 @@ impl Route {
         self.next += self.points.iter().skip(self.next + 1).take_while(is_in_reach).count();
     }
 
-    fn search(&mut self, solids: &Solids, body: (DVec3, f64)) {
-        let RouteRequest { goal, clearance, leg, budget } = self.errand;
+    fn search(&mut self, solids: &Solids, position: DVec3, radius: f64) {
+        let RouteRequest { goal, clearance, leg, budget } = self.request;
         let mut router = Router::new(solids, clearance, budget);
-        let found = router.find(body, goal, leg);
+        let found = router.find(position, radius, goal, leg);
         (self.searched, self.searches) = (budget - router.budget, self.searches.saturating_add(1));
         self.failure = found.as_ref().err().copied();
         self.next = 0;

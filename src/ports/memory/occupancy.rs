@@ -38,8 +38,8 @@ pub struct Place {
 }
 
 /// Both stores are one list in the order of the coordinates: a place's sightings say which it is in.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Memory {
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct OccupancyMap {
     grain: i32,
     places: Vec<Place>,
 }
@@ -61,7 +61,7 @@ impl Retention {
     }
 }
 
-impl Memory {
+impl OccupancyMap {
     pub fn size(&self) -> usize {
         self.places.len()
     }
@@ -142,4 +142,8 @@ impl Memory {
             self.places.shrink_to(2 * self.places.len());
         }
     }
+}
+
+pub fn wrapped(coordinate: IVec3, period: Option<IVec3>) -> IVec3 {
+    period.map_or(coordinate, |period| coordinate.rem_euclid(period))
 }

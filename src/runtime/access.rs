@@ -1,0 +1,47 @@
+//! What the rest of the crate may read of a simulation, beside what the library shows to all.
+
+use super::Simulation;
+use crate::base::pool::Pool;
+use crate::environment::{Handle, LifeEvent, View};
+use crate::model::Model;
+use crate::ports::{Call, Instruments};
+use crate::scene::Scene;
+
+impl Simulation {
+    /// The scene and its specs, as events have left them.
+    pub(crate) fn model(&self) -> &Model {
+        &self.model
+    }
+
+    pub(crate) fn scene(&self) -> &Scene {
+        &self.model.scene
+    }
+
+    /// The bodies, the solids and the air as they are now.
+    pub(crate) fn view(&self) -> View<'_> {
+        self.environment.view()
+    }
+
+    /// The births, deaths and meals of the last tick.
+    pub(crate) fn life_events(&self) -> &[LifeEvent] {
+        &self.environment.life_events
+    }
+
+    pub(crate) fn instruments(&self, actor: Handle) -> Instruments<'_> {
+        Instruments { call: self.call(actor), program: &self.model.programs[actor.kind()] }
+    }
+
+    /// Whether any device holds anything.
+    pub(crate) fn has_device_states(&self) -> bool {
+        !self.devices.are_empty()
+    }
+
+    /// Its threads, which are free between two ticks.
+    pub(crate) fn pool(&self) -> &Pool {
+        &self.pool
+    }
+
+    pub(super) fn call(&self, me: Handle) -> Call<'_> {
+        Call { view: self.view(), devices: &self.devices, me }
+    }
+}
