@@ -25,6 +25,8 @@ fn the_manuals_table_has_every_port_word_and_function_and_nothing_else() {
         .chain(library)
         .filter_map(|declaration| Some(declaration.name()?.text.clone()));
     let ports = crate::ports::signatures().into_iter().map(|port| port.name);
+    // The example of a device is in no release.
+    let ports = ports.filter(|name| !["odometer", "travelled"].contains(name));
     let built_in = ports
         .chain(WORDS)
         .chain(BODY_FIELDS.map(|field| field.0))

@@ -22,6 +22,15 @@ const BIRTH_TRIES: u64 = 16;
 /// A body on its way in, with its kind and the vars that it is given.
 type Arrival<'a> = (usize, Body, &'a [(usize, Value)]);
 
+/// Bodies of one kind that need places.
+struct Unplaced<'a> {
+    kind: usize,
+    ids: &'a [u32],
+    radii: &'a [f32],
+    /// The kinds that are not in their way.
+    lifted: &'a [u32],
+}
+
 impl Model {
     /// Adds actors of one kind, at random in the free space of a place.
     pub fn populate(
@@ -40,7 +49,12 @@ impl Model {
                 Some(_) => each(pool, &ids, |_, id| Ok(self.body(kind, *id)?.radius))?,
                 None => vec![0.0; count],
             };
-            let positions = self.find_places(environment, kind, place, &ids, &radii, &[], pool)?;
+            let positions = self.find_places(
+                environment,
+                Unplaced { kind, ids: &ids, radii: &radii, lifted: &[] },
+                place,
+                pool,
+            )?;
             for (ids, positions) in ids.chunks(LOT).zip(positions.chunks(LOT)) {
                 let arrivals = each(pool, ids, |index, id| {
                     Ok((
@@ -70,7 +84,12 @@ impl Model {
         rows.sort_unstable_by_key(|row| population.ids[*row]);
         let ids: Vec<_> = rows.iter().map(|row| population.ids[*row]).collect();
         let radii: Vec<_> = rows.iter().map(|row| population.radius(*row)).collect();
-        let positions = self.find_places(environment, kind, place, &ids, &radii, lifted, pool);
+        let positions = self.find_places(
+            environment,
+            Unplaced { kind, ids: &ids, radii: &radii, lifted },
+            place,
+            pool,
+        );
         let positions = positions.map_err(|error| self.failure(environment.now, error))?;
         for (row, position) in rows.into_iter().zip(positions) {
             environment.populations[kind].place(row, position);
@@ -190,13 +209,11 @@ impl Model {
     fn find_places(
         &self,
         environment: &Environment,
-        kind: usize,
+        bodies: Unplaced<'_>,
         place: &Place,
-        ids: &[u32],
-        radii: &[f32],
-        lifted: &[u32],
         pool: &Pool,
     ) -> Result<Vec<DVec3>, Diagnostic> {
+        let Unplaced { kind, ids, radii, lifted } = bodies;
         let view = environment.view();
         let widest = radii.iter().copied().fold(0.0, f32::max);
         let region = self.bounded(&place.region, ids.len(), widest);

@@ -39,7 +39,7 @@ fn push(calls: &Calls<'_>, requests: &mut Requests) -> Result<(), Failure> {
             let force = &mut column[first + usize::from(*place)];
             let sum = f32::from_bits(*force) + f32::from_bits(*part);
             *force = sum.to_bits();
-            is_finite = is_finite & sum.is_finite();
+            is_finite &= sum.is_finite();
         }
     }
     if is_finite { Ok(()) } else { Err(Failure::overflow()) }

@@ -1,6 +1,6 @@
 //! `assert` lines.
 
-use crate::{ask, check, column, folder_with};
+use super::{ask, check, column, folder_with};
 
 fn assert_verdicts(spec: &str, claims: &[(&str, &str)]) {
     for (claim, verdict) in claims {

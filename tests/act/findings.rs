@@ -1,6 +1,6 @@
 //! What `check` finds with no assertion written.
 
-use crate::{ask, check, column, folder_with, on_spec, sillage};
+use super::{ask, check, column, folder_with, on_spec, sillage};
 use serde_json::json;
 
 fn assert_finds(spec: &str, status: i32, sorts: &[&str]) {

@@ -1,6 +1,6 @@
 //! `equiv`, `lts` and `--formula`.
 
-use crate::{ask, column, folder_with, on_spec};
+use super::{ask, column, folder_with, on_spec};
 
 fn equiv(spec: &str, by: &str) -> i32 {
     on_spec(spec, "equiv", &["P", "Q", "--by", by]).0

@@ -1,6 +1,6 @@
 //! The specs and scenes that come with Sillage.
 
-use crate::{ask, check, column};
+use super::{ask, check, column};
 use std::fs;
 use std::path::{Path, PathBuf};
 

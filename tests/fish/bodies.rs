@@ -1,7 +1,7 @@
 //! Inertia, banking, flight and swimming, against what mechanics says.
 
+use super::*;
 use crate::support::*;
-use crate::*;
 use glam::Vec3;
 use std::f64::consts::{PI, TAU};
 

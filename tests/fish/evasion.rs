@@ -1,7 +1,7 @@
 //! The elasticity paper, through the shipped spec.
 
+use super::*;
 use crate::support::*;
-use crate::*;
 use glam::DVec3;
 
 /// A porgy at the origin that swims along x, and sharks that face it. Nobody wanders.

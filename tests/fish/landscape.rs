@@ -1,7 +1,7 @@
 //! A scene's fields and paths.
 
+use super::*;
 use crate::support::*;
-use crate::*;
 
 #[test]
 fn a_field_reads_the_same_in_a_spec_and_a_metric() {

@@ -1,7 +1,7 @@
 //! Traps, and Parent's warnings about force fields. Each has the way that fails beside one that works.
 
+use super::*;
 use crate::support::*;
-use crate::*;
 use glam::DVec3;
 
 const SEEKERS: &str = "

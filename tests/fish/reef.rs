@@ -1,7 +1,7 @@
 //! Each trait of the reef's creatures, against a control. `.ci/reef.py` makes the long runs.
 
+use super::*;
 use crate::support::*;
-use crate::*;
 
 const KINDS: [&str; 6] = ["plankton", "coral", "angler", "damsel", "sardine", "shark"];
 const NEVER_HUNGRY: &str = "actors.sardine.params.fast=1e9";

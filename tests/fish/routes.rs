@@ -1,7 +1,7 @@
 //! A* against a plain Dijkstra that shares no code with it.
 
+use super::*;
 use crate::support::*;
-use crate::*;
 use glam::IVec3;
 use std::collections::{BTreeSet, HashMap, HashSet};
 

@@ -1,7 +1,7 @@
 //! The shipped scenes, each against a control.
 
+use super::*;
 use crate::support::*;
-use crate::*;
 
 /// A metric's mean over the second half of a run, at every twentieth tick.
 fn settled(mut simulation: Simulation, ticks: u64, name: &str) -> f64 {

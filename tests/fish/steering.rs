@@ -1,7 +1,7 @@
 //! The library's functions, each on a case that can be worked out by hand.
 
+use super::*;
 use crate::support::*;
-use crate::*;
 use glam::DVec3;
 
 /// A value, as worked out by a body at the origin that faces along x.

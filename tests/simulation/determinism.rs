@@ -1,7 +1,8 @@
 //! The state depends on the scene, the specs and the seed, and on nothing else.
 
 use crate::support::*;
-use sillage::{Engine, Layout, Options, Simulation, Vectors};
+use sillage::{Engine, Layout, Options, Simulation, Summary, Vectors};
+use std::path::{Path, PathBuf};
 
 /// Each scene with enough actors to be cut into many batches, for a few ticks.
 const RUNS: [(&str, &[&str]); 4] = [
@@ -45,27 +46,50 @@ fn large_scenes_reach_one_hash_on_any_threads_and_vectors() {
 }
 
 /// A hash that changes is a change of meaning. If the last release had this semantics number, raise
-/// it, and put the hashes that this test prints in a file of the new name.
-#[test]
-fn every_shipped_scene_reaches_its_golden_hash_in_any_layout() {
-    let mut names: Vec<_> =
-        std::fs::read_dir("scenes").unwrap().map(|it| it.unwrap().path()).collect();
-    names.retain(|path| path.extension() == Some("toml".as_ref()));
-    names.sort();
-    let mut found = String::new();
-    for name in names.iter().map(|path| path.file_stem().unwrap().to_str().unwrap()) {
-        let summary = run(name, &[], Options::new()).summary();
-        for cell_scale in [0.5, 3.0] {
-            let options = Options::new().layout(Layout { cell_scale, shuffles_rows: true });
-            let other = run(name, &[], options).summary();
-            assert_eq!(other.state_hash, summary.state_hash, "{name} at {cell_scale}");
-            assert_eq!(other.metrics, summary.metrics, "{name} at {cell_scale}");
-        }
-        found += &format!("{} {:>5} {name}\n", summary.state_hash, summary.ticks);
-    }
+/// it, and put the hashes that this prints in a file of the new name. Then run `.ci/trials`.
+fn assert_golden(finish: impl Fn(&Path) -> Summary) {
+    let files = std::fs::read_dir("scenes").unwrap().map(|entry| entry.unwrap().path());
+    let mut scenes: Vec<_> =
+        files.filter(|path| path.extension() == Some("toml".as_ref())).collect();
+    scenes.sort();
+    let line = |scene: &PathBuf| {
+        let Summary { state_hash, ticks, metrics, .. } = finish(scene);
+        let metrics = xxhash_rust::xxh3::xxh3_64(format!("{metrics:?}").as_bytes());
+        format!("{state_hash} {metrics:016x} {ticks:>5} {}\n", scene.file_stem().unwrap().display())
+    };
+    let found: String = scenes.iter().map(line).collect();
     let path = format!("tests/data/golden/semantics-{}.txt", sillage::SEMANTICS);
     let golden = std::fs::read_to_string(&path).unwrap_or_default();
     assert!(golden.lines().eq(found.lines()), "{path} does not have these hashes:\n{found}");
+}
+
+#[test]
+fn every_shipped_scene_meets_its_expectations_and_reaches_its_golden_hash() {
+    assert_golden(|scene| {
+        assert!(std::fs::read_to_string(scene).unwrap().contains("\n[expect]\n"), "{scene:?}");
+        let mut simulation = Simulation::load(scene, &Options::new().threads(1)).unwrap();
+        simulation.run_checked().unwrap();
+        simulation.summary()
+    });
+}
+
+fn assert_golden_with_shuffled_rows(cell_scale: f64) {
+    assert_golden(|scene| {
+        let options = Options::new().threads(1).layout(Layout { cell_scale, shuffles_rows: true });
+        let mut simulation = Simulation::load(scene, &options).unwrap();
+        simulation.run().unwrap();
+        simulation.summary()
+    });
+}
+
+#[test]
+fn the_golden_hashes_hold_with_smaller_cells_and_shuffled_rows() {
+    assert_golden_with_shuffled_rows(0.5);
+}
+
+#[test]
+fn the_golden_hashes_hold_with_larger_cells_and_shuffled_rows() {
+    assert_golden_with_shuffled_rows(3.0);
 }
 
 #[test]
@@ -76,6 +100,15 @@ fn a_fault_is_laid_to_the_lowest_id_that_has_one() {
         let error = try_load(&scene, spec, &options).unwrap().step().unwrap_err();
         assert!(error.to_string().contains("mite 41 at tick 0"), "{error}");
     }
+}
+
+#[test]
+fn a_runaway_velocity_is_laid_to_the_lowest_id_that_has_one() {
+    let spec = "A = when (id % 100 == 41) push!([3e38, 3e38, 0]).tick.A else tick.A";
+    let scene = kind("mite", "A", "count = 3000; mass = 0.1");
+    let scene = "[world]\nsize = [70, 70]\n".to_owned() + &scene;
+    let error = try_load(&scene, spec, &Options::new()).unwrap().step().unwrap_err();
+    assert!(error.to_string().contains("mite 41 at tick 0"), "{error}");
 }
 
 #[test]

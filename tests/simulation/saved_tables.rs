@@ -81,6 +81,7 @@ fn what_is_ambiguous_is_refused_by_name() {
         ("x y fat\n1 2 3\n4 5", "has 2 cells", "NA", (3, 1)),
         ("x,y\n1,1\n4,61000", "far outside", "0 to 5000", (3, 3)),
         ("id,x,y\na,1,1\nb,2,2\nb,2,3\na,1,2", "ids repeat", "one time", (4, 1)),
+        ("id,x,y\n1,1,1\n2,2,2\nTotal,3,3\nMean,1,1", "may be a total", "remove the row", (4, 1)),
         ("x,y,f\n1,1,0", "unknown column `f`", "`skip_columns = [\"f\"]`", (1, 5)),
         ("x,y,diet\n1,1,\n2,2,fish", "unknown column `diet`", "skip_columns", (1, 5)),
         ("x,y,weight\n1,1,3 kg", "unknown column `weight`", "skip_columns", (1, 5)),

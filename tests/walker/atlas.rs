@@ -1,6 +1,6 @@
 //! Matching, route maps, survey maps, and how an atlas fills up and fades.
 
-use crate::{after, assert_near, assert_refused, seer, vars};
+use super::{after, assert_near, assert_refused, seer, vars};
 
 /// Looks at one wall of two colours, and then at another, which is moved `shift` metres sideways.
 fn score(second: [&str; 2], shift: f64, settings: &str) -> f64 {

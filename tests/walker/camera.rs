@@ -1,6 +1,6 @@
 //! What a camera sees, and what its depth buffer says of a street.
 
-use crate::{after, assert_near, assert_refused, seer, try_load, vars};
+use super::{after, assert_near, assert_refused, seer, try_load, vars};
 use sillage::{Options, Simulation};
 
 /// Its near face is at x = 10, and stands on z = 0. A pixel of `EYE` covers 0.25 m of it.

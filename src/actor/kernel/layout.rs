@@ -62,13 +62,13 @@ impl<'a> GroupLayout<'a> {
             count += usize::from(len > 0);
             if len > room {
                 piece.len = room;
-                place = place + room;
+                place += room;
                 lane = WIDTH as u32;
                 break;
             }
-            owner = owner + 1;
+            owner += 1;
             place = 0;
-            lane = lane + whole_blocks(len);
+            lane += whole_blocks(len);
         }
         self.next = (owner, place);
         (count > 0).then(|| Filling { pieces: &self.pieces[..count], lanes: lane as usize })
@@ -131,7 +131,7 @@ impl Piece {
         let step = STRIDE as u32;
         let len = self.len;
         (self.source, self.place) = (self.source + step, self.place + step);
-        self.lane = self.lane + step;
+        self.lane += step;
         self.len = len.wrapping_sub(step);
         len > step
     }

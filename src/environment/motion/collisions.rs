@@ -191,7 +191,7 @@ impl Member {
         let mut step = way;
         if let Some((part, normal, other)) = first_met(way) {
             step = way * part;
-            share = share * part;
+            share *= part;
             obstacle = Some((self.gait.level(normal).normalize_or_zero(), Some(other)));
             // The ground is not straight, so a shorter walk is no part of the longer one.
             if self.gait.step_height.is_some() {

@@ -35,7 +35,8 @@ pub fn explain(cause: &Cause, world: World) -> Flaw {
 
 /// "LOW to HIGH", to seven digits of the size, however far from the origin that is.
 pub fn span_in_words(bounds: Bounds) -> String {
-    let decimals = (6.0 - bounds.size().max_element().log10().floor()).clamp(0.0, 30.0) as usize;
+    let decimals =
+        (6.0 - libm::log10(bounds.size().max_element()).floor()).clamp(0.0, 30.0) as usize;
     let rounded = |metres: f64| format!("{metres:.decimals$}").parse().unwrap_or(metres) + 0.0;
     format!("{} to {}", bounds.low.map(rounded), bounds.high.map(rounded))
 }

@@ -13,8 +13,12 @@ pub struct CsvWriter<W: Write> {
 
 impl<W: Write> CsvWriter<W> {
     pub fn new<'a>(out: W, names: impl IntoIterator<Item = &'a str>) -> io::Result<Self> {
-        let mut writer = Self { out: csv::Writer::from_writer(out), field: String::new() };
+        let mut writer = Self::without_header(out);
         writer.row(names.into_iter().map(Cell::Text)).map(|()| writer)
+    }
+
+    pub fn without_header(out: W) -> Self {
+        Self { out: csv::Writer::from_writer(out), field: String::new() }
     }
 
     pub fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> io::Result<()> {

@@ -9,6 +9,7 @@ use crate::record::disk;
 use crate::record::rows::{Cell, CsvWriter, Heading, Sort, add_headings};
 use crate::runtime::Simulation;
 use rustc_hash::FxHashMap;
+use std::io::Write;
 use std::path::Path;
 
 /// A column of a var or a metric. A vector has three.
@@ -122,13 +123,25 @@ impl Bodies {
         &self,
         simulation: &Simulation,
         first: &[Cell<'static>],
-        mut visit: impl FnMut(&[Cell<'_>]) -> Result<(), E>,
+        visit: impl FnMut(&[Cell<'_>]) -> Result<(), E>,
     ) -> Result<Vec<Share>, E> {
-        let view = simulation.view();
-        let states = simulation.state_names();
-        let mut cells = first.to_vec();
         let sample = self.subset.sample(simulation);
-        for (id, actor) in sample.actors {
+        self.rows(simulation, &sample.actors, &simulation.state_names(), first, visit)?;
+        Ok(sample.shares)
+    }
+
+    /// The same for these actors, each with its id. `states` has the names of each kind's.
+    fn rows<E>(
+        &self,
+        simulation: &Simulation,
+        actors: &[(u32, Handle)],
+        states: &[Vec<String>],
+        first: &[Cell<'static>],
+        mut visit: impl FnMut(&[Cell<'_>]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let view = simulation.view();
+        let mut cells = first.to_vec();
+        for &(id, actor) in actors {
             let population = view.population(actor);
             let kind = actor.kind();
             let row = actor.row();
@@ -157,18 +170,36 @@ impl Bodies {
             }));
             visit(&cells)?;
         }
-        Ok(sample.shares)
+        Ok(())
     }
 }
+
+/// The final state is put into words on all threads, and these bound how much of it is held at once.
+const CELLS_IN_A_TASK: usize = 1 << 15;
+const TASKS_FOR_A_THREAD: usize = 4;
 
 pub fn write_final_state(simulation: &Simulation, path: &Path) -> Result<(), Error> {
     let everyone = Subset::everyone(simulation.model().programs.len());
     let bodies = Bodies::new(simulation.model(), everyone, Purpose::FinalState, |_| true);
     let mut headings = Vec::new();
     bodies.add_headings(&mut headings);
+    let actors = bodies.subset.sample(simulation).actors;
+    let states = simulation.state_names();
+    let lines_of = |actors: &[(u32, Handle)]| {
+        let mut lines = Vec::new();
+        let mut table = CsvWriter::without_header(&mut lines);
+        bodies.rows(simulation, actors, &states, &[], |cells| table.row(cells.iter().copied()))?;
+        table.finish().map(|()| lines)
+    };
+    let pool = simulation.pool();
+    let rows_in_a_task = CELLS_IN_A_TASK.div_ceil(headings.len());
     disk::replace(path, |out| {
-        let mut table = CsvWriter::new(out, headings.iter().map(|heading| &*heading.name))?;
-        bodies.for_each(simulation, &[], |cells| table.row(cells.iter().copied()))?;
-        table.finish()
+        CsvWriter::new(&mut *out, headings.iter().map(|heading| &*heading.name))?.finish()?;
+        for actors in actors.chunks(TASKS_FOR_A_THREAD * pool.size() * rows_in_a_task) {
+            for lines in pool.map(actors.chunks(rows_in_a_task), lines_of) {
+                out.write_all(&lines?)?;
+            }
+        }
+        Ok(())
     })
 }

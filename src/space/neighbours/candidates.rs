@@ -175,7 +175,7 @@ impl Candidates {
                 break;
             }
         }
-        self.served = self.served + self.query_groups.len();
+        self.served += self.query_groups.len();
         self.room = place;
         self.copy::<S, AXES, FIELDS>(simd, sources);
     }

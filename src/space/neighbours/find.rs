@@ -181,7 +181,7 @@ impl Searches<'_> {
                     false => points.pack::<S, false>(simd, search, period, &mut columns, len),
                 };
                 ends[index] = len as u32;
-                index = index + 1;
+                index += 1;
             }
         }
         found.len = len;

@@ -125,7 +125,7 @@ fn assign<const AXES: usize>(
     for (index, bucket) in buckets.iter_mut().enumerate() {
         let unfolded = grid.unfolded_bucket::<AXES>(point(index));
         *bucket = unfolded.unwrap_or(0);
-        folds = folds | unfolded.is_none();
+        folds |= unfolded.is_none();
     }
     if folds {
         for (index, bucket) in buckets.iter_mut().enumerate() {

@@ -84,7 +84,8 @@ fn bodies_that_must_not_overlap() {
 fn what_is_sensed() {
     let stones = format!("{PLANE}\nactors.stone.count = 10000");
     in_a_tick([6_700, 6_720], "67108864 group", &stones, &repeated("near(stone, 999)?all"));
-    let air = "world.size = [99, 99, 99]\nactors.ant.count = N\nscents.musk.diffusivity = 0";
+    let air = "world = { size = [99, 99, 99], boundary = 'wrap' }\nactors.ant.count = N\n\
+               scents.musk = { diffusivity = 0, initial = 1 }";
     let nose = "sensor nose = olfaction(musk, reach: 4, lag: 2)\nA = tick.smell(nose)?cells.A";
     in_a_tick([1_044_000, 1_045_000], "268435456 cells", air, nose);
 }
@@ -136,7 +137,7 @@ fn exports() {
     let idle = "A = tick.A";
     let export = |format| format!("export a.toml --threads 2 -o N.{format} --every 1 --to N");
     ants([99, 100], "10000000 poses", &crowd, idle, &export("usda"));
-    ants([107, 108], "over 256 MiB", &crowd, idle, &export("html"));
+    ants([153, 154], "over 512 MiB", &crowd, idle, &export("html"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The shipped scenes do what their sources say.
+//! The published models against their references. They take long, so `.ci/trials` runs them.
 
 use crate::support::*;
 use sillage::{Options, ParcelKind, Simulation};
@@ -11,18 +11,8 @@ fn load(scene: &str, seed: u64, change: &str) -> Simulation {
     .unwrap()
 }
 
-/// The mean of some metrics at the ends of runs with the first few seeds.
-fn means<const N: usize>(scene: &str, seeds: u64, change: &str, names: [&str; N]) -> [f64; N] {
-    let finish = |seed| {
-        let mut simulation = load(scene, seed, change);
-        simulation.run().unwrap();
-        names.map(|name| metric(&simulation, name))
-    };
-    let runs: Vec<_> = (1..=seeds).map(finish).collect();
-    std::array::from_fn(|index| mean(&runs.iter().map(|run| run[index]).collect::<Vec<_>>()))
-}
-
 #[test]
+#[ignore = "a trial"]
 fn digiflies_fly_in_by_the_gap_eat_and_leave_on_each_of_ten_seeds() {
     let is_in_box =
         |[x, y, z]: [f64; 3]| (x - 56.5).abs() < 7.5 && (y - 18.5).abs() < 7.5 && z < 14.5;
@@ -51,6 +41,7 @@ fn digiflies_fly_in_by_the_gap_eat_and_leave_on_each_of_ten_seeds() {
 }
 
 #[test]
+#[ignore = "a trial"]
 fn without_the_scent_fewer_than_half_as_many_digiflies_eat_on_each_of_ten_seeds() {
     for seed in 1..=10 {
         let mut simulation = load("digiflies", seed, "scents.nectar.diffusivity=0");
@@ -59,7 +50,19 @@ fn without_the_scent_fewer_than_half_as_many_digiflies_eat_on_each_of_ten_seeds(
     }
 }
 
+/// The mean of some metrics at the ends of runs with the first few seeds.
+fn means<const N: usize>(scene: &str, seeds: u64, change: &str, names: [&str; N]) -> [f64; N] {
+    let finish = |seed| {
+        let mut simulation = load(scene, seed, change);
+        simulation.run().unwrap();
+        names.map(|name| metric(&simulation, name))
+    };
+    let runs: Vec<_> = (1..=seeds).map(finish).collect();
+    std::array::from_fn(|index| mean(&runs.iter().map(|run| run[index]).collect::<Vec<_>>()))
+}
+
 #[test]
+#[ignore = "a trial"]
 fn a_few_informed_leaders_guide_the_group() {
     // The tolerance is three standard errors of so few runs.
     for (informed, seeds, reference, tolerance) in
@@ -73,6 +76,7 @@ fn a_few_informed_leaders_guide_the_group() {
 }
 
 #[test]
+#[ignore = "a trial"]
 fn the_zone_of_orientation_makes_a_swarm_a_torus_or_a_parallel_group() {
     for (width, reference) in [(0.0, [0.15, 0.17]), (1.5, [0.09, 0.89]), (6.0, [1.0, 0.01])] {
         let found = means(
@@ -89,20 +93,11 @@ fn the_zone_of_orientation_makes_a_swarm_a_torus_or_a_parallel_group() {
 }
 
 #[test]
+#[ignore = "a trial"]
 fn order_falls_with_noise() {
     // Near the transition, one seed's order strays by 0.03.
     for (noise, seeds, reference) in [(1, 1, 0.94), (2, 1, 0.79), (3, 1, 0.56), (4, 16, 0.29)] {
         let [order] = means("vicsek", seeds, &format!("params.noise={noise}"), ["mean_order"]);
         assert!((order - reference).abs() < 0.05, "noise {noise}: {order}");
-    }
-}
-
-#[test]
-fn every_shipped_scene_has_expectations_and_meets_them() {
-    let files = std::fs::read_dir("scenes").unwrap().map(|entry| entry.unwrap().path());
-    for scene in files.filter(|path| path.extension().is_some_and(|extension| extension == "toml"))
-    {
-        assert!(std::fs::read_to_string(&scene).unwrap().contains("\n[expect]\n"), "{scene:?}");
-        Simulation::load(&scene, &Options::new().threads(1)).unwrap().run_checked().unwrap();
     }
 }

@@ -65,6 +65,8 @@ impl Home {
             );
             // Each thread's own arena would count against the cap.
             command.args(["-c", &capped, &sillage]).env("MALLOC_ARENA_MAX", "1");
+            // Large pages fill gigabytes sooner.
+            command.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
         }
         command.current_dir(self.0.path()).args(line.split_whitespace());
         command

@@ -8,9 +8,6 @@ mod reef;
 mod routes;
 mod scenes;
 mod steering;
-#[allow(dead_code)]
-#[path = "../simulation/support.rs"]
-mod support;
 
 use sillage::{Options, Simulation};
 
@@ -48,6 +45,7 @@ fn assert_close(found: f64, expected: f64, share: f64) {
 
 #[track_caller]
 fn assert_refused(scene: &str, spec: &str, words: &str) {
-    let error = support::try_load(scene, spec, &Options::new()).err().expect(words).to_string();
+    let error =
+        crate::support::try_load(scene, spec, &Options::new()).err().expect(words).to_string();
     assert!(error.contains(words) && error.contains('^'), "{error}");
 }

@@ -6,7 +6,7 @@ use std::fs;
 #[test]
 fn the_manuals_table_is_the_one_in_the_code() {
     let (code, page) =
-        ["src/limits.rs", "docs/limits.md"].map(fs::read_to_string).map(Result::unwrap).into();
+        ["src/base/limits.rs", "docs/limits.md"].map(fs::read_to_string).map(Result::unwrap).into();
     let mut table = String::from("| limit | on | in the code |\n|---|---|---|\n");
     for (above, line) in code.lines().zip(code.lines().skip(1)) {
         let Some((name, rest)) = line.strip_prefix("pub const ").and_then(|it| it.split_once(':'))
@@ -21,7 +21,7 @@ fn the_manuals_table_is_the_one_in_the_code() {
     if std::env::var_os("UPDATE_LIMITS").is_some() {
         return fs::write("docs/limits.md", expected).unwrap();
     }
-    assert!(page == expected, "run `UPDATE_LIMITS=1 cargo test --test strangers table`");
+    assert!(page == expected, "run `UPDATE_LIMITS=1 cargo test limits::table`");
 }
 
 fn spelt(code: &str, name: &str) -> String {
