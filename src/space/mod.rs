@@ -1,6 +1,7 @@
 //! Where things are: the world's extent, sparse solids, rays and neighbours. It knows no process.
 
 mod bounds;
+mod box_tree;
 pub mod chunk;
 mod directory;
 mod graph;
@@ -17,6 +18,7 @@ mod sweep;
 #[cfg(test)]
 pub mod tests;
 mod triangles;
+mod voxel_walk;
 mod walking;
 mod world;
 

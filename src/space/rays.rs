@@ -1,13 +1,10 @@
 //! Rays: a DDA that steps voxel by voxel through chunks of solid, and leaps over the rest.
 
-use super::Bounds;
 use super::chunk::{self, EDGE};
 use super::solids::{Solids, floor};
+use super::voxel_walk::VoxelWalk;
 use crate::base::limits;
 use glam::{DVec3, IVec3};
-
-/// A part of a direction that is smaller than this counts as this, so that its inverse is finite.
-const NEGLIGIBLE: f64 = 1e-100;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
@@ -65,9 +62,6 @@ impl Solids {
     }
 
     /// Offers each solid voxel on a ray in turn, until `stop` has an answer. All is in voxels.
-    ///
-    /// The ray goes from voxel to voxel through faces alone, so it cannot slip between two solid
-    /// voxels that share only an edge.
     #[inline]
     pub fn trace<Answer>(
         &self,
@@ -80,7 +74,7 @@ impl Solids {
             return None;
         }
         let mut end = range.min(self.longest_path());
-        let mut walk = Walk::new(origin, direction);
+        let mut walk = VoxelWalk::new(origin, direction);
         if self.period.is_none() {
             // The margin starts the ray in the air, so that it enters its first solid by a face.
             let (enter, leave) = walk.crossing(self.extent.grown(DVec3::splat(0.5)));
@@ -116,93 +110,19 @@ impl Solids {
             loop {
                 let index = chunk::index_of(walk.voxel);
                 if found.solid.has(index) {
-                    let Walk { distance, voxel, axis, .. } = walk;
+                    let VoxelWalk { distance, voxel, axis, .. } = walk;
                     let answer =
                         stop(Entry { distance, voxel, material: found.material(index), axis });
                     if answer.is_some() {
                         return answer;
                     }
                 }
-                if !walk.step(&mut ahead, low, high) || walk.distance > end {
+                walk.step(&mut ahead);
+                if !walk.is_within(low, high) || walk.distance > end {
                     break;
                 }
             }
         }
         None
-    }
-}
-
-struct Walk {
-    origin: DVec3,
-    direction: DVec3,
-    /// Huge and positive on an axis along which the ray does not move.
-    inverse: DVec3,
-    voxel: IVec3,
-    distance: f64,
-    axis: Option<usize>,
-}
-
-impl Walk {
-    #[inline(always)]
-    fn new(origin: DVec3, direction: DVec3) -> Self {
-        let inverse = direction
-            .map(|part| if part.abs() < NEGLIGIBLE { 1.0 / NEGLIGIBLE } else { 1.0 / part });
-        Self { origin, direction, inverse, voxel: IVec3::ZERO, distance: 0.0, axis: None }
-    }
-
-    /// Where the ray enters a box, but not before its origin, and where it leaves.
-    #[inline(always)]
-    fn crossing(&self, bounds: Bounds) -> (f64, f64) {
-        let low = (bounds.low - self.origin) * self.inverse;
-        let high = (bounds.high - self.origin) * self.inverse;
-        (low.min(high).max_element().max(0.0), low.max(high).min_element())
-    }
-
-    #[inline(always)]
-    fn wrap(&mut self, period: IVec3) {
-        if !self.voxel.as_uvec3().cmplt(period.as_uvec3()).all() {
-            let wrapped = self.voxel.rem_euclid(period);
-            self.origin += (wrapped - self.voxel).as_dvec3();
-            self.voxel = wrapped;
-        }
-    }
-
-    /// For each axis, where the ray leaves the voxels from `low` up to but not including `high`.
-    #[inline(always)]
-    fn distances_out_of(&self, low: IVec3, high: IVec3) -> DVec3 {
-        let faces = IVec3::select(self.inverse.cmpgt(DVec3::ZERO), high, low).as_dvec3();
-        (faces - self.origin) * self.inverse
-    }
-
-    /// Goes to the next voxel, and tells whether that is still between `low` and `high`.
-    #[inline(always)]
-    fn step(&mut self, ahead: &mut DVec3, low: IVec3, high: IVec3) -> bool {
-        // Which axis comes next cannot be predicted, so nothing here branches on it.
-        let x_first = (ahead.x <= ahead.y) & (ahead.x <= ahead.z);
-        let y_first = !x_first & (ahead.y <= ahead.z);
-        let first = IVec3::new(x_first.into(), y_first.into(), (!x_first & !y_first).into());
-        self.distance = ahead.min_element();
-        self.axis = Some((first.y + 2 * first.z) as usize);
-        self.voxel +=
-            first * IVec3::select(self.inverse.cmpgt(DVec3::ZERO), IVec3::ONE, IVec3::NEG_ONE);
-        *ahead += first.as_dvec3() * self.inverse.abs();
-        ((self.voxel - low) | (high - 1 - self.voxel)).min_element() >= 0
-    }
-
-    /// Goes to the first voxel beyond an empty box.
-    #[inline(always)]
-    fn leap(&mut self, low: IVec3, high: IVec3) {
-        let exits = self.distances_out_of(low, high);
-        let axis = exits.min_position();
-        self.distance = exits[axis].max(self.distance);
-        self.axis = Some(axis);
-        // Whatever the rounding, the ray leaves from a voxel of the box and never turns back.
-        let forward = self.inverse.cmpgt(DVec3::ZERO);
-        let least = IVec3::select(forward, self.voxel, low);
-        let most = IVec3::select(forward, high - 1, self.voxel);
-        let within = floor(self.origin + self.distance * self.direction).max(least).min(most);
-        let beyond = IVec3::select(forward, high, low - 1);
-        self.voxel =
-            IVec3::select(IVec3::new(0, 1, 2).cmpeq(IVec3::splat(axis as i32)), beyond, within);
     }
 }

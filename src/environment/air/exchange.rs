@@ -95,21 +95,15 @@ fn along(
     end: DVec3,
     mut visit: impl FnMut(IVec3, f64) -> Result<(), Overflow>,
 ) -> Result<(), Overflow> {
-    let origin = start / world.voxel;
-    let way = world.offset(start, end) / world.voxel;
-    let mut voxel = world.voxel_at(start);
+    let first = world.voxel_at(start);
     let mut done = 0.0;
-    while done < 1.0 {
-        let exits = DVec3::from_array([0, 1, 2].map(|axis| {
-            let face = f64::from(voxel[axis]) + f64::from(u8::from(way[axis] > 0.0));
-            if way[axis] == 0.0 { 1.0 } else { (face - origin[axis]) / way[axis] }
-        }));
-        let axis = exits.min_position();
-        let reached = exits.min_element().clamp(done, 1.0);
-        visit(voxel, reached - done)?;
-        let step = if way[axis] > 0.0 { 1 } else { -1 };
-        voxel[axis] = voxel[axis].checked_add(step).ok_or(Overflow::Distance)?;
+    for (step, exit) in world.voxels_along(start, world.offset(start, end)) {
+        let reached = exit.clamp(done, 1.0);
+        visit(first.saturating_add(step), reached - done)?;
         done = reached;
+        if done >= 1.0 {
+            break;
+        }
     }
     Ok(())
 }

@@ -53,29 +53,23 @@ impl Remember {
     }
 }
 
-/// Notes each voxel up to the first solid or body. It goes through faces alone, as all sight does.
+/// Notes each voxel up to the first solid or body.
 fn follow_ray(gaze: &Gaze<'_>, direction: DVec3, seen: &mut Vec<(IVec3, Content)>) {
     let world = gaze.view.world();
     let body = gaze.first_body(direction, gaze.range, 0.0);
-    let length = body.map_or(gaze.range, |(distance, _)| distance) / world.voxel;
-    let origin = gaze.position / world.voxel;
-    let mut voxel = world.voxel_at(gaze.position);
+    let length = body.map_or(gaze.range, |(distance, _)| distance);
+    let home = world.voxel_at(gaze.position);
     let period = world.voxel_period();
-    let is_forward = direction.cmpge(DVec3::ZERO);
-    let strides = direction.abs().max(DVec3::splat(1e-100)).recip();
-    let within = (origin - origin.floor()).clamp(DVec3::ZERO, DVec3::ONE);
-    let mut exits = DVec3::select(is_forward, 1.0 - within, within) * strides;
-    while gaze.view.is_air(voxel) {
-        seen.push((voxel, Content::Free));
-        let axis = exits.min_position();
-        if exits[axis] > length {
-            let centre = |other| world.voxel_at(gaze.view.position(other));
-            seen.extend(body.map(|(_, other)| (centre(other), Content::Body(other.kind() as u8))));
-            return;
+    for (step, exit) in world.voxels_along(gaze.position, direction) {
+        let voxel = wrapped(home.saturating_add(step), period);
+        if !gaze.view.is_air(voxel) {
+            return seen.push((voxel, Content::Solid));
         }
-        exits[axis] += strides[axis];
-        voxel[axis] = voxel[axis].saturating_add(if is_forward.test(axis) { 1 } else { -1 });
-        voxel = wrapped(voxel, period);
+        seen.push((voxel, Content::Free));
+        if exit > length {
+            break;
+        }
     }
-    seen.push((voxel, Content::Solid));
+    let centre = |other| world.voxel_at(gaze.view.position(other));
+    seen.extend(body.map(|(_, other)| (centre(other), Content::Body(other.kind() as u8))));
 }

@@ -2,6 +2,7 @@
 
 use super::probe::{Probe, Span, merge};
 use crate::space::Bounds;
+use crate::space::box_tree::BoxTree;
 use glam::DVec3;
 
 /// Crossings of one face that are this many voxels apart are at one place.
@@ -9,8 +10,7 @@ const COINCIDENT: f64 = 1e-6;
 
 pub struct Mesh {
     faces: Vec<Face>,
-    /// A balanced tree over `faces`: the boxes under the one at `n` are at `2n + 1` and `2n + 2`.
-    tree: Vec<Bounds>,
+    tree: BoxTree<1>,
     filled: bool,
 }
 
@@ -25,9 +25,8 @@ struct Face {
 impl Mesh {
     pub fn new(faces: impl IntoIterator<Item = Vec<DVec3>>, filled: bool) -> Self {
         let faces = faces.into_iter().filter(|corners| corners.len() >= 3);
-        let mut faces: Vec<_> = faces.map(Face::new).collect();
-        let mut tree = vec![Bounds::EMPTY; 2 * faces.len().next_power_of_two()];
-        build_tree(&mut faces, &mut tree, 0);
+        let faces: Vec<_> = faces.map(Face::new).collect();
+        let tree = BoxTree::new(faces.len(), |number| faces[number].bounds);
         Self { faces, tree, filled }
     }
 
@@ -41,13 +40,13 @@ impl Mesh {
     }
 
     pub fn bounds(&self) -> Bounds {
-        self.tree[0]
+        self.tree.bounds()
     }
 
     /// False only if the block is clear of the mesh.
     pub fn meets(&self, block: Bounds, wall: Option<f64>) -> bool {
         let near = block.grown(DVec3::splat(wall.unwrap_or(0.0)));
-        if self.any_face(&|bounds| bounds.meets(near), &mut |face| face.plane_meets(near)) {
+        if self.any_face(|bounds| bounds.meets(near), |face| face.plane_meets(near)) {
             return true;
         }
         // No face is near, so the block is all inside or all outside. Any slanted line tells which.
@@ -85,9 +84,10 @@ impl Mesh {
     /// Whether a point is within `wall` of a polyhedron's surface, or of a polygon's rim.
     fn is_near(&self, point: DVec3, wall: f64) -> bool {
         let near = Bounds::around(point, DVec3::splat(wall));
-        self.any_face(&|bounds| bounds.meets(near), &mut |face| {
-            face.rim_distance(point) <= wall || (self.filled && face.is_under(point, wall))
-        })
+        self.any_face(
+            |bounds| bounds.meets(near),
+            |face| face.rim_distance(point) <= wall || (self.filled && face.is_under(point, wall)),
+        )
     }
 
     /// Where the probe passes through a face, in order.
@@ -96,7 +96,7 @@ impl Mesh {
         let margin = DVec3::splat(1e-9 * self.bounds().size().max_element());
         let is_crossed =
             |bounds: Bounds| bounds.grown(margin).crossing(probe.origin, probe.direction).is_some();
-        self.any_face(&is_crossed, &mut |face| {
+        self.any_face(is_crossed, |face| {
             face.cross(probe, &mut crossings);
             false
         });
@@ -106,43 +106,10 @@ impl Mesh {
 
     fn any_face(
         &self,
-        enter: &impl Fn(Bounds) -> bool,
-        test: &mut impl FnMut(&Face) -> bool,
+        is_near: impl Fn(Bounds) -> bool,
+        mut test: impl FnMut(&Face) -> bool,
     ) -> bool {
-        self.any_under(0, &self.faces, enter, test)
-    }
-
-    fn any_under(
-        &self,
-        node: usize,
-        faces: &[Face],
-        enter: &impl Fn(Bounds) -> bool,
-        test: &mut impl FnMut(&Face) -> bool,
-    ) -> bool {
-        match faces {
-            [] => false,
-            _ if !enter(self.tree[node]) => false,
-            [face] => test(face),
-            _ => {
-                let (first, second) = faces.split_at(faces.len() / 2);
-                self.any_under(2 * node + 1, first, enter, test)
-                    || self.any_under(2 * node + 2, second, enter, test)
-            }
-        }
-    }
-}
-
-fn build_tree(faces: &mut [Face], tree: &mut [Bounds], node: usize) {
-    tree[node] = faces.iter().fold(Bounds::EMPTY, |all, face| all.union(face.bounds));
-    if faces.len() > 1 {
-        let axis = tree[node].size().max_position();
-        let middle = faces.len() / 2;
-        let place = |face: &Face| face.bounds.centre()[axis];
-        faces
-            .select_nth_unstable_by(middle, |first, second| place(first).total_cmp(&place(second)));
-        let (first, second) = faces.split_at_mut(middle);
-        build_tree(first, tree, 2 * node + 1);
-        build_tree(second, tree, 2 * node + 2);
+        self.tree.any(is_near, |number| test(&self.faces[number]))
     }
 }
 
