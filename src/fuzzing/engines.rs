@@ -27,7 +27,8 @@ pub fn assert_engines_agree(
     let (found, compiled) = history(scene, spec, &Options::new().threads(threads).vectors(vectors));
     assert_eq!(found, expected, "{spec}");
     assert_eq!(
-        compiled.slow_batches, 0,
+        compiled.slow_batches(),
+        0,
         "the compiled code saw a fault where there is none:\n{spec}"
     );
     compiled

@@ -108,7 +108,7 @@ impl Script {
 }
 
 impl Model {
-    /// Does a deed, and gives the model that takes this one's place, if any.
+    /// Does what an event asks, and gives the model that takes this one's place, if any.
     pub fn perform(
         &self,
         action: &EventAction,

@@ -70,6 +70,11 @@ fn next_number(lanes: &mut &[u32]) -> f32 {
     f32::from_bits(next_lane(lanes))
 }
 
+#[inline(always)]
+fn next_vector(lanes: &mut &[u32]) -> Vec3 {
+    Vec3::new(next_number(lanes), next_number(lanes), next_number(lanes))
+}
+
 /// Kernels have tested every other range already.
 #[inline(always)]
 fn check(takes: Takes, name: &str, lanes: &[u32]) -> Result<(), Failure> {
@@ -111,7 +116,7 @@ sorts! {
     Angle(Takes::Angle) -> f32 = next_number;
     Integer(Takes::Value(Type::Integer)) -> i32 = |lanes| next_lane(lanes).cast_signed();
     Boolean(Takes::Value(Type::Boolean)) -> bool = |lanes| next_lane(lanes) != 0;
-    Vector(Takes::Value(Type::Vector)) -> Vec3 = |lanes| Vec3::from([(); 3].map(|()| next_number(lanes)));
+    Vector(Takes::Value(Type::Vector)) -> Vec3 = next_vector;
     Actor(Takes::Value(Type::Actor)) -> Handle = |lanes| Handle(next_lane(lanes));
     /// By its place among the scene's scents.
     Scent(Takes::Value(Type::Scent)) -> u32 = next_lane;

@@ -36,6 +36,12 @@ impl Simulation {
         !self.devices.are_empty()
     }
 
+    /// How many the compiled code has left to the reference interpreter.
+    #[cfg(any(test, feature = "fuzzing"))]
+    pub(crate) fn slow_batches(&self) -> u64 {
+        self.slow_batches
+    }
+
     /// Its threads, which are free between two ticks.
     pub(crate) fn pool(&self) -> &Pool {
         &self.pool

@@ -41,7 +41,7 @@ pub struct Simulation {
     pub(super) actor_steps: u64,
     pub(super) unborn: u64,
     /// Batches that the compiled code left to the reference interpreter.
-    pub(crate) slow_batches: u64,
+    pub(super) slow_batches: u64,
     pub(super) stepping: Duration,
     pub(super) stopwatch: Option<super::profile::Stopwatch>,
     /// A tick that failed is half done, so nothing can follow it.
@@ -221,7 +221,7 @@ impl Simulation {
 
     /// From now on, raising this flag ends a run at its last whole tick.
     pub(crate) fn stop_on(&mut self, flag: Arc<AtomicBool>) {
-        self.stop_flag.is_set = flag;
+        self.stop_flag.raised = flag;
     }
 
     /// The bound of the scene's that the last tick grew past, if any. The state is whole all the same.
@@ -279,7 +279,7 @@ mod tests {
         let mut stopped = load();
         stopped.advance(2).unwrap();
         let before = stopped.state_hash();
-        stopped.stop_flag.is_set.store(true, Relaxed);
+        stopped.stop_flag.raised.store(true, Relaxed);
         stopped.timed_tick(&stopped.pool.clone()).unwrap();
         assert!(
             stopped.stop_flag.has_cut_a_tick

@@ -1,4 +1,4 @@
-//! One beat of the global clock: views out to the workers, requests back, and the barrier.
+//! The actors' part of a tick: views out to the workers, requests back, and the barrier.
 
 use crate::base::pool::Pool;
 use crossbeam_channel::bounded;
@@ -8,14 +8,14 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 /// Stops a run from outside, also in the middle of a tick.
 #[derive(Default)]
 pub struct StopFlag {
-    pub is_set: Arc<AtomicBool>,
+    pub raised: Arc<AtomicBool>,
     /// The actors' turn was broken off. They only read the world, so it is as before that tick.
     pub(super) has_cut_a_tick: bool,
 }
 
 impl StopFlag {
     pub(super) fn is_raised(&self) -> bool {
-        self.is_set.load(Relaxed)
+        self.raised.load(Relaxed)
     }
 }
 

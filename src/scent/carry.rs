@@ -158,7 +158,7 @@ impl Sweep<'_> {
         }
     }
 
-    /// Takes what leaves the chunk off the bench, and returns how much of it leaves the world.
+    /// Takes what leaves the chunk out of the scratch, and returns how much of it leaves the world.
     #[inline(always)]
     fn send_out(&self, place: usize, scratch: &mut Scratch, outbox: &mut Outbox) -> f64 {
         let mut escaped = 0.0;

@@ -116,14 +116,14 @@ fn a_page_has_exact_values_and_says_that_it_is_a_fork() {
     home.ok("export child -o a.html --from 1006");
     let page = Page::open(&home, "a.html");
     let frame = page.frame(1);
-    assert_eq!(frame.doubles("/herds/0/vars/serial"), [123_458_803.0]);
-    assert_eq!(frame.doubles("/herds/0/vars/home"), [0.5, -2.0, 0.0]);
-    assert_eq!(frame.doubles("/herds/0/vars/me"), [0.0]);
+    assert_eq!(frame.doubles("/populations/0/vars/serial"), [123_458_803.0]);
+    assert_eq!(frame.doubles("/populations/0/vars/home"), [0.5, -2.0, 0.0]);
+    assert_eq!(frame.doubles("/populations/0/vars/me"), [0.0]);
     home.ok("export child -o a.csv");
     let table = String::from_utf8(home.read("a.csv")).unwrap();
     let row = table.lines().rfind(|line| line.contains("moth")).unwrap().split(',');
     let position: Vec<f64> = row.skip(4).take(3).map(|cell| cell.parse().unwrap()).collect();
-    assert_eq!(frame.doubles("/herds/0/positions"), position);
+    assert_eq!(frame.doubles("/populations/0/positions"), position);
     assert_eq!(frame.head["measures"], json!([1007.0 / 3.0]));
     assert_eq!(frame.head["seed"], "9");
     assert_eq!(page.contents()["status"]["changes"], json!(["run.seed=9 from tick 1"]));

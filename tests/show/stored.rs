@@ -90,7 +90,7 @@ fn whole_tables_play_as_the_run_itself_does() {
         assert_eq!(again.head["measures"], played.head["measures"]);
         for var in ["0/vars/stage", "0/vars/is_wet", "1/vars/stage", "1/vars/goal", "1/vars/mate"] {
             let values =
-                [&again, &played].map(|it| format!("{:?}", it.doubles(&format!("/herds/{var}"))));
+                [&again, &played].map(|it| format!("{:?}", it.doubles(&format!("/populations/{var}"))));
             assert_eq!(values[0], values[1], "{var} at {number}");
         }
     }
@@ -117,7 +117,10 @@ fn it_says_what_the_tables_cannot_show() {
     let frame = viewer.ask(json!({ "ask": "frame", "tick": 1, "actor": 2 }));
     assert_eq!([&frame["previous"], &frame["tick"], &frame["next"]], [0, 4, 8]);
     assert!(frame["actor"].is_null() && frame["plumes"] == json!([null]));
-    assert_eq!(frame["herds"][1]["vars"].as_object().unwrap().keys().collect::<Vec<_>>(), ["x"]);
+    assert_eq!(
+        frame["populations"][1]["vars"].as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["x"]
+    );
     assert_eq!(viewer.status()["notes"], said["notes"]);
     let end = viewer.frame(9);
     assert!(
@@ -152,7 +155,7 @@ fn a_tick_with_nobody_alive_is_a_frame_too() {
     home.ok("export run -o a.html");
     let page = Page::open(&home, "a.html");
     assert_eq!(page.contents()["ticks"], json!([0, 2, 4, 6, 7]));
-    assert_eq!([1, 2].map(|at| page.frame(at).head["herds"][0]["living"].clone()), [1, 0]);
+    assert_eq!([1, 2].map(|at| page.frame(at).head["populations"][0]["living"].clone()), [1, 0]);
 }
 
 #[test]

@@ -276,7 +276,7 @@ fn it_thins_a_vast_crowd_and_leaves_vast_glass_without_outlines() {
     let shown = |count: u32| {
         let scene = format!("world.size = [999, 999]\nactors.ant.count = {count}");
         let frame = asked(scene, json!({ "ask": "frame", "tick": 0 }));
-        [&frame["oneIn"], &frame["herds"][0]["ids"][1]].map(|it| it.as_u64().unwrap())
+        [&frame["oneIn"], &frame["populations"][0]["ids"][1]].map(|it| it.as_u64().unwrap())
     };
     assert_eq!([250_000, 250_001].map(shown), [[1, 4 * 250_000], [2, 4 * 125_001]]);
     // Two faces meet at each of a rod's four long edges, and an edge takes 36 bytes.

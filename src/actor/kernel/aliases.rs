@@ -10,7 +10,7 @@ const NO_ALIAS: usize = usize::MAX;
 /// They hold for as long as nothing is added to the finds.
 #[derive(Default)]
 pub struct Aliases {
-    /// For each register from `first` on, where its column begins among the finds' lanes, if it is lent.
+    /// For each register from `first` on, where its column begins among the finds' lanes, if it is an alias.
     starts: Vec<usize>,
     first: Register,
     /// The find that is in lane 0.

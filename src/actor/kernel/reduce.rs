@@ -33,7 +33,7 @@ impl Reduce {
         }
     }
 
-    /// Whether all that reads a register of its level can take it on loan.
+    /// Whether all that reads a register of its level can read it through an alias.
     fn can_alias(&self, register: Register) -> bool {
         let controls = |instruction: &Instruction| match instruction {
             Instruction::Simple { from, .. } => from.contains(&register),

@@ -27,7 +27,7 @@ pub fn split<'a, const AXES: usize>(
     batches: &[&'a Requests],
 ) -> Vec<MotionSlices<'a, AXES>> {
     fn front<'a, T>(column: &mut &'a mut [T], count: usize) -> &'a mut [T] {
-        column.split_off_mut(..count).expect("a batch lies within its herd")
+        column.split_off_mut(..count).expect("a batch lies within its population")
     }
     let len = population.ids.len();
     let is_plain = population.info.physique.is_none();

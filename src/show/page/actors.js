@@ -120,7 +120,7 @@ export class Actors {
   /** @param {Crowd} crowd @param {Float32Array[]} tints */
   load({ frame, goals }, tints) {
     for (const [kind, { corners, whole, dots }] of this.#kinds.entries()) {
-      const { ids, bodies } = frame.herds[kind];
+      const { ids, bodies } = frame.populations[kind];
       const [used, idle] = ids.length * corners > MOST_CORNERS ? [dots, whole] : [whole, dots];
       used.fill(bodies, goals[kind], tints[kind]);
       idle.count = 0;

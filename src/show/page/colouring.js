@@ -3,7 +3,7 @@
 import { brief, make, ramp, swatch } from "./dom.js";
 import { mix, vec } from "./vec.js";
 
-/** @import { Frame, Herd, Scene, Vec } from "./types.js" */
+/** @import { Frame, Population, Scene, Vec } from "./types.js" */
 
 /** For names, in turn. They differ to colour-blind eyes too. @type {Vec[]} */
 const PALETTE = [
@@ -52,16 +52,16 @@ export class Colouring {
   }
 
   /** For each kind, each actor's colour and where it starts in its beat, and then the legend. @param {Frame} frame */
-  paint({ herds }) {
+  paint({ populations }) {
     /** @type {Map<string, number>} */
     const counts = new Map();
-    const columns = herds.map((herd, kind) => this.#column(herd, kind));
+    const columns = populations.map((population, kind) => this.#column(population, kind));
     for (const { numbers, names } of columns) {
       for (const number of names ? [] : (numbers ?? [])) {
         [this.#low, this.#high] = [Math.min(this.#low, number), Math.max(this.#high, number)];
       }
     }
-    const tints = herds.map(({ ids }, kind) => {
+    const tints = populations.map(({ ids }, kind) => {
       const [{ numbers, names }, tint] = [columns[kind], new Float32Array(4 * ids.length)];
       let colour = this.by === "kind" ? this.scene.kinds[kind].colour : GREY;
       for (let row = 0; row < ids.length; row += 1) {
@@ -77,14 +77,14 @@ export class Colouring {
       }
       return tint;
     });
-    return { tints, legend: this.#legend(herds, counts) };
+    return { tints, legend: this.#legend(populations, counts) };
   }
 
-  /** @param {Herd} herd @param {number} kind @returns {{numbers?: Float32Array | Float64Array, names?: string[] | null}} */
-  #column(herd, kind) {
-    if (this.by === "state") return herd.states ?? {};
+  /** @param {Population} population @param {number} kind @returns {{numbers?: Float32Array | Float64Array, names?: string[] | null}} */
+  #column(population, kind) {
+    if (this.by === "state") return population.states ?? {};
     const own = this.scene.kinds[kind].vars.find(({ name, plottable }) => plottable && name === this.vars[0]);
-    return own ? { numbers: herd.vars.get(own.name), names: own.names } : {};
+    return own ? { numbers: population.vars.get(own.name), names: own.names } : {};
   }
 
   /** @param {string} name */
@@ -98,11 +98,11 @@ export class Colouring {
     return colour;
   }
 
-  /** @param {Herd[]} herds @param {Map<string, number>} counts */
-  #legend(herds, counts) {
+  /** @param {Population[]} populations @param {Map<string, number>} counts */
+  #legend(populations, counts) {
     const swatches =
       this.by === "kind"
-        ? this.scene.kinds.map(({ name, colour }, kind) => swatch(colour, `${herds[kind].living} ${name}`))
+        ? this.scene.kinds.map(({ name, colour }, kind) => swatch(colour, `${populations[kind].living} ${name}`))
         : [...this.#named]
             .filter(([name]) => counts.has(name))
             .map(([name, colour]) => swatch(colour, `${counts.get(name)} ${name}`));

@@ -3,7 +3,7 @@
 import { add, clamp, dot, vec } from "./vec.js";
 
 /** @import { Camera } from "./camera.js" */
-/** @import { Followed, Frame, Herd, Scene, Vec } from "./types.js" */
+/** @import { Followed, Frame, Population, Scene, Vec } from "./types.js" */
 
 /** The numbers of one body, and the places of some. */
 export const BODY = { numbers: 9, length: 3, heading: 4, bank: 7 };
@@ -19,28 +19,30 @@ export class Crowd {
     this.frame = frame;
     this.next = next;
     /** For each kind, its bodies as the next frame has them, in this frame's order. */
-    this.goals = frame.herds.map((herd, kind) => {
-      if (!next) return herd.bodies;
+    this.goals = frame.populations.map((population, kind) => {
+      if (!next) return population.bodies;
       const lean = scene.kinds[kind].figure.leans ? 3 / (next.tick - frame.tick) : 0;
-      return align(herd, next.herds[kind], scene.period, lean);
+      return align(population, next.populations[kind], scene.period, lean);
     });
   }
 
   /** @param {Seat} seat */
   position({ kind, row }) {
-    const [from, to, at] = [this.frame.herds[kind].bodies, this.goals[kind], row * BODY.numbers];
+    const [from, to, at] = [this.frame.populations[kind].bodies, this.goals[kind], row * BODY.numbers];
     return vec((axis) => from[at + axis] + (to[at + axis] - from[at + axis]) * this.blend);
   }
 
   /** @param {Seat} seat */
   length({ kind, row }) {
-    return this.frame.herds[kind].bodies[row * BODY.numbers + BODY.length];
+    return this.frame.populations[kind].bodies[row * BODY.numbers + BODY.length];
   }
 
   /** @param {number | null | undefined} id @returns {Seat | undefined} */
   find(id) {
     if (typeof id !== "number") return undefined;
-    return this.frame.herds.map((herd, kind) => ({ kind, row: herd.ids.indexOf(id) })).find(({ row }) => row >= 0);
+    return this.frame.populations
+      .map((population, kind) => ({ kind, row: population.ids.indexOf(id) }))
+      .find(({ row }) => row >= 0);
   }
 
   /** The position of one actor, or the mean of some kinds or of all. @param {Followed} followed */
@@ -50,8 +52,8 @@ export class Crowd {
       return seat && this.position(seat);
     }
     let [sum, count] = [vec(() => 0), 0];
-    for (const kind of kinds ?? this.frame.herds.keys()) {
-      for (let row = 0; row < this.frame.herds[kind].ids.length; row += 1, count += 1) {
+    for (const kind of kinds ?? this.frame.populations.keys()) {
+      for (let row = 0; row < this.frame.populations[kind].ids.length; row += 1, count += 1) {
         sum = add(sum, this.position({ kind, row }));
       }
     }
@@ -64,7 +66,7 @@ export class Crowd {
    */
   pick({ axes: [right, up, back], eye, zoom }, { clientWidth, clientHeight }, x, y) {
     let best = { id: /** @type {number | null} */ (null), miss: 1 };
-    for (const [kind, { ids }] of this.frame.herds.entries()) {
+    for (const [kind, { ids }] of this.frame.populations.entries()) {
       for (let row = 0; row < ids.length; row += 1) {
         const way = add(this.position({ kind, row }), eye, -1);
         const pixels = (zoom * clientHeight) / (-2 * dot(way, back));
@@ -83,14 +85,14 @@ export class Crowd {
 /**
  * One that has died stays put, and one that has crossed a wrapped edge goes on past it. A body that
  * does not bank by itself is leant into its turn, and the next frame keeps that.
- * @param {Herd} herd @param {Herd} next @param {Vec | null} period @param {number} lean
+ * @param {Population} population @param {Population} next @param {Vec | null} period @param {number} lean
  */
-function align(herd, next, period, lean) {
-  const [from, to, goals] = [herd.bodies, next.bodies, herd.bodies.slice()];
+function align(population, next, period, lean) {
+  const [from, to, goals] = [population.bodies, next.bodies, population.bodies.slice()];
   let match = 0;
-  for (let row = 0; row < herd.ids.length; row += 1) {
-    while (next.ids[match] < herd.ids[row]) match += 1;
-    if (next.ids[match] !== herd.ids[row]) continue;
+  for (let row = 0; row < population.ids.length; row += 1) {
+    while (next.ids[match] < population.ids[row]) match += 1;
+    if (next.ids[match] !== population.ids[row]) continue;
     const [own, theirs] = [row * BODY.numbers, match * BODY.numbers];
     if (lean && to[theirs + BODY.bank] === 0) {
       const [was, is] = [own + BODY.heading, theirs + BODY.heading];

@@ -21,7 +21,7 @@ export class Inspector {
     const scrolls = [...this.panel.querySelectorAll(".spec")].map((spec) => [spec.scrollLeft, spec.scrollTop]);
     const title = (state = "") =>
       make("h3", "", `${seat ? scene.kinds[seat.kind].name : "actor"} ${id} `, make("span", "faint", state));
-    const isRecorded = crowd.frame.herds.some(({ positions }) => positions);
+    const isRecorded = crowd.frame.populations.some(({ positions }) => positions);
     const absence = `It is not alive at this tick${isRecorded ? ", or it was left out" : ""}.`;
     const lack = isFile ? "This page does not hold its senses or its spec." : "Its senses were not recorded.";
     if (id === null) this.panel.replaceChildren(note("Click one to see why it does what it does."));
@@ -76,7 +76,7 @@ function explain({ vars, specs, steps, fault, sensors, eyes, photographs }) {
 
 /** What a frame itself holds of an actor. @param {Scene} scene @param {Crowd} crowd @param {Seat} seat */
 function recorded(scene, crowd, { kind, row }) {
-  const { states, vars, positions } = crowd.frame.herds[kind];
+  const { states, vars, positions } = crowd.frame.populations[kind];
   const triple = (/** @type {Float64Array | undefined} */ all) => `[${all?.slice(3 * row, 3 * row + 3).join(", ")}]`;
   const value = (/** @type {Var} */ { name, names, vector }) => {
     const all = vars.get(name);

@@ -90,15 +90,15 @@ function toFrame({ head, slice }) {
   if (!head) throw new Error("The run cannot be made again up to this tick.");
   const floats = (/** @type {any} */ place) => new Float32Array(slice(place));
   const doubles = (/** @type {any} */ place) => new Float64Array(slice(place));
-  for (const herd of head.herds) {
-    herd.ids = new Uint32Array(slice(herd.ids));
-    herd.bodies = floats(herd.bodies);
-    herd.vars = new Map(Object.entries(herd.vars).map(([name, place]) => [name, doubles(place)]));
-    herd.positions &&= doubles(herd.positions);
-    for (let at = 0; at < (herd.positions?.length ?? 0); at += 1) {
-      herd.bodies[Math.floor(at / 3) * BODY.numbers + (at % 3)] += herd.positions[at] - head.origin[at % 3];
+  for (const population of head.populations) {
+    population.ids = new Uint32Array(slice(population.ids));
+    population.bodies = floats(population.bodies);
+    population.vars = new Map(Object.entries(population.vars).map(([name, place]) => [name, doubles(place)]));
+    population.positions &&= doubles(population.positions);
+    for (let at = 0; at < (population.positions?.length ?? 0); at += 1) {
+      population.bodies[Math.floor(at / 3) * BODY.numbers + (at % 3)] += population.positions[at] - head.origin[at % 3];
     }
-    if (herd.states) herd.states.numbers = floats(herd.states.numbers);
+    if (population.states) population.states.numbers = floats(population.states.numbers);
   }
   for (const plume of head.plumes) {
     if (plume) plume.levels = new Uint8Array(slice(plume.levels));

@@ -23,17 +23,20 @@ export class Trails {
    * @param {string} amount @param {number | null} picked
    */
   record(scene, crowd, amount, picked) {
-    const { tick, herds } = crowd.frame;
+    const { tick, populations } = crowd.frame;
     const seats = scene.kinds.flatMap(({ trails }, kind) => {
       const wanted = { none: 0, few: trails }[amount] ?? Infinity;
-      return Array.from({ length: Math.min(wanted, MOST_TRAILS, herds[kind].ids.length) }, (_, row) => ({ kind, row }));
+      return Array.from({ length: Math.min(wanted, MOST_TRAILS, populations[kind].ids.length) }, (_, row) => ({
+        kind,
+        row,
+      }));
     });
     const [old, own] = [this.#paths, amount === "none" ? undefined : crowd.find(picked)];
     const most = Math.min(POINTS.each, Math.ceil(POINTS.all / seats.length));
     if (tick < this.#tick) old.clear();
     this.#paths = new Map();
     for (const seat of own ? [...seats, own] : seats) {
-      const id = herds[seat.kind].ids[seat.row];
+      const id = populations[seat.kind].ids[seat.row];
       const points = old.get(id)?.points ?? [];
       const isNew = tick > this.#tick || !points.length;
       const path = isNew ? [...points.slice(-most), crowd.position(seat)] : points;

@@ -57,7 +57,7 @@
  * @property {(number | null)[]} measures One for each line of the charts.
  * @property {number} oneIn
  * @property {string} solids Changes when they do.
- * @property {Herd[]} herds
+ * @property {Population[]} populations
  * @property {(Plume | null)[]} plumes
  * @property {Insight | null} [actor]
  * @property {number} [last]
@@ -66,7 +66,7 @@
  */
 
 /**
- * @typedef {object} Herd In the order of the ids.
+ * @typedef {object} Population In the order of the ids.
  * @property {number} living
  * @property {Uint32Array} ids
  * @property {Float32Array} bodies For each: position, length, heading, bank, and phase, which is negative if it has none of its own.

@@ -135,7 +135,7 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         "origin": stage.bounds.low,
         "oneIn": one_in,
         "solids": moment.solids.fingerprint().to_string(),
-        "herds": populations,
+        "populations": populations,
         "plumes": plumes,
     });
     packet
