@@ -91,7 +91,7 @@ impl<D: Device> AnyStore for Store<D> {
         outboxes: &[&Outbox],
         pool: &Pool,
     ) -> Result<(), Error> {
-        if phase != D::PHASE {
+        if phase != D::PHASE || !self.users.iter().any(|user| user.has_any) {
             return Ok(());
         }
         let Self { states, users } = self;

@@ -89,8 +89,8 @@ fn whole_tables_play_as_the_run_itself_does() {
         let [again, played] = [again.frame(number), played.frame(number)];
         assert_eq!(again.head["measures"], played.head["measures"]);
         for var in ["0/vars/stage", "0/vars/is_wet", "1/vars/stage", "1/vars/goal", "1/vars/mate"] {
-            let values =
-                [&again, &played].map(|it| format!("{:?}", it.doubles(&format!("/populations/{var}"))));
+            let values = [&again, &played]
+                .map(|it| format!("{:?}", it.doubles(&format!("/populations/{var}"))));
             assert_eq!(values[0], values[1], "{var} at {number}");
         }
     }
