@@ -68,8 +68,10 @@ enum Command {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let output = Output::new(arguments.json);
-    if matches!(arguments.command, Command::Render(_) | Command::Export(_)) {
-        signals::end_tidily();
+    match arguments.command {
+        Command::Run(_) | Command::Resume(_) | Command::Fork(_) => signals::prepare(),
+        Command::Render(_) | Command::Export(_) => signals::end_tidily(),
+        _ => {}
     }
     let outcome = match arguments.command {
         Command::New(command) => command.execute(&output),

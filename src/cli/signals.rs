@@ -75,13 +75,21 @@ pub fn exit(status: Status) -> ! {
     std::process::exit(status as i32)
 }
 
+/// Must be called before a folder is taken. The child that it starts has a copy of each open file for
+/// a moment, and would keep the folder locked if this process were killed then.
+pub fn prepare() {
+    hang_up();
+}
+
 /// SIGHUP, unless this process was told to ignore it, as by `nohup`.
 #[cfg(unix)]
 fn hang_up() -> Option<c_int> {
     // Safe Rust cannot ask, but a child inherits the answer.
-    let child = std::process::Command::new("/bin/sh").args(["-c", "kill -s HUP $$"]).status();
-    let is_ignored = child.is_ok_and(|status| status.success());
-    (!is_ignored).then_some(signal_hook::consts::SIGHUP)
+    static IS_IGNORED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        let child = std::process::Command::new("/bin/sh").args(["-c", "kill -s HUP $$"]).status();
+        child.is_ok_and(|status| status.success())
+    });
+    (!*IS_IGNORED).then_some(signal_hook::consts::SIGHUP)
 }
 
 #[cfg(not(unix))]
