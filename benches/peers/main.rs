@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 /// Each comparison takes three turns, and more while it has not taken this long. On a shared
 /// machine a median of few turns is mostly luck.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(15);
 const MOST_TURNS: usize = 101;
 const BIRDS: &str = "scenes/bench/flocking.toml";
 
