@@ -1,5 +1,6 @@
 //! Imports run one way.
 
+use crate::support::files;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,20 +8,11 @@ use std::path::{Path, PathBuf};
 /// A module's path from the crate's root.
 type Module = Vec<String>;
 
-/// Every source file under a folder, but for tests.
-fn sources(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let within = |path: PathBuf| match path.is_dir() {
-        true => sources(&path),
-        false => Vec::from_iter((path.extension() == Some("rs".as_ref())).then_some(path)),
-    };
-    paths.filter(|path| path.file_stem() != Some("tests".as_ref())).flat_map(within).collect()
-}
-
 /// Each module, with each path that it names by way of `crate` or `super`.
 fn imports() -> Vec<(Module, Module)> {
     let mut imports = Vec::new();
-    for file in sources(Path::new("src")) {
+    let is_test = |file: &PathBuf| file.with_extension("").iter().any(|part| part == "tests");
+    for file in files(Path::new("src"), "rs").into_iter().filter(|file| !is_test(file)) {
         let parts = file.with_extension("");
         let parts = parts.iter().skip(1).map(|part| part.to_str().unwrap().to_owned());
         let module: Module = parts.filter(|part| part != "mod" && part != "lib").collect();

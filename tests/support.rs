@@ -1,5 +1,9 @@
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use proptest::test_runner::{Config, RngSeed};
 use sillage::{Error, Options, Simulation, Value};
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 pub fn try_load(scene: &str, spec: &str, options: &Options) -> Result<Simulation, Error> {
     Simulation::from_texts(&[("scene.toml", scene), ("spec.act", spec)], options)
@@ -52,4 +56,23 @@ pub fn assert_near(found: [f64; 3], expected: [f64; 3]) {
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() }
+}
+
+/// Every file under a folder that has this extension.
+pub fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let within = |path: PathBuf| match path.is_dir() {
+        true => files(&path, extension),
+        false => Vec::from_iter(path.extension().is_some_and(|it| it == extension).then_some(path)),
+    };
+    paths.flat_map(within).collect()
+}
+
+/// One of the blocks of data in an exported page.
+pub fn block_of_page(page: &str, id: &str) -> Vec<u8> {
+    let (_, rest) = page.split_once(&format!("id=\"{id}\">")).expect(id);
+    let packed = BASE64_STANDARD.decode(rest.split('<').next().unwrap()).unwrap();
+    let mut bytes = Vec::new();
+    flate2::read::DeflateDecoder::new(&packed[..]).read_to_end(&mut bytes).unwrap();
+    bytes
 }

@@ -4,7 +4,6 @@ use super::device::{Declared, Device, DeviceKey, Owner, Phase, Settles};
 use super::{Outbox, Reports, uses};
 use crate::base::archive::{CorruptState, Saver, Sections};
 use crate::base::diagnostic::{Diagnostic, Error};
-use crate::base::math::Key;
 use crate::base::pool::Pool;
 use crate::environment::{Handle, Population, View};
 use crate::lang::{Expr, Program};
@@ -153,7 +152,7 @@ impl<D: Device> AnyStore for Store<D> {
         let hash = |entry| {
             let mut saver = Saver::default();
             saver.put(&entry);
-            Key::from_bits(xxh3_64_with_seed(&saver.0, seed)).bits()
+            xxh3_64_with_seed(&saver.0, seed)
         };
         self.states.iter().map(hash).fold(0, u64::wrapping_add)
     }

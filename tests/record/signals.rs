@@ -2,7 +2,7 @@
 
 use super::resuming::{BUSY, checkpoints};
 use super::{Home, outcome, until};
-use base64::prelude::{BASE64_STANDARD, Engine};
+use crate::support::block_of_page;
 use serde_json::json;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
@@ -19,19 +19,14 @@ fn ending(home: &Home, folder: &str) -> serde_json::Value {
     home.json(&format!("{folder}/manifest.json"))["ending"].clone()
 }
 
-fn contents_of_page(page: &[u8]) -> String {
-    let (_, rest) = str::from_utf8(page).unwrap().split_once("id=\"contents\">").unwrap();
-    let packed = BASE64_STANDARD.decode(rest.split('<').next().unwrap()).unwrap();
-    std::io::read_to_string(flate2::read::DeflateDecoder::new(&packed[..])).unwrap()
-}
-
 /// Every command that reads the folder says this of it.
 fn assert_shown(home: &Home, folder: &str, words: &str) {
     for rest in ["export _ -o a.csv", "export _ -o a.html --to 1", "render _ -o a.png --at 0"] {
         let (_, _, said) = home.ask(&rest.replace('_', folder));
         assert!(said.contains(words), "{rest}: {said}");
     }
-    assert!(contents_of_page(&home.read("a.html")).contains(words));
+    let contents = block_of_page(str::from_utf8(&home.read("a.html")).unwrap(), "contents");
+    assert!(str::from_utf8(&contents).unwrap().contains(words));
     let mut viewer = home.start(&format!("view {folder} --port 0 --no-open"));
     let address = BufReader::new(viewer.stdout.take().unwrap()).lines().next();
     viewer.kill().unwrap();

@@ -1,9 +1,10 @@
 //! The README and the tutorial work as they are written, and the manual points at what exists.
 
 use super::{Home, SILLAGE};
+use crate::support::files;
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 /// Goes through a page's blocks in order. A block that opens with a file's name is saved, and a
@@ -54,15 +55,6 @@ fn the_readme_works_as_written() {
 #[test]
 fn the_tutorial_works_as_written() {
     assert_eq!(follow("docs/tutorial.md"), 7);
-}
-
-fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let within = |path: PathBuf| match path.is_dir() {
-        true => files(&path, extension),
-        false => Vec::from_iter(path.extension().is_some_and(|it| it == extension).then_some(path)),
-    };
-    paths.flat_map(within).collect()
 }
 
 #[test]

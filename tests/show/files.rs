@@ -1,9 +1,8 @@
 //! Reading exported pages and USD layers.
 
 use super::Home;
-use base64::prelude::{BASE64_STANDARD, Engine};
+use crate::support::block_of_page;
 use serde_json::Value;
-use std::io::Read;
 
 pub struct Page(String);
 
@@ -17,20 +16,12 @@ impl Page {
         Self(String::from_utf8(home.read(name)).unwrap())
     }
 
-    fn block(&self, id: &str) -> Vec<u8> {
-        let (_, rest) = self.0.split_once(&format!("id=\"{id}\">")).expect(id);
-        let packed = BASE64_STANDARD.decode(rest.split('<').next().unwrap()).unwrap();
-        let mut bytes = Vec::new();
-        flate2::read::DeflateDecoder::new(&packed[..]).read_to_end(&mut bytes).unwrap();
-        bytes
-    }
-
     pub fn contents(&self) -> Value {
-        serde_json::from_slice(&self.block("contents")).unwrap()
+        serde_json::from_slice(&block_of_page(&self.0, "contents")).unwrap()
     }
 
     pub fn frame(&self, number: usize) -> Frame {
-        let bytes = self.block(&format!("frame-{number}"));
+        let bytes = block_of_page(&self.0, &format!("frame-{number}"));
         let (length, rest) = bytes.split_first_chunk().unwrap();
         let (head, arrays) = rest.split_at(u32::from_le_bytes(*length) as usize);
         Frame { head: serde_json::from_slice(head).unwrap(), arrays: arrays.into() }

@@ -5,7 +5,6 @@ use super::sample::{Share, Subset};
 use super::schedule::Rate;
 use super::series::Series;
 use crate::base::diagnostic::{Diagnostic, Error, suggest_or_list};
-use crate::base::math::Clock;
 use crate::environment::LifeEventKind;
 use crate::model::Model;
 use crate::record::rows::{Cell, Heading, Sort, add_headings};
@@ -135,7 +134,7 @@ impl TableContents {
         let view = simulation.view();
         let now = view.now();
         let tick = Cell::Integer(now as i64);
-        let time = Cell::Double(Clock::new(scene.dt).at(now));
+        let time = Cell::Double(simulation.view().time());
         let kind = |kind: usize| Cell::Text(&scene.kinds[kind].name.text);
         let scent = |scent: usize| Cell::Text(&scene.scents[scent].name.text);
         let pushed = match self {
