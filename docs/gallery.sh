@@ -15,6 +15,7 @@ moment() {
         digiflies) echo "--at 330" ;;
         explorer | maze) echo "--at 220 --trail 220" ;;
         flocking) echo "--at 40" ;;
+        leak) echo "--trail 1200" ;;
         leader) echo "--at 270 --trail 40" ;;
         pillars) echo "--at 250 --trail 250 --set cameras.c={at=[150,-20,45],towards=[118,30,12]}" ;;
         reef | porgy | schooling) echo "--at 300 --trail 60" ;;

@@ -31,6 +31,7 @@ mod scent;
 mod show;
 mod space;
 mod verify;
+mod wind;
 
 pub use base::diagnostic::{Error, ErrorKind, Location, Problem};
 pub use environment::{Parcel, ParcelKind};

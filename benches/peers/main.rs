@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench peers [-- WORD]` runs the comparisons whose titles have the word in them.
 
+mod air;
 mod memory;
 mod others;
 mod ours;
@@ -93,6 +94,7 @@ fn main() -> ExitCode {
     speed::flocking_in_a_volume(&mut bench, &peers);
     speed::cliffs(&mut bench);
     speed::scent(&mut bench, &peers);
+    air::compare(&mut bench, &peers);
     speed::digiflies(&mut bench);
     release::compare(&mut bench, &peers);
     populations(&mut bench);

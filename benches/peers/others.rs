@@ -87,18 +87,24 @@ impl Peers {
         )
     }
 
-    /// It needs `SILLAGE_PYTHON`, a Python with the peer's requirements.
-    pub fn devito(&self) -> Option<f64> {
+    /// It needs `SILLAGE_PYTHON`, a Python with the peers' requirements.
+    fn python(&self, script: &str, arguments: &str, threads: u32) -> Option<String> {
         let mut python = Command::new(std::env::var_os("SILLAGE_PYTHON")?);
-        python.arg(self.file("stencil/devito_diffusion.py")?).args([
-            "--sizes",
-            "256",
-            "--threads",
-            "2",
-            "--kinds",
-            "mask32",
-        ]);
-        Some(after(&output(&mut python)?, "mask32\t256\t2\t"))
+        python.env("OMP_NUM_THREADS", threads.to_string());
+        output(python.arg(self.file(script)?).args(arguments.split(' ')))
+    }
+
+    pub fn devito(&self) -> Option<f64> {
+        let arguments = "--sizes 256 --threads 2 --kinds mask32";
+        Some(after(&self.python("stencil/devito_diffusion.py", arguments, 2)?, "mask32\t256\t2\t"))
+    }
+
+    pub fn pyamg_seconds(&self) -> Option<f64> {
+        Some(after(&self.python("pyamg/wind.py", "128", 1)?, " seconds="))
+    }
+
+    pub fn pompy(&self) -> Option<f64> {
+        Some(after(&self.python("pompy/plume.py", "time 30", 1)?, "rate="))
     }
 
     pub fn spin(&self) -> Option<f64> {

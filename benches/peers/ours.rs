@@ -7,7 +7,7 @@ use std::process::Command;
 pub struct Report(Value);
 
 impl Report {
-    fn number(&self, key: &str) -> f64 {
+    pub fn number(&self, key: &str) -> f64 {
         self.0[key].as_f64().unwrap_or_else(|| panic!("no `{key}` in {}", self.0))
     }
 

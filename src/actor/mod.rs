@@ -25,7 +25,7 @@ use crate::base::math::{Key, Stream};
 use crate::environment::{Handle, Patches, View};
 use crate::lang::Draw;
 use crate::lang::eval::Fault;
-use crate::ports::{Call, Devices, Outbox, Reports};
+use crate::ports::{Call, Devices, Outbox, Reports, reads_only_intensity};
 use control_columns::ControlPatch;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -112,8 +112,10 @@ impl<'a> Batch<'a> {
     ) -> Result<(), (Handle, Fault)> {
         let start = Instant::now();
         self.begin(outcome);
+        scratch.reports.reads_only_intensity = reads_only_intensity(&self.automaton.program);
         outcome.fell_back =
             engine == Engine::Compiled && columns::run(self, scratch, outcome).is_err();
+        scratch.reports.reads_only_intensity = false;
         if engine == Engine::Reference || outcome.fell_back {
             self.begin(outcome);
             for me in self.rows.clone().map(|row| Handle::new(self.kind, row)) {

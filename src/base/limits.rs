@@ -51,7 +51,11 @@ pub const SCENT_VOXELS: u64 = 1 << 28;
 pub const CONCENTRATION: f32 = 1e30;
 /// Scent sub-steps in one tick.
 pub const SUB_STEPS: u32 = 100_000;
-/// Bytes in the file of a wind field.
+/// Filaments of one scent.
+pub const FILAMENTS: usize = 1 << 24;
+/// Voxels in which a wind is solved, in a source's box, or round an inlet's.
+pub const WIND_VOXELS: usize = 1 << 25;
+/// Bytes in the files of a wind field, all together.
 pub const WIND_FILE_BYTES: u64 = 1 << 30;
 /// Voxels from the origin to a solid or a scent, along an axis.
 pub const VOXEL_COORDINATE: i32 = 1 << 30;

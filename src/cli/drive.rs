@@ -49,7 +49,8 @@ impl RunObserver for Observers<'_> {
 }
 
 pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Status, Error> {
-    session.warnings.iter().for_each(|problem| output.warning(problem));
+    let of_wind = session.simulation.wind_warnings();
+    session.warnings.iter().chain(&of_wind).for_each(|problem| output.warning(problem));
     let signals = Signals::catch();
     session.simulation.stop_on(signals.has_come.clone());
     let simulation = &session.simulation;
@@ -71,6 +72,7 @@ pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Stat
     let set_up = Reading::of(&session);
     let ran = session.run(&mut observers);
     observers.bar.finish_and_clear();
+    session.simulation.wind_warnings()[of_wind.len()..].iter().for_each(|it| output.warning(it));
     if ran.as_ref().err().is_some_and(|error| session.simulation.outgrown() == Some(error)) {
         output.aside(&format!(
             "Stopped with a checkpoint. To go on, raise the bound: sillage fork {} --set KEY=VALUE",

@@ -8,10 +8,10 @@ const DRIFT: f64 = 1e-4;
 
 impl View<'_> {
     /// The first broken invariant, in words: a body in a solid or in another, or scent unaccounted for.
-    pub fn broken_invariant(self, sub_steps: u64) -> Option<String> {
-        let allowed = DRIFT * sub_steps.div_ceil(10_000).max(1) as f64;
-        for (field, name) in self.0.air.fields.iter().zip(&self.vocabulary().scents) {
-            let drift = field.ledger().drift();
+    pub fn broken_invariant(self) -> Option<String> {
+        for (scent, name) in self.scents().iter().zip(&self.vocabulary().scents) {
+            let allowed = DRIFT * scent.steps().div_ceil(10_000).max(1) as f64;
+            let drift = scent.ledger().drift();
             if drift.abs() > allowed || drift.is_nan() {
                 return Some(format!(
                     "the ledger of `{name}` misses by {drift:.1e} of what was emitted"

@@ -31,7 +31,8 @@ pub enum ParcelKind {
 impl View<'_> {
     /// A parcel for each thing in the voxel that holds `point`.
     pub fn parcels(self, point: DVec3) -> Vec<Parcel> {
-        let voxel = self.world().voxel_at(self.world().wrap(point));
+        let point = self.world().wrap(point);
+        let voxel = self.world().voxel_at(point);
         let solid = self.solids().material_at(voxel).map(|material| Parcel {
             kind: ParcelKind::Solid,
             intensity: 1.0,
@@ -64,10 +65,10 @@ impl View<'_> {
             (!ids.is_empty()).then_some(Parcel { kind: ParcelKind::Body, intensity: 1.0, ids });
 
         let scents =
-            self.0.air.fields.iter().zip(&self.vocabulary().scents).map(|(field, name)| Parcel {
+            self.scents().iter().zip(&self.vocabulary().scents).map(|(scent, name)| Parcel {
                 kind: ParcelKind::Scent(name.clone()),
-                intensity: field.concentration(voxel).into(),
-                ids: field.contributors(voxel),
+                intensity: scent.concentration(self.solids(), point).into(),
+                ids: scent.contributors(self.solids(), point),
             });
         solid
             .into_iter()

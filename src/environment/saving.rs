@@ -21,6 +21,7 @@ pub const CLOCK: &str = "clock";
 pub const SIGNALS: &str = "signals";
 pub const CATCHES: &str = "catches";
 pub const AIR: &str = "air";
+const WINDS: &str = "winds";
 pub const MOVING_SOLIDS: &str = "moving solids";
 
 pub fn bodies_of(kind: &str) -> String {
@@ -95,7 +96,7 @@ impl Environment {
             life_events: _,
             vocabulary,
             moving_solids,
-            air: Air { fields, voxel_updates, intakes, wind: _, dt: _ },
+            air: Air { scents, voxel_updates, intakes, winds },
             populations,
             seed,
             now,
@@ -123,12 +124,13 @@ impl Environment {
         saver.value(CATCHES, 1, &catches.iter().map(ids).collect::<Vec<_>>());
         saver.section(MOVING_SOLIDS, 1, |saver| moving_solids.save(saver));
         saver.value(AIR, 1, &(voxel_updates, intakes));
-        for (field, name) in fields.iter().zip(&vocabulary.scents) {
-            saver.section(&scent_of(name), 1, |saver| field.save(saver));
+        saver.section(WINDS, 1, |saver| winds.save(saver));
+        for (scent, name) in scents.iter().zip(&vocabulary.scents) {
+            saver.section(&scent_of(name), 1, |saver| scent.save(saver));
         }
     }
 
-    /// For a new environment of the same scene. A sort must follow.
+    /// For a new environment of the same scene. A sort and [`Self::follow_wind`] must follow.
     pub fn restore(&mut self, scene: &Scene, sections: &Sections<'_>) -> Result<(), CorruptState> {
         (self.seed, self.now, self.ids_used) = sections.get(CLOCK, 1)?.ok_or(CorruptState)?;
         for (population, kind) in self.populations.iter_mut().zip(&self.vocabulary.targets) {
@@ -143,8 +145,9 @@ impl Environment {
         self.restore_references(sections)?;
         sections.open(MOVING_SOLIDS, 1, |restorer| self.restore_moving_solids(scene, restorer))?;
         (self.air.voxel_updates, self.air.intakes) = sections.get(AIR, 1)?.unwrap_or_default();
-        for (field, name) in self.air.fields.iter_mut().zip(&self.vocabulary.scents) {
-            sections.open(&scent_of(name), 1, |restorer| field.restore(restorer, &self.solids))?;
+        sections.open(WINDS, 1, |restorer| self.air.winds.restore(restorer))?;
+        for (scent, name) in self.air.scents.iter_mut().zip(&self.vocabulary.scents) {
+            sections.open(&scent_of(name), 1, |restorer| scent.restore(restorer, &self.solids))?;
         }
         Ok(())
     }

@@ -7,10 +7,11 @@ use crate::base::limits;
 use crate::base::math::Clock;
 use crate::lang::operation::Failure;
 use crate::lang::{Field, NOBODY, Type, Value, Vocabulary};
-use crate::scent::ScentField;
+use crate::scent::Airborne;
 use crate::space::{Path, Solids, World};
+use crate::wind::Flow;
 use fearless_simd::Level;
-use glam::{DMat3, DVec3, IVec3};
+use glam::{DMat3, DVec3};
 
 /// It shows only what a sensor may read.
 #[derive(Clone, Copy)]
@@ -36,8 +37,8 @@ impl<'a> View<'a> {
 
     /// In the scene's order.
     #[inline(always)]
-    pub fn scents(self) -> &'a [ScentField] {
-        &self.0.air.fields
+    pub fn scents(self) -> &'a [Airborne] {
+        &self.0.air.scents
     }
 
     #[inline(always)]
@@ -80,9 +81,14 @@ impl<'a> View<'a> {
         self.0.scent_voxels()
     }
 
-    /// The world's wind now, in m/s. Solids give no shelter from it.
+    /// The world's, now.
+    pub fn wind(self) -> &'a Flow {
+        self.0.air.winds.flow()
+    }
+
+    /// In m/s.
     pub fn wind_at(self, position: DVec3) -> DVec3 {
-        self.0.air.flow(self.seed(), self.now()).at(self.world(), position)
+        self.wind().at(self.solids(), position)
     }
 
     pub fn has_moving_solids(self) -> bool {
@@ -151,13 +157,6 @@ impl<'a> View<'a> {
         self.populations()
             .get(actor.kind())
             .is_some_and(|population| actor.row() < population.living)
-    }
-
-    /// Whether a voxel is in the world and not solid.
-    pub fn is_air(self, voxel: IVec3) -> bool {
-        let is_outside = |size: IVec3| (voxel.cmplt(IVec3::ZERO) | voxel.cmpge(size)).any();
-        !self.world().walls().and(self.world().voxels()).is_some_and(is_outside)
-            && self.solids().material_at(voxel).is_none()
     }
 
     /// Where a body that is put at a point comes to be. One that walks needs ground below.

@@ -25,7 +25,8 @@ pub fn scene(bytes: &[u8]) -> bool {
     sources.add(Path::new(NOWHERE).join("spec.act").display().to_string(), SPEC);
     let Some(model) = located(options.model(sources, file)) else { return false };
     let scene = &model.scene;
-    let sub_steps = scene.scents.iter().filter_map(|it| it.sub_steps(&scene.world, scene.dt));
+    let sub_steps = (scene.scents.iter().enumerate())
+        .filter_map(|(at, it)| it.sub_steps(scene.wind_of(at), &scene.world, scene.dt));
     let additions = scene.events.iter().flat_map(|event| &event.adds).map(|add| add.1);
     let is_small = scene.world.size.is_some_and(|it| it.max_element() <= 64.0 * scene.world.voxel)
         && scene.kinds.iter().map(|kind| kind.count).chain(additions).sum::<usize>() <= 100

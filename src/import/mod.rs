@@ -1,5 +1,5 @@
-//! Readers of what other programs write: meshes, NumPy arrays and tables of actors.
+//! Readers of what other programs write: meshes, wind fields and tables.
 
 pub mod csv;
 pub mod mesh;
-pub mod npy;
+pub mod wind;

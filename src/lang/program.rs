@@ -5,6 +5,7 @@ use super::assertion::Assertion;
 use super::expr::{Expr, Local};
 use super::types::{Type, Value};
 use crate::base::diagnostic::Span;
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,6 +32,8 @@ pub struct Program {
     pub assertions: Vec<Assertion>,
     /// The names of the spec's own params, functions, sensors and signals that nothing mentions.
     pub unmentioned: Vec<Span>,
+    /// Each field of a sensor's report that it reads, after the name of that report.
+    pub reads: BTreeSet<(&'static str, &'static str)>,
     pub(super) addresses: OnceLock<Addresses>,
 }
 

@@ -59,7 +59,14 @@ impl Model {
     pub fn warnings(&self) -> Vec<Problem> {
         let findings = self.findings().into_iter().map(|finding| finding.diagnostic);
         let remarks = self.check_headers().unwrap_or_default();
-        let all = self.scene.rounded.clone().into_iter().chain(remarks).chain(findings);
+        let all = self
+            .scene
+            .rounded
+            .clone()
+            .into_iter()
+            .chain(self.scene.blurs())
+            .chain(remarks)
+            .chain(findings);
         all.take(limits::PROBLEMS_SHOWN).map(|each| self.scene.sources.problem(each)).collect()
     }
 }

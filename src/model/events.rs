@@ -218,9 +218,10 @@ impl Model {
             || old.solids != new.solids
             || old.tracks != new.tracks
             || old.materials != new.materials
+            || old.wind.openings.without_fans().vents != new.wind.openings.without_fans().vents
         {
             (
-                "this event would change the world or its solids",
+                "this event would change the world, its solids or its free outlets",
                 "give what it sets a param of its own",
             )
         } else if !old.kinds.iter().map(walks).eq(new.kinds.iter().map(walks)) {
@@ -243,7 +244,6 @@ impl Model {
         let now = environment.now;
         environment.vocabulary = self.vocabulary.clone();
         environment.paths = self.scene.paths.clone();
-        environment.air.wind = self.scene.wind.clone();
         for (population, info) in environment.populations.iter_mut().zip(self.kind_infos()) {
             population.info = info;
             let kind = &self.scene.kinds[population.kind];

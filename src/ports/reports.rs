@@ -12,6 +12,8 @@ use glam::Vec3;
 pub struct Reports {
     pub nearby: Nearby,
     pub records: Vec<u32>,
+    /// If so, a nose may leave out all but the intensity. The reference interpreter never sets it.
+    pub reads_only_intensity: bool,
     pub(super) retina: Retina,
 }
 

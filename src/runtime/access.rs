@@ -1,6 +1,7 @@
 //! What the rest of the crate may read of a simulation, beside what the library shows to all.
 
 use super::Simulation;
+use crate::base::diagnostic::Problem;
 use crate::base::pool::Pool;
 use crate::environment::{Handle, LifeEvent, View};
 use crate::model::Model;
@@ -29,6 +30,12 @@ impl Simulation {
 
     pub(crate) fn instruments(&self, actor: Handle) -> Instruments<'_> {
         Instruments { call: self.call(actor), program: &self.model.programs[actor.kind()] }
+    }
+
+    /// What has been found amiss with the wind so far, the oldest first.
+    pub(crate) fn wind_warnings(&self) -> Vec<Problem> {
+        let remarks = self.environment.air.winds.remarks.iter().cloned();
+        remarks.map(|remark| self.scene().sources.problem(remark)).collect()
     }
 
     /// Whether any device holds anything.

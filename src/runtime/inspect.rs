@@ -211,7 +211,7 @@ impl Simulation {
             scents: scene
                 .scents
                 .iter()
-                .zip(&environment.air.fields)
+                .zip(&environment.air.scents)
                 .map(|(scent, field)| (scent.name.text.clone(), field.ledger()))
                 .collect(),
         }

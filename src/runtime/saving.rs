@@ -70,6 +70,7 @@ impl Simulation {
         contained(|| {
             simulation.take_state(&sections)?;
             pool.enter(|| simulation.sort_bodies(&pool))?;
+            simulation.environment.follow_wind(&simulation.model.scene, &pool)?;
             simulation.with_observer(Observer::judge_end);
             Ok(())
         })?;
@@ -98,6 +99,7 @@ impl Simulation {
     pub(crate) fn fork(&mut self, seed: Option<u64>, changes: &[String]) -> Result<(), Error> {
         if let Some(seed) = seed {
             self.model.reseed(seed, &mut self.environment);
+            self.environment.follow_wind(&self.model.scene, &self.pool)?;
         }
         for change in changes {
             let model = self.model.amended(change, &mut self.script, &mut self.environment)?;
@@ -118,8 +120,13 @@ impl Simulation {
         self.devices
             .fit(&model.scene, &model.programs)
             .map_err(|error| model.scene.sources.fault(error))?;
+        let known = self.model.scene.blurs();
+        let blurs = model.scene.blurs().into_iter();
+        for blur in blurs.filter(|blur| known.iter().all(|known| known.span != blur.span)) {
+            self.environment.air.winds.remark(blur);
+        }
         self.model = model;
-        Ok(())
+        self.environment.follow_wind(&self.model.scene, &self.pool)
     }
 }
 

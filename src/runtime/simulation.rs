@@ -159,11 +159,7 @@ impl Simulation {
         if let Some(unmet) = self.observer.unmet(self.context()).into_iter().next() {
             return Err(scene.sources.fault(unmet));
         }
-        let sub_steps =
-            scene.scents.iter().filter_map(|scent| scent.sub_steps(&scene.world, scene.dt)).max();
-        match view
-            .broken_invariant(u64::from(sub_steps.unwrap_or(0)) * (scene.run.warmup + view.now()))
-        {
+        match view.broken_invariant() {
             Some(broken) => Err(Error::fault(format!("at tick {}, {broken}", view.now()), BUG)),
             None => Ok(()),
         }

@@ -19,6 +19,7 @@ mod toml_repair;
 mod town;
 mod track;
 mod wind;
+mod wind_field;
 mod world;
 
 pub use air::{Emitter, Probe, Scent, Source};
@@ -39,14 +40,16 @@ use crate::base::diagnostic::{Diagnostic, Error, FileId, Sources, Span};
 use crate::base::pool::Pool;
 use crate::import::mesh;
 use crate::lang::{Spec, Vocabulary, syntax::Name};
-use crate::scent::Wind;
 use crate::space::{Cause, Node, Path, Refusal, Solids, World};
+use crate::wind::Wind;
 use reader::Reader;
 use std::{path::PathBuf, sync::Arc};
+use wind_field::{Beside, WindFiles};
 
-const SECTIONS: [&str; 17] = [
+const SECTIONS: [&str; 19] = [
     "params", "world", "run", "scents", "sources", "probes", "solids", "groups", "actors",
-    "metrics", "events", "expect", "record", "wind", "fields", "paths", "cameras",
+    "metrics", "events", "expect", "record", "wind", "fields", "paths", "cameras", "inlets",
+    "outlets",
 ];
 
 pub struct Scene {
@@ -63,7 +66,8 @@ pub struct Scene {
     pub run: Run,
     pub recording: Recording,
     pub wind: Wind,
-    wind_file: wind::WindFile,
+    pub wind_spans: wind::WindSpans,
+    wind_files: WindFiles,
     pub scents: Vec<Scent>,
     pub emitters: Vec<Source>,
     pub probes: Vec<Probe>,
@@ -98,7 +102,7 @@ impl Scene {
             document,
             prelude,
             mesh::Library::default(),
-            wind::WindFile::default(),
+            WindFiles::default(),
             atlases::AtlasFiles::default(),
         )
     }
@@ -115,7 +119,7 @@ impl Scene {
             document,
             self.prelude.clone(),
             self.library.closed(),
-            self.wind_file.closed(),
+            self.wind_files.closed(),
             self.atlas_files.closed(),
         )
     }
@@ -125,7 +129,7 @@ impl Scene {
         document: Document,
         prelude: Arc<Spec>,
         mut library: mesh::Library,
-        mut wind_file: wind::WindFile,
+        mut wind_files: WindFiles,
         mut atlas_files: atlases::AtlasFiles,
     ) -> Result<Self, Error> {
         let mut reader = Reader::new(&prelude);
@@ -140,12 +144,13 @@ impl Scene {
         }
         reader.fields(&top);
         let paths = reader.paths(&top);
-        let wind = reader.wind(&top, &sources, &mut wind_file);
-        let scents = reader.scents(&top, &wind, dt);
-        let emitters = reader.sources(&top);
-        let probes = reader.probes(&top);
         let (solids, solid_spans, materials, tracks) =
             reader.solids(&top, &sources, &mut library, dt);
+        let beside = Beside(&sources, top.span().file);
+        let (mut wind, wind_spans) = reader.wind(&top, beside, &mut wind_files);
+        let scents = reader.scents(&top, &mut wind, dt);
+        let emitters = reader.sources(&top, &scents);
+        let probes = reader.probes(&top);
         let kinds = reader.kinds(&top);
         let metrics = reader.metrics(&top);
         let events = reader.events(&top);
@@ -179,13 +184,14 @@ impl Scene {
             data_files: library
                 .files()
                 .into_iter()
-                .chain(wind_file.path())
+                .chain(wind_files.paths())
                 .chain(atlas_files.paths())
                 .collect(),
             atlases,
             atlas_files,
             wind,
-            wind_file,
+            wind_spans,
+            wind_files,
             library,
             materials,
             paths,
@@ -201,6 +207,22 @@ impl Scene {
 
     pub fn file(&self) -> FileId {
         self.document.root().span.file
+    }
+
+    /// The one that carries a scent: its own, or else the world's.
+    pub fn wind_of(&self, scent: usize) -> &Wind {
+        self.scents[scent].wind.as_ref().unwrap_or(&self.wind)
+    }
+
+    /// A warning for each scent that its wind smears over the voxels far more than it diffuses.
+    pub fn blurs(&self) -> Vec<Diagnostic> {
+        let is_given_off = |at: usize| {
+            self.scents[at].initial == 0.0 || self.emitters.iter().any(|it| it.scent == at)
+        };
+        let is_turned = |wind: &Wind| !self.solids.is_empty() || !wind.follows_an_axis();
+        let scents =
+            (0..self.scents.len()).filter(|at| is_given_off(*at) && is_turned(self.wind_of(*at)));
+        scents.filter_map(|at| self.scents[at].blur(self.wind_of(at), &self.world)).collect()
     }
 
     /// The override that gives the world its rounded size, if it has one.

@@ -9,7 +9,7 @@ use crate::base::limits;
 use crate::lang::syntax::{Expression, Name};
 
 /// The keys that an event or a fork may set. A part in capitals stands for any name.
-const SETTABLE: [&str; 11] = [
+const SETTABLE: [&str; 15] = [
     "params.NAME",
     "actors.KIND.params.NAME",
     "actors.KIND.vars.NAME",
@@ -17,7 +17,11 @@ const SETTABLE: [&str; 11] = [
     "actors.KIND.max_turn",
     "sources.NAME.rate",
     "sources.NAME.at",
+    "sources.NAME.concentration",
     "wind.velocity",
+    "inlets.NAME.speed",
+    "inlets.NAME.velocity",
+    "outlets.NAME.speed",
     "scents.NAME.diffusivity",
     "scents.NAME.decay",
     "scents.NAME.wind",

@@ -295,6 +295,7 @@ pub fn written_size(world: World) -> String {
 
 fn has_voxels(top: &Table<'_>) -> bool {
     top.get("solids").is_some_and(|solids| !solids.item.items().is_empty())
+        || top.get("inlets").or(top.get("outlets")).is_some()
         || top.get("scents").is_some_and(|scents| !scents.item.entries().is_empty())
 }
 

@@ -3,11 +3,12 @@
 use super::Overflow;
 use super::carry::Outbox;
 use super::kernel::{Layer, value, value_mut};
-use super::site::{Site, border, neighbour};
+use super::site::Site;
 use crate::base::limits;
 use crate::base::pool::Pool;
 use crate::space::chunk::{self, EDGE, Mask};
 use crate::space::{Solids, World};
+use crate::wind::Openings;
 use dashmap::DashMap;
 use glam::IVec3;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -20,8 +21,8 @@ const CHUNKS_PER_TASK: usize = 512;
 
 pub struct Cloud {
     pub world: World,
-    /// The sides of the world through which scent escapes.
-    pub open_sides: [bool; 6],
+    /// Through which scent spreads out of the world.
+    pub openings: Openings,
     /// Layers in a chunk.
     pub depth: usize,
     pub sites: Vec<Site>,
@@ -43,10 +44,10 @@ pub struct Cloud {
 }
 
 impl Cloud {
-    pub fn new(world: World, open_sides: [bool; 6]) -> Self {
+    pub fn new(world: World, openings: Openings) -> Self {
         Self {
             world,
-            open_sides,
+            openings,
             depth: if world.planar { 1 } else { EDGE as usize },
             sites: Vec::new(),
             links: Vec::new(),
@@ -63,7 +64,7 @@ impl Cloud {
 
     /// A cloud with no scent, in the same world.
     pub fn emptied(&self) -> Self {
-        Self::new(self.world, self.open_sides)
+        Self::new(self.world, self.openings.clone())
     }
 
     pub fn len(&self) -> usize {
@@ -103,7 +104,7 @@ impl Cloud {
             Some(place) => Ok(*place as usize),
             None if self.len() >= room => Err(Overflow::Chunks),
             None => check_distance(coordinate)
-                .map(|()| self.insert(Site::new(&self.world, self.open_sides, solids, coordinate))),
+                .map(|()| self.insert(Site::new(&self.world, &self.openings, solids, coordinate))),
         }
     }
 
@@ -148,10 +149,10 @@ impl Cloud {
             {
                 for side in self.unlinked_doors(place).filter(|side| self.is_at_door(place, *side))
                 {
-                    let next = neighbour(&self.world, self.sites[place].coordinate, side);
+                    let next = self.world.chunk_across(self.sites[place].coordinate, side);
                     reached
                         .entry(next)
-                        .or_insert_with(|| Site::new(&self.world, self.open_sides, solids, next));
+                        .or_insert_with(|| Site::new(&self.world, &self.openings, solids, next));
                 }
             }
         });
@@ -205,7 +206,7 @@ impl Cloud {
         self.directory.insert(coordinate, place as u32);
         self.links.push([NOWHERE; 6]);
         for side in 0..2 * self.world.axes() {
-            if let Some(&other) = self.directory.get(&neighbour(&self.world, coordinate, side)) {
+            if let Some(&other) = self.directory.get(&self.world.chunk_across(coordinate, side)) {
                 self.links[place][side] = other;
                 self.links[other as usize][side ^ 1] = place as u32;
             }
@@ -229,7 +230,7 @@ impl Cloud {
         let site = &self.sites[place];
         let layers = self.chunk(place);
         let mut found = false;
-        let plane = Mask::plane(side / 2, border(&self.world, site.coordinate, side));
+        let plane = Mask::plane(side / 2, self.world.border(site.coordinate, side));
         plane
             .and(site.air)
             .for_each(|index| found |= value(layers, index) > 0.0 && site.is_open(index, side));

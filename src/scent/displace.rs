@@ -2,7 +2,7 @@
 
 use super::cloud::Cloud;
 use super::kernel::value_mut;
-use super::site::{Site, neighbour};
+use super::site::Site;
 use super::{Overflow, ScentField};
 use crate::base::limits;
 use crate::space::chunk::{self, EDGE};
@@ -27,15 +27,15 @@ impl ScentField {
     }
 }
 
-struct Change<'a> {
-    world: World,
-    old: &'a Solids,
-    new: &'a Solids,
+pub(super) struct Change<'a> {
+    pub world: World,
+    pub old: &'a Solids,
+    pub new: &'a Solids,
 }
 
 /// The voxels through which scent is squeezed, and the air at the ends of them.
 #[derive(Default)]
-struct Ways {
+pub(super) struct Ways {
     steps_to_air: FxHashMap<IVec3, u32>,
     /// Each voxel comes after those that it leads to.
     order: Vec<IVec3>,
@@ -71,11 +71,11 @@ impl Change<'_> {
         for place in 0..cloud.len() {
             let coordinate = cloud.sites[place].coordinate;
             let mut around =
-                (0..2 * self.world.axes()).map(|side| neighbour(&self.world, coordinate, side));
+                (0..2 * self.world.axes()).map(|side| self.world.chunk_across(coordinate, side));
             if !differs(coordinate) && !around.any(differs) {
                 continue;
             }
-            let site = Site::new(&self.world, cloud.open_sides, self.new, coordinate);
+            let site = Site::new(&self.world, &cloud.openings, self.new, coordinate);
             let layers = &mut cloud.layers[place * cloud.depth..][..cloud.depth];
             cloud.sites[place].air.without(site.air).for_each(|index| {
                 let held = std::mem::take(value_mut(layers, index));
@@ -93,12 +93,20 @@ impl Change<'_> {
         buried
     }
 
-    fn ways_out(&self, buried: impl Iterator<Item = IVec3>) -> Ways {
+    /// The air that a covered voxel leads to, if any.
+    pub fn way_out(&self, ways: &Ways, mut voxel: IVec3) -> Option<IVec3> {
+        for nearer in (0..*ways.steps_to_air.get(&voxel)?).rev() {
+            voxel = self.beside(voxel).find(|next| ways.steps_to_air.get(next) == Some(&nearer))?;
+        }
+        Some(voxel)
+    }
+
+    pub fn ways_out(&self, buried: impl Iterator<Item = IVec3>) -> Ways {
         let mut covered: Vec<_> = buried.collect();
         let mut is_covered: FxHashSet<_> = covered.iter().copied().collect();
         let mut visited = 0;
         while let Some(&voxel) = covered.get(visited) {
-            let has_turned = |next: &IVec3| is_air(self.old, *next) && !is_air(self.new, *next);
+            let has_turned = |next: &IVec3| self.old.is_air(*next) && !self.new.is_air(*next);
             covered.extend(
                 self.beside(voxel).filter(has_turned).filter(|next| is_covered.insert(*next)),
             );
@@ -113,7 +121,7 @@ impl Change<'_> {
                     continue;
                 }
                 self.beside(voxel)
-                    .filter(|next| is_air(self.new, *next) && is_air(self.old, *next) == was_air)
+                    .filter(|next| self.new.is_air(*next) && self.old.is_air(*next) == was_air)
                     .for_each(|next| ways.add(next, 0));
             }
             while let Some(&voxel) = ways.order.get(visited) {
@@ -142,8 +150,4 @@ impl Ways {
             steps
         });
     }
-}
-
-fn is_air(solids: &Solids, voxel: IVec3) -> bool {
-    solids.air_in(chunk::holding(voxel)).has(chunk::index_of(voxel))
 }

@@ -1,18 +1,19 @@
 //! One scent: where it is, who gave it off, and its ledger.
 
 use super::carry::carry;
+use super::carry_around::{Leg, carry_around};
 use super::cloud::Cloud;
 use super::kernel::Layer;
 use super::physics::Rates;
 use super::transport::{self, Losses};
-use super::wind::Flow;
 use super::{Ledger, Overflow, Physics};
 use crate::base::limits;
 use crate::base::pool::Pool;
 use crate::space::chunk::{self, EDGE};
 use crate::space::{Solids, World};
+use crate::wind::{Flow, Openings};
 use fearless_simd::Level;
-use glam::IVec3;
+use glam::{DVec3, IVec3};
 use std::collections::BTreeMap;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -32,10 +33,9 @@ pub struct ScentField {
 }
 
 impl ScentField {
-    /// Scent escapes through `open_sides`: −x, +x, −y, +y, −z and +z.
-    pub fn new(world: World, open_sides: [bool; 6], tracked: bool) -> Self {
+    pub fn new(world: World, openings: Openings, tracked: bool) -> Self {
         Self {
-            whole: Cloud::new(world, open_sides),
+            whole: Cloud::new(world, openings),
             shares: tracked.then(BTreeMap::new),
             chunks_in_shares: 0,
             period: world.voxel_period(),
@@ -102,6 +102,22 @@ impl ScentField {
         got
     }
 
+    /// Gives or takes what brings a voxel of air to a concentration.
+    pub fn hold(
+        &mut self,
+        solids: &Solids,
+        voxel: IVec3,
+        concentration: f64,
+        contributor: Option<u32>,
+    ) -> Result<(), Overflow> {
+        let lack = (concentration - f64::from(self.concentration(voxel))) * self.voxel_volume();
+        if lack < 0.0 {
+            self.absorb(voxel, -lack);
+            return Ok(());
+        }
+        self.deposit(solids, voxel, lack, contributor)
+    }
+
     /// Adds a concentration to every voxel of air. A world without a size has too many.
     pub fn fill(&mut self, solids: &Solids, concentration: f64) -> Result<(), Overflow> {
         if concentration == 0.0 {
@@ -131,11 +147,11 @@ impl ScentField {
     }
 
     /// Moves and fades the scent for `dt` seconds, and returns the number of voxel updates.
-    /// With wind, `dt` is at most one of [`super::Wind::legs`].
+    /// With wind, `dt` is at most one of [`Flow::legs`].
     pub fn step(
         &mut self,
         physics: &Physics,
-        flow: Flow<'_>,
+        flow: &Flow,
         dt: f64,
         solids: &Solids,
         pool: &Pool,
@@ -240,7 +256,7 @@ impl ScentField {
 
 struct Tick<'a> {
     rates: Rates,
-    flow: Flow<'a>,
+    flow: &'a Flow,
     /// Those along which the wind carries the scent, in turn, before it spreads.
     axes: Vec<usize>,
     dt: f64,
@@ -256,9 +272,25 @@ impl Tick<'_> {
     fn apply(&self, cloud: &mut Cloud, room: usize) -> Result<(Losses, u64), Overflow> {
         let mut losses = Losses::default();
         let mut updates = 0;
-        for axis in &self.axes {
-            cloud.spread(self.solids, self.pool, room)?;
-            losses.escaped += carry(cloud, self.flow, *axis, self.dt, self.pool, self.level);
+        let Self { flow, solids, pool, level, dt, .. } = *self;
+        // The quicker sweep lets scent out only where it could spread out.
+        let is_open = |velocity: &DVec3| {
+            let passes = |side: usize| velocity[side / 2] == 0.0 || cloud.openings.sides[side];
+            cloud.openings.vents.is_empty() && (cloud.world.walls().is_none() || (0..6).all(passes))
+        };
+        let even = flow.even().filter(is_open);
+        for (done, axis) in self.axes.iter().enumerate() {
+            cloud.spread(solids, pool, room)?;
+            losses.escaped += match even {
+                Some(velocity) => {
+                    let drift = velocity[*axis] * (dt / cloud.world.voxel);
+                    carry(cloud, *axis, drift as f32, pool, level)
+                }
+                None => {
+                    let leg = Leg { flow, solids, axes: &self.axes[..=done], seconds: dt };
+                    carry_around(cloud, &leg, pool, level)
+                }
+            };
         }
         for number in self.sub_steps.clone() {
             if number.is_multiple_of(TIDY_EVERY) {

@@ -17,6 +17,10 @@ pub type OpenFaces = [[[u8; 2]; 6]; 32];
 
 impl Layer {
     pub const EMPTY: Self = Self([[0.0; 16]; 4]);
+
+    pub fn holds_any(&self) -> bool {
+        self.0.as_flattened().iter().fold(0, |bits, value| bits | value.to_bits()) != 0
+    }
 }
 
 /// A voxel's concentration, by its number within the chunk.

@@ -36,6 +36,8 @@ pub enum Overflow {
     Chunks,
     #[error("its contributors' shares fill more than {} chunks of 8³ voxels", limits::SCENT_CHUNKS)]
     Tracking,
+    #[error("it has more than {} filaments", limits::FILAMENTS)]
+    Filaments,
     #[error("it is more than {} voxels from the origin", limits::VOXEL_COORDINATE)]
     Distance,
     #[error("a concentration is not between 0 and {:e} mol/m³", limits::CONCENTRATION)]
@@ -57,6 +59,7 @@ impl Overflow {
                 "use larger voxels or a smaller world, or raise the scent's decay or floor"
             }
             Self::Tracking => "stop tracking its contributors, or raise the scent's decay or floor",
+            Self::Filaments => "lower `filaments.per_second`, or raise the scent's decay or floor",
             Self::Distance => "use larger voxels, or keep its sources nearer the origin",
             Self::Concentration => {
                 "give each source a smaller amount or rate, and not a negative one"

@@ -1,9 +1,12 @@
-//! Scent: diffusion, decay, wind and the ledger.
+//! Scent, in voxels or in filaments: how it spreads, fades and is carried, and its ledger.
 
+mod airborne;
 mod carry;
+mod carry_around;
 mod cloud;
 mod displace;
 mod field;
+mod filaments;
 mod kernel;
 mod ledger;
 mod physics;
@@ -14,12 +17,10 @@ mod site;
 #[cfg(test)]
 mod tests;
 mod transport;
-mod wind;
-mod wind_field;
 
+pub use airborne::Airborne;
 pub use field::ScentField;
+pub use filaments::{Filaments, Release, Shedding, Step};
 pub use ledger::{Ledger, Overflow};
 pub use physics::Physics;
 pub use puffs::Puffs;
-pub use wind::{Flow, Swing, Wind};
-pub use wind_field::WindField;

@@ -42,7 +42,7 @@ impl Cloud {
     fn save(&self, saver: &mut Saver) {
         let Self {
             world: _,
-            open_sides: _,
+            openings: _,
             outboxes: _,
             depth: _,
             links: _,
@@ -58,8 +58,7 @@ impl Cloud {
         saver.put(&sites.iter().map(|site| site.coordinate).collect::<Vec<_>>());
         saver.put(&(is_scented, frontier));
         for layer in layers {
-            let holds_any = layer.0.as_flattened().iter().any(|value| value.to_bits() != 0);
-            saver.put(&holds_any.then_some(&layer.0));
+            saver.put(&layer.holds_any().then_some(&layer.0));
         }
     }
 

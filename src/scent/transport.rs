@@ -5,7 +5,6 @@ use super::cloud::{Cloud, NOWHERE};
 use super::kernel::{self, Layer, Stencil, value, value_mut};
 use super::physics::Rates;
 use super::prefetch::{LEAD, Upcoming};
-use super::site::border;
 use crate::base::limits;
 use crate::base::pool::Pool;
 use crate::space::chunk::{EDGE, Mask};
@@ -161,7 +160,7 @@ impl<const LAYERS: usize> Seam<LAYERS> {
 
     fn join<'a>(&'a mut self, cloud: &Cloud, place: usize, stencil: &mut Stencil<'a, LAYERS>) {
         let last_plane = |place: usize, axis: usize| {
-            border(&cloud.world, cloud.sites[place].coordinate, 2 * axis + 1)
+            cloud.world.border(cloud.sites[place].coordinate, 2 * axis + 1)
         };
         self.within = *stencil.own;
         for (axis, before) in self.before.iter_mut().enumerate().take(cloud.world.axes()) {

@@ -13,6 +13,7 @@ mod poses;
 mod preview;
 mod run_picture;
 mod snapshot;
+mod streaks;
 mod survey;
 pub mod viewer;
 mod written;

@@ -7,7 +7,7 @@ use crate::lang::{Type, Value};
 use crate::model::Model;
 use crate::record::StoredKind;
 use crate::runtime::{self, Simulation};
-use crate::scent::ScentField;
+use crate::scent::{Airborne, ScentField};
 use crate::space::{Solids, World};
 use glam::{DVec3, Vec3};
 
@@ -19,7 +19,7 @@ pub struct Moment<'a> {
     pub pool: &'a Pool,
     pub solids: &'a Solids,
     /// `None` for one that was not recorded at this tick.
-    pub scents: Vec<Option<&'a ScentField>>,
+    pub scents: Vec<Option<&'a Airborne>>,
     /// By kind.
     pub groups: Vec<Group<'a>>,
     /// The whole state, where there is one.
@@ -63,6 +63,11 @@ impl<'a> Moment<'a> {
 
     pub fn world(&self) -> World {
         self.model.scene.world
+    }
+
+    /// A scent in voxels, if it is known at this tick.
+    pub fn scent(&self, index: usize) -> Option<&'a ScentField> {
+        Some(self.scents[index]?.voxels(self.solids))
     }
 
     pub fn living(&self) -> usize {

@@ -17,6 +17,7 @@ pub fn preview(world: World, solids: &Solids, path: &Path, pool: &Pool) -> Resul
         scents: Vec::new(),
         bodies: Vec::new(),
         trails: Vec::new(),
+        wind: None,
     };
     draw(&picture, path, pool)
 }

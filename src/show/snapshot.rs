@@ -37,13 +37,14 @@ pub fn snapshot<'a>(
         })
     });
     let paints = scene.materials.iter();
-    let scents = moment.scents.iter().zip(&scene.scents);
+    let scents = scene.scents.iter().enumerate();
     Picture {
         world: scene.world,
         solids: moment.solids,
         paints: paints.map(|it| Paint { colour: it.colour, glass: it.glass }).collect(),
-        scents: scents.filter_map(|(field, scent)| Some(((*field)?, scent.colour))).collect(),
+        scents: scents.filter_map(|(at, scent)| Some((moment.scent(at)?, scent.colour))).collect(),
         bodies: dots.collect(),
         trails,
+        wind: moment.simulation.map(|simulation| simulation.view().wind()),
     }
 }

@@ -44,7 +44,6 @@ pub struct Mask(pub [u64; 8]);
 
 impl Mask {
     pub const EMPTY: Self = Self([0; 8]);
-    pub const FULL: Self = Self([u64::MAX; 8]);
     /// The voxels of a layer whose x is 0.
     const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 

@@ -37,6 +37,14 @@ impl Solids {
         solid.or(sees_edge.then_some(Hit { distance: edge, material: None }))
     }
 
+    /// Whether no solid lies on the way from a point to one at an offset, though that may touch one.
+    #[inline]
+    pub fn is_in_sight(&self, from: DVec3, offset: DVec3) -> bool {
+        let range = (1.0 - 1e-6) * offset.length() / self.world.voxel;
+        let direction = offset.normalize_or_zero();
+        self.trace(from / self.world.voxel, direction, range, |_| Some(())).is_none()
+    }
+
     /// It may be infinite if it is beyond `range`.
     #[inline]
     fn distance_to_edge(&self, from: DVec3, direction: DVec3, range: f64) -> f64 {

@@ -11,6 +11,8 @@ pub struct Solids {
     pub(super) world: World,
     /// In voxels, if the world wraps.
     pub(super) period: Option<IVec3>,
+    /// Its size in voxels, if it has edges.
+    walls: Option<IVec3>,
     /// The tightest box around the solid voxels, in voxels.
     pub(super) extent: Bounds,
     /// In spatial order.
@@ -76,6 +78,10 @@ impl Solids {
         Ok(Self::of(world, scan::convert(world, roots, true, pool)?))
     }
 
+    pub fn none(world: World) -> Self {
+        Self::of(world, Vec::new())
+    }
+
     /// For a solid on its way, which may take no voxel for a time.
     pub fn build_moving(world: World, root: Node, pool: &Pool) -> Result<Self, Refusal> {
         Ok(Self::of(world, scan::convert(world, &[Arc::new(root)], false, pool)?))
@@ -107,7 +113,8 @@ impl Solids {
         let low = chunk::holding(extent.low.as_ivec3());
         let high = chunk::holding(extent.high.as_ivec3());
         let directory = Directory::new(&coordinates, low, high);
-        Self { world, period: world.voxel_period(), extent, chunks, directory }
+        let walls = world.walls().and(world.voxels());
+        Self { world, period: world.voxel_period(), walls, extent, chunks, directory }
     }
 
     #[inline]
@@ -136,11 +143,40 @@ impl Solids {
         self.extent
     }
 
+    /// The same voxel, within the world if that wraps.
+    #[inline]
+    pub fn wrap(&self, voxel: IVec3) -> IVec3 {
+        self.period.map_or(voxel, |period| voxel.rem_euclid(period))
+    }
+
+    /// Whether a voxel is in the world and not solid.
+    #[inline]
+    pub fn is_air(&self, voxel: IVec3) -> bool {
+        let is_outside = |size: IVec3| (voxel.cmplt(IVec3::ZERO) | voxel.cmpge(size)).any();
+        !self.walls.is_some_and(is_outside) && self.material_at(voxel).is_none()
+    }
+
     #[inline]
     pub fn material_at(&self, voxel: IVec3) -> Option<u16> {
-        let voxel = self.period.map_or(voxel, |period| voxel.rem_euclid(period));
+        let voxel = self.wrap(voxel);
         let (chunk, index) = (self.chunk(chunk::holding(voxel))?, chunk::index_of(voxel));
         chunk.solid.has(index).then(|| chunk.material(index))
+    }
+
+    /// Of the chunks that hold a solid.
+    pub fn coordinates(&self) -> impl Iterator<Item = IVec3> {
+        self.chunks.iter().map(|chunk| chunk.coordinate)
+    }
+
+    /// Those in which a voxel has one of these materials.
+    pub fn chunks_with(&self, materials: &[u16]) -> impl Iterator<Item = IVec3> {
+        let has_any = |chunk: &&SolidChunk| match &chunk.mixed {
+            Some(mixed) => {
+                (0..VOLUME).any(|at| chunk.solid.has(at) && materials.contains(&mixed[at]))
+            }
+            None => materials.contains(&chunk.material),
+        };
+        self.chunks.iter().filter(has_any).map(|chunk| chunk.coordinate)
     }
 
     /// One solid voxel of each chunk, with its material.
@@ -164,7 +200,7 @@ impl Solids {
 
     /// Whether a box, in voxels, meets a solid voxel.
     #[inline]
-    pub(super) fn any_in(&self, block: Bounds) -> bool {
+    pub fn any_in(&self, block: Bounds) -> bool {
         self.chunks_in(block, &mut |_, _, _| ControlFlow::Break(())).is_break()
     }
 
@@ -235,7 +271,7 @@ impl<Visit: FnMut(&SolidChunk, Mask, DVec3) -> ControlFlow<()>> ChunkVisitor for
 
 /// Without SSE4, which the portable build cannot assume, `f64::floor` is a call.
 #[inline(always)]
-pub(super) fn floor(point: DVec3) -> IVec3 {
+pub fn floor(point: DVec3) -> IVec3 {
     IVec3::from_array(point.to_array().map(|value| {
         let whole = value as i32;
         whole.saturating_sub(i32::from(f64::from(whole) > value))

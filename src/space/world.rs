@@ -43,6 +43,14 @@ impl World {
         self.size.filter(|_| self.boundary != Boundary::Wrap)
     }
 
+    /// Whether a point is within the edges, if there are any.
+    #[inline]
+    pub fn holds(&self, point: DVec3) -> bool {
+        let is_within =
+            |size: DVec3| (0..self.axes()).all(|it| (0.0..size[it]).contains(&point[it]));
+        self.walls().is_none_or(is_within)
+    }
+
     /// The same place with each coordinate in [0, size), if the world wraps.
     #[inline]
     pub fn wrap(&self, mut point: DVec3) -> DVec3 {

@@ -1,5 +1,6 @@
 //! Run folders, checkpoints and sweeps, as a user meets them.
 
+mod air;
 mod folders;
 mod outputs;
 mod released_inputs;

@@ -16,6 +16,7 @@ pub enum Stream {
     Nose = 16,
     Wind = 10,
     Puffs = 11,
+    Filaments = 12,
     Town = 40,
 }
 

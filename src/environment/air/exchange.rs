@@ -4,7 +4,7 @@ use super::overflowed;
 use crate::base::diagnostic::Error;
 use crate::environment::{Environment, Handle, Requests, View};
 use crate::scene::Scene;
-use crate::scent::Overflow;
+use crate::scent::{Airborne, Overflow, Release, ScentField};
 use crate::space::World;
 use glam::{DVec3, IVec3};
 
@@ -41,24 +41,23 @@ impl Environment {
             exchanges.into_iter().partition(|exchange| exchange.kind == ExchangeKind::Absorb);
         self.absorb(taking);
         giving.into_iter().try_for_each(|exchange| {
-            self.give_off(exchange)
+            self.give_off(scene, exchange)
                 .map_err(|overflow| overflowed(scene, exchange.scent as usize, self.now, overflow))
         })
     }
 
-    /// Those who ask one voxel for more than it holds each get the same share of what they ask.
     fn absorb(&mut self, mut claims: Vec<&Exchange>) {
         let world = self.world;
-        let pot = |claim: &Exchange| (claim.scent, world.voxel_at(claim.from).to_array());
-        claims.sort_by_cached_key(|claim| pot(claim));
+        claims.sort_by_cached_key(|claim| (claim.scent, world.voxel_at(claim.from).to_array()));
         let mut intakes = Vec::new();
-        for rivals in claims.chunk_by(|first, second| pot(first) == pot(second)) {
-            let (scent, voxel) = pot(rivals[0]);
-            let asked: f64 = rivals.iter().map(|claim| f64::from(claim.moles)).sum();
-            let share = self.air.fields[scent as usize].absorb(voxel.into(), asked) / asked;
-            intakes.extend(rivals.iter().map(|claim| {
-                ((self.view().id(claim.actor), scent), f64::from(claim.moles) * share)
-            }));
+        for claims in claims.chunk_by(|first, second| first.scent == second.scent) {
+            let asked: Vec<_> = claims.iter().map(|it| (it.from, f64::from(it.moles))).collect();
+            let got = match &mut self.air.scents[claims[0].scent as usize] {
+                Airborne::Voxels(field) => absorb_by_voxel(field, &world, &asked),
+                Airborne::Filaments(filaments) => filaments.absorb(&self.solids, &asked),
+            };
+            let takers = claims.iter().map(|claim| (self.view().id(claim.actor), claim.scent));
+            intakes.extend(takers.zip(got));
         }
         intakes.sort_by_key(|(taker, _)| *taker);
         self.air.intakes = intakes
@@ -68,15 +67,40 @@ impl Environment {
             .collect();
     }
 
-    fn give_off(&mut self, exchange: &Exchange) -> Result<(), Overflow> {
+    fn give_off(&mut self, scene: &Scene, exchange: &Exchange) -> Result<(), Overflow> {
         let id = self.view().id(exchange.actor);
         let end = self.view().position(exchange.actor);
         let start = if exchange.kind == ExchangeKind::Lay { exchange.from } else { end };
-        let field = &mut self.air.fields[exchange.scent as usize];
-        along(&self.world, start, end, |voxel, share| {
-            field.deposit(&self.solids, voxel, f64::from(exchange.moles) * share, Some(id))
+        let Self { air, solids, world, .. } = self;
+        let scent = exchange.scent as usize;
+        along(world, start, end, |voxel, [from, to]| {
+            let moles = f64::from(exchange.moles) * (to - from);
+            match &mut air.scents[scent] {
+                Airborne::Voxels(field) => field.deposit(solids, voxel, moles, Some(id)),
+                Airborne::Filaments(filaments) => {
+                    let position = start + world.offset(start, end) * (0.5 * (from + to));
+                    let width = scene.scents[scent].shedding.expect("it is in filaments").width;
+                    let release =
+                        Release { position, moles, width, contributor: Some(id), delay: 0.0 };
+                    filaments.release(solids, release)
+                }
+            }
         })
     }
+}
+
+/// Those who ask one voxel for more than it holds each get the same share of what they ask. They must
+/// be listed together.
+fn absorb_by_voxel(field: &mut ScentField, world: &World, claims: &[(DVec3, f64)]) -> Vec<f64> {
+    let mut got = Vec::new();
+    for rivals in
+        claims.chunk_by(|first, second| world.voxel_at(first.0) == world.voxel_at(second.0))
+    {
+        let asked: f64 = rivals.iter().map(|(_, moles)| moles).sum();
+        let share = field.absorb(world.voxel_at(rivals[0].0), asked) / asked;
+        got.extend(rivals.iter().map(|(_, moles)| moles * share));
+    }
+    got
 }
 
 impl View<'_> {
@@ -88,18 +112,19 @@ impl View<'_> {
     }
 }
 
-/// Visits the voxels on the short line between two points, with the share of it that is in each.
+/// Visits the voxels on the short line between two points, with the shares of it that are
+/// behind as it enters and leaves each.
 fn along(
     world: &World,
     start: DVec3,
     end: DVec3,
-    mut visit: impl FnMut(IVec3, f64) -> Result<(), Overflow>,
+    mut visit: impl FnMut(IVec3, [f64; 2]) -> Result<(), Overflow>,
 ) -> Result<(), Overflow> {
     let first = world.voxel_at(start);
     let mut done = 0.0;
     for (step, exit) in world.voxels_along(start, world.offset(start, end)) {
         let reached = exit.clamp(done, 1.0);
-        visit(first.saturating_add(step), reached - done)?;
+        visit(first.saturating_add(step), [done, reached])?;
         done = reached;
         if done >= 1.0 {
             break;

@@ -1,71 +1,61 @@
-//! The scents of a scene, their sources, and the wind.
+//! The scents of a scene, their sources, and the winds that carry them.
 
 pub mod exchange;
+mod sources;
+mod winds;
 
 use super::Environment;
 use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
-use crate::scene::{Emitter, Scene, Scent, Source};
-use crate::scent::{Flow, Overflow, ScentField, Wind};
+use crate::scene::{Scene, Scent};
+use crate::scent::{Airborne, Filaments, Overflow, ScentField, Step};
 use crate::space::Solids;
+use crate::wind::Flow;
 use exchange::Intake;
+use sources::Interval;
+use winds::Winds;
 
 pub struct Air {
     /// One for each of the scene's scents.
-    pub fields: Vec<ScentField>,
+    pub scents: Vec<Airborne>,
     pub voxel_updates: u64,
-    /// The scene's, as events have left it.
-    pub wind: Wind,
-    pub(super) dt: f64,
+    pub winds: Winds,
     /// What was absorbed in the last tick, in order.
     pub(super) intakes: Vec<Intake>,
 }
 
 impl Air {
+    /// [`Environment::follow_wind`] must come before its wind is read.
     pub(super) fn new(scene: &Scene, solids: &Solids) -> Result<Self, Error> {
-        let buried = scene.emitters.iter().filter_map(|source| match source.from {
-            Emitter::Point(point, span)
-                if solids.material_at(scene.world.voxel_at(point)).is_some() =>
-            {
-                Some(Diagnostic::new(span, "this source is inside a solid", "move it into the air"))
+        let misplaced =
+            [sources::buried(scene, solids), winds::faceless_vents(scene, solids)].concat();
+        if !misplaced.is_empty() {
+            return Err(scene.sources.error(misplaced));
+        }
+        let start = |scent: &Scent| {
+            let openings = scent.openings.clone();
+            if scent.shedding.is_some() {
+                return Ok(Airborne::Filaments(Filaments::new(openings, scent.tracked)));
             }
-            _ => None,
-        });
-        let buried: Vec<_> = buried.collect();
-        if !buried.is_empty() {
-            return Err(scene.sources.error(buried));
-        }
-        let mut fields: Vec<_> = scene
-            .scents
-            .iter()
-            .map(|scent| ScentField::new(scene.world, scent.open_sides, scent.tracked))
-            .collect();
-        for (field, scent) in
-            fields.iter_mut().zip(&scene.scents).filter(|(_, scent)| scent.initial > 0.0)
-        {
-            let too_much = |overflow: Overflow| {
-                Diagnostic::new(scent.name.span, overflow.to_string(), overflow.hint())
-            };
-            field
-                .fill(solids, scent.initial)
-                .map_err(|overflow| scene.sources.error(vec![too_much(overflow)]))?;
-        }
+            let mut field = ScentField::new(scene.world, openings, scent.tracked);
+            field.fill(solids, scent.initial).map_err(|overflow| {
+                let problem =
+                    Diagnostic::new(scent.name.span, overflow.to_string(), overflow.hint());
+                scene.sources.error(vec![problem])
+            })?;
+            Ok(Airborne::Voxels(field))
+        };
         Ok(Self {
-            fields,
+            scents: scene.scents.iter().map(start).collect::<Result<_, Error>>()?,
             voxel_updates: 0,
-            wind: scene.wind.clone(),
-            dt: scene.dt,
+            winds: Winds::new(scene),
             intakes: Vec::new(),
         })
     }
 
-    pub(super) fn flow(&self, seed: u64, tick: u64) -> Flow<'_> {
-        self.wind.flow(seed, tick as f64 * self.dt)
-    }
-
     pub(super) fn digest(&self, hasher: &mut xxhash_rust::xxh3::Xxh3) {
-        self.fields.iter().for_each(|field| field.digest(hasher));
+        self.scents.iter().for_each(|scent| scent.digest(hasher));
         let lanes =
             self.intakes.iter().flat_map(|((id, scent), moles)| [*id, *scent, moles.to_bits()]);
         lanes.for_each(|lane| hasher.update(&lane.to_le_bytes()));
@@ -74,91 +64,98 @@ impl Air {
 
 impl Environment {
     pub fn scent_voxels(&self) -> u64 {
-        self.air.fields.iter().map(ScentField::voxels_held).sum()
+        self.air.scents.iter().map(Airborne::voxels_held).sum()
     }
 
     /// What happens before tick 0: each source's `amount`, then the warm-up.
     pub fn prepare_air(&mut self, scene: &Scene, pool: &Pool) -> Result<(), Error> {
-        for source in &scene.emitters {
-            self.release(source, |_| source.amount)
-                .map_err(|overflow| overflowed(scene, source.scent, self.now, overflow))?;
+        self.follow_wind(scene, pool)?;
+        for scent in 0..scene.scents.len() {
+            self.release_amounts(scene, scent)
+                .and_then(|()| self.hold_concentrations(scene, scent))
+                .map_err(|overflow| overflowed(scene, scent, self.now, overflow))?;
         }
         (-(scene.run.warmup as i64)..0).try_for_each(|tick| self.step_scents(scene, tick, pool))?;
         self.air.voxel_updates = 0;
-        Ok(())
+        self.follow_wind(scene, pool)
     }
 
-    /// The last part of a tick: sources emit, then every scent moves.
+    /// The last part of a tick: sources emit, every scent moves, and the wind becomes the next tick's.
     pub fn step_air(&mut self, scene: &Scene, pool: &Pool) -> Result<(), Error> {
-        self.step_scents(scene, self.now as i64, pool)
+        self.step_scents(scene, self.now as i64, pool)?;
+        self.blow(scene, None, (self.now + 1) as f64 * scene.dt, pool).map(drop)
     }
 
-    fn step_scents(&mut self, scene: &Scene, tick: i64, pool: &Pool) -> Result<(), Error> {
-        (0..scene.scents.len()).try_for_each(|index| {
-            self.step_scent(scene, index, tick as f64, pool)
-                .map_err(|overflow| overflowed(scene, index, self.now, overflow))
+    /// Makes the wind that actors meet the scene's at this tick. It follows any change to either.
+    pub fn follow_wind(&mut self, scene: &Scene, pool: &Pool) -> Result<(), Error> {
+        self.blow(scene, None, self.now as f64 * scene.dt, pool).map(drop)
+    }
+
+    /// The wind of a scent, or else the world's, at a moment.
+    fn blow(
+        &mut self,
+        scene: &Scene,
+        scent: Option<usize>,
+        seconds: f64,
+        pool: &Pool,
+    ) -> Result<&Flow, Error> {
+        let flow = self.air.winds.follow(scene, scent, self.seed, seconds, &self.solids, pool);
+        flow.map_err(|problem| match self.now {
+            0 => scene.sources.error(vec![problem]),
+            now => scene.sources.fault(problem).during_run(now),
         })
     }
 
-    /// Sources emit before each leg, or a fast wind would string their scent out in beads.
-    fn step_scent(
-        &mut self,
-        scene: &Scene,
-        index: usize,
-        tick: f64,
-        pool: &Pool,
-    ) -> Result<(), Overflow> {
-        let Scent { wind, physics, .. } = &scene.scents[index];
-        let legs = wind.legs(&self.world, scene.dt).ok_or(Overflow::SubSteps)?;
-        let seconds = scene.dt / f64::from(legs);
-        for leg in 0..legs {
-            let [start, end] =
-                [leg, leg + 1].map(|leg| (tick + f64::from(leg) / f64::from(legs)) * scene.dt);
-            for (number, source) in (0..).zip(&scene.emitters).filter(|(_, it)| it.scent == index) {
-                let key = Key::new(self.seed, Stream::Puffs).with(number);
-                self.release(source, |carrier| {
-                    let key = carrier.map_or(key, |id| key.with(id.into()));
-                    source.rate * source.puffs.map_or(seconds, |it| it.released(key, start, end))
-                })?;
+    /// A tick is cut into spells, in each of which the wind is steady.
+    fn step_scents(&mut self, scene: &Scene, tick: i64, pool: &Pool) -> Result<(), Error> {
+        for scent in 0..scene.scents.len() {
+            let whole = Interval::of_tick(tick, scene.dt);
+            for spell in whole.parts(scene.wind_of(scent).spells(scene.dt) as u32) {
+                let flow =
+                    self.blow(scene, Some(scent), 0.5 * (spell.start + spell.end), pool)?.clone();
+                self.step_scent(scene, scent, &flow, spell, pool)
+                    .map_err(|overflow| overflowed(scene, scent, self.now, overflow))?;
             }
-            let flow = wind.flow(self.seed, 0.5 * (start + end));
-            self.air.voxel_updates += self.air.fields[index].step(
-                physics,
-                flow,
-                seconds,
-                &self.solids,
-                pool,
-                self.level,
-            )?;
         }
         Ok(())
     }
 
-    /// `moles_of` is given the id of each carrier, if the source has any.
-    fn release(
+    fn step_scent(
         &mut self,
-        source: &Source,
-        moles_of: impl Fn(Option<u32>) -> f64,
+        scene: &Scene,
+        scent: usize,
+        flow: &Flow,
+        spell: Interval,
+        pool: &Pool,
     ) -> Result<(), Overflow> {
-        let field = &mut self.air.fields[source.scent];
-        let mut deposit =
-            |point, id| field.deposit(&self.solids, self.world.voxel_at(point), moles_of(id), id);
-        match source.from {
-            Emitter::Point(point, _) => deposit(point, None),
-            Emitter::Carriers(target) => {
-                let mut carriers = Vec::new();
-                for kind in self.vocabulary.kinds_of(target) {
-                    let population = &self.populations[*kind as usize];
-                    carriers.extend(
-                        (0..population.living)
-                            .map(|row| (population.ids[row], population.positions.get(row))),
-                    );
-                }
-                // A voxel rounds after each deposit, so their order counts.
-                carriers.sort_unstable_by_key(|(id, _)| *id);
-                carriers.into_iter().try_for_each(|(id, point)| deposit(point, Some(id)))
-            }
+        let Scent { physics, shedding, .. } = &scene.scents[scent];
+        let mut legs = flow.legs(&self.world, spell.seconds).ok_or(Overflow::SubSteps)?;
+        if shedding.is_some() {
+            // Each filament cuts its own way into legs.
+            legs = 1;
+        } else if scene.emitters.iter().any(|it| it.scent == scent && it.concentration.is_some()) {
+            legs =
+                legs.max(physics.sub_steps(&self.world, spell.seconds).ok_or(Overflow::SubSteps)?);
         }
+        // Sources emit before each leg, or a fast wind would string their scent out in beads.
+        for leg in spell.parts(legs) {
+            self.release_rates(scene, scent, leg)?;
+            let Self { air, solids, seed, level, .. } = self;
+            let seconds = leg.seconds;
+            match &mut air.scents[scent] {
+                Airborne::Voxels(field) => {
+                    air.voxel_updates +=
+                        field.step(physics, flow, seconds, solids, pool, *level)?;
+                }
+                Airborne::Filaments(filaments) => {
+                    let growth = shedding.map_or(0.0, |shedding| shedding.growth);
+                    let key = Key::new(*seed, Stream::Filaments).with(scent as u64);
+                    filaments.step(Step { physics, growth, flow, solids, seconds, key }, pool)?;
+                }
+            }
+            self.hold_concentrations(scene, scent)?;
+        }
+        Ok(())
     }
 }
 

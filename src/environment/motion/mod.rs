@@ -16,8 +16,8 @@ use super::{Environment, Handle};
 use crate::base::diagnostic::Error;
 use crate::base::pool::Pool;
 use crate::scene::Gait;
-use crate::scent::Flow;
 use crate::space::{Solids, World};
+use crate::wind::Flow;
 use fearless_simd::{Level, dispatch};
 use glam::DVec3;
 use kinematics::Kinematics;
@@ -29,7 +29,7 @@ use sliding::slide;
 struct Physics<'a> {
     world: &'a World,
     solids: &'a Solids,
-    wind: Flow<'a>,
+    wind: &'a Flow,
     dt: f64,
     level: Level,
 }
@@ -60,9 +60,8 @@ fn advance_all<const AXES: usize>(
     requests: &[&Requests],
     pool: &Pool,
 ) -> Vec<Handle> {
-    let Environment { world, solids, populations, vocabulary, air, seed, now, level, .. } =
-        environment;
-    let wind = air.flow(*seed, *now);
+    let Environment { world, solids, populations, vocabulary, air, level, .. } = environment;
+    let wind = air.winds.flow();
     let physics = Physics { world, solids, wind, dt: vocabulary.dt, level: *level };
     let mut tasks = Vec::new();
     for population in populations {
@@ -149,7 +148,8 @@ fn advance_one<const AXES: usize>(
     }
     if own(RADIUS) == 0.0 && (velocity != DVec3::ZERO || gait.drift > 0.0) {
         let from = vector::<AXES>(|axis| rows.position[axis][index]);
-        let step = gait.over_ground(velocity, || physics.wind.at(physics.world, from)) * physics.dt;
+        let step =
+            gait.over_ground(velocity, || physics.wind.at(physics.solids, from)) * physics.dt;
         let (to, left) = slide(physics.solids, gait, from, step, velocity);
         velocity = left;
         (0..AXES).for_each(|axis| rows.position[axis][index] = to[axis]);

@@ -105,12 +105,13 @@ impl Environment {
         for (body, position) in displacements {
             self.populations[body.kind()].place(body.row(), position);
         }
-        for (scent, field) in self.air.fields.iter_mut().enumerate() {
+        for (scent, field) in self.air.scents.iter_mut().enumerate() {
             field
                 .displace(&self.solids, &all)
                 .map_err(|overflow| overflowed(scene, scent, self.now, overflow))?;
         }
         self.solids = all;
+        self.air.winds.notice_moved_solids();
         Ok(true)
     }
 }

@@ -13,9 +13,12 @@ pub struct Header {
     pub is_aligned: bool,
 }
 
-/// The last line before the numbers that names `x` and `y`. Failing that it is the likeliest line,
+/// The axis of a position that a heading names, if any.
+pub type AxisOf = fn(&str) -> Option<usize>;
+
+/// The last line before the numbers that names x and y. Failing that it is the likeliest line,
 /// so that an error can say what is wrong with it.
-pub fn find(text: &str) -> Header {
+pub fn find(text: &str, axis_of: AxisOf) -> Header {
     // Excel's way to name the delimiter is a first line of `sep=;`.
     let (start, delimiters) = match text.as_bytes() {
         [b's', b'e', b'p', b'=', rest @ ..] if rest.first().is_some_and(u8::is_ascii) => {
@@ -25,7 +28,7 @@ pub fn find(text: &str) -> Header {
     };
     let mut best: Option<(usize, Header)> = None;
     for (start, line) in lines(text, start).take(TITLE_LINES + 1) {
-        let (axes, header) = reading(start, line, delimiters);
+        let (axes, header) = reading(start, line, delimiters, axis_of);
         let is_data = match best {
             Some((2, found)) => cells(line, found.delimiter).filter(is_number).count() > 1,
             Some(_) => is_all_numbers(line, header.delimiter),
@@ -56,10 +59,10 @@ fn lines(text: &str, mut start: usize) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// The best way to take a line for the header, and how many of `x` and `y` it then names.
-fn reading(start: usize, line: &str, delimiters: &[u8]) -> (usize, Header) {
+fn reading(start: usize, line: &str, delimiters: &[u8], axis_of: AxisOf) -> (usize, Header) {
     let axes = |delimiter| {
-        let has = |axis: &&str| cells(line, delimiter).any(|cell| cell.eq_ignore_ascii_case(axis));
-        ["x", "y"].into_iter().filter(has).count()
+        let has = |axis: &usize| cells(line, delimiter).any(|cell| axis_of(cell) == Some(*axis));
+        (0..2).filter(has).count()
     };
     // Headings have spaces in them too, so a space is the last choice.
     let uses = |delimiter| match line.bytes().filter(|byte| *byte == delimiter).count() {

@@ -1,4 +1,4 @@
-//! A table of actors as pandas, R, NumPy or a spreadsheet saves it, in any locale.
+//! A table as pandas, R, NumPy or a spreadsheet saves it, in any locale.
 
 mod header;
 mod numbers;
@@ -10,7 +10,7 @@ pub use row::Row;
 use crate::base::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::base::limits::LINE_BYTES;
 use csv::{ReaderBuilder, StringRecord};
-use header::Header;
+use header::{AxisOf, Header};
 use numbers::Usage;
 use std::io::Read;
 
@@ -31,11 +31,22 @@ pub struct CsvTable<'a> {
 impl<'a> CsvTable<'a> {
     /// Gives it with its header. `None` if it has no row at all.
     pub fn open(sources: &'a Sources, file: FileId) -> Result<Option<(Self, Row<'a>)>, Diagnostic> {
+        let axis_of =
+            |heading: &str| ["x", "y"].iter().position(|it| heading.eq_ignore_ascii_case(it));
+        Self::open_by(sources, file, axis_of)
+    }
+
+    /// The same, for one whose positions are not headed `x` and `y`.
+    pub fn open_by(
+        sources: &'a Sources,
+        file: FileId,
+        axis_of: AxisOf,
+    ) -> Result<Option<(Self, Row<'a>)>, Diagnostic> {
         let text = sources.text(file);
         let csv_table = Self {
             text,
             file,
-            header: header::find(text),
+            header: header::find(text, axis_of),
             width: 0,
             has_row_names: false,
             usage: Usage::default(),
@@ -154,7 +165,7 @@ impl<'a> CsvTable<'a> {
         Diagnostic::new(
             Span::new(self.file, start..start),
             format!("this row is over {} MiB", LINE_BYTES >> 20),
-            "put each actor on a line of its own, and close every quote",
+            "put each row on a line of its own, and close every quote",
         )
     }
 }

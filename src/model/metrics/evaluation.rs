@@ -36,8 +36,8 @@ impl Evaluation<'_> {
             Some(metric) => self.value(metric),
             None => {
                 let probe = &model.scene.probes[index - model.measures.metrics.len()];
-                let voxel = view.world().voxel_at(probe.at);
-                Ok(Value::Number(view.scents()[probe.scent].concentration(voxel).into()))
+                let found = view.scents()[probe.scent].concentration(view.solids(), probe.at);
+                Ok(Value::Number(found.into()))
             }
         };
         self.known.insert(index, value.clone());

@@ -62,7 +62,7 @@ fn follow_ray(gaze: &Gaze<'_>, direction: DVec3, seen: &mut Vec<(IVec3, Content)
     let period = world.voxel_period();
     for (step, exit) in world.voxels_along(gaze.position, direction) {
         let voxel = wrapped(home.saturating_add(step), period);
-        if !gaze.view.is_air(voxel) {
+        if !gaze.view.solids().is_air(voxel) {
             return seen.push((voxel, Content::Solid));
         }
         seen.push((voxel, Content::Free));

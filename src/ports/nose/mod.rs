@@ -8,6 +8,7 @@ use super::port::Port;
 use crate::base::limits;
 use crate::environment::{Handle, View};
 use crate::lang::operation::Failure;
+use crate::scent::{Airborne, ScentField};
 use crate::space::World;
 use glam::{DVec3, IVec3};
 
@@ -94,15 +95,10 @@ impl Nose {
     fn cells(&self, view: View<'_>, me: Handle, held: Option<&Vec<f32>>) -> Vec<NoseCell> {
         let world = view.world();
         let position = view.position(me);
-        let home = world.voxel_at(position);
-        let read = |step: IVec3| {
-            let voxel = home.saturating_add(step);
-            let intensity = if self.settings.interpolate {
-                self.interpolated(view, voxel, position / world.voxel - home.as_dvec3())
-            } else {
-                view.scents()[self.settings.scent as usize].concentration(voxel)
-            };
-            NoseCell { offset: step.as_dvec3() * world.voxel, intensity, is_walled_off: false }
+        let read = |step: IVec3| NoseCell {
+            offset: step.as_dvec3() * world.voxel,
+            intensity: self.in_the_air(view, position, step),
+            is_walled_off: false,
         };
         let mut cells: Vec<_> = self.steps(world).map(read).collect();
         let held = held.filter(|held| held.len() == cells.len());
@@ -132,10 +128,25 @@ impl Nose {
         cells
     }
 
+    /// What a cell would hold with no lag, were no solid between it and its actor.
+    fn in_the_air(&self, view: View<'_>, position: DVec3, step: IVec3) -> f32 {
+        let world = view.world();
+        let home = world.voxel_at(position);
+        match &view.scents()[self.settings.scent as usize] {
+            Airborne::Voxels(field) if self.settings.interpolate => {
+                let within = position / world.voxel - home.as_dvec3();
+                Self::interpolated(view, field, home.saturating_add(step), within)
+            }
+            Airborne::Voxels(field) => field.concentration(home.saturating_add(step)),
+            Airborne::Filaments(filaments) => {
+                filaments.concentration(view.solids(), position + step.as_dvec3() * world.voxel)
+            }
+        }
+    }
+
     /// Linear between the centres of the voxels round a point, which is `within` its own from 0 to 1.
     /// Only air that is joined to its own by faces counts, so a wall neither dims it nor leaks.
-    fn interpolated(&self, view: View<'_>, own: IVec3, within: DVec3) -> f32 {
-        let field = &view.scents()[self.settings.scent as usize];
+    fn interpolated(view: View<'_>, field: &ScentField, own: IVec3, within: DVec3) -> f32 {
         let axes = view.world().axes();
         let lean = within - 0.5;
         let mut is_joined = [false; 8];
@@ -155,7 +166,7 @@ impl Nose {
                     has_way_in |= is_joined[corner ^ 1 << axis];
                 }
             }
-            is_joined[corner] = corner == 0 || has_way_in && view.is_air(voxel);
+            is_joined[corner] = corner == 0 || has_way_in && view.solids().is_air(voxel);
             if is_joined[corner] {
                 sum += weight * f64::from(field.concentration(voxel));
                 weights += weight;

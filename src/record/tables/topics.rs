@@ -191,22 +191,24 @@ impl TableContents {
             }),
             Self::Voxels(scents) => scents.iter().try_for_each(|index| {
                 let mut outcome = Ok(());
-                view.scents()[*index].for_each_voxel(|voxel, concentration| {
-                    let centre = (voxel.as_dvec3() + 0.5) * scene.world.voxel;
-                    let centre = if scene.world.planar { centre.with_z(0.0) } else { centre };
-                    let [x, y, z] = centre.to_array().map(Cell::Double);
-                    if outcome.is_ok() {
-                        outcome = series.push(&[
-                            tick,
-                            time,
-                            scent(*index),
-                            x,
-                            y,
-                            z,
-                            Cell::Single(concentration),
-                        ]);
-                    }
-                });
+                view.scents()[*index].voxels(view.solids()).for_each_voxel(
+                    |voxel, concentration| {
+                        let centre = (voxel.as_dvec3() + 0.5) * scene.world.voxel;
+                        let centre = if scene.world.planar { centre.with_z(0.0) } else { centre };
+                        let [x, y, z] = centre.to_array().map(Cell::Double);
+                        if outcome.is_ok() {
+                            outcome = series.push(&[
+                                tick,
+                                time,
+                                scent(*index),
+                                x,
+                                y,
+                                z,
+                                Cell::Single(concentration),
+                            ]);
+                        }
+                    },
+                );
                 outcome
             }),
         };

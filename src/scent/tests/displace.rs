@@ -5,6 +5,7 @@ impl Air {
         let new = build(self.world, roots);
         self.field.displace(&self.solids, &new).unwrap();
         self.solids = new;
+        self.airflow.notice_moved_solids();
     }
 
     fn sum_where(&self, counts: impl Fn(IVec3) -> bool) -> f64 {
@@ -66,7 +67,7 @@ proptest! {
             let size = size.max(DVec3::splat(0.1));
             [node(Shape::Box { size }, middle, [0.0, 0.0, 25.0 * f64::from(turn)])]
         };
-        let mut air = Air { wind, ..Air::new(world, paddle(0)) };
+        let mut air = Air::new(world, paddle(0)).in_wind(wind);
         air.field.fill(&air.solids, 1.0).unwrap();
         for source in air.random_air(seed).take(4).collect::<Vec<_>>() {
             air.release(source, 30.0);

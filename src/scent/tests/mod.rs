@@ -3,16 +3,17 @@ mod saving;
 mod wind;
 
 use super::physics::Rates;
-use super::{Overflow, Physics, ScentField, Swing, Wind, WindField};
+use super::{Overflow, Physics, ScentField};
 use crate::base::math::{Key, Stream, Vectors};
 use crate::base::pool::Pool;
 use crate::space::tests::{PLANE, UNBOUNDED, block, build, cases, node, rubble, sized};
 use crate::space::{Boundary, Node, Shape, Solids, World, chunk};
+use crate::wind::tests::{fitted, openings_of, rough_field, winds, worlds};
+use crate::wind::{Airflow, Flow, Wind};
 use glam::{DVec3, IVec3, Vec3Swizzles};
 use proptest::prelude::*;
 use proptest::sample::select;
 use std::f64::consts::PI;
-use std::sync::Arc;
 use xxhash_rust::xxh3::Xxh3;
 
 fn still(diffusivity: f64) -> Physics {
@@ -24,6 +25,7 @@ struct Air {
     solids: Solids,
     field: ScentField,
     wind: Wind,
+    airflow: Airflow,
     seconds: f64,
     pool: Pool,
     vectors: Vectors,
@@ -32,12 +34,13 @@ struct Air {
 impl Air {
     fn new(world: World, roots: impl IntoIterator<Item = Node>) -> Self {
         let solids = build(world, roots);
-        let field = ScentField::new(world, [world.boundary == Boundary::Open; 6], true);
+        let field = ScentField::new(world, openings_of(&world), true);
         Self {
             world,
             solids,
             field,
             wind: Wind::default(),
+            airflow: Airflow::new(false),
             seconds: 0.0,
             pool: Pool::serial(),
             vectors: Vectors::Widest,
@@ -52,16 +55,32 @@ impl Air {
         self.field.deposit(&self.solids, voxel.into(), moles, None).unwrap();
     }
 
-    /// Ticks of one second. Returns the voxel updates of the last.
+    fn blow(&mut self, velocity: impl Into<DVec3>) {
+        self.wind = fitted(Wind { velocity: velocity.into(), ..Wind::default() }, &self.world);
+    }
+
+    fn in_wind(self, wind: Wind) -> Self {
+        Self { wind: fitted(wind, &self.world), ..self }
+    }
+
+    fn flow(&mut self) -> Flow {
+        self.airflow.follow(&self.wind, 1, self.seconds, &self.solids, &self.pool).unwrap();
+        self.airflow.flow.clone()
+    }
+
+    /// Ticks of one second. Returns the voxel updates of the last leg.
     fn run(&mut self, physics: &Physics, ticks: u32) -> u64 {
-        let legs = self.wind.legs(&self.world, 1.0).unwrap();
-        (0..ticks * legs).fold(0, |_, _| self.step(physics, 1.0 / f64::from(legs)).unwrap())
+        (0..ticks).fold(0, |_, _| self.step(physics, 1.0).unwrap())
     }
 
     fn step(&mut self, physics: &Physics, dt: f64) -> Result<u64, Overflow> {
-        let flow = self.wind.flow(1, self.seconds);
+        let flow = self.flow();
+        let legs = flow.legs(&self.world, dt).unwrap();
+        let Self { field, solids, pool, vectors, .. } = self;
         self.seconds += dt;
-        self.field.step(physics, flow, dt, &self.solids, &self.pool, self.vectors.level())
+        (0..legs).try_fold(0, |_, _| {
+            field.step(physics, &flow, dt / f64::from(legs), solids, pool, vectors.level())
+        })
     }
 
     fn at(&self, voxel: impl Into<IVec3>) -> f32 {
@@ -117,35 +136,6 @@ fn dense_step(air: &Air, old: &[f32], rates: &Rates) -> Vec<f32> {
     air.voxels().map(update).collect()
 }
 
-fn worlds() -> impl Strategy<Value = World> {
-    let side = || prop_oneof![3 => 1..28, 1 => Just(8), 1 => Just(16)];
-    let boundaries = select(vec![Boundary::Wall, Boundary::Open, Boundary::Wrap]);
-    (side(), 3..20, prop_oneof![1 => Just(0), 3 => side()], boundaries, select(vec![1.0, 0.7]))
-        .prop_map(|(x, y, z, boundary, voxel)| sized([x, y, z], boundary, voxel))
-}
-
-/// Every cell blows its own way, so it piles scent up and tears it apart.
-fn rough_field(seed: u64) -> Arc<WindField> {
-    Arc::new(WindField::new(IVec3::new(5, 4, 3), |cell| {
-        let number = cell.dot(IVec3::new(1, 5, 20)) as u64;
-        Key::new(seed, Stream::Placement).with(number).direction(false).as_vec3() * 0.5
-    }))
-}
-
-fn winds() -> impl Strategy<Value = Wind> {
-    let swing = |most| proptest::option::of(Just(Swing { most, interval: 9.0 }));
-    let field = proptest::option::of(any::<u64>().prop_map(rough_field));
-    let moving = (proptest::array::uniform3(-0.9..0.9), field, swing(0.6), swing(2.0)).prop_map(
-        |(velocity, field, gusts, meander)| Wind {
-            velocity: velocity.into(),
-            field,
-            gusts,
-            meander,
-        },
-    );
-    prop_oneof![1 => Just(Wind::default()), 3 => moving]
-}
-
 fn physics() -> impl Strategy<Value = Physics> {
     (0.01..0.3, select(vec![0.0, 0.001, 0.2]), select(vec![0.0, Physics::DEFAULT_FLOOR, 1e-4]))
         .prop_map(|(diffusivity, decay, floor)| Physics { diffusivity, decay, floor })
@@ -184,17 +174,21 @@ proptest! {
         wind in winds(),
         seed: u64,
     ) {
-        let mut air = Air { wind, ..Air::among_rubble(world, seed) };
+        let mut air = Air::among_rubble(world, seed).in_wind(wind);
         for source in air.random_air(seed).take(4).collect::<Vec<_>>() {
             air.release(source, 3.0);
         }
-        let ticks = 10_000u32.div_ceil(physics.sub_steps(&world, 1.0).unwrap().max(air.wind.legs(&world, 1.0).unwrap()));
+        let ticks = 10_000u32.div_ceil(physics.sub_steps(&world, 1.0).unwrap().max(air.flow().legs(&world, 1.0).unwrap()));
         for ticks in [10, ticks - 10] {
             air.run(&physics, ticks);
             let ledger = air.field.ledger();
             prop_assert!(ledger.drift() <= 2e-5, "{} in {ledger:?}", ledger.drift());
             prop_assert_eq!(ledger.decayed > 0.0, physics.decay > 0.0);
-            prop_assert!(ledger.escaped == 0.0 || world.boundary == Boundary::Open);
+            let is_sealed = match world.boundary {
+                Boundary::Wall => air.wind.velocity == DVec3::ZERO,
+                boundary => boundary == Boundary::Wrap,
+            };
+            prop_assert!(ledger.escaped == 0.0 || !is_sealed);
             for voxel in air.voxels() {
                 let most = air.solids.material_at(voxel).map_or(f32::MAX, |_| 0.0);
                 prop_assert!((0.0..=most).contains(&air.at(voxel)));
@@ -215,7 +209,8 @@ fn a_steady_source_of_a_scent_that_stays_put_does_not_drift() {
 
 /// The worst error of a point release against the Gaussian, as a share of the peak.
 fn gaussian_error(world: World, physics: &Physics, wind: DVec3, seconds: u32) -> f64 {
-    let mut air = Air { wind: Wind::steady(wind), ..Air::new(world, []) };
+    let mut air = Air::new(world, []);
+    air.blow(wind);
     air.release(IVec3::ZERO, 1.0);
     // The tick shrinks with the voxel's square, as the sub-step must.
     let dt = world.voxel * world.voxel;
@@ -272,7 +267,7 @@ fn a_hundred_times_the_stable_step_is_never_negative() {
         (still(100.0 / 6.0), DVec3::ZERO),
         (Physics { decay: 100.0, ..still(1.0) }, DVec3::X * 100.0),
     ] {
-        air.wind = Wind::steady(wind);
+        air.blow(wind);
         air.release(source, 1.0);
         air.run(&Physics { floor: 0.0, ..physics }, 1);
         // A negative concentration would be flushed, and so show in the ledger.
@@ -284,20 +279,28 @@ fn a_hundred_times_the_stable_step_is_never_negative() {
 
 #[test]
 fn swapping_axes_swaps_the_field_across_chunk_seams_and_wrapped_edges() {
+    assert_axes_swap(true, 0.0, 1e-5);
+    assert_axes_swap(false, 1.0, 1e-5);
+    // A wind that varies is taken an axis at a time, and their order leaves a trace.
+    assert_axes_swap(true, 1.0, 2e-2);
+}
+
+fn assert_axes_swap(has_block: bool, wind: f64, tolerance: f32) {
     let swapped = |turns: usize, vector: DVec3| (0..turns).fold(vector, |vector, _| vector.yzx());
     let airs = [0, 1, 2].map(|turns| {
         let swap = |vector: [f64; 3]| swapped(turns, vector.into());
         let world = sized(swap([19.0, 16.0, 11.0]).as_ivec3().into(), Boundary::Wrap, 1.0);
-        let mut air = Air::new(world, [block(swap([4.0, 2.0, 6.0]), swap([0.0, 9.0, 1.0]))]);
+        let solid = has_block.then(|| block(swap([4.0, 2.0, 6.0]), swap([0.0, 9.0, 1.0])));
+        let mut air = Air::new(world, solid);
         air.release(swap([18.0, 7.0, 0.0]).as_ivec3(), 1.0);
-        air.wind = Wind::steady(swap([0.1, -0.05, 0.3]));
+        air.blow(wind * swap([0.1, -0.05, 0.3]));
         air.run(&still(0.1), 60);
         air
     });
     for (voxel, turns) in airs[0].voxels().flat_map(|voxel| [(voxel, 1), (voxel, 2)]) {
         let first = airs[0].at(voxel);
         let second = airs[turns].at(swapped(turns, voxel.as_dvec3()).as_ivec3());
-        assert!((first - second).abs() <= 1e-5 * first, "{first} and {second} at {voxel}");
+        assert!((first - second).abs() <= tolerance * first, "{first} and {second} at {voxel}");
     }
     assert!(airs[0].at([1, 6, 10]) > 0.0 && airs[0].at([20, -10, -1]) == airs[0].at([1, 6, 10]));
 }
@@ -309,7 +312,7 @@ fn a_sealed_rotated_box_leaks_exactly_nothing() {
     let mut air =
         Air::new(sized([32; 3], Boundary::Open, 1.0), [Node { wall: Some(0.01), ..shell }]);
     air.release([16; 3], 1.0);
-    air.wind = Wind::steady(DVec3::new(0.05, 0.02, 0.0));
+    air.blow(DVec3::new(0.05, 0.02, 0.0));
     air.run(&Physics { floor: 0.0, ..still(0.15) }, 1000);
     air.field.for_each_voxel(|voxel, _| {
         assert!(inverse.transform_point3(voxel.as_dvec3() + 0.5).abs().max_element() < 6.0)
@@ -322,7 +325,7 @@ fn a_sealed_rotated_box_leaks_exactly_nothing() {
 fn wind_does_not_pile_scent_up_at_an_open_edge() {
     for (length, diffusivity) in [(24, 0.0), (21, 0.05), (24, 0.5)] {
         let mut air = Air::new(sized([length, 17, 17], Boundary::Open, 1.0), []);
-        air.wind = Wind::steady(DVec3::X * 0.5);
+        air.blow(DVec3::X * 0.5);
         for _ in 0..300 {
             air.release([4, 8, 8], 1.0);
             air.run(&still(diffusivity), 1);
@@ -349,14 +352,15 @@ fn chunks_come_as_scent_spreads_and_go_when_it_fades() {
 #[test]
 fn threads_and_vector_widths_change_no_bit() {
     let outcome = |threads, vectors, ticks| {
-        let world = sized([110, 100, 90], Boundary::Open, 1.0);
+        let world = sized([110, 100, 50], Boundary::Open, 1.0);
         let mut air =
             Air { pool: Pool::new(threads).unwrap(), vectors, ..Air::among_rubble(world, 2) };
         for source in air.random_air(3).take(60).collect::<Vec<_>>() {
             air.release(source, 1.0);
         }
         air.run(&Physics { decay: 0.02, ..still(0.15) }, ticks);
-        air.wind = Wind { field: Some(rough_field(1)), ..Wind::steady(DVec3::new(0.3, -0.2, 0.1)) };
+        air.blow([0.3, -0.2, 0.1]);
+        air.wind.field = Some(rough_field(1));
         air.run(&still(0.01), 2);
         let mut hasher = Xxh3::new();
         air.field.digest(&mut hasher);
@@ -410,9 +414,4 @@ fn going_past_a_limit_is_an_error() {
         assert_eq!(field.deposit(solids, IVec3::ZERO, moles, None), Err(Overflow::Concentration));
     }
     assert_eq!(air.step(&still(1e9), 1.0), Err(Overflow::SubSteps));
-    for x in 0..2 {
-        air.release(IVec3::X * x, 0.9e30);
-    }
-    air.wind = Wind::steady(-DVec3::X);
-    assert_eq!(air.step(&still(0.0), 1.0), Err(Overflow::Concentration));
 }

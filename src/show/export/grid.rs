@@ -26,7 +26,7 @@ impl Grid {
             return Ok(Self { low: IVec3::ZERO, size });
         }
         let mut bounds = moment.solids.extent();
-        for field in moment.scents.iter().flatten() {
+        for field in (0..moment.scents.len()).filter_map(|at| moment.scent(at)) {
             field.for_each_voxel(|voxel, _| {
                 bounds =
                     bounds.union(Bounds { low: voxel.as_dvec3(), high: voxel.as_dvec3() + 1.0 });
@@ -69,7 +69,7 @@ impl Grid {
 
     /// The array is indexed `[x, y, z]`, or `[x, y]` in a plane, as a wind field is.
     pub fn write_npy(&self, moment: &Moment<'_>, scent: usize, path: &Path) -> Result<(), Error> {
-        let field = moment.scents[scent].expect("the tick was chosen for this scent");
+        let field = moment.scent(scent).expect("the tick was chosen for this scent");
         let shape = self.size.as_u64vec3().to_array();
         replace_file(path, |out| {
             let options =

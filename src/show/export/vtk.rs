@@ -71,8 +71,8 @@ fn frames_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// Each voxel is a cell, with each scent's concentration if that is known, and whether it is solid.
 pub fn write_image(moment: &Moment<'_>, grid: &Grid, path: &Path) -> Result<(), Error> {
-    let scents = moment.model.vocabulary.scents.iter().zip(&moment.scents);
-    let scents: Vec<_> = scents.filter_map(|(name, field)| Some((name, (*field)?))).collect();
+    let scents = moment.model.vocabulary.scents.iter().enumerate();
+    let scents: Vec<_> = scents.filter_map(|(at, name)| Some((name, moment.scent(at)?))).collect();
     let Placement { origin: [x, y, z], voxel } = grid.placement(moment);
     let extent = format!("0 {} 0 {} 0 {}", grid.size.x, grid.size.y, grid.size.z);
     let attributes = format!(

@@ -25,6 +25,7 @@ export const page = {
   follow: select("follow"),
   colour: select("colour"),
   trails: select("trails"),
+  wind: select("wind"),
   scent: select("scent"),
   cut: select("cut"),
   speed: select("speed"),
@@ -55,10 +56,11 @@ export function presentScene(scene, { sliders, charts }) {
 }
 
 /** @param {Scene} scene */
-export function presentScentControls({ scents, planar }) {
+export function presentScentControls({ scents, planar, windy }) {
   const hasCut = !planar && scents[Number(page.scent.value)] !== undefined;
   const show = (/** @type {HTMLElement} */ control, /** @type {boolean} */ isShown) =>
     control.parentElement?.toggleAttribute("hidden", !isShown);
+  show(page.wind, windy);
   show(page.scent, scents.length > 0);
   show(page.cut, hasCut);
   show(page.depth, hasCut && page.cut.value !== "volume");

@@ -121,7 +121,7 @@ function listen() {
   page.timeline.oninput = () => showing.jump(page.timeline.valueAsNumber);
   page.camera.onchange = aim;
   page.follow.onchange = () => follow(page.follow.value);
-  page.pick.oninput = page.colour.onchange = page.trails.onchange = () => showing.refresh();
+  page.pick.oninput = page.colour.onchange = page.trails.onchange = page.wind.onchange = () => showing.refresh();
   page.scent.onchange = () => {
     world.scent.top = -Infinity;
     presentScentControls(showing.scene);

@@ -8,7 +8,7 @@ import { make, ramp } from "./dom.js";
 import { Inspector } from "./inspector.js";
 import { Player } from "./player.js";
 import { SHOWN_DECADES, sliceColour } from "./scent.js";
-import { halo, Trails } from "./trails.js";
+import { halo, streaks, Trails } from "./trails.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Source } from "./source.js" */
@@ -102,7 +102,12 @@ export class Showing {
     const { vars, by } = this.colouring;
     return {
       actor: this.picked,
-      wanted: { vars, states: by === "state", scents: this.#scent < 0 ? [] : [this.#scent] },
+      wanted: {
+        vars,
+        states: by === "state",
+        scents: this.#scent < 0 ? [] : [this.#scent],
+        wind: page.wind.value !== "none",
+      },
     };
   }
 
@@ -117,6 +122,7 @@ export class Showing {
     if (this.#isJumping) this.#trails.clear();
     this.#isJumping &&= this.player.target !== null;
     this.#trails.record(scene, crowd, page.trails.value, this.picked);
+    world.wind.fill(streaks(page.wind.value === "none" ? new Float32Array() : frame.wind));
     world.trails.fill(this.#trails.lines(scene));
     [this.crowd, this.#legend, this.isStale, this.#arePanelsStale] = [crowd, legend, true, true];
     return crowd;

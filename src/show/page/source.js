@@ -103,6 +103,7 @@ function toFrame({ head, slice }) {
   for (const plume of head.plumes) {
     if (plume) plume.levels = new Uint8Array(slice(plume.levels));
   }
+  head.wind = floats(head.wind);
   return head;
 }
 

@@ -1,4 +1,4 @@
-// The paths of some actors over the frames that have been shown, and the marks about the picked one.
+// The paths of some actors over the frames that have been shown, the wind, and the marks about the picked one.
 
 import { add } from "./vec.js";
 
@@ -8,6 +8,7 @@ import { add } from "./vec.js";
 /** Actors of a kind that leave a trail, at most, and points in all trails together and in one. */
 const MOST_TRAILS = 500;
 const POINTS = { all: 20_000, each: 300 };
+const WIND = [110, 135, 170];
 
 export class Trails {
   /** By id. @type {Map<number, {colour: Vec, points: Vec[]}>} */
@@ -60,6 +61,13 @@ export class Trails {
     }
     return new Float32Array(numbers);
   }
+}
+
+/** The wind as lines, which grow brighter downwind. @param {Float32Array} ends */
+export function streaks(ends) {
+  const numbers = [];
+  for (let at = 0; at < ends.length; at += 4) numbers.push(...ends.subarray(at, at + 3), ...WIND, 0.8 * ends[at + 3]);
+  return new Float32Array(numbers);
 }
 
 /**

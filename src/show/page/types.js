@@ -12,6 +12,7 @@
  * @property {Vec} origin
  * @property {Vec} size
  * @property {boolean} anchored
+ * @property {boolean} windy
  * @property {Kind[]} kinds
  * @property {{name: string, colour: Vec}[]} scents
  * @property {Viewpoint[]} cameras
@@ -59,6 +60,7 @@
  * @property {string} solids Changes when they do.
  * @property {Population[]} populations
  * @property {(Plume | null)[]} plumes
+ * @property {Float32Array} wind Two ends to a line, each a place and how far along its streak it is.
  * @property {Insight | null} [actor]
  * @property {number} [last]
  * @property {number} [edition]
@@ -94,6 +96,6 @@
 
 /** @typedef {{range: number, halfAngle: number, pitch: number, cells: [number, number, [number, Vec] | null][]}} Eye */
 /** Three bytes to a pixel, in base64. @typedef {{range: number, width: number, colours: string}} Photograph */
-/** @typedef {{actor: number | null, wanted: {vars: string[], scents: number[], states: boolean}}} Needs */
+/** @typedef {{actor: number | null, wanted: {vars: string[], scents: number[], states: boolean, wind: boolean}}} Needs */
 
 export {};

@@ -38,6 +38,7 @@ export class World {
     this.scent = new Scent(gl);
     this.lines = new Program(gl, LINES);
     this.trails = new Batch(this.lines, [INK], false);
+    this.wind = new Batch(this.lines, [INK], false);
     this.halo = new Batch(this.lines, [INK], false);
     gl.clearColor(11 / 255, 14 / 255, 26 / 255, 1);
     gl.enable(gl.BLEND);
@@ -83,6 +84,7 @@ export class World {
     gl.depthMask(false);
     if (scent && !scene.planar) this.scent.draw(shared, scent, camera.axes[2], slice);
     this.lines.use(shared);
+    this.wind.draw(gl.LINES);
     this.trails.draw(gl.LINES);
     scenery.drawGlass(shared);
     gl.disable(gl.DEPTH_TEST);

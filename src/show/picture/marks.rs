@@ -5,6 +5,8 @@ use super::colour::to_light;
 use super::{Dot, Guise, Picture, Trail, scenery};
 use crate::scene::Shape;
 use crate::show::figures::figure;
+use crate::show::streaks::{self, streaks};
+use crate::space::Bounds;
 use crate::space::chunk::EDGE;
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use std::ops::Range;
@@ -22,6 +24,7 @@ const TRAIL_HALF_WIDTH: f32 = 0.65 * PIXEL;
 const STROKE: f32 = 4.0 * PIXEL;
 /// Trails that would cover more than this share of the picture fade sooner.
 const TRAIL_COVER: f32 = 0.03;
+const WIND_OPACITY: f32 = 0.45;
 /// Trails are shortened to this many strokes in all.
 const MOST_STROKES: usize = 1_000_000;
 
@@ -56,6 +59,7 @@ enum Figure {
 pub fn of(picture: &Picture, camera: &Camera) -> Vec<Mark> {
     let mut marks = Vec::new();
     add_specks(picture, camera, &mut marks);
+    add_wind(picture, camera, &mut marks);
     add_trails(picture, camera, &mut marks);
     let room = ((camera.width * camera.height) as f32 / picture.bodies.len().max(1) as f32).sqrt();
     for body in &picture.bodies {
@@ -150,6 +154,22 @@ fn add_figure(
             let figure = Figure::Triangle(corners.map(|corner| (corner - centre).xy().as_vec2()));
             let light = triangle.shade * (0.5 + 0.6 * facing.abs());
             marks.push(Mark::new(centre.as_vec3(), figure, colour * light, 1.0));
+        }
+    }
+}
+
+/// Each streak grows brighter downwind.
+fn add_wind(picture: &Picture, camera: &Camera, marks: &mut Vec<Mark>) {
+    let Some(flow) = picture.wind else { return };
+    let voxel = picture.world.voxel;
+    let stage = Bounds { low: camera.stage.low * voxel, high: camera.stage.high * voxel };
+    for points in streaks(flow, picture.solids, stage) {
+        let path =
+            strokes(&Trail { points, colour: streaks::COLOUR }, MOST_STROKES, picture, camera);
+        for (age, (from, to)) in path.iter().enumerate() {
+            let opacity = WIND_OPACITY * (1.0 - age as f32 / path.len() as f32);
+            let figure = Figure::Stroke { half: 0.5 * (to - from).xy() };
+            marks.push(Mark::new(from.midpoint(*to), figure, to_light(streaks::COLOUR), opacity));
         }
     }
 }

@@ -19,6 +19,7 @@ use crate::base::pool::Pool;
 use crate::scene::Shape;
 use crate::scent::ScentField;
 use crate::space::{Solids, World};
+use crate::wind::Flow;
 use camera::SAMPLES;
 use glam::{DVec3, Quat, Vec2, Vec3};
 use glow::Glow;
@@ -37,6 +38,7 @@ pub struct Picture<'a> {
     pub scents: Vec<(&'a ScentField, [u8; 3])>,
     pub bodies: Vec<Dot>,
     pub trails: Vec<Trail>,
+    pub wind: Option<&'a Flow>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -8,7 +8,15 @@ const GREEN: [u8; 3] = [0, 255, 0];
 
 fn bare(world: World, solids: &Solids) -> Picture<'_> {
     let paints = [false, true].map(|glass| Paint { colour: GREEN, glass }).into();
-    Picture { world, solids, paints, scents: Vec::new(), bodies: Vec::new(), trails: Vec::new() }
+    Picture {
+        world,
+        solids,
+        paints,
+        scents: Vec::new(),
+        bodies: Vec::new(),
+        trails: Vec::new(),
+        wind: None,
+    }
 }
 
 fn ball(position: DVec3) -> Dot {
@@ -72,7 +80,7 @@ fn a_trail_breaks_at_the_seam() {
 #[test]
 fn a_thousandth_of_the_scent_still_glows() {
     let solids = build(PLANE, []);
-    let mut field = ScentField::new(PLANE, [false; 6], false);
+    let mut field = ScentField::new(PLANE, Default::default(), false);
     for (x, moles) in [(0, 1.0), (20, 0.1), (10, 0.001)] {
         field.deposit(&solids, IVec3::X * x, moles, None).unwrap();
     }

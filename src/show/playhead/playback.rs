@@ -7,10 +7,11 @@ use crate::model::Model;
 use crate::record::{Ending, Intervention, Replay, StoredKind, Tables};
 use crate::runtime::{Options, Simulation};
 use crate::scene::Track;
-use crate::scent::ScentField;
+use crate::scent::{Airborne, ScentField};
 use crate::show::moment::{Group, Moment};
 use crate::show::plottable::{charted, plotted};
 use crate::space::Solids;
+use crate::wind::Openings;
 use std::path::Path;
 
 pub struct Playback {
@@ -35,7 +36,7 @@ struct Loaded {
     kinds: Vec<StoredKind>,
     /// With those that move, if they can be placed.
     solids: Option<Solids>,
-    scents: Vec<Option<ScentField>>,
+    scents: Vec<Option<Airborne>>,
     measures: Vec<Option<f64>>,
 }
 
@@ -183,11 +184,11 @@ impl Playback {
         Ok(Some(self.fixed.overlaid(&movers)))
     }
 
-    fn scents_at(&mut self, tick: u64) -> Result<Vec<Option<ScentField>>, Error> {
+    fn scents_at(&mut self, tick: u64) -> Result<Vec<Option<Airborne>>, Error> {
         let scene = &self.model.scene;
-        let fields = scene.scents.iter().enumerate().map(|(index, scent)| {
+        let fields = (0..scene.scents.len()).map(|index| {
             let is_known = self.tables.scent_ticks(index).binary_search(&tick).is_ok();
-            is_known.then(|| ScentField::new(scene.world, scent.open_sides, false))
+            is_known.then(|| ScentField::new(scene.world, Openings::default(), false))
         });
         let mut fields: Vec<_> = fields.collect();
         let volume = scene.world.voxel * scene.world.voxel * scene.world.voxel;
@@ -197,7 +198,7 @@ impl Playback {
                 field.deposit(&self.fixed, voxel, concentration * volume, None).is_ok()
             })
         })?;
-        Ok(fields)
+        Ok(fields.into_iter().map(|field| field.map(Airborne::Voxels)).collect())
     }
 
     /// What cannot be shown, each in words.

@@ -54,6 +54,7 @@ pub fn describe(model: &Model, stage: &Stage) -> Value {
         "size": stage.bounds.size(),
         "anchored": stage.is_anchored,
         "kinds": kinds.collect::<Vec<_>>(),
+        "windy": scene.wind.usual_speed() > 0.0 || !scene.wind.openings.vents.is_empty(),
         "scents": scents.collect::<Vec<_>>(),
         "cameras": scene.cameras.iter().map(|it| camera(it, stage)).collect::<Vec<_>>(),
     })

@@ -11,6 +11,7 @@ use crate::lang::{Type, Var};
 use crate::show::moment::{Group, Moment};
 use crate::show::plottable::charted;
 use crate::show::poses::{Stage, facets};
+use crate::show::streaks::streaks;
 use crate::space::{Facet, Solids};
 use glam::{IVec3, Vec3};
 use serde::Deserialize;
@@ -34,6 +35,7 @@ pub struct Wanted {
     pub vars: Option<Vec<String>>,
     pub scents: Option<Vec<usize>>,
     pub states: bool,
+    pub wind: bool,
     /// As the run has them, and not as they are drawn.
     pub positions: bool,
     #[serde(skip)]
@@ -48,6 +50,7 @@ impl Default for Wanted {
             vars: None,
             scents: None,
             states: true,
+            wind: true,
             positions: false,
             one_in: 1,
             scent_cells: SCENT_CELLS,
@@ -116,9 +119,9 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         part
     });
     let populations: Vec<_> = populations.collect();
-    let plumes = moment.scents.iter().enumerate().map(|(scent, field)| {
+    let plumes = (0..moment.scents.len()).map(|scent| {
         wanted.scents.as_ref().is_none_or(|scents| scents.contains(&scent)).then_some(())?;
-        let texture = ScentTexture::of((*field)?, moment.world(), wanted.scent_cells)?;
+        let texture = ScentTexture::of(moment.scent(scent)?, moment.world(), wanted.scent_cells)?;
         Some(json!({
             "low": texture.bounds.low - stage.bounds.low,
             "size": texture.bounds.size(),
@@ -128,6 +131,15 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         }))
     });
     let plumes: Vec<_> = plumes.collect();
+    let flow = moment.simulation.filter(|_| wanted.wind).map(|it| it.view().wind());
+    let streaks = flow.map_or_else(Vec::new, |flow| streaks(flow, moment.solids, stage.bounds));
+    let ends = streaks.iter().flat_map(|streak| {
+        let end = |at: usize| {
+            (streak[at] - stage.bounds.low).as_vec3().extend(at as f32 / streak.len() as f32)
+        };
+        (1..streak.len()).flat_map(move |at| [end(at - 1), end(at)])
+    });
+    let wind = packet.floats(ends.flat_map(|end| end.to_array()));
     packet.head = json!({
         "tick": moment.tick,
         "seed": moment.seed.to_string(),
@@ -137,6 +149,7 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         "solids": moment.solids.fingerprint().to_string(),
         "populations": populations,
         "plumes": plumes,
+        "wind": wind,
     });
     packet
 }

@@ -126,3 +126,15 @@ fn the_strength_of_a_scent() {
     };
     both_sides(30, 31, "1e30", scene(source));
 }
+
+#[test]
+fn the_filaments_of_a_tick_and_the_voxels_of_a_sources_box() {
+    let shed = |n| format!("scents.gas.filaments = {{ per_second = {n}, width = 1 }}");
+    up_to(1 << 24, scene(shed));
+    let source = |n| {
+        format!(
+            "world.dimensions = 2\nscents.gas = {{}}\nsources = [{{ scent = 'gas', at = [0, 0], size = [{n}, 4088], rate = 0 }}]"
+        )
+    };
+    both_sides(8184, 8185, "this box has over", scene(source));
+}

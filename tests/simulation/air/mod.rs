@@ -1,10 +1,15 @@
-//! Wind, the world's faces, puffs, and the ports that give and take scent.
+//! Wind, the world's faces, puffs, filaments, and the ports that give and take scent.
 
 mod exchange;
+mod fields;
+mod filaments;
 mod scenes;
+mod solids;
 mod wind;
 
 use sillage::{Ledger, ParcelKind, Simulation};
+
+const FEEL: &str = "var felt = [0, 0, 0]\nFeel = wind?breeze.set(felt: breeze).tick.Feel";
 
 /// Of the scene's first scent.
 fn ledger(simulation: &Simulation) -> Ledger {

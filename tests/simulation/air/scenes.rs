@@ -30,14 +30,11 @@ fn moths_that_surge_and_cast_beat_gradient_climbers_on_each_of_five_seeds() {
 #[test]
 fn the_climber_is_a_fair_control_for_it_finds_a_steady_source_in_still_air() {
     let changes = [
-        "scents.pheromone.wind=[0, 0]",
-        "scents.pheromone.diffusivity=5",
+        "scents.pheromone={ wind = [0, 0], diffusivity = 5, boundary = 'wall' }",
         "sources.0.rate=5",
-        "sources.0.puffs.duration=12",
         "actors.moth.count=0",
         "run.warmup=600",
         "run.ticks=300",
-        "scents.pheromone.boundary=wall",
     ];
     let simulation = finished("moth", changes.into_iter().fold(Options::new(), Options::set));
     assert!(metric(&simulation, "climbers_found") >= 0.8);

@@ -1,39 +1,40 @@
 //! A wind field from a NumPy file.
 
-use crate::base::{files, limits};
-use crate::scent::WindField;
+use super::{Refusal, refusal};
+use crate::wind::WindField;
 use glam::{IVec3, Vec3};
 use npyz::NpyFile;
-use std::{io::ErrorKind, path::Path};
 
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 const SAVE_AGAIN: &str = "save an array of float32 or float64 with `numpy.save`";
 
-pub struct Refusal {
-    pub cause: String,
-    pub hint: &'static str,
-}
-
-fn refusal(cause: impl ToString, hint: &'static str) -> Refusal {
-    Refusal { cause: cause.to_string(), hint }
-}
-
-/// The array is indexed by x, y and, in a volume, z, and last by the velocity's part.
-pub fn wind_field(path: &Path, axes: usize) -> Result<WindField, Refusal> {
-    let bytes = read(path)?;
-    let damaged = || refusal("it is not a .npy file of plain numbers", SAVE_AGAIN);
-    if !has_plain_header(&bytes) {
+/// The array is indexed by x, y and, in a volume, z, and last by the velocity's part. That of a series
+/// may be indexed first by time.
+pub(super) fn read(bytes: &[u8], axes: usize, is_series: bool) -> Result<Vec<WindField>, Refusal> {
+    let damaged = || match bytes.starts_with(MAGIC) {
+        true => refusal("it is not a .npy file of plain numbers", SAVE_AGAIN),
+        false => refusal("it is not a .npy file", "give a .npy, a .csv or a .vtu file"),
+    };
+    if !has_plain_header(bytes) {
         return Err(damaged());
     }
-    let file = NpyFile::new(&bytes[..]).map_err(|_| damaged())?;
-    let shape = file.shape().to_vec();
-    let strides = file.strides().to_vec();
-    if shape.len() != axes + 1 || shape[axes] != axes as u64 || shape.contains(&0) {
+    let file = NpyFile::new(bytes).map_err(|_| damaged())?;
+    let mut shape = file.shape().to_vec();
+    let mut strides = file.strides().to_vec();
+    let has_time = is_series && shape.len() == axes + 2;
+    if shape.len() != axes + 1 + usize::from(has_time)
+        || shape.last() != Some(&(axes as u64))
+        || shape.contains(&0)
+    {
         let hint = match axes {
-            2 => "a plane takes the shape (nx, ny, 2)",
-            _ => "a volume takes the shape (nx, ny, nz, 3)",
+            2 => "a plane takes the shape (nx, ny, 2), or with an `interval` (nt, nx, ny, 2)",
+            _ => {
+                "a volume takes the shape (nx, ny, nz, 3), or with an `interval` (nt, nx, ny, nz, 3)"
+            }
         };
         return Err(refusal(format!("its shape is {shape:?}"), hint));
     }
+    let (times, time_stride) = if has_time { (shape.remove(0), strides.remove(0)) } else { (1, 0) };
     let numbers: Result<Vec<f32>, _> = match file.try_data::<f32>() {
         Ok(singles) => singles.collect(),
         Err(file) => (file.data::<f64>())
@@ -47,18 +48,16 @@ pub fn wind_field(path: &Path, axes: usize) -> Result<WindField, Refusal> {
         return Err(refusal("it holds a number that is not finite", hint));
     }
     let cells = [0, 1, 2].map(|axis| if axis < axes { shape[axis] as i32 } else { 1 });
-    Ok(WindField::new(cells.into(), |cell: IVec3| {
+    let velocity = |time: u64, cell: IVec3| {
         let first: u64 = (0..axes).map(|axis| cell[axis] as u64 * strides[axis]).sum();
-        let part = |axis: usize| numbers[(first + axis as u64 * strides[axes]) as usize];
+        let part = |axis: usize| {
+            numbers[(time * time_stride + first + axis as u64 * strides[axes]) as usize]
+        };
         Vec3::new(part(0), part(1), if axes == 3 { part(2) } else { 0.0 })
-    }))
-}
-
-fn read(path: &Path) -> Result<Vec<u8>, Refusal> {
-    files::read(path, limits::WIND_FILE_BYTES).map_err(|cause| match cause.kind() {
-        ErrorKind::FileTooLarge => refusal(cause, "use a coarser grid"),
-        _ => refusal(cause, "check the path and the file"),
-    })
+    };
+    Ok((0..times)
+        .map(|time| WindField::on_grid(cells.into(), |cell| velocity(time, cell)))
+        .collect())
 }
 
 /// The reader trusts a header's length, its nesting and the product of its shape. So the header must

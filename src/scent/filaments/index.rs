@@ -1,0 +1,177 @@
+//! Finding the filaments that reach a point. Those of about one width share a grid of cells, each
+//! twice their reach across, so a point looks into two cells along each axis of each grid.
+
+use super::Filament;
+use super::profile::{REACH, Surroundings};
+use crate::space::{Bounds, Solids, World};
+use glam::{DVec3, IVec3};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+const NO_SURROUNDINGS: u32 = u32::MAX;
+/// Filaments are first sifted by their distance, so many at a time and with no branch.
+const SIFTED: usize = 64;
+
+pub(super) struct Index {
+    grids: Vec<Grid>,
+    surroundings: Vec<Surroundings>,
+}
+
+struct Grid {
+    /// Of all that its filaments reach.
+    bounds: Bounds,
+    cells_per_metre: DVec3,
+    /// Along each axis, if the world wraps.
+    period: Option<IVec3>,
+    /// Where each cell's entries start and end.
+    cells: FxHashMap<IVec3, (u32, u32)>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    position: DVec3,
+    /// One over twice its variance.
+    falloff: f64,
+    peak: f64,
+    number: u32,
+    surroundings: u32,
+}
+
+impl Index {
+    pub fn new(filaments: &[Filament], solids: &Solids) -> Self {
+        let mut surroundings = Vec::new();
+        let mut by_width = BTreeMap::<u64, Vec<Entry>>::new();
+        for (number, filament) in (0..).zip(filaments) {
+            let own = filament.surroundings(solids);
+            // Two bits of the exponent apart, variances differ by four and widths by two.
+            by_width.entry(filament.variance.to_bits() >> 53).or_default().push(Entry {
+                position: filament.position,
+                falloff: 0.5 / filament.variance,
+                peak: filament.peak(solids.world()),
+                number,
+                surroundings: own.map_or(NO_SURROUNDINGS, |_| surroundings.len() as u32),
+            });
+            surroundings.extend(own);
+        }
+        let grids = by_width.into_values().map(|entries| Grid::new(entries, solids.world()));
+        Self { grids: grids.collect(), surroundings }
+    }
+
+    /// Visits each filament that is smelt at a point, with its place among all and its concentration.
+    #[inline]
+    pub fn each_at(&self, solids: &Solids, point: DVec3, mut visit: impl FnMut(usize, f64)) {
+        let world = solids.world();
+        let point = world.wrap(point);
+        let mut near = [(0, 0.0); SIFTED];
+        for grid in &self.grids {
+            grid.each_cell(world, point, |entries| {
+                for entries in entries.chunks(SIFTED) {
+                    let mut count = 0;
+                    for (at, entry) in entries.iter().enumerate() {
+                        let fall =
+                            world.offset(entry.position, point).length_squared() * entry.falloff;
+                        near[count % SIFTED] = (at, fall);
+                        count += usize::from(fall < 0.5 * REACH * REACH);
+                    }
+                    for &(at, fall) in &near[..count] {
+                        let entry = &entries[at];
+                        let share = match self.surroundings.get(entry.surroundings as usize) {
+                            None => libm::expf(-fall as f32).into(),
+                            Some(surroundings) => {
+                                let offset = world.offset(entry.position, point);
+                                surroundings.share(
+                                    solids,
+                                    entry.position,
+                                    0.5 / entry.falloff,
+                                    offset,
+                                )
+                            }
+                        };
+                        if share > 0.0 {
+                            visit(entry.number as usize, entry.peak * share);
+                        }
+                    }
+                }
+            });
+        }
+    }
+}
+
+impl Grid {
+    fn new(unsorted: Vec<Entry>, world: &World) -> Self {
+        let least_falloff = unsorted.iter().map(|entry| entry.falloff).fold(f64::MAX, f64::min);
+        let reach = REACH * (0.5 / least_falloff).sqrt();
+        let bounds = Bounds::of(unsorted.iter().map(|it| it.position)).grown(DVec3::splat(reach));
+        // The number of a cell must fit 32 bits.
+        let farthest = bounds.low.abs().max(bounds.high.abs()).max_element();
+        let edge =
+            (2.0 * reach).max(farthest.max(world.period().map_or(0.0, DVec3::max_element)) * 1e-9);
+        let counts = world.period().map(|period| (period / edge).floor().max(DVec3::ONE));
+        let mut cells_per_metre = counts
+            .zip(world.period())
+            .map_or(DVec3::splat(1.0 / edge), |(counts, period)| counts / period);
+        if world.planar {
+            cells_per_metre.z = 0.0;
+        }
+        let period = counts.map(|counts| counts.as_ivec3());
+        let mut grid = Self {
+            bounds,
+            cells_per_metre,
+            period,
+            cells: FxHashMap::default(),
+            entries: Vec::new(),
+        };
+        let homes: Vec<_> =
+            unsorted.iter().map(|it| grid.cell(it.position * cells_per_metre)).collect();
+        homes.iter().for_each(|home| grid.cells.entry(*home).or_default().1 += 1);
+        let mut start = 0;
+        for (first, end) in grid.cells.values_mut() {
+            *first = start;
+            start += std::mem::replace(end, start);
+        }
+        grid.entries = vec![Entry::default(); unsorted.len()];
+        for (entry, home) in unsorted.into_iter().zip(homes) {
+            let (_, end) = grid.cells.entry(home).or_default();
+            grid.entries[*end as usize] = entry;
+            *end += 1;
+        }
+        grid
+    }
+
+    /// The place is in cells.
+    #[inline]
+    fn cell(&self, place: DVec3) -> IVec3 {
+        self.wrap(crate::space::floor(place))
+    }
+
+    #[inline]
+    fn wrap(&self, cell: IVec3) -> IVec3 {
+        self.period.map_or(cell, |period| cell.rem_euclid(period))
+    }
+
+    /// Visits the entries of each cell in which a filament could reach a point.
+    #[inline]
+    fn each_cell(&self, world: &World, point: DVec3, mut visit: impl FnMut(&[Entry])) {
+        if self.period.is_none() && self.bounds.nearest(point) != point {
+            return;
+        }
+        let mut first = self.cell(point * self.cells_per_metre - 0.5);
+        let mut counts = self.period.map_or(IVec3::splat(2), |period| period.min(IVec3::splat(2)));
+        if world.planar {
+            first.z = 0;
+            counts.z = 1;
+        }
+        for z in 0..counts.z {
+            for y in 0..counts.y {
+                for x in 0..counts.x {
+                    if let Some((start, end)) =
+                        self.cells.get(&self.wrap(first + IVec3::new(x, y, z)))
+                    {
+                        visit(&self.entries[*start as usize..*end as usize]);
+                    }
+                }
+            }
+        }
+    }
+}
