@@ -2,11 +2,12 @@
 
 use sillage::{Error, Options, Simulation};
 
-/// Runs a small meadow, and checks its `[expect]` and the built-in invariants at every tick.
+/// Runs a small meadow, and checks its claims, its `[expect]` and the built-in invariants at every tick.
 fn meadow(seed: u64, wolves: u32) -> Result<Simulation, Error> {
     let options = Options::new()
         .seed(seed)
         .ticks(100)
+        .monitor()
         .set(format!("actors.wolf.count={wolves}"))
         .set("expect.finally=[]");
     let mut simulation = Simulation::load("scenes/wolf-sheep.toml", &options)?;

@@ -35,7 +35,7 @@ mod wind;
 
 pub use base::diagnostic::{Error, ErrorKind, Location, Problem};
 pub use environment::{Parcel, ParcelKind};
-pub use runtime::{Actor, Options, Simulation, Summary, Value};
+pub use runtime::{Actor, Options, SignalCounts, Simulation, Summary, Value};
 pub use scent::Ledger;
 #[doc(hidden)]
 pub use {actor::Engine, base::archive::SEMANTICS, base::math::Vectors, environment::Layout};

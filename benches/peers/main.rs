@@ -96,6 +96,7 @@ fn main() -> ExitCode {
     speed::scent(&mut bench, &peers);
     air::compare(&mut bench, &peers);
     speed::digiflies(&mut bench);
+    speed::monitors(&mut bench);
     release::compare(&mut bench, &peers);
     populations(&mut bench);
     checking(&mut bench, &peers);

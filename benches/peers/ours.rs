@@ -51,10 +51,14 @@ pub fn scratch() -> (tempfile::TempDir, String) {
 }
 
 pub fn run(scene: &str, threads: usize, changes: &[String]) -> Report {
+    run_with(scene, threads, changes, &[])
+}
+
+pub fn run_with(scene: &str, threads: usize, changes: &[String], options: &[&str]) -> Report {
     let (_kept, folder) = scratch();
     let threads = threads.to_string();
     let mut arguments = vec!["run", scene, "--no-picture", "--threads", &threads, "--out", &folder];
-    arguments.extend(["--set", "record=false"]);
+    arguments.extend(["--set", "record=false"].iter().chain(options));
     arguments.extend(changes.iter().flat_map(|change| ["--set", change]));
     sillage(&arguments)
 }

@@ -1,7 +1,7 @@
 //! How fast actors and scent go, and how that scales.
 
 use crate::others::Peers;
-use crate::ours::{peak_memory, profile, run};
+use crate::ours::{peak_memory, profile, run, run_with};
 use crate::{BIRDS, Bench};
 
 const STEPS: &str = "M actor-steps/s";
@@ -147,4 +147,16 @@ pub fn digiflies(bench: &mut Bench) {
         ],
     );
     serial_share(bench, title, scene);
+}
+
+pub fn monitors(bench: &mut Bench) {
+    let flies = |options| {
+        Some(1e3 * run_with("scenes/bench/digiflies.toml", 2, &[], options).rate("actor_steps"))
+    };
+    bench.compare(
+        "monitors on 10,000 digiflies",
+        "thousand actor-steps/s",
+        ("with their claims judged", &|| flies(&["--monitor"])),
+        &[(("without", &|| flies(&[])), Some(1.0 / 1.2))],
+    );
 }

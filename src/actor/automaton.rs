@@ -1,6 +1,7 @@
 //! The control states of one kind, numbered and compiled as actors first reach them.
 
 use super::plan::Plan;
+use super::watch::Monitors;
 use crate::base::limits;
 use crate::lang::control::{Config, Unfolded};
 use crate::lang::eval::Fault;
@@ -19,6 +20,8 @@ pub struct State {
 
 pub struct Automaton {
     pub program: Arc<Program>,
+    /// They must be given before any actor takes a step.
+    pub monitors: Monitors,
     numbers: DashMap<Config, u32>,
     /// Workers read it without a lock, for which their cores would compete.
     states: boxcar::Vec<Arc<State>>,
@@ -56,6 +59,7 @@ impl Automaton {
         let places = Mutex::new(var_lanes.iter().copied().zip(0..).collect());
         let automaton = Self {
             program,
+            monitors: Monitors::default(),
             numbers: DashMap::new(),
             states: boxcar::Vec::new(),
             var_lanes,
@@ -77,8 +81,9 @@ impl Automaton {
     /// Whether an actor in this state is known to do nothing, ever again.
     pub fn is_idle(&self, number: u32) -> bool {
         let state = self.state(number);
-        state.unfolded.config == Config::FINISHED
-            || state.plan.get().is_some_and(|plan| plan.only_waits_in(number))
+        let only_waits = state.unfolded.config == Config::FINISHED
+            || state.plan.get().is_some_and(|plan| plan.only_waits_in(number));
+        only_waits && self.monitors.all.is_empty()
     }
 
     pub(super) fn number(&self, config: Config) -> Result<u32, Fault> {

@@ -12,6 +12,7 @@ pub enum ControlPatch {
     State,
     /// A lane of a cell.
     Kept(Cell, usize),
+    Owed(usize),
 }
 
 /// Its rows are those of the kind's population.
@@ -21,6 +22,8 @@ pub struct ControlColumns {
     pub(super) states: Column,
     /// Only the locals that some actor has kept over a tick. A row means nothing if its state has no need of it.
     pub(super) kept: BTreeMap<(Cell, usize), Column>,
+    /// By monitor, what each actor owes. It is no part of a run's state, so it is neither hashed nor saved.
+    pub(super) owed: BTreeMap<usize, Column>,
 }
 
 impl ControlColumns {
@@ -31,6 +34,7 @@ impl ControlColumns {
             self.kept
                 .values_mut()
                 .for_each(|column| column.push(column.common().unwrap_or(0), row));
+            self.owed.values_mut().for_each(|column| column.push(0, row));
         }
         self.rows = rows;
     }
@@ -46,6 +50,10 @@ impl ControlColumns {
 
     pub(super) fn lane(&self, cell: Cell, lane: usize, row: usize) -> u32 {
         self.kept.get(&(cell, lane)).map_or(0, |column| column.get(row))
+    }
+
+    pub(super) fn owed(&self, monitor: usize, row: usize) -> u32 {
+        self.owed.get(&monitor).map_or(0, |column| column.get(row))
     }
 
     /// The values that each actor keeps. A vector is three.
@@ -67,6 +75,7 @@ impl ControlColumns {
             let column = match patch {
                 ControlPatch::State => &mut self.states,
                 ControlPatch::Kept(cell, lane) => self.kept.entry((cell, lane)).or_default(),
+                ControlPatch::Owed(monitor) => self.owed.entry(monitor).or_default(),
             };
             column.write(first_row, values, self.rows);
         }
@@ -83,7 +92,8 @@ impl ControlColumns {
         self.states.collapse();
         if let Some(order) = permutation.order(kind) {
             self.rows = order.len();
-            let columns = self.kept.values_mut().chain([&mut self.states]);
+            let columns =
+                self.kept.values_mut().chain(self.owed.values_mut()).chain([&mut self.states]);
             reorderer.reorder(order, columns.filter_map(Column::differing), &mut [], pool);
         }
         for ((cell, _), column) in &mut self.kept {

@@ -14,17 +14,19 @@ mod reference;
 pub mod saving;
 mod selection;
 mod trace;
+mod watch;
 
 pub use automaton::Automaton;
 pub use control_columns::ControlColumns;
 pub use formula::{Formula, ROWS_AT_ONCE};
 pub use trace::{Obstacle, TakenStep};
+pub use watch::{Breach, Monitors};
 
 use crate::base::diagnostic::Span;
 use crate::base::math::{Key, Stream};
 use crate::environment::{Handle, Patches, View};
-use crate::lang::Draw;
 use crate::lang::eval::Fault;
+use crate::lang::{Draw, Sensor};
 use crate::ports::{Call, Devices, Outbox, Reports, reads_only_intensity};
 use control_columns::ControlPatch;
 use std::collections::BTreeMap;
@@ -59,6 +61,9 @@ pub struct Outcome {
     pub outbox: Outbox,
     /// Changes to the actors' own state.
     control_patches: Patches<ControlPatch>,
+    pub breaches: Vec<Breach>,
+    /// By signal, the messages that were read.
+    pub messages_read: BTreeMap<u32, u64>,
     /// The compiled code gave up, and the reference interpreter ran the batch.
     pub fell_back: bool,
     /// Wall time. No result depends on it.
@@ -66,11 +71,23 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    fn note_reading(
+        &mut self,
+        view: View<'_>,
+        sensor: Sensor,
+        readers: impl Iterator<Item = Handle>,
+    ) {
+        if let Sensor::Signal(signal) = sensor {
+            let count: usize = readers.map(|reader| view.messages(reader, signal).count()).sum();
+            *self.messages_read.entry(signal).or_default() += count as u64;
+        }
+    }
+
     /// The new values that it holds for vars and for kept names.
     pub fn values(&self, automaton: &Automaton) -> u64 {
         let kept = self.control_patches.iter().filter_map(|(patch, _, values)| match patch {
             ControlPatch::Kept(cell, lane) => Some(((cell, lane), values)),
-            ControlPatch::State => None,
+            ControlPatch::State | ControlPatch::Owed(_) => None,
         });
         let vars = self
             .outbox
@@ -143,6 +160,8 @@ impl<'a> Batch<'a> {
     pub fn begin(&self, outcome: &mut Outcome) {
         outcome.outbox.reset(self.kind, self.rows.clone());
         outcome.control_patches.clear();
+        outcome.breaches.clear();
+        outcome.messages_read.clear();
         outcome.took = Duration::ZERO;
     }
 }

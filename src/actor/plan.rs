@@ -2,6 +2,7 @@
 
 use super::automaton::{Automaton, State};
 use super::kernel::{Compiler, Kernel};
+use super::watch::{Watch, watches};
 use crate::base::diagnostic::Span;
 use crate::lang::control::{Oracle, Question, Step};
 use crate::lang::eval::Fault;
@@ -36,6 +37,8 @@ pub struct Sense {
     pub places: Vec<usize>,
     /// What will be read of the members, if it reports a group.
     pub fields: Vec<(Field, Type)>,
+    /// Its place among the offers that monitors ask about.
+    pub offer: Option<usize>,
 }
 
 pub struct Take {
@@ -48,6 +51,7 @@ pub struct Take {
     pub ticks: bool,
     pub span: Span,
     pub next: u32,
+    pub watches: Vec<Watch>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,7 +82,9 @@ impl Plan {
                 .unfolded
                 .step(&chosen)
                 .and_then(|step| Take::new(automaton, step, compiler))
-                .map(Self::Take),
+                .map(|take| {
+                    Self::Take(Take { watches: watches(automaton, state, &chosen, planar), ..take })
+                }),
             Err(question) => Ask::new(automaton, state, question, compiler).map(|ask| {
                 let ways = if let Question::Pick { ways, .. } = question { ways } else { 2 };
                 let (Question::Pick { node, .. }
@@ -118,6 +124,7 @@ impl Ask {
                     .map(|lane| automaton.place(reading.cell, lane))
                     .collect();
                 Self::Offered(Sense {
+                    offer: automaton.monitors.offer(reading.sensor, &reading.arguments),
                     kernel: compiler
                         .compile(reading.arguments.into_iter().map(|it| (it, Precision::Single))),
                     sensor: reading.sensor,
@@ -152,6 +159,7 @@ impl Take {
             ticks: step.ticks,
             span: step.span,
             next: automaton.number(step.next)?,
+            watches: Vec::new(),
         })
     }
 }

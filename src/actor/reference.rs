@@ -1,14 +1,17 @@
 //! The plain interpreter: one actor, one step and one expression at a time.
 
 use super::control_columns::ControlPatch;
-use super::{Batch, Outcome, TakenStep, own_key, site_key};
+use super::{Batch, Breach, Outcome, TakenStep, own_key, site_key};
 use crate::base::limits;
 use crate::base::math::{Key, Stream};
 use crate::environment::Handle;
-use crate::lang::control::{Oracle, Question, Step, Unfolded};
+use crate::lang::control::{Move, Oracle, Question, Step, Unfolded};
 use crate::lang::eval::{Evaluator, Fault, Host};
+use crate::lang::monitor::{Monitor, Query};
 use crate::lang::operation::Failure;
-use crate::lang::{Cell, Draw, Expr, Field, Form, Precision, Sensor, Setting, Type, Value};
+use crate::lang::{
+    Cell, Draw, Expr, Field, Form, Precision, Program, Sensor, Setting, Type, Value,
+};
 use crate::ports::{self, Call, Reports};
 use rustc_hash::FxHashMap;
 use std::iter::repeat;
@@ -53,6 +56,8 @@ pub fn run(
         reports,
     };
     let mut interpreter = Evaluator::new(actor, Setting::Rule, view.vocabulary());
+    let monitors = &batch.automaton.monitors.all;
+    let mut owed: Vec<_> = (0..monitors.len()).map(|it| batch.controls.owed(it, row)).collect();
     let mut steps = 0;
     let resting = loop {
         let mut answers =
@@ -67,6 +72,20 @@ pub fn run(
             return Err(Fault {
                 span: step.span,
                 failure: Failure::new(what, "put `tick.` in this loop"),
+            });
+        }
+        for (index, (monitor, owed)) in monitors.iter().zip(&mut owed).enumerate() {
+            let events = events(
+                &mut interpreter,
+                monitor,
+                &batch.automaton.program,
+                &state.unfolded,
+                &chosen,
+            );
+            let next = events.map(|events| monitor.claim.after_step(*owed, events, step.ticks));
+            *owed = next.clone().ok().flatten().unwrap_or_else(|| {
+                outcome.breaches.push(Breach { monitor: index, row, fault: next.err() });
+                0
             });
         }
         perform(&mut interpreter, &step, outcome)?;
@@ -90,6 +109,9 @@ pub fn run(
     };
     let cells = &interpreter.host.cells;
     outcome.control_patches.push(ControlPatch::State, row, &[resting]);
+    for (monitor, owed) in owed.into_iter().enumerate() {
+        outcome.control_patches.push(ControlPatch::Owed(monitor), row, &[owed]);
+    }
     for (cell, _) in &state.cells {
         cells[cell].lanes(Precision::Double).enumerate().for_each(|(lane, bits)| {
             outcome.control_patches.push(ControlPatch::Kept(*cell, lane), row, &[bits])
@@ -101,6 +123,32 @@ pub fn run(
         .enumerate()
         .for_each(|(lane, bits)| outcome.outbox.requests.vars.push(lane, row, &[bits]));
     Ok(())
+}
+
+/// As a set of bits, the events of a claim that a step is.
+fn events(
+    interpreter: &mut Interpreter<'_>,
+    monitor: &Monitor,
+    program: &Program,
+    unfolded: &Unfolded,
+    chosen: &Move,
+) -> Result<u8, Fault> {
+    let mut ask = |query: &Query| match query {
+        Query::Holds(expr) => Ok(interpreter.value(expr)?.is_true()),
+        Query::Offered(sensor, arguments, span) => {
+            let arguments = &lanes(interpreter, arguments, repeat(Precision::Single))?;
+            let Actor { call, reports, .. } = &mut interpreter.host;
+            let report = call.sense(*sensor, arguments, reports);
+            Ok(report.map_err(|failure| Fault { span: *span, failure })?.is_some())
+        }
+    };
+    let mut events = 0;
+    for (bit, event) in monitor.events.iter().enumerate() {
+        if let Some(condition) = event.condition_of(program, unfolded, Some(chosen)) {
+            events |= u8::from(condition.holds::<Fault>(&mut ask)?) << bit;
+        }
+    }
+    Ok(events)
 }
 
 fn lanes(
@@ -133,6 +181,9 @@ fn perform(
     }
     let actor = &mut interpreter.host;
     actor.cells.extend(stored);
+    if let Some(sensor) = step.read {
+        outcome.note_reading(actor.call.view, sensor, [actor.call.me].into_iter());
+    }
     actor.consumed.extend(step.read.filter(|sensor| ports::is_consumed(*sensor)));
     step.moved.iter().for_each(|slot| actor.visits[usize::from(*slot)] += 1);
     Ok(())

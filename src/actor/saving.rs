@@ -102,7 +102,7 @@ fn describe(cell: Cell, program: &Program) -> (u8, &String, Type) {
 
 impl ControlColumns {
     pub fn saved(&self, automaton: &Automaton, view: View<'_>) -> SavedControl<'_> {
-        let Self { rows: _, states, kept } = self;
+        let Self { owed: _, rows: _, states, kept } = self;
         let program = &automaton.program;
         let kept = kept.iter().map(|((cell, lane), column)| {
             let (slot, address, ty) = describe(*cell, program);
@@ -131,7 +131,12 @@ impl ControlColumns {
         let configs: Vec<_> = configs.collect::<Option<_>>().ok_or(CorruptState)?;
         let automaton =
             Automaton::with_states(program.clone(), configs).map_err(|_| CorruptState)?;
-        let mut controls = Self { rows, states: saved.states.into_owned(), kept: BTreeMap::new() };
+        let mut controls = Self {
+            owed: BTreeMap::new(),
+            rows,
+            states: saved.states.into_owned(),
+            kept: BTreeMap::new(),
+        };
         let count = automaton.states().len();
         fits(count == saved.configs.len() && controls.states.fits(rows))?;
         fits((0..rows).all(|row| (controls.state(row) as usize) < count))?;

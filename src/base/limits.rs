@@ -190,6 +190,10 @@ pub const SEEDS: u64 = 100_000;
 
 /// The checker follows an integer in a local name up to this size, or within a var's range.
 pub const TRACKED_INTEGER: i32 = 64;
+/// Actors that are checked together.
+pub const ACTORS_TOGETHER: usize = 8;
+/// Signals that one of those sends or gets in a tick, past which the answer is "unknown".
+pub const SIGNALS_TOGETHER: usize = 30;
 /// Values that the checker tries one by one for a ranged var that it has lost track of.
 pub const GUESSED_VALUES: i64 = 1024;
 /// States that the search for piling components visits, for each one so far, to find one more.

@@ -2,7 +2,7 @@
 
 use super::output::{Output, Status, progress_bar, quoted};
 use super::profile::Reading;
-use super::report::Report;
+use super::report::{Breach, Report};
 use super::signals::{self, GLANCE, Signals};
 use super::trace::Tracer;
 use crate::base::diagnostic::Error;
@@ -16,8 +16,9 @@ use std::time::{Duration, Instant};
 /// How long a run may take to stop before it says that it is doing so.
 const SILENCE: Duration = Duration::from_millis(500);
 
-pub enum Start {
-    Anew(Option<Tracer>),
+pub enum Start<'a> {
+    /// With what gives the command that runs so many ticks of a seed again.
+    Anew(Option<Tracer>, &'a dyn Fn(u64, u64) -> String),
     FromCheckpoint,
 }
 
@@ -48,16 +49,16 @@ impl RunObserver for Observers<'_> {
     }
 }
 
-pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Status, Error> {
+pub fn drive(mut session: Session, start: Start<'_>, output: &Output) -> Result<Status, Error> {
     let of_wind = session.simulation.wind_warnings();
     session.warnings.iter().chain(&of_wind).for_each(|problem| output.warning(problem));
     let signals = Signals::catch();
     session.simulation.stop_on(signals.has_come.clone());
     let simulation = &session.simulation;
     let first = simulation.now();
-    let (tracer, resumed_from) = match start {
-        Start::Anew(tracer) => (tracer, None),
-        Start::FromCheckpoint => (None, Some(first)),
+    let (tracer, replay, resumed_from) = match start {
+        Start::Anew(tracer, replay) => (tracer, Some(replay), None),
+        Start::FromCheckpoint => (None, None, Some(first)),
     };
     let mut observers = Observers {
         output,
@@ -79,10 +80,12 @@ pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Stat
             quoted(&session.folder().display().to_string())
         ));
     }
+    let breaches = replay.map_or(Vec::new(), |replay| Breach::all(&session.simulation, replay));
+    breaches.iter().for_each(|breach| output.complain(&breach.error));
     ran?;
     observers.tracer.iter().flat_map(Tracer::complaint).for_each(|it| output.warning(&it));
 
-    let mut report = Report::new(&session, resumed_from);
+    let mut report = Report::new(&session, resumed_from, breaches);
     if report.interrupted {
         output.result(&report, &stopped(session.simulation.now(), &report.folder));
         return Ok(signals.status().expect("only a signal stops a run early"));
@@ -95,7 +98,8 @@ pub fn drive(mut session: Session, start: Start, output: &Output) -> Result<Stat
     report.warnings.iter().for_each(|problem| output.warning(problem));
     output.result(&report, &report.in_words());
     // The run is whole, but whoever pressed Ctrl-C wants no next one.
-    Ok(signals.status().filter(|it| *it == Status::Interrupted).unwrap_or(Status::Done))
+    let status = if report.has_breaches() { Status::Failed } else { Status::Done };
+    Ok(signals.status().filter(|it| *it == Status::Interrupted).unwrap_or(status))
 }
 
 /// The stop flag breaks off the actors' turn. This sees to a tick that is long in another phase.

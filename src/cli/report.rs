@@ -1,9 +1,10 @@
 //! What is said when a run is over.
 
+use super::output::problem_json;
 use super::profile::{self, Reading};
-use crate::base::diagnostic::Problem;
+use crate::base::diagnostic::{Diagnostic, Error, Problem};
 use crate::record::{Session, Thinned};
-use crate::runtime::{Profile, Summary, Value};
+use crate::runtime::{Profile, SignalCounts, Simulation, Summary, Value};
 use serde::Serialize;
 use std::fmt::Write;
 
@@ -18,6 +19,11 @@ pub struct Report {
     resumed_from: Option<u64>,
     pub interrupted: bool,
     expectations_met: bool,
+    /// How many were judged, with `--monitor`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    claims: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    breaches: Option<Vec<Breach>>,
     pub folder: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     profile: Option<Profile>,
@@ -25,8 +31,48 @@ pub struct Report {
     pub warnings: Vec<Problem>,
 }
 
+/// The first of one claim.
+#[derive(Serialize)]
+pub struct Breach {
+    #[serde(flatten)]
+    problem: serde_json::Value,
+    actor: u32,
+    tick: u64,
+    replay: String,
+    #[serde(skip)]
+    pub error: Error,
+}
+
+/// The options that show how an actor comes to break a claim.
+pub fn tracing(actor: u32) -> String {
+    format!(" --monitor --trace {actor}")
+}
+
+impl Breach {
+    pub fn all(simulation: &Simulation, replay: &dyn Fn(u64, u64) -> String) -> Vec<Self> {
+        let sources = &simulation.scene().sources;
+        let breaches = simulation.first_breaches().iter().map(|it| {
+            let replay = replay(simulation.view().seed(), it.tick + 1) + &tracing(it.actor);
+            let hint = format!("replay it with: {replay}");
+            let error = sources.fault(Diagnostic { hint, ..it.diagnostic.clone() });
+            Self {
+                problem: problem_json(&error.problems()[0]),
+                actor: it.actor,
+                tick: it.tick,
+                replay,
+                error,
+            }
+        });
+        breaches.collect()
+    }
+}
+
 impl Report {
-    pub fn new(session: &Session, resumed_from: Option<u64>) -> Self {
+    pub fn has_breaches(&self) -> bool {
+        self.breaches.as_ref().is_some_and(|all| !all.is_empty())
+    }
+
+    pub fn new(session: &Session, resumed_from: Option<u64>, breaches: Vec<Breach>) -> Self {
         let simulation = &session.simulation;
         let summary = simulation.summary();
         let unmet = simulation.unmet_expectations();
@@ -39,6 +85,8 @@ impl Report {
             resumed_from,
             interrupted: simulation.ticks_left() > 0,
             expectations_met: unmet.is_empty(),
+            claims: simulation.monitored_claims(),
+            breaches: simulation.monitored_claims().map(|_| breaches),
             folder: session.folder().display().to_string(),
             profile: simulation.profile(),
         }
@@ -87,6 +135,18 @@ impl Report {
                 let _ = write!(what, ", {} absorbed", Value::Number(ledger.absorbed));
             }
             rows.push((name.clone(), what));
+        }
+        for (name, counts) in
+            summary.signals.iter().filter(|(_, it)| it.unread + it.reached_nobody > 0)
+        {
+            let SignalCounts { arrived, unread, reached_nobody } = counts;
+            let what = format!(
+                "{name}: {unread} of {arrived} that arrived, and {reached_nobody} reached nobody"
+            );
+            rows.push(("unread".into(), what));
+        }
+        if let Some((claims, breaches)) = self.claims.zip(self.breaches.as_ref()) {
+            rows.push(("claims".into(), format!("{claims} judged, {} broken", breaches.len())));
         }
         let thinned = self.thinned.iter();
         rows.extend(thinned.map(|(table, how)| ("thinned".into(), format!("{table}: {how}"))));

@@ -23,6 +23,9 @@ pub struct Command {
     /// Print what the actor with this id does in each tick, and why
     #[arg(long, value_name = "ID")]
     trace: Option<u32>,
+    /// Judge each `never`, `always` and `after` claim of the specs on every actor; a breach exits with 1
+    #[arg(long)]
+    monitor: bool,
     /// Show where the time goes, by phase of a tick and by line of each spec
     #[arg(long)]
     profile: bool,
@@ -96,12 +99,14 @@ impl Out {
 impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
         let options = self.settings.options();
+        let options = if self.monitor { options.monitor() } else { options };
         let destination = self.out.destination();
         let mut session = Session::begin(&self.scene, &options, &destination)?;
         if self.profile {
             session.simulation.start_profile();
         }
         session.simulation.model().warnings().iter().for_each(|problem| output.warning(problem));
-        drive(session, Start::Anew(self.trace.map(Tracer::new)), output)
+        let replay = |seed, ticks| self.settings.replay(&self.scene, seed, Some(ticks), &[]);
+        drive(session, Start::Anew(self.trace.map(Tracer::new), &replay), output)
     }
 }

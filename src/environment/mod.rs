@@ -62,7 +62,7 @@ pub struct Environment {
     pub ids_used: u32,
     /// What the last tick brought. Nothing in a run depends on it.
     pub life_events: Vec<LifeEvent>,
-    inboxes: signals::delivery::Inboxes,
+    pub inboxes: signals::delivery::Inboxes,
     /// Each winner of last tick's contests and its prey, in the order of the winners.
     catches: Vec<(Handle, Handle)>,
     sort_scratch: bodies::sort::SortScratch,

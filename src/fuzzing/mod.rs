@@ -2,9 +2,12 @@
 //! whether the input was accepted. `cargo test` replays tests/data/fuzz/ through the same functions.
 
 mod checkpoint;
+mod claimants;
+mod dice;
 pub(crate) mod engines;
 mod formal;
 pub(crate) mod programs;
+mod soundness;
 #[cfg(test)]
 mod tests;
 mod worlds;
@@ -25,6 +28,13 @@ pub fn program(bytes: &[u8]) -> bool {
     let spec = programs::steered((*seed).into(), choices);
     let vectors = Vectors::ALL[usize::from(seed / 3) % Vectors::ALL.len()];
     engines::assert_engines_agree(&scene, &spec, vectors, 1);
+    true
+}
+
+/// No run breaks a claim that was proved, or has a fault that the check passed.
+pub fn claims(bytes: &[u8]) -> bool {
+    let [seed, choices @ ..] = bytes else { return false };
+    soundness::check_and_run((*seed).into(), choices, &mut soundness::Tally::default());
     true
 }
 

@@ -1,6 +1,6 @@
 //! Well-typed programs at random, which use every form of the language, and scenes to run them in.
 
-use crate::base::math::{Key, Stream};
+use super::dice::Dice;
 
 const DECLARATIONS: &str = "
 enum Mood = {calm, angry, shy}
@@ -49,10 +49,9 @@ pub fn generate(seed: u64) -> String {
 
 /// The same, with its first choices given, so that a small change to them is one to the spec.
 pub fn steered(seed: u64, choices: &[u8]) -> String {
-    let key = Key::new(seed, Stream::Scene);
-    let choices = choices.iter();
-    let mut writer = Writer { key, choices, scope: Vec::new(), names: 0, process: 0 };
-    let main = writer.one_of(&[
+    let dice = Dice::new(seed, choices);
+    let mut writer = Writer { dice, scope: Vec::new(), names: 0, process: 0 };
+    let main = writer.dice.one_of(&[
         "P0(1, 0)",
         "(P0(0.5, 1) | P1(charge, 2)) \\ {c, d}",
         "(P0(2, 0) | P2(0, tally)[d/c, c/d] | P1(1, 1)) \\ {c, d}",
@@ -77,23 +76,13 @@ enum Sort {
 }
 
 struct Writer<'a> {
-    key: Key,
-    choices: std::slice::Iter<'a, u8>,
+    dice: Dice<'a>,
     scope: Vec<(String, Sort)>,
     names: usize,
     process: usize,
 }
 
 impl Writer<'_> {
-    fn below(&mut self, count: usize) -> usize {
-        self.key = self.key.with(0);
-        self.choices.next().map_or_else(|| self.key.below(count), |byte| usize::from(*byte) % count)
-    }
-
-    fn one_of<'a>(&mut self, choices: &[&'a str]) -> &'a str {
-        choices[self.below(choices.len())]
-    }
-
     fn named(&mut self, sort: Sort) -> Option<String> {
         let names: Vec<_> = self
             .scope
@@ -101,7 +90,7 @@ impl Writer<'_> {
             .filter(|entry| entry.1 == sort)
             .map(|entry| entry.0.clone())
             .collect();
-        (!names.is_empty()).then(|| names[self.below(names.len())].clone())
+        (!names.is_empty()).then(|| names[self.dice.below(names.len())].clone())
     }
 
     /// Writes something with a new name in scope.
@@ -128,15 +117,15 @@ impl Writer<'_> {
     }
 
     fn pick(&mut self, templates: &[&str], depth: usize) -> String {
-        let template = self.one_of(templates);
+        let template = self.dice.one_of(templates);
         self.fill(template, depth)
     }
 
     fn expression(&mut self, sort: Sort, depth: usize) -> String {
-        if depth == 0 || self.below(6) == 0 {
+        if depth == 0 || self.dice.below(6) == 0 {
             return self.leaf(sort);
         }
-        if let Some(group) = self.named(Sort::Group).filter(|_| self.below(2) == 0) {
+        if let Some(group) = self.named(Sort::Group).filter(|_| self.dice.below(2) == 0) {
             return self.over(sort, &group, depth - 1);
         }
         let templates: &[&str] = match sort {
@@ -210,7 +199,7 @@ impl Writer<'_> {
     }
 
     fn leaf(&mut self, sort: Sort) -> String {
-        if let Some(name) = self.named(sort).filter(|_| self.below(2) == 0) {
+        if let Some(name) = self.named(sort).filter(|_| self.dice.below(2) == 0) {
             return name;
         }
         let (own, theirs): (&[&str], &[&str]) = match sort {
@@ -246,9 +235,9 @@ impl Writer<'_> {
             ),
             _ => (&["friend", "self", "nobody"], &["friend"]),
         };
-        match self.named(Sort::Actor).filter(|_| self.below(4) > 0) {
-            Some(other) => format!("{other}.{}", self.one_of(theirs)),
-            None => self.one_of(own).into(),
+        match self.named(Sort::Actor).filter(|_| self.dice.below(4) > 0) {
+            Some(other) => format!("{other}.{}", self.dice.one_of(theirs)),
+            None => self.dice.one_of(own).into(),
         }
     }
 
@@ -269,9 +258,9 @@ impl Writer<'_> {
             _ => &["nearest(&)", "argmax(N@)", "argmin(I@)"],
         };
         self.binding(Sort::Actor, |writer, member| {
-            let filter = if writer.below(2) == 0 { " if B" } else { "" };
+            let filter = if writer.dice.below(2) == 0 { " if B" } else { "" };
             let template =
-                writer.one_of(templates).replace('?', filter).replace('@', " for # in &");
+                writer.dice.one_of(templates).replace('?', filter).replace('@', " for # in &");
             writer.fill(&template.replace('#', member).replace('&', group), depth)
         })
     }
@@ -281,7 +270,7 @@ impl Writer<'_> {
         if depth == 0 {
             return self.ending();
         }
-        match self.below(9) {
+        match self.dice.below(9) {
             0 | 1 => format!("({} else {})", self.branch(depth), self.process(depth - 1)),
             2 => format!(
                 "({} + {} + {} else {})",
@@ -313,7 +302,7 @@ impl Writer<'_> {
     /// A process that may be unable to begin, and that does not begin with `tick`.
     fn branch(&mut self, depth: usize) -> String {
         let depth = depth.max(1);
-        match self.below(7) {
+        match self.dice.below(7) {
             0 | 1 => format!(
                 "when ({}) {}.{}",
                 self.expression(Sort::Boolean, 2),
@@ -322,7 +311,7 @@ impl Writer<'_> {
             ),
             2 => format!("{}.{}", self.pick(&["c!(N)", "d!(I)"], 1), self.process(depth - 1)),
             3 => {
-                let channel = self.one_of(&["c", "d"]);
+                let channel = self.dice.one_of(&["c", "d"]);
                 self.binding(Sort::Number, |writer, name| {
                     format!(
                         "{channel}?{name}{}.{}",
@@ -336,7 +325,7 @@ impl Writer<'_> {
     }
 
     fn sensing(&mut self, depth: usize) -> String {
-        if self.below(3) == 0 {
+        if self.dice.below(3) == 0 {
             let reading = [
                 "took?prey.set(charge: prey.charge + N)",
                 "ping?calls.set(tally: count(calls))",
@@ -367,7 +356,7 @@ impl Writer<'_> {
     }
 
     fn action(&mut self) -> String {
-        if let Some(group) = self.named(Sort::Group).filter(|_| self.below(4) == 0) {
+        if let Some(group) = self.named(Sort::Group).filter(|_| self.dice.below(4) == 0) {
             let templates = [
                 "take!(nearest(&))",
                 "ping!(to: &)",
@@ -396,12 +385,12 @@ impl Writer<'_> {
     }
 
     fn ending(&mut self) -> String {
-        let later = self.process + 1 + self.below(PROCESSES);
+        let later = self.process + 1 + self.dice.below(PROCESSES);
         let scope = self.scope.clone();
         self.scope.retain(|entry| matches!(entry.1, Sort::Number | Sort::Integer));
         let arguments = self.fill("(clamp(N, -9, 9), I % 9)", 1);
         let call = format!("tick.P{}{arguments}", later % PROCESSES);
-        let text = match self.below(12) {
+        let text = match self.dice.below(12) {
             0 => format!("(when (chance(0.1)) die!.0 else {call})"),
             1 => format!(
                 "(when (chance(0.1)) {}.{call} else {call})",

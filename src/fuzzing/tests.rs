@@ -22,8 +22,19 @@ fn the_corpus_of_every_target_replays() {
     replay("aut", aut);
     replay("ccs", ccs);
     replay("checkpoint", checkpoint);
+    replay("claims", claims);
     replay("formula", formula);
     replay("mesh", mesh);
     replay("program", program);
     replay("scene", scene);
+}
+
+/// `SILLAGE_SPECS` asks for more.
+#[test]
+fn no_run_breaks_what_the_checker_has_proved() {
+    let specs = std::env::var("SILLAGE_SPECS").map_or(120, |count| count.parse().unwrap());
+    let mut tally = soundness::Tally::default();
+    (0..specs).for_each(|seed| soundness::check_and_run(seed, &[], &mut tally));
+    println!("{specs} specs: {tally:?}");
+    assert!(tally.proved > tally.claims / 8 && tally.broken > tally.claims / 8 && tally.faults > 0);
 }

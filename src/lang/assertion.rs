@@ -1,4 +1,4 @@
-//! What a spec claims about itself. No run looks at it.
+//! What a spec claims about itself. It changes no run.
 
 use super::expr::Expr;
 use super::program::Sensor;
@@ -25,12 +25,34 @@ pub enum Claim {
     AlwaysPossible,
     /// After the first event, the third does not come until the second has.
     Before,
+    /// After the first event, the second comes in that tick or in one of the next so many.
+    Within(u32),
     /// By one of [`Claim::RELATIONS`].
     Equivalent(&'static str),
 }
 
 impl Claim {
     pub const RELATIONS: [&str; 5] = ["strong", "branching", "weak", "trace", "weak-trace"];
+
+    /// Whether one run can break it.
+    pub fn is_of_every_run(self) -> bool {
+        matches!(self, Self::Never | Self::Before | Self::Within(_))
+    }
+
+    /// What an actor owes after a step, or `None` if the step breaks the claim. It owes 0 while no
+    /// second event is due, and otherwise 1 and the ticks that it has waited. `events` has a bit for
+    /// each event that the step is.
+    #[inline]
+    pub fn after_step(self, owed: u32, events: u8, ticks: bool) -> Option<u32> {
+        let [first, second, third] = [0, 1, 2].map(|bit| events >> bit & 1 == 1);
+        let owed = if second { 0 } else { owed };
+        match self {
+            Self::Never => (!first).then_some(0),
+            _ if owed == 0 => Some(first.into()),
+            Self::Within(most) if ticks => (owed <= most).then_some(owed + 1),
+            _ => (!third).then_some(owed),
+        }
+    }
 }
 
 /// A step that takes one of these actions, or any step if there are none, while a condition holds.
@@ -40,7 +62,7 @@ pub struct Event<Test = Atom> {
     pub condition: Condition<Test>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Condition<Test = Atom> {
     Test(Test),
     Not(Box<Self>),
@@ -48,7 +70,7 @@ pub enum Condition<Test = Atom> {
     Any(Vec<Self>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Atom {
     Holds(Arc<Expr>),
     /// A component is in this definition.
@@ -57,7 +79,25 @@ pub enum Atom {
 }
 
 impl<Test> Condition<Test> {
-    pub(super) fn map<New>(&self, change: &mut impl FnMut(&Test) -> New) -> Condition<New> {
+    pub fn tests(&self) -> Vec<&Test> {
+        match self {
+            Self::Test(test) => vec![test],
+            Self::Not(inner) => inner.tests(),
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::tests).collect(),
+        }
+    }
+
+    /// Asks only as many tests as it needs, from the left.
+    pub fn holds<E>(&self, ask: &mut impl FnMut(&Test) -> Result<bool, E>) -> Result<bool, E> {
+        match self {
+            Self::Test(test) => ask(test),
+            Self::Not(inner) => Ok(!inner.holds(ask)?),
+            Self::All(parts) => parts.iter().try_fold(true, |all, it| Ok(all && it.holds(ask)?)),
+            Self::Any(parts) => parts.iter().try_fold(false, |any, it| Ok(any || it.holds(ask)?)),
+        }
+    }
+
+    pub fn map<New>(&self, change: &mut impl FnMut(&Test) -> New) -> Condition<New> {
         let mut each = |parts: &[Self]| parts.iter().map(|part| part.map(change)).collect();
         match self {
             Self::All(parts) => Condition::All(each(parts)),

@@ -133,6 +133,12 @@ pub enum Form {
     /// What only a scene could tell, in a spec that is checked without one. No run meets it.
     /// One that stands for a `field` has the point as its operand.
     Unknowable,
+    /// A param that events change, in a program that is made for the checker. In each tick it is one
+    /// of its operands, of which the first is how it starts, or if it `is_open` anything at all.
+    OneOf {
+        key: u32,
+        is_open: bool,
+    },
     /// Stands only in a program's text; a running actor has a [`Cell`] in its place.
     Local(Local),
     Cell(Cell),
@@ -229,6 +235,19 @@ impl Expr {
         test(self) || self.operands.iter().any(|operand| operand.has(test))
     }
 
+    /// Visits it and each of its parts.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        self.operands.iter().for_each(|operand| operand.walk(visit));
+    }
+
+    /// Whether the two differ only in where they were written.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.form == other.form
+            && self.operands.len() == other.operands.len()
+            && self.operands.iter().zip(&other.operands).all(|(own, other)| own.is_like(other))
+    }
+
     pub fn is_too_large(&self) -> bool {
         self.size > crate::base::limits::EXPANDED_SIZE
             || self.depth > crate::base::limits::EXPANDED_DEPTH
@@ -245,7 +264,7 @@ fn precision_of(form: Form, operands: &[Arc<Expr>]) -> Option<Precision> {
         Form::Const(Value::Vector(vector)) if !fits_32_bits(vector.abs().max_element()) => {
             Some(Precision::Double)
         }
-        Form::Const(_) | Form::Unknowable => None,
+        Form::Const(_) | Form::Unknowable | Form::OneOf { .. } => None,
         Form::Field(field) => Some(field.precision()),
         Form::Cell(cell) => Some(cell.precision()),
         Form::Apply(Op::Less | Op::AtMost | Op::Equal) => numbers(0).min(),

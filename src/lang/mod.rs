@@ -11,6 +11,7 @@ pub mod control;
 pub mod eval;
 mod expr;
 mod members;
+pub mod monitor;
 pub mod operation;
 pub mod precision;
 mod program;
@@ -31,4 +32,4 @@ pub use program::{Action, Actuator, Address, Channel, Program, Sensor, Term, Ter
 pub use signature::{Parameter, Role, Signature, Takes};
 pub use spec::Spec;
 pub use types::{Member, NOBODY, Record, RecordType, Type, Value};
-pub use vocabulary::{ScalarField, Target, Vocabulary};
+pub use vocabulary::{Changing, ScalarField, Target, Vocabulary};

@@ -30,6 +30,8 @@ pub struct Program {
     pub locals: Vec<(String, Type)>,
     pub channels: Vec<String>,
     pub assertions: Vec<Assertion>,
+    /// The claims of the files that it uses.
+    pub claims_elsewhere: Vec<Span>,
     /// The names of the spec's own params, functions, sensors and signals that nothing mentions.
     pub unmentioned: Vec<Span>,
     /// Each field of a sensor's report that it reads, after the name of that report.
@@ -132,6 +134,27 @@ pub enum Address {
     Each,
 }
 
+impl Term {
+    /// Its own, without those of the terms that follow it.
+    pub fn expressions(&self) -> Vec<&Arc<Expr>> {
+        match self {
+            Self::Call(_, arguments) | Self::Prefix(Action::Act { arguments, .. }, _) => {
+                arguments.iter().collect()
+            }
+            Self::When(expr, _) | Self::Let(_, expr, _) => vec![expr],
+            Self::Prefix(Action::Set(pairs), _) => pairs.iter().map(|(_, expr)| expr).collect(),
+            Self::Prefix(
+                Action::Output { value: expr, .. } | Action::Input { filter: expr, .. },
+                _,
+            ) => expr.iter().collect(),
+            Self::Prefix(Action::Sense { arguments, filter, .. }, _) => {
+                arguments.iter().chain(filter).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl Program {
     pub fn info(&self, term: TermId) -> &TermInfo {
         &self.terms[term.0 as usize]
@@ -147,6 +170,39 @@ impl Program {
             Term::Prefix(action, _) => Some((action, info.span)),
             _ => None,
         })
+    }
+
+    /// Each term that these could come to, going by the text alone.
+    pub fn reachable_from(&self, mut pending: Vec<TermId>) -> Vec<TermId> {
+        let mut seen = vec![false; self.terms.len()];
+        let mut terms = Vec::new();
+        while let Some(term) = pending.pop() {
+            if !std::mem::replace(&mut seen[term.0 as usize], true) {
+                terms.push(term);
+                pending.extend(self.parts(term));
+            }
+        }
+        terms.sort_unstable();
+        terms
+    }
+
+    pub fn reachable(&self, definition: usize) -> Vec<TermId> {
+        self.reachable_from(vec![self.definitions[definition].body])
+    }
+
+    pub fn reachable_actions(
+        &self,
+        definition: usize,
+    ) -> impl Iterator<Item = (TermId, &Action, Span)> {
+        self.reachable(definition).into_iter().filter_map(|term| match &self.info(term).term {
+            Term::Prefix(action, _) => Some((term, action, self.info(term).span)),
+            _ => None,
+        })
+    }
+
+    /// Whether a process can have several components, whose order may matter.
+    pub fn has_components(&self, definition: usize) -> bool {
+        self.reachable(definition).iter().any(|it| matches!(self.info(*it).term, Term::Parallel(_)))
     }
 
     /// The terms that a term can go on as, at once or after a step.

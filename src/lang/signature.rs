@@ -8,6 +8,8 @@ pub struct Signature {
     pub name: &'static str,
     pub role: Role,
     pub parameters: &'static [Parameter],
+    /// It is offered at a longer `range` whenever it is at a shorter one.
+    pub grows_with_range: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

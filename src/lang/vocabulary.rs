@@ -30,6 +30,14 @@ pub struct SharedVar {
     pub given_number: bool,
 }
 
+/// One of a scene's `[params]` that events change.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Changing {
+    pub name: String,
+    /// What it may become. `None` is anything.
+    pub values: Option<Vec<Value>>,
+}
+
 /// One of a scene's `[fields]`.
 #[derive(Clone, Debug)]
 pub struct ScalarField {
@@ -64,6 +72,8 @@ pub struct Vocabulary {
     pub scents: Vec<String>,
     /// The scene's `[params]`.
     pub settings: Vec<(String, Type, Value)>,
+    /// Empty but for the checker. A run reads its scene again at each change.
+    pub changing: Vec<Changing>,
     pub fields: Vec<SharedVar>,
     pub enums: Vec<Enumeration>,
     pub signals: Vec<(String, Option<Type>)>,

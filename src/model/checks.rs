@@ -4,11 +4,20 @@ use super::Model;
 use crate::base::diagnostic::{Diagnostic, Problem};
 use crate::base::limits;
 use crate::ports;
+use crate::verify::Budget;
 use crate::verify::act::{self, Behaviour, Finding};
 use std::rc::Rc;
 
 impl Model {
-    pub fn behaviour(&self, kind: usize) -> Rc<Behaviour> {
+    /// Each kind, with the births that runs can come to.
+    pub fn behaviours(&self, budget: Budget) -> Vec<Rc<Behaviour>> {
+        act::with_births(
+            (0..self.programs.len()).map(|kind| self.behaviour(kind)).collect(),
+            budget,
+        )
+    }
+
+    pub fn behaviour(&self, kind: usize) -> Behaviour {
         let program = self.programs[kind].clone();
         let name = &self.scene.kinds[kind].name.text;
         let changes = || self.scene.events.iter().flat_map(|event| &event.changes);
@@ -16,7 +25,13 @@ impl Model {
             let var = &program.vars[*var].name;
             changes().any(|(change, _)| change.sets_var(name, var))
         };
-        Rc::new(Behaviour {
+        let own = &self.scene.kinds[kind];
+        let is_added =
+            self.scene.events.iter().flat_map(|event| &event.adds).any(|add| add.0 == kind);
+        let behaviour = Behaviour {
+            kind: Some(kind as u32),
+            is_placed: own.count > 0 || own.from.is_some() || is_added,
+            births: Vec::new(),
             disturbed: (0..program.vars.len()).filter(is_set).collect(),
             // A bad header is for `add_start_table` to report.
             listed: self
@@ -28,8 +43,9 @@ impl Model {
             vocabulary: self.vocabulary.clone(),
             sources: self.scene.sources.clone(),
             ports: ports::signatures(),
-            parents: self.programs.clone(),
-        })
+        };
+        let births = self.programs.iter().flat_map(|parent| behaviour.births_in_text(parent));
+        Behaviour { births: births.collect(), ..behaviour }
     }
 
     /// An error for each kind that is sure to pile components up in some world.
@@ -37,7 +53,7 @@ impl Model {
         (self.programs.iter().enumerate())
             .filter(|(_, program)| !act::recurs_through_parallel(program, program.start).is_empty())
             .filter_map(|(kind, program)| {
-                act::piles_up(&self.behaviour(kind), program.start, false)
+                act::piles_up(&Rc::new(self.behaviour(kind)), program.start, false)
             })
             .map(|finding| finding.diagnostic)
             .collect()

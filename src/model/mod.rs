@@ -1,6 +1,7 @@
 //! A scene bound to its specs: who is born where, and what is measured, expected and made to happen.
 
 mod births;
+mod changing;
 mod checks;
 mod columns;
 mod events;
@@ -55,6 +56,14 @@ impl Model {
     }
 
     fn check(scene: Scene, specs: Vec<Arc<Spec>>) -> Result<Self, Error> {
+        let model = Self::typed(scene, specs)?;
+        // What is wrong with a device is told before any run.
+        Devices::new(&model.scene, &model.programs)
+            .map_err(|it| model.scene.sources.error(vec![it]))?;
+        Ok(model)
+    }
+
+    fn typed(scene: Scene, specs: Vec<Arc<Spec>>) -> Result<Self, Error> {
         let ports = ports::signatures();
         let mut vocabulary = scene.vocabulary.clone();
         // A spec may read the vars of a later one, so all are checked until none adds anything.
@@ -75,8 +84,6 @@ impl Model {
             return Err(scene.sources.error(errors));
         }
         let programs: Vec<_> = results.into_iter().flatten().map(Arc::new).collect();
-        // What is wrong with a device is told before any run.
-        Devices::new(&scene, &programs).map_err(|error| scene.sources.error(vec![error]))?;
         Ok(Self {
             scene,
             vocabulary: Arc::new(vocabulary),

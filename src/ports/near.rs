@@ -22,6 +22,7 @@ arguments! {
 
 impl Sense for Near {
     const NAME: &str = "near";
+    const GROWS_WITH_RANGE: bool = true;
     const REPORTS: Type = Type::Group(Member::Actor);
     const SEARCH: Option<NeighbourSearch> = Some(NeighbourSearch { kind: "kind", reach: "range" });
     const READ_ALL: Option<ReadAll> = Some(in_bulk);

@@ -25,6 +25,8 @@ pub trait Sense: Arguments {
     const IS_CONSUMED: bool = false;
     /// Whether it is so slow that a few actors are worth a task of their own.
     const CASTS_RAYS: bool = false;
+    /// Whether it is offered at a longer `range` whenever it is at a shorter one.
+    const GROWS_WITH_RANGE: bool = false;
     /// The neighbour search's cells get their size from these.
     const SEARCH: Option<NeighbourSearch> = None;
     /// A faster way than one by one, if it reports a group.
@@ -70,7 +72,12 @@ pub enum Work {
 impl Port {
     pub const fn device<D: Device>() -> Self {
         Self {
-            signature: Signature { name: D::NAME, role: Role::Device, parameters: D::PARAMETERS },
+            signature: Signature {
+                name: D::NAME,
+                role: Role::Device,
+                parameters: D::PARAMETERS,
+                grows_with_range: false,
+            },
             work: Work::Device { new_store: Store::<D>::boxed },
         }
     }
@@ -78,7 +85,12 @@ impl Port {
     pub const fn sensor<S: Sense>() -> Self {
         let role = if S::IS_CONSUMED { Role::Notice(S::REPORTS) } else { Role::Sensor(S::REPORTS) };
         Self {
-            signature: Signature { name: S::NAME, role, parameters: S::PARAMETERS },
+            signature: Signature {
+                name: S::NAME,
+                role,
+                parameters: S::PARAMETERS,
+                grows_with_range: S::GROWS_WITH_RANGE,
+            },
             work: Work::Sense {
                 read: |call, mut lanes, reports| S::decode(&mut lanes)?.read(call, reports),
                 read_all: S::READ_ALL,
@@ -90,7 +102,12 @@ impl Port {
 
     pub const fn actuator<A: Act>() -> Self {
         Self {
-            signature: Signature { name: A::NAME, role: Role::Actuator, parameters: A::PARAMETERS },
+            signature: Signature {
+                name: A::NAME,
+                role: Role::Actuator,
+                parameters: A::PARAMETERS,
+                grows_with_range: false,
+            },
             work: Work::Act(|call, mut lanes, outbox| A::decode(&mut lanes)?.act(call, outbox)),
         }
     }
@@ -102,7 +119,12 @@ impl Port {
         act: ActAll,
     ) -> Self {
         Self {
-            signature: Signature { name, role: Role::Actuator, parameters },
+            signature: Signature {
+                name,
+                role: Role::Actuator,
+                parameters,
+                grows_with_range: false,
+            },
             work: Work::ActAll(act),
         }
     }

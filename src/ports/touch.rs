@@ -97,6 +97,7 @@ arguments! {
 
 impl Sense for Surface {
     const NAME: &str = "surface";
+    const GROWS_WITH_RANGE: bool = true;
     const REPORTS: Type = Type::Record(Record::Report(&CONTACT));
     const CASTS_RAYS: bool = true;
 

@@ -24,4 +24,4 @@ pub use run::session::{Destination, ForkRequest, RunObserver, Session, last_stat
 pub use sweep::ranks::Ranks;
 pub use sweep::{FailedRun, Plan, Shard, Sweep, Tally};
 pub use tables::thinning::Thinned;
-pub use trial::{Comparison, Snapshot, Trial, Verdict};
+pub use trial::{Chance, Comparison, Passed, Snapshot, Trial, Verdict};

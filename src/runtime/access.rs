@@ -4,9 +4,11 @@ use super::Simulation;
 use crate::base::diagnostic::Problem;
 use crate::base::pool::Pool;
 use crate::environment::{Handle, LifeEvent, View};
+use crate::lang::Expr;
 use crate::model::Model;
 use crate::ports::{Call, Instruments};
 use crate::scene::Scene;
+use std::sync::Arc;
 
 impl Simulation {
     /// The scene and its specs, as events have left them.
@@ -36,6 +38,13 @@ impl Simulation {
     pub(crate) fn wind_warnings(&self) -> Vec<Problem> {
         let remarks = self.environment.air.winds.remarks.iter().cloned();
         remarks.map(|remark| self.scene().sources.problem(remark)).collect()
+    }
+
+    /// Whether each condition of `expect.likely` holds now. One with no value does not.
+    pub(crate) fn likely_outcomes(&self) -> Vec<bool> {
+        let holds =
+            |it: &Arc<Expr>| self.observer.value(it, self.context()).is_ok_and(|it| it.is_true());
+        self.model.measures.likely.iter().map(holds).collect()
     }
 
     /// Whether any device holds anything.

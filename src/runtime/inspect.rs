@@ -1,6 +1,6 @@
 //! Reading a simulation's state. Nothing here changes it.
 
-use super::Simulation;
+use super::{SignalCounts, Simulation};
 use crate::actor::Automaton;
 use crate::base::diagnostic::{Diagnostic, Error, Problem, suggest_or_list};
 use crate::environment::{Handle, Parcel, Population};
@@ -70,6 +70,9 @@ pub struct Summary {
     /// Where each scent has gone.
     #[serde(serialize_with = "as_map")]
     pub scents: Vec<(String, Ledger)>,
+    /// What became of each signal.
+    #[serde(serialize_with = "as_map")]
+    pub signals: Vec<(String, SignalCounts)>,
 }
 
 fn as_map<S: Serializer, T: Serialize>(
@@ -201,6 +204,7 @@ impl Simulation {
                 .map(|(kind, population)| (kind.name.text.clone(), population.living()))
                 .collect(),
             unborn: self.unborn,
+            signals: self.named_signal_counts(),
             held_up: self.environment.moving_solids.held_up,
             actor_steps: self.actor_steps,
             voxel_updates: environment.air.voxel_updates,

@@ -20,6 +20,7 @@ pub struct Options {
     /// Each as the option that gave it, and `KEY=VALUE`.
     changes: Vec<(&'static str, String)>,
     threads: Option<usize>,
+    pub(super) monitors: bool,
     pub(super) vectors: Vectors,
     pub(super) engine: Engine,
     pub(super) layout: Layout,
@@ -55,6 +56,11 @@ impl Options {
         Self { threads: Some(threads), ..self }
     }
 
+    /// Judges each `never`, `always` and `after` claim of the specs on every actor. It changes no result.
+    pub fn monitor(self) -> Self {
+        Self { monitors: true, ..self }
+    }
+
     /// The vector instructions that may be used.
     #[doc(hidden)]
     pub fn vectors(self, vectors: Vectors) -> Self {
@@ -76,6 +82,12 @@ impl Options {
     /// The same as [`Self::set`], for a value that `--vary` gave.
     pub(crate) fn vary(mut self, change: impl Into<String>) -> Self {
         self.changes.push(("--vary", change.into()));
+        self
+    }
+
+    /// The same, for a value that was drawn from `expect.ranges`.
+    pub(crate) fn drawn(mut self, change: impl Into<String>) -> Self {
+        self.changes.push(("expect.ranges", change.into()));
         self
     }
 

@@ -1,7 +1,7 @@
 //! The whole state of a simulation to bytes and back, and forks.
 
 use super::simulation::contained;
-use super::{Options, Simulation};
+use super::{Options, SignalCounts, Simulation};
 use crate::actor::saving::control_of;
 use crate::actor::{Automaton, ControlColumns};
 use crate::base::archive::{CorruptState, Saver, Sections};
@@ -14,6 +14,7 @@ use crate::model::{Model, Observer};
 mod format_1;
 
 const COUNTS: &str = "counts";
+const SIGNAL_COUNTS: &str = "signal counts";
 
 impl Simulation {
     /// Only between two ticks, and not after a fault.
@@ -30,6 +31,8 @@ impl Simulation {
             permutation: _,
             reorderer: _,
             stopwatch: _,
+            breaches: _,
+            signal_counts: _,
             model,
             environment,
             devices,
@@ -54,6 +57,7 @@ impl Simulation {
         }
         saver.value(METRICS, 1, &observer.saved());
         saver.value(COUNTS, 1, &(actor_steps, unborn, slow_batches, stepping));
+        saver.value(SIGNAL_COUNTS, 1, &self.named_signal_counts());
     }
 
     /// `model` is the one that the saved run began with, but for `[run]` and `[record]`.
@@ -92,6 +96,12 @@ impl Simulation {
         self.observer = Observer::restore(metrics, &self.model.measures)?;
         (self.actor_steps, self.unborn, self.slow_batches, self.stepping) =
             sections.get(COUNTS, 1)?.ok_or(CorruptState)?;
+        let saved: Vec<(String, SignalCounts)> =
+            sections.get(SIGNAL_COUNTS, 1)?.unwrap_or_default();
+        for (counts, (name, _)) in self.signal_counts.iter_mut().zip(&self.model.vocabulary.signals)
+        {
+            *counts = saved.iter().find(|it| it.0 == *name).map_or(*counts, |it| it.1);
+        }
         Ok(())
     }
 
@@ -126,6 +136,7 @@ impl Simulation {
             self.environment.air.winds.remark(blur);
         }
         self.model = model;
+        self.attach_monitors()?;
         self.environment.follow_wind(&self.model.scene, &self.pool)
     }
 }

@@ -1,7 +1,8 @@
 //! Loading a scene and running it.
 
-use super::Options;
+use super::monitoring::FirstBreach;
 use super::workers::StopFlag;
+use super::{Options, SignalCounts};
 use crate::actor::{Automaton, ControlColumns, Engine, Outcome, Scratch};
 use crate::base::diagnostic::{Error, Sources};
 use crate::base::limits;
@@ -40,6 +41,10 @@ pub struct Simulation {
     pub(super) script: Script,
     pub(super) actor_steps: u64,
     pub(super) unborn: u64,
+    /// For each signal.
+    pub(super) signal_counts: Vec<SignalCounts>,
+    /// `None` unless the specs' claims are monitored.
+    pub(super) breaches: Option<Vec<FirstBreach>>,
     /// Batches that the compiled code left to the reference interpreter.
     pub(super) slow_batches: u64,
     pub(super) stepping: Duration,
@@ -95,7 +100,9 @@ impl Simulation {
         let mut environment =
             Environment::new(&model.scene, vocabulary, model.kind_infos(), level, &pool)?;
         environment.set_layout(options.layout);
-        Ok(Self {
+        let mut simulation = Self {
+            signal_counts: vec![SignalCounts::default(); model.vocabulary.signals.len()],
+            breaches: options.monitors.then(Vec::new),
             automata: automata.map_err(|fault| model.scene.sources.error(vec![fault.into()]))?,
             environment,
             devices: Devices::new(&model.scene, &model.programs)
@@ -119,7 +126,9 @@ impl Simulation {
             outcomes: Vec::new(),
             permutation: Permutation::default(),
             reorderer: Reorderer::default(),
-        })
+        };
+        simulation.attach_monitors()?;
+        Ok(simulation)
     }
 
     /// Runs one tick. After a fault, every further tick gives that fault again.
@@ -147,7 +156,7 @@ impl Simulation {
     }
 
     /// Runs the rest of the scene's ticks as a test. It stops with an error at the first tick at
-    /// which a condition of `[expect]` fails, a body is inside something, or scent goes missing.
+    /// which a condition of `[expect]` fails, a monitored claim is broken, a body is inside something, or scent goes missing.
     pub fn run_checked(&mut self) -> Result<(), Error> {
         self.check()?;
         self.run_watched(|simulation| simulation.check().map(|()| true))
@@ -156,6 +165,9 @@ impl Simulation {
     fn check(&self) -> Result<(), Error> {
         let scene = &self.model.scene;
         let view = self.environment.view();
+        if let Some(breach) = self.first_breaches().first() {
+            return Err(scene.sources.fault(breach.diagnostic.clone()));
+        }
         if let Some(unmet) = self.observer.unmet(self.context()).into_iter().next() {
             return Err(scene.sources.fault(unmet));
         }

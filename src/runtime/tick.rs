@@ -36,6 +36,8 @@ impl Simulation {
         let mut outcomes = std::mem::take(&mut self.outcomes);
         self.lap(None);
         self.act(&mut outcomes, pool)?;
+        self.note_breaches(&outcomes);
+        self.count_messages(&outcomes);
         self.lap(Some("actors"));
         let outboxes: Vec<_> = outcomes.iter().map(|outcome| &outcome.outbox).collect();
         let requests: Vec<_> = outboxes.iter().map(|outbox| &outbox.requests).collect();
@@ -54,6 +56,7 @@ impl Simulation {
         self.sort_bodies(pool)?;
         self.lap(Some("sorting"));
         self.environment.deliver(&requests, &self.permutation, pool)?;
+        self.count_lost_sendings();
         self.lap(Some("signals"));
         self.environment.step_air(&self.model.scene, pool)?;
         self.lap(Some("scent"));

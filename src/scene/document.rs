@@ -65,8 +65,12 @@ impl Document {
         &self.0
     }
 
+    pub fn entries_in(&self, section: &str) -> &[(Name, Item)] {
+        self.0.get(section).map_or(&[], Item::entries)
+    }
+
     pub fn names_in(&self, section: &str) -> impl Iterator<Item = &str> {
-        self.0.get(section).map_or(&[][..], Item::entries).iter().map(|(name, _)| &*name.text)
+        self.entries_in(section).iter().map(|(name, _)| &*name.text)
     }
 
     pub fn param_added_by(&self, change: &Change) -> Option<Name> {
@@ -252,6 +256,16 @@ impl Item {
             .iter()
             .chain(self.entries().iter().map(|(_, item)| item))
             .for_each(|item| item.walk(visit));
+    }
+
+    /// Whether any text in it has this word.
+    pub fn mentions(&self, name: &str) -> bool {
+        let has_it = |text: &str| {
+            text.split(|it| !unicode_ident::is_xid_continue(it)).any(|word| word == name)
+        };
+        let mut is_found = false;
+        self.walk(&mut |item| is_found |= item.text().is_some_and(has_it));
+        is_found
     }
 
     pub fn describe(&self) -> &'static str {

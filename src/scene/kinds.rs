@@ -112,6 +112,7 @@ impl Reader<'_> {
     fn kind(&mut self, name: &Name, entry: Entry<'_>, index: usize) -> Kind {
         let table = self.table(Some(entry), &[KEYS, &physique::KEYS].concat());
         let instance = Instance {
+            later_params: Vec::new(),
             process: self.text(table.get("process")),
             params: self.overrides(table.get("params")),
             vars: self.overrides(table.get("vars")),

@@ -3,6 +3,7 @@
 mod air;
 mod atlases;
 mod document;
+mod expect;
 mod kinds;
 mod landscape;
 mod looks;
@@ -23,7 +24,8 @@ mod wind_field;
 mod world;
 
 pub use air::{Emitter, Probe, Scent, Source};
-pub use document::{Change, Document};
+pub use document::{Change, Document, Item};
+pub use expect::{Expectations, Likelihood, Range};
 pub use kinds::{Gait, Kind, Place, Region};
 pub use looks::{Followed, Look, Shape, Viewpoint};
 pub use physique::{Medium, Physique};
@@ -88,8 +90,7 @@ pub struct Scene {
     atlas_files: atlases::AtlasFiles,
     pub metrics: Vec<(Name, Formula)>,
     pub events: Vec<Event>,
-    pub always: Vec<Formula>,
-    pub finally: Vec<Formula>,
+    pub expect: Expectations,
     /// The condition that ends the run early.
     pub until: Option<Formula>,
 }
@@ -155,7 +156,7 @@ impl Scene {
         let metrics = reader.metrics(&top);
         let events = reader.events(&top);
         let atlases = reader.atlases(&top, &sources, &mut atlas_files);
-        let (always, finally) = reader.expectations(&top);
+        let expect = reader.expectations(&top);
         let recording = reader.recording(&top);
         let cameras = reader.cameras(&top);
         if !solids.is_empty() || !scents.is_empty() {
@@ -199,8 +200,7 @@ impl Scene {
             cameras,
             metrics,
             events,
-            always,
-            finally,
+            expect,
             until,
         })
     }

@@ -1,4 +1,4 @@
-//! `[metrics]`, `[[events]]` and `[expect]`. Their expressions are typed once the specs are known.
+//! `[metrics]` and `[[events]]`. Their expressions are typed once the specs are known.
 
 use super::document::{Change, Data, split_key};
 use super::kinds::Place;
@@ -86,17 +86,6 @@ impl Reader<'_> {
             .into_iter()
             .filter_map(|(name, entry)| Some((name.clone(), self.formula(entry)?)))
             .collect()
-    }
-
-    pub fn expectations(&mut self, top: &Table<'_>) -> (Vec<Formula>, Vec<Formula>) {
-        let table = self.table(top.get("expect"), &["always", "finally"]);
-        let mut conditions = |key| {
-            self.one_or_more(table.get(key))
-                .into_iter()
-                .filter_map(|entry| self.formula(entry))
-                .collect()
-        };
-        (conditions("always"), conditions("finally"))
     }
 
     pub fn events(&mut self, top: &Table<'_>) -> Vec<Event> {

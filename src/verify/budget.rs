@@ -19,6 +19,8 @@ pub enum Exceeded {
     Memory(&'static str),
     #[error("{0} takes more work than the limit on states allows")]
     Work(&'static str),
+    #[error("an actor sends or gets more than {} signals in a tick", limits::SIGNALS_TOGETHER)]
+    Signals,
 }
 
 impl Default for Budget {
@@ -40,6 +42,16 @@ impl Budget {
     /// For a search of the checker's own making, whose states are not the user's.
     pub fn for_search(self) -> Self {
         Self { states: self.scale() }
+    }
+
+    /// For a close look, after which a rougher one can still be taken.
+    pub fn for_a_first_try(self) -> Self {
+        Self { states: (self.states / 8).max(self.states.min(limits::LEAST_BUDGET_STATES)) }
+    }
+
+    /// For a system that may well have no end, once there is an answer of sorts.
+    pub fn for_a_glance(self) -> Self {
+        Self { states: self.for_a_first_try().states.div_ceil(8) }
     }
 
     /// `task` names what is measured, as the subject of a sentence.

@@ -25,6 +25,17 @@ pub struct Exploration {
     pub outcome: Result<Option<State>, Exceeded>,
 }
 
+impl Exploration {
+    /// What is reached by only some of its edges. The keys of that are this one's states.
+    pub fn part(&self, keeps: impl Fn(Edge) -> bool) -> Self {
+        let states = self.graph.state_count().max(self.graph.transition_count());
+        explore(0, Budget { states }, |state, edges| {
+            edges.extend(self.graph.edges(state).iter().filter(|edge| keeps(**edge)));
+            Ok(Visit::GoOn)
+        })
+    }
+}
+
 /// `expand` adds a state's moves, with keys as their targets, to an empty list.
 pub fn explore(
     start: Key,

@@ -117,6 +117,14 @@ impl Graph {
         merged
     }
 
+    /// A shortest path whose last edge passes the test, if states are numbered by their distance.
+    pub fn path_through(&self, test: impl Fn(State, Edge) -> bool) -> Option<Vec<Edge>> {
+        let (goal, last) = self.transitions().find(|(state, edge)| test(*state, *edge))?;
+        let mut path = self.shortest_path(0, |state| state == goal)?;
+        path.push(last);
+        Some(path)
+    }
+
     /// A shortest path from `start` to a goal, empty if `start` is one.
     pub fn shortest_path(
         &self,

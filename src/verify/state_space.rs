@@ -2,7 +2,7 @@
 
 use super::budget::Exceeded;
 use super::explore::{Exploration, Key};
-use super::graph::{Edge, State};
+use super::graph::{Edge, Graph, State};
 use super::lts::{Labels, Lts};
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -66,6 +66,8 @@ pub struct StateSpace {
     origins: Option<Box<dyn Origins>>,
     /// If it is not empty, the system has every run that can happen, and may have more.
     pub reliance: Reliance,
+    /// If some of its edges lean on untracked data, what is reached without them.
+    pub sure_part: Option<Graph>,
 }
 
 impl StateSpace {
@@ -73,12 +75,29 @@ impl StateSpace {
         let Exploration { graph, keys, expanded, outcome } = found;
         let lts = Lts { labels, graph };
         let exceeded = outcome.err();
-        Self { lts, keys, expanded, exceeded, origins, reliance: Reliance::default() }
+        Self {
+            lts,
+            keys,
+            expanded,
+            exceeded,
+            origins,
+            reliance: Reliance::default(),
+            sure_part: None,
+        }
     }
 
     /// The system, if all of it was built. No answer can be drawn from a part by mistake.
     pub fn lts(&self) -> Result<&Lts, Exceeded> {
         self.exceeded.map_or(Ok(&self.lts), Err)
+    }
+
+    /// As much as was built, for a question that looks at most so many steps ahead.
+    pub fn lts_to_depth(&self, steps: Option<usize>) -> Result<&Lts, Exceeded> {
+        let to_the_edge = || self.lts.graph.shortest_path(0, |state| state >= self.expanded);
+        self.lts().or_else(|exceeded| match steps.zip(to_the_edge()) {
+            Some((steps, path)) if steps <= path.len() => Ok(&self.lts),
+            _ => Err(exceeded),
+        })
     }
 
     pub fn into_lts(self) -> Result<Lts, Exceeded> {

@@ -45,9 +45,9 @@ fn a_counterexample_is_a_shortest_trace_with_lines() {
 
 #[test]
 fn a_counterexample_that_leans_on_untracked_data_says_so() {
-    let spec = "var x = 1.0\nP = (Q | a?.0) \\ {a}\nQ = when (x > 0) tau.a!.0 else tau.0";
+    let spec = "var x = normal(0, 1)\nP = (Q | a?.0) \\ {a}\nQ = when (x > 0) tau.a!.0 else tau.0";
     let (status, words) = sillage(folder_with(&[("a.act", spec)]).path(), &["check", "a.act"]);
-    assert!(status == 1 && words.contains("leans on untracked data: `x > 0` (line 3)"), "{words}");
+    assert!(status == 3 && words.contains("leans on untracked data: `x > 0` (line 3)"), "{words}");
 }
 
 #[test]
@@ -56,7 +56,11 @@ fn a_loop_that_never_ticks_is_found() {
     assert_finds("P = touch?.P else tick.P", 1, &["never-ticks"]);
     assert_finds("P = took?.P else tick.P", 0, &[]);
     assert_finds("P = Q(5)\nQ(n) = when (n > 0) tau.Q(n - 1) else tick.P", 0, &[]);
-    assert_finds("var x = 9.0\nP = when (x > 0) set(x: x - 1).P else tick.P", 0, &["may-not-tick"]);
+    assert_finds(
+        "var x = mass\nP = when (x > 0) set(x: x - 1).P else tick.P",
+        0,
+        &["may-not-tick"],
+    );
 }
 
 #[test]

@@ -2,8 +2,12 @@
 
 mod assertions;
 mod findings;
+mod monitors;
 mod observed;
+mod scenes;
 mod shipped;
+mod together;
+mod trials;
 
 use serde_json::Value;
 use std::path::Path;
@@ -40,4 +44,14 @@ fn check(spec: &str) -> (i32, Value) {
 fn column<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
     let objects = list.as_array().unwrap_or_else(|| panic!("{list} is no list"));
     objects.iter().map(|object| object[key].as_str().unwrap()).collect()
+}
+
+/// A command on a scene `a.toml`, whose kinds use `a.act`.
+fn on_scene(scene: &str, spec: &str, command: &str, options: &[&str]) -> (i32, Value) {
+    let folder = folder_with(&[("a.toml", scene), ("a.act", spec)]);
+    ask(folder.path(), &[&[command, "a.toml"], options].concat())
+}
+
+fn verdicts(data: &Value) -> Vec<&str> {
+    column(&data["assertions"], "verdict")
 }

@@ -18,8 +18,9 @@ fn two_orders_of_priority_differ_by_every_relation() {
 fn an_equivalence_is_proved_only_if_it_leans_on_nothing() {
     assert_eq!(equiv("P = move!([1, 0]).tick.P\nQ = tau.move!([1, 0]).tick.Q", "weak"), 0);
     assert_eq!(equiv("P = move!([1, 0]).tick.P\nQ = move!([0, 1]).tick.Q", "weak"), 1);
+    let either = "P = touch?.tick.P + took?.tick.P\nQ = took?.tick.Q + touch?.tick.Q";
+    assert_eq!(equiv(either, "strong"), 0);
     for spec in [
-        "P = touch?.tick.P + took?.tick.P\nQ = took?.tick.Q + touch?.tick.Q",
         "P = move!(heading).tick.P\nQ = move!(-heading).tick.Q",
         "P = when (chance(0.1)) die!.0 else tick.P\nQ = when (chance(0.9)) die!.0 else tick.Q",
         "P = a?.P else b?.P\nQ = b?.Q else a?.Q",

@@ -6,9 +6,10 @@ use super::{Limit, counted, size, spec, words};
 use crate::base::diagnostic::{Error, Sources};
 use crate::base::limits;
 use crate::cli::output::{Output, Status};
+use crate::lang::control::Order;
 use crate::verify::act;
 use crate::verify::formula::{Ending, Formula};
-use crate::verify::{Edge, Exceeded, StateSpace};
+use crate::verify::{Edge, Exceeded, Lts, StateSpace};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
@@ -27,6 +28,12 @@ pub struct Check {
     /// Change a value of the scene: KEY is a dotted path, and VALUE is TOML
     #[arg(long = "set", value_name = "KEY=VALUE")]
     changes: Vec<String>,
+    /// Check so many actors of a scene at once, with their signals, contests and vars
+    #[arg(long, value_name = "KIND=N,…")]
+    together: Option<String>,
+    /// With --together, let any two be out of each other's range in any tick
+    #[arg(long, requires = "together")]
+    apart: bool,
     #[command(flatten)]
     limit: Limit,
 }
@@ -44,12 +51,17 @@ impl Check {
                     "name the `.act` file, or write an `assert` in it",
                 ));
             }
-            return Review::new(&self.limit)
-                .scene(&spec::read_scene(&self.file, &self.changes)?, output);
+            let model = spec::read_scene(&self.file, &self.changes)?;
+            let review = Review::new(&self.limit);
+            return match &self.together {
+                Some(counts) => review.together(&model, counts, self.apart, output),
+                None => review.scene(&model, output),
+            };
         }
-        if !self.changes.is_empty() {
+        if !self.changes.is_empty() || self.together.is_some() {
+            let what = if self.together.is_some() { "--together takes" } else { "--set changes" };
             return Err(Error::input(
-                "--set changes a scene, and this is none",
+                format!("{what} a scene, and this is none"),
                 "name a `.toml` file",
             ));
         }
@@ -66,7 +78,15 @@ impl Check {
         if formula.is_some() {
             data["holds"] = Value::Null;
         }
-        let answer = subject.explore(self.limit.budget())?.and_then(|mut space| {
+        let shows_vars = formula.as_ref().is_some_and(Formula::names_vars);
+        let in_order = |order| subject.explore_as(order, shows_vars, self.limit.budget());
+        let as_run = match &formula {
+            Some(formula) if !formula.is_universal() && subject.has_components() => {
+                Some(in_order(Order::AsRun)?)
+            }
+            _ => None,
+        };
+        let answer = in_order(Order::Any)?.and_then(|mut space| {
             let mut heading = subject.name.clone();
             if let Ok(lts) = space.lts() {
                 data["states"] = json!(lts.graph.state_count());
@@ -79,15 +99,25 @@ impl Check {
                         Specification::Act(behaviour) => {
                             let start = find_start(behaviour, &subject.name).ok();
                             start.and_then(|start| {
-                                act::survey(behaviour, start, false, self.limit.budget()).deadlock()
+                                let budget = self.limit.budget();
+                                let behaviour = act::with_own_births(behaviour, start, budget);
+                                act::survey(&behaviour, start, false, budget).deadlock()
                             })
                         }
                         _ => space.deadlock().ok().map(|path| path.is_some()),
                     });
-                    for warning in formula.unknown_actions(&space.lts()?.labels) {
+                    for warning in
+                        space.lts().iter().flat_map(|it| formula.unknown_actions(&it.labels))
+                    {
                         output.warning(&sources.problem(warning));
                     }
-                    self.check_formula(formula, &sources, &mut space, &mut data)?
+                    self.check_formula(
+                        formula,
+                        &sources,
+                        &mut space,
+                        as_run.transpose()?,
+                        &mut data,
+                    )?
                 }
                 None => check_deadlock(&mut space, &mut data)?,
             };
@@ -107,18 +137,36 @@ impl Check {
         formula: &Formula,
         sources: &Sources,
         space: &mut StateSpace,
+        as_run: Option<StateSpace>,
         data: &mut Value,
     ) -> Answer {
-        let lts = space.lts()?;
-        let verdict = formula.check(lts, self.limit.budget())?;
+        let budget = self.limit.budget();
+        let lts = space.lts_to_depth(formula.depth())?;
+        let verdict = formula.check(lts, budget)?;
         let reliance = space.reliance.clone();
-        // The system may have runs that no world has. They cannot help a claim about every run.
-        let is_sure = formula.is_universal() && !formula.names_untracked_value(&lts.labels);
-        let (status, mut words) = match verdict.holds {
-            false => (Status::Failed, "the formula does not hold\n".into()),
-            true if reliance.is_empty() || is_sure => (Status::Done, "the formula holds\n".into()),
-            true => {
-                let reason = format!("the formula depends on {}", words::reliance(&reliance));
+        let holds_in = |lts: &Lts| formula.check(lts, budget).map(|verdict| verdict.holds);
+        // The system may have runs that no world has. They cannot help a claim about every run, nor
+        // harm one about some run.
+        let is_sure = !formula.names_untracked_value(&lts.labels)
+            && match (verdict.holds, &space.sure_part) {
+                (true, _) => formula.is_universal() || reliance.is_empty(),
+                (false, None) => true,
+                (false, Some(graph)) => {
+                    let sure = Lts { labels: lts.labels.clone(), graph: graph.clone() };
+                    formula.is_existential() || formula.is_universal() && !holds_in(&sure)?
+                }
+            };
+        let doubt = match as_run.filter(|_| verdict.holds) {
+            Some(as_run) if !holds_in(as_run.lts()?)? => {
+                Some("an order of the components that a run does not take".into())
+            }
+            _ => (!is_sure).then(|| words::reliance(&reliance)),
+        };
+        let (status, mut words) = match (doubt, verdict.holds) {
+            (None, false) => (Status::Failed, "the formula does not hold\n".into()),
+            (None, true) => (Status::Done, "the formula holds\n".into()),
+            (Some(doubt), _) => {
+                let reason = format!("the formula depends on {doubt}");
                 data["unknown"] = json!(reason);
                 (Status::Unknown, reason + "\n")
             }
@@ -145,9 +193,6 @@ impl Check {
                     format!("From step {} on, this repeats for ever.", from + 1)
                 }
             };
-        }
-        if status == Status::Failed {
-            words = format!("{}\n{}", words.trim_end(), words::doubt(&reliance.untracked));
         }
         Ok((status, words))
     }

@@ -4,6 +4,8 @@ use super::subject::{Specification, Subject, extension};
 use super::{Limit, words};
 use crate::base::diagnostic::Error;
 use crate::cli::output::{Output, Status};
+use crate::lang::control::Order;
+use crate::verify::act::{Likeness, compare_processes};
 use crate::verify::equivalence::{Difference, Equivalence, compare};
 use crate::verify::{Exceeded, Reliance, StateSpace};
 use serde_json::json;
@@ -31,12 +33,11 @@ impl Equiv {
         let subjects = self.subjects(output)?;
         let [first, second] = subjects.each_ref().map(|subject| subject.name.as_str());
         let mut data = json!({ "processes": [first, second], "by": self.by, "equivalent": null });
-        let mut reliance = Reliance::default();
-        let difference = match self.compare(&subjects, &mut reliance)? {
-            Ok(difference) => difference,
+        let Likeness { difference, leans_on: reliance, order } = match self.compare(&subjects)? {
+            Ok(likeness) => likeness,
             Err(exceeded) => return Ok(self.limit.give_up(exceeded, data, output)),
         };
-        data["equivalent"] = json!(difference.is_none());
+        data["equivalent"] = json!(reliance.is_empty().then_some(difference.is_none()));
         let relation = match self.by {
             Equivalence::Strong => "strongly bisimilar",
             Equivalence::Branching => "branching bisimilar",
@@ -49,7 +50,6 @@ impl Equiv {
         }
         if difference.is_none() && !reliance.is_empty() {
             let reason = format!("that depends on {}", words::reliance(&reliance));
-            data["equivalent"] = json!(null);
             data["unknown"] = json!(reason);
             let words =
                 format!("No difference is found between {first} and {second}, but {reason}.");
@@ -60,7 +60,9 @@ impl Equiv {
             output.result(&data, &format!("{first} and {second} are {relation}"));
             return Ok(Status::Done);
         };
-        let mut words = format!("{first} and {second} are not {relation}\n");
+        let are = if reliance.is_empty() { "are not" } else { "may not be" };
+        let when = if order == Order::AsRun { ", in the order that a run takes" } else { "" };
+        let mut words = format!("{first} and {second} {are} {relation}{when}\n");
         if let Some(trace) = trace {
             let owner = if trace.of_first { first } else { second };
             words += &format!("Only {owner} has the trace:\n  {}\n", trace.actions.join(" . "));
@@ -72,8 +74,11 @@ impl Equiv {
             Ok(formula) => format!("This is true of {first} and false of {second}:\n  {formula}"),
             Err(exceeded) => format!("No formula is shown: {exceeded}. Raise --max-states."),
         };
+        if !reliance.is_empty() {
+            data["unknown"] = json!(format!("that depends on {}", words::reliance(&reliance)));
+        }
         output.result(&data, &format!("{words}\n{}", words::doubt(&reliance.untracked)));
-        Ok(Status::Failed)
+        Ok(if reliance.is_empty() { Status::Failed } else { Status::Unknown })
     }
 
     fn subjects(&self, output: &Output) -> Result<[Subject; 2], Error> {
@@ -93,21 +98,25 @@ impl Equiv {
         }
     }
 
-    fn compare(
-        &self,
-        subjects: &[Subject; 2],
-        reliance: &mut Reliance,
-    ) -> Result<Result<Option<Difference>, Exceeded>, Error> {
+    fn compare(&self, subjects: &[Subject; 2]) -> Result<Result<Likeness, Exceeded>, Error> {
         let budget = self.limit.budget();
+        if let [Some((behaviour, first)), Some((_, second))] =
+            subjects.each_ref().map(Subject::process)
+        {
+            return compare_processes(behaviour, [first, second], self.by, budget)
+                .map_err(|fault| behaviour.sources.error(vec![fault.into()]));
+        }
+        let mut leans_on = Reliance::default();
         let mut lts = |space: StateSpace| {
-            *reliance = space.reliance.clone().and(reliance.clone());
+            leans_on.untracked.extend(space.reliance.untracked.clone());
             space.into_lts()
         };
-        let first = match subjects[0].explore_among(subjects, budget)?.and_then(&mut lts) {
+        let first = match subjects[0].explore(budget)?.and_then(&mut lts) {
             Ok(first) => first,
             Err(exceeded) => return Ok(Err(exceeded)),
         };
-        let second = subjects[1].explore_among(subjects, budget)?.and_then(lts);
-        Ok(second.and_then(|second| compare(first, second, self.by, budget)))
+        let second = subjects[1].explore(budget)?.and_then(lts);
+        let difference = second.and_then(|second| compare(first, second, self.by, budget));
+        Ok(difference.map(|difference| Likeness { difference, leans_on, order: Order::Any }))
     }
 }

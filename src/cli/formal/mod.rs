@@ -6,6 +6,7 @@ mod lts;
 mod review;
 mod spec;
 mod subject;
+mod together;
 mod words;
 
 use super::output::{Output, Status};
@@ -20,6 +21,7 @@ pub enum Command {
     #[command(after_help = "Examples:
   sillage check specs/digifly.act
   sillage check scenes/digiflies.toml --json
+  sillage check scenes/leader.toml --together fish=3
   sillage check protocol.ccs --formula 'X max= <->tt and [-]X'")]
     Check(check::Check),
     /// Compare two processes

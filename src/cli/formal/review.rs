@@ -1,42 +1,48 @@
 //! `sillage check` on a spec or a scene: its findings, and its assertions.
 
 use super::{Limit, counted, words};
-use crate::base::diagnostic::{Error, Sources};
+use crate::base::diagnostic::{Error, Sources, Span};
 use crate::base::limits;
 use crate::cli::output::{Output, Status, problem_json};
+use crate::lang::Program;
 use crate::lang::assertion::{Assertion, Claim};
 use crate::lang::syntax::on_one_line;
 use crate::model::Model;
+use crate::verify::act::together::Scenario;
 use crate::verify::act::{self, Behaviour, Finding, Severity, Story, Survey, Verdict};
 use crate::verify::{Budget, Exceeded};
 use serde_json::{Value, json};
 use std::rc::Rc;
 
 pub struct Review<'a> {
-    limit: &'a Limit,
-    words: String,
-    processes: Vec<Value>,
-    assertions: Vec<Value>,
-    findings: Vec<Finding>,
+    pub(super) limit: &'a Limit,
+    pub(super) words: String,
+    pub(super) processes: Vec<Value>,
+    pub(super) assertions: Vec<Value>,
+    /// The claims that are not judged.
+    skipped: Vec<Value>,
+    pub(super) findings: Vec<Finding>,
+    /// How several actors come to the finding at a place.
+    pub(super) scenarios: Vec<(Span, Scenario)>,
     /// Of the processes that no kind starts as.
     unused: Vec<String>,
-    exceeded: Option<Exceeded>,
-    /// The system of some process was not built to its end.
-    is_partial: bool,
+    pub(super) exceeded: Option<Exceeded>,
 }
 
 impl<'a> Review<'a> {
     pub fn new(limit: &'a Limit) -> Self {
-        let (words, processes, assertions, findings, unused) = Default::default();
+        let (words, processes, assertions, skipped, findings, scenarios, unused) =
+            Default::default();
         Self {
             limit,
             words,
             processes,
             assertions,
+            skipped,
             findings,
+            scenarios,
             unused,
             exceeded: None,
-            is_partial: false,
         }
     }
 
@@ -61,7 +67,8 @@ impl<'a> Review<'a> {
         for start in starts.iter().chain(&others).copied() {
             let name = &program.definitions[start].name;
             let is_open = act::is_compared(program, start);
-            self.process(behaviour, start, None, is_open)?;
+            let own = act::with_own_births(behaviour, start, self.budget());
+            self.process(&own, start, None, is_open)?;
             if others.contains(&start) && !is_open {
                 self.words +=
                     &format!("  note: `{name}` is unused, unless a scene starts a kind as it\n");
@@ -70,17 +77,26 @@ impl<'a> Review<'a> {
             self.findings.extend(act::lint(program, start, is_open));
         }
         self.findings.extend(act::unused(program, &behaviour.sources));
+        self.skip_the_rest(program, &starts, "it is about another process", &behaviour.sources);
         Ok(self.finish(&behaviour.sources, output))
     }
 
     pub fn scene(mut self, model: &Model, output: &Output) -> Result<Status, Error> {
         let kinds = || model.scene.kinds.iter().zip(&model.programs).enumerate();
+        let behaviours = model.behaviours(self.budget());
         for (index, (kind, program)) in kinds().filter(|(_, (kind, _))| kind.spec.is_some()) {
-            self.process(&model.behaviour(index), program.start, Some(&kind.name.text), false)?;
+            self.process(&behaviours[index], program.start, Some(&kind.name.text), false)?;
             let file = program.definitions[0].span.file;
             let siblings = model.programs.iter().filter(|it| it.definitions[0].span.file == file);
             let starts = siblings.map(|it| it.start).filter(|it| *it < program.definitions.len());
-            for other in act::other_starts(program, &starts.collect::<Vec<_>>()) {
+            let starts: Vec<_> = starts.collect();
+            self.skip_the_rest(
+                program,
+                &starts,
+                "no kind starts as its process",
+                &model.scene.sources,
+            );
+            for other in act::other_starts(program, &starts) {
                 let name = &program.definitions[other].name;
                 if !self.unused.contains(name) && !act::is_compared(program, other) {
                     self.words += &format!("  note: `{name}` is unused in this scene\n");
@@ -90,9 +106,38 @@ impl<'a> Review<'a> {
         }
         if self.processes.is_empty() {
             self.words += "No kind has a spec.\n";
+        } else {
+            self.words +=
+                "Each kind was checked alone. To check a few actors at once, give --together.\n";
         }
         self.findings.extend(model.findings());
         Ok(self.finish(&model.scene.sources, output))
+    }
+
+    /// Lists the claims that are about none of these processes.
+    pub(super) fn skip_the_rest(
+        &mut self,
+        program: &Program,
+        judged: &[usize],
+        why: &str,
+        sources: &Sources,
+    ) {
+        for assertion in program.assertions.iter().filter(|it| !judged.contains(&it.processes[0])) {
+            let name = &program.definitions[assertion.processes[0]].name;
+            self.skip(assertion.span, &format!("{why}, `{name}`"), sources);
+        }
+        for span in &program.claims_elsewhere {
+            self.skip(*span, &format!("check {} itself", sources.name(span.file)), sources);
+        }
+    }
+
+    pub(super) fn skip(&mut self, span: Span, reason: &str, sources: &Sources) {
+        let (claim, line) = (on_one_line(sources.excerpt(span)), sources.line(span));
+        let data = json!({ "claim": claim, "file": sources.name(span.file), "line": line, "reason": reason });
+        if !self.skipped.contains(&data) {
+            self.words += &format!("  not judged: {claim} (line {line}); {reason}\n");
+            self.skipped.push(data);
+        }
     }
 
     fn process(
@@ -108,7 +153,12 @@ impl<'a> Review<'a> {
         let deadlock = survey.deadlock();
         let Survey { size, exceeded, findings, waits_on } = survey;
         let name = &program.definitions[start].name;
-        self.words += &kind.map_or(name.clone(), |kind| format!("{kind}, as {name}"));
+        self.words += &match kind {
+            Some(kind) => format!("{kind}, as {name}"),
+            None if is_called(program, start) => format!("{name}, as a start"),
+            None => name.clone(),
+        };
+        self.words += if is_open { ", with partners outside" } else { "" };
         if let Some((states, transitions)) = size {
             self.words +=
                 &format!(" ({}, {})", counted(states, "state"), counted(transitions, "transition"));
@@ -119,6 +169,7 @@ impl<'a> Review<'a> {
             Some(false) => {
                 format!(": no deadlock, but a wait depends on {}\n", words::reliance(&waits_on))
             }
+            None if size.is_some() => ": whether it deadlocks depends on untracked data\n".into(),
             None => ": not explored to the end\n".into(),
         };
         self.processes.push(json!({
@@ -126,7 +177,6 @@ impl<'a> Review<'a> {
             "states": size.map(|size| size.0), "transitions": size.map(|size| size.1),
         }));
         self.exceeded = self.exceeded.or(exceeded);
-        self.is_partial |= size.is_none();
         self.findings.extend(findings);
 
         let own: Vec<_> = program.assertions.iter().filter(|it| it.processes[0] == start).collect();
@@ -143,7 +193,7 @@ impl<'a> Review<'a> {
     }
 
     /// Once one system has used up the limit, the others get a little, so that the check soon ends.
-    fn budget(&self) -> Budget {
+    pub(super) fn budget(&self) -> Budget {
         let states = self.limit.budget().states;
         Budget { states: self.exceeded.map_or(states, |_| states.min(limits::LEAST_BUDGET_STATES)) }
     }
@@ -155,10 +205,7 @@ impl<'a> Review<'a> {
         process: &str,
         sources: &Sources,
     ) {
-        let claim = on_one_line(sources.excerpt(assertion.span));
-        let line = sources.line(assertion.span);
-        let mut data =
-            json!({ "process": process, "title": assertion.title, "claim": claim, "line": line });
+        let mut data = json!({});
         let (word, holds, details) = match verdict {
             Verdict::Proved => ("proved", Some(true), String::new()),
             Verdict::Depends(reliance) => {
@@ -174,25 +221,45 @@ impl<'a> Review<'a> {
                     format!("{what}, but that depends on {}.\n", words::reliance(&reliance)),
                 )
             }
+            Verdict::MayFail(why, story) => {
+                ("depends", None, counterexample(why, &story, &mut data))
+            }
             Verdict::Fails(why, story) => {
-                extend(&mut data, json!(story));
-                let why = if why.is_empty() { why } else { format!("{why}\n") };
-                data["reason"] = json!(why.trim_end());
-                ("fails", Some(false), why + &tell(&story))
+                ("fails", Some(false), counterexample(why, &story, &mut data))
             }
             Verdict::Unknown(exceeded) => {
                 self.exceeded = self.exceeded.or(Some(exceeded));
                 ("unknown", None, String::new())
             }
         };
+        let heading = Heading {
+            span: assertion.span,
+            title: assertion.title.as_deref(),
+            process: Some(process),
+        };
+        self.verdict(heading, (word, holds), data, &details, sources);
+    }
+
+    /// `more` are the keys that only some verdicts have.
+    pub(super) fn verdict(
+        &mut self,
+        Heading { span, title, process }: Heading<'_>,
+        (word, holds): (&str, Option<bool>),
+        more: Value,
+        details: &str,
+        sources: &Sources,
+    ) {
+        let claim = on_one_line(sources.excerpt(span));
+        let line = sources.line(span);
+        let mut data = json!({ "process": process, "title": title, "claim": claim, "line": line });
+        extend(&mut data, more);
         extend(&mut data, json!({ "verdict": word, "holds": holds }));
         self.assertions.push(data);
-        self.words +=
-            &format!("  {word:7}  {} (line {line})\n", assertion.title.as_ref().unwrap_or(&claim));
+        self.words += &format!("  {word:7}  {} (line {line})\n", title.unwrap_or(&claim));
         details.lines().for_each(|line| self.words += &format!("    {line}\n"));
     }
 
-    fn finish(mut self, sources: &Sources, output: &Output) -> Status {
+    pub(super) fn finish(mut self, sources: &Sources, output: &Output) -> Status {
         let place =
             |it: &Finding| (it.severity() == Severity::Warning, it.diagnostic.span, it.sort as u8);
         self.findings.sort_by_key(place);
@@ -203,6 +270,9 @@ impl<'a> Review<'a> {
             let mut data = json!({ "sort": finding.sort, "severity": finding.severity() });
             extend(&mut data, problem_json(&problem));
             extend(&mut data, json!(finding.story));
+            let scenario =
+                self.scenarios.iter().find(|it| it.0 == finding.diagnostic.span).map(|it| &it.1);
+            extend(&mut data, json!(scenario));
             findings.push(data);
             let shown = match finding.severity() {
                 Severity::Error => sources.fault(finding.diagnostic.clone()).render(false),
@@ -210,6 +280,7 @@ impl<'a> Review<'a> {
             };
             self.words +=
                 &format!("\n{shown}\n{}", finding.story.as_ref().map_or(String::new(), tell));
+            self.words.extend(scenario.map(words::scenario));
         }
         if self.findings.len() > findings.len() {
             self.words += &format!("\nand {} more\n", self.findings.len() - findings.len());
@@ -218,15 +289,17 @@ impl<'a> Review<'a> {
             |list: &[Value], key: &str, value: Value| list.iter().any(|each| each[key] == value);
         let fails = has(&findings, "severity", json!("error"))
             || has(&self.assertions, "holds", json!(false));
-        let is_open = self.exceeded.is_some() || has(&self.assertions, "holds", Value::Null);
+        let may_deadlock = has(&self.processes, "deadlock", Value::Null);
+        let is_open =
+            self.exceeded.is_some() || may_deadlock || has(&self.assertions, "holds", Value::Null);
         let deadlock = has(&self.processes, "deadlock", json!(true));
         // The first process answers for the file, as it does in a `.ccs` file.
         let mut data = self.processes.first().cloned().unwrap_or(json!({}));
         let answers = json!({
-            "deadlock": (deadlock || !self.is_partial).then_some(deadlock),
+            "deadlock": (deadlock || !may_deadlock).then_some(deadlock),
             "holds": (fails || !is_open).then_some(!fails),
             "processes": self.processes, "assertions": self.assertions,
-            "findings": findings, "unused_processes": self.unused,
+            "findings": findings, "unused_processes": self.unused, "not_judged": self.skipped,
         });
         extend(&mut data, answers);
         if let Some(exceeded) = self.exceeded {
@@ -240,6 +313,25 @@ impl<'a> Review<'a> {
             (false, false) => Status::Done,
         }
     }
+}
+
+/// A claim, as a verdict names it.
+pub(super) struct Heading<'a> {
+    pub span: Span,
+    pub title: Option<&'a str>,
+    pub process: Option<&'a str>,
+}
+
+/// Whether the spec's first process comes to this other one, and so with vars that may have changed.
+fn is_called(program: &Program, definition: usize) -> bool {
+    definition != program.start
+        && program.reachable(program.start).contains(&program.definitions[definition].body)
+}
+
+fn counterexample(why: String, story: &Story, data: &mut Value) -> String {
+    extend(data, json!(story));
+    data["reason"] = json!(why);
+    if why.is_empty() { tell(story) } else { format!("{why}\n{}", tell(story)) }
 }
 
 fn extend(data: &mut Value, more: Value) {

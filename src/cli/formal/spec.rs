@@ -17,5 +17,5 @@ pub fn read_spec(path: &Path) -> Result<Rc<Behaviour>, Error> {
 pub fn read_scene(path: &Path, changes: &[String]) -> Result<Model, Error> {
     let mut sources = Sources::default();
     let file = sources.open(path)?;
-    changes.iter().fold(Options::new(), Options::set).model(sources, file)
+    changes.iter().fold(Options::new(), Options::set).model(sources, file)?.with_all_its_changes()
 }

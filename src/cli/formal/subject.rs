@@ -4,7 +4,8 @@ use crate::base::diagnostic::{Diagnostic, Error, Sources, suggest_or_list};
 use crate::base::limits;
 use crate::cli::output::Output;
 use crate::lang::ccs::{self, Program};
-use crate::verify::act::Behaviour;
+use crate::lang::control::Order;
+use crate::verify::act::{Behaviour, Viewpoint};
 use crate::verify::{self, Budget, Exceeded, StateSpace};
 use std::path::{Path, PathBuf};
 use std::{fs::File, io::BufReader, rc::Rc};
@@ -85,22 +86,33 @@ impl Specification {
 
 impl Subject {
     pub fn explore(&self, budget: Budget) -> Result<Result<StateSpace, Exceeded>, Error> {
-        self.explore_among(std::slice::from_ref(self), budget)
+        self.explore_as(Order::Any, false, budget)
     }
 
-    /// Processes that are compared live in one world, which answers for the sensors of all.
-    pub fn explore_among(
+    /// If it is a process of a spec.
+    pub fn process(&self) -> Option<(&Rc<Behaviour>, usize)> {
+        if let Start::Process(behaviour, start) = &self.start {
+            Some((behaviour, *start))
+        } else {
+            None
+        }
+    }
+
+    pub fn has_components(&self) -> bool {
+        self.process().is_some_and(|(behaviour, start)| behaviour.program.has_components(start))
+    }
+
+    /// The order and the vars matter only in a spec.
+    pub fn explore_as(
         &self,
-        compared: &[Self],
+        order: Order,
+        shows_vars: bool,
         budget: Budget,
     ) -> Result<Result<StateSpace, Exceeded>, Error> {
         match &self.start {
             Start::Process(behaviour, start) => {
-                let starts = compared.iter().filter_map(|subject| match subject.start {
-                    Start::Process(_, start) => Some(start),
-                    _ => None,
-                });
-                verify::act::observe(behaviour, *start, &starts.collect::<Vec<_>>(), budget)
+                let viewpoint = Viewpoint { compared: &[*start], order, shows_vars };
+                verify::act::observe(behaviour, *start, viewpoint, budget)
                     .map_err(|fault| behaviour.sources.error(vec![fault.into()]))
             }
             Start::Definition(program, definition) => {

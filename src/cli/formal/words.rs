@@ -1,5 +1,6 @@
 //! Traces, and what an answer leans on, in words.
 
+use crate::verify::act::together::Scenario;
 use crate::verify::{Reliance, Step};
 use std::collections::BTreeSet;
 
@@ -58,4 +59,19 @@ fn some_of(names: &BTreeSet<String>) -> String {
         0 => named,
         others => format!("{named} and {others} more"),
     }
+}
+
+/// What several actors do, tick by tick.
+pub fn scenario(scenario: &Scenario) -> String {
+    let mut text = String::new();
+    for moment in &scenario.trace {
+        text.extend(moment.events.iter().map(|event| format!("  tick {}: {event}\n", moment.tick)));
+    }
+    if scenario.trace.is_empty() {
+        text += &format!(
+            "  after {}, in which no actor says or sets anything\n",
+            super::counted(scenario.ticks, "tick")
+        );
+    }
+    text + &doubt(&scenario.untracked)
 }

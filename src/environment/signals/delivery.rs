@@ -70,6 +70,13 @@ impl Inboxes {
         self.arrivals.iter().map(|arrival| self.message(arrival))
     }
 
+    /// The signal of each sending that came to nobody.
+    pub fn lost(&self) -> impl Iterator<Item = u32> {
+        let mut is_lost = vec![true; self.sendings.len()];
+        self.arrivals.iter().for_each(|arrival| is_lost[arrival.sending as usize] = false);
+        self.sendings.iter().zip(is_lost).filter(|it| it.1).map(|it| it.0.signal)
+    }
+
     pub fn by_recipient(&self) -> impl Iterator<Item = impl Iterator<Item = Message>> {
         let inboxes = self.arrivals.chunk_by(|first, second| first.to == second.to);
         inboxes.map(|inbox| inbox.iter().map(|arrival| self.message(arrival)))

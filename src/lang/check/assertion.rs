@@ -13,7 +13,13 @@ impl Checker<'_> {
     /// Those of the spec itself. A file that it uses makes claims about other processes.
     pub(super) fn assertions(&mut self) {
         let spec = self.spec;
-        for declaration in &spec.modules[spec.modules.len() - 1].declarations {
+        let (own, used) = spec.modules.split_last().expect("a spec has a file");
+        for declaration in used.iter().flat_map(|module| &module.declarations) {
+            if let Declaration::Assert(written) = declaration {
+                self.program.claims_elsewhere.push(written.span);
+            }
+        }
+        for declaration in &own.declarations {
             let Declaration::Assert(written) = declaration else { continue };
             let mut processes: Vec<_> =
                 written.processes.iter().map(|name| self.subject(name)).collect();

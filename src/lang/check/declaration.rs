@@ -1,6 +1,7 @@
 //! Params, vars, enumerations, signals and sensors.
 
 use super::call::arity;
+use super::changing::is_fixed;
 use super::field::{BODY_FIELDS, RELATIVE_FIELDS};
 use super::names::{Found, Meaning, PRELUDE, is_value};
 use super::{Checker, Instance};
@@ -46,9 +47,7 @@ impl<'a> Checker<'a> {
         }
         for found in &declared {
             let meaning = self.within(Some(found.module), |checker| match found.declaration {
-                Declaration::Param { name, value } => {
-                    Some(checker.param(name, value, given(&instance.params, name)))
-                }
+                Declaration::Param { name, value } => Some(checker.param(name, value, instance)),
                 Declaration::Var { name, range, value } => Some(checker.declare_var(
                     name,
                     range.as_deref(),
@@ -149,10 +148,14 @@ impl<'a> Checker<'a> {
         self.within(None, |checker| checker.flow(given, own.ty).0)
     }
 
-    fn param(&mut self, name: &Name, default: &Expression, given: Option<&Expression>) -> Meaning {
-        let initial = self.initial(default, given, Type::Kind);
+    fn param(&mut self, name: &Name, default: &Expression, instance: &Instance) -> Meaning {
+        let initial = self.initial(default, given(&instance.params, name), Type::Kind);
+        let later = instance.later_params.iter().filter(|(known, _)| known.text == name.text);
+        let later =
+            later.map(|(_, value)| self.initial(default, Some(value), Type::Kind)).collect();
+        let initial = self.one_of(initial, later, name.span);
         self.program.params.extend(initial.constant().map(|value| (name.text.clone(), value)));
-        if initial.constant().is_some() || initial.ty == Type::Unknown {
+        if is_fixed(&initial) || initial.ty == Type::Unknown {
             return Meaning::Value(initial);
         }
         self.program.vars.push(Var {
@@ -212,7 +215,7 @@ impl<'a> Checker<'a> {
     fn range(&mut self, bounds: &[Expression; 2]) -> Option<(i32, i32)> {
         let span = bounds[0].span.to(bounds[1].span);
         let [low, high] = bounds.each_ref().map(|bound| self.expecting(bound, Type::Integer));
-        match (low.constant(), high.constant()) {
+        match (self.first_value(&low), self.first_value(&high)) {
             (Some(Value::Integer(low)), Some(Value::Integer(high))) if low <= high => {
                 return Some((low as i32, high as i32));
             }

@@ -6,6 +6,7 @@
 mod action;
 mod assertion;
 mod call;
+mod changing;
 mod coerce;
 mod declaration;
 mod expression;
@@ -45,6 +46,8 @@ pub struct Instance {
     pub process: Option<Name>,
     pub params: Vec<(Name, Expression)>,
     pub vars: Vec<(Name, Expression)>,
+    /// What events give the params later. Empty but for the checker.
+    pub later_params: Vec<(Name, Expression)>,
 }
 
 /// Checks a spec. It adds its vars, signals and enumerations to `vocabulary`.

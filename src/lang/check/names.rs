@@ -180,7 +180,7 @@ impl<'a> Checker<'a> {
 
     fn setting_of_scene(&self, name: &str, span: Span) -> Option<Arc<Expr>> {
         let (_, ty, value) = self.vocabulary.settings.iter().find(|setting| setting.0 == name)?;
-        self.module.is_none().then(|| self.constant(*value, *ty, span))
+        self.module.is_none().then(|| self.as_it_changes(name, self.constant(*value, *ty, span)))
     }
 
     pub(super) fn word(&mut self, name: &str, span: Span) -> Option<Arc<Expr>> {

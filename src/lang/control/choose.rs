@@ -29,6 +29,13 @@ pub enum Move {
     Tick(Vec<usize>),
 }
 
+/// Which component moves, of several that can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    AsRun,
+    Any,
+}
+
 /// How a part of a process can begin.
 #[derive(Default)]
 struct Beginnings {
@@ -41,8 +48,10 @@ struct Beginnings {
 struct Decision<'a, O> {
     unfolded: &'a Unfolded,
     oracle: &'a mut O,
-    /// Keep every order and every choice open, instead of settling them as a run does.
+    /// Keep every order of the components open, instead of moving the leftmost.
     every_order: bool,
+    /// Keep every operand of a `+` open, instead of picking one.
+    every_choice: bool,
     /// Channels that are not restricted lead out of the process.
     open: bool,
     answers: rustc_hash::FxHashMap<Question, usize>,
@@ -51,21 +60,25 @@ struct Decision<'a, O> {
 impl Unfolded {
     /// The move that a run makes.
     pub fn choose<O: Oracle>(&self, oracle: &mut O) -> Result<Move, O::Stop> {
-        Ok(self.options(oracle, false)?.swap_remove(0))
+        Ok(self.decide(&mut Decision::new(self, oracle, false))?.swap_remove(0))
     }
 
-    /// The moves that can come next, a run's first. There is always one, since the clock can tick.
+    /// The moves that can come next. There is always one, since the clock can tick. If it is `open`,
+    /// each half of a handshake that is not restricted is a move too, whatever the order.
     pub fn options<O: Oracle>(
         &self,
         oracle: &mut O,
-        every_order: bool,
+        order: Order,
+        open: bool,
     ) -> Result<Vec<Move>, O::Stop> {
-        self.decide(Decision::new(self, oracle, every_order))
-    }
-
-    /// Every move, and as a move of its own each half of a handshake that is not restricted.
-    pub fn open_options<O: Oracle>(&self, oracle: &mut O) -> Result<Vec<Move>, O::Stop> {
-        self.decide(Decision { open: true, ..Decision::new(self, oracle, true) })
+        let every_order = order == Order::Any;
+        let mut decision = Decision { every_order, ..Decision::new(self, oracle, true) };
+        let mut moves = self.decide(&mut decision)?;
+        if open && self.pending().next().is_none() {
+            let mut decision = Decision { open, every_order: true, ..decision };
+            moves.extend(decision.beginnings(0)?.outward.into_iter().map(Move::Alone));
+        }
+        Ok(moves)
     }
 
     /// Whether a part could begin if no branch stood above it.
@@ -74,28 +87,38 @@ impl Unfolded {
         Ok(!found.moves.is_empty() || !found.ticks.is_empty())
     }
 
-    fn decide<O: Oracle>(&self, mut decision: Decision<'_, O>) -> Result<Vec<Move>, O::Stop> {
+    /// Each `set`, `let` and call with arguments that a component has come to.
+    fn pending(&self) -> impl Iterator<Item = Move> {
         let is_pending = |&node: &usize| {
             let is_set = matches!(self.action(node), Some(Action::Set(_)));
             self.nodes[node].component.is_some()
                 && (is_set || matches!(self.nodes[node].shape, Shape::Bind))
         };
-        let pending: Vec<_> = (0..self.nodes.len()).filter(is_pending).map(Move::Alone).collect();
+        (0..self.nodes.len()).filter(is_pending).map(Move::Alone)
+    }
+
+    fn decide<O: Oracle>(&self, decision: &mut Decision<'_, O>) -> Result<Vec<Move>, O::Stop> {
+        let most = if decision.every_order { usize::MAX } else { 1 };
+        let pending: Vec<_> = self.pending().take(most).collect();
         if !pending.is_empty() {
             return Ok(pending);
         }
-        let Beginnings { mut moves, ticks, outward } = decision.beginnings(0)?;
-        if moves.is_empty() {
-            moves.push(Move::Tick(ticks));
-        }
-        moves.extend(outward.into_iter().map(Move::Alone));
-        Ok(moves)
+        let Beginnings { moves, ticks, .. } = decision.beginnings(0)?;
+        Ok(if moves.is_empty() { vec![Move::Tick(ticks)] } else { moves })
     }
 }
 
 impl<'a, O: Oracle> Decision<'a, O> {
-    fn new(unfolded: &'a Unfolded, oracle: &'a mut O, every_order: bool) -> Self {
-        Self { unfolded, oracle, every_order, open: false, answers: Default::default() }
+    fn new(unfolded: &'a Unfolded, oracle: &'a mut O, every_way: bool) -> Self {
+        let answers = Default::default();
+        Self {
+            unfolded,
+            oracle,
+            every_order: every_way,
+            every_choice: every_way,
+            open: false,
+            answers,
+        }
     }
 
     fn ask(&mut self, question: Question) -> Result<usize, O::Stop> {
@@ -120,7 +143,7 @@ impl<'a, O: Oracle> Decision<'a, O> {
     /// Of the operands of `+` that can begin, one at random.
     fn pick<T>(&mut self, node: usize, mut operands: Vec<Vec<T>>) -> Result<Vec<T>, O::Stop> {
         operands.retain(|operand| !operand.is_empty());
-        if self.every_order || operands.len() < 2 {
+        if self.every_choice || operands.len() < 2 {
             return Ok(operands.into_iter().flatten().collect());
         }
         Ok(operands.swap_remove(self.ask(Question::Pick { node, ways: operands.len() })?))

@@ -12,7 +12,7 @@ mod outline;
 mod step;
 mod unfolded;
 
-pub use choose::{Move, Oracle, Question};
+pub use choose::{Move, Oracle, Order, Question};
 pub use config::Config;
 pub use step::{PILES_UP, Step};
 pub use unfolded::{Reading, Unfolded};

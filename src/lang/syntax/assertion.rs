@@ -4,10 +4,13 @@ use super::parser::{Parsed, Parser};
 use super::token::Class;
 use super::tree::{Name, Prefix, Test};
 use crate::base::diagnostic::{Diagnostic, Span, suggest_or_list};
+use crate::base::limits;
 use crate::lang::assertion::{Assertion, Claim, Condition, Event};
 
 const FORMS: &str = "write `never A`, `always (condition)`, `possible A`, `always possible A`, \
-    `after A then B before C` or `P is equivalent to Q`";
+    `after A then B before C`, `after A then B within 3 ticks` or `P is equivalent to Q`";
+
+const AFTER: &str = "write `after A then B before C`, or `after A then B within 3 ticks`";
 
 impl Parser<'_> {
     /// What follows `assert`.
@@ -30,10 +33,14 @@ impl Parser<'_> {
         } else if self.eat("possible") {
             Claim::Possible
         } else if self.eat("after") {
-            for word in ["then", "before"] {
-                events.push(self.event()?);
-                self.expect(word, "write `after A then B before C`")?;
+            events.push(self.event()?);
+            self.expect("then", AFTER)?;
+            events.push(self.event()?);
+            if self.eat("within") {
+                let claim = Claim::Within(self.ticks()?);
+                return Ok(Assertion { span: self.since(start), title, claim, processes, events });
             }
+            self.expect("before", AFTER)?;
             Claim::Before
         } else if !self.eat("always") {
             return Err(self.unexpected("a claim", FORMS));
@@ -47,6 +54,16 @@ impl Parser<'_> {
         };
         events.push(self.event()?);
         Ok(Assertion { span: self.since(start), title, claim, processes, events })
+    }
+
+    fn ticks(&mut self) -> Parsed<u32> {
+        let count = self.peek().text.parse().ok().filter(|it| u64::from(*it) <= limits::TICKS);
+        let count = count.ok_or_else(|| self.unexpected("a whole number of ticks", AFTER))?;
+        self.advance();
+        if !self.eat("tick") {
+            self.expect("ticks", AFTER)?;
+        }
+        Ok(count)
     }
 
     fn equivalence(&mut self, processes: &mut Vec<Name>) -> Parsed<Claim> {
@@ -101,7 +118,8 @@ impl Parser<'_> {
         if is_input {
             self.expect("?", hint)?;
             let next = self.peek();
-            let is_binder = next.class == Class::Name && !matches!(next.text, "while" | "before");
+            let is_binder =
+                next.class == Class::Name && !matches!(next.text, "while" | "before" | "within");
             self.at += usize::from(is_binder && !next.starts_line);
         }
         Ok(self.since(start.span))

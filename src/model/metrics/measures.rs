@@ -18,6 +18,7 @@ pub struct Measures {
     pub remembered: Vec<usize>,
     pub always: Vec<Arc<Expr>>,
     pub finally: Vec<Arc<Expr>>,
+    pub likely: Vec<Arc<Expr>>,
     /// The condition that ends the run.
     pub until: Option<Arc<Expr>>,
     /// For each event: its condition, and the value of each change that reads the world.
@@ -64,8 +65,19 @@ impl Measures {
                 .zip(vocabulary.measures.iter())
                 .map(|((_, formula), (_, ty))| check(formula, *ty))
                 .collect(),
-            always: scene.always.iter().map(|formula| check(formula, Type::Boolean)).collect(),
-            finally: scene.finally.iter().map(|formula| check(formula, Type::Boolean)).collect(),
+            always: scene
+                .expect
+                .always
+                .iter()
+                .map(|formula| check(formula, Type::Boolean))
+                .collect(),
+            likely: scene.expect.likely.iter().map(|it| check(&it.0, Type::Boolean)).collect(),
+            finally: scene
+                .expect
+                .finally
+                .iter()
+                .map(|formula| check(formula, Type::Boolean))
+                .collect(),
             until: scene.until.as_ref().map(|formula| check(formula, Type::Boolean)),
             ..Self::default()
         };
@@ -113,7 +125,8 @@ impl Measures {
 
     fn all(&self) -> impl Iterator<Item = &Arc<Expr>> {
         let of_events = self.conditions.iter().chain(self.values.iter().flatten()).flatten();
-        let conditions = self.always.iter().chain(&self.finally).chain(&self.until);
+        let conditions =
+            self.always.iter().chain(&self.finally).chain(&self.likely).chain(&self.until);
         self.metrics.iter().chain(conditions).chain(of_events)
     }
 

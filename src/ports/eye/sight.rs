@@ -32,6 +32,7 @@ arguments! {
 
 impl Sense for See {
     const NAME: &str = "see";
+    const GROWS_WITH_RANGE: bool = true;
     const REPORTS: Type = Type::Group(Member::Actor);
     const CASTS_RAYS: bool = true;
     const SEARCH: Option<NeighbourSearch> = Some(NeighbourSearch { kind: "kind", reach: "range" });

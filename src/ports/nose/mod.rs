@@ -128,6 +128,26 @@ impl Nose {
         cells
     }
 
+    /// What its middle cell reads, if any cell has scent. For a nose with no lag and no noise.
+    fn middle_if_offered(&self, view: View<'_>, me: Handle) -> Option<f32> {
+        let world = view.world();
+        let position = view.position(me);
+        let smelt = |step| {
+            Some(self.in_the_air(view, position, step))
+                .filter(|it| *it > 0.0 && *it >= self.settings.threshold)
+        };
+        let is_in_the_open = |step: IVec3| {
+            let offset = step.as_dvec3() * world.voxel;
+            let solids = view.solids();
+            solids.nearest_surface(position, self.reach_voxels * world.voxel, None).is_none()
+                || solids.cast(position, offset.normalize(), offset.length(), &[]).is_none()
+        };
+        smelt(IVec3::ZERO).or_else(|| {
+            let mut others = self.steps(world).filter(|step| *step != IVec3::ZERO);
+            others.any(|step| smelt(step).is_some() && is_in_the_open(step)).then_some(0.0)
+        })
+    }
+
     /// What a cell would hold with no lag, were no solid between it and its actor.
     fn in_the_air(&self, view: View<'_>, position: DVec3, step: IVec3) -> f32 {
         let world = view.world();

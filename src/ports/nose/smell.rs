@@ -8,7 +8,7 @@ use crate::ports::device::Declared;
 use crate::ports::port::{Report, Sense};
 use crate::ports::reports::{number_lane, place_lanes, vector_lanes};
 use crate::ports::{Call, Reports};
-use glam::{DMat3, DVec3, IVec3};
+use glam::{DMat3, DVec3};
 
 static CELL: RecordType = RecordType {
     name: "cell of a nose",
@@ -40,17 +40,10 @@ impl Sense for Smell {
         let view = call.view;
         let nose = self.nose.settings;
         if reports.reads_only_intensity && nose.lag == 0.0 && nose.noise == 0.0 {
-            // With scent at its middle it is offered, whatever the other cells hold.
-            let middle =
-                Nose::new(nose, view)?.in_the_air(view, view.position(call.me), IVec3::ZERO);
-            if middle > 0.0 && middle >= nose.threshold {
+            return Ok(Nose::new(nose, view)?.middle_if_offered(view, call.me).map(|middle| {
                 let unread = std::iter::repeat_n(0, 8);
-                return Ok(Some([
-                    reports.record([number_lane(middle)].into_iter().chain(unread)),
-                    0,
-                    0,
-                ]));
-            }
+                [reports.record([number_lane(middle)].into_iter().chain(unread)), 0, 0]
+            }));
         }
         let held = if nose.lag > 0.0 { call.state(&self.nose) } else { None };
         let mut cells = Nose::new(nose, view)?.cells(view, call.me, held);

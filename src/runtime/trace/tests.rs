@@ -15,7 +15,7 @@ fn load(scene: &str, spec: &str) -> Simulation {
 /// `None` at the first that the system lacks.
 fn follow(mut run: Simulation, id: u32, model_of: &Simulation) -> Result<Option<usize>, Exceeded> {
     let kind = run.living_actor(id).unwrap().kind();
-    let mut follower = Follower::new(&model_of.model.behaviour(kind), Budget { states: 1 });
+    let mut follower = Follower::new(&model_of.model.behaviour(kind).into(), Budget { states: 1 });
     let mut steps = 0;
     while let Some(actor) = run.living_actor(id).filter(|_| run.ticks_left() > 0) {
         let population = run.environment.view().population(actor);

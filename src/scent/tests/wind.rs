@@ -79,7 +79,7 @@ proptest! {
         air.blow(velocity);
         let mut air = air.with_wisps(seed);
         let flow = air.flow();
-        for (axis, speed) in <[f64; 3]>::from(velocity).into_iter().enumerate().take(world.axes()) {
+        for (axis, speed) in velocity.into_iter().enumerate().take(world.axes()) {
             let leg = Leg { flow: &flow, solids: &air.solids, axes: &[axis], seconds: 1.0 };
             let expected = dense_sweep(&air, &leg, Some(0.0));
             let cloud = &mut air.field.whole;

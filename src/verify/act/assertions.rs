@@ -1,16 +1,19 @@
 //! Whether an `assert` line holds.
 
-use super::explorer::{Explorer, Mode};
+use super::behaviour::Behaviour;
+use super::explorer::Mode;
+use super::likeness::{Likeness, compare_processes};
 use super::story::Story;
 use super::system::{Answered, System};
-use super::transition::{Transition, Watched};
-use super::{Behaviour, observe, reachable_actions};
-use crate::base::diagnostic::{Diagnostic, Span, suggest};
-use crate::lang::assertion::{Assertion, Claim, Event};
-use crate::lang::eval::Fault;
-use crate::lang::syntax::Spelling;
+use super::tracking::{Closeness, Tracking};
+use super::transition::Transition;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::intern::Interner;
+use crate::lang::assertion::{Assertion, Claim};
+use crate::lang::control::Order;
+use crate::lang::monitor::Monitor;
 use crate::verify::budget::{Budget, Exceeded};
-use crate::verify::equivalence::{Equivalence, compare};
+use crate::verify::equivalence::Equivalence;
 use crate::verify::explore::{Visit, explore};
 use crate::verify::graph::Edge;
 use crate::verify::state_space::Reliance;
@@ -23,6 +26,8 @@ pub enum Verdict {
     Proved,
     /// It holds in the system, which has more runs than any one world.
     Depends(Reliance),
+    /// As for a failure, but the run leans on untracked data, so perhaps no world has it.
+    MayFail(String, Story),
     /// Why, as the end of a sentence, and a run that shows it.
     Fails(String, Story),
     Unknown(Exceeded),
@@ -31,99 +36,122 @@ pub enum Verdict {
 /// The error is a mistake in the assertion itself.
 pub type Judgement = Result<Verdict, Diagnostic>;
 
+impl Verdict {
+    fn against(is_sure: bool, why: &str, story: Story) -> Self {
+        if is_sure { Self::Fails(why.into(), story) } else { Self::MayFail(why.into(), story) }
+    }
+
+    fn gravity(&self) -> u8 {
+        match self {
+            Self::Proved => 0,
+            Self::Depends(_) => 1,
+            Self::MayFail(..) => 2,
+            Self::Unknown(_) => 3,
+            Self::Fails(..) => 4,
+        }
+    }
+}
+
 pub fn judge(behaviour: &Rc<Behaviour>, assertion: &Assertion, budget: Budget) -> Judgement {
     if let Claim::Equivalent(relation) = assertion.claim {
         let by = Equivalence::from_str(relation, false).expect("the parser knows the same names");
-        return Ok(equivalence(behaviour, &assertion.processes, by, budget)?
-            .unwrap_or_else(Verdict::Unknown));
+        return equivalence(
+            behaviour,
+            [assertion.processes[0], assertion.processes[1]],
+            by,
+            budget,
+        );
     }
     let subject = assertion.processes[0];
-    let watched = assertion.events.iter().map(|event| watch(behaviour, subject, event));
-    let watched: Vec<_> = watched.collect::<Result<_, _>>()?;
-    let is_open = super::is_compared(&behaviour.program, subject);
-    let explorer =
-        Explorer::new(behaviour, if is_open { Mode::Open } else { Mode::EveryOrder }, budget);
-    let system = System::build(explorer, subject, &watched, budget)?;
-    if let Some(fault) =
-        system.explorer.transitions.values().iter().find_map(|it| it.undecided.clone())
-    {
-        return Err(fault.into());
+    let monitor = Monitor::new(assertion, &behaviour.program, &behaviour.sources)?;
+    let rough = judge_as(behaviour, subject, &monitor, Closeness::Intervals, budget)?;
+    let is_in_doubt = matches!(rough, Verdict::Depends(_) | Verdict::MayFail(..));
+    if !is_in_doubt || !Tracking::of(&behaviour.program, Some(&monitor)).follows_numbers() {
+        return Ok(rough);
     }
-    let is_of_a_state = watched[watched.len() - 1].prefixes.is_none();
-    let fails = |why: &str, mut path: Vec<Edge>| {
-        let unshown = path.pop_if(|_| is_of_a_state);
-        Verdict::Fails(why.into(), system.story(&path, unshown))
-    };
-    let verdict = match assertion.claim {
-        Claim::Never => match system.first(|_, transition| transition.events != 0) {
-            Some(last) => fails("", system.path_through(last)),
-            None => Verdict::Proved,
-        },
-        Claim::Before => match out_of_order(&system, budget) {
-            Ok(Some(path)) => fails("", path),
-            Ok(None) => Verdict::Proved,
-            Err(exceeded) => Verdict::Unknown(exceeded),
-        },
-        claim => possibility(&system, claim == Claim::AlwaysPossible),
-    };
-    Ok(match (verdict, system.exceeded()) {
-        (Verdict::Proved | Verdict::Depends(_), Some(exceeded)) => Verdict::Unknown(exceeded),
-        (verdict, _) => verdict,
+    Ok(match judge_as(behaviour, subject, &monitor, Closeness::Exact, budget)? {
+        settled @ (Verdict::Proved | Verdict::Fails(..)) => settled,
+        _ => rough,
     })
 }
 
-/// An action that the spec lacks would make `never` hold for no reason, so it is an error.
-fn watch<'a>(
-    behaviour: &Behaviour,
+fn judge_as(
+    behaviour: &Rc<Behaviour>,
     subject: usize,
-    event: &'a Event,
-) -> Result<Watched<'a>, Diagnostic> {
-    let program = &behaviour.program;
-    let spell = |span: Span| Spelling::of(behaviour.sources.excerpt(span));
-    let mut prefixes = Vec::new();
-    let mut ticks = false;
-    for span in &event.actions {
-        let pattern = spell(*span);
-        let before = prefixes.len();
-        let matching =
-            reachable_actions(program, subject).filter(|it| pattern.matches(&spell(it.2)));
-        prefixes.extend(matching.map(|(term, ..)| term));
-        ticks |= pattern.name == "tick";
-        if prefixes.len() == before && pattern.name != "tick" {
-            let text = behaviour.text(*span);
-            let known: Vec<_> = reachable_actions(program, subject)
-                .flat_map(|(.., span)| [behaviour.text(span), spell(span).name])
-                .collect();
-            let hint = suggest(&text, known.iter().map(String::as_str)).unwrap_or_else(|| {
-                "write it as the process does, or without arguments to mean any".into()
-            });
-            let message = format!("`{}` has no action `{text}`", program.definitions[subject].name);
-            return Err(Diagnostic::new(*span, message, hint));
+    monitor: &Monitor,
+    closeness: Closeness,
+    budget: Budget,
+) -> Judgement {
+    let in_order = |order| {
+        let system =
+            System::of(behaviour, subject, Mode::closed(order), Some(monitor), closeness, budget)?;
+        let undecided = system.witness(|_, it| it.undecided.is_some());
+        if let Some(fault) = undecided.and_then(|it| system.transition(it.last).undecided.clone()) {
+            return Err(Diagnostic::from(fault));
         }
+        let verdict = match monitor.claim.is_of_every_run() {
+            true => safety(&system, monitor, budget).unwrap_or_else(Verdict::Unknown),
+            false => possibility(&system, monitor.claim == Claim::AlwaysPossible, order),
+        };
+        Ok(match (verdict, system.exceeded()) {
+            (verdict @ Verdict::Fails(..), _) | (verdict, None) => verdict,
+            (_, Some(exceeded)) => Verdict::Unknown(exceeded),
+        })
+    };
+    let verdict = in_order(Order::Any)?;
+    if monitor.claim.is_of_every_run() || !behaviour.program.has_components(subject) {
+        return Ok(verdict);
     }
-    prefixes.sort_unstable();
-    let prefixes = (!event.actions.is_empty()).then_some(prefixes);
-    Ok(Watched { prefixes, ticks, condition: &event.condition })
+    // What some order can do, the one that a run takes may not.
+    let as_run = in_order(Order::AsRun)?;
+    Ok(if as_run.gravity() > verdict.gravity() { as_run } else { verdict })
 }
 
-/// A shortest path on which the third event follows the first, with no second between.
-fn out_of_order(system: &System, budget: Budget) -> Result<Option<Vec<Edge>>, Exceeded> {
-    let [first, second, third] =
-        [0, 1, 2].map(|bit| move |edge| system.transition(edge).events >> bit & 1 == 1);
+fn safety(system: &System, monitor: &Monitor, budget: Budget) -> Result<Verdict, Exceeded> {
+    let Some(unsure) = breach(system, monitor.claim, |_| true, budget)? else {
+        return Ok(Verdict::Proved);
+    };
+    let sure = breach(system, monitor.claim, Transition::is_sure, budget)?;
+    let comes_anyhow = || {
+        let is_whole = system.exceeded().is_none();
+        monitor.claim == Claim::Never
+            && is_whole
+            && system.reaches(Answered::Anyhow, |it| it.events != 0)[0]
+    };
+    let is_sure = sure.is_some() || comes_anyhow();
+    let mut path = sure.unwrap_or(unsure);
+    let unshown = path.pop_if(|_| monitor.ends_in_a_state());
+    let mut story = system.story(&path, unshown);
+    story.leans_on.untracked.retain(|_| !is_sure);
+    Ok(Verdict::against(is_sure, "", story))
+}
+
+/// A shortest path that breaks a claim, by only the transitions that are allowed.
+fn breach(
+    system: &System,
+    claim: Claim,
+    is_allowed: impl Fn(&Transition) -> bool,
+    budget: Budget,
+) -> Result<Option<Vec<Edge>>, Exceeded> {
     let mut last = None;
-    // A key is a state, and whether the second event is owed.
+    // Each is a state, and what is owed in it.
+    let mut pairs = Interner::default();
     let twice = Budget { states: 2 * budget.for_search().states };
-    let search = explore(0, twice, |key, edges| {
-        for &edge in system.found.graph.edges(key >> 1) {
-            let is_owed = key & 1 == 1 && !second(edge);
-            if is_owed && third(edge) {
-                last = Some(edge);
-                return Ok(Visit::Found);
+    let search = explore(pairs.intern((0, 0)), twice, |key, edges| {
+        let (state, owed) = pairs[key];
+        for &edge in system.found.graph.edges(state) {
+            let step = system.transition(edge);
+            match claim.after_step(owed, step.events, step.ticks()) {
+                _ if !is_allowed(step) => {}
+                Some(owed) => {
+                    let owed = if step.is_last { 0 } else { owed };
+                    edges.push(Edge { target: pairs.intern((edge.target, owed)), ..edge });
+                }
+                None => {
+                    last = Some(edge);
+                    return Ok(Visit::Found);
+                }
             }
-            edges.push(Edge {
-                target: edge.target << 1 | u32::from(is_owed || first(edge)),
-                ..edge
-            });
         }
         Ok(Visit::GoOn)
     });
@@ -132,13 +160,17 @@ fn out_of_order(system: &System, budget: Budget) -> Result<Option<Vec<Edge>>, Ex
     Ok(path.map(|path| path.into_iter().chain(last).collect()))
 }
 
-fn possibility(system: &System, always: bool) -> Verdict {
+fn possibility(system: &System, always: bool, order: Order) -> Verdict {
     let is_event = |transition: &Transition| transition.events != 0;
     let asked = if always { system.found.graph.state_count() } else { 1 };
     let can = system.reaches(Answered::Kindly, is_event);
-    if let Some(lost) = can[..asked].iter().position(|can| !can) {
-        let why = if lost == 0 { "it can never happen" } else { "after this it can never happen" };
-        return Verdict::Fails(why.into(), system.story(&system.path_to(lost as u32), None));
+    let when = if order == Order::AsRun { ", in the order that a run takes" } else { "" };
+    if !can[0] {
+        return Verdict::Fails(format!("it can never happen{when}"), system.story(&[], None));
+    }
+    if let Some(lost) = system.witness_of_state(|state| always && !can[state as usize]) {
+        let why = format!("after this it can never happen{when}");
+        return Verdict::against(lost.is_sure, &why, system.story(&lost.whole_path(), None));
     }
     let surely = system.reaches(Answered::Anyhow, is_event);
     if surely[..asked].contains(&false) {
@@ -150,26 +182,21 @@ fn possibility(system: &System, always: bool) -> Verdict {
 
 fn equivalence(
     behaviour: &Rc<Behaviour>,
-    processes: &[usize],
+    processes: [usize; 2],
     by: Equivalence,
     budget: Budget,
-) -> Result<Result<Verdict, Exceeded>, Fault> {
-    let first = match observe(behaviour, processes[0], processes, budget)? {
-        Ok(first) => first,
-        Err(exceeded) => return Ok(Err(exceeded)),
-    };
-    Ok(observe(behaviour, processes[1], processes, budget)?.and_then(|second| {
-        let leans_on = first.reliance.clone().and(second.reliance.clone());
-        let Some(difference) = compare(first.into_lts()?, second.into_lts()?, by, budget)? else {
-            return Ok(if leans_on.is_empty() {
-                Verdict::Proved
-            } else {
-                Verdict::Depends(leans_on)
-            });
-        };
-        let name = &behaviour.program.definitions[processes[0]].name;
-        let why = difference.formula.map(|formula| format!("only `{name}` satisfies {formula}"));
-        let story = Story { steps: Vec::new(), length: 0, loop_from: None, leans_on };
-        Ok(Verdict::Fails(why.unwrap_or_default(), story))
-    }))
+) -> Judgement {
+    Ok(match compare_processes(behaviour, processes, by, budget)? {
+        Err(exceeded) => Verdict::Unknown(exceeded),
+        Ok(Likeness { difference: None, leans_on, .. }) if leans_on.is_empty() => Verdict::Proved,
+        Ok(Likeness { difference: None, leans_on, .. }) => Verdict::Depends(leans_on),
+        Ok(Likeness { difference: Some(difference), leans_on, order }) => {
+            let name = &behaviour.program.definitions[processes[0]].name;
+            let when = if order == Order::AsRun { "in the order that a run takes, " } else { "" };
+            let why = difference.formula.map(|it| format!("{when}only `{name}` satisfies {it}"));
+            let is_sure = leans_on.is_empty();
+            let story = Story { steps: Vec::new(), length: 0, loop_from: None, leans_on };
+            Verdict::against(is_sure, &why.unwrap_or_default(), story)
+        }
+    })
 }

@@ -1,10 +1,10 @@
 //! Control states and their steps, each worked out once however many states share it.
 
-use super::Behaviour;
-use super::situation::is_tracked;
+use super::behaviour::Behaviour;
+use super::tracking::Tracking;
 use crate::lang::control::{Config, Move, Reading, Step, Unfolded};
 use crate::lang::eval::Fault;
-use crate::lang::{Cell, Expr};
+use crate::lang::{Cell, Expr, Type};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -20,7 +20,7 @@ type Conditions = FxHashMap<(usize, Option<usize>), Arc<Expr>>;
 pub struct Control {
     pub unfolded: Unfolded,
     /// The tracked vars, and then the tracked locals.
-    pub cells: Vec<Cell>,
+    pub cells: Vec<(Cell, Type)>,
     conditions: RefCell<Conditions>,
     readings: RefCell<FxHashMap<usize, Rc<Reading>>>,
     plans: RefCell<FxHashMap<Move, Rc<Plan>>>,
@@ -59,14 +59,15 @@ fn remembered<K: Clone + Eq + std::hash::Hash, V: Clone>(
 /// The control states, numbered as they are met.
 pub struct Controls {
     behaviour: Rc<Behaviour>,
+    tracking: Rc<Tracking>,
     numbers: FxHashMap<Config, u32>,
     pub all: Vec<Rc<Control>>,
     pub bytes: usize,
 }
 
 impl Controls {
-    pub fn new(behaviour: Rc<Behaviour>) -> Self {
-        Self { behaviour, numbers: FxHashMap::default(), all: Vec::new(), bytes: 0 }
+    pub fn new(behaviour: Rc<Behaviour>, tracking: Rc<Tracking>) -> Self {
+        Self { behaviour, tracking, numbers: FxHashMap::default(), all: Vec::new(), bytes: 0 }
     }
 
     pub fn number(&mut self, config: &Config) -> Result<u32, Fault> {
@@ -77,8 +78,7 @@ impl Controls {
         let unfolded = Unfolded::new(program.clone(), config.clone())?;
         let vars = program.vars.iter().enumerate().map(|(index, var)| (Cell::Var(index), var.ty));
         let cells = vars.chain(config.cells(program));
-        let cells =
-            cells.filter(|(cell, ty)| is_tracked(*cell, *ty, program)).map(|(cell, _)| cell);
+        let cells = cells.filter(|(cell, ty)| self.tracking.follows(*cell, *ty, program));
         self.bytes += BYTES_OF_A_NODE * unfolded.all_nodes().len();
         let (conditions, readings, plans) = Default::default();
         self.all.push(Rc::new(Control {

@@ -1,14 +1,17 @@
 //! What is wrong with a process, with no assertion written.
 
-use super::explorer::{Explorer, Mode};
+use super::behaviour::Behaviour;
+use super::explorer::Mode;
+use super::faults::{empty_choices, faults, long_tick};
 use super::lint::{is_switch, shadowed};
+use super::piling::piles_up;
 use super::story::Story;
 use super::system::{Answered, System};
+use super::tracking::{Closeness, Tracking};
 use super::transition::Transition;
-use super::{Behaviour, piles_up};
 use crate::base::diagnostic::Diagnostic;
 use crate::lang::Term;
-use crate::lang::eval::Fault;
+use crate::lang::control::Order;
 use crate::verify::budget::{Budget, Exceeded};
 use crate::verify::components::components;
 use crate::verify::graph::{Edge, Graph, State};
@@ -24,6 +27,8 @@ pub enum Sort {
     Fault,
     NeverTicks,
     PilesUp,
+    MayDeadlock,
+    MayFault,
     MayNotTick,
     UnreachableBranch,
     NoPartner,
@@ -69,29 +74,88 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// `None` if too little of the system was built to tell.
+    fn only(finding: Finding) -> Self {
+        Self { findings: vec![finding], ..Self::default() }
+    }
+
+    /// `None` if too little of the system was built to tell, or if it leans on untracked data.
     pub fn deadlock(&self) -> Option<bool> {
-        let is_found = self.findings.iter().any(|finding| finding.sort == Sort::Deadlock);
-        (is_found || self.size.is_some()).then_some(is_found)
+        let has = |sort| self.findings.iter().any(|finding| finding.sort == sort);
+        (has(Sort::Deadlock) || self.size.is_some() && !has(Sort::MayDeadlock))
+            .then(|| has(Sort::Deadlock))
     }
 }
 
-/// With `open`, a channel that is not restricted has a partner outside.
-pub fn survey(behaviour: &Rc<Behaviour>, definition: usize, open: bool, budget: Budget) -> Survey {
-    let only = |finding| Survey { findings: vec![finding], ..Survey::default() };
+/// With `is_open`, a channel that is not restricted has a partner outside.
+pub fn survey(
+    behaviour: &Rc<Behaviour>,
+    definition: usize,
+    is_open: bool,
+    budget: Budget,
+) -> Survey {
     // Every order of so many components would be far beyond any budget.
     if let Some(finding) = piles_up(behaviour, definition, true) {
-        return only(finding);
+        return Survey::only(finding);
     }
-    let explorer =
-        Explorer::new(behaviour, if open { Mode::Open } else { Mode::EveryOrder }, budget);
-    let mut system = match System::build(explorer, definition, &[], budget) {
+    let rough = survey_as(behaviour, definition, is_open, Closeness::Intervals, budget);
+    let is_doubt =
+        |it: &Finding| matches!(it.sort, Sort::MayDeadlock | Sort::MayFault | Sort::MayNotTick);
+    if !rough.findings.iter().any(is_doubt)
+        || !Tracking::of(&behaviour.program, None).follows_numbers()
+    {
+        return rough;
+    }
+    let mut exact = survey_as(behaviour, definition, is_open, Closeness::Exact, budget);
+    if exact.exceeded.is_none() {
+        return exact;
+    }
+    exact.findings.retain(|finding| finding.severity() == Severity::Error);
+    let is_new = |it: &Finding| {
+        exact.findings.iter().all(|known| known.diagnostic.span != it.diagnostic.span)
+    };
+    let others: Vec<_> = rough.findings.into_iter().filter(is_new).collect();
+    Survey { findings: exact.findings.into_iter().chain(others).collect(), ..rough }
+}
+
+fn survey_as(
+    behaviour: &Rc<Behaviour>,
+    definition: usize,
+    is_open: bool,
+    closeness: Closeness,
+    budget: Budget,
+) -> Survey {
+    let build = |order, budget| {
+        System::of(
+            behaviour,
+            definition,
+            Mode { is_open, ..Mode::closed(order) },
+            None,
+            closeness,
+            budget,
+        )
+    };
+    let mut system = match build(Order::Any, budget) {
         Ok(system) => system,
-        Err(fault) => return only(Finding::new(Sort::Fault, fault.into())),
+        Err(fault) => return Survey::only(Finding::new(Sort::Fault, fault.into())),
     };
     let mut survey = Survey { exceeded: system.exceeded(), ..Survey::default() };
-    deadlocks(&system, &mut survey);
-    survey.findings.extend(faults(&system).chain(timeless_loop(&system)));
+    let second_budget = if survey.exceeded.is_some() { budget.for_a_first_try() } else { budget };
+    let as_run = behaviour
+        .program
+        .has_components(definition)
+        .then(|| build(Order::AsRun, second_budget).ok())
+        .flatten();
+    let stuck = [Some(&system), as_run.as_ref()].into_iter().flatten();
+    let stuck: Vec<_> = stuck.filter_map(|it| deadlock(it, &mut survey.waits_on)).collect();
+    survey.findings.extend(stuck.into_iter().min_by_key(|it| it.sort != Sort::Deadlock));
+    let runs = as_run.as_ref().unwrap_or(&system);
+    survey.findings.extend(faults(runs, &system));
+    let loops = [Some(&system), as_run.as_ref()].into_iter().flatten().filter_map(timeless_loop);
+    let endless = loops.min_by_key(|it| it.sort != Sort::NeverTicks);
+    survey.findings.extend(endless.or_else(|| long_tick(runs)));
+    let known: Vec<_> = survey.findings.iter().map(|it| it.diagnostic.span).collect();
+    let empty = empty_choices(&behaviour.program, definition).into_iter();
+    survey.findings.extend(empty.filter(|it| !known.contains(&it.diagnostic.span)));
     if survey.exceeded.is_none() {
         let graph = &system.found.graph;
         survey.size = Some((graph.state_count(), graph.transition_count()));
@@ -104,7 +168,7 @@ pub fn survey(behaviour: &Rc<Behaviour>, definition: usize, open: bool, budget: 
 }
 
 /// A component keeps its slot until it moves, so it is stuck if its slot can never move again.
-fn deadlocks(system: &System, survey: &mut Survey) {
+fn deadlock(system: &System, waits_on: &mut Reliance) -> Option<Finding> {
     let waiting_in = |transition: &Transition, slot: u8| {
         transition
             .waiting
@@ -118,50 +182,44 @@ fn deadlocks(system: &System, survey: &mut Survey) {
         transition.waiting.iter().map(|node| system.unfolded(transition).slot(*node))
     });
     for slot in slots.collect::<BTreeSet<_>>() {
-        let frees = |it: &Transition| it.moved >> slot & 1 == 1 || it.fault.is_some();
+        let frees = |it: &Transition| it.moved >> slot & 1 == 1 || it.fault.is_some() || it.is_last;
         let waits_unless = |free: &[bool]| {
-            system.first(|state, it| !free[state as usize] && waiting_in(it, slot).is_some())
+            system.witness(|state, it| !free[state as usize] && waiting_in(it, slot).is_some())
         };
-        if let Some((state, tick)) = waits_unless(&system.reaches(Answered::Kindly, frees)) {
-            stuck.extend(waiting_in(system.transition(tick), slot).map(|node| (state, tick, node)));
+        if let Some(witness) = waits_unless(&system.reaches(Answered::Kindly, frees)) {
+            stuck.extend(
+                waiting_in(system.transition(witness.last), slot).map(|node| (witness, node)),
+            );
         } else {
             let surely = system.reaches(Answered::Anyhow, frees);
             if waits_unless(&surely).is_some() {
-                let more = system.reliance_of(|state| !surely[state]);
-                survey.waits_on = std::mem::take(&mut survey.waits_on).and(more);
+                *waits_on =
+                    std::mem::take(waits_on).and(system.reliance_of(|state| !surely[state]));
             }
         }
     }
-    let Some((state, tick, node)) = stuck.into_iter().min() else { return };
+    let (witness, node) =
+        stuck.into_iter().min_by_key(|(it, node)| (!it.is_sure, it.path.len(), *node))?;
     let behaviour = &system.explorer.behaviour;
-    let unfolded = system.unfolded(system.transition(tick));
+    let unfolded = system.unfolded(system.transition(witness.last));
     let owner = &behaviour.program.definitions[behaviour.program.info(unfolded.term(node)).owner];
     let half = behaviour.text(unfolded.span(node));
+    let (sort, what) = if witness.is_sure {
+        (Sort::Deadlock, "deadlock")
+    } else {
+        (Sort::MayDeadlock, "there may be a deadlock")
+    };
+    let when = if system.explorer.mode.order == Order::AsRun {
+        " in the order that a run takes"
+    } else {
+        ""
+    };
     let diagnostic = Diagnostic::new(
         unfolded.span(node),
-        format!("deadlock: `{}` waits at `{half}`, and can never pass", owner.name),
+        format!("{what}: `{}` waits at `{half}`, and can never pass{when}", owner.name),
         "give it a partner that comes to the other half, or another way on with `else`",
     );
-    let story = Some(system.story(&system.path_to(state), Some(tick)));
-    survey.findings.push(Finding { sort: Sort::Deadlock, diagnostic, story });
-}
-
-/// The nearest fault at each place.
-fn faults(system: &System) -> impl Iterator<Item = Finding> {
-    let mut places = FxHashSet::default();
-    let found = system.found.graph.transitions().filter_map(move |(state, edge)| {
-        let Fault { span, failure } = system.transition(edge).fault.as_ref()?;
-        places.insert(*span).then(|| Finding {
-            sort: Sort::Fault,
-            diagnostic: Diagnostic::new(
-                *span,
-                format!("a run can fault: {}", failure.what),
-                failure.hint,
-            ),
-            story: Some(system.story(&system.path_through((state, edge)), None)),
-        })
-    });
-    found.take(crate::base::limits::PROBLEMS_SHOWN)
+    Some(Finding { sort, diagnostic, story: Some(system.story(&witness.path, Some(witness.last))) })
 }
 
 /// A loop with no way out to a tick, or else any loop without a tick.
@@ -181,14 +239,23 @@ fn timeless_loop(system: &System) -> Option<Finding> {
         |(state, edge): &(State, Edge)| cycle[*state as usize] == cycle[edge.target as usize];
     let nearest = timeless.transitions().find(loops)?;
     let escapes = system.reaches(Answered::Kindly, ends);
-    let trap = timeless.transitions().filter(loops).find(|(state, _)| !escapes[*state as usize]);
-    let (entry, first) = trap.unwrap_or(nearest);
-    let mut path = system.path_through((entry, first));
-    let loop_from = Some(path.len() - 1);
+    let is_trap = |state: State| {
+        !escapes[state as usize] && timeless.edges(state).iter().any(|it| loops(&(state, *it)))
+    };
+    let trap = system.witness(|state, _| is_trap(state));
+    let entry = trap.as_ref().map_or(nearest.0, |it| it.path.last().map_or(0, |edge| edge.target));
+    let first = *timeless.edges(entry).iter().find(|edge| loops(&(entry, **edge)))?;
+    let is_sure = trap.as_ref().is_some_and(|it| it.is_sure);
+    let mut path = trap.map_or_else(
+        || system.found.graph.shortest_path(0, |it| it == entry),
+        |it| Some(it.path),
+    )?;
+    path.push(first);
+    let loop_from = Some(system.story(&path, None).length - 1);
     path.extend(timeless.shortest_path(first.target, |state| state == entry)?);
-    let (sort, message, hint) = match trap {
-        Some(_) => (Sort::NeverTicks, "this loop never ticks", "put `tick.` in it"),
-        None => (
+    let (sort, message, hint) = match is_sure {
+        true => (Sort::NeverTicks, "this loop never ticks", "put `tick.` in it"),
+        false => (
             Sort::MayNotTick,
             "this loop has no `tick`, and nothing shows that it ends",
             "put `tick.` in it, or count its turns in a var with a range",

@@ -1,9 +1,10 @@
 //! Follows a run through its system, which is built only along the way.
 
-use super::Behaviour;
+use super::behaviour::Behaviour;
 use super::explorer::{Explorer, Mode};
-use super::situation::encode;
-use crate::lang::control::{Move, Unfolded};
+use super::interval::Known;
+use super::tracking::Tracking;
+use crate::lang::control::{Move, Order, Unfolded};
 use crate::lang::{Cell, Value};
 use crate::verify::explore::Key;
 use crate::verify::{Budget, Edge, Exceeded};
@@ -19,8 +20,10 @@ pub struct Follower {
 
 impl Follower {
     pub fn new(behaviour: &Rc<Behaviour>, budget: Budget) -> Self {
-        let mut explorer = Explorer::new(behaviour, Mode::EveryOrder, budget);
-        let states = vec![explorer.start(behaviour.program.start).unwrap()];
+        let tracking = Tracking::of(&behaviour.program, None);
+        let mut explorer = Explorer::new(behaviour, Mode::closed(Order::Any), tracking, budget);
+        let control = explorer.first_control(behaviour.program.start).unwrap();
+        let states = explorer.births(control).unwrap().iter().map(|edge| edge.target).collect();
         Self { explorer, edges: FxHashMap::default(), states }
     }
 
@@ -29,7 +32,7 @@ impl Follower {
         for state in std::mem::take(&mut self.states) {
             if !self.edges.contains_key(&state) {
                 let mut edges = Vec::new();
-                self.explorer.expand(state, &[], &mut edges)?;
+                self.explorer.expand(state, None, &mut edges)?;
                 self.edges.insert(state, edges);
             }
             let is_same = |edge: &&Edge| {
@@ -49,10 +52,12 @@ impl Follower {
     pub fn observe(&mut self, var: usize, value: Value) -> bool {
         let explorer = &self.explorer;
         self.states.retain(|state| {
-            let now = explorer.situation(*state).unwrap();
+            let Some(now) = explorer.situation(*state) else { return false };
             let mut cells = explorer.control(now.control).cells.iter().zip(now.values);
-            let tracked = cells.find(|(cell, _)| **cell == Cell::Var(var)).and_then(|it| it.1);
-            tracked.is_none() || tracked == encode(value, &explorer.behaviour.program)
+            let tracked = cells.find(|(cell, _)| cell.0 == Cell::Var(var)).and_then(|it| it.1);
+            tracked
+                .zip(Known::Exactly(value).held())
+                .is_none_or(|(own, real)| own.contains(real.low))
         });
         !self.states.is_empty()
     }

@@ -1,13 +1,14 @@
-//! One way of answering all that a state leaves open, and the values that follow from it.
+//! One way of answering all that a state leaves open.
 
-use super::Behaviour;
+use super::behaviour::Behaviour;
+use super::company::Company;
 use super::facts::{Fact, Facts};
-use super::situation::{Situation, decode};
+use super::interval::{Interval, Known, is_numeric};
+use super::situation::Situation;
 use super::transition::Leaning;
 use crate::base::diagnostic::Span;
-use crate::base::limits;
 use crate::lang::eval::Fault;
-use crate::lang::{Binder, Cell, Expr, Form, Op, Sensor, Setting, Type, Value};
+use crate::lang::{Binder, Cell, Expr, Form, Op, Parameter, Precision, Sensor, Takes, Type, Value};
 use std::sync::Arc;
 
 /// Counts through every sequence of choices, where each may depend on those before it.
@@ -25,7 +26,7 @@ impl Choices {
         Self { shuns_data, ..Self::default() }
     }
 
-    fn choose_data(&mut self, ways: usize) -> usize {
+    pub fn choose_data(&mut self, ways: usize) -> usize {
         if self.shuns_data { 0 } else { self.choose(ways) }
     }
 
@@ -45,16 +46,29 @@ impl Choices {
     }
 }
 
-pub struct Guess<'a> {
+/// What does not change while a state is looked at.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
     pub behaviour: &'a Behaviour,
+    /// The tracked cells, in the order of the situation's values.
+    pub cells: &'a [(Cell, Type)],
+    pub company: Option<&'a Company>,
+}
+
+pub struct Guess<'a> {
+    pub context: Context<'a>,
     pub facts: &'a mut Facts,
     pub choices: &'a mut Choices,
-    /// The tracked cells, in the order of the situation's values.
-    pub cells: &'a [Cell],
     /// It gains what is guessed.
     pub now: Situation,
     pub leanings: Vec<Leaning>,
-    pub bound: Vec<(Binder, Option<Value>)>,
+    /// The faults that it may have, for all that is known.
+    pub risks: Vec<Fault>,
+    pub bound: Vec<(Binder, Known)>,
+    /// What the sensors have reported, in company.
+    pub sensed: Vec<(Cell, Known)>,
+    /// Whether what is being worked out may well not be reached.
+    pub is_speculating: bool,
     /// Parts of expressions looked at.
     pub work: usize,
 }
@@ -66,7 +80,35 @@ pub enum Doubt {
     GiveUp,
 }
 
-impl Guess<'_> {
+/// Where what is learnt of a number is kept.
+#[derive(Clone, Copy)]
+enum Memory {
+    Cell(usize),
+    Fact(Fact),
+}
+
+impl<'a> Guess<'a> {
+    pub fn new(
+        context: Context<'a>,
+        facts: &'a mut Facts,
+        choices: &'a mut Choices,
+        now: Situation,
+    ) -> Self {
+        let (leanings, risks, bound, sensed) = Default::default();
+        Self {
+            context,
+            facts,
+            choices,
+            now,
+            leanings,
+            risks,
+            bound,
+            sensed,
+            is_speculating: false,
+            work: 0,
+        }
+    }
+
     pub fn truth(&mut self, expr: &Arc<Expr>) -> Result<bool, Fault> {
         match (expr.form, &expr.operands[..]) {
             (Form::Apply(Op::Not), [operand]) => Ok(!self.truth(operand)?),
@@ -74,114 +116,143 @@ impl Guess<'_> {
                 let branch = if self.truth(condition)? { yes } else { no };
                 self.truth(branch)
             }
-            _ => Ok(match self.value(expr, Doubt::TryBoth)? {
+            (Form::Apply(op @ (Op::Less | Op::AtMost | Op::Equal)), [left, right])
+                if is_numeric(left.ty) && is_numeric(right.ty) =>
+            {
+                self.compare(op, expr, [left, right])
+            }
+            _ => Ok(match self.value(expr, Doubt::TryBoth)?.exact() {
                 Some(value) => value.is_true(),
                 None => {
                     let fact = self.facts.of_expression(expr);
-                    self.settle(fact, |_| Leaning::Untracked(expr.span))
+                    self.settle(fact, expr.span)
                 }
             }),
         }
     }
 
-    /// Whether a sensor is offered, and the fact that says so if it stays the same.
+    /// A number that is compared with a known one is then known to lie on one side of it.
+    fn compare(&mut self, op: Op, expr: &Arc<Expr>, sides: [&Arc<Expr>; 2]) -> Result<bool, Fault> {
+        let precision = expr.working_precision();
+        let subjects = sides.map(|side| match (side.form, &side.operands[..]) {
+            (Form::Apply(Op::ToNumber), [integer]) => integer,
+            _ => side,
+        });
+        let [left, right] = [self.bounds(subjects[0])?, self.bounds(subjects[1])?];
+        let answer = |both: [Interval; 2]| {
+            both[0].rounded(precision).compared(op, both[1].rounded(precision))
+        };
+        if let Some(answer) = answer([left, right]) {
+            return Ok(answer);
+        }
+        for (at, (subject, own, other)) in
+            [(subjects[0], left, right), (subjects[1], right, left)].into_iter().enumerate()
+        {
+            let keeps_its_bits =
+                precision == Precision::Double || subject.precision == Some(precision);
+            let constant = other.rounded(precision).exact().filter(|_| keeps_its_bits);
+            let Some((constant, memory)) =
+                constant.and_then(|it| Some((it, self.memory(subject)?)))
+            else {
+                continue;
+            };
+            let [below, level, above] =
+                Interval::around(constant, subject.ty).map(|it| it?.meet(own));
+            let answer_of = |part| {
+                let both = [part, Interval::at(constant)];
+                both[at].compared(op, both[1 - at]) == Some(true)
+            };
+            let mut parts: Vec<(Interval, bool)> = Vec::new();
+            for part in [below, level, above].into_iter().flatten() {
+                match parts.last_mut() {
+                    Some((last, answer)) if *answer == answer_of(part) => *last = last.join(part),
+                    _ => parts.push((part, answer_of(part))),
+                }
+            }
+            let (part, answer) = parts[self.choices.choose_data(parts.len())];
+            self.leanings.extend((parts.len() > 1).then_some(Leaning::Untracked(expr.span)));
+            match memory {
+                Memory::Cell(place) => self.now.values[place] = Some(part),
+                Memory::Fact(fact) => self.now.learn(fact, part),
+            }
+            return Ok(answer);
+        }
+        let fact = match op {
+            Op::Less => self.facts.of_less(sides[0], sides[1]),
+            Op::AtMost => self.facts.of_less(sides[1], sides[0]),
+            _ => self.facts.of_expression(expr),
+        };
+        Ok(self.settle(fact, expr.span) != (op == Op::AtMost))
+    }
+
+    fn bounds(&mut self, number: &Arc<Expr>) -> Result<Interval, Fault> {
+        let bounds = self.value(number, Doubt::TryBoth)?.bounds(number.ty);
+        if bounds.exact().is_some() {
+            return Ok(bounds);
+        }
+        let learnt = self.facts.of_expression(number).and_then(|fact| self.now.bounds_of(fact));
+        Ok(learnt.and_then(|learnt| learnt.meet(bounds)).unwrap_or(bounds))
+    }
+
+    fn memory(&mut self, number: &Arc<Expr>) -> Option<Memory> {
+        let cell = self.context.cells.iter().position(|(cell, _)| number.form == Form::Cell(*cell));
+        cell.map(Memory::Cell).or_else(|| self.facts.of_expression(number).map(Memory::Fact))
+    }
+
+    /// Whether a sensor has something in this tick, read or not, and the fact that says so if it stays
+    /// the same. In company, it may also know the report.
     pub fn offered(
         &mut self,
         sensor: Sensor,
         arguments: &[Arc<Expr>],
         span: Span,
-    ) -> Result<(bool, Option<Fact>), Fault> {
-        let given = |argument| Ok((argument, self.value(argument, Doubt::GiveUp)?));
+    ) -> Result<(bool, Option<Fact>, Known), Fault> {
+        let given = |argument| Ok((argument, self.value(argument, Doubt::GiveUp)?.exact()));
         let given: Vec<_> = arguments.iter().map(given).collect::<Result<_, Fault>>()?;
-        let fact = self.facts.of_offer(sensor, &given, span);
-        let leaning =
-            |offered| fact.map_or(Leaning::Untracked(span), |fact| Leaning::Sensor(fact, offered));
-        Ok((self.settle(fact, leaning), fact))
+        let values: Vec<_> = given.iter().map(|it| it.1).collect();
+        if let Sensor::Port(port) = sensor {
+            self.admit(port, &values, span)?;
+        }
+        let fact = self.facts.of_offer(self.context.behaviour, sensor, &given, span);
+        if let Some(report) = self.report_in_company(sensor, &values, fact) {
+            return Ok((report.is_some(), fact, report.map_or(Known::Anything, Known::Exactly)));
+        }
+        let Some(fact) = fact else { return Ok((self.settle(None, span), None, Known::Anything)) };
+        let is_offered = self.facts.offer_in(&self.now, fact).unwrap_or_else(|| {
+            let is_offered = self.choices.choose(2) == 1;
+            self.now.learn(fact, Interval::at(is_offered));
+            self.leanings.push(Leaning::Sensor(fact, is_offered));
+            is_offered
+        });
+        Ok((is_offered, Some(fact), Known::Anything))
     }
 
-    fn settle(&mut self, fact: Option<Fact>, leaning: impl Fn(bool) -> Leaning) -> bool {
+    /// The fault of an amount or a share that a port would refuse.
+    pub fn admit(&self, port: usize, values: &[Option<Value>], span: Span) -> Result<(), Fault> {
+        // The moles of a scent are tested only by their port, so that a branch not taken may have any.
+        let takes = |it: &Parameter| if it.name == "amount" { Takes::Amount } else { it.takes };
+        for (parameter, value) in self.context.behaviour.parameters(port).into_iter().zip(values) {
+            if let (Some(parameter), Some(Value::Number(number))) = (parameter, value)
+                && let Some(failure) = takes(parameter).refusal(parameter.name, *number)
+            {
+                return Err(Fault { span, failure });
+            }
+        }
+        Ok(())
+    }
+
+    /// The truth of untracked data.
+    fn settle(&mut self, fact: Option<Fact>, span: Span) -> bool {
         fact.and_then(|fact| self.now.knows(fact)).unwrap_or_else(|| {
-            let truth = match leaning(true) {
-                Leaning::Sensor(..) => self.choices.choose(2) == 1,
-                Leaning::Untracked(_) => self.choices.choose_data(2) == 1,
-            };
-            fact.into_iter().for_each(|fact| self.now.learn(fact, truth));
-            self.leanings.push(leaning(truth));
+            let truth = self.choose_data(2, span) == 1;
+            fact.into_iter().for_each(|fact| self.now.learn(fact, Interval::at(truth)));
             truth
         })
     }
 
-    /// `None` if it could be anything.
-    pub fn value(&mut self, expr: &Arc<Expr>, doubt: Doubt) -> Result<Option<Value>, Fault> {
-        self.work += 1;
-        Ok(match (expr.form, &expr.operands[..]) {
-            _ if expr.ty == Type::Unknown => None,
-            (Form::Const(value), _) => Some(value),
-            (Form::Cell(cell), _) => self.read(cell, expr),
-            (Form::Bound(binder), _) => {
-                self.bound.iter().rfind(|known| known.0 == binder).and_then(|known| known.1)
-            }
-            (Form::Apply(op), operands) => {
-                let mut values = [None; 3];
-                for (value, operand) in values.iter_mut().zip(operands) {
-                    *value = self.value(operand, doubt)?;
-                }
-                let is_known = values[..operands.len()].iter().all(Option::is_some);
-                let values = values.map(|value| value.unwrap_or(Value::Index(0)));
-                let result = is_known.then(|| {
-                    Setting::Rule
-                        .admit(expr.working_precision().apply(op, &values[..operands.len()])?)
-                });
-                result.transpose().map_err(|failure| Fault { span: expr.span, failure })?
-            }
-            (Form::If, [condition, yes, no]) => {
-                let holds = match doubt {
-                    Doubt::TryBoth => Some(self.truth(condition)?),
-                    Doubt::GiveUp => self.value(condition, doubt)?.map(Value::is_true),
-                };
-                let Some(holds) = holds else { return Ok(None) };
-                let value = self.value(if holds { yes } else { no }, doubt)?;
-                value.map(|value| expr.working_precision().fit(value))
-            }
-            (Form::Let(binder), [value, body]) => {
-                let value = self.value(value, doubt)?;
-                self.bound.push((binder, value));
-                let result = self.value(body, doubt);
-                self.bound.pop();
-                result?
-            }
-            (Form::Overlap, [first, second]) => {
-                let words = &self.behaviour.vocabulary;
-                let pair = self.value(first, doubt)?.zip(self.value(second, doubt)?);
-                // Without a scene, one name may be a tag of the other.
-                let pair = pair.filter(|(first, second)| first == second || !words.open);
-                pair.map(|(first, second)| {
-                    Value::Boolean(words.overlap(first.index(), second.index()))
-                })
-            }
-            _ => None,
-        })
-    }
-
-    /// A cell that was given untracked data takes each of its values in turn, once it is read.
-    fn read(&mut self, cell: Cell, expr: &Expr) -> Option<Value> {
-        let place = self.cells.iter().position(|known| *known == cell)?;
-        if self.now.values[place].is_none() {
-            let (low, high) = match (expr.ty, cell) {
-                (Type::Boolean, _) => (0, 1),
-                (Type::Enum(which), _) => {
-                    (0, self.behaviour.vocabulary.enums[which as usize].variants.len() as i32 - 1)
-                }
-                (_, Cell::Var(var)) => self.behaviour.program.vars[var].range?,
-                _ => return None,
-            };
-            let ways = i64::from(high) - i64::from(low) + 1;
-            if ways > limits::GUESSED_VALUES {
-                return None;
-            }
-            self.now.values[place] = Some(low + self.choices.choose_data(ways as usize) as i32);
-            self.leanings.push(Leaning::Untracked(expr.span));
-        }
-        self.now.values[place].map(|word| decode(word, expr.ty))
+    /// One of several ways, which only the data written at `span` could tell.
+    pub fn choose_data(&mut self, ways: usize, span: Span) -> usize {
+        self.leanings.extend((ways > 1).then_some(Leaning::Untracked(span)));
+        self.choices.choose_data(ways)
     }
 }

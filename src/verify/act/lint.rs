@@ -1,7 +1,6 @@
 //! What the text alone shows. It takes time in proportion to the text.
 
 use super::findings::{Finding, Sort};
-use super::{reachable, reachable_actions};
 use crate::base::diagnostic::{Diagnostic, Sources, suggest};
 use crate::lang::assertion::Claim;
 use crate::lang::{Action, Actuator, Channel, Form, Program, Sensor, Term, TermId, Vocabulary};
@@ -11,7 +10,7 @@ use std::sync::Arc;
 
 /// Channels with no partner, and branches below one that can always begin.
 pub fn lint(program: &Program, definition: usize, open: bool) -> Vec<Finding> {
-    let terms = reachable(program, definition);
+    let terms = program.reachable(definition);
     let mut findings = if open { Vec::new() } else { lone_channels(program, definition, &terms) };
     let mut known = FxHashMap::default();
     for term in terms {
@@ -67,7 +66,7 @@ fn lone_channels(program: &Program, definition: usize, terms: &[TermId]) -> Vec<
         Action::Input { channel, .. } => Some((channel, false, span)),
         _ => None,
     };
-    let halves: Vec<_> = reachable_actions(program, definition).filter_map(half).collect();
+    let halves: Vec<_> = program.reachable_actions(definition).filter_map(half).collect();
     let side = |channel: Channel, sends: bool| (family[channel.0 as usize], sends);
     let mut held: FxHashSet<_> = halves.iter().map(|it| side(it.0, it.1)).collect();
     // Adding the missing side keeps a channel from being reported twice.
@@ -137,7 +136,7 @@ pub fn unused(program: &Program, sources: &Sources) -> Vec<Finding> {
 
 /// The signals that some kind of a scene waits for and none sends, or sends and none hears.
 pub fn unheard_signals(kinds: &[Arc<Program>], vocabulary: &Vocabulary) -> Vec<Finding> {
-    let actions = kinds.iter().flat_map(|program| reachable_actions(program, program.start));
+    let actions = kinds.iter().flat_map(|program| program.reachable_actions(program.start));
     let uses = actions.filter_map(|(_, action, span)| match *action {
         Action::Act { actuator: Actuator::Signal(signal, _), .. } => Some((signal, true, span)),
         Action::Sense { sensor: Sensor::Signal(signal), .. } => Some((signal, false, span)),

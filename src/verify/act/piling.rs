@@ -1,14 +1,14 @@
 //! Recursion that piles components up.
 
+use super::behaviour::Behaviour;
 use super::explorer::{Explorer, Mode};
 use super::findings::{Finding, Sort};
 use super::story::Story;
 use super::system::System;
-use super::transition::Leaning;
-use super::{Behaviour, reachable};
+use super::tracking::Tracking;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
-use crate::lang::control::PILES_UP;
+use crate::lang::control::{Order, PILES_UP};
 use crate::lang::{Program, Term, TermId};
 use crate::verify::budget::Budget;
 use crate::verify::components::components;
@@ -20,7 +20,7 @@ use std::rc::Rc;
 
 /// Each `|` that a process can come back to. Without one, nothing piles up.
 pub fn recurs_through_parallel(program: &Program, definition: usize) -> Vec<TermId> {
-    let mut parallels = reachable(program, definition);
+    let mut parallels = program.reachable(definition);
     parallels.retain(|term| matches!(program.info(*term).term, Term::Parallel(_)));
     if parallels.is_empty() {
         return parallels;
@@ -38,9 +38,11 @@ pub fn piles_up(behaviour: &Rc<Behaviour>, definition: usize, guess: bool) -> Op
     let program = &behaviour.program;
     let suspects = recurs_through_parallel(program, definition);
     let first_suspect = *suspects.first()?;
-    let mode = if guess { Mode::AsRun } else { Mode::AsRunWithoutData };
-    let mut explorer = Explorer::new(behaviour, mode, Budget { states: limits::PILING_BUDGET });
-    let start = explorer.start(definition).ok()?;
+    let mode = Mode { shuns_data: !guess, ..Mode::closed(Order::AsRun) };
+    let budget = Budget { states: limits::PILING_BUDGET };
+    let mut explorer = Explorer::new(behaviour, mode, Tracking::default(), budget);
+    let control = explorer.first_control(definition).ok()?;
+    let start = explorer.any_birth(control).ok()?;
     let mut pending = BinaryHeap::from([(1, start)]);
     let mut edges = Vec::new();
     let mut way_back: FxHashMap<Key, Option<Edge>> = [(start, None)].into_iter().collect();
@@ -53,10 +55,10 @@ pub fn piles_up(behaviour: &Rc<Behaviour>, definition: usize, guess: bool) -> Op
             patience = limits::PILING_PATIENCE * (count + 4);
         }
         patience = usize::checked_sub(patience, 1)?;
-        explorer.expand(key, &[], &mut edges).ok()?;
+        explorer.expand(key, None, &mut edges).ok()?;
         for edge in edges.drain(..) {
             let transition = &explorer.transitions[edge.label];
-            if !guess && transition.leanings.iter().any(|it| matches!(it, Leaning::Untracked(_))) {
+            if !guess && !transition.is_sure() {
                 continue;
             }
             let back = Edge { target: key, ..edge };

@@ -31,8 +31,10 @@ impl System {
         let mut step = |edge: &Edge| {
             known.entry(edge.label).or_insert_with(|| self.step(self.transition(*edge))).clone()
         };
-        let steps = path.iter().take(limits::TRACE_STEPS_SHOWN).map(&mut step).collect();
+        let is_shown = |it: &Transition| !it.is_birth || it.spawn.is_some() || it.fault.is_some();
         let leans_on = self.reliance(path.iter().copied().chain(unshown));
+        let path: Vec<_> = path.iter().filter(|edge| is_shown(self.transition(**edge))).collect();
+        let steps = path.iter().copied().take(limits::TRACE_STEPS_SHOWN).map(&mut step).collect();
         Story { steps, length: path.len(), loop_from: None, leans_on }
     }
 
@@ -48,6 +50,10 @@ impl System {
         let mut step =
             Step { sites: transition.nodes().into_iter().map(site).collect(), ..Step::default() };
         step.action = match transition.chosen {
+            None if transition.is_birth => {
+                let by = |spawn| format!("born by {}", behaviour.quote(spawn));
+                transition.spawn.map_or("born".into(), by)
+            }
             None => "fault".into(),
             Some(Move::Tick(_)) => "tick".into(),
             Some(Move::Alone(_)) => Spelling::of(&step.sites[0].action).name,
@@ -62,6 +68,7 @@ impl System {
             match *leaning {
                 Leaning::Sensor(fact, offered) => step.given.push(self.answer(fact, offered)),
                 Leaning::Untracked(span) => step.untracked.push(self.quote(span)),
+                Leaning::AsItStarts(_) => {}
             }
         }
         step
@@ -74,6 +81,7 @@ impl System {
             match *leaning {
                 Leaning::Sensor(fact, _) => reliance.sensors.insert(self.sensor(fact)),
                 Leaning::Untracked(span) => reliance.untracked.insert(self.quote(span)),
+                Leaning::AsItStarts(_) => false,
             };
         }
         reliance
@@ -81,10 +89,14 @@ impl System {
 
     /// What the states that are `unsure` lean on.
     pub fn reliance_of(&self, unsure: impl Fn(usize) -> bool) -> Reliance {
-        let transitions = self.found.graph.transitions();
-        self.reliance(
-            transitions.filter(|(state, _)| unsure(*state as usize)).map(|(_, edge)| edge),
-        )
+        let transitions = || self.found.graph.transitions().filter(|it| unsure(it.0 as usize));
+        let mut reliance = self.reliance(transitions().map(|(_, edge)| edge));
+        for leaning in transitions().flat_map(|(_, edge)| &self.transition(edge).leanings) {
+            if let Leaning::AsItStarts(span) = leaning {
+                reliance.untracked.insert(self.quote(*span));
+            }
+        }
+        reliance
     }
 
     pub fn answer(&self, fact: Fact, offered: bool) -> String {
@@ -110,7 +122,6 @@ impl System {
     }
 
     pub fn quote(&self, span: Span) -> String {
-        let behaviour = &self.explorer.behaviour;
-        format!("`{}` (line {})", behaviour.text(span), behaviour.sources.line(span))
+        self.explorer.behaviour.quote(span)
     }
 }

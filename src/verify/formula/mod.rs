@@ -128,6 +128,36 @@ impl Formula {
         self.nodes.iter().all(|node| node.every || matches!(node.operator, Operator::Junction(_)))
     }
 
+    /// Whether it says only what some run does, so that it stays false with fewer runs.
+    pub fn is_existential(&self) -> bool {
+        self.nodes.iter().all(|node| !node.every || matches!(node.operator, Operator::Junction(_)))
+    }
+
+    /// How many steps it looks ahead at most, if it has no recursion and no weak modality.
+    pub fn depth(&self) -> Option<usize> {
+        let mut nodes: Vec<_> = (0..self.nodes.len()).collect();
+        nodes.sort_unstable_by_key(|id| self.strata[*id]);
+        let mut depths = vec![None; nodes.len()];
+        for id in nodes {
+            let node = &self.nodes[id];
+            let below = node
+                .operands()
+                .iter()
+                .try_fold(0, |most, it| Some(most.max(depths[*it as usize]?)));
+            depths[id] = match node.operator {
+                Operator::Junction(_) => below,
+                Operator::Step(..) => below.map(|steps: usize| steps + 1),
+                Operator::Silently(_) => None,
+            };
+        }
+        depths[self.root as usize]
+    }
+
+    /// Whether it names a tick with the vars that it shows, as `equiv` prints one.
+    pub fn names_vars(&self) -> bool {
+        self.action_sets.iter().flatten().flatten().any(|(name, _)| name.starts_with("tick("))
+    }
+
     /// Whether it names a value of an action that also comes with an untracked one. That `_` may
     /// be the very value, though the two labels differ.
     pub fn names_untracked_value(&self, labels: &Labels) -> bool {

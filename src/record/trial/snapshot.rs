@@ -1,34 +1,16 @@
-//! Testing a scene: its expectations over many seeds, and a snapshot of the results.
+//! The results of a scene's seeds, as a file that later tests compare with.
 
-use super::disk;
 use crate::base::archive::SEMANTICS;
-use crate::base::diagnostic::{Error, ErrorKind, Sources};
-use crate::runtime::{Options, Simulation};
+use crate::base::diagnostic::{Error, Sources};
+use crate::record::{Guard, disk};
+use crate::runtime::Simulation;
 use serde_json::{Map, Value, json};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The results that a snapshot holds. The rest differ from run to run, or follow from these.
 const RECORDED: [&str; 6] = ["ticks", "kinds", "metrics", "probes", "scents", "state_hash"];
 /// In a snapshot, beside the seeds. One without it has semantics 1.
 const SEMANTICS_KEY: &str = "semantics";
-
-pub struct Trial<'a> {
-    pub scene: &'a Path,
-    pub options: &'a Options,
-    /// It runs the scene's own seed and those that follow.
-    pub seeds: u64,
-}
-
-pub enum Verdict {
-    Passed(Snapshot),
-    /// The lowest seed that fails.
-    Failed {
-        seed: u64,
-        tick: u64,
-        error: Error,
-    },
-}
 
 /// The results of each seed, as they are kept in `SCENE.snapshot.json`.
 pub struct Snapshot {
@@ -52,61 +34,25 @@ pub enum Comparison {
     Impossible(Error),
 }
 
-impl Trial<'_> {
-    /// The error is bad input. A fault in a run is a verdict.
-    pub fn run(&self) -> Result<Verdict, Error> {
-        let mut sources = Sources::default();
-        let file = sources.open(self.scene)?;
-        let first = self.options.model(sources, file)?.scene.run.seed;
-        let pool = self.options.pool()?;
-        let first_failure = AtomicU64::new(u64::MAX);
-        let next = AtomicU64::new(0);
-        // Each worker takes the next seed, so that a failure stops those after it.
-        let done = pool.map(0..pool.size(), |_| {
-            let indices = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-            let run = |index| {
-                (
-                    index,
-                    self.run_seed(first.wrapping_add(index))
-                        .inspect_err(|_| _ = first_failure.fetch_min(index, Relaxed)),
-                )
-            };
-            indices
-                .take_while(|index| *index < self.seeds.min(first_failure.load(Relaxed)))
-                .map(run)
-                .collect::<Vec<_>>()
-        });
-        let mut done: Vec<_> = done.into_iter().flatten().collect();
-        done.sort_unstable_by_key(|(index, _)| *index);
-        let mut results = Map::new();
-        for (index, result) in done {
-            let seed = first.wrapping_add(index);
-            match result {
-                Ok(result) => drop(results.insert(seed.to_string(), result)),
-                Err((_, error)) if index == 0 && error.kind() == ErrorKind::Input => {
-                    return Err(error);
-                }
-                Err((tick, error)) => return Ok(Verdict::Failed { seed, tick, error }),
-            }
-        }
-        Ok(Verdict::Passed(Snapshot { path: self.scene.with_extension("snapshot.json"), results }))
-    }
-
-    /// The error comes with the number of ticks that it takes to meet it again.
-    fn run_seed(&self, seed: u64) -> Result<Value, (u64, Error)> {
-        let options =
-            if self.seeds == 1 { self.options.clone() } else { self.options.clone().threads(1) };
-        let mut simulation =
-            Simulation::load(self.scene, &options.seed(seed)).map_err(|error| (0, error))?;
-        simulation.run_checked().map_err(|error| (simulation.ticks_begun(), error))?;
-        let summary = json!(simulation.summary());
-        Ok(RECORDED.into_iter().map(|key| (key, summary[key].clone())).collect())
-    }
+pub(super) fn results_of(simulation: &Simulation, setting: Vec<String>) -> Value {
+    let summary = json!(simulation.summary());
+    let drawn = (!setting.is_empty()).then(|| ("setting", json!(setting)));
+    RECORDED.into_iter().map(|key| (key, summary[key].clone())).chain(drawn).collect()
 }
 
 impl Snapshot {
+    pub(super) fn new(scene: &Path, results: Map<String, Value>) -> Self {
+        Self { path: scene.with_extension("snapshot.json"), results }
+    }
+
+    /// What was drawn for this seed from `expect.ranges`.
+    pub fn setting_of(&self, seed: u64) -> Vec<String> {
+        let drawn = self.results.get(&seed.to_string()).and_then(|it| it["setting"].as_array());
+        drawn.into_iter().flatten().filter_map(|change| Some(change.as_str()?.to_owned())).collect()
+    }
+
     pub fn record(&self) -> Result<(), Error> {
-        super::Guard::default().admit(&self.path)?;
+        Guard::default().admit(&self.path)?;
         let mut all = Map::from_iter([(SEMANTICS_KEY.into(), SEMANTICS.into())]);
         all.extend(self.results.clone());
         disk::write_file(&self.path, format!("{:#}\n", Value::Object(all)).as_bytes())

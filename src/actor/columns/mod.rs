@@ -1,6 +1,8 @@
 //! The fast interpreter's control: it parts a tile of actors by state and by answer, so that each
 //! compiled question and step runs once for all who come to it.
 
+mod watching;
+
 use super::automaton::State;
 use super::control_columns::ControlPatch;
 use super::kernel::{Faulted, Kernel, Lanes, Machine, Selection, Tile, WIDTH};
@@ -34,6 +36,7 @@ struct Run<'a, 'b> {
     rested_in: Vec<u32>,
     stored: Vec<Store>,
     consumed: Vec<(Sensor, [bool; WIDTH])>,
+    notes: watching::Notes,
 }
 
 /// Searches leave out whom they found, until the kind's rules are seen to need that.
@@ -70,6 +73,7 @@ fn run_tiles(
         rested_in: Vec::new(),
         stored: Vec::new(),
         consumed: Vec::new(),
+        notes: watching::Notes::default(),
     };
     let size = run.scratch.tile_sizes.remove(&batch.kind).unwrap_or(FIRST_TILE);
     let mut start = batch.rows.start;
@@ -103,6 +107,7 @@ impl Run<'_, '_> {
         }
         self.consumed.clear();
         self.rested_in.clear();
+        self.begin_watching(rows.clone());
         for _ in 0..PATIENCE {
             for (number, selection) in std::mem::take(&mut self.waiting) {
                 self.decide(automaton.state(number), selection)?;
@@ -115,6 +120,7 @@ impl Run<'_, '_> {
                         &self.resting[..count],
                     );
                 }
+                self.hand_in_what_is_owed(rows.start);
                 self.hand_in(rows);
                 return Ok(());
             }
@@ -234,7 +240,10 @@ impl Run<'_, '_> {
                     .below(ways) as u32;
                 }
             }
-            Ask::Offered(sense) => self.sense(sense, selection, &mut answers)?,
+            Ask::Offered(sense) => {
+                self.sense(sense, selection, &mut answers, true)?;
+                self.notes.keep(sense, selection, &answers);
+            }
         }
         let mut parts = vec![Selection::new(); ways];
         if answers.iter().fold(0, |odd, it| odd | (it ^ answers[0])) == 0 {
@@ -252,8 +261,9 @@ impl Run<'_, '_> {
         sense: &Sense,
         selection: &[u16],
         offered: &mut [u32],
+        only_unread: bool,
     ) -> Result<(), Faulted> {
-        let Sense { ref kernel, sensor, ref places, ref fields } = *sense;
+        let Sense { ref kernel, sensor, ref places, ref fields, .. } = *sense;
         self.evaluate(kernel, selection)?;
         let Scratch { reports, tile, registers, .. } = &mut *self.scratch;
         let calls = calls(self.batch, tile, selection, &kernel.outputs, registers);
@@ -262,7 +272,7 @@ impl Run<'_, '_> {
         if calls.sense_groups(sensor, fields, reports, [starts, lengths]).map_err(|_| Faulted)? {
             offered.iter_mut().zip(lengths).for_each(|(it, length)| *it = u32::from(*length > 0));
         } else {
-            let consumed = self.consumed.iter().find(|(known, _)| *known == sensor);
+            let consumed = self.consumed.iter().find(|(known, _)| only_unread && *known == sensor);
             let read = |lane: usize, call: Call<'_>, arguments: &[u32]| {
                 if !consumed.is_some_and(|(_, has_read)| has_read[usize::from(selection[lane])])
                     && let Some(report) = call.sense(sensor, arguments, reports)?
@@ -281,6 +291,7 @@ impl Run<'_, '_> {
     }
 
     fn take(&mut self, take: &Take, selection: Selection) -> Result<(), Faulted> {
+        take.watches.iter().try_for_each(|watch| self.watch(watch, take.ticks, &selection))?;
         self.evaluate(&take.kernel, &selection)?;
         let Scratch { reports, tile, registers, .. } = &mut *self.scratch;
         let (stored, asked) = take.kernel.outputs.split_at(take.stores.len());
@@ -320,6 +331,9 @@ impl Run<'_, '_> {
     }
 
     fn consume(&mut self, sensor: Sensor, selection: &[u16]) {
+        let first = Handle::new(self.batch.kind, self.scratch.tile.first_row).0;
+        let readers = selection.iter().map(|actor| Handle(first + u32::from(*actor)));
+        self.outcome.note_reading(self.batch.view, sensor, readers);
         if !self.consumed.iter().any(|(known, _)| *known == sensor) {
             self.consumed.push((sensor, [false; WIDTH]));
         }
