@@ -4,13 +4,13 @@
 use super::Filament;
 use super::profile::{REACH, Surroundings};
 use crate::space::{Bounds, Solids, World};
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec3, Vec3};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 const NO_SURROUNDINGS: u32 = u32::MAX;
-/// Filaments are first sifted by their distance, so many at a time and with no branch.
-const SIFTED: usize = 64;
+/// Filaments are first sifted by their rough distance, so many at a time and with no branch.
+const SIFTED: usize = 32;
 
 pub(super) struct Index {
     grids: Vec<Grid>,
@@ -26,6 +26,10 @@ struct Grid {
     /// Where each cell's entries start and end.
     cells: FxHashMap<IVec3, (u32, u32)>,
     entries: Vec<Entry>,
+    /// Each entry's place within its cell, in metres, and the square of a little more than its reach.
+    rough: [Vec<f32>; 4],
+    /// A cell's size, but 0 along an axis that has only one cell.
+    metres_per_cell: DVec3,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -63,35 +67,19 @@ impl Index {
     pub fn each_at(&self, solids: &Solids, point: DVec3, mut visit: impl FnMut(usize, f64)) {
         let world = solids.world();
         let point = world.wrap(point);
-        let mut near = [(0, 0.0); SIFTED];
         for grid in &self.grids {
-            grid.each_cell(world, point, |entries| {
-                for entries in entries.chunks(SIFTED) {
-                    let mut count = 0;
-                    for (at, entry) in entries.iter().enumerate() {
-                        let fall =
-                            world.offset(entry.position, point).length_squared() * entry.falloff;
-                        near[count % SIFTED] = (at, fall);
-                        count += usize::from(fall < 0.5 * REACH * REACH);
-                    }
-                    for &(at, fall) in &near[..count] {
-                        let entry = &entries[at];
-                        let share = match self.surroundings.get(entry.surroundings as usize) {
-                            None => libm::expf(-fall as f32).into(),
-                            Some(surroundings) => {
-                                let offset = world.offset(entry.position, point);
-                                surroundings.share(
-                                    solids,
-                                    entry.position,
-                                    0.5 / entry.falloff,
-                                    offset,
-                                )
-                            }
-                        };
-                        if share > 0.0 {
-                            visit(entry.number as usize, entry.peak * share);
-                        }
-                    }
+            grid.each_near(world, point, |entry| {
+                let offset = world.offset(entry.position, point);
+                let fall = offset.length_squared() * entry.falloff;
+                if fall >= 0.5 * REACH * REACH {
+                    return;
+                }
+                let share = match self.surroundings.get(entry.surroundings as usize) {
+                    None => libm::expf(-fall as f32).into(),
+                    Some(near) => near.share(solids, entry.position, 0.5 / entry.falloff, offset),
+                };
+                if share > 0.0 {
+                    visit(entry.number as usize, entry.peak * share);
                 }
             });
         }
@@ -115,7 +103,11 @@ impl Grid {
             cells_per_metre.z = 0.0;
         }
         let period = counts.map(|counts| counts.as_ivec3());
+        let has_cells =
+            cells_per_metre.cmpgt(DVec3::ZERO) & counts.unwrap_or(DVec3::MAX).cmpgt(DVec3::ONE);
         let mut grid = Self {
+            rough: Default::default(),
+            metres_per_cell: DVec3::select(has_cells, cells_per_metre.recip(), DVec3::ZERO),
             bounds,
             cells_per_metre,
             period,
@@ -136,6 +128,15 @@ impl Grid {
             grid.entries[*end as usize] = entry;
             *end += 1;
         }
+        // Far more than rounding to 32 bits can take away.
+        let slack = 1e-4 * grid.metres_per_cell.length_squared();
+        for entry in &grid.entries {
+            let place = entry.position * cells_per_metre;
+            let within = (place - crate::space::floor(place).as_dvec3()) * grid.metres_per_cell;
+            let lanes = within.extend(0.5 * REACH * REACH / entry.falloff + slack).as_vec4();
+            grid.rough.iter_mut().zip(lanes.to_array()).for_each(|(all, lane)| all.push(lane));
+        }
+        grid.rough.iter_mut().for_each(|all| all.extend([0.0; SIFTED]));
         grid
     }
 
@@ -150,13 +151,14 @@ impl Grid {
         self.period.map_or(cell, |period| cell.rem_euclid(period))
     }
 
-    /// Visits the entries of each cell in which a filament could reach a point.
+    /// Visits the entries that reach a point, and a few that nearly do.
     #[inline]
-    fn each_cell(&self, world: &World, point: DVec3, mut visit: impl FnMut(&[Entry])) {
+    fn each_near(&self, world: &World, point: DVec3, mut visit: impl FnMut(&Entry)) {
         if self.period.is_none() && self.bounds.nearest(point) != point {
             return;
         }
-        let mut first = self.cell(point * self.cells_per_metre - 0.5);
+        let place = point * self.cells_per_metre;
+        let mut first = crate::space::floor(place - 0.5);
         let mut counts = self.period.map_or(IVec3::splat(2), |period| period.min(IVec3::splat(2)));
         if world.planar {
             first.z = 0;
@@ -165,13 +167,31 @@ impl Grid {
         for z in 0..counts.z {
             for y in 0..counts.y {
                 for x in 0..counts.x {
-                    if let Some((start, end)) =
-                        self.cells.get(&self.wrap(first + IVec3::new(x, y, z)))
-                    {
-                        visit(&self.entries[*start as usize..*end as usize]);
+                    let cell = first + IVec3::new(x, y, z);
+                    let Some(&(start, end)) = self.cells.get(&self.wrap(cell)) else { continue };
+                    let within = ((place - cell.as_dvec3()) * self.metres_per_cell).as_vec3();
+                    for start in (start as usize..end as usize).step_by(SIFTED) {
+                        let past = SIFTED.saturating_sub(end as usize - start);
+                        let mut near = self.sift(start, within) & (u32::MAX >> past);
+                        while near != 0 {
+                            visit(&self.entries[start + near.trailing_zeros() as usize]);
+                            near &= near - 1;
+                        }
                     }
                 }
             }
         }
+    }
+
+    /// A bit for each of some entries, which is set if it may reach a place in its cell.
+    #[inline]
+    fn sift(&self, start: usize, within: Vec3) -> u32 {
+        let [x, y, z, reach] = self.rough.each_ref().map(|all| &all[start..start + SIFTED]);
+        let mut near = 0;
+        for at in 0..SIFTED {
+            let apart = Vec3::new(x[at], y[at], z[at]) - within;
+            near |= if apart.length_squared() < reach[at] { 1 << at } else { 0 };
+        }
+        near
     }
 }

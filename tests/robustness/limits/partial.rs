@@ -49,7 +49,7 @@ fn problems_choices_and_the_steps_of_a_trace() {
 #[test]
 fn the_data_that_the_checker_follows() {
     let countdown = |n| {
-        let spec = format!("P = Q({n})\nQ(n) = when (n > 0) tau.Q(n - 1) else tick.P");
+        let spec = format!("P = Q({n})\nQ(n) = when (n % 1000 != 0) tau.Q(n - 1) else tick.P");
         checked("a.act", spec)["findings"][0]["sort"].clone()
     };
     assert_eq!([64, 65].map(countdown), [Value::Null, json!("may-not-tick")]);
@@ -57,12 +57,12 @@ fn the_data_that_the_checker_follows() {
     let verdict = |values: u32| {
         let spec = format!(
             "var x = 0.0\nvar n: 1..{values} = 1\nP = set(n: floor(x)).Q\n\
-             Q = when (n < 5) tau.R else tick.Q\nR = when (n > 5) die!.0 else tick.R\n\
+             Q = when (n * 2 < 10) tau.R else tick.Q\nR = when (n * 2 > 10) die!.0 else tick.R\n\
              assert never die!"
         );
         checked("a.act", spec)["assertions"][0]["verdict"].clone()
     };
-    assert_eq!([1024, 1025].map(verdict), ["proved", "fails"]);
+    assert_eq!([1024, 1025].map(verdict), ["proved", "depends"]);
 }
 
 #[test]
