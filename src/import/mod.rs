@@ -1,5 +1,6 @@
-//! Readers of what other programs write: meshes, wind fields and tables.
+//! Readers of what other programs write: meshes, wind fields, rasters and tables.
 
 pub mod csv;
 pub mod mesh;
+pub mod raster;
 pub mod wind;

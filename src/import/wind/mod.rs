@@ -1,7 +1,7 @@
 //! Wind fields from NumPy's arrays, and from the tables and meshes of fluid solvers.
 
 mod names;
-mod npy;
+pub(super) mod npy;
 mod table;
 mod vtu;
 

@@ -62,7 +62,7 @@ pub(super) fn read(bytes: &[u8], axes: usize, is_series: bool) -> Result<Vec<Win
 
 /// The reader trusts a header's length, its nesting and the product of its shape. So the header must
 /// be short, hold one dictionary and one tuple, and have only decimal numbers with a small product.
-fn has_plain_header(bytes: &[u8]) -> bool {
+pub(in crate::import) fn has_plain_header(bytes: &[u8]) -> bool {
     let header = match bytes.get(6..) {
         Some([1, _, low, high, rest @ ..] | [2 | 3, _, low, high, 0, 0, rest @ ..]) => {
             rest.get(..usize::from(u16::from_le_bytes([*low, *high])))
