@@ -1,5 +1,6 @@
 //! The control states of one kind, numbered and compiled as actors first reach them.
 
+use super::kernel::LONGEST_ARRAY;
 use super::plan::Plan;
 use super::watch::Monitors;
 use crate::base::limits;
@@ -22,6 +23,8 @@ pub struct Automaton {
     pub program: Arc<Program>,
     /// They must be given before any actor takes a step.
     pub monitors: Monitors,
+    /// If so, a tile of its actors would take too much memory, and they are interpreted.
+    pub(super) has_long_arrays: bool,
     numbers: DashMap<Config, u32>,
     /// Workers read it without a lock, for which their cores would compete.
     states: boxcar::Vec<Arc<State>>,
@@ -57,7 +60,10 @@ impl Automaton {
             })
             .collect();
         let places = Mutex::new(var_lanes.iter().copied().zip(0..).collect());
+        let types =
+            program.vars.iter().map(|var| var.ty).chain(program.locals.iter().map(|it| it.1));
         let automaton = Self {
+            has_long_arrays: types.into_iter().any(|ty| ty.elements().1 > LONGEST_ARRAY),
             program,
             monitors: Monitors::default(),
             numbers: DashMap::new(),
@@ -118,7 +124,7 @@ impl Automaton {
             Cell::Kept(_, local) => self.program.local_type(local),
             Cell::Sensed(_) => return true,
         };
-        !ty.has_numbers() || lane.is_multiple_of(2)
+        !ty.elements().0.has_numbers() || lane.is_multiple_of(2)
     }
 
     pub(super) fn place(&self, cell: Cell, lane: usize) -> usize {

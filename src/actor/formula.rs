@@ -1,4 +1,4 @@
-//! Expressions compiled to be worked out for every actor of a kind, as a metric asks.
+//! Expressions compiled to be worked out for every actor of a kind, or for every voxel of a tile.
 
 use super::Scratch;
 use super::kernel::{Compiler, Kernel, Machine, WIDTH};
@@ -20,16 +20,26 @@ const IN_ORDER: [u16; WIDTH] = {
     places
 };
 
-/// In its expressions `Me` is the actor, and `Cell::Var` is an input.
+/// In its expressions `Me` is the actor, and a cell is an input: a var in 64 bits, or sensed in 32.
 pub struct Formula(Kernel);
+
+fn place(cell: Cell, lane: usize) -> usize {
+    match cell {
+        Cell::Var(input) | Cell::Sensed(input) => input * MOST_LANES + lane,
+        Cell::Kept(..) => unreachable!("{cell:?} is not an input"),
+    }
+}
 
 impl Formula {
     pub fn compile(exprs: impl IntoIterator<Item = (Arc<Expr>, Precision)>, planar: bool) -> Self {
-        let place = |cell, lane| match cell {
-            Cell::Var(input) => input * MOST_LANES + lane,
-            _ => unreachable!("{cell:?} is not an input"),
-        };
         Self(Compiler::new(&place, planar).compile(exprs))
+    }
+
+    /// It can be run as for the first rows of any kind.
+    pub fn for_voxels(exprs: &[Arc<Expr>], planar: bool) -> Self {
+        let mut compiler = Compiler::new(&place, planar);
+        compiler.is_for_voxels = true;
+        Self(compiler.compile(exprs.iter().map(|expr| (expr.clone(), Precision::Single))))
     }
 
     /// A column for each lane of each expression, unless one of the rows has a fault.

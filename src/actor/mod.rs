@@ -130,6 +130,7 @@ impl<'a> Batch<'a> {
         let start = Instant::now();
         self.begin(outcome);
         scratch.reports.reads_only_intensity = reads_only_intensity(&self.automaton.program);
+        let engine = if self.automaton.has_long_arrays { Engine::Reference } else { engine };
         outcome.fell_back =
             engine == Engine::Compiled && columns::run(self, scratch, outcome).is_err();
         scratch.reports.reads_only_intensity = false;
@@ -147,7 +148,7 @@ impl<'a> Batch<'a> {
     /// Whether the compiled code gets through it. If so, none of its actors has a fault.
     pub fn is_sound(&self, scratch: &mut Scratch, outcome: &mut Outcome) -> bool {
         self.begin(outcome);
-        columns::run(self, scratch, outcome).is_ok()
+        !self.automaton.has_long_arrays && columns::run(self, scratch, outcome).is_ok()
     }
 
     pub fn fault_of(&self, me: Handle, scratch: &mut Scratch) -> Option<Fault> {
@@ -169,6 +170,11 @@ impl<'a> Batch<'a> {
 /// The part of a draw's key that all actors share.
 fn site_key(view: View<'_>, stream: Stream, draw: Draw) -> Key {
     Key::new(view.seed(), stream).with(view.now()).with(draw.site).with(draw.slot.into())
+}
+
+/// The part of a draw's key that all voxels share.
+pub fn voxel_key(view: View<'_>, draw: Draw) -> Key {
+    site_key(view, Stream::Voxel, draw)
 }
 
 /// The key of one actor's draw, when its component has moved `visit` times in this tick.

@@ -7,10 +7,10 @@ use crate::base::math::{Key, Stream};
 use crate::environment::Handle;
 use crate::lang::control::{Move, Oracle, Question, Step, Unfolded};
 use crate::lang::eval::{Evaluator, Fault, Host};
-use crate::lang::monitor::{Monitor, Query};
+use crate::lang::monitor::{self, Monitor};
 use crate::lang::operation::Failure;
 use crate::lang::{
-    Cell, Draw, Expr, Field, Form, Precision, Program, Sensor, Setting, Type, Value,
+    Cell, Datum, Draw, Expr, Field, Form, Precision, Program, Query, Sensor, Setting, Type, Value,
 };
 use crate::ports::{self, Call, Reports};
 use rustc_hash::FxHashMap;
@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 struct Actor<'a> {
     call: Call<'a>,
-    cells: FxHashMap<Cell, Value>,
+    cells: FxHashMap<Cell, Datum>,
     visits: [u32; limits::COMPONENTS],
     consumed: Vec<Sensor>,
     reports: &'a mut Reports,
@@ -40,12 +40,9 @@ pub fn run(
     let population = batch.view.population(me);
     let mut state = batch.automaton.state(batch.controls.state(row));
     let vars =
-        (0..population.info.vars.len()).map(|var| (Cell::Var(var), population.var(var, row)));
+        (0..population.info.vars.len()).map(|var| (Cell::Var(var), population.datum(var, row)));
     let kept = state.cells.iter().map(|&(cell, ty)| {
-        (
-            cell,
-            Value::from_lanes(ty, Precision::Double, |lane| batch.controls.lane(cell, lane, row)),
-        )
+        (cell, Datum::from_lanes(ty, |lane| batch.controls.lane(cell, lane, row)))
     });
     reports.clear();
     let actor = Actor {
@@ -91,7 +88,7 @@ pub fn run(
         perform(&mut interpreter, &step, outcome)?;
         if let Some(turns) = &mut turns {
             let assigned = step.stores.iter().filter_map(|(cell, _)| match cell {
-                Cell::Var(var) => Some((*var, interpreter.host.cells[cell])),
+                Cell::Var(var) => Some((*var, interpreter.host.cells[cell].clone())),
                 _ => None,
             });
             turns.push(TakenStep {
@@ -113,12 +110,11 @@ pub fn run(
         outcome.control_patches.push(ControlPatch::Owed(monitor), row, &[owed]);
     }
     for (cell, _) in &state.cells {
-        cells[cell].lanes(Precision::Double).enumerate().for_each(|(lane, bits)| {
+        cells[cell].lanes().enumerate().for_each(|(lane, bits)| {
             outcome.control_patches.push(ControlPatch::Kept(*cell, lane), row, &[bits])
         });
     }
-    let lanes = (0..population.info.vars.len())
-        .flat_map(|var| cells[&Cell::Var(var)].lanes(Precision::Double));
+    let lanes = (0..population.info.vars.len()).flat_map(|var| cells[&Cell::Var(var)].lanes());
     lanes
         .enumerate()
         .for_each(|(lane, bits)| outcome.outbox.requests.vars.push(lane, row, &[bits]));
@@ -133,9 +129,9 @@ fn events(
     unfolded: &Unfolded,
     chosen: &Move,
 ) -> Result<u8, Fault> {
-    let mut ask = |query: &Query| match query {
-        Query::Holds(expr) => Ok(interpreter.value(expr)?.is_true()),
-        Query::Offered(sensor, arguments, span) => {
+    let mut ask = |query: &monitor::Query| match query {
+        monitor::Query::Holds(expr) => Ok(interpreter.value(expr)?.is_true()),
+        monitor::Query::Offered(sensor, arguments, span) => {
             let arguments = &lanes(interpreter, arguments, repeat(Precision::Single))?;
             let Actor { call, reports, .. } = &mut interpreter.host;
             let report = call.sense(*sensor, arguments, reports);
@@ -171,7 +167,7 @@ fn perform(
     let stored: Vec<_> = step
         .stores
         .iter()
-        .map(|(cell, expr)| Ok((*cell, interpreter.finite(expr)?)))
+        .map(|(cell, expr)| Ok((*cell, interpreter.stored(expr)?)))
         .collect::<Result<_, _>>()?;
     if let Some((actuator, arguments)) = &step.request {
         let arguments = &lanes(interpreter, arguments, ports::precisions(*actuator))?;
@@ -225,7 +221,9 @@ impl Answers<'_, '_> {
                 actor.cells.extend(report.map(|lanes| {
                     (
                         reading.cell,
-                        Value::from_lanes(reading.ty, Precision::Single, |lane| lanes[lane]),
+                        Datum::One(Value::from_lanes(reading.ty, Precision::Single, |lane| {
+                            lanes[lane]
+                        })),
                     )
                 }));
                 Ok(report.is_some().into())
@@ -245,13 +243,20 @@ impl Actor<'_> {
 }
 
 impl Host for Actor<'_> {
-    fn read(&mut self, leaf: &Expr) -> Result<Value, Fault> {
-        Ok(match leaf.form {
-            Form::Cell(cell) => self.cells[&cell],
-            Form::Me => Value::Index(self.call.me.0),
-            Form::Now => Value::Integer(self.call.view.now() as i64),
-            other => unreachable!("{other:?} does not stand in a rule"),
-        })
+    fn read(&mut self, leaf: &Expr) -> Result<Datum, Fault> {
+        match leaf.form {
+            Form::Cell(cell) => Ok(self.cells[&cell].clone()),
+            Form::Me => Ok(Datum::One(Value::Index(self.call.me.0))),
+            _ => self.call.view.read(leaf),
+        }
+    }
+
+    fn element(&mut self, var: u32, of: u32, index: usize) -> Result<Value, Failure> {
+        self.call.view.element(var, Handle(of), index)
+    }
+
+    fn query(&mut self, query: Query, operands: &[Value]) -> Result<Value, Failure> {
+        self.call.view.query(query, operands)
     }
 
     fn key(&mut self, draw: Draw) -> Key {

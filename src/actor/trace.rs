@@ -6,7 +6,7 @@ use crate::base::diagnostic::Span;
 use crate::environment::Handle;
 use crate::lang::control::{Move, Question, Unfolded};
 use crate::lang::eval::Fault;
-use crate::lang::{Action, Value};
+use crate::lang::{Action, Datum};
 use crate::ports::Reports;
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ pub struct TakenStep {
     pub chosen: Move,
     pub(super) answers: Vec<(Question, usize)>,
     /// Each var that it sets, with its new value.
-    pub assigned: Vec<(usize, Value)>,
+    pub assigned: Vec<(usize, Datum)>,
 }
 
 /// Why a part of a process could not begin.

@@ -49,6 +49,10 @@ pub const SCENT_CHUNKS: usize = 1 << 20;
 pub const SCENT_VOXELS: u64 = 1 << 28;
 /// Moles of a scent in a cubic metre.
 pub const CONCENTRATION: f32 = 1e30;
+/// Voxels of one layer that differ from the rest, or that its rule must visit, in tiles of 512.
+pub const LAYER_TILES: usize = 1 << 21;
+/// Links of one name.
+pub const LINKS: usize = 1 << 28;
 /// Scent sub-steps in one tick.
 pub const SUB_STEPS: u32 = 100_000;
 /// Filaments of one scent.
@@ -79,6 +83,10 @@ pub const AUT_LINE_BYTES: u64 = 64 << 10;
 
 /// Parts of an expression with its functions written out, or of a choice with its calls written out.
 pub const EXPANDED_SIZE: u32 = 100_000;
+/// Elements of an array, or integers in a range.
+pub const ARRAY: u32 = 1 << 20;
+/// Bins of a histogram.
+pub const BINS: u32 = 10_000;
 /// Levels in an expression with its functions written out.
 pub const EXPANDED_DEPTH: u32 = 400;
 /// Passes over a spec to infer its types. A value that is passed to a process above takes one more.

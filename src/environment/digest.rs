@@ -26,6 +26,11 @@ impl Environment {
         self.populations.iter().for_each(|population| hasher.update(&population.digest(view)));
         self.air.digest(hasher);
         self.moving_solids.digest(hasher);
+        self.layers.iter().for_each(|layer| layer.digest(hasher));
+        for links in &self.links {
+            hasher
+                .update(&sum_of_hashes(links.pairs().map(|pair| hash_of(<[u32; 2]>::from(pair)))));
+        }
         let catches = self.catches.iter().map(|(winner, prey)| [*winner, *prey]);
         hasher.update(&sum_of_hashes(
             catches.map(|pair| hash_of(pair.map(|it| view.id_or_nobody(it)))),

@@ -18,6 +18,9 @@ impl View<'_> {
                 ));
             }
         }
+        if let Some(actor) = self.off_the_lattice() {
+            return Some(format!("{} has no voxel of its own", self.describe(actor)));
+        }
         let mut nearby = Nearby::default();
         let mut bodies = self.populations().iter().flat_map(|population| {
             (0..population.living).map(|row| Handle::new(population.kind, row))

@@ -6,15 +6,20 @@ mod bodies;
 mod colours;
 mod digest;
 mod invariants;
+mod lattice;
+pub mod layers;
 mod life;
+mod links;
 mod motion;
 mod parcel;
+mod query;
 mod requests;
 pub mod saving;
 mod signals;
 mod view;
 
 pub use air::exchange::{Exchange, ExchangeKind};
+pub use air::overflowed;
 pub use bodies::column::{Column, Patches};
 pub use bodies::placement::FreeSpace;
 pub use bodies::population::{Body, Handle, KindInfo, Population};
@@ -23,7 +28,10 @@ pub use bodies::search::{FieldLane, Handles, Nearby, Searchers};
 pub use bodies::selection::{as_run, fill, scatter};
 pub use bodies::sort::{Layout, Permutation};
 pub use digest::sum_of_hashes;
+pub use lattice::{Hop, Occupancy};
+pub use layers::writing::Mark;
 pub use life::events::{LifeEvent, LifeEventKind};
+pub use links::{Linking, Links};
 pub use motion::collisions::meeting;
 pub use motion::kinematics_simd::LANES as MOVED_TOGETHER;
 pub use motion::requests::Motions;
@@ -35,11 +43,12 @@ pub use view::View;
 
 use crate::base::diagnostic::Error;
 use crate::base::pool::Pool;
-use crate::lang::Vocabulary;
+use crate::lang::{Datum, Vocabulary};
 use crate::scene::Scene;
 use crate::space::{Path, Solids, World};
 use fearless_simd::Level;
-use std::sync::Arc;
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, OnceLock};
 
 pub struct Environment {
     pub world: World,
@@ -52,7 +61,12 @@ pub struct Environment {
     pub paths: Vec<(u32, Path)>,
     pub colours: colours::Colours,
     pub air: air::Air,
+    pub layers: Vec<layers::Layer>,
+    pub links: Vec<Links>,
+    /// The metrics that specs and rules read, as last measured, or why one had no value.
+    pub last_measures: FxHashMap<usize, Result<Datum, String>>,
     pub populations: Vec<Population>,
+    lookups: Lookups,
     pub vocabulary: Arc<Vocabulary>,
     pub level: Level,
     pub seed: u64,
@@ -68,6 +82,14 @@ pub struct Environment {
     sort_scratch: bodies::sort::SortScratch,
     /// No body has gone further than this since the last sort, unless a solid pushed it.
     farthest_step: f64,
+}
+
+/// What follows from the bodies as they were last sorted, made when it is first needed.
+#[derive(Default)]
+struct Lookups {
+    occupancy: OnceLock<Occupancy>,
+    /// The living, by id.
+    handles: OnceLock<FxHashMap<u32, Handle>>,
 }
 
 impl Environment {
@@ -88,6 +110,14 @@ impl Environment {
             solid_of: scene.materials.iter().map(|material| material.solid).collect(),
             paths: scene.paths.clone(),
             colours: colours::Colours::of(scene),
+            layers: vocabulary
+                .layers
+                .iter()
+                .map(|it| layers::Layer::new(&scene.world, it.1))
+                .collect(),
+            links: scene.links.iter().map(|link| Links::new(link.is_directed)).collect(),
+            last_measures: FxHashMap::default(),
+            lookups: Lookups::default(),
             populations: (0..)
                 .zip(kind_infos)
                 .map(|(kind, info)| Population::new(kind, info, scene.world.axes()))
@@ -118,8 +148,8 @@ impl Environment {
         self.populations.iter().map(|population| population.values_of(population.living())).sum()
     }
 
-    /// The first part of settling a tick: vars, contests, deaths, moves and collisions.
-    /// Births, [`Self::move_solids`], [`Self::sort_bodies`], [`Self::deliver`] and [`Self::step_air`] follow.
+    /// The first part of settling a tick: vars, contests, deaths, moves, collisions, hops and links.
+    /// Births, [`Self::move_solids`], [`Self::sort_bodies`], [`Self::deliver`] and [`Self::step_scents`] follow.
     pub fn settle_bodies(&mut self, requests: &[&Requests], pool: &Pool) -> Result<(), Error> {
         self.inboxes.clear();
         self.populations.iter_mut().for_each(Population::forget_remains);
@@ -139,7 +169,16 @@ impl Environment {
         }
         motion::settle(self, requests, pool)?;
         motion::collisions::settle(self, pool);
+        self.hop(requests);
         self.note_meals_and_deaths();
-        Ok(())
+        self.relink(requests)
+    }
+
+    /// Must come just before each sort.
+    pub fn forget_the_dying(&mut self) {
+        self.lookups = Lookups::default();
+        for links in &mut self.links {
+            self.populations.iter().flat_map(Population::dying_ids).for_each(|id| links.cut(id));
+        }
     }
 }

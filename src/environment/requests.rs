@@ -4,7 +4,7 @@ use super::air::exchange::Exchange;
 use super::bodies::column::Patches;
 use super::bodies::population::Handle;
 use super::motion::requests::Motions;
-use crate::lang::Value;
+use crate::lang::Datum;
 use crate::lang::precision::MOST_LANES;
 use glam::Vec3;
 use std::ops::Range;
@@ -20,7 +20,7 @@ pub struct Birth {
     /// Zero leaves it to the kind.
     pub heading: Vec3,
     /// By the var's place in the newborn's program.
-    pub vars: Box<[(usize, Value)]>,
+    pub vars: Box<[(usize, Datum)]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +54,11 @@ pub struct Requests {
     pub vars_given: usize,
     pub sendings: Vec<Sending>,
     pub exchanges: Vec<Exchange>,
+    pub marks: Vec<super::Mark>,
+    pub hops: Vec<super::Hop>,
+    /// The voxels that those hops name.
+    pub ranked: Vec<glam::IVec3>,
+    pub linkings: Vec<super::Linking>,
 }
 
 impl Requests {
@@ -69,6 +74,10 @@ impl Requests {
         self.vars_given = 0;
         self.sendings.clear();
         self.exchanges.clear();
+        self.marks.clear();
+        self.hops.clear();
+        self.ranked.clear();
+        self.linkings.clear();
     }
 
     /// How many there are of the sorts that one actor can make without bound.
@@ -76,6 +85,8 @@ impl Requests {
     pub fn count(&self) -> usize {
         let listed =
             self.sendings.len() + self.spawns.len() + self.takes.len() + self.exchanges.len();
-        listed + self.vars_given
+        // A voxel takes a fraction of the memory of any other request.
+        let on_voxels = self.marks.len() + self.hops.len() + self.ranked.len() / 8;
+        listed + self.vars_given + on_voxels + self.linkings.len()
     }
 }

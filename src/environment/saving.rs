@@ -10,6 +10,7 @@ use super::{Column, Environment, Handle, Payload, Population, View};
 use crate::base::archive::{CorruptState, Saver, Sections, fits};
 use crate::lang::{NOBODY, Type};
 use crate::scene::Scene;
+use crate::scent::Airborne;
 use crate::space::neighbours::Points;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -94,6 +95,11 @@ impl Environment {
             sort_scratch: _,
             farthest_step: _,
             life_events: _,
+            lookups: _,
+            // The observer has these.
+            last_measures: _,
+            layers,
+            links,
             vocabulary,
             moving_solids,
             air: Air { scents, voxel_updates, intakes, winds },
@@ -127,6 +133,17 @@ impl Environment {
         saver.section(WINDS, 1, |saver| winds.save(saver));
         for (scent, name) in scents.iter().zip(&vocabulary.scents) {
             saver.section(&scent_of(name), 1, |saver| scent.save(saver));
+            if let Airborne::Voxels(field) = scent
+                && field.reacted() != 0.0
+            {
+                saver.value(&format!("reacted/{name}"), 1, &field.reacted());
+            }
+        }
+        for (layer, (name, _)) in layers.iter().zip(&vocabulary.layers) {
+            saver.section(&format!("layer/{name}"), 1, |saver| layer.save(saver));
+        }
+        for (links, name) in links.iter().zip(&vocabulary.links) {
+            saver.value(&format!("links/{name}"), 1, &links.pairs().collect::<Vec<_>>());
         }
     }
 
@@ -148,6 +165,17 @@ impl Environment {
         sections.open(WINDS, 1, |restorer| self.air.winds.restore(restorer))?;
         for (scent, name) in self.air.scents.iter_mut().zip(&self.vocabulary.scents) {
             sections.open(&scent_of(name), 1, |restorer| scent.restore(restorer, &self.solids))?;
+            if let Airborne::Voxels(field) = scent {
+                field.restore_reacted(sections.get(&format!("reacted/{name}"), 1)?.unwrap_or(0.0));
+            }
+        }
+        for (layer, (name, _)) in self.layers.iter_mut().zip(&self.vocabulary.layers) {
+            sections.open(&format!("layer/{name}"), 1, |restorer| layer.restore(restorer))?;
+        }
+        for (links, name) in self.links.iter_mut().zip(&self.vocabulary.links) {
+            let pairs: Vec<(u32, u32)> =
+                sections.get(&format!("links/{name}"), 1)?.unwrap_or_default();
+            pairs.into_iter().for_each(|(from, to)| links.set(from, to, true));
         }
         Ok(())
     }

@@ -41,6 +41,17 @@ impl<'a> View<'a> {
         &self.0.air.scents
     }
 
+    /// In the scene's order.
+    #[inline(always)]
+    pub fn layers(self) -> &'a [super::layers::Layer] {
+        &self.0.layers
+    }
+
+    /// In the scene's order.
+    pub fn links(self) -> &'a [super::Links] {
+        &self.0.links
+    }
+
     #[inline(always)]
     pub fn colours(self) -> &'a Colours {
         &self.0.colours
@@ -214,6 +225,16 @@ impl<'a> View<'a> {
             }
             _ => unreachable!("{field:?} is not an actor's"),
         })
+    }
+
+    /// One element of an actor's array, which is a var by its index in the vocabulary.
+    pub fn element(self, var: u32, of: Handle, index: usize) -> Result<Value, Failure> {
+        let population = self.populations().get(of.kind()).filter(|it| of.row() < it.ids.len());
+        match population.and_then(|it| Some((it, it.var_of_field(var)?))) {
+            Some((population, own)) => Ok(population.element(own, index, of.row())),
+            // This says why it cannot be read.
+            None => self.field(Field::Var(var), of, of, Type::Unknown),
+        }
     }
 
     /// What this actor won in the last tick.

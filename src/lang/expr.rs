@@ -2,7 +2,7 @@
 
 use super::operation::{Failure, Op};
 use super::precision::Precision;
-use super::types::{Type, Value};
+use super::types::{Type, Value, VoxelField};
 use crate::base::diagnostic::Span;
 use crate::base::math::Clock;
 use std::sync::Arc;
@@ -16,6 +16,8 @@ pub enum Setting {
     Scene,
     /// In a metric, an event or an expectation, over the whole world.
     Metric,
+    /// In a layer's or a scent's rule, worked out for one voxel.
+    Voxel,
 }
 
 impl Setting {
@@ -23,7 +25,9 @@ impl Setting {
     #[inline]
     pub fn admit(self, value: Value) -> Result<Value, Failure> {
         match value {
-            Value::Integer(integer) if self == Self::Rule && i32::try_from(integer).is_err() => {
+            Value::Integer(integer)
+                if matches!(self, Self::Rule | Self::Voxel) && i32::try_from(integer).is_err() =>
+            {
                 Err(Failure::integer_overflow())
             }
             _ => Ok(value),
@@ -125,6 +129,31 @@ pub enum Reduction {
     },
     /// A group of records, each made of one member's values.
     Collect,
+    /// An array of each member's value.
+    Array,
+    /// With the bits of its share, from 0 to 1.
+    Quantile(u64),
+}
+
+/// What an expression asks of the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Query {
+    /// Operand: a point.
+    Value(VoxelField),
+    /// Likewise, along one axis.
+    Slope(VoxelField, usize),
+    /// This and the rest stand only in a metric.
+    Total(VoxelField),
+    /// Of a kind or a tag. Operand: the range.
+    Clusters(u32),
+    /// A group, of a kind or a tag. Operands: an actor, the range, and how many at most or else 0.
+    Near(u32),
+    /// A group. Operand: an actor.
+    Linked(u32),
+    /// Operands: two actors.
+    Offset,
+    /// Whether a component stands in one of the vocabulary's processes. Operand: an actor.
+    IsIn(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -161,7 +190,19 @@ pub enum Form {
     Draw(Draw),
     /// Operands: the group, the filter, then the values of a member.
     Reduce(Reduction, Binder),
-    /// Every actor of a kind or tag. This and the next two stand only in a metric.
+    /// A group of so many integers.
+    Range {
+        first: i32,
+        len: u32,
+    },
+    /// Operands: the elements.
+    Array,
+    /// Operands: an array, and an index that is known to be within it.
+    Element,
+    /// A copy with one element changed. Operands: the same, then the new value.
+    Replace,
+    Query(Query),
+    /// Every actor of a kind or tag. This and the next two stand only in a metric, but for `last`.
     Everyone(u32),
     Measure {
         index: usize,
@@ -267,6 +308,8 @@ fn precision_of(form: Form, operands: &[Arc<Expr>]) -> Option<Precision> {
         Form::Const(_) | Form::Unknowable | Form::OneOf { .. } => None,
         Form::Field(field) => Some(field.precision()),
         Form::Cell(cell) => Some(cell.precision()),
+        Form::Query(Query::Value(_) | Query::Slope(..) | Query::Offset) => Some(Precision::Single),
+        Form::Reduce(Reduction::Quantile(_), _) => Some(Precision::Double),
         Form::Apply(Op::Less | Op::AtMost | Op::Equal) => numbers(0).min(),
         Form::Apply(_) => numbers(0).max(),
         Form::If | Form::Let(_) | Form::Reduce(..) => numbers(1).max(),

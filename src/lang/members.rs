@@ -1,10 +1,9 @@
 //! What a process goes on to read of a group's members, so that a sensor can fetch it with them.
 
 use super::expr::{Expr, Field, Form};
-use super::program::{Action, Program, Term, TermId};
+use super::program::{Program, TermId};
 use super::types::Type;
 use rustc_hash::FxHashSet;
-use std::sync::Arc;
 
 impl Program {
     /// The fields that are read in runs over groups, from this term on for as long as any group is
@@ -17,7 +16,7 @@ impl Program {
         let mut pending = vec![start];
         let mut seen = FxHashSet::default();
         while let Some(term) = pending.pop() {
-            for expr in expressions(&self.info(term).term) {
+            for expr in self.info(term).term.expressions() {
                 note_fields(expr, false, &mut fields);
             }
             let next = self.parts(term).iter().filter(keeps_a_group);
@@ -27,26 +26,10 @@ impl Program {
     }
 }
 
-fn expressions(term: &Term) -> Vec<&Arc<Expr>> {
-    match term {
-        Term::Call(_, arguments) | Term::Prefix(Action::Act { arguments, .. }, _) => {
-            arguments.iter().collect()
-        }
-        Term::When(expr, _) | Term::Let(_, expr, _) => vec![expr],
-        Term::Prefix(Action::Set(assignments), _) => assignments.iter().map(|it| &it.1).collect(),
-        Term::Prefix(
-            Action::Output { value: expr, .. }
-            | Action::Input { filter: expr, .. }
-            | Action::Sense { filter: expr, .. },
-            _,
-        ) => expr.iter().collect(),
-        _ => Vec::new(),
-    }
-}
-
 fn note_fields(expr: &Expr, is_in_a_run: bool, fields: &mut Vec<(Field, Type)>) {
     if let Form::Field(field) = expr.form
         && is_in_a_run
+        && !expr.ty.is_array()
         && matches!(expr.operands[0].form, Form::Bound(_))
         && !fields.contains(&(field, expr.ty))
     {

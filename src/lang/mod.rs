@@ -17,6 +17,7 @@ pub mod precision;
 mod program;
 mod signature;
 mod spec;
+mod statistics;
 pub mod syntax;
 #[cfg(test)]
 mod tests;
@@ -24,12 +25,15 @@ pub mod total;
 mod types;
 mod vocabulary;
 
-pub use check::{Instance, check_field, check_formula, check_spec};
-pub use expr::{Binder, Cell, Draw, Expr, Field, Form, Local, Reduction, Setting};
+pub use check::{
+    Instance, VoxelInput, VoxelRule, check_field, check_formula, check_spec, check_voxel_rule,
+};
+pub use expr::{Binder, Cell, Draw, Expr, Field, Form, Local, Query, Reduction, Setting};
 pub use operation::Op;
 pub use precision::Precision;
 pub use program::{Action, Actuator, Address, Channel, Program, Sensor, Term, TermId, Var};
 pub use signature::{Parameter, Role, Signature, Takes};
 pub use spec::Spec;
-pub use types::{Member, NOBODY, Record, RecordType, Type, Value};
+pub use statistics::quantile;
+pub use types::{Datum, Member, NOBODY, Record, RecordType, Type, Value, VoxelField};
 pub use vocabulary::{Changing, ScalarField, Target, Vocabulary};

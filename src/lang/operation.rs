@@ -31,6 +31,8 @@ pub enum Op {
     Distance,
     /// An integer, which must lie between these two.
     Within(i32, i32),
+    /// An integer, which must be an index of an array of this length.
+    Index(u32),
     /// A port's setting, which must be above zero in the 32 bits that the port takes.
     Positive,
 }
@@ -48,6 +50,8 @@ pub enum Math {
     Log,
     Atan2,
     Power,
+    /// The count that a mean gives for a uniform draw.
+    Poisson,
 }
 
 impl Math {
@@ -67,6 +71,7 @@ impl Math {
             Self::Log => libm::log(first),
             Self::Atan2 => libm::atan2(first, second),
             Self::Power => libm::pow(first, second),
+            Self::Poisson => super::statistics::poisson(first, second),
         }
     }
 }
@@ -90,6 +95,11 @@ impl Failure {
     pub fn integer_overflow() -> Self {
         let hint = "integers go up to 2147483647; for a number instead, write one operand with a point, as in `1.0`";
         Self::new("an integer grew too large to hold", hint)
+    }
+
+    pub fn no_element(index: &str, len: u32) -> Self {
+        let what = format!("{index} is outside this array, whose indices are 0..{}", len - 1);
+        Self::new(what, "indices start at 0, and a range counts both its ends; `%` wraps an index")
     }
 
     pub fn no_member() -> Self {
@@ -140,7 +150,10 @@ impl Precision {
                     "this setting must be positive",
                 ));
             }
-            (Op::Within(..) | Op::Positive, ..) => first,
+            (Op::Index(len), Integer(index), _) if !(0..len.into()).contains(&index) => {
+                return Err(Failure::no_element(&index.to_string(), len));
+            }
+            (Op::Within(..) | Op::Index(_) | Op::Positive, ..) => first,
             (_, Integer(left), Integer(right)) => integers(op, left, right)?,
             (_, Vector(left), Vector(right)) => {
                 let part = |axis: usize| self.numbers(op, left[axis], right[axis]);

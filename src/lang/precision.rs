@@ -3,7 +3,7 @@
 //! Numbers have 64 bits, but what a body holds and what a sensor measures has 32. An operation on
 //! those alone, with any constants and integers, stays in 32. So does a comparison with one of them.
 
-use super::types::{Type, Value};
+use super::types::{Datum, Type, Value};
 use glam::DVec3;
 
 /// The lanes of a vector in 64 bits.
@@ -69,14 +69,37 @@ impl Type {
         matches!(self, Self::Number | Self::Vector)
     }
 
+    /// What it counts for against `run.max_values`. A vector is three.
+    pub fn values(self) -> usize {
+        let (element, len) = self.elements();
+        element.lanes(Precision::Single) * len
+    }
+
     #[inline]
     pub fn lanes(self, precision: Precision) -> usize {
         match self {
             Self::Number => precision.width(),
             Self::Vector => 3 * precision.width(),
             Self::Group(_) => 2,
+            // An array's numbers always have 64 bits.
+            Self::Array(element, len) => element.ty().lanes(Precision::Double) * len as usize,
             _ => 1,
         }
+    }
+}
+
+impl Datum {
+    /// From lanes that hold its numbers in 64 bits.
+    pub fn from_lanes(ty: Type, lane: impl Fn(usize) -> u32) -> Self {
+        let element = ty.elements().0;
+        let width = element.lanes(Precision::Double);
+        Self::collect(ty, |at| {
+            Value::from_lanes(element, Precision::Double, |it| lane(at * width + it))
+        })
+    }
+
+    pub fn lanes(&self) -> impl Iterator<Item = u32> {
+        self.elements().iter().flat_map(|element| element.lanes(Precision::Double))
     }
 }
 

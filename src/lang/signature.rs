@@ -10,6 +10,8 @@ pub struct Signature {
     pub parameters: &'static [Parameter],
     /// It is offered at a longer `range` whenever it is at a shorter one.
     pub grows_with_range: bool,
+    /// A spec may give its name to a signal or a channel.
+    pub yields: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +52,14 @@ pub enum Takes {
     Path,
     /// A declared device. The port is given the device's own arguments in its place.
     Device(&'static str),
+    /// A scent or a layer.
+    VoxelField,
+    /// A layer or a sort of link, by a name that is fixed.
+    Named(Type),
+    /// A value for the layer that comes before it.
+    ForLayer,
+    /// `score for cell in cells`. The port is given a group of records, each an offset and a score.
+    Ranking,
     /// Any number of `var: value`. The port is given each var's field index, then its value.
     Vars,
 }
@@ -57,11 +67,13 @@ pub enum Takes {
 impl Takes {
     pub fn ty(self) -> Type {
         match self {
-            Self::Value(ty) => ty,
+            Self::Value(ty) | Self::Named(ty) => ty,
+            Self::VoxelField => Type::Scent,
+            Self::Ranking => Type::Group(super::Member::Actor),
             Self::Positive | Self::Amount | Self::Share | Self::Angle => Type::Number,
             Self::Integer(..) => Type::Integer,
             Self::Actors | Self::Path => Type::Kind,
-            Self::Device(_) | Self::Vars => Type::Unknown,
+            Self::Device(_) | Self::ForLayer | Self::Vars => Type::Unknown,
         }
     }
 

@@ -38,6 +38,14 @@ impl Spec {
         Self { modules: vec![Module { file, declarations, uses: Vec::new() }] }
     }
 
+    /// Whether any process receives on this name, hides it or renames it.
+    pub(super) fn has_channel(&self, name: &str) -> bool {
+        let declarations = self.modules.iter().flat_map(|module| &module.declarations);
+        declarations
+            .into_iter()
+            .any(|it| matches!(it, Declaration::Process { body, .. } if body.has_channel(name)))
+    }
+
     /// Parses `file`, and reads what it uses from beside it.
     pub fn load(sources: &mut Sources, file: FileId) -> Result<Self, Vec<Diagnostic>> {
         let spec = Self::prelude(sources);

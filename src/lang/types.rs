@@ -1,6 +1,7 @@
 //! Types and values.
 
 use glam::DVec3;
+use std::sync::Arc;
 
 /// The actor that a reference to the dead stands for, and the kind that matches none.
 pub const NOBODY: u32 = u32::MAX;
@@ -15,7 +16,11 @@ pub enum Type {
     /// A kind, a tag, or the name of a solid.
     Kind,
     Scent,
+    Layer,
+    Link,
     Actor,
+    /// With its length, which is at least 1.
+    Array(Element, u32),
     Record(Record),
     Group(Member),
     /// Not inferred yet, or already reported. It fits anywhere.
@@ -26,6 +31,58 @@ pub enum Type {
 pub enum Member {
     Actor,
     Record(Record),
+    /// Of a range, which also counts off an array.
+    Integer,
+    /// An actor that a metric finds by way of another.
+    Neighbour,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Element {
+    Number,
+    Integer,
+    Boolean,
+    Vector,
+}
+
+impl Element {
+    pub fn of(ty: Type) -> Option<Self> {
+        [Self::Number, Self::Integer, Self::Boolean, Self::Vector]
+            .into_iter()
+            .find(|it| it.ty() == ty)
+    }
+
+    pub fn ty(self) -> Type {
+        match self {
+            Self::Number => Type::Number,
+            Self::Integer => Type::Integer,
+            Self::Boolean => Type::Boolean,
+            Self::Vector => Type::Vector,
+        }
+    }
+}
+
+/// What has a value in each voxel, by its place among the scene's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum VoxelField {
+    Scent(u32),
+    Layer(u32),
+}
+
+impl VoxelField {
+    const LAYER: u32 = 1 << 31;
+
+    /// As a value holds it. A port that takes either sort can tell them apart.
+    pub fn index(self) -> u32 {
+        match self {
+            Self::Scent(scent) => scent,
+            Self::Layer(layer) => layer | Self::LAYER,
+        }
+    }
+
+    pub fn from_index(index: u32) -> Self {
+        if index & Self::LAYER == 0 { Self::Scent(index) } else { Self::Layer(index ^ Self::LAYER) }
+    }
 }
 
 /// A sensor's report with several parts. Its fields lie in order, a lane after a lane.
@@ -54,7 +111,8 @@ impl Record {
 impl Member {
     pub fn ty(self) -> Type {
         match self {
-            Self::Actor => Type::Actor,
+            Self::Actor | Self::Neighbour => Type::Actor,
+            Self::Integer => Type::Integer,
             Self::Record(record) => Type::Record(record),
         }
     }
@@ -66,11 +124,28 @@ impl Type {
         matches!(self, Self::Group(_) | Self::Record(_))
     }
 
+    /// The type of an array's elements and their number. Any other value is its own one element.
+    #[inline]
+    pub fn elements(self) -> (Self, usize) {
+        match self {
+            Self::Array(element, len) => (element.ty(), len as usize),
+            other => (other, 1),
+        }
+    }
+
+    #[inline]
+    pub fn is_array(self) -> bool {
+        matches!(self, Self::Array(..))
+    }
+
     /// The narrowest type that holds both.
     pub fn join(self, other: Self) -> Option<Self> {
         match (self, other) {
             (Self::Unknown, known) | (known, Self::Unknown) => Some(known),
             (Self::Integer, Self::Number) | (Self::Number, Self::Integer) => Some(Self::Number),
+            (Self::Array(own, len), Self::Array(theirs, their_len)) if len == their_len => {
+                Some(Self::Array(Element::of(own.ty().join(theirs.ty())?)?, len))
+            }
             _ => (self == other).then_some(self),
         }
     }
@@ -132,5 +207,47 @@ impl Value {
 
     pub fn is_true(self) -> bool {
         self == Self::Boolean(true)
+    }
+}
+
+pub type Array = Arc<[Value]>;
+
+/// What an expression of any type gives.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Datum {
+    One(Value),
+    Array(Array),
+}
+
+impl Datum {
+    /// From its elements, in order.
+    pub fn collect(ty: Type, element: impl Fn(usize) -> Value) -> Self {
+        match ty {
+            Type::Array(_, len) => Self::Array((0..len as usize).map(element).collect()),
+            _ => Self::One(element(0)),
+        }
+    }
+
+    pub fn elements(&self) -> &[Value] {
+        match self {
+            Self::One(value) => std::slice::from_ref(value),
+            Self::Array(array) => array,
+        }
+    }
+
+    #[inline]
+    pub fn one(&self) -> Value {
+        match self {
+            Self::One(value) => *value,
+            Self::Array(_) => unreachable!("the type checker let an array pass for one value"),
+        }
+    }
+
+    #[inline]
+    pub fn array(self) -> Array {
+        match self {
+            Self::Array(array) => array,
+            Self::One(value) => unreachable!("the type checker let {value:?} pass for an array"),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use super::expr::Field;
 use super::precision::Precision;
 use super::syntax::Expression;
-use super::types::{Member, NOBODY, Record, Type, Value};
+use super::types::{Member, NOBODY, Record, Type, Value, VoxelField};
 use glam::DVec3;
 
 /// What a value of type kind stands for.
@@ -64,12 +64,19 @@ pub struct Vocabulary {
     /// Zero if the world has no bounds.
     pub extent: DVec3,
     pub wraps: bool,
+    /// The edge of a voxel.
+    pub voxel: f64,
     /// The kinds in order, then tags and the names of paths and solids.
     pub targets: Vec<Target>,
     /// The targets that are paths.
     pub paths: Vec<u32>,
     pub scalar_fields: Vec<ScalarField>,
     pub scents: Vec<String>,
+    /// Each with the type of its values, which widens to hold all that is written to it.
+    pub layers: Vec<(String, Type)>,
+    pub links: Vec<String>,
+    /// The names of every spec's processes.
+    pub processes: Vec<String>,
     /// The scene's `[params]`.
     pub settings: Vec<(String, Type, Value)>,
     /// Empty but for the checker. A run reads its scene again at each change.
@@ -81,6 +88,8 @@ pub struct Vocabulary {
     pub measures: std::sync::Arc<Vec<(String, Type)>>,
     /// The places of those that have 32 bits.
     pub single_measures: std::collections::BTreeSet<usize>,
+    /// The places of those that a spec or a voxel's rule reads.
+    pub measures_read: std::collections::BTreeSet<usize>,
 }
 
 impl Vocabulary {
@@ -108,6 +117,24 @@ impl Vocabulary {
 
     pub fn field(&self, name: &str) -> Option<usize> {
         self.fields.iter().position(|field| field.name == name)
+    }
+
+    pub fn voxel_field(&self, name: &str) -> Option<VoxelField> {
+        let layer = self.layers.iter().position(|layer| layer.0 == name);
+        let scent = || self.scents.iter().position(|scent| scent == name);
+        (layer.map(|it| VoxelField::Layer(it as u32)))
+            .or_else(|| scent().map(|it| VoxelField::Scent(it as u32)))
+    }
+
+    /// Its name, and the type of its values.
+    pub fn about(&self, field: VoxelField) -> (&str, Type) {
+        match field {
+            VoxelField::Scent(scent) => (&self.scents[scent as usize], Type::Number),
+            VoxelField::Layer(layer) => {
+                let (name, ty) = &self.layers[layer as usize];
+                (name, *ty)
+            }
+        }
     }
 
     /// The kinds that a kind or a tag stands for.
@@ -151,12 +178,18 @@ impl Vocabulary {
             Type::Enum(index) => format!("a `{}`", self.enums[index as usize].name),
             Type::Kind => "a kind".into(),
             Type::Scent => "a scent".into(),
+            Type::Layer => "a layer".into(),
+            Type::Link => "a sort of link".into(),
             Type::Actor => "an actor".into(),
+            Type::Array(element, len) => {
+                let plural = if len == 1 { "" } else { "s" };
+                format!("an array of {len} {}{plural}", format!("{element:?}").to_lowercase())
+            }
             Type::Record(Record::Report(report)) => format!("a {}", report.name),
             Type::Record(Record::Message(signal)) => {
                 format!("a message of `{}`", self.signals[signal as usize].0)
             }
-            Type::Group(Member::Actor) => "a group of actors".into(),
+            Type::Group(Member::Actor | Member::Neighbour) => "a group of actors".into(),
             Type::Group(member) => format!("a group, each {}", self.describe(member.ty())),
             Type::Unknown => "a value".into(),
         }
@@ -177,13 +210,14 @@ impl Vocabulary {
         }
     }
 
-    /// The name of a variant, a kind or a scent.
+    /// The name of a variant, a kind, a scent, a layer or a sort of link.
     pub fn name_of(&self, ty: Type, index: u32) -> Option<&str> {
         match ty {
             _ if index == NOBODY => None,
             Type::Enum(which) => Some(&self.enums[which as usize].variants[index as usize]),
             Type::Kind => Some(&self.targets[index as usize].name),
-            Type::Scent => Some(&self.scents[index as usize]),
+            Type::Scent | Type::Layer => Some(self.about(VoxelField::from_index(index)).0),
+            Type::Link => Some(&self.links[index as usize]),
             _ => None,
         }
     }

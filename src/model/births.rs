@@ -3,10 +3,12 @@
 use super::Model;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::math::{Key, Stream};
-use crate::environment::{Body, Handle};
+use crate::environment::{Body, Handle, View};
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::operation::Failure;
-use crate::lang::{Cell, Draw, Expr, Field, Form, Op, Precision, Setting, Type, Value, Var};
+use crate::lang::{
+    Cell, Datum, Draw, Expr, Field, Form, Op, Precision, Query, Setting, Type, Value, Var,
+};
 use crate::scene::Quantity;
 use glam::DVec3;
 
@@ -14,9 +16,9 @@ use glam::DVec3;
 struct Newborn<'a> {
     body: &'a Body,
     me: Handle,
-    now: u64,
+    view: View<'a>,
     key: Key,
-    vars: Vec<Value>,
+    vars: Vec<Datum>,
 }
 
 impl Model {
@@ -73,17 +75,17 @@ impl Model {
         &self,
         body: &Body,
         me: Handle,
-        now: u64,
-        given: &[(usize, Value)],
+        view: View<'_>,
+        given: &[(usize, Datum)],
     ) -> Result<Vec<u32>, Diagnostic> {
-        let newborn = Newborn { body, me, now, key: self.birth_key(body.id), vars: Vec::new() };
+        let newborn = Newborn { body, me, view, key: self.birth_key(body.id), vars: Vec::new() };
         let mut evaluator = Evaluator::new(newborn, Setting::Rule, &self.vocabulary);
         for (index, var) in self.programs[me.kind()].vars.iter().enumerate() {
             let value = match given.iter().find(|(given, _)| *given == index) {
-                Some((_, value)) => {
-                    fitted(*value, var).map_err(|failure| Fault { span: var.initial.span, failure })
-                }
-                None => evaluator.finite(&var.initial),
+                Some((_, Datum::One(value))) => (fitted(*value, var).map(Datum::One))
+                    .map_err(|failure| Fault { span: var.initial.span, failure }),
+                Some((_, array)) => Ok(array.clone()),
+                None => evaluator.stored(&var.initial),
             };
             let name = &self.scene.kinds[me.kind()].name.text;
             let blame = |error: Diagnostic| Diagnostic {
@@ -92,12 +94,7 @@ impl Model {
             };
             evaluator.host.vars.push(value.map_err(|fault| blame(fault.into()))?);
         }
-        Ok(evaluator
-            .host
-            .vars
-            .into_iter()
-            .flat_map(|value| value.lanes(Precision::Double))
-            .collect())
+        Ok(evaluator.host.vars.iter().flat_map(Datum::lanes).collect())
     }
 }
 
@@ -120,13 +117,16 @@ fn fitted(value: Value, var: &Var) -> Result<Value, Failure> {
 }
 
 impl Host for Newborn<'_> {
-    fn read(&mut self, leaf: &Expr) -> Result<Value, Fault> {
-        Ok(match leaf.form {
-            Form::Cell(Cell::Var(index)) => self.vars[index],
-            Form::Me => Value::Index(self.me.0),
-            Form::Now => Value::Integer(self.now as i64),
-            other => unreachable!("{other:?} does not stand in a var's first value"),
-        })
+    fn read(&mut self, leaf: &Expr) -> Result<Datum, Fault> {
+        match leaf.form {
+            Form::Cell(Cell::Var(index)) => Ok(self.vars[index].clone()),
+            Form::Me => Ok(Datum::One(Value::Index(self.me.0))),
+            _ => self.view.read(leaf),
+        }
+    }
+
+    fn query(&mut self, query: Query, operands: &[Value]) -> Result<Value, Failure> {
+        self.view.query(query, operands)
     }
 
     fn key(&mut self, draw: Draw) -> Key {

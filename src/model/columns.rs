@@ -36,6 +36,7 @@ impl Model {
         let known: Vec<_> =
             OWN.map(String::from).into_iter().chain(vars.flat_map(headings)).collect();
         let names = || known.iter().map(String::as_str);
+        let is_known: FxHashSet<_> = names().collect();
         let refuse = |column| {
             let text = header.text(column);
             let hint = format!(
@@ -49,7 +50,7 @@ impl Model {
         for column in (0..header.width()).filter(|column| !skipped.contains(column)) {
             let text = header.text(column);
             let lower = text.to_lowercase();
-            let name = [text, &lower].into_iter().find(|name| names().any(|it| it == *name));
+            let name = [text, &lower].into_iter().find(|name| is_known.contains(name));
             match name.map(String::from).or_else(|| unprefixed(text, &known)) {
                 Some(name) if by_name.contains_key(&name) => {
                     let message = format!("there are two columns `{text}`");
@@ -150,10 +151,22 @@ fn skipped(header: &Row<'_>, headings: &[Name]) -> Result<FxHashSet<usize>, Diag
     Ok((0..header.width()).filter(|column| *column < indices || is_listed(column)).collect())
 }
 
+/// Each element of an array, as if it were a var called `name[index]`.
+pub(super) fn elements(var: &Var) -> impl Iterator<Item = Var> {
+    let (ty, len) = var.ty.elements();
+    (0..len).map(move |index| Var {
+        name: format!("{}[{index}]", var.name),
+        ty,
+        initial: var.initial.clone(),
+        ..*var
+    })
+}
+
 /// As a recorded table names a var's columns. A drawn param has none.
 pub(super) fn headings(var: &Var) -> Vec<String> {
     match var.ty {
         _ if var.field.is_none() => Vec::new(),
+        Type::Array(..) => elements(var).flat_map(|element| headings(&element)).collect(),
         Type::Vector => AXES.map(|axis| format!("{}.{axis}", var.name)).into(),
         _ if OWN.contains(&&*var.name) => vec![format!("var.{}", var.name)],
         _ => vec![var.name.clone()],

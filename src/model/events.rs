@@ -200,6 +200,7 @@ impl Model {
             (
                 model.programs.iter().map(of_program).collect::<Vec<_>>(),
                 model.vocabulary.measures.clone(),
+                model.vocabulary.layers.clone(),
             )
         };
         let names = |model: &Self| {
@@ -226,6 +227,21 @@ impl Model {
             )
         } else if !old.kinds.iter().map(walks).eq(new.kinds.iter().map(walks)) {
             ("this event would change whether a kind walks", "give what it sets a param of its own")
+        } else if !old
+            .kinds
+            .iter()
+            .map(|it| it.is_on_lattice)
+            .eq(new.kinds.iter().map(|it| it.is_on_lattice))
+            || !old
+                .links
+                .iter()
+                .map(|it| it.is_directed)
+                .eq(new.links.iter().map(|it| it.is_directed))
+        {
+            (
+                "this event would change the lattice or the links",
+                "give what it sets a param of its own",
+            )
         } else if layout(self) != layout(&changed) {
             let hint = "keep the type and the range: start a number with a point, as in `1.0`, and a drawn param with a draw";
             ("this event would change the type of a value", hint)
@@ -241,39 +257,37 @@ impl Model {
         environment: &mut Environment,
         changes: &[Change],
     ) -> Result<(), Diagnostic> {
-        let now = environment.now;
         environment.vocabulary = self.vocabulary.clone();
         environment.paths = self.scene.paths.clone();
-        for (population, info) in environment.populations.iter_mut().zip(self.kind_infos()) {
-            population.info = info;
-            let kind = &self.scene.kinds[population.kind];
-            let vars = &self.programs[population.kind].vars;
+        environment.layers.iter_mut().for_each(|layer| layer.restless = None);
+        for (at, info) in self.kind_infos().into_iter().enumerate() {
+            environment.populations[at].info = info;
+            let kind = &self.scene.kinds[at];
+            let vars = &self.programs[at].vars;
             let is_set = |var: &usize| {
                 changes.iter().any(|change| change.sets_var(&kind.name.text, &vars[*var].name))
             };
             let (set, kept): (Vec<_>, Vec<_>) = (0..vars.len()).partition(is_set);
             let mut patches = Patches::default();
-            for row in 0..population.living() {
+            for row in 0..environment.populations[at].living() {
+                let population = &mut environment.populations[at];
                 if kind.max_speed.is_some() || kind.max_turn.is_some() {
-                    let drawn = self.body(population.kind, population.ids[row])?;
+                    let drawn = self.body(at, population.ids[row])?;
                     population.set_limits(row, drawn.max_speed, drawn.max_turn);
                 }
                 if !set.is_empty() {
                     let given: Vec<_> =
-                        kept.iter().map(|var| (*var, population.var(*var, row))).collect();
-                    let lanes = self.vars(
-                        &population.body(row),
-                        Handle::new(population.kind, row),
-                        now,
-                        &given,
-                    )?;
+                        kept.iter().map(|var| (*var, population.datum(*var, row))).collect();
+                    let body = population.body(row);
+                    let lanes =
+                        self.vars(&body, Handle::new(at, row), environment.view(), &given)?;
                     lanes
                         .into_iter()
                         .enumerate()
                         .for_each(|(lane, bits)| patches.push(lane, row, &[bits]));
                 }
             }
-            population.publish(&patches);
+            environment.populations[at].publish(&patches);
         }
         Ok(())
     }

@@ -1,21 +1,25 @@
 //! A scene bound to its specs: who is born where, and what is measured, expected and made to happen.
 
+mod arrangement;
 mod births;
 mod changing;
 mod checks;
 mod columns;
 mod events;
+mod link_table;
 pub mod metrics;
 mod placement;
 mod references;
 pub mod saving;
 mod start_table;
+mod voxels;
 
 pub use events::Script;
 pub use metrics::{MetricContext, Observer};
 
 use crate::base::diagnostic::{Diagnostic, Error, FileId};
 use crate::environment::KindInfo;
+use crate::lang::syntax::Name;
 use crate::lang::{Action, Expr, Field, Form, Program, Sensor, Spec, Vocabulary, check_spec};
 use crate::ports::{self, Devices};
 use crate::scene::{Change, Kind, Scene};
@@ -28,6 +32,9 @@ pub struct Model {
     /// One of each for each kind.
     specs: Vec<Arc<Spec>>,
     start_tables: Vec<Option<FileId>>,
+    /// One for each name of links.
+    link_tables: Vec<Option<FileId>>,
+    voxel_rules: voxels::VoxelRules,
     pub programs: Vec<Arc<Program>>,
     pub measures: Measures,
     /// For each fork with a seed of its own: the first id that it gave out, and that seed.
@@ -38,9 +45,11 @@ impl Model {
     /// Reads each kind's spec, and checks everything that can be checked before tick 0.
     pub fn bind(mut scene: Scene) -> Result<Self, Error> {
         let specs = load_specs(&mut scene).map_err(|errors| scene.sources.error(errors))?;
-        let start_tables =
-            load_start_tables(&mut scene).map_err(|error| scene.sources.error(vec![error]))?;
-        let model = Self { start_tables, ..Self::check(scene, specs)? };
+        let of_kinds = scene.kinds.iter().map(|kind| kind.from.clone()).collect();
+        let of_links = scene.links.iter().map(|link| link.from.clone()).collect();
+        let (start_tables, link_tables) =
+            (load_tables(&mut scene, of_kinds)?, load_tables(&mut scene, of_links)?);
+        let model = Self { start_tables, link_tables, ..Self::check(scene, specs)? };
         let piles = model.piles();
         if !piles.is_empty() {
             return Err(model.scene.sources.error(piles));
@@ -52,7 +61,12 @@ impl Model {
     /// The same model with some of the scene's values changed. No file is read again.
     pub fn changed(&self, changes: &[Change]) -> Result<Self, Error> {
         let changed = Self::check(self.scene.changed(changes)?, self.specs.clone())?;
-        Ok(Self { forks: self.forks.clone(), start_tables: self.start_tables.clone(), ..changed })
+        Ok(Self {
+            forks: self.forks.clone(),
+            start_tables: self.start_tables.clone(),
+            link_tables: self.link_tables.clone(),
+            ..changed
+        })
     }
 
     fn check(scene: Scene, specs: Vec<Arc<Spec>>) -> Result<Self, Error> {
@@ -66,19 +80,34 @@ impl Model {
     fn typed(scene: Scene, specs: Vec<Arc<Spec>>) -> Result<Self, Error> {
         let ports = ports::signatures();
         let mut vocabulary = scene.vocabulary.clone();
-        // A spec may read the vars of a later one, so all are checked until none adds anything.
-        let results = loop {
+        let mut errors = Measures::declare(&scene, &mut vocabulary);
+        // Specs, layers and metrics may read each other, so all are checked until none adds anything.
+        let (results, rules) = loop {
             let before = vocabulary.clone();
+            let rules = voxels::Checked::new(&scene, &mut vocabulary);
             let kinds = scene.kinds.iter().zip(&specs);
             let results: Vec<_> = kinds
                 .map(|(kind, spec)| check_spec(spec, &kind.instance, &ports, &mut vocabulary))
                 .collect();
-            if vocabulary == before {
-                break results;
+            let reads_metrics = !vocabulary.measures_read.is_empty();
+            if reads_metrics {
+                Measures::widen_types(&scene, &mut vocabulary);
+            }
+            let is_settled = vocabulary == before
+                && !voxels::settle_a_type(&scene, &mut vocabulary)
+                && !(reads_metrics && Measures::settle_a_type(&mut vocabulary));
+            if is_settled {
+                break (results, rules);
             }
         };
-        let mut errors: Vec<_> =
-            results.iter().filter_map(|result| result.as_ref().err()).flatten().cloned().collect();
+        errors.extend(rules.errors.iter().cloned());
+        for (result, kind) in results.iter().zip(&scene.kinds) {
+            match result {
+                Ok(program) if kind.is_on_lattice => errors.extend(moves_off_the_lattice(program)),
+                Ok(_) => {}
+                Err(found) => errors.extend(found.iter().cloned()),
+            }
+        }
         let measures = Measures::check(&scene, &mut vocabulary, &mut errors);
         if !errors.is_empty() {
             return Err(scene.sources.error(errors));
@@ -86,6 +115,8 @@ impl Model {
         let programs: Vec<_> = results.into_iter().flatten().map(Arc::new).collect();
         Ok(Self {
             scene,
+            voxel_rules: rules.compile(&vocabulary),
+            link_tables: Vec::new(),
             vocabulary: Arc::new(vocabulary),
             specs,
             start_tables: Vec::new(),
@@ -99,6 +130,7 @@ impl Model {
         let info =
             |(program, kind): (&Arc<Program>, &Kind)| KindInfo {
                 gait: kind.gait,
+                is_on_lattice: kind.is_on_lattice,
                 vars: program.vars.iter().map(|var| (var.ty, var.field)).collect(),
                 var_names: program.vars.iter().map(|var| var.name.clone()).collect(),
                 sensed_within: Vec::new(),
@@ -131,6 +163,16 @@ impl Model {
             _ => self.scene.sources.fault(diagnostic).during_run(tick),
         }
     }
+}
+
+fn moves_off_the_lattice(program: &Program) -> impl Iterator<Item = Diagnostic> {
+    let moves =
+        program.reachable_actions(program.start).filter(|(_, action, _)| ports::moves(action));
+    moves.map(|(.., span)| {
+        let hint =
+            "write `vacant(range)?cells.hop!(score for c in cells)`, or remove `lattice = true`";
+        Diagnostic::new(span, "a kind on the lattice moves only by `hop!`", hint)
+    })
 }
 
 /// The target and the reach of each search of a kind's that is known before the run.
@@ -179,14 +221,15 @@ fn load_specs(scene: &mut Scene) -> Result<Vec<Arc<Spec>>, Vec<Diagnostic>> {
     if errors.is_empty() { Ok(specs) } else { Err(errors) }
 }
 
-fn load_start_tables(scene: &mut Scene) -> Result<Vec<Option<FileId>>, Diagnostic> {
+fn load_tables(scene: &mut Scene, names: Vec<Option<Name>>) -> Result<Vec<Option<FileId>>, Error> {
     let scene_file = scene.file();
     let sources = &mut scene.sources;
-    let mut load = |from: &crate::lang::syntax::Name| {
+    let mut load = |from: Name| {
         let path = sources.beside(scene_file, &from.text);
         sources.read_up_to(&path, crate::base::limits::CSV_FILE_BYTES).map_err(|message| {
-            Diagnostic::new(from.span, message, "the path starts from the folder of the scene")
+            let hint = "the path starts from the folder of the scene";
+            sources.error(vec![Diagnostic::new(from.span, message, hint)])
         })
     };
-    scene.kinds.iter().map(|kind| kind.from.as_ref().map(&mut load).transpose()).collect()
+    names.into_iter().map(|name| name.map(&mut load).transpose()).collect()
 }

@@ -1,14 +1,15 @@
 //! Putting actors into the world: at the start, by an event, and by birth.
 
-use super::Model;
+use super::{Model, arrangement};
 use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::limits;
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
 use crate::environment::{
-    Birth, Body, Environment, FreeSpace, Handle, LifeEvent, LifeEventKind, Requests, View,
+    Birth, Body, Environment, FreeSpace, Handle, LifeEvent, LifeEventKind, Occupancy, Requests,
+    View,
 };
-use crate::lang::Value;
+use crate::lang::Datum;
 use crate::scene::{Place, Region, Run};
 use glam::DVec3;
 use std::f64::consts::PI;
@@ -20,7 +21,7 @@ const CHUNK: usize = 2048;
 const BIRTH_TRIES: u64 = 16;
 
 /// A body on its way in, with its kind and the vars that it is given.
-type Arrival<'a> = (usize, Body, &'a [(usize, Value)]);
+type Arrival<'a> = (usize, Body, &'a [(usize, Datum)]);
 
 /// Bodies of one kind that need places.
 struct Unplaced<'a> {
@@ -121,6 +122,10 @@ impl Model {
         });
         let widest = radii.map_err(fail)?.into_iter().fold(0.0, f32::max);
         let mut room = FreeSpace::new(environment, widest);
+        let is_on_lattice = |kind: usize| self.scene.kinds[kind].is_on_lattice;
+        let needs_voxels = spawns.iter().any(|spawn| is_on_lattice(spawn.kind));
+        let mut occupancy =
+            if needs_voxels { Occupancy::new(view, &[]) } else { Occupancy::default() };
         let mut unborn = 0;
         for (first, spawns) in (first..).step_by(LOT).zip(spawns.chunks(LOT)) {
             let view = environment.view();
@@ -128,7 +133,12 @@ impl Model {
                 each(pool, spawns, |index, spawn| self.body(spawn.kind, first + index as u32))
                     .map_err(fail)?;
             let placed = spawns.iter().zip(bodies).filter_map(|(spawn, body)| {
-                Some((spawn.kind, place_newborn(view, spawn, body, &mut room)?, &spawn.vars[..]))
+                let mut body = place_newborn(view, spawn, body, &mut room)?;
+                if is_on_lattice(spawn.kind) {
+                    let key = Key::new(view.seed(), Stream::Placement).with(body.id.into());
+                    body.position = occupancy.claim_near(view.solids(), body.position, 1, key)?;
+                }
+                Some((spawn.kind, body, &spawn.vars[..]))
             });
             let arrivals: Vec<_> = placed.collect();
             unborn += (spawns.len() - arrivals.len()) as u64;
@@ -195,9 +205,9 @@ impl Model {
             .iter()
             .map(|(kind, ..)| Handle::new(*kind, rows[*kind].next().unwrap_or(0)))
             .collect();
-        let now = environment.now;
+        let view = environment.view();
         let vars = each(pool, &arrivals, |index, (_, body, given)| {
-            self.vars(body, handles[index], now, given)
+            self.vars(body, handles[index], view, given)
         })?;
         for ((kind, body, _), vars) in arrivals.iter_mut().zip(vars) {
             body.vars = vars;
@@ -216,7 +226,9 @@ impl Model {
         let Unplaced { kind, ids, radii, lifted } = bodies;
         let view = environment.view();
         let widest = radii.iter().copied().fold(0.0, f32::max);
-        let region = self.bounded(&place.region, ids.len(), widest);
+        let own = &self.scene.kinds[kind];
+        let spacing = if own.is_on_lattice { 0.5 * view.world().voxel as f32 } else { widest };
+        let region = self.bounded(&place.region, ids.len(), spacing);
         let no_room = |detail: String| {
             let message = format!(
                 "{} of `{}` do not fit in {}: {detail}",
@@ -235,9 +247,40 @@ impl Model {
         if needed > offered {
             return Err(no_room(format!("they would fill it {:.1} times", needed / offered)));
         }
+        let key = |index: usize| {
+            Key::new(view.seed(), Stream::Placement).with(view.now()).with(ids[index].into())
+        };
+        if own.is_in_rows && !matches!(region, Region::At(_)) {
+            let places = self.places_in_rows(environment, &bodies, &region, widest);
+            return places.map_err(|most| no_room(format!("in rows there was room for {most}")));
+        }
+        if own.is_on_lattice {
+            let mut occupancy = Occupancy::new(view, lifted);
+            let voxel = |index: usize| {
+                let mut found =
+                    arrangement::draw_a_voxel(view, &region, &mut occupancy, key(index));
+                for attempt in
+                    (0..limits::PLACEMENT_TRIES).filter(|_| matches!(region, Region::At(_)))
+                {
+                    let point = self.sample(&region, key(index).with(attempt))?;
+                    found = occupancy.claim(view.solids(), point);
+                    if found.is_some() {
+                        break;
+                    }
+                }
+                found.ok_or_else(|| {
+                    let hint =
+                        "on the lattice each needs a voxel: use fewer, or a larger region or world";
+                    Diagnostic {
+                        hint: hint.into(),
+                        ..no_room(format!("there were free voxels for {index}"))
+                    }
+                })
+            };
+            return (0..ids.len()).map(voxel).collect();
+        }
         let find = |index: usize, is_free: &mut dyn FnMut(DVec3) -> bool| {
-            let key =
-                Key::new(view.seed(), Stream::Placement).with(view.now()).with(ids[index].into());
+            let key = key(index);
             for attempt in 0..limits::PLACEMENT_TRIES {
                 let position = view.world().wrap(self.sample(&region, key.with(attempt))?);
                 let position = view.footing(kind, position, radii[index]);
@@ -262,6 +305,40 @@ impl Model {
                 find(index, &mut |position| room.claim(view, position, radii[index], lifted))
             })
             .collect()
+    }
+
+    /// The rows close up until those of their places that are free are enough. If they never are,
+    /// it gives the most that were.
+    fn places_in_rows(
+        &self,
+        environment: &Environment,
+        bodies: &Unplaced<'_>,
+        region: &Region,
+        widest: f32,
+    ) -> Result<Vec<DVec3>, usize> {
+        let Unplaced { kind, radii, lifted, .. } = *bodies;
+        let view = environment.view();
+        let counts = std::iter::successors(Some(radii.len()), |count| Some(count + 1 + count / 16));
+        let mut most = 0;
+        for count in counts.take_while(|count| *count <= 16 * radii.len() + 1024) {
+            let mut room = FreeSpace::new(environment, widest);
+            let mut occupancy =
+                self.scene.kinds[kind].is_on_lattice.then(|| Occupancy::new(view, lifted));
+            let mut points = arrangement::rows(region, view.world().planar, count);
+            let next = |radius: &f32| {
+                points.find_map(|point| match &mut occupancy {
+                    Some(occupancy) => occupancy.claim(view.solids(), point),
+                    None => (view.footing(kind, view.world().wrap(point), *radius))
+                        .filter(|point| room.claim(view, *point, *radius, lifted)),
+                })
+            };
+            let places: Vec<_> = radii.iter().map_while(next).collect();
+            if places.len() == radii.len() {
+                return Ok(places);
+            }
+            most = most.max(places.len());
+        }
+        Err(most)
     }
 
     /// Anywhere is the whole world, or without bounds a box about the origin with room for all.

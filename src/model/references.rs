@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_128;
 /// The hash of an `id` as a file writes it, which takes far less memory than a string.
 type Name = [u8; 16];
 /// By an id in one file, the id in this run. `None` if several actors had that one.
-type Directory = FxHashMap<Name, Option<u32>>;
+pub(super) type Directory = FxHashMap<Name, Option<u32>>;
 
 impl Model {
     /// `first_ids` has, for each kind, the id of the actor of its first row.
@@ -157,7 +157,7 @@ fn look_up(directory: &Directory, row: &Row<'_>, column: usize) -> Result<u32, D
 }
 
 /// Pandas writes 3 as 3.0 in a column that has empty cells, NumPy as 3.000e+00, and R 100000 as 1e+05.
-fn name(text: &str) -> Name {
+pub(super) fn name(text: &str) -> Name {
     let whole = text.split_once(['.', ',']).filter(|(_, rest)| rest.bytes().all(|it| it == b'0'));
     let plain = text.contains("e+").then(|| text.parse::<f64>().ok()).flatten();
     let plain = plain.map(|number| number.to_string());

@@ -16,6 +16,8 @@ impl Model {
             vocabulary: _,
             specs: _,
             start_tables: _,
+            link_tables: _,
+            voxel_rules: _,
             programs: _,
             measures: _,
             forks,

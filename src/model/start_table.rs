@@ -1,13 +1,13 @@
 //! A kind's `from`: its first actors, a row of a CSV file each.
 
 use super::Model;
-use super::columns::{AXES, Columns, headings};
+use super::columns::{AXES, Columns, elements, headings};
 use super::references::expect_distinct_ids;
 use crate::base::diagnostic::{Diagnostic, Error, suggest_or_list};
 use crate::base::limits;
-use crate::environment::{Body, Environment, FreeSpace, Handle, View};
+use crate::environment::{Body, Environment, FreeSpace, Handle, Occupancy, View};
 use crate::import::csv::{CsvTable, Row};
-use crate::lang::{NOBODY, Type, Value, Var};
+use crate::lang::{Datum, NOBODY, Type, Value, Var};
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
@@ -104,15 +104,33 @@ impl Model {
             }
         }
         let mut room = FreeSpace::new(environment, widest);
+        let is_on_lattice = self.scene.kinds[kind].is_on_lattice;
+        let mut occupancy = is_on_lattice.then(|| Occupancy::new(environment.view(), &[]));
         for (row, id) in start_table.rows().zip(first_id..) {
             let row = row?;
             let (mut body, velocity) = self.body_of(&row, columns, kind, id)?;
             body.position = place(environment.view(), kind, &body, &mut room)
                 .map_err(|(message, hint)| row.error(columns.by_name["x"], message, hint))?;
+            if let Some(occupancy) = &mut occupancy {
+                let refuse = |message, hint| row.error(columns.by_name["x"], message, hint);
+                if body.radius > 0.0 || body.speed > 0.0 {
+                    return Err(refuse(
+                        "an actor on the lattice has no radius and no velocity",
+                        "clear them",
+                    ));
+                }
+                let centre = occupancy.claim(&environment.solids, body.position);
+                body.position = centre.ok_or_else(|| {
+                    refuse(
+                        "this actor's voxel is not free",
+                        "on the lattice, give each a voxel of its own",
+                    )
+                })?;
+            }
             let given = self.vars_of(&row, start_table)?;
+            let me = Handle::new(kind, environment.populations[kind].ids.len());
+            body.vars = self.vars(&body, me, environment.view(), &given)?;
             let population = &mut environment.populations[kind];
-            let me = Handle::new(kind, population.ids.len());
-            body.vars = self.vars(&body, me, 0, &given)?;
             population.add(&body);
             if let Some(velocity) = velocity.map(|velocity| velocity.as_vec3()) {
                 // One that a run wrote may be over the top speed by its rounding, and keeps its bits.
@@ -224,7 +242,7 @@ impl Model {
         &self,
         row: &Row<'_>,
         start_table: &StartTable<'_>,
-    ) -> Result<Vec<(usize, Value)>, Diagnostic> {
+    ) -> Result<Vec<(usize, Datum)>, Diagnostic> {
         let StartTable { header, columns, read, .. } = start_table;
         let kind = start_table.kind;
         let vars = &self.programs[kind].vars;
@@ -246,9 +264,30 @@ impl Model {
         }
         let given = vars
             .iter()
-            .map(|var| self.value_of(row, columns, var))
+            .map(|var| self.datum_of(row, columns, var))
             .collect::<Result<Vec<_>, _>>()?;
         Ok((0..).zip(given).filter_map(|(var, value)| Some((var, value?))).collect())
+    }
+
+    /// An array is given whole or not at all.
+    fn datum_of(
+        &self,
+        row: &Row<'_>,
+        columns: &Columns,
+        var: &Var,
+    ) -> Result<Option<Datum>, Diagnostic> {
+        if !var.ty.is_array() {
+            return Ok(self.value_of(row, columns, var)?.map(Datum::One));
+        }
+        let values = elements(var).map(|element| self.value_of(row, columns, &element));
+        let values: Vec<_> = values.collect::<Result<_, _>>()?;
+        match values.iter().position(Option::is_none) {
+            Some(missing) if values.iter().any(Option::is_some) => {
+                let message = format!("this row has no value for `{}[{missing}]`", var.name);
+                Err(row.error(0, message, "give every element of an array, or none"))
+            }
+            _ => Ok(values.into_iter().collect::<Option<_>>().map(Datum::Array)),
+        }
     }
 
     fn value_of(

@@ -1,12 +1,12 @@
-//! `wind`, and the ports that give scent to the air or take it: `emit`, `lay`, `absorb`, `absorbed`.
+//! `wind`, and the ports that give to a scent or a layer, or take from it: `emit`, `lay`, `absorb`, `absorbed`.
 
-use super::arguments::{Number, Scent, arguments};
+use super::arguments::{Number, ScentOrLayer, arguments};
 use super::port::{Act, Port, Report, Sense};
 use super::reports::{number_lane, vector_lanes};
 use super::{Call, Outbox, Reports};
 use crate::environment::{Exchange, ExchangeKind};
-use crate::lang::Type;
 use crate::lang::operation::Failure;
+use crate::lang::{Type, VoxelField};
 use glam::Vec3;
 
 pub static PORTS: &[Port] = &[
@@ -36,7 +36,7 @@ impl Sense for Wind {
 
 arguments! {
     struct Emit {
-        scent: Scent,
+        scent: ScentOrLayer,
         amount: Number,
     }
 }
@@ -51,7 +51,7 @@ impl Act for Emit {
 
 arguments! {
     struct Lay {
-        scent: Scent,
+        scent: ScentOrLayer,
         amount: Number,
     }
 }
@@ -66,7 +66,7 @@ impl Act for Lay {
 
 arguments! {
     struct Absorb {
-        scent: Scent,
+        scent: ScentOrLayer,
         amount: Number,
     }
 }
@@ -81,7 +81,7 @@ impl Act for Absorb {
 
 arguments! {
     struct Absorbed {
-        scent: Scent,
+        scent: ScentOrLayer,
     }
 }
 
@@ -105,8 +105,10 @@ fn exchange(
     outbox: &mut Outbox,
 ) -> Result<(), Failure> {
     if moles < 0.0 {
+        let unit =
+            if VoxelField::from_index(scent) == VoxelField::Scent(scent) { " mol" } else { "" };
         return Err(Failure::new(
-            format!("an amount of {moles} mol is negative"),
+            format!("an amount of {moles}{unit} is negative"),
             "give zero or more; bound it with `max`",
         ));
     }

@@ -120,6 +120,14 @@ sorts! {
     Actor(Takes::Value(Type::Actor)) -> Handle = |lanes| Handle(next_lane(lanes));
     /// By its place among the scene's scents.
     Scent(Takes::Value(Type::Scent)) -> u32 = next_lane;
+    /// As the index of a `VoxelField`.
+    ScentOrLayer(Takes::VoxelField) -> u32 = next_lane;
+    /// Likewise.
+    Layer(Takes::Named(Type::Layer)) -> u32 = next_lane;
+    /// As that layer holds it.
+    ForLayer(Takes::ForLayer) -> u32 = next_lane;
+    /// By its place among the scene's links.
+    Link(Takes::Named(Type::Link)) -> u32 = next_lane;
     /// A kind, a tag or the name of a solid, by its place among the vocabulary's targets.
     Target(Takes::Value(Type::Kind)) -> u32 = next_lane;
     /// A target that is a kind or a tag.

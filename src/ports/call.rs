@@ -107,6 +107,7 @@ impl Call<'_> {
             }
             Actuator::Port(port) => match ports()[port].work {
                 Work::Act(act) => act(self, arguments, outbox),
+                Work::ActOnGroup(act) => act(self, arguments, reports, &mut outbox.requests),
                 Work::ActAll(act) => {
                     let Self { view, devices, me } = self;
                     let arguments = arguments.chunks(1).collect();

@@ -5,7 +5,7 @@ use super::port::{Act, Port, Report, Sense};
 use super::{Call, Outbox, Reports};
 use crate::environment::Birth;
 use crate::lang::operation::Failure;
-use crate::lang::{Precision, Type, Value};
+use crate::lang::{Datum, Precision, Type, Value};
 use glam::DVec3;
 
 pub static PORTS: &[Port] = &[
@@ -51,10 +51,10 @@ impl Act for Spawn {
             };
             let var =
                 call.view.populations()[kind as usize].var_of_field(*field).ok_or_else(missing)?;
-            vars.push((var, Value::from_lanes(ty, Precision::Double, |lane| lanes[lane])));
+            vars.push((var, Datum::from_lanes(ty, |lane| lanes[lane])));
             rest = &lanes[ty.lanes(Precision::Double)..];
         }
-        outbox.requests.vars_given += vars.len();
+        outbox.requests.vars_given += vars.iter().map(|var| var.1.elements().len()).sum::<usize>();
         outbox.requests.spawns.push(Birth {
             parent: call.me,
             kind: kind as usize,

@@ -11,7 +11,9 @@ mod device;
 mod devices;
 mod eye;
 mod inspect;
+mod lattice;
 mod life;
+mod links;
 mod memory;
 mod motion;
 mod near;
@@ -42,7 +44,7 @@ pub use planner::route::Route;
 pub use reports::Reports;
 pub use store::section_of;
 
-use crate::lang::{Actuator, Address, Precision, Role, Sensor, Signature, Takes};
+use crate::lang::{Action, Actuator, Address, Precision, Role, Sensor, Signature, Takes};
 use port::{Port, Work};
 use std::sync::LazyLock;
 
@@ -59,6 +61,8 @@ static TABLE: &[&[Port]] = &[
     air::PORTS,
     path::PORTS,
     planner::PORTS,
+    lattice::PORTS,
+    links::PORTS,
     #[cfg(test)]
     odometer::PORTS,
 ];
@@ -99,4 +103,10 @@ pub fn is_consumed(sensor: Sensor) -> bool {
 /// Whether it is so slow that a few actors are worth a task of their own.
 pub fn casts_rays(sensor: Sensor) -> bool {
     matches!(sensor, Sensor::Port(port) if matches!(ports()[port].work, Work::Sense { casts_rays: true, .. }))
+}
+
+/// Whether it asks for a velocity or a force.
+pub fn moves(action: &Action) -> bool {
+    let is_motion = |name| motion::PORTS.iter().any(|port| port.signature.name == name);
+    matches!(action, Action::Act { actuator: Actuator::Port(port), .. } if is_motion(ports()[*port].signature.name))
 }

@@ -3,7 +3,7 @@
 use super::arguments::{Between, Kinds, Number, arguments};
 use super::port::{NeighbourSearch, Port, ReadAll, Report, Sense};
 use super::{Call, Calls, Reports};
-use crate::environment::{Handle, Searchers};
+use crate::environment::Searchers;
 use crate::lang::{Field, Member, Type};
 use glam::Vec3;
 
@@ -34,18 +34,8 @@ impl Sense for Near {
             search(call, kind, range, reports);
             return Ok(reports.group_since(start));
         }
-        // A few out of a wide range are found sooner by widening the search until there are enough.
-        let kinds = call.view.vocabulary().kinds_of(kind).iter();
-        let cells = kinds.map(|kind| call.view.populations()[*kind as usize].cell_size());
-        let mut radius = cells.fold(f64::INFINITY, f64::min) as f32;
-        loop {
-            search(call, kind, radius.min(range), reports);
-            let found = reports.nearby.found.split_off(start);
-            if found.len() >= closest as usize || radius >= range {
-                return Ok(report_closest(call, found, closest as usize, reports));
-            }
-            radius = (2.0 * radius).max(f32::MIN_POSITIVE);
-        }
+        let found = call.view.at_least(call.me, kind, range, closest as usize, &mut reports.nearby);
+        Ok(report_closest(call, found, closest as usize, reports))
     }
 }
 
@@ -82,16 +72,7 @@ pub(super) fn report_closest(
     closest: usize,
     reports: &mut Reports,
 ) -> Option<[u32; 3]> {
-    if closest > 0 {
-        let by_distance = |(name, offset): &(u32, Vec3)| {
-            (offset.length_squared().to_bits(), call.view.id(Handle(*name)))
-        };
-        if closest < actors.len() {
-            actors.select_nth_unstable_by_key(closest, by_distance);
-            actors.truncate(closest);
-        }
-        actors.sort_unstable_by_key(by_distance);
-    }
+    call.view.keep_closest(&mut actors, closest);
     let start = reports.mark();
     actors.into_iter().for_each(|(name, offset)| reports.nearby.found.push(name, offset));
     reports.group_since(start)

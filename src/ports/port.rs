@@ -17,6 +17,8 @@ pub type ReadAll = fn(&Calls<'_>, &[(Field, Type)], &mut Reports, [&mut [u32]; 2
 
 pub type ActAll = fn(&Calls<'_>, &mut Requests) -> Result<(), Failure>;
 
+pub type ActOnGroup = fn(Call<'_>, &[u32], &Reports, &mut Requests) -> Result<(), Failure>;
+
 /// A sensor. The type itself holds its arguments.
 pub trait Sense: Arguments {
     const NAME: &'static str;
@@ -67,6 +69,7 @@ pub enum Work {
     },
     Act(fn(Call<'_>, &[u32], &mut Outbox) -> Result<(), Failure>),
     ActAll(ActAll),
+    ActOnGroup(ActOnGroup),
 }
 
 impl Port {
@@ -77,6 +80,7 @@ impl Port {
                 role: Role::Device,
                 parameters: D::PARAMETERS,
                 grows_with_range: false,
+                yields: false,
             },
             work: Work::Device { new_store: Store::<D>::boxed },
         }
@@ -90,6 +94,7 @@ impl Port {
                 role,
                 parameters: S::PARAMETERS,
                 grows_with_range: S::GROWS_WITH_RANGE,
+                yields: false,
             },
             work: Work::Sense {
                 read: |call, mut lanes, reports| S::decode(&mut lanes)?.read(call, reports),
@@ -107,9 +112,32 @@ impl Port {
                 role: Role::Actuator,
                 parameters: A::PARAMETERS,
                 grows_with_range: false,
+                yields: false,
             },
             work: Work::Act(|call, mut lanes, outbox| A::decode(&mut lanes)?.act(call, outbox)),
         }
+    }
+
+    /// Lets a spec give its name to a signal or a channel.
+    pub const fn yielding(mut self) -> Self {
+        self.signature.yields = true;
+        self
+    }
+
+    /// For one that reads the members of a group.
+    pub const fn group_actuator(
+        name: &'static str,
+        parameters: &'static [Parameter],
+        act: ActOnGroup,
+    ) -> Self {
+        let signature = Signature {
+            name,
+            role: Role::Actuator,
+            parameters,
+            grows_with_range: false,
+            yields: false,
+        };
+        Self { signature, work: Work::ActOnGroup(act) }
     }
 
     /// For one that nearly every actor uses in every tick. It takes its arguments as whole columns.
@@ -124,6 +152,7 @@ impl Port {
                 role: Role::Actuator,
                 parameters,
                 grows_with_range: false,
+                yields: false,
             },
             work: Work::ActAll(act),
         }

@@ -27,6 +27,8 @@ pub enum Value {
     Name(String),
     /// An actor's id, or `None` for nobody.
     Actor(Option<u32>),
+    /// An array's elements.
+    Array(Vec<Value>),
 }
 
 /// One living actor.
@@ -112,7 +114,7 @@ impl Simulation {
             ));
         };
         match self.observer.measure(index, self.context()) {
-            Ok(value) => Ok(self.publish(value, measures[index].1)),
+            Ok(value) => Ok(self.publish_datum(&value, measures[index].1)),
             Err(fault) => {
                 let message =
                     format!("`{name}` has no value at tick {}: {}", self.now(), fault.failure.what);
@@ -122,7 +124,7 @@ impl Simulation {
     }
 
     /// A metric or a probe by its place among the measures, if it has a value.
-    pub(crate) fn measure(&self, index: usize) -> Option<lang::Value> {
+    pub(crate) fn measure(&self, index: usize) -> Option<lang::Datum> {
         self.observer.measure(index, self.context()).ok()
     }
 
@@ -221,6 +223,15 @@ impl Simulation {
         }
     }
 
+    pub(crate) fn publish_datum(&self, datum: &lang::Datum, ty: Type) -> Value {
+        match datum {
+            lang::Datum::One(value) => self.publish(*value, ty),
+            lang::Datum::Array(all) => {
+                Value::Array(all.iter().map(|it| self.publish(*it, ty.elements().0)).collect())
+            }
+        }
+    }
+
     pub(crate) fn publish(&self, value: lang::Value, ty: Type) -> Value {
         let view = self.environment.view();
         match value {
@@ -286,7 +297,7 @@ impl<'a> Actor<'a> {
         let index = vars.iter().position(|var| var.name == name && var.field.is_some())?;
         Some(
             self.simulation
-                .publish(self.population().var(index, self.handle.row()), vars[index].ty),
+                .publish_datum(&self.population().datum(index, self.handle.row()), vars[index].ty),
         )
     }
 }
@@ -303,7 +314,9 @@ impl Value {
     }
 }
 
-/// For people: a number has six significant digits.
+const SHOWN_ELEMENTS: usize = 24;
+
+/// For people: a number has six significant digits, and a long array is cut short.
 impl fmt::Display for Value {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -326,6 +339,16 @@ impl fmt::Display for Value {
             ),
             Self::Name(name) => write!(formatter, "{name}"),
             Self::Actor(Some(id)) => write!(formatter, "{id}"),
+            Self::Array(all) => {
+                let elements: Vec<_> =
+                    all.iter().take(SHOWN_ELEMENTS).map(Self::to_string).collect();
+                let rest = if all.len() > SHOWN_ELEMENTS {
+                    format!(", … of {}", all.len())
+                } else {
+                    String::new()
+                };
+                write!(formatter, "array({}{rest})", elements.join(", "))
+            }
             Self::Actor(None) => write!(formatter, "nobody"),
         }
     }

@@ -94,6 +94,7 @@ impl Simulation {
         }
         let metrics = sections.get(METRICS, 1)?.unwrap_or_default();
         self.observer = Observer::restore(metrics, &self.model.measures)?;
+        self.environment.last_measures = self.observer.for_specs().collect();
         (self.actor_steps, self.unborn, self.slow_batches, self.stepping) =
             sections.get(COUNTS, 1)?.ok_or(CorruptState)?;
         let saved: Vec<(String, SignalCounts)> =

@@ -6,7 +6,9 @@ use crate::environment::{Handle, View};
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::operation::Failure;
 use crate::lang::syntax::on_one_line;
-use crate::lang::{Action, Cell, Draw, Expr, Field, Form, Member, Precision, Setting, Type, Value};
+use crate::lang::{
+    Action, Cell, Datum, Draw, Expr, Field, Form, Member, Precision, Query, Setting, Type, Value,
+};
 use crate::ports::{EyeImage, Reports, uses};
 use glam::DVec3;
 use std::sync::Arc;
@@ -96,13 +98,18 @@ impl Resting<'_> {
 }
 
 impl Host for Resting<'_> {
-    fn read(&mut self, leaf: &Expr) -> Result<Value, Fault> {
-        Ok(match leaf.form {
-            Form::Cell(Cell::Var(var)) => self.view.population(self.me).var(var, self.me.row()),
-            Form::Me => Value::Index(self.me.0),
-            Form::Now => Value::Integer(self.view.now() as i64),
-            other => unreachable!("{other:?} does not stand in a sensor's argument"),
-        })
+    fn read(&mut self, leaf: &Expr) -> Result<Datum, Fault> {
+        match leaf.form {
+            Form::Cell(Cell::Var(var)) => {
+                Ok(self.view.population(self.me).datum(var, self.me.row()))
+            }
+            Form::Me => Ok(Datum::One(Value::Index(self.me.0))),
+            _ => self.view.read(leaf),
+        }
+    }
+
+    fn query(&mut self, query: Query, operands: &[Value]) -> Result<Value, Failure> {
+        self.view.query(query, operands)
     }
 
     fn key(&mut self, _: Draw) -> Key {
@@ -129,8 +136,8 @@ impl Speaker<'_> {
                 let members =
                     &self.reports.nearby.found.handles()[start as usize..][..len as usize];
                 let visited = match member {
-                    Member::Actor => LOCATED,
                     Member::Record(_) => usize::from(is_outermost),
+                    _ => LOCATED,
                 };
                 let say = |name: &u32| self.say(Value::Index(*name), member.ty(), false);
                 let mut said: Vec<_> = members.iter().take(visited).map(say).collect();

@@ -191,6 +191,8 @@ impl Simulation {
         MetricContext {
             model: &self.model,
             view: self.environment.view(),
+            automata: &self.automata,
+            controls: &self.controls,
             pool: &self.pool,
             engine: self.engine,
         }

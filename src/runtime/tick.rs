@@ -18,6 +18,7 @@ const BRIEF: Duration = Duration::from_micros(40);
 impl Simulation {
     /// What comes before tick 0: the first actors, the air, and any event that is due.
     pub(super) fn begin(&mut self, pool: &Pool) -> Result<(), Error> {
+        self.model.fill_voxels(&mut self.environment, self.engine, pool)?;
         let mut first_ids = Vec::new();
         for kind in 0..self.controls.len() {
             first_ids.push(self.environment.ids_used);
@@ -27,7 +28,11 @@ impl Simulation {
             self.sort_bodies(pool)?;
         }
         self.model.settle_references(&mut self.environment, &first_ids)?;
-        self.environment.prepare_air(&self.model.scene, pool)?;
+        self.model.add_links(&mut self.environment, &first_ids)?;
+        let warm_up = |environment: &mut _, tick| {
+            self.model.step_voxels(environment, tick, self.engine, pool)
+        };
+        self.environment.prepare_air(&self.model.scene, pool, warm_up)?;
         self.observe(pool)
     }
 
@@ -50,6 +55,7 @@ impl Simulation {
         self.unborn += self.model.give_birth(&mut self.environment, &requests, pool)?;
         self.lap(Some("births"));
         self.environment.move_solids(&self.model.scene, pool)?;
+        self.environment.return_to_the_lattice()?;
         self.lap(Some("moving solids"));
         self.devices.settle(Phase::AfterMotion, self.environment.view(), &outboxes, pool)?;
         self.lap(Some("devices"));
@@ -58,7 +64,9 @@ impl Simulation {
         self.environment.deliver(&requests, &self.permutation, pool)?;
         self.count_lost_sendings();
         self.lap(Some("signals"));
-        self.environment.step_air(&self.model.scene, pool)?;
+        let now = self.environment.now as i64;
+        self.model.step_voxels(&mut self.environment, now, self.engine, pool)?;
+        self.environment.turn_wind(&self.model.scene, pool)?;
         self.lap(Some("scent"));
         self.environment.now += 1;
         self.outcomes = outcomes;
@@ -186,6 +194,7 @@ impl Simulation {
             .zip(&self.environment.populations)
             .for_each(|(controls, population)| controls.grow(population.ids.len()));
         self.devices.forget_the_dying(&self.environment.populations);
+        self.environment.forget_the_dying();
         self.environment.sort_bodies(&mut self.permutation, pool);
         for (kind, (controls, automaton)) in
             self.controls.iter_mut().zip(&self.automata).enumerate()
@@ -198,9 +207,12 @@ impl Simulation {
     /// Measures the settled world, then lets the events that are due change it.
     fn observe(&mut self, pool: &Pool) -> Result<(), Error> {
         self.with_observer(Observer::observe);
+        self.environment.last_measures = self.observer.for_specs().collect();
         let context = MetricContext {
             model: &self.model,
             view: self.environment.view(),
+            automata: &self.automata,
+            controls: &self.controls,
             pool,
             engine: self.engine,
         };
@@ -219,7 +231,17 @@ impl Simulation {
     }
 
     pub(super) fn with_observer(&mut self, act: impl FnOnce(&mut Observer, MetricContext<'_>)) {
-        let Self { model, environment, pool, engine, observer, .. } = self;
-        act(observer, MetricContext { model, view: environment.view(), pool, engine: *engine });
+        let Self { model, environment, pool, engine, observer, automata, controls, .. } = self;
+        act(
+            observer,
+            MetricContext {
+                model,
+                view: environment.view(),
+                automata,
+                controls,
+                pool,
+                engine: *engine,
+            },
+        );
     }
 }

@@ -5,6 +5,7 @@ use crate::actor::{Obstacle, TakenStep};
 use crate::base::diagnostic::Span;
 use crate::base::limits;
 use crate::environment::Handle;
+use crate::lang::Datum;
 use crate::lang::eval::Fault;
 use crate::lang::syntax::on_one_line;
 
@@ -78,9 +79,13 @@ impl Simulation {
         let quoted = |obstacles: Vec<(Span, _)>| {
             obstacles.into_iter().map(|(span, why)| (quote(span), why)).collect()
         };
-        let assignment = |&(var, value): &(usize, _)| {
-            let var = &program.vars[var];
-            (var.name.clone(), self.model.vocabulary.spell(value, var.ty))
+        let assignment = |(var, value): &(usize, Datum)| {
+            let var = &program.vars[*var];
+            let text = match value {
+                Datum::One(value) => self.model.vocabulary.spell(*value, var.ty),
+                array => self.publish_datum(array, var.ty).to_string(),
+            };
+            (var.name.clone(), text)
         };
         let step = |turn: &TakenStep| TracedStep {
             passed_over: quoted(turn.passed_over()),

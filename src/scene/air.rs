@@ -31,6 +31,10 @@ pub struct Scent {
     pub tracked: bool,
     /// The concentration in all the air at the start.
     pub initial: f64,
+    /// In its place, if that differs from voxel to voxel.
+    pub uneven: Option<super::Initial>,
+    /// In mol/m³/s.
+    pub reaction: Option<super::Formula>,
     pub colour: [u8; 3],
 }
 
@@ -130,6 +134,7 @@ impl Reader<'_> {
                 "track",
                 "colour",
                 "filaments",
+                "reaction",
             ],
         );
         let physics = Physics {
@@ -147,6 +152,9 @@ impl Reader<'_> {
             );
         }
         self.exclusive(&table, "filaments", "initial");
+        self.exclusive(&table, "filaments", "reaction");
+        self.exclusive(&table, "track", "reaction");
+        let even = table.get("initial").filter(|entry| self.is_even(*entry));
         let sides = self.open_sides(table.get("boundary"));
         let own_wind = self.vector(table.get("wind"), Rule::Vector);
         let scent = Scent {
@@ -156,7 +164,9 @@ impl Reader<'_> {
             openings: Openings { sides, ..wind.openings.without_fans() },
             shedding: table.get("filaments").and_then(|entry| self.shedding(entry, dt)),
             tracked: self.flag(table.get("track")).unwrap_or(false),
-            initial: self.number(table.get("initial"), Rule::NotNegative).unwrap_or(0.0),
+            initial: self.number(even, Rule::NotNegative).unwrap_or(0.0),
+            uneven: None,
+            reaction: table.get("reaction").and_then(|entry| self.formula(entry)),
             colour: self.colour_or_next(&table, index + 1),
         };
         let wind = scent.wind.as_ref().unwrap_or(wind);

@@ -10,7 +10,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 /// The sections whose keys are the user's own names, and what each calls an entry.
-const NAMED: [(&str, &str); 8] = [
+const NAMED: [(&str, &str); 10] = [
+    ("layers", "layer"),
+    ("links", "link"),
     ("actors", "kind"),
     ("scents", "scent"),
     ("groups", "group"),

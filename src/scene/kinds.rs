@@ -36,6 +36,8 @@ const KEYS: &[&str] = &[
     "trails",
     "shape",
     "length",
+    "lattice",
+    "layout",
 ];
 
 /// Each quantity is drawn for each actor, and has a default if it is left out.
@@ -51,6 +53,10 @@ pub struct Kind {
     pub decimal_mark: Option<Mark>,
     pub count: usize,
     pub place: Place,
+    /// Whether it keeps to the centres of voxels, one actor in each.
+    pub is_on_lattice: bool,
+    /// Whether it is placed in rows, and not at random.
+    pub is_in_rows: bool,
     pub heading: Option<Quantity>,
     pub speed: Option<Quantity>,
     pub mass: Option<Quantity>,
@@ -121,6 +127,8 @@ impl Reader<'_> {
             self.required(&table, "spec");
         }
         self.exclusive(&table, "from", "count");
+        self.exclusive(&table, "from", "layout");
+        self.exclusive(&table, "at", "layout");
         let from = self.text(table.get("from"));
         if table.get("skip_columns").or(table.get("decimal_mark")).is_some() {
             self.required(&table, "from");
@@ -139,6 +147,8 @@ impl Reader<'_> {
                 region: Region::Anywhere,
                 span: table.get("count").map_or(name.span, Entry::span),
             }),
+            is_on_lattice: self.is_on_lattice(&table),
+            is_in_rows: self.choice(table.get("layout"), "layout", &["random", "grid"]) == Some(1),
             heading: self.quantity(table.get("heading"), Rule::Vector),
             speed: self.quantity(table.get("speed"), Rule::NotNegative),
             mass: self.quantity(table.get("mass"), Rule::Positive),
@@ -151,6 +161,22 @@ impl Reader<'_> {
             trails: self.count(table.get("trails"), limits::TRAILS).unwrap_or(3) as usize,
             look: self.look(&table),
         }
+    }
+
+    fn is_on_lattice(&mut self, table: &Table<'_>) -> bool {
+        let is_on_lattice = self.flag(table.get("lattice")).unwrap_or(false);
+        let keys = ["speed", "radius", "walks", "drift"].into_iter().chain(physique::KEYS);
+        for (key, entry) in
+            keys.filter_map(|key| Some((key, table.get(key)?))).filter(|_| is_on_lattice)
+        {
+            let message = format!("a kind on the lattice has no `{key}`");
+            self.error::<()>(
+                entry.span(),
+                message,
+                "remove it: each actor has a voxel, and moves by `hop!`",
+            );
+        }
+        is_on_lattice
     }
 
     fn gait(&mut self, table: &Table<'_>) -> Gait {

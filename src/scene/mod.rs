@@ -6,6 +6,8 @@ mod document;
 mod expect;
 mod kinds;
 mod landscape;
+mod layers;
+mod links;
 mod looks;
 mod pattern;
 mod physique;
@@ -27,6 +29,8 @@ pub use air::{Emitter, Probe, Scent, Source};
 pub use document::{Change, Document, Item};
 pub use expect::{Expectations, Likelihood, Range};
 pub use kinds::{Gait, Kind, Place, Region};
+pub use layers::{Initial, Layer};
+pub use links::Link;
 pub use looks::{Followed, Look, Shape, Viewpoint};
 pub use physique::{Medium, Physique};
 pub use quantity::Quantity;
@@ -48,10 +52,10 @@ use reader::Reader;
 use std::{path::PathBuf, sync::Arc};
 use wind_field::{Beside, WindFiles};
 
-const SECTIONS: [&str; 19] = [
+const SECTIONS: [&str; 21] = [
     "params", "world", "run", "scents", "sources", "probes", "solids", "groups", "actors",
     "metrics", "events", "expect", "record", "wind", "fields", "paths", "cameras", "inlets",
-    "outlets",
+    "outlets", "layers", "links",
 ];
 
 pub struct Scene {
@@ -71,13 +75,17 @@ pub struct Scene {
     pub wind_spans: wind::WindSpans,
     wind_files: WindFiles,
     pub scents: Vec<Scent>,
+    pub layers: Vec<Layer>,
+    raster_files: layers::RasterFiles,
+    pub links: Vec<Link>,
     pub emitters: Vec<Source>,
     pub probes: Vec<Probe>,
     pub solids: Vec<Arc<Node>>,
     solid_spans: Vec<Span>,
     /// Of the solids that move.
     pub tracks: Vec<Track>,
-    /// The mesh files that were read, the buffers of each glTF among them, the wind field and the atlases.
+    /// The mesh files that were read, the buffers of each glTF among them, the wind field, the rasters
+    /// and the atlases.
     pub data_files: Vec<PathBuf>,
     library: mesh::Library,
     pub materials: Vec<Material>,
@@ -105,6 +113,7 @@ impl Scene {
             mesh::Library::default(),
             WindFiles::default(),
             atlases::AtlasFiles::default(),
+            layers::RasterFiles::default(),
         )
     }
 
@@ -122,6 +131,7 @@ impl Scene {
             self.library.closed(),
             self.wind_files.closed(),
             self.atlas_files.closed(),
+            self.raster_files.closed(),
         )
     }
 
@@ -132,6 +142,7 @@ impl Scene {
         mut library: mesh::Library,
         mut wind_files: WindFiles,
         mut atlas_files: atlases::AtlasFiles,
+        mut raster_files: layers::RasterFiles,
     ) -> Result<Self, Error> {
         let mut reader = Reader::new(&prelude);
         let top = reader.table(Some(document.root()), &SECTIONS);
@@ -143,13 +154,18 @@ impl Scene {
         if !reader.errors.is_empty() {
             return Err(sources.error(reader.errors));
         }
+        reader.vocabulary.voxel = world.voxel;
+        reader.learn_layers(&top);
+        let links = reader.links(&top);
         reader.fields(&top);
         let paths = reader.paths(&top);
         let (solids, solid_spans, materials, tracks) =
             reader.solids(&top, &sources, &mut library, dt);
         let beside = Beside(&sources, top.span().file);
         let (mut wind, wind_spans) = reader.wind(&top, beside, &mut wind_files);
-        let scents = reader.scents(&top, &mut wind, dt);
+        let mut scents = reader.scents(&top, &mut wind, dt);
+        reader.first_concentrations(&top, &mut scents, beside, &mut raster_files);
+        let layers = reader.layers(&top, beside, &mut raster_files);
         let emitters = reader.sources(&top, &scents);
         let probes = reader.probes(&top);
         let kinds = reader.kinds(&top);
@@ -159,7 +175,8 @@ impl Scene {
         let expect = reader.expectations(&top);
         let recording = reader.recording(&top);
         let cameras = reader.cameras(&top);
-        if !solids.is_empty() || !scents.is_empty() {
+        let has_lattice = kinds.iter().any(|kind| kind.is_on_lattice);
+        if !solids.is_empty() || !scents.is_empty() || !layers.is_empty() || has_lattice {
             reader.fits_voxels(&top);
         }
         let Reader { vocabulary, errors, rounded, .. } = reader;
@@ -177,6 +194,8 @@ impl Scene {
             run,
             recording,
             scents,
+            layers,
+            links,
             emitters,
             probes,
             solids,
@@ -187,7 +206,9 @@ impl Scene {
                 .into_iter()
                 .chain(wind_files.paths())
                 .chain(atlas_files.paths())
+                .chain(raster_files.paths())
                 .collect(),
+            raster_files,
             atlases,
             atlas_files,
             wind,

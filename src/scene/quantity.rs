@@ -7,7 +7,7 @@ use crate::base::math::{Key, Stream};
 use crate::lang::Precision;
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::syntax::{self, Expression, ExpressionForm};
-use crate::lang::{Draw, Expr, Form, Setting, Type, Value, Vocabulary, check_formula};
+use crate::lang::{Datum, Draw, Expr, Form, Setting, Type, Value, Vocabulary, check_formula};
 use crate::space::World;
 use glam::DVec3;
 use std::sync::Arc;
@@ -43,7 +43,7 @@ pub struct Quantity {
 struct Dice(Key);
 
 impl Host for Dice {
-    fn read(&mut self, leaf: &Expr) -> Result<Value, Fault> {
+    fn read(&mut self, leaf: &Expr) -> Result<Datum, Fault> {
         unreachable!("{:?} does not stand in a scene's number", leaf.form)
     }
 
@@ -177,6 +177,11 @@ impl Reader<'_> {
             &self.vocabulary,
         );
         let expr = checked.map_err(|errors| self.errors.extend(errors)).ok()?;
+        if matches!(expr.ty, Type::Array(..) | Type::Layer | Type::Link) {
+            let message =
+                format!("a scene's own value cannot be {}", self.vocabulary.describe(expr.ty));
+            return self.error(item.span, message, "give it to a kind, as `actors.NAME.params`");
+        }
         let mut quantity = Quantity { expr: expr.at(item.span), rule, fixed: None };
         if !expr.has(&mut |part| matches!(part.form, Form::Draw(_))) {
             quantity.fixed = Some(self.once(&quantity)?);

@@ -19,13 +19,16 @@ pub struct Ledger {
     pub pruned: f64,
     /// Taken up by actors.
     pub absorbed: f64,
+    /// Made by its reaction, less what that has used up.
+    pub reacted: f64,
 }
 
 impl Ledger {
-    /// The share of what was emitted that rounding has made or lost.
+    /// The share of what was emitted or made that rounding has made or lost.
     pub fn drift(&self) -> f64 {
         let accounted = self.present + self.decayed + self.escaped + self.pruned + self.absorbed;
-        (accounted - self.emitted).abs() / self.emitted.max(f64::MIN_POSITIVE)
+        let supplied = self.emitted + self.reacted.max(0.0);
+        (accounted - self.emitted - self.reacted).abs() / supplied.max(f64::MIN_POSITIVE)
     }
 }
 

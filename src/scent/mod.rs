@@ -12,6 +12,7 @@ mod ledger;
 mod physics;
 mod prefetch;
 mod puffs;
+mod reaction;
 mod saving;
 mod site;
 #[cfg(test)]

@@ -10,7 +10,8 @@ use crate::space::Solids;
 impl ScentField {
     pub fn save(&self, saver: &mut Saver) {
         let Self { period: _, whole, shares, chunks_in_shares, ledger, sub_steps } = self;
-        let Ledger { present: _, emitted, decayed, escaped, pruned, absorbed } = ledger;
+        // What has reacted has a section of its own.
+        let Ledger { present: _, reacted: _, emitted, decayed, escaped, pruned, absorbed } = ledger;
         saver.put(&(chunks_in_shares, sub_steps, emitted, decayed, escaped, pruned, absorbed));
         whole.save(saver);
         saver.put(&shares.iter().flatten().map(|(id, _)| id).collect::<Vec<_>>());
@@ -22,7 +23,8 @@ impl ScentField {
         restorer: &mut Restorer<'_>,
         solids: &Solids,
     ) -> Result<(), CorruptState> {
-        let Ledger { present: _, emitted, decayed, escaped, pruned, absorbed } = &mut self.ledger;
+        let Ledger { present: _, emitted, decayed, escaped, pruned, absorbed, .. } =
+            &mut self.ledger;
         (self.chunks_in_shares, self.sub_steps, *emitted, *decayed, *escaped, *pruned, *absorbed) =
             restorer.take()?;
         self.whole = self.whole.restored(restorer, solids)?;

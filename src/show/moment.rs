@@ -78,7 +78,7 @@ impl<'a> Moment<'a> {
     pub fn measure(&self, index: usize) -> Option<f64> {
         match self.readings {
             Some(readings) => readings[index],
-            None => self.simulation?.measure(index).map(plotted),
+            None => self.simulation?.measure(index).map(|it| plotted(it.elements()[0])),
         }
     }
 

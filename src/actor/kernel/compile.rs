@@ -1,9 +1,13 @@
 //! From a typed expression to instructions. It mirrors `lang::eval` and `lang::operation`.
 
-use super::{Arithmetic as A, Compiler, Instruction, Kernel, Opcode, Reduce, Register, Wide};
-use crate::lang::{
-    Binder, Cell, Draw, Expr, Field, Form, Member, NOBODY, Op, Precision, Reduction, Type, Value,
+use super::{
+    Arithmetic as A, Compiler, Instruction, Kernel, LONGEST_ARRAY, Opcode, Reduce, Register, Wide,
 };
+use crate::lang::{
+    Binder, Cell, Draw, Expr, Field, Form, Member, NOBODY, Op, Precision, Reduction, Setting, Type,
+    Value,
+};
+use std::ops::Range;
 use std::sync::Arc;
 
 impl Compiler<'_> {
@@ -13,7 +17,7 @@ impl Compiler<'_> {
         self.finish(outputs)
     }
 
-    fn finite(&mut self, expr: &Expr, to: Precision) -> Vec<Register> {
+    pub(super) fn finite(&mut self, expr: &Expr, to: Precision) -> Vec<Register> {
         if let Some(value) = expr.constant().map(|it| to.fit(it)).filter(|it| it.is_finite()) {
             return value.lanes(to).map(|bits| self.constant(bits)).collect();
         }
@@ -31,17 +35,23 @@ impl Compiler<'_> {
         self.convert(clean, expr.ty, to)
     }
 
-    fn value_in(&mut self, expr: &Expr, precision: Precision) -> Vec<Register> {
+    pub(super) fn value_in(&mut self, expr: &Expr, precision: Precision) -> Vec<Register> {
         let lanes = self.value(expr);
         self.convert(lanes, expr.ty, precision)
     }
 
     /// In whichever precision comes first. The number of registers tells.
-    fn value(&mut self, expr: &Expr) -> Vec<Register> {
+    pub(super) fn value(&mut self, expr: &Expr) -> Vec<Register> {
         let operands = &expr.operands[..];
         let precision = expr.working_precision();
         match expr.form {
+            _ if expr.ty.elements().1 > LONGEST_ARRAY => self.give_up(expr),
             Form::Const(value) => self.literal(value),
+            Form::Place(binder)
+                if let Some(&(_, at)) = self.places.iter().rfind(|it| it.0 == binder) =>
+            {
+                vec![self.constant(at)]
+            }
             Form::Cell(cell) => (0..expr.ty.lanes(cell.precision()))
                 .map(|lane| self.emit(Opcode::Cell((self.place)(cell, lane)), &[]))
                 .collect(),
@@ -71,13 +81,33 @@ impl Compiler<'_> {
             }
             Form::Field(field) => {
                 let of = self.value(&operands[0])[0];
-                self.field(field, of, expr.ty)
+                self.field(field, of, expr.ty, 0..expr.ty.lanes(field.precision()))
             }
             Form::Overlap => {
                 let kinds = [self.value(&operands[0])[0], self.value(&operands[1])[0]];
                 vec![self.emit(Opcode::Overlap, &kinds)]
             }
             Form::Draw(draw) => self.draw(draw, operands),
+            Form::Array => {
+                operands.iter().flat_map(|it| self.finite(it, Precision::Double)).collect()
+            }
+            Form::Element => self.element(expr),
+            Form::Replace => self.replace(expr),
+            Form::Query(query) => {
+                let point = self.value_in(&operands[0], Precision::Double);
+                vec![self.emit(Opcode::Query(query), &[&[self.mask], &point[..]].concat())]
+            }
+            Form::Measure { index: measure, .. } => (0..expr.ty.lanes(Precision::Double))
+                .map(|lane| self.emit(Opcode::Last { measure, lane }, &[self.mask]))
+                .collect(),
+            Form::Reduce(how, binder) if let Form::Range { first, len } = operands[0].form => {
+                self.unroll(expr, how, binder, (first..=i32::MAX).take(len as usize))
+            }
+            Form::Reduce(Reduction::Quantile(share), binder) => {
+                let values = self.reduce(expr, Reduction::Collect, binder);
+                let low = self.emit(Opcode::Quantile(share), &[values[0], values[1], self.mask]);
+                vec![low, low + 1]
+            }
             Form::Reduce(how, binder) => self.reduce(expr, how, binder),
             other => unreachable!("{other:?} does not stand in a rule"),
         }
@@ -96,7 +126,11 @@ impl Compiler<'_> {
             .clone()
     }
 
-    fn masked<T>(&mut self, condition: Register, inner: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn masked<T>(
+        &mut self,
+        condition: Register,
+        inner: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.mask;
         self.mask = self.arithmetic(A::And, &[outer, condition]);
         let result = inner(self);
@@ -122,7 +156,8 @@ impl Compiler<'_> {
     }
 
     fn draw(&mut self, draw: Draw, members: &[Arc<Expr>]) -> Vec<Register> {
-        let mut key = self.emit(Opcode::Key(draw), &[]);
+        let opcode = if self.is_for_voxels { Opcode::VoxelKey } else { Opcode::Key };
+        let mut key = self.emit(opcode(draw), &[]);
         for member in members {
             let member = self.value(member)[0];
             key = self.emit(Opcode::Mix, &[key, key + 1, member]);
@@ -131,7 +166,13 @@ impl Compiler<'_> {
         vec![low, low + 1]
     }
 
-    fn field(&mut self, field: Field, of: Register, ty: Type) -> Vec<Register> {
+    pub(super) fn field(
+        &mut self,
+        field: Field,
+        of: Register,
+        ty: Type,
+        lanes: Range<usize>,
+    ) -> Vec<Register> {
         let me = self.emit(Opcode::Me, &[]);
         let is_member = self.levels[1..].iter().any(|(member, _)| *member == of);
         if !is_member && of != me && field != Field::Alive && field.first_lane().is_none() {
@@ -155,7 +196,7 @@ impl Compiler<'_> {
             _ if is_member => self.emit(Opcode::MemberField(field, ty, lane), &[of]),
             _ => self.emit(Opcode::Field(field, ty, lane), &[of]),
         };
-        (0..ty.lanes(field.precision())).map(lane).collect()
+        lanes.map(lane).collect()
     }
 
     fn apply(
@@ -195,7 +236,16 @@ impl Compiler<'_> {
         }
     }
 
-    fn integers(&mut self, op: Op, left: Register, right: Register) -> Register {
+    pub(super) fn integers(&mut self, op: Op, left: Register, right: Register) -> Register {
+        // An index into an array is mostly known, once its range is written out.
+        let known = [left, right]
+            .map(|it| self.bits_of(it).map(|bits| Value::Integer(bits.cast_signed().into())));
+        if let [Some(left), Some(right)] = known
+            && let Ok(value) =
+                Precision::Double.apply(op, &[left, right]).and_then(|it| Setting::Rule.admit(it))
+        {
+            return self.literal(value)[0];
+        }
         let mut less = |left, right| self.arithmetic(A::IntegerLess, &[left, right]);
         match op {
             Op::Less => less(left, right),
@@ -294,10 +344,11 @@ impl Compiler<'_> {
             Reduction::Mean => self.divide_by_count(&totals, count, precision),
             Reduction::Best { member: true, .. } => vec![results.start],
             Reduction::Collect => vec![count + 1, count],
+            Reduction::Array | Reduction::Quantile(_) => unreachable!("{how:?} is no fold"),
         }
     }
 
-    fn divide_by_count(
+    pub(super) fn divide_by_count(
         &mut self,
         totals: &[Register],
         count: Register,

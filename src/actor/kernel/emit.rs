@@ -19,6 +19,13 @@ pub struct Compiler<'a> {
     /// For some numbers of 64 bits, by their halves, a shorter way to the nearest of 32.
     pub(super) singles: FxHashMap<[Register; 2], Register>,
     pub(super) bound: Vec<(Binder, Vec<Register>)>,
+    /// For each range that is being written out, the place of the member at hand.
+    pub(super) places: Vec<(Binder, u32)>,
+    /// The members of ranges that have been written out so far.
+    pub(super) unrolled: usize,
+    pub(super) is_given_up: bool,
+    /// Whether a lane is a voxel, and not an actor.
+    pub is_for_voxels: bool,
     /// The lanes for which the expression at hand is really being worked out.
     pub(super) mask: Register,
 }
@@ -45,6 +52,10 @@ impl<'a> Compiler<'a> {
             roots: FxHashMap::default(),
             singles: FxHashMap::default(),
             bound: Vec::new(),
+            places: Vec::new(),
+            unrolled: 0,
+            is_given_up: false,
+            is_for_voxels: false,
             mask: 1,
         }
     }
@@ -58,6 +69,10 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn bits_of(&self, register: Register) -> Option<u32> {
         if let Origin::Constant(bits) = self.origins[register] { Some(bits) } else { None }
+    }
+
+    pub(super) fn registers(&self) -> usize {
+        self.origins.len()
     }
 
     pub(super) fn level_of(&self, register: Register) -> usize {
@@ -85,7 +100,7 @@ impl<'a> Compiler<'a> {
             return register;
         }
         (self.level_of(register) + 1..=level).fold(register, |above, level| {
-            self.write(level, Opcode::Broadcast, [above, self.levels[level].0, 0, 0, 0])
+            self.write(level, Opcode::Broadcast, [above, self.levels[level].0, 0, 0, 0, 0, 0])
         })
     }
 
@@ -166,7 +181,14 @@ impl<'a> Compiler<'a> {
             .filter(|pair| uses[pair.0] > 0)
             .collect();
         let has_groups = code.iter().any(|it| matches!(it, Instruction::Reduce(_)));
-        Kernel { registers: self.origins.len(), constants, code, has_groups, outputs }
+        Kernel {
+            registers: self.origins.len(),
+            constants,
+            code,
+            has_groups,
+            is_given_up: self.is_given_up,
+            outputs,
+        }
     }
 }
 
@@ -174,8 +196,8 @@ impl Opcode {
     pub(super) fn results(self) -> usize {
         match self {
             Self::Arithmetic(Arithmetic::Wide(op)) => op.results(),
-            Self::Key(_) | Self::Mix | Self::MemberField(..) => 2,
-            Self::Scalar(..) | Self::Draw { .. } => 2,
+            Self::Key(_) | Self::VoxelKey(_) | Self::Mix | Self::MemberField(..) => 2,
+            Self::Scalar(..) | Self::Draw { .. } | Self::Quantile(_) => 2,
             _ => 1,
         }
     }

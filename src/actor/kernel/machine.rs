@@ -4,10 +4,10 @@ use super::aliases::Aliases;
 use super::arithmetic::{self, is_not_finite, mask};
 use super::layout::Filling;
 use super::{Instruction, Kernel, Lanes, Opcode, Operands, Register, WIDTH, load};
-use crate::actor::{own_key, site_key};
+use crate::actor::{own_key, site_key, voxel_key};
 use crate::base::math::{Key, Stream};
 use crate::environment::{Handle, View, as_run};
-use crate::lang::{Setting, Value, precision};
+use crate::lang::{Precision, Setting, Type, Value, precision, quantile};
 use crate::ports::Reports;
 
 /// Some lane had a fault. The reference interpreter can say which, and why.
@@ -56,6 +56,9 @@ pub struct Machine<'a> {
 impl Machine<'_> {
     /// Leaves the value for the selection's k-th actor in lane k of each output.
     pub fn run(&mut self, kernel: &Kernel) -> Result<(), Faulted> {
+        if kernel.is_given_up {
+            return Err(Faulted);
+        }
         grown(self.registers, kernel.registers);
         let lanes = if kernel.has_groups { WIDTH } else { self.selection.len().min(WIDTH) };
         arithmetic::fill(self.view.level(), &kernel.constants, self.registers, lanes);
@@ -151,6 +154,39 @@ impl Machine<'_> {
                 let visits = self.tile.visits(draw.slot);
                 for (lane, actor) in actors.enumerate() {
                     (to[lane], second[lane]) = halves(own_key(site, ids[actor], visits[actor]));
+                }
+            }
+            Opcode::VoxelKey(draw) => {
+                let (high, low) = halves(voxel_key(view, draw));
+                to.fill(high);
+                second.fill(low);
+            }
+            Opcode::Query(query) => {
+                for lane in (0..count).filter(|lane| a[*lane] != 0) {
+                    let point = Value::from_lanes(Type::Vector, Precision::Double, |it| {
+                        operands[1 + it][lane]
+                    });
+                    let value =
+                        point.is_finite().then(|| view.query(query, &[point]).ok()).flatten();
+                    to[lane] = value.ok_or(Faulted)?.lanes(Precision::Single).next().unwrap_or(0);
+                }
+            }
+            Opcode::Last { measure, lane } => match view.last_measure(measure) {
+                Ok(value) => to.fill(value.lanes().nth(lane).ok_or(Faulted)?),
+                Err(_) if a[..count].iter().any(|counts| *counts != 0) => return Err(Faulted),
+                Err(_) => {}
+            },
+            Opcode::Quantile(share) => {
+                let Reports { nearby, records, .. } = &mut *self.reports;
+                let members = nearby.with_handles().ok_or(Faulted)?.handles();
+                let number = |record: &u32| {
+                    precision::from_halves(records[*record as usize], records[*record as usize + 1])
+                };
+                for lane in (0..count).filter(|lane| c[*lane] != 0) {
+                    let own = &members[a[lane] as usize..][..b[lane] as usize];
+                    let mut values: Vec<_> = own.iter().map(number).collect();
+                    let value = quantile(&mut values, f64::from_bits(share)).ok_or(Faulted)?;
+                    [to[lane], second[lane]] = precision::halves(value);
                 }
             }
             Opcode::Mix => (0..count)

@@ -7,6 +7,7 @@
 
 mod aliases;
 mod arithmetic;
+mod array;
 mod compile;
 mod emit;
 mod layout;
@@ -18,10 +19,11 @@ mod reduce;
 mod sum;
 mod wide;
 
+pub use array::LONGEST_ARRAY;
 pub use emit::Compiler;
 pub use machine::{Faulted, Machine, Tile};
 
-use crate::lang::{Draw, Field, Op, Precision, Reduction, Type};
+use crate::lang::{Draw, Field, Op, Precision, Query, Reduction, Type};
 use wide::Wide;
 
 /// Lanes in a column. The dozen or so that a run over a group uses fit the first cache.
@@ -61,8 +63,8 @@ impl std::ops::DerefMut for Lanes {
 
 /// Each is written once, and comes after those that it is made from.
 type Register = usize;
-/// Enough for two numbers of 64 bits and a mask.
-type Operands = [Register; 5];
+/// Enough for a vector of 64 bits and a mask.
+type Operands = [Register; 7];
 
 pub struct Kernel {
     registers: usize,
@@ -70,6 +72,8 @@ pub struct Kernel {
     code: Vec<Instruction>,
     /// Whether it runs over any, and so may use more lanes than it has actors.
     has_groups: bool,
+    /// It was too long to write out, so the reference interpreter must do its work.
+    is_given_up: bool,
     /// The lanes of its expressions, in order.
     pub outputs: Vec<Register>,
 }
@@ -142,7 +146,18 @@ enum Opcode {
     Field(Field, Type, usize),
     /// This and `Mix` fill two registers, with the halves of a key.
     Key(Draw),
+    /// That of a voxel's draw, before its coordinates are mixed in.
+    VoxelKey(Draw),
     Mix,
+    /// Of a layer or a scent: a mask, then a point.
+    Query(Query),
+    /// One lane of a metric, under a mask.
+    Last {
+        measure: usize,
+        lane: usize,
+    },
+    /// Of a group of records that are a number each: its start, its length and a mask.
+    Quantile(u64),
     Draw {
         normal: bool,
     },

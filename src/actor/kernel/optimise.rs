@@ -119,7 +119,7 @@ struct Fuser {
 impl Fuser {
     fn fuse(&mut self, op: Arithmetic, from: Operands) -> (Arithmetic, [Register; 4]) {
         use Arithmetic::{Add, AddProduct, AddProducts, Less, Multiply, Select, SelectIfLess};
-        let [first, second, third, fourth, _] = from;
+        let [first, second, third, fourth, ..] = from;
         match op {
             Add => match (self.absorb(first, Multiply), self.absorb(second, Multiply)) {
                 (Some([a, b]), Some([c, d])) => (AddProducts, [a, b, c, d]),
@@ -146,6 +146,7 @@ impl Opcode {
     fn can_fault(self) -> bool {
         match self {
             Self::Field(field, ..) | Self::MemberField(field, ..) => matches!(field, Field::Var(_)),
+            Self::Query(_) | Self::Last { .. } | Self::Quantile(_) => true,
             _ => matches!(self, Self::Check | Self::Scalar(..)),
         }
     }

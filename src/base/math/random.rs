@@ -17,6 +17,9 @@ pub enum Stream {
     Wind = 10,
     Puffs = 11,
     Filaments = 12,
+    Voxel = 13,
+    Hop = 14,
+    Mark = 15,
     Town = 40,
 }
 

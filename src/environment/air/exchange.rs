@@ -1,10 +1,11 @@
-//! Scent that actors take from the air and give to it.
+//! What actors take from scents and layers, and give to them.
 
 use super::overflowed;
 use crate::base::diagnostic::Error;
 use crate::environment::{Environment, Handle, Requests, View};
+use crate::lang::VoxelField;
 use crate::scene::Scene;
-use crate::scent::{Airborne, Overflow, Release, ScentField};
+use crate::scent::{Airborne, Overflow, Release};
 use crate::space::World;
 use glam::{DVec3, IVec3};
 
@@ -13,6 +14,7 @@ pub struct Exchange {
     pub actor: Handle,
     /// Where it began the tick.
     pub from: DVec3,
+    /// The index of a scent or a layer.
     pub scent: u32,
     pub kind: ExchangeKind,
     pub moles: f32,
@@ -32,18 +34,34 @@ pub enum ExchangeKind {
 pub type Intake = ((u32, u32), f32);
 
 impl Environment {
-    /// Follows [`Self::settle_bodies`]. All absorbing is done first, and then actors give off scent
-    /// in the order of their ids.
+    /// Follows [`Self::settle_bodies`]. All absorbing is done first, then the marks, and then actors
+    /// give in the order of their ids.
     pub fn exchange_scent(&mut self, scene: &Scene, requests: &[&Requests]) -> Result<(), Error> {
         let mut exchanges: Vec<_> = requests.iter().flat_map(|batch| &batch.exchanges).collect();
         exchanges.sort_by_cached_key(|exchange| self.view().id(exchange.actor));
         let (taking, giving): (Vec<_>, Vec<_>) =
             exchanges.into_iter().partition(|exchange| exchange.kind == ExchangeKind::Absorb);
         self.absorb(taking);
-        giving.into_iter().try_for_each(|exchange| {
-            self.give_off(scene, exchange)
-                .map_err(|overflow| overflowed(scene, exchange.scent as usize, self.now, overflow))
+        self.mark(requests)?;
+        giving.into_iter().try_for_each(|exchange| match VoxelField::from_index(exchange.scent) {
+            VoxelField::Layer(layer) => self.add_to_layer(layer as usize, exchange),
+            VoxelField::Scent(scent) => (self.give_off(scene, exchange))
+                .map_err(|overflow| overflowed(scene, scent as usize, self.now, overflow)),
         })
+    }
+
+    /// Where what an actor gives starts and ends.
+    fn stretch(&self, exchange: &Exchange) -> (DVec3, DVec3) {
+        let end = self.view().position(exchange.actor);
+        (if exchange.kind == ExchangeKind::Lay { exchange.from } else { end }, end)
+    }
+
+    fn add_to_layer(&mut self, layer: usize, exchange: &Exchange) -> Result<(), Error> {
+        let (start, end) = self.stretch(exchange);
+        let added = along(&self.world, start, end, |voxel, [from, to]| {
+            self.layers[layer].add(&self.solids, voxel, f64::from(exchange.moles) * (to - from))
+        });
+        added.map_err(|excess| self.layer_fault(layer, excess))
     }
 
     fn absorb(&mut self, mut claims: Vec<&Exchange>) {
@@ -52,9 +70,16 @@ impl Environment {
         let mut intakes = Vec::new();
         for claims in claims.chunk_by(|first, second| first.scent == second.scent) {
             let asked: Vec<_> = claims.iter().map(|it| (it.from, f64::from(it.moles))).collect();
-            let got = match &mut self.air.scents[claims[0].scent as usize] {
-                Airborne::Voxels(field) => absorb_by_voxel(field, &world, &asked),
-                Airborne::Filaments(filaments) => filaments.absorb(&self.solids, &asked),
+            let got = match VoxelField::from_index(claims[0].scent) {
+                VoxelField::Layer(layer) => absorb_by_voxel(&world, &asked, |voxel, amount| {
+                    self.layers[layer as usize].absorb(&self.solids, voxel, amount)
+                }),
+                VoxelField::Scent(scent) => match &mut self.air.scents[scent as usize] {
+                    Airborne::Voxels(field) => {
+                        absorb_by_voxel(&world, &asked, |voxel, moles| field.absorb(voxel, moles))
+                    }
+                    Airborne::Filaments(filaments) => filaments.absorb(&self.solids, &asked),
+                },
             };
             let takers = claims.iter().map(|claim| (self.view().id(claim.actor), claim.scent));
             intakes.extend(takers.zip(got));
@@ -69,8 +94,7 @@ impl Environment {
 
     fn give_off(&mut self, scene: &Scene, exchange: &Exchange) -> Result<(), Overflow> {
         let id = self.view().id(exchange.actor);
-        let end = self.view().position(exchange.actor);
-        let start = if exchange.kind == ExchangeKind::Lay { exchange.from } else { end };
+        let (start, end) = self.stretch(exchange);
         let Self { air, solids, world, .. } = self;
         let scent = exchange.scent as usize;
         along(world, start, end, |voxel, [from, to]| {
@@ -91,13 +115,17 @@ impl Environment {
 
 /// Those who ask one voxel for more than it holds each get the same share of what they ask. They must
 /// be listed together.
-fn absorb_by_voxel(field: &mut ScentField, world: &World, claims: &[(DVec3, f64)]) -> Vec<f64> {
+fn absorb_by_voxel(
+    world: &World,
+    claims: &[(DVec3, f64)],
+    mut take: impl FnMut(IVec3, f64) -> f64,
+) -> Vec<f64> {
     let mut got = Vec::new();
     for rivals in
         claims.chunk_by(|first, second| world.voxel_at(first.0) == world.voxel_at(second.0))
     {
         let asked: f64 = rivals.iter().map(|(_, moles)| moles).sum();
-        let share = field.absorb(world.voxel_at(rivals[0].0), asked) / asked;
+        let share = take(world.voxel_at(rivals[0].0), asked) / asked;
         got.extend(rivals.iter().map(|(_, moles)| moles * share));
     }
     got
@@ -114,12 +142,12 @@ impl View<'_> {
 
 /// Visits the voxels on the short line between two points, with the shares of it that are
 /// behind as it enters and leaves each.
-fn along(
+fn along<E>(
     world: &World,
     start: DVec3,
     end: DVec3,
-    mut visit: impl FnMut(IVec3, [f64; 2]) -> Result<(), Overflow>,
-) -> Result<(), Overflow> {
+    mut visit: impl FnMut(IVec3, [f64; 2]) -> Result<(), E>,
+) -> Result<(), E> {
     let first = world.voxel_at(start);
     let mut done = 0.0;
     for (step, exit) in world.voxels_along(start, world.offset(start, end)) {

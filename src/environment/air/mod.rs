@@ -67,22 +67,26 @@ impl Environment {
         self.air.scents.iter().map(Airborne::voxels_held).sum()
     }
 
-    /// What happens before tick 0: each source's `amount`, then the warm-up.
-    pub fn prepare_air(&mut self, scene: &Scene, pool: &Pool) -> Result<(), Error> {
+    /// What happens before tick 0: each source's `amount`, then each tick of the warm-up.
+    pub fn prepare_air(
+        &mut self,
+        scene: &Scene,
+        pool: &Pool,
+        mut step: impl FnMut(&mut Self, i64) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         self.follow_wind(scene, pool)?;
         for scent in 0..scene.scents.len() {
             self.release_amounts(scene, scent)
                 .and_then(|()| self.hold_concentrations(scene, scent))
                 .map_err(|overflow| overflowed(scene, scent, self.now, overflow))?;
         }
-        (-(scene.run.warmup as i64)..0).try_for_each(|tick| self.step_scents(scene, tick, pool))?;
+        (-(scene.run.warmup as i64)..0).try_for_each(|tick| step(self, tick))?;
         self.air.voxel_updates = 0;
         self.follow_wind(scene, pool)
     }
 
-    /// The last part of a tick: sources emit, every scent moves, and the wind becomes the next tick's.
-    pub fn step_air(&mut self, scene: &Scene, pool: &Pool) -> Result<(), Error> {
-        self.step_scents(scene, self.now as i64, pool)?;
+    /// The last part of a tick: the wind becomes the next one's.
+    pub fn turn_wind(&mut self, scene: &Scene, pool: &Pool) -> Result<(), Error> {
         self.blow(scene, None, (self.now + 1) as f64 * scene.dt, pool).map(drop)
     }
 
@@ -106,8 +110,8 @@ impl Environment {
         })
     }
 
-    /// A tick is cut into spells, in each of which the wind is steady.
-    fn step_scents(&mut self, scene: &Scene, tick: i64, pool: &Pool) -> Result<(), Error> {
+    /// Sources emit, and every scent moves. A tick is cut into spells, in each of which the wind is steady.
+    pub fn step_scents(&mut self, scene: &Scene, tick: i64, pool: &Pool) -> Result<(), Error> {
         for scent in 0..scene.scents.len() {
             let whole = Interval::of_tick(tick, scene.dt);
             for spell in whole.parts(scene.wind_of(scent).spells(scene.dt) as u32) {
@@ -159,7 +163,7 @@ impl Environment {
     }
 }
 
-pub(super) fn overflowed(scene: &Scene, scent: usize, tick: u64, overflow: Overflow) -> Error {
+pub fn overflowed(scene: &Scene, scent: usize, tick: u64, overflow: Overflow) -> Error {
     let name = &scene.scents[scent].name;
     scene.sources.fault(Diagnostic::new(
         name.span,

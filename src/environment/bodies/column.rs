@@ -13,6 +13,14 @@ impl Column {
         Self { values: Vec::new(), common }
     }
 
+    /// With these rows, of which there is at least one.
+    pub fn of(values: &[u32]) -> Self {
+        match values.iter().all(|value| *value == values[0]) {
+            true => Self::filled(values[0]),
+            false => Self { values: values.to_vec(), common: 0 },
+        }
+    }
+
     #[inline(always)]
     pub fn get(&self, row: usize) -> u32 {
         self.values.get(row).copied().unwrap_or(self.common)

@@ -12,7 +12,7 @@
 //! `columns` has a lane of 32 bits in each: the body's, from `VELOCITY`, then the vars', from `VARS`.
 
 use super::column::{Column, Patches};
-use crate::lang::{Field, NOBODY, Precision, Type, Value};
+use crate::lang::{Datum, Field, NOBODY, Precision, Type, Value};
 use crate::scene::{Gait, Physique};
 use crate::space::neighbours::{Grid, Points};
 use glam::{DVec3, Vec3};
@@ -84,6 +84,8 @@ pub struct KindInfo {
     /// The signals that it reads.
     pub hears: Vec<u32>,
     pub gait: Gait,
+    /// Whether it keeps to the centres of voxels, one actor in each.
+    pub is_on_lattice: bool,
     pub physique: Option<Physique>,
 }
 
@@ -218,14 +220,23 @@ impl Population {
 
     /// The values in the vars of so many actors. A vector is three.
     pub fn values_of(&self, count: usize) -> u64 {
-        let each: usize = self.info.vars.iter().map(|(ty, _)| ty.lanes(Precision::Single)).sum();
+        let each: usize = self.info.vars.iter().map(|(ty, _)| ty.values()).sum();
         count as u64 * each as u64
     }
 
+    /// One element of a var. Any but an array has only element 0.
+    pub fn element(&self, var: usize, index: usize, row: usize) -> Value {
+        let ty = self.info.vars[var].0.elements().0;
+        let first = self.var_lanes[var] + index * ty.lanes(Precision::Double);
+        Value::from_lanes(ty, Precision::Double, |lane| self.var_columns()[first + lane].get(row))
+    }
+
     pub fn var(&self, var: usize, row: usize) -> Value {
-        Value::from_lanes(self.info.vars[var].0, Precision::Double, |lane| {
-            self.var_columns()[self.var_lanes[var] + lane].get(row)
-        })
+        self.element(var, 0, row)
+    }
+
+    pub fn datum(&self, var: usize, row: usize) -> Datum {
+        Datum::collect(self.info.vars[var].0, |index| self.element(var, index, row))
     }
 
     pub fn var_of_field(&self, field: u32) -> Option<usize> {

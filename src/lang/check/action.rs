@@ -42,7 +42,8 @@ impl Checker<'_> {
         let Some(Meaning::Var(index)) = self.meaning(&name.text, is_var) else {
             let hint = match self.find(&name.text, is_value) {
                 Some(_) => "declare it with `var` to let it change".into(),
-                None => suggest_or_list(&name.text, self.names_in_sight(is_var)),
+                None => (self.hint_for_setting(&name.text))
+                    .unwrap_or_else(|| suggest_or_list(&name.text, self.names_in_sight(is_var))),
             };
             self.error(name.span, format!("`{}` is not a var", name.text), hint);
             return None;
@@ -84,7 +85,7 @@ impl Checker<'_> {
     }
 
     fn output(&mut self, name: &Name, arguments: &[Argument]) -> Action {
-        if let Some(port) = self.ports.iter().position(|port| port.name == name.text) {
+        if let Some(port) = self.port_named(name, arguments) {
             if self.ports[port].role != Role::Actuator {
                 return self.misused(name, port);
             }
@@ -117,7 +118,7 @@ impl Checker<'_> {
         binder: Option<&Name>,
         filter: Option<&Expression>,
     ) -> Action {
-        let port = self.ports.iter().position(|port| port.name == name.text);
+        let port = self.port_named(name, arguments);
         let (sensor, arguments, ty) =
             match (port.map(|port| (port, self.ports[port].role)), self.signal_named(name)) {
                 (Some((port, Role::Sensor(ty) | Role::Notice(ty))), _) => {
@@ -171,10 +172,10 @@ impl Checker<'_> {
     }
 
     fn no_such_port(&mut self, name: &Name, role: &str) -> Action {
-        let hint =
-            suggest(&name.text, self.ports.iter().map(|port| port.name)).unwrap_or_else(|| {
-                "a channel or a signal is read as `name?x`, and a channel carries one value".into()
-            });
+        let similar = || suggest(&name.text, self.ports.iter().map(|port| port.name));
+        let hint = super::hints::for_foreign(&name.text).or_else(similar).unwrap_or_else(|| {
+            "a channel or a signal is read as `name?x`, and a channel carries one value".into()
+        });
         self.error(name.span, format!("there is no {role} `{}`", name.text), hint);
         Action::Tau
     }

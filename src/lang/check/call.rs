@@ -29,11 +29,33 @@ pub const PRIMITIVES: [(&str, Op, usize); 14] = [
 ];
 
 /// The functions that are not operations on the values of their arguments.
-pub const SPECIAL_FORMS: [&str; 3] = ["alive", "ever", "field"];
+pub const SPECIAL_FORMS: [(&str, usize); 15] = [
+    ("alive", 1),
+    ("ever", 1),
+    ("field", 2),
+    ("slope", 2),
+    ("total", 1),
+    ("around", 1),
+    ("adjacent", 1),
+    ("array", 1),
+    ("random", 1),
+    ("poisson", 1),
+    ("quantile", 2),
+    ("histogram", 4),
+    ("clusters", 2),
+    ("near", 3),
+    ("linked", 2),
+];
 
 impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, name: &Name, arguments: &[Argument], span: Span) -> Arc<Expr> {
         let text = name.text.as_str();
+        let fits = |declaration: &Declaration| arity(declaration) == Some(arguments.len());
+        let over = arguments.iter().find_map(|argument| argument.over.as_ref());
+        let function = self.find(text, fits).filter(|_| over.is_none());
+        if let ("near", None, Setting::Metric) = (text, function, self.setting) {
+            return self.near(name, arguments, span);
+        }
         if let Some(label) = arguments.iter().find_map(|argument| argument.label.as_ref()) {
             return self.error(
                 label.span,
@@ -41,14 +63,31 @@ impl<'a> Checker<'a> {
                 "give them in order",
             );
         }
-        let fits = |declaration: &Declaration| arity(declaration) == Some(arguments.len());
-        let over = arguments.iter().find_map(|argument| argument.over.as_ref());
-        let function = self.find(text, fits).filter(|_| over.is_none());
+        let is_plain = |arguments: &[Argument]| arguments.iter().all(|it| it.over.is_none());
+        match (text, arguments, function) {
+            ("array", [each @ Argument { over: Some(_), .. }], _) => {
+                return self.array_of(each, span);
+            }
+            ("array", [_, ..], None) if over.is_none() => {
+                return self.listed_array(arguments.iter().map(|it| &it.value), span);
+            }
+            ("quantile", [share @ Argument { over: None, .. }, each], None) => {
+                return self.quantile(Some(&share.value), each, span);
+            }
+            ("histogram", [bins @ .., each], None) if bins.len() == 3 && is_plain(bins) => {
+                return self.histogram(bins, each, span);
+            }
+            ("quantile" | "histogram", _, None) => {
+                return self.no_such_function(name, arguments.len());
+            }
+            _ => {}
+        }
         if let ([argument], None, true) = (arguments, function, REDUCTIONS.contains(&text)) {
             return self.reduction(name, argument, span);
         }
         if let Some(over) = over {
-            let hint = suggest(text, REDUCTIONS)
+            let hint = super::hints::for_foreign(text)
+                .or_else(|| suggest(text, REDUCTIONS))
                 .unwrap_or_else(|| "`for` belongs in `sum`, `mean`, `count` and the like".into());
             return self.error(
                 name.span.to(over.member.span),
@@ -56,11 +95,21 @@ impl<'a> Checker<'a> {
                 hint,
             );
         }
-        if let ("field", None) = (text, function) {
-            return match arguments.try_into() {
-                Ok(both) => self.scalar_field(both, span),
-                Err(_) => self.wrong_count(name, 2, arguments.len()),
-            };
+        let in_metric = self.setting == Setting::Metric;
+        match (text, arguments, function) {
+            ("field", [of, point], None) => {
+                return self.scalar_field(&of.value, &point.value, span);
+            }
+            ("slope", [of, point], None) => return self.slope(&of.value, &point.value, span),
+            ("total", [of], None) => return self.total(&of.value, span),
+            ("around" | "adjacent", [of], None) => return self.sum_around(name, &of.value, span),
+            ("clusters", [kind, range], None) => {
+                return self.clusters(&kind.value, &range.value, span);
+            }
+            ("linked", [actor, link], None) if in_metric => {
+                return self.linked(&actor.value, &link.value, span);
+            }
+            _ => {}
         }
         let values: Vec<_> =
             arguments.iter().map(|argument| self.expression(&argument.value)).collect();
@@ -72,7 +121,10 @@ impl<'a> Checker<'a> {
             ("standard_uniform" | "standard_normal", _) if self.module == Some(PRELUDE) => {
                 self.draw(text == "standard_normal", span)
             }
-            ("alive", _) if values.len() == 1 && self.setting != Setting::Scene => {
+            ("random" | "poisson", _) if values.len() == 1 => {
+                self.whole_draw(text, &values[0], span)
+            }
+            ("alive", _) if values.len() == 1 && (in_metric || self.setting == Setting::Rule) => {
                 let other = self.coerce(values[0].clone(), Type::Actor, values[0].span);
                 self.node(Form::Field(Field::Alive), vec![other], Type::Boolean, span)
             }
@@ -106,20 +158,27 @@ impl<'a> Checker<'a> {
         self.sites
     }
 
-    fn draw(&mut self, normal: bool, span: Span) -> Arc<Expr> {
+    pub(super) fn draw(&mut self, normal: bool, span: Span) -> Arc<Expr> {
+        let voxel = self.voxel_coordinates(span);
         let identity = |member: &Arc<Expr>| match member.form {
             Form::Bound(binder) if member.ty != Type::Actor => {
                 self.node(Form::Place(binder), Vec::new(), Type::Integer, span)
             }
+            // One of a voxel's coordinates.
+            Form::Cell(_) if member.ty == Type::Integer => member.clone(),
             _ => self.node(Form::Field(Field::Id), vec![member.clone()], Type::Integer, span),
         };
-        let members = self.members.iter().map(identity).collect();
+        let members = voxel.iter().chain(&self.members).map(identity).collect();
         let site = self.site();
         self.node(Form::Draw(Draw { normal, site, slot: 0 }), members, Type::Number, span)
     }
 
     fn ever(&mut self, condition: Arc<Expr>, span: Span) -> Arc<Expr> {
-        if self.setting != Setting::Metric || self.members.len() > 1 {
+        let is_of_a_kind = |it: &Arc<Expr>| it.ty != Type::Integer && self.origin_of(it).is_none();
+        if self.setting != Setting::Metric
+            || self.members.len() > 1
+            || !self.members.iter().all(is_of_a_kind)
+        {
             let hint = "it belongs in a metric, inside one `for` at most; in a spec, remember with a `var`";
             return self.error(span, "`ever` cannot stand here", hint);
         }
@@ -191,17 +250,27 @@ impl<'a> Checker<'a> {
         let declared = self.find(text, |declaration| arity(declaration).is_some());
         let primitive = PRIMITIVES.iter().find(|known| known.0 == text).map(|known| known.2);
         let takes = declared.and_then(|found| arity(found.declaration)).or(primitive);
+        let is_port = self.ports.iter().any(|port| port.name == text);
+        let special = SPECIAL_FORMS.iter().find(|known| known.0 == text && !is_port);
         if let Some(takes) =
-            takes.or((REDUCTIONS.contains(&text) || SPECIAL_FORMS.contains(&text)).then_some(1))
+            takes.or(special.map(|known| known.1)).or(REDUCTIONS.contains(&text).then_some(1))
         {
             return self.wrong_count(name, takes, given);
         }
         let mut known = self.names_in_sight(|declaration| arity(declaration).is_some());
-        known.extend(PRIMITIVES.iter().map(|known| known.0).chain(REDUCTIONS).chain(SPECIAL_FORMS));
-        let hint = if self.ports.iter().any(|port| port.name == text) {
+        known.extend(
+            PRIMITIVES
+                .iter()
+                .map(|known| known.0)
+                .chain(REDUCTIONS)
+                .chain(SPECIAL_FORMS.map(|known| known.0)),
+        );
+        let hint = if is_port {
             format!("`{text}` is a port, so it stands in a process, not in an expression")
         } else {
-            suggest(text, known).unwrap_or_else(|| format!("define it with `fn {text}(…) = …`"))
+            super::hints::for_foreign(text)
+                .or_else(|| suggest(text, known))
+                .unwrap_or_else(|| format!("define it with `fn {text}(…) = …`"))
         };
         self.error(name.span, format!("there is no function `{text}`"), hint)
     }

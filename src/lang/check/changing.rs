@@ -35,7 +35,7 @@ impl Checker<'_> {
     /// The value of what is the same for every actor, before any event.
     pub(super) fn first_value(&self, expr: &Expr) -> Option<Value> {
         let mut evaluator = Evaluator::new(AtTheStart, Setting::Rule, self.vocabulary);
-        is_fixed(expr).then(|| evaluator.value(expr).ok())?
+        (is_fixed(expr) && !expr.ty.is_array()).then(|| evaluator.value(expr).ok())?
     }
 }
 
@@ -51,8 +51,8 @@ pub(super) fn is_fixed(expr: &Expr) -> bool {
 }
 
 impl Host for AtTheStart {
-    fn read(&mut self, leaf: &Expr) -> Result<Value, Fault> {
-        Evaluator::new(Self, Setting::Rule, &Default::default()).value(&leaf.operands[0])
+    fn read(&mut self, leaf: &Expr) -> Result<crate::lang::Datum, Fault> {
+        Evaluator::new(Self, Setting::Rule, &Default::default()).datum(&leaf.operands[0])
     }
 
     fn key(&mut self, draw: Draw) -> Key {

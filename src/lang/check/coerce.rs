@@ -19,6 +19,10 @@ impl Checker<'_> {
     pub(super) fn hoping_for(&mut self, expression: &Expression, wanted: Type) -> Arc<Expr> {
         match &expression.form {
             ExpressionForm::Name(name) => self.name(name, expression.span, wanted),
+            // A scene gives an array as a list.
+            ExpressionForm::Vector(parts) if wanted.is_array() && !parts.is_empty() => {
+                self.listed_array(parts.iter(), expression.span)
+            }
             _ => self.expression(expression),
         }
     }
@@ -31,6 +35,15 @@ impl Checker<'_> {
             }
             (Type::Unknown, _) | (_, Type::Unknown) => return value,
             (found, _) if found == wanted => return value,
+            (found @ Type::Array(..), _) if found.join(wanted) == Some(wanted) => {
+                return self.widened_array(value, wanted);
+            }
+            (Type::Array(..), Type::Array(..)) => "an array keeps its length and its type for good",
+            (Type::Array(..), _) => "read one element, as in `w[0]`, or run over it with `for`",
+            (Type::Layer, Type::Scent) => "read a layer with `field` and `slope`",
+            (Type::Layer | Type::Scent, Type::Number | Type::Integer | Type::Boolean) => {
+                "for its value here, write `field(name, position)`"
+            }
             (Type::Number, Type::Integer) => "make it whole with `round`, `floor` or `ceil`",
             (Type::Vector, Type::Number) => "take its `length`, or a part such as `.x`",
             (Type::Number | Type::Integer, Type::Vector) => {
@@ -54,9 +67,10 @@ impl Checker<'_> {
         let name = match (value.form, value.ty) {
             (_, ty) if ty == wanted => None,
             (Form::Everyone(target), _) => self.vocabulary.name_of(Type::Kind, target),
-            (Form::Const(symbol), Type::Enum(_) | Type::Kind | Type::Scent) => {
-                self.vocabulary.name_of(value.ty, symbol.index())
-            }
+            (
+                Form::Const(symbol),
+                Type::Enum(_) | Type::Kind | Type::Scent | Type::Layer | Type::Link,
+            ) => self.vocabulary.name_of(value.ty, symbol.index()),
             _ => None,
         };
         let name = name.map(str::to_owned);

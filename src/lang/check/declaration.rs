@@ -150,7 +150,8 @@ impl<'a> Checker<'a> {
 
     fn param(&mut self, name: &Name, default: &Expression, instance: &Instance) -> Meaning {
         let initial = self.initial(default, given(&instance.params, name), Type::Kind);
-        let later = instance.later_params.iter().filter(|(known, _)| known.text == name.text);
+        let later = instance.later_params.iter();
+        let later = later.filter(|(known, _)| known.text == name.text && !initial.ty.is_array());
         let later =
             later.map(|(_, value)| self.initial(default, Some(value), Type::Kind)).collect();
         let initial = self.one_of(initial, later, name.span);
@@ -198,9 +199,15 @@ impl<'a> Checker<'a> {
         let ty = match initial.ty.join(assigned).unwrap_or(initial.ty) {
             _ if range.is_some() => Type::Integer,
             Type::Integer if shared.given_number => Type::Number,
+            // Arrays of one name are all stored alike.
+            own @ Type::Array(..) => shared.ty.and_then(|it| it.join(own)).unwrap_or(own),
             ty => ty,
         };
         shared.ty = shared.ty.and_then(|known| known.join(ty));
+        if matches!(ty, Type::Layer | Type::Link) {
+            let message = format!("a var cannot hold {}", self.vocabulary.describe(ty));
+            self.error(default.span, message, "for a layer's value, write `field(name, position)`");
+        }
         let initial = self.bounded(initial, ty, range);
         self.program.vars.push(Var {
             name: text.into(),
@@ -253,7 +260,7 @@ impl<'a> Checker<'a> {
     }
 
     fn signal(&mut self, name: &Name, payload: Option<&Name>) -> Meaning {
-        if self.ports.iter().any(|port| port.name == name.text) {
+        if self.ports.iter().any(|port| port.name == name.text && !port.yields) {
             self.error(
                 name.span,
                 format!("`{}` is a port", name.text),

@@ -7,7 +7,7 @@ use crate::lang::expr::{Expr, Form};
 use crate::lang::operation::{Math, Op};
 use crate::lang::precision::Precision;
 use crate::lang::syntax::{Expression, ExpressionForm as Syntax, Name};
-use crate::lang::types::{Type, Value};
+use crate::lang::types::{Member, Type, Value};
 use std::sync::Arc;
 
 impl Checker<'_> {
@@ -60,6 +60,9 @@ impl Checker<'_> {
                 self.not(operand)
             }
             Syntax::Binary(operator, operands) => {
+                if let Some(test) = self.state_test(operator, operands, span) {
+                    return test;
+                }
                 let left = self.expression(&operands[0]);
                 let right = self.hoping_for(&operands[1], left.ty);
                 self.binary(operator, left, right, span)
@@ -73,6 +76,8 @@ impl Checker<'_> {
             Syntax::Let(bindings, body) => self.bindings(bindings, body),
             Syntax::Field(of, field) => self.field(of, field, span),
             Syntax::Call(name, arguments) => self.call(name, arguments, span),
+            Syntax::Element(parts) => self.element(parts, span),
+            Syntax::Replace(parts) => self.replace(parts, span),
         }
     }
 
@@ -81,7 +86,7 @@ impl Checker<'_> {
             return self.error(
                 span,
                 format!("a vector has two or three parts, not {}", parts.len()),
-                "write `[x, y, z]`, with decimal points and not commas",
+                "write `[x, y, z]`, with decimal points and not commas; a list is `array(a, b, …)`",
             );
         }
         let mut parts: Vec<_> =
@@ -111,11 +116,14 @@ impl Checker<'_> {
         value: Arc<Expr>,
         body: impl FnOnce(&mut Self, Arc<Expr>) -> Arc<Expr>,
     ) -> Arc<Expr> {
-        if value.operands.is_empty() && !matches!(value.form, Form::Draw(_)) {
+        let is_plain = value.operands.is_empty() && !matches!(value.form, Form::Draw(_));
+        // No value stands for a metric's neighbours, so they are found where they are run over.
+        if is_plain || value.ty == Type::Group(Member::Neighbour) {
             return body(self, value);
         }
         let binder = self.binder();
         self.note_time_in(Form::Bound(binder), &value);
+        self.note_origin(binder, &value);
         let body = body(self, value.rewritten(Form::Bound(binder), Vec::new()));
         let ty = body.ty;
         let span = body.span;
@@ -208,7 +216,7 @@ impl Checker<'_> {
             Some((operands, Type::Kind)) => {
                 self.node(Form::Overlap, operands.to_vec(), Type::Boolean, span)
             }
-            Some((operands, ty)) if !ty.is_fleeting() => {
+            Some((operands, ty)) if !ty.is_fleeting() && !ty.is_array() => {
                 self.apply_on_paper(Op::Equal, operands.to_vec(), Type::Boolean, span)
             }
             _ => {
@@ -216,7 +224,7 @@ impl Checker<'_> {
                 self.error(
                     span,
                     message,
-                    "compare two values of one type, other than groups and reports",
+                    "compare two values of one type, other than groups, reports and arrays",
                 )
             }
         }
@@ -236,6 +244,9 @@ impl Checker<'_> {
                 operands.iter().map(|operand| self.vocabulary.describe(operand.ty)).collect();
             let hint = match (op, first, last) {
                 (Op::Multiply, Type::Vector, Type::Vector) => "use `dot` or `cross`",
+                (_, Type::Array(..), _) | (_, _, Type::Array(..)) => {
+                    "work on each element, as in `array(2 * x for x in w)`"
+                }
                 (_, Type::Vector, _) | (_, _, Type::Vector) => {
                     "a vector adds to a vector and scales by a number; `length` gives its size"
                 }

@@ -2,7 +2,7 @@
 
 use super::{Checker, Setting};
 use crate::base::diagnostic::{Span, suggest_or_list};
-use crate::lang::expr::{Expr, Field, Form};
+use crate::lang::expr::{Expr, Field, Form, Query};
 use crate::lang::operation::Op;
 use crate::lang::syntax::{Expression, ExpressionForm, Name};
 use crate::lang::types::{Record, Type};
@@ -27,16 +27,11 @@ pub const RELATIVE_FIELDS: [&str; 2] = ["offset", "distance"];
 
 impl Checker<'_> {
     pub(super) fn field(&mut self, of: &Expression, field: &Name, span: Span) -> Arc<Expr> {
-        if self.setting == Setting::Metric
+        let is_free = self.setting != Setting::Scene && !self.has_own_value("last");
+        if (self.setting == Setting::Metric || is_free)
             && matches!(&of.form, ExpressionForm::Name(name) if name == "last")
         {
-            return self.measure(&field.text, true, span).unwrap_or_else(|| {
-                let hint = suggest_or_list(
-                    &field.text,
-                    self.vocabulary.measures.iter().map(|each| &*each.0),
-                );
-                self.error(field.span, format!("there is no metric `{}`", field.text), hint)
-            });
+            return self.last_measure(field, span);
         }
         let of = self.expression(of);
         self.field_of(of, field, span)
@@ -97,11 +92,15 @@ impl Checker<'_> {
                 None => self.unknown(span),
             };
         }
-        if self.setting != Setting::Rule {
+        let origin = self.origin_of(&of);
+        if self.setting != Setting::Rule && origin.is_none() {
             let message = format!("`{name}` is measured from an actor, and here there is none");
             return self.error(field.span, message, "use `between(a.position, b.position)`");
         }
-        let offset = self.node(Form::Field(Field::Offset), vec![of], Type::Vector, span);
+        let offset = match origin {
+            Some(from) => self.node(Form::Query(Query::Offset), vec![from, of], Type::Vector, span),
+            None => self.node(Form::Field(Field::Offset), vec![of], Type::Vector, span),
+        };
         if name == "offset" {
             offset
         } else {
@@ -116,7 +115,8 @@ impl Checker<'_> {
                 let vars = self.vocabulary.fields.iter().map(|field| field.name.as_str());
                 let known =
                     BODY_FIELDS.iter().map(|field| field.0).chain(RELATIVE_FIELDS).chain(vars);
-                let hint = suggest_or_list(&name.text, known);
+                let hint = super::hints::for_foreign(&name.text)
+                    .unwrap_or_else(|| suggest_or_list(&name.text, known));
                 self.error(name.span, format!("no actor has a `{}`", name.text), hint);
             }
             return None;

@@ -4,21 +4,33 @@ use super::Checker;
 use crate::base::diagnostic::Span;
 use crate::lang::expr::{Binder, Expr, Form, Reduction};
 use crate::lang::syntax::{Argument, Name};
-use crate::lang::types::{Member, Type};
+use crate::lang::types::{Member, Type, Value};
 use std::sync::Arc;
 
-pub const REDUCTIONS: [&str; 11] =
-    ["sum", "mean", "min", "max", "count", "any", "all", "nearest", "argmin", "argmax", "rank"];
+pub const REDUCTIONS: [&str; 14] = [
+    "sum", "mean", "min", "max", "count", "any", "all", "nearest", "argmin", "argmax", "rank",
+    "variance", "median", "one_of",
+];
 
 const GROUP: Type = Type::Group(Member::Actor);
 
 /// `value for member in group if filter`, checked. A bare group is `each for each in group`.
+#[derive(Clone)]
 pub struct Comprehension {
-    binder: Binder,
-    group: Arc<Expr>,
-    filter: Arc<Expr>,
+    pub(super) binder: Binder,
+    pub(super) group: Arc<Expr>,
+    pub(super) filter: Arc<Expr>,
+    /// If it runs over an array: that, and its name. The group is then the range of its indices.
+    pub(super) array: Option<(Binder, Arc<Expr>)>,
     pub member: Arc<Expr>,
     pub value: Arc<Expr>,
+}
+
+impl Comprehension {
+    /// What tells one member from another: itself, or its index.
+    pub(super) fn identity(&self) -> Arc<Expr> {
+        if self.array.is_some() { &self.member.operands[1] } else { &self.member }.clone()
+    }
 }
 
 impl Checker<'_> {
@@ -27,10 +39,13 @@ impl Checker<'_> {
             let group = self.hoping_for(&argument.value, GROUP);
             return self.whole(group);
         };
-        let group = self.hoping_for(&over.group, GROUP);
+        let group = match &over.end {
+            Some(end) => self.fixed_range(&over.group, end),
+            None => self.hoping_for(&over.group, GROUP),
+        };
         let mut each = self.whole(group);
         self.scope.push((over.member.text.clone(), each.member.clone()));
-        self.members.push(each.member.clone());
+        self.members.push(each.identity());
         if let Some(filter) = &over.filter {
             each.filter = self.expecting(filter, Type::Boolean);
         }
@@ -44,6 +59,7 @@ impl Checker<'_> {
         let span = group.span;
         let ty = match group.ty {
             Type::Group(member) => member.ty(),
+            Type::Array(..) => return self.over_array(group),
             Type::Unknown => Type::Unknown,
             other => {
                 let message =
@@ -51,14 +67,16 @@ impl Checker<'_> {
                 self.error(
                     span,
                     message,
-                    "a group comes from a sensor, as in `near(kind, 5)?group`",
+                    "a group comes from a sensor, as in `near(kind, 5)?group`; a range is `0..9`",
                 )
                 .ty
             }
         };
         let binder = self.binder();
+        self.note_origin(binder, &group);
         let member = self.node(Form::Bound(binder), Vec::new(), ty, span);
         Comprehension {
+            array: None,
             binder,
             group,
             filter: self.truth(true, span),
@@ -77,16 +95,30 @@ impl Checker<'_> {
     ) -> Arc<Expr> {
         let operands =
             [each.group, each.filter].into_iter().chain(values.iter().cloned()).collect();
-        self.node(Form::Reduce(how, each.binder), operands, ty, span)
+        let form = Form::Reduce(how, each.binder);
+        let Some((name, array)) = each.array else { return self.node(form, operands, ty, span) };
+        let result = match how {
+            Reduction::Best { member: true, .. } => {
+                let index = self.node(form, operands, Type::Integer, span);
+                self.node(Form::Element, vec![each.member.operands[0].clone(), index], ty, span)
+            }
+            _ => self.node(form, operands, ty, span),
+        };
+        self.node(Form::Let(name), vec![array, result], ty, span)
     }
 
     pub(super) fn reduction(&mut self, name: &Name, argument: &Argument, span: Span) -> Arc<Expr> {
+        if name.text == "median" {
+            return self.quantile(None, argument, span);
+        }
         let each = self.comprehension(argument);
         match name.text.as_str() {
+            "variance" => self.variance(each, span),
+            "one_of" => self.any_one(each, span),
             "count" | "any" | "all" => self.counting(&name.text, each, span),
             "rank" => self.own_rank(each, argument, span),
             "nearest" => {
-                if each.value.form != each.member.form {
+                if !each.value.is_like(&each.member) {
                     let hint = "write `nearest(each for each in group if …)`, then read a field of the result";
                     return self.error(
                         argument.value.span,
@@ -139,13 +171,17 @@ impl Checker<'_> {
 
     /// A value that is a condition counts only where it holds.
     fn counting(&mut self, name: &str, mut each: Comprehension, span: Span) -> Arc<Expr> {
-        if name == "all" || each.value.form != each.member.form {
+        if name == "all" || each.value.ty == Type::Boolean || !each.value.is_like(&each.member) {
             let condition = self.coerce(each.value.clone(), Type::Boolean, each.value.span);
             let counted = if name == "all" { self.not(condition) } else { condition };
             each.filter = self.binary("and", each.filter, counted, span);
         }
-        let count = self.reduce(Reduction::Count, each, &[], Type::Integer, span);
-        let zero = self.constant(crate::lang::Value::Integer(0), Type::Integer, span);
+        let count = match (each.group.form, each.filter.constant()) {
+            // An array's length is fixed, so that a range can end at it.
+            (Form::Range { len, .. }, Some(Value::Boolean(true))) => self.integer(len.into(), span),
+            _ => self.reduce(Reduction::Count, each, &[], Type::Integer, span),
+        };
+        let zero = self.integer(0, span);
         match name {
             "any" => self.binary(">", count, zero, span),
             "all" => self.binary("==", count, zero, span),

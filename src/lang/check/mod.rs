@@ -4,6 +4,7 @@
 //! over a spec until none changes, and reports the errors of that last pass.
 
 mod action;
+mod array;
 mod assertion;
 mod call;
 mod changing;
@@ -12,14 +13,19 @@ mod declaration;
 mod expression;
 mod field;
 mod group;
+mod hints;
+mod metric;
 mod names;
 mod port;
 mod process;
 mod recursion;
 mod scalar_field;
+mod statistic;
 mod time;
+mod voxel;
 
 pub use scalar_field::check_field;
+pub use voxel::{VoxelInput, VoxelRule, check_voxel_rule};
 
 #[cfg(test)]
 pub use {
@@ -65,6 +71,7 @@ pub fn check_spec(
         checker.declarations(instance);
         checker.processes(instance.process.as_ref());
         checker.assertions();
+        checker.publish_processes();
         if checker.inferred == before.0 && *checker.vocabulary == before.1 {
             checker.program.unmentioned = checker.unmentioned();
             checker.errors.extend(recursion::check(&checker.program));
@@ -130,6 +137,10 @@ struct Checker<'a> {
     scope: Vec<(String, Arc<Expr>)>,
     /// The members of the groups being run over, outermost first.
     members: Vec<Arc<Expr>>,
+    /// For each neighbour that a metric runs over, the actor from which it was found.
+    origins: Vec<(Binder, Arc<Expr>)>,
+    /// What a voxel's rule reads.
+    voxel_inputs: Vec<VoxelInput>,
     /// The names whose values come from `time`, and how fast they move with it.
     timed_names: Vec<(Form, f64)>,
     /// The functions being written out, by the spans of their names.
@@ -164,6 +175,8 @@ impl<'a> Checker<'a> {
             module: None,
             scope: Vec::new(),
             members: Vec::new(),
+            origins: Vec::new(),
+            voxel_inputs: Vec::new(),
             timed_names: Vec::new(),
             calls: Vec::new(),
             blame: None,
@@ -197,6 +210,10 @@ impl<'a> Checker<'a> {
 
     fn constant(&self, value: Value, ty: Type, span: Span) -> Arc<Expr> {
         self.node(Form::Const(value), Vec::new(), ty, span)
+    }
+
+    fn integer(&self, integer: i64, span: Span) -> Arc<Expr> {
+        self.constant(Value::Integer(integer), Type::Integer, span)
     }
 
     fn truth(&self, truth: bool, span: Span) -> Arc<Expr> {

@@ -8,7 +8,7 @@ use crate::lang::expr::{Expr, Form};
 use crate::lang::precision::Precision;
 use crate::lang::spec::Spec;
 use crate::lang::syntax::{Declaration, Name};
-use crate::lang::types::{Member, NOBODY, Type, Value};
+use crate::lang::types::{Member, NOBODY, Type, Value, VoxelField};
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -158,10 +158,16 @@ impl<'a> Checker<'a> {
         let found = self
             .setting_of_scene(name, span)
             .filter(|_| !is_kind)
-            .or_else(|| self.word(name, span));
+            .or_else(|| self.word(name, span))
+            .or_else(|| self.name_in_voxel(name, span));
         found
             .or_else(|| self.name_in_scene(name, span, wanted))
             .unwrap_or_else(|| self.not_found(name, span, wanted))
+    }
+
+    /// Whether the text has a value of its own by this name.
+    pub(super) fn has_own_value(&self, name: &str) -> bool {
+        self.scope.iter().any(|(known, _)| known == name) || self.find(name, is_value).is_some()
     }
 
     /// The same value, for errors to point at this use of it.
@@ -235,13 +241,17 @@ impl<'a> Checker<'a> {
                 span,
             ));
         }
-        if let Some(measure) = self.measure(name, false, span) {
+        if let Some(measure) = self.measure(name, false, span).filter(|_| in_metric) {
             return Some(measure);
         }
         let variants = (0..self.vocabulary.enums.len() as u32)
             .map(Type::Enum)
             .filter(|_| self.module.is_none());
-        let types: Vec<_> = [wanted, Type::Kind, Type::Scent].into_iter().chain(variants).collect();
+        let types: Vec<_> = [wanted, Type::Kind, Type::Scent]
+            .into_iter()
+            .chain(variants)
+            .chain([Type::Layer, Type::Link])
+            .collect();
         types.into_iter().find_map(|ty| self.symbol(name, ty, ty == wanted, span))
     }
 
@@ -252,8 +262,7 @@ impl<'a> Checker<'a> {
         let is_single = !last && self.vocabulary.single_measures.contains(&index);
         let precision = Some(if is_single { Precision::Single } else { Precision::Double });
         let form = Form::Measure { index, last };
-        (self.setting == Setting::Metric)
-            .then(|| Expr::with_precision(form, Vec::new(), measures[index].1, precision, span))
+        Some(Expr::with_precision(form, Vec::new(), measures[index].1, precision, span))
     }
 
     /// The kind, scent or variant of this name. With `trust`, a spec without a scene may coin one.
@@ -280,9 +289,26 @@ impl<'a> Checker<'a> {
                 coin.then(|| words.scents.push(name.into()))?;
                 Some(words.scents.len() - 1)
             })?,
+            Type::Layer => {
+                let layer = words.layers.iter().position(|known| known.0 == name).or_else(|| {
+                    coin.then(|| words.layers.push((name.into(), Type::Unknown)))?;
+                    Some(words.layers.len() - 1)
+                });
+                VoxelField::Layer(layer? as u32).index() as usize
+            }
+            Type::Link => words.links.iter().position(|known| known == name).or_else(|| {
+                coin.then(|| words.links.push(name.into()))?;
+                Some(words.links.len() - 1)
+            })?,
             _ => return None,
         };
         Some(self.constant(Value::Index(index as u32), ty, span))
+    }
+
+    /// The hint for a name that the scene has, but that cannot stand bare here.
+    fn out_of_reach(&self, name: &str) -> Option<String> {
+        let is_metric = self.vocabulary.measures.iter().any(|measure| measure.0 == name);
+        is_metric.then(|| format!("for the metric, write `last.{name}`"))
     }
 
     fn not_found(&mut self, name: &str, span: Span, wanted: Type) -> Arc<Expr> {
@@ -295,7 +321,8 @@ impl<'a> Checker<'a> {
                 .targets
                 .iter()
                 .map(|target| target.name.as_str())
-                .chain(words.scents.iter().map(|s| &**s)),
+                .chain(words.scents.iter().chain(&words.links).map(|s| &**s))
+                .chain(words.layers.iter().map(|layer| &*layer.0)),
         );
         known.extend(
             words
@@ -321,6 +348,14 @@ impl<'a> Checker<'a> {
                     format!("the scene has no scent `{name}`"),
                     format!("add `[scents.{name}]` to the scene"),
                 ),
+                (Type::Layer, _) => (
+                    format!("the scene has no layer `{name}`"),
+                    format!("add `[layers.{name}]` to the scene"),
+                ),
+                (Type::Link, _) => (
+                    format!("the scene has no links called `{name}`"),
+                    format!("add `[links.{name}]` to the scene"),
+                ),
                 _ if self.module.is_some() => {
                     (format!("`{name}` is not defined"), "declare it with `param` or `var`".into())
                 }
@@ -329,7 +364,11 @@ impl<'a> Checker<'a> {
                     "give it a value under `[params]`".into(),
                 ),
             };
-        let hint = suggest(name, known).unwrap_or(hint);
+        let hint = match known.contains(&name) {
+            true => self.out_of_reach(name),
+            false => super::hints::for_foreign(name).or_else(|| suggest(name, known)),
+        }
+        .unwrap_or(hint);
         self.error(span, message, hint)
     }
 }

@@ -3,7 +3,7 @@
 use super::Checker;
 use super::names::Meaning;
 use crate::base::diagnostic::suggest_or_list;
-use crate::lang::expr::Expr;
+use crate::lang::expr::{Expr, Reduction};
 use crate::lang::operation::Op;
 use crate::lang::signature::{Parameter, Role, Signature, Takes};
 use crate::lang::syntax::{Argument, Declaration, Expression, ExpressionForm, Name};
@@ -11,6 +11,31 @@ use crate::lang::types::{Type, Value};
 use std::sync::Arc;
 
 impl Checker<'_> {
+    /// The port that an action names. One that yields is left to a signal or a channel of its name.
+    pub(super) fn port_named(&mut self, name: &Name, arguments: &[Argument]) -> Option<usize> {
+        let port = self.ports.iter().position(|port| port.name == name.text)?;
+        let Signature { yields, role, parameters, .. } = *self.ports[port];
+        let is_channel = match arguments {
+            [] if role == Role::Actuator && parameters[0].default.is_some() => {
+                self.spec.has_channel(&name.text)
+            }
+            [] => true,
+            [Argument { label: None, over: None, value }] => {
+                role == Role::Actuator && !self.names_a_layer_or_link(value)
+            }
+            _ => false,
+        };
+        let is_taken = yields && (is_channel || self.signal_named(name).is_some());
+        (!is_taken).then_some(port)
+    }
+
+    fn names_a_layer_or_link(&self, expression: &Expression) -> bool {
+        let ExpressionForm::Name(name) = &expression.form else { return false };
+        let words = &*self.vocabulary;
+        !self.has_own_value(name)
+            && (words.links.contains(name) || words.layers.iter().any(|layer| layer.0 == *name))
+    }
+
     /// A value for each parameter in order, with defaults filled in and devices written out.
     pub(super) fn port_arguments(
         &mut self,
@@ -22,6 +47,7 @@ impl Checker<'_> {
         let parameters =
             &signature.parameters[..signature.parameters.len() - usize::from(takes_vars)];
         self.distinct(arguments.iter().filter_map(|argument| argument.label.as_ref()));
+        let takes_a_ranking = parameters.iter().any(|it| it.takes == Takes::Ranking);
         let errors = self.errors.len();
         let mut given = vec![None; parameters.len()];
         let mut vars = Vec::new();
@@ -30,11 +56,11 @@ impl Checker<'_> {
                 |label: &Name| parameters.iter().position(|parameter| parameter.name == label.text);
             let index = argument.label.as_ref().map_or(Some(place), named);
             match (index.and_then(|index| given.get_mut(index)), &argument.label) {
-                _ if argument.over.is_some() => {
+                _ if argument.over.is_some() && !takes_a_ranking => {
                     let message = format!("`{}` does not run over a group", port.text);
                     self.error(argument.value.span, message, "put `sum(…)` or `mean(…)` around it");
                 }
-                (Some(slot @ None), _) => *slot = Some(&argument.value),
+                (Some(slot @ None), _) => *slot = Some(argument),
                 (None, Some(label)) if takes_vars => {
                     vars.extend(self.given_var(label, &argument.value))
                 }
@@ -57,10 +83,14 @@ impl Checker<'_> {
             }
         }
         let is_well_formed = self.errors.len() == errors;
-        let mut values = Vec::new();
+        let mut values: Vec<Arc<Expr>> = Vec::new();
         for (parameter, given) in parameters.iter().zip(given) {
             match (given, parameter.default) {
-                (Some(given), _) => values.extend(self.port_argument(parameter, given)),
+                (Some(given), _) if takes_a_ranking => values.push(self.ranking(given)),
+                (Some(given), _) if values.first().is_some_and(|it| it.ty == Type::Layer) => {
+                    values.push(self.for_layer(&values[0], &port.text, parameter, &given.value))
+                }
+                (Some(given), _) => values.extend(self.port_argument(parameter, &given.value)),
                 (None, Some(default)) => {
                     values.push(self.constant(default, parameter.takes.ty(), port.span))
                 }
@@ -91,7 +121,15 @@ impl Checker<'_> {
             return self.device_arguments(device, given);
         }
         let errors = self.errors.len();
-        let value = self.expecting(given, parameter.takes.ty());
+        let value = self.hoping_for(given, parameter.takes.ty());
+        let value = match (parameter.takes, value.ty) {
+            (Takes::VoxelField, Type::Layer) => value,
+            (takes, _) => self.coerce(value, takes.ty(), given.span),
+        };
+        if matches!(value.ty, Type::Layer | Type::Link) && value.constant().is_none() {
+            let hint = "write its name here, or that of a param that holds it";
+            return vec![self.error(given.span, "this must be fixed before the run", hint)];
+        }
         if parameter.takes == Takes::Path && !self.vocabulary.open {
             let words = &*self.vocabulary;
             let is_wrong = match value.constant() {
@@ -140,6 +178,20 @@ impl Checker<'_> {
             }
             _ => value,
         }]
+    }
+
+    /// A record for each member: its offset, then its score.
+    fn ranking(&mut self, argument: &Argument) -> Arc<Expr> {
+        let span = argument.value.span;
+        if argument.over.is_none() {
+            let hint = "write `hop!(score for c in cells)`, after `vacant(range)?cells`";
+            return self.error(span, "this ranks no cells", hint);
+        }
+        let each = self.comprehension(argument);
+        let offset = Name { text: "offset".into(), span };
+        let offset = self.field_of(each.member.clone(), &offset, span);
+        let score = self.coerce(each.value.clone(), Type::Number, span);
+        self.reduce(Reduction::Collect, each, &[offset, score], Takes::Ranking.ty(), span)
     }
 
     fn device_arguments(&mut self, wanted: &str, given: &Expression) -> Vec<Arc<Expr>> {

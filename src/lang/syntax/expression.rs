@@ -80,13 +80,25 @@ impl Parser<'_> {
     fn fields(&mut self) -> Parsed<Expression> {
         let start = self.peek().span;
         let mut value = self.primary()?;
-        while self.eat(".") {
-            self.enclose()?;
-            let field = self.name("a field's name")?;
-            value =
-                Expression { form: Form::Field(Box::new(value), field), span: self.since(start) };
+        loop {
+            let form = if self.eat(".") {
+                self.enclose()?;
+                Form::Field(Box::new(value), self.name("a field's name")?)
+            } else if self.eat("[") {
+                self.enclose()?;
+                Form::Element(Box::new([value, self.index()?]))
+            } else {
+                return Ok(value);
+            };
+            value = Expression { form, span: self.since(start) };
         }
-        Ok(value)
+    }
+
+    /// What follows the `[` after an array.
+    fn index(&mut self) -> Parsed<Expression> {
+        let index = self.expression()?;
+        self.expect("]", "an array takes one index; for rows of n, write `w[n * row + column]`")?;
+        Ok(index)
     }
 
     fn primary(&mut self) -> Parsed<Expression> {
@@ -132,8 +144,35 @@ impl Parser<'_> {
         let member = self.name("a name for each member")?;
         self.expect("in", "write `value for member in group`")?;
         let group = self.expression()?;
+        let end = if self.eat("..") { Some(self.expression()?) } else { None };
         let filter = if self.eat("if") { Some(self.expression()?) } else { None };
-        Ok(Over { member, group, filter })
+        Ok(Over { member, group, end, filter })
+    }
+
+    /// What follows `set`. All that it gives the elements of one array become one new array.
+    pub fn assignments(&mut self) -> Parsed<Vec<(Name, Expression)>> {
+        let hint = "write `set(name: value)`";
+        self.expect("(", hint)?;
+        let mut all: Vec<(Name, Expression)> = Vec::new();
+        self.list(")", |parser| {
+            parser.deepen_by_a_name()?;
+            let name = parser.name("a name")?;
+            let index = if parser.eat("[") { Some(parser.index()?) } else { None };
+            parser.expect(":", hint)?;
+            let mut value = parser.expression()?;
+            if let Some(index) = index {
+                let earlier = all.iter().position(|(known, value)| {
+                    known.text == name.text && matches!(value.form, Form::Replace(_))
+                });
+                let whole = || Expression { form: Form::Name(name.text.clone()), span: name.span };
+                let array = earlier.map_or_else(whole, |at| all.remove(at).1);
+                let form = Form::Replace(Box::new([array, index, value]));
+                value = Expression { form, span: parser.since(name.span) };
+            }
+            all.push((name, value));
+            Ok(())
+        })?;
+        Ok(all)
     }
 
     /// `(name: value, …)`.

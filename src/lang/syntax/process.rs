@@ -68,7 +68,7 @@ impl Parser<'_> {
             return Ok(Some(Prefix::Tick));
         }
         if self.eat("set") {
-            return Ok(Some(Prefix::Set(self.bindings("write `set(name: value)`")?)));
+            return Ok(Some(Prefix::Set(self.assignments()?)));
         }
         let token = self.peek();
         let is_action =

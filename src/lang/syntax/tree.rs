@@ -81,6 +81,27 @@ pub struct Process {
     pub span: Span,
 }
 
+impl Process {
+    /// Whether it receives on this name, hides it or renames it.
+    pub fn has_channel(&self, wanted: &str) -> bool {
+        use ProcessForm::{Call, Choice, Else, Let, Parallel, Relabel, Restrict, Stop, When};
+        let is_it = |name: &Name| name.text == wanted;
+        match &self.form {
+            Stop | Call(..) => false,
+            Else(all) | Choice(all) | Parallel(all) => all.iter().any(|it| it.has_channel(wanted)),
+            When(_, next) | Let(_, next) => next.has_channel(wanted),
+            ProcessForm::Prefix(prefix, next) => {
+                matches!(&**prefix, Prefix::Input { name, .. } if is_it(name))
+                    || next.has_channel(wanted)
+            }
+            Restrict(inner, names) => names.iter().any(is_it) || inner.has_channel(wanted),
+            Relabel(inner, pairs) => {
+                pairs.iter().any(|(new, old)| is_it(new) || is_it(old)) || inner.has_channel(wanted)
+            }
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum ProcessForm {
     Stop,
@@ -125,6 +146,10 @@ pub enum ExpressionForm {
     Let(Vec<(Name, Expression)>, Box<Expression>),
     Field(Box<Expression>, Name),
     Call(Name, Vec<Argument>),
+    /// An array and an index.
+    Element(Box<[Expression; 2]>),
+    /// What `set(array[index]: value)` gives the array.
+    Replace(Box<[Expression; 3]>),
 }
 
 #[derive(Clone, Debug)]
@@ -139,5 +164,7 @@ pub struct Argument {
 pub struct Over {
     pub member: Name,
     pub group: Expression,
+    /// The end of a range, which then starts at `group`.
+    pub end: Option<Expression>,
     pub filter: Option<Expression>,
 }

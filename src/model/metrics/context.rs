@@ -1,11 +1,12 @@
 //! What metrics are worked out from, and with what.
 
 use super::plan::Plan;
-use crate::actor::Engine;
+use crate::actor::{Automaton, ControlColumns, Engine};
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
 use crate::environment::View;
-use crate::lang::{Draw, Expr, Value};
+use crate::lang::operation::Failure;
+use crate::lang::{Draw, Expr, Query, Value};
 use crate::model::Model;
 use std::sync::Arc;
 
@@ -13,6 +14,9 @@ use std::sync::Arc;
 pub struct MetricContext<'a> {
     pub model: &'a Model,
     pub view: View<'a>,
+    /// By kind, the control states and who is in which.
+    pub automata: &'a [Automaton],
+    pub controls: &'a [ControlColumns],
     pub pool: &'a Pool,
     pub engine: Engine,
 }
@@ -34,6 +38,17 @@ impl MetricContext<'_> {
         let kinds = self.view.vocabulary().kinds_of(target).iter();
         let len = kinds.map(|kind| self.view.populations()[*kind as usize].living() as u32).sum();
         Value::Group { start: target, len }
+    }
+
+    pub(super) fn query(&self, query: Query, operands: &[Value]) -> Result<Value, Failure> {
+        let Query::IsIn(process) = query else { return self.view.query(query, operands) };
+        let actor = self.view.existing(operands[0])?;
+        let automaton = &self.automata[actor.kind()];
+        let state = automaton.state(self.controls[actor.kind()].state(actor.row()));
+        let program = &automaton.program;
+        let name = &self.view.vocabulary().processes[process as usize];
+        let is_in = |(term, _)| program.definitions[program.whereabouts(term)].name == *name;
+        Ok(Value::Boolean(state.unfolded.config.components().into_iter().any(is_in)))
     }
 
     pub(super) fn key(&self, draw: Draw) -> Key {

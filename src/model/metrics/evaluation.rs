@@ -4,15 +4,15 @@ use super::context::MetricContext;
 use super::ever::Watched;
 use super::scan::Scan;
 use crate::base::math::Key;
-use crate::environment::Handle;
+use crate::environment::{Handle, Nearby};
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::operation::Failure;
-use crate::lang::{Draw, Expr, Field, Form, Setting, Type, Value};
+use crate::lang::{Datum, Draw, Expr, Field, Form, Query, Setting, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// Metrics and probes, by their places among the vocabulary's measures.
-pub type Values = FxHashMap<usize, Result<Value, Fault>>;
+pub type Values = FxHashMap<usize, Result<Datum, Fault>>;
 /// The site of an `ever` that has held, and the id for which it has if it is an actor's.
 pub type Held = FxHashSet<(u64, Option<u32>)>;
 
@@ -27,17 +27,19 @@ pub struct Evaluation<'a> {
 }
 
 impl Evaluation<'_> {
-    pub fn measure(&mut self, index: usize) -> Result<Value, Fault> {
+    pub fn measure(&mut self, index: usize) -> Result<Datum, Fault> {
         if let Some(known) = self.known.get(&index) {
             return known.clone();
         }
         let MetricContext { model, view, .. } = self.context;
         let value = match model.measures.metrics.get(index) {
-            Some(metric) => self.value(metric),
+            Some(metric) => {
+                Evaluator::new(&mut *self, Setting::Metric, &model.vocabulary).stored(metric)
+            }
             None => {
                 let probe = &model.scene.probes[index - model.measures.metrics.len()];
                 let found = view.scents()[probe.scent].concentration(view.solids(), probe.at);
-                Ok(Value::Number(found.into()))
+                Ok(Datum::One(Value::Number(found.into())))
             }
         };
         self.known.insert(index, value.clone());
@@ -71,7 +73,7 @@ impl Evaluation<'_> {
                 let plan = &context.plan(run);
                 let mut evaluator =
                     Evaluator::new(&mut *self, Setting::Metric, &context.model.vocabulary);
-                let inputs: Vec<_> = plan.inputs.iter().map(|it| evaluator.value(it)).collect();
+                let inputs: Vec<_> = plan.inputs.iter().map(|it| evaluator.datum(it)).collect();
                 let has_held = &|site, id| self.held.contains(&(site, Some(id)));
                 let scan = Scan { context, run, plan, inputs: &inputs, has_held, lists: true };
                 let ids = scan.of(group).ids;
@@ -82,15 +84,16 @@ impl Evaluation<'_> {
 }
 
 impl Host for &mut Evaluation<'_> {
-    fn read(&mut self, leaf: &Expr) -> Result<Value, Fault> {
+    fn read(&mut self, leaf: &Expr) -> Result<Datum, Fault> {
         let view = self.context.view;
         match leaf.form {
-            Form::Now => Ok(Value::Integer(view.now() as i64)),
+            Form::Now => view.read(leaf),
             Form::Measure { index, last: false } => self.measure(index),
             Form::Measure { index, last: true } => {
-                self.last.get(&index).cloned().unwrap_or(Ok(Value::zero(leaf.ty)))
+                let zero = || Ok(Datum::collect(leaf.ty, |_| Value::zero(leaf.ty.elements().0)));
+                self.last.get(&index).cloned().unwrap_or_else(zero)
             }
-            Form::Everyone(target) => Ok(self.context.everyone(target)),
+            Form::Everyone(target) => Ok(Datum::One(self.context.everyone(target))),
             other => unreachable!("{other:?} does not stand in a metric"),
         }
     }
@@ -101,6 +104,18 @@ impl Host for &mut Evaluation<'_> {
 
     fn field(&mut self, field: Field, of: u32, ty: Type) -> Result<Value, Failure> {
         self.context.view.field(field, Handle(of), Handle::NOBODY, ty)
+    }
+
+    fn element(&mut self, var: u32, of: u32, index: usize) -> Result<Value, Failure> {
+        self.context.view.element(var, Handle(of), index)
+    }
+
+    fn query(&mut self, query: Query, operands: &[Value]) -> Result<Value, Failure> {
+        self.context.query(query, operands)
+    }
+
+    fn neighbours(&mut self, query: Query, operands: &[Value]) -> Result<Vec<u32>, Failure> {
+        self.context.view.neighbours(query, operands, &mut Nearby::default())
     }
 
     fn ever(&mut self, site: u64, id: Option<u32>) -> bool {
@@ -116,7 +131,7 @@ impl Host for &mut Evaluation<'_> {
         &mut self,
         run: &Expr,
         group: Value,
-        inputs: &[Result<Value, Fault>],
+        inputs: &[Result<Datum, Fault>],
     ) -> Result<Value, Fault> {
         let context = self.context;
         let has_held = &|site, id| self.held.contains(&(site, Some(id)));

@@ -28,7 +28,8 @@ pub fn gather<'a>(expr: &'a Expr, around: &mut Vec<&'a Expr>, found: &mut BTreeM
 
 fn watched(condition: Arc<Expr>, around: &[&Expr]) -> Watched {
     let run = around.iter().enumerate().find_map(|(place, outer)| match outer.form {
-        Form::Reduce(_, member) => Some((place, member)),
+        // That of a histogram's bins is no member's.
+        Form::Reduce(how, member) if how != Reduction::Array => Some((place, member)),
         _ => None,
     });
     let Some((place, member)) = run else {

@@ -31,7 +31,9 @@ pub struct Measures {
 }
 
 impl Measures {
-    pub fn check(scene: &Scene, vocabulary: &mut Vocabulary, errors: &mut Vec<Diagnostic>) -> Self {
+    /// Adds their names to the vocabulary, and gives an error for each that stands twice.
+    pub fn declare(scene: &Scene, vocabulary: &mut Vocabulary) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
         let names: Vec<_> = scene
             .metrics
             .iter()
@@ -49,7 +51,37 @@ impl Measures {
             let ty = if index < scene.metrics.len() { Type::Unknown } else { Type::Number };
             Arc::make_mut(&mut vocabulary.measures).push((name.text.clone(), ty));
         }
-        infer_types(scene, vocabulary);
+        errors
+    }
+
+    /// Metrics read each other, so their types widen until none changes.
+    pub fn widen_types(scene: &Scene, vocabulary: &mut Vocabulary) {
+        loop {
+            let before = vocabulary.measures.clone();
+            for (index, (_, formula)) in scene.metrics.iter().enumerate() {
+                let known = before[index].1;
+                let found = typed(formula, Type::Unknown, scene, vocabulary);
+                Arc::make_mut(&mut vocabulary.measures)[index].1 =
+                    found.ok().and_then(|expr| known.join(expr.ty)).unwrap_or(known);
+            }
+            if vocabulary.measures == before {
+                return;
+            }
+        }
+    }
+
+    /// Takes the first whose type is still unknown for a number, and says whether there was any.
+    pub fn settle_a_type(vocabulary: &mut Vocabulary) -> bool {
+        let mut measures = Arc::make_mut(&mut vocabulary.measures).iter_mut();
+        measures.find(|it| it.1 == Type::Unknown).map(|it| it.1 = Type::Number).is_some()
+    }
+
+    /// Follows [`Self::declare`], and the checking of every spec.
+    pub fn check(scene: &Scene, vocabulary: &mut Vocabulary, errors: &mut Vec<Diagnostic>) -> Self {
+        Self::widen_types(scene, vocabulary);
+        while Self::settle_a_type(vocabulary) {
+            Self::widen_types(scene, vocabulary);
+        }
         infer_precisions(scene, vocabulary);
 
         let mut check = |formula: &Formula, wanted: Type| {
@@ -116,8 +148,11 @@ impl Measures {
             }
         }
         errors.extend(measures.tangle(scene));
-        measures.remembered =
-            (0..names.len()).filter(|index| measures.is_remembered(*index)).collect();
+        measures.remembered = (0..vocabulary.measures.len())
+            .filter(|index| {
+                vocabulary.measures_read.contains(index) || measures.is_remembered(*index)
+            })
+            .collect();
         let mut evers = BTreeMap::new();
         measures.all().for_each(|expr| ever::gather(expr, &mut Vec::new(), &mut evers));
         Self { evers, ..measures }
@@ -191,28 +226,6 @@ fn typed(
         vocabulary,
     )?;
     Ok(expr.at(formula.expression.span))
-}
-
-/// Metrics read each other, so their types widen until none changes. One still unknown is a number.
-fn infer_types(scene: &Scene, vocabulary: &mut Vocabulary) {
-    loop {
-        let before = vocabulary.measures.clone();
-        for (index, (_, formula)) in scene.metrics.iter().enumerate() {
-            let known = before[index].1;
-            let found = typed(formula, Type::Unknown, scene, vocabulary);
-            Arc::make_mut(&mut vocabulary.measures)[index].1 =
-                found.ok().and_then(|expr| known.join(expr.ty)).unwrap_or(known);
-        }
-        if vocabulary.measures == before {
-            let Some(unknown) = Arc::make_mut(&mut vocabulary.measures)
-                .iter_mut()
-                .find(|measure| measure.1 == Type::Unknown)
-            else {
-                return;
-            };
-            unknown.1 = Type::Number;
-        }
-    }
 }
 
 /// A metric that another reads has the precision of its own expression. A probe has 32 bits.

@@ -4,7 +4,7 @@ use super::context::MetricContext;
 use super::evaluation::{Evaluation, Held, Values};
 use crate::base::diagnostic::Diagnostic;
 use crate::lang::eval::Fault;
-use crate::lang::{Expr, Value};
+use crate::lang::{Datum, Expr, Value};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -109,8 +109,15 @@ impl Observer {
     }
 
     /// A metric or a probe, by its place among the vocabulary's measures.
-    pub fn measure(&self, index: usize, context: MetricContext<'_>) -> Result<Value, Fault> {
+    pub fn measure(&self, index: usize, context: MetricContext<'_>) -> Result<Datum, Fault> {
         self.look(context, |look| look.measure(index))
+    }
+
+    /// What `last` gives a spec or a voxel's rule until the next tick is settled.
+    pub fn for_specs(&self) -> impl Iterator<Item = (usize, Result<Datum, String>)> {
+        self.current
+            .iter()
+            .map(|(index, value)| (*index, value.clone().map_err(|it| it.failure.what)))
     }
 
     /// One of the model's own expressions.

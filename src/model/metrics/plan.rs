@@ -1,7 +1,7 @@
 //! A metric's run over a kind, split into what is the same for every member and what is not.
 
 use crate::actor::Formula;
-use crate::lang::{Binder, Cell, Expr, Form, Precision, Type, Value};
+use crate::lang::{Binder, Cell, Expr, Form, Member, Precision, Query, Type, Value};
 use std::sync::Arc;
 
 /// In `filter` and `value`, `Me` is the member and `Cell::Var` is one of the inputs.
@@ -13,7 +13,7 @@ pub struct Plan {
     pub evers: Vec<(usize, u64)>,
     pub filter: Arc<Expr>,
     pub value: Option<Arc<Expr>>,
-    /// It gives the filter, then the value or zero. A plan that draws or holds another run has none.
+    /// It gives the filter, then the value or zero. A plan that draws or runs over other actors has none.
     pub formula: Option<Formula>,
 }
 
@@ -33,8 +33,13 @@ impl Plan {
         let value = run.operands.get(2).map(|value| splitter.split(value));
         let is_plain = |expr: &Arc<Expr>| {
             !expr.has(&mut |part| {
-                matches!(part.form, Form::Draw(_) | Form::Reduce(..) | Form::Everyone(_))
-                    || part.constant().is_some_and(|value| !fits_a_lane(value))
+                let is_interpreted = match part.form {
+                    Form::Reduce(..) => !matches!(part.operands[0].form, Form::Range { .. }),
+                    Form::Query(query) => !matches!(query, Query::Value(_) | Query::Slope(..)),
+                    Form::Cell(_) => part.ty.is_array(),
+                    form => matches!(form, Form::Draw(_) | Form::Everyone(_)),
+                };
+                is_interpreted || part.constant().is_some_and(|value| !fits_a_lane(value))
             })
         };
         let formula = (is_plain(&filter) && value.iter().all(is_plain)).then(|| {
@@ -57,11 +62,15 @@ pub fn fits_a_lane(value: Value) -> bool {
 
 impl Splitter {
     fn split(&mut self, expr: &Arc<Expr>) -> Arc<Expr> {
-        let varies =
-            |part: &Expr| matches!(part.form, Form::Bound(name) if self.varying.contains(&name));
+        let varies = |part: &Expr| matches!(part.form, Form::Bound(name) | Form::Place(name) if self.varying.contains(&name));
         match expr.form {
-            Form::Const(_) | Form::Everyone(_) => expr.clone(),
-            _ if !expr.has(&mut |part| varies(part)) => self.input(expr.clone()),
+            Form::Const(_) | Form::Everyone(_) | Form::Range { .. } => expr.clone(),
+            // No value stands for neighbours.
+            _ if !expr.has(&mut |part| varies(part))
+                && expr.ty != Type::Group(Member::Neighbour) =>
+            {
+                self.input(expr.clone())
+            }
             Form::Bound(name) if name == self.varying[0] => expr.rewritten(Form::Me, Vec::new()),
             Form::Ever(site) => {
                 // Reading it for nobody brings it up to date.

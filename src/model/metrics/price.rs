@@ -3,10 +3,13 @@
 use super::measures::Measures;
 use super::plan::Plan;
 use crate::environment::View;
-use crate::lang::{Expr, Form, Reduction, Value};
+use crate::environment::layers::TILE;
+use crate::lang::{Expr, Form, Member, Query, Reduction, Type, Value, VoxelField};
 
 /// Nanoseconds for one part of an expression and one member.
 const COMPILED_PART: f64 = 0.3;
+/// A guess at how many a search finds.
+const NEIGHBOURS: u32 = 16;
 const INTERPRETED_PART: f64 = 15.0;
 
 struct Pricer<'a> {
@@ -43,7 +46,26 @@ impl Pricer<'_> {
             {
                 0.0
             }
-            Form::Reduce(..) => self.of_run(expr),
+            Form::Reduce(..) if expr.operands[0].ty == Type::Group(Member::Actor) => {
+                self.of_run(expr)
+            }
+            Form::Reduce(..) => {
+                let members = if let Form::Range { len, .. } = expr.operands[0].form {
+                    len
+                } else {
+                    NEIGHBOURS
+                };
+                let each = expr.operands[1..]
+                    .iter()
+                    .map(|it| INTERPRETED_PART * f64::from(it.size) + self.of(it));
+                f64::from(members) * each.sum::<f64>()
+            }
+            Form::Query(Query::Clusters(_)) => {
+                INTERPRETED_PART * f64::from(NEIGHBOURS) * self.view.living() as f64
+            }
+            Form::Query(Query::Total(VoxelField::Layer(at))) => {
+                COMPILED_PART * (TILE * self.view.layers()[at as usize].tiles().len()) as f64
+            }
             _ => expr.operands.iter().map(|operand| self.of(operand)).sum(),
         }
     }

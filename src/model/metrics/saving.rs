@@ -6,7 +6,7 @@ use super::observer::{Notes, Observer, Valued};
 use crate::base::archive::CorruptState;
 use crate::lang::eval::Fault;
 use crate::lang::operation::Failure;
-use crate::lang::{Expr, Value};
+use crate::lang::{Datum, Expr, Value};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -16,11 +16,16 @@ pub const METRICS: &str = "metrics";
 /// A place in a text means nothing to a later process, so a fault is saved as its words alone.
 #[derive(Default, Serialize, Deserialize)]
 pub struct SavedMetrics {
-    pub last: BTreeMap<usize, Result<Value, String>>,
-    pub current: BTreeMap<usize, Result<Value, String>>,
+    pub last: BTreeMap<u64, Result<Value, String>>,
+    pub current: BTreeMap<u64, Result<Value, String>>,
     pub held: BTreeSet<(u64, Option<u32>)>,
     pub broken: Vec<(usize, u64, Option<String>)>,
     pub gaps: BTreeMap<Valued, (u64, String)>,
+}
+
+/// Those of an array's elements. Any other metric is saved under its index.
+fn element_keys(index: usize) -> impl Iterator<Item = u64> {
+    (1..).map(move |element| element << 32 | index as u64)
 }
 
 impl Observer {
@@ -28,10 +33,17 @@ impl Observer {
         let Notes { known: _, held, gaps } = &*self.notes();
         let words = |fault: &Fault| fault.failure.what.clone();
         let in_words = |values: &Values| {
-            values
-                .iter()
-                .map(|(index, value)| (*index, value.as_ref().copied().map_err(words)))
-                .collect()
+            let mut saved = BTreeMap::new();
+            for (index, value) in values {
+                match value {
+                    Ok(Datum::One(value)) => _ = saved.insert(*index as u64, Ok(*value)),
+                    Ok(Datum::Array(all)) => {
+                        saved.extend(element_keys(*index).zip(all.iter().copied().map(Ok)))
+                    }
+                    Err(fault) => _ = saved.insert(*index as u64, Err(words(fault))),
+                }
+            }
+            saved
         };
         let broken = self
             .broken
@@ -51,12 +63,24 @@ impl Observer {
         let fault = |expr: Option<&Arc<Expr>>, what| {
             Ok(Fault { span: expr.ok_or(CorruptState)?.span, failure: Failure::new(what, "") })
         };
-        let values = |saved: BTreeMap<usize, Result<Value, String>>| {
-            let restore = |(index, value)| match value {
-                Ok(value) => Ok((index, Ok(value))),
-                Err(what) => Ok((index, Err(fault(measures.metrics.get(index), what)?))),
-            };
-            saved.into_iter().map(restore).collect::<Result<Values, CorruptState>>()
+        let values = |saved: BTreeMap<u64, Result<Value, String>>| {
+            let mut values = Values::default();
+            for (key, value) in &saved {
+                let index = *key as u32 as usize;
+                let value = match (key >> 32, value) {
+                    (0, Ok(value)) => Ok(Datum::One(*value)),
+                    (0, Err(what)) => Err(fault(measures.metrics.get(index), what.clone())?),
+                    (1, _) => {
+                        let len = measures.metrics.get(index).ok_or(CorruptState)?.ty.elements().1;
+                        let elements =
+                            element_keys(index).take(len).map(|key| saved.get(&key)?.clone().ok());
+                        Ok(Datum::Array(elements.collect::<Option<_>>().ok_or(CorruptState)?))
+                    }
+                    _ => continue,
+                };
+                values.insert(index, value);
+            }
+            Ok::<_, CorruptState>(values)
         };
         let mut observer = Self::default();
         observer.last = values(saved.last)?;

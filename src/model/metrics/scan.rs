@@ -7,12 +7,15 @@ use super::plan::{Plan, fits_a_lane};
 use crate::actor::{Engine, ROWS_AT_ONCE, Scratch};
 use crate::base::math::Key;
 use crate::base::pool::Pool;
-use crate::environment::{Handle, Population};
+use crate::environment::{Handle, Nearby, Population};
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::operation::Failure;
 use crate::lang::precision::from_halves;
 use crate::lang::total::{Best, Total};
-use crate::lang::{Cell, Draw, Expr, Field, Form, Precision, Reduction, Setting, Type, Value};
+use crate::lang::{
+    Cell, Datum, Draw, Expr, Field, Form, Precision, Query, Reduction, Setting, Type, Value,
+    quantile,
+};
 use fearless_simd::{Simd, dispatch};
 use std::ops::Range;
 use std::sync::Arc;
@@ -27,7 +30,7 @@ pub struct Scan<'a> {
     pub context: MetricContext<'a>,
     pub run: &'a Expr,
     pub plan: &'a Plan,
-    pub inputs: &'a [Result<Value, Fault>],
+    pub inputs: &'a [Result<Datum, Fault>],
     /// Whether the `ever` at a site has held for an id.
     pub has_held: &'a (dyn Fn(u64, u32) -> bool + Sync),
     /// Whether to list the members that pass the filter. One with a fault then does not pass.
@@ -39,6 +42,8 @@ pub struct Findings {
     count: i64,
     total: Total,
     best: Best,
+    /// Each value, for a quantile.
+    values: Vec<f64>,
     pub ids: Vec<u32>,
     /// That of the member with the lowest id.
     fault: Option<(u32, Fault)>,
@@ -48,9 +53,7 @@ impl Scan<'_> {
     pub fn of(&self, group: Value) -> Findings {
         let Value::Group { start: target, .. } = group else { unreachable!("a group is checked") };
         let view = self.context.view;
-        let fits = |input: &Result<Value, Fault>| {
-            input.as_ref().is_ok_and(|it| fits_a_lane(*it) && it.is_finite())
-        };
+        let fits = |input: &Result<Datum, Fault>| matches!(input, Ok(Datum::One(it)) if fits_a_lane(*it) && it.is_finite());
         let is_compiled = self.context.engine == Engine::Compiled
             && self.plan.formula.is_some()
             && self.inputs.iter().all(fits);
@@ -66,13 +69,18 @@ impl Scan<'_> {
         let work = |(population, rows): (&Population, Range<usize>)| {
             let mut findings = self.nothing();
             let mut scratch = Scratch::default();
+            let mut nearby = Nearby::default();
             for rows in parts(rows, ROWS_AT_ONCE) {
                 let tries = is_compiled && rows.len() >= FEW_ROWS;
                 if !tries
                     || self.compute(population, rows.clone(), &mut scratch, &mut findings).is_none()
                 {
                     rows.for_each(|row| {
-                        self.interpret(Handle::new(population.kind, row), &mut findings)
+                        self.interpret(
+                            Handle::new(population.kind, row),
+                            &mut nearby,
+                            &mut findings,
+                        )
                     });
                 }
             }
@@ -98,6 +106,7 @@ impl Scan<'_> {
             count: 0,
             total: Total::default(),
             best: Best::new(greatest),
+            values: Vec::new(),
             ids: Vec::new(),
             fault: None,
         }
@@ -113,7 +122,7 @@ impl Scan<'_> {
         let view = self.context.view;
         let ids = &population.ids[rows.clone()];
         for (input, value) in self.inputs.iter().enumerate() {
-            for (lane, bits) in value.as_ref().ok()?.lanes(Precision::Double).enumerate() {
+            for (lane, bits) in value.as_ref().ok()?.lanes().enumerate() {
                 scratch.input_mut(input, lane)[..rows.len()].fill(bits);
             }
         }
@@ -138,6 +147,9 @@ impl Scan<'_> {
                 let member = Handle::new(population.kind, rows.start + lane);
                 findings.best.offer(value, ids[lane], Value::Index(member.0));
             }),
+            Reduction::Quantile(_) => findings
+                .values
+                .extend(passing().map(|lane| from_halves(values[0][lane], values[1][lane]))),
             _ if ty == Type::Integer => {
                 let terms = values[0].iter().map(|term| i64::from(term.cast_signed()));
                 findings.total.integer += i128::from(terms.sum::<i64>());
@@ -149,12 +161,12 @@ impl Scan<'_> {
         Some(())
     }
 
-    fn interpret(&self, me: Handle, findings: &mut Findings) {
+    fn interpret(&self, me: Handle, nearby: &mut Nearby, findings: &mut Findings) {
         let id = self.context.view.id(me);
         if findings.fault.as_ref().is_some_and(|(first, _)| *first < id) {
             return;
         }
-        let host = Member { scan: self, me };
+        let host = Member { scan: self, me, nearby };
         let mut evaluator = Evaluator::new(host, Setting::Metric, &self.context.model.vocabulary);
         let mut visit = || {
             if !evaluator.value(&self.plan.filter)?.is_true() {
@@ -165,6 +177,9 @@ impl Scan<'_> {
             match (self.reduction(), &self.plan.value) {
                 (Reduction::Best { .. }, Some(value)) => {
                     findings.best.offer(evaluator.finite(value)?, id, Value::Index(me.0));
+                }
+                (Reduction::Quantile(_), Some(value)) => {
+                    findings.values.push(evaluator.finite(value)?.number())
                 }
                 (_, Some(value)) => findings.total.add(evaluator.value(value)?),
                 (_, None) => {}
@@ -184,13 +199,16 @@ impl Scan<'_> {
         {
             return Ok(Value::Integer(group.members().len() as i64));
         }
-        let findings = self.of(group);
+        let mut findings = self.of(group);
         if let Some((_, fault)) = findings.fault {
             return Err(fault);
         }
         let value = match self.reduction() {
             Reduction::Count => Ok(Value::Integer(findings.count)),
             Reduction::Best { .. } => findings.best.result(self.run),
+            Reduction::Quantile(share) => quantile(&mut findings.values, f64::from_bits(share))
+                .map(Value::Number)
+                .ok_or_else(Failure::no_member),
             _ => findings.total.result(self.run, findings.count),
         };
         value.map_err(|failure| Fault { span: self.run.span, failure })
@@ -222,6 +240,7 @@ impl Findings {
         self.count += other.count;
         self.total.merge(&other.total);
         self.best.merge(&other.best);
+        self.values.extend(other.values);
         self.ids.extend(other.ids);
         self.fault = self.fault.into_iter().chain(other.fault).min_by_key(|(id, _)| *id);
         self
@@ -232,18 +251,21 @@ impl Findings {
 struct Member<'a> {
     scan: &'a Scan<'a>,
     me: Handle,
+    nearby: &'a mut Nearby,
 }
 
 impl Host for Member<'_> {
-    fn read(&mut self, leaf: &Expr) -> Result<Value, Fault> {
+    fn read(&mut self, leaf: &Expr) -> Result<Datum, Fault> {
         let Scan { context, plan, inputs, has_held, .. } = self.scan;
         match leaf.form {
-            Form::Me => Ok(Value::Index(self.me.0)),
+            Form::Me => Ok(Datum::One(Value::Index(self.me.0))),
             Form::Cell(Cell::Var(input)) => match plan.evers.iter().find(|ever| ever.0 == input) {
-                Some((_, site)) => Ok(Value::Boolean(has_held(*site, context.view.id(self.me)))),
+                Some((_, site)) => {
+                    Ok(Datum::One(Value::Boolean(has_held(*site, context.view.id(self.me)))))
+                }
                 None => inputs[input].clone(),
             },
-            Form::Everyone(target) => Ok(context.everyone(target)),
+            Form::Everyone(target) => Ok(Datum::One(context.everyone(target))),
             other => unreachable!("{other:?} is the same for every member"),
         }
     }
@@ -256,6 +278,18 @@ impl Host for Member<'_> {
         self.scan.context.view.field(field, Handle(of), Handle::NOBODY, ty)
     }
 
+    fn element(&mut self, var: u32, of: u32, index: usize) -> Result<Value, Failure> {
+        self.scan.context.view.element(var, Handle(of), index)
+    }
+
+    fn query(&mut self, query: Query, operands: &[Value]) -> Result<Value, Failure> {
+        self.scan.context.query(query, operands)
+    }
+
+    fn neighbours(&mut self, query: Query, operands: &[Value]) -> Result<Vec<u32>, Failure> {
+        self.scan.context.view.neighbours(query, operands, self.nearby)
+    }
+
     fn inputs_of(&mut self, run: &Expr) -> Option<Arc<[Arc<Expr>]>> {
         Some(self.scan.context.plan(run).inputs.clone())
     }
@@ -265,7 +299,7 @@ impl Host for Member<'_> {
         &mut self,
         run: &Expr,
         group: Value,
-        inputs: &[Result<Value, Fault>],
+        inputs: &[Result<Datum, Fault>],
     ) -> Result<Value, Fault> {
         let context = MetricContext { pool: &Pool::serial(), ..self.scan.context };
         let has_held = self.scan.has_held;

@@ -110,7 +110,7 @@ impl TableContents {
             Self::Ledgers(_) => {
                 add(&["scent"], Sort::Text);
                 add(
-                    &["emitted", "present", "decayed", "escaped", "absorbed", "pruned"],
+                    &["emitted", "present", "decayed", "escaped", "absorbed", "pruned", "reacted"],
                     Sort::Double,
                 );
             }
@@ -177,16 +177,18 @@ impl TableContents {
                     let value = is_due.then(|| simulation.measure(*index)).flatten();
                     let ty = view.vocabulary().measures[*index].1;
                     cells.extend(parts.iter().map(|part| {
-                        value.map_or(Cell::Missing, |value| part.cell(value, ty, view))
+                        value
+                            .as_ref()
+                            .map_or(Cell::Missing, |it| part.cell(it.elements()[0], ty, view))
                     }));
                 }
                 series.push(&cells)
             }
             Self::Ledgers(scents) => scents.iter().try_for_each(|index| {
-                let Ledger { emitted, present, decayed, escaped, absorbed, pruned } =
+                let Ledger { emitted, present, decayed, escaped, absorbed, pruned, reacted } =
                     view.scents()[*index].ledger();
-                let moles =
-                    [emitted, present, decayed, escaped, absorbed, pruned].map(Cell::Double);
+                let moles = [emitted, present, decayed, escaped, absorbed, pruned, reacted]
+                    .map(Cell::Double);
                 series.push(&[&[tick, time, scent(*index)][..], &moles].concat())
             }),
             Self::Voxels(scents) => scents.iter().try_for_each(|index| {

@@ -87,8 +87,8 @@ struct ControlColumns {
 
 #[derive(Deserialize)]
 struct Observer {
-    last: BTreeMap<usize, Value>,
-    current: BTreeMap<usize, Result<Value, String>>,
+    last: BTreeMap<u64, Value>,
+    current: BTreeMap<u64, Result<Value, String>>,
     /// -1 stands for no actor.
     ever: BTreeSet<(u64, i64)>,
     broken: Vec<(usize, u64, Option<String>)>,

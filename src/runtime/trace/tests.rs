@@ -27,7 +27,10 @@ fn follow(mut run: Simulation, id: u32, model_of: &Simulation) -> Result<Option<
         }
         for turn in turns {
             if !follower.follow(turn.unfolded(), &turn.chosen)?
-                || !turn.assigned.iter().all(|(var, value)| follower.observe(*var, *value))
+                || !turn
+                    .assigned
+                    .iter()
+                    .all(|(var, value)| follower.observe(*var, value.elements()[0]))
             {
                 return Ok(None);
             }

@@ -249,7 +249,7 @@ impl Filaments {
     pub fn save(&self, saver: &mut Saver) {
         let Self { openings: _, is_tracked: _, index: _, voxels: _, all, ledger, released, steps } =
             self;
-        let Ledger { present: _, emitted, decayed, escaped, pruned, absorbed } = ledger;
+        let Ledger { present: _, reacted: _, emitted, decayed, escaped, pruned, absorbed } = ledger;
         saver.put(&(released, steps, emitted, decayed, escaped, pruned, absorbed));
         saver.put(all);
     }
@@ -259,7 +259,8 @@ impl Filaments {
         restorer: &mut Restorer<'_>,
         solids: &Solids,
     ) -> Result<(), CorruptState> {
-        let Ledger { present: _, emitted, decayed, escaped, pruned, absorbed } = &mut self.ledger;
+        let Ledger { present: _, reacted: _, emitted, decayed, escaped, pruned, absorbed } =
+            &mut self.ledger;
         (self.released, self.steps, *emitted, *decayed, *escaped, *pruned, *absorbed) =
             restorer.take()?;
         self.all = restorer.take()?;

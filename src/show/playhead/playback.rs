@@ -126,7 +126,7 @@ impl Playback {
         let mut measures = vec![None; self.model.vocabulary.measures.len()];
         if let Some(state) = self.state_at(tick) {
             for (index, _) in charted(&self.model) {
-                measures[index] = state.measure(index).map(plotted);
+                measures[index] = state.measure(index).map(|it| plotted(it.elements()[0]));
             }
         }
         self.tables.measure(tick, &mut measures).map(|()| measures)

@@ -183,6 +183,8 @@ fn write_out(
     // Writing to a string cannot fail.
     let _ = match expr.form {
         Form::Draw(_) | Form::Cell(Cell::Sensed(_)) => return false,
+        // An event may change the param that gave a range its end, or a quantile its share.
+        Form::Range { .. } | Form::Reduce(crate::lang::Reduction::Quantile(_), _) => return false,
         // Two of these may differ and read alike. A word of the scene is known by its type.
         Form::Unknowable if expr.ty == Type::Unknown || !expr.operands.is_empty() => return false,
         Form::Bound(binder) => match bound.iter().rposition(|known| *known == binder) {

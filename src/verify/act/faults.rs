@@ -101,8 +101,9 @@ pub fn empty_choices(program: &Program, definition: usize) -> Vec<Finding> {
     let is_tested = |run: &Expr| {
         counts.iter().any(|count| count.has(&mut |part| has_one_shape(part, &run.operands[1])))
     };
-    let untested =
-        runs.iter().filter(|(how, run)| matches!(how, Reduction::Best { .. }) && !is_tested(run));
+    let untested = runs.iter().filter(|(how, run)| {
+        matches!(how, Reduction::Best { .. } | Reduction::Quantile(_)) && !is_tested(run)
+    });
     let Failure { what, hint } = Failure::no_member();
     let finding = |(_, run): &(_, &Expr)| {
         Finding::new(

@@ -117,6 +117,7 @@ impl Tracking {
             (Form::Apply(Op::Within(low, high)), [value]) => {
                 add(value, vec![low.into(), high.into()])
             }
+            (Form::Apply(Op::Index(len)), [value]) => add(value, vec![0.0, (len - 1).into()]),
             _ => {}
         });
     }

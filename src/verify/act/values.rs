@@ -47,6 +47,20 @@ impl Guess<'_> {
                 Known::Between(Interval::new(0f64.next_up(), 1f64.next_down()))
             }
             (Form::Field(field), [of]) => self.field(field, of, expr)?,
+            (Form::Array | Form::Element | Form::Replace | Form::Query(_), operands) => {
+                // Arrays and the world are not tracked, but an index may have a fault.
+                operands.iter().try_for_each(|it| self.value(it, Doubt::GiveUp).map(drop))?;
+                Known::Anything
+            }
+            (Form::Reduce(how, binder), [group, rest @ ..])
+                if matches!(group.form, Form::Range { .. })
+                    || matches!(how, Reduction::Quantile(_)) =>
+            {
+                self.binding(binder, Known::Anything, |guess| {
+                    rest.iter().for_each(|part| _ = guess.speculate(part))
+                });
+                Known::Anything
+            }
             (Form::Reduce(reduction, binder), _) => self.reduce(reduction, binder, expr, doubt)?,
             _ => self.word_in_company(expr)?,
         })
@@ -109,6 +123,14 @@ impl Guess<'_> {
         });
         if matches!(op, Op::Less | Op::AtMost | Op::Equal) {
             return Ok(Known::of(left.compared(op, right).map(Interval::at), Type::Boolean));
+        }
+        if let Op::Index(len) = op {
+            let inside = left.meet(Interval::new(0, len - 1));
+            let fault = || Fault { span: expr.span, failure: Failure::no_element("this", len) };
+            let is_bounded = left.high < f64::from(i32::MAX) && left.low > f64::from(i32::MIN);
+            let may_miss = is_bounded && inside.is_some_and(|it| it != left);
+            self.risks.extend((may_miss && !self.is_speculating).then(fault));
+            return Ok(Known::of(Some(inside.ok_or_else(fault)?), expr.ty));
         }
         if let Op::Within(low, high) = op {
             self.stay_within(left, (low, high), expr.span)?;

@@ -71,7 +71,7 @@ impl Group {
             Form::Measure { index, last } => {
                 last || !self.metrics.get(index).is_some_and(|it| self.can_judge(it))
             }
-            form => matches!(form, Form::Now | Form::Draw(_) | Form::Ever(_)),
+            form => matches!(form, Form::Now | Form::Draw(_) | Form::Ever(_) | Form::Query(_)),
         })
     }
 

@@ -2,11 +2,13 @@
 //!
 //! It works out scenes, metrics and newborns, and it is the oracle for compiled rules.
 
-use super::expr::{Binder, Draw, Expr, Field, Form, Reduction, Setting};
+mod array;
+mod group;
+
+use super::expr::{Binder, Draw, Expr, Field, Form, Query, Setting};
 use super::operation::Failure;
 use super::precision::Precision;
-use super::total::{Best, Total};
-use super::types::{Member, Type, Value};
+use super::types::{Datum, Member, Type, Value};
 use super::vocabulary::Vocabulary;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::math::Key;
@@ -28,12 +30,27 @@ impl From<Fault> for Diagnostic {
 /// than its host can give, so a host leaves out what it has no use for.
 pub trait Host {
     /// The value of a part without operands, such as `Me` or a `Cell`.
-    fn read(&mut self, leaf: &Expr) -> Result<Value, Fault>;
+    fn read(&mut self, leaf: &Expr) -> Result<Datum, Fault>;
 
     fn key(&mut self, draw: Draw) -> Key;
 
     fn field(&mut self, field: Field, _of: u32, _ty: Type) -> Result<Value, Failure> {
         unreachable!("{field:?} was read where there is no actor")
+    }
+
+    /// One element of an actor's array, which is a var by its index in the vocabulary.
+    fn element(&mut self, _var: u32, _of: u32, _index: usize) -> Result<Value, Failure> {
+        Err(Failure::new("no other actor can be read here", "read it in a process"))
+    }
+
+    fn query(&mut self, _query: Query, _operands: &[Value]) -> Result<Value, Failure> {
+        let hint = "layers and scents can be read in specs, in metrics and in their own rules";
+        Err(Failure::new("this is worked out before any voxel has a value", hint))
+    }
+
+    /// The members of a query that gives a group.
+    fn neighbours(&mut self, query: Query, _operands: &[Value]) -> Result<Vec<u32>, Failure> {
+        unreachable!("{query:?} stands outside a metric")
     }
 
     fn member(&mut self, start: u32, _place: u32) -> u32 {
@@ -60,7 +77,7 @@ pub trait Host {
         &mut self,
         run: &Expr,
         _group: Value,
-        _inputs: &[Result<Value, Fault>],
+        _inputs: &[Result<Datum, Fault>],
     ) -> Result<Value, Fault> {
         unreachable!("{:?} has no inputs", run.form)
     }
@@ -71,12 +88,13 @@ pub struct Evaluator<'a, H> {
     setting: Setting,
     vocabulary: &'a Vocabulary,
     /// Each name in scope, with its place in its group if it is a member.
-    bound: Vec<(Binder, Value, u32)>,
+    bound: Vec<(Binder, Datum, u32)>,
+    kept: Vec<array::Kept>,
 }
 
 impl<'a, H: Host> Evaluator<'a, H> {
     pub fn new(host: H, setting: Setting, vocabulary: &'a Vocabulary) -> Self {
-        Self { host, setting, vocabulary, bound: Vec::new() }
+        Self { host, setting, vocabulary, bound: Vec::new(), kept: Vec::new() }
     }
 
     /// A value that is fit to be stored.
@@ -84,16 +102,24 @@ impl<'a, H: Host> Evaluator<'a, H> {
         self.finite_in(expr, Precision::Double)
     }
 
-    /// The lanes of a value that is fit to be sent.
-    pub fn lanes(
-        &mut self,
-        expr: &Expr,
-        precision: Precision,
-    ) -> Result<impl Iterator<Item = u32> + use<H>, Fault> {
-        Ok(self.finite_in(expr, precision)?.lanes(precision))
+    /// The same, of any type.
+    pub fn stored(&mut self, expr: &Expr) -> Result<Datum, Fault> {
+        if expr.ty.is_array() { self.datum(expr) } else { self.finite(expr).map(Datum::One) }
     }
 
-    fn finite_in(&mut self, expr: &Expr, precision: Precision) -> Result<Value, Fault> {
+    /// The lanes of a value that is fit to be sent.
+    pub fn lanes(&mut self, expr: &Expr, precision: Precision) -> Result<Vec<u32>, Fault> {
+        Ok(match expr.ty.is_array() {
+            true => self.datum(expr)?.lanes().collect(),
+            false => self.finite_in(expr, precision)?.lanes(precision).collect(),
+        })
+    }
+
+    pub fn datum(&mut self, expr: &Expr) -> Result<Datum, Fault> {
+        if expr.ty.is_array() { self.array(expr) } else { self.value(expr).map(Datum::One) }
+    }
+
+    pub fn finite_in(&mut self, expr: &Expr, precision: Precision) -> Result<Value, Fault> {
         let value = precision.fit(self.value(expr)?);
         if value.is_finite() {
             Ok(value)
@@ -108,7 +134,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
         let precision = expr.working_precision();
         Ok(match expr.form {
             Form::Const(value) => value,
-            Form::Bound(binder) => self.lookup(binder).1,
+            Form::Bound(binder) => self.lookup(binder).1.one(),
             Form::Place(binder) => Value::Integer(self.lookup(binder).2.into()),
             Form::Time(clock) => Value::Number(clock.at(self.value(&operands[0])?.number() as u64)),
             Form::Apply(op) => {
@@ -124,7 +150,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
                 precision.fit(self.value(&operands[branch])?)
             }
             Form::Let(binder) => {
-                let value = self.value(&operands[0])?;
+                let value = self.datum(&operands[0])?;
                 self.binding((binder, value, 0), |this| this.value(&operands[1]))?
             }
             Form::Field(field) => {
@@ -143,10 +169,21 @@ impl<'a, H: Host> Evaluator<'a, H> {
                 }
                 Value::Number(if draw.normal { key.normal() } else { key.open_unit() })
             }
+            Form::Element => self.element(expr)?,
+            Form::Query(query) => {
+                let values = self.values(operands)?;
+                self.host.query(query, &values).map_err(here)?
+            }
+            Form::Reduce(reduction, binder) if operands[0].ty == Type::Group(Member::Integer) => {
+                self.once(expr, |this| this.reduce(expr, reduction, binder).map(Datum::One))?.one()
+            }
+            Form::Reduce(reduction, binder) if operands[0].ty == Type::Group(Member::Neighbour) => {
+                self.reduce(expr, reduction, binder)?
+            }
             Form::Reduce(reduction, binder) => match self.host.inputs_of(expr) {
                 Some(inputs) => {
                     let group = self.value(&operands[0])?;
-                    let inputs: Vec<_> = inputs.iter().map(|input| self.value(input)).collect();
+                    let inputs: Vec<_> = inputs.iter().map(|input| self.datum(input)).collect();
                     self.host.run(expr, group, &inputs)?
                 }
                 None => self.reduce(expr, reduction, binder)?,
@@ -155,92 +192,24 @@ impl<'a, H: Host> Evaluator<'a, H> {
                 let id = operands.get(1).map(|id| self.value(id)).transpose()?;
                 Value::Boolean(self.host.ever(site, id.map(|id| id.number() as u32)))
             }
-            _ => self.host.read(expr)?,
+            _ => self.host.read(expr)?.one(),
         })
     }
 
-    fn lookup(&self, binder: Binder) -> (Binder, Value, u32) {
-        *self
-            .bound
-            .iter()
-            .rfind(|entry| entry.0 == binder)
-            .expect("a name is used inside its scope")
+    fn values(&mut self, exprs: &[Arc<Expr>]) -> Result<Vec<Value>, Fault> {
+        exprs.iter().map(|expr| self.finite(expr)).collect()
     }
 
-    fn binding<T>(&mut self, entry: (Binder, Value, u32), body: impl FnOnce(&mut Self) -> T) -> T {
+    fn lookup(&self, binder: Binder) -> &(Binder, Datum, u32) {
+        self.bound.iter().rfind(|entry| entry.0 == binder).expect("a name is used inside its scope")
+    }
+
+    fn binding<T>(&mut self, entry: (Binder, Datum, u32), body: impl FnOnce(&mut Self) -> T) -> T {
         self.bound.push(entry);
         let result = body(self);
         self.bound.pop();
+        let names = self.bound.len();
+        self.kept.retain(|kept| kept.names.max(1) <= names);
         result
-    }
-
-    /// Visits each member that passes the filter, and counts them.
-    fn each(
-        &mut self,
-        operands: &[Arc<Expr>],
-        binder: Binder,
-        mut visit: impl FnMut(&mut Self, Value) -> Result<(), Fault>,
-    ) -> Result<i64, Fault> {
-        let Value::Group { start, len } = self.value(&operands[0])? else {
-            unreachable!("a group is checked")
-        };
-        let mut count = 0;
-        for place in 0..len {
-            let member = Value::Index(self.host.member(start, place));
-            self.binding((binder, member, place), |this| {
-                if this.value(&operands[1])?.is_true() {
-                    count += 1;
-                    visit(this, member)?;
-                }
-                Ok(())
-            })?;
-        }
-        Ok(count)
-    }
-
-    fn reduce(
-        &mut self,
-        expr: &Expr,
-        reduction: Reduction,
-        binder: Binder,
-    ) -> Result<Value, Fault> {
-        let operands = &expr.operands[..];
-        let here = |failure| Fault { span: expr.span, failure };
-        match reduction {
-            Reduction::Count if operands[1].constant().is_some_and(Value::is_true) => {
-                Ok(Value::Integer(self.value(&operands[0])?.members().len() as i64))
-            }
-            Reduction::Count => self.each(operands, binder, |_, _| Ok(())).map(Value::Integer),
-            Reduction::Sum | Reduction::Mean => {
-                let mut total = Total::default();
-                let count = self.each(operands, binder, |this, _| {
-                    this.value(&operands[2]).map(|term| total.add(term))
-                })?;
-                total.result(expr, count).and_then(|it| self.setting.admit(it)).map_err(here)
-            }
-            Reduction::Best { greatest, .. } => {
-                let mut best = Best::new(greatest);
-                let has_ids = operands[0].ty == Type::Group(Member::Actor);
-                self.each(operands, binder, |this, member| {
-                    let value = this.finite(&operands[2])?;
-                    let id =
-                        has_ids.then(|| this.host.field(Field::Id, member.index(), Type::Integer));
-                    let id = id.transpose().map_err(here)?.map_or(0, |id| id.number() as u32);
-                    best.offer(value, id, member);
-                    Ok(())
-                })?;
-                best.result(expr).map_err(here)
-            }
-            Reduction::Collect => {
-                let mut lanes = Vec::new();
-                self.each(operands, binder, |this, _| {
-                    operands[2..].iter().try_for_each(|part| {
-                        this.lanes(part, Precision::Double).map(|own| lanes.extend(own))
-                    })
-                })?;
-                let width = operands[2..].iter().map(|part| part.ty.lanes(Precision::Double)).sum();
-                Ok(self.host.collect(&lanes, width))
-            }
-        }
     }
 }

@@ -1,0 +1,253 @@
+//! Actors that keep to the centres of voxels, one in each, and hops from voxel to voxel.
+
+use super::{Environment, Handle, Population, Requests, View};
+use crate::base::diagnostic::Error;
+use crate::base::math::{Key, Stream};
+use crate::space::chunk::{self, Mask};
+use crate::space::{Solids, World};
+use glam::{DVec3, IVec3};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// Blind draws for a free voxel, before the free ones are listed.
+const TRIES: u64 = 64;
+/// How far an actor that a solid has pushed looks for a voxel.
+const PUSHED_RINGS: i32 = 16;
+/// A box with more voxels than this is never listed.
+const MOST_LISTED: f64 = (1u64 << 28) as f64;
+
+#[derive(Clone, Debug)]
+pub struct Hop {
+    pub actor: Handle,
+    /// Its choices among the batch's `ranked`, the best first. With none, any free voxel will do.
+    pub choices: Option<Range<usize>>,
+}
+
+/// The voxels that lattice actors hold.
+#[derive(Default)]
+pub struct Occupancy {
+    held: FxHashMap<IVec3, Mask>,
+    /// Every free voxel that draws may give, and some that have since been taken.
+    listed: Option<Vec<IVec3>>,
+}
+
+impl Occupancy {
+    /// By the living and the newborn, but for the dying and the kinds that are `lifted`.
+    pub fn new(view: View<'_>, lifted: &[u32]) -> Self {
+        let mut occupancy = Self::default();
+        for population in view.populations().iter().filter(|it| !lifted.contains(&(it.kind as u32)))
+        {
+            for row in population.lattice_rows() {
+                occupancy.take(view.world().voxel_at(population.positions.get(row)));
+            }
+        }
+        occupancy
+    }
+
+    /// The voxel must be wrapped.
+    #[inline]
+    pub fn is_free(&self, solids: &Solids, voxel: IVec3) -> bool {
+        let is_held =
+            self.held.get(&chunk::holding(voxel)).is_some_and(|it| it.has(chunk::index_of(voxel)));
+        !is_held
+            && solids.is_air(voxel)
+            && solids.world().holds(Self::centre(solids.world(), voxel))
+    }
+
+    #[inline]
+    pub fn centre(world: &World, voxel: IVec3) -> DVec3 {
+        let centre = (voxel.as_dvec3() + 0.5) * world.voxel;
+        if world.planar { centre.with_z(0.0) } else { centre }
+    }
+
+    #[inline]
+    pub fn take(&mut self, voxel: IVec3) {
+        self.held
+            .entry(chunk::holding(voxel))
+            .or_insert(Mask::EMPTY)
+            .insert(chunk::index_of(voxel));
+    }
+
+    /// The centre of the voxel that holds a point, which it takes if that is free.
+    pub fn claim(&mut self, solids: &Solids, point: DVec3) -> Option<DVec3> {
+        let world = solids.world();
+        let voxel = world.voxel_at(world.wrap(point));
+        self.is_free(solids, voxel).then(|| self.take(voxel)).map(|()| Self::centre(world, voxel))
+    }
+
+    fn leave(&mut self, voxel: IVec3) {
+        let mut own = Mask::EMPTY;
+        own.insert(chunk::index_of(voxel));
+        self.held.entry(chunk::holding(voxel)).and_modify(|held| *held = held.without(own));
+        self.listed.iter_mut().for_each(|listed| listed.push(voxel));
+    }
+
+    /// Any free voxel between two corners that passes a test. Each call must be given the same.
+    pub fn draw(
+        &mut self,
+        solids: &Solids,
+        [low, high]: [IVec3; 2],
+        passes: impl Fn(IVec3) -> bool,
+        key: Key,
+    ) -> Option<IVec3> {
+        let sides = (high.as_dvec3() - low.as_dvec3()) + 1.0;
+        let fits = |this: &Self, voxel| passes(voxel) && this.is_free(solids, solids.wrap(voxel));
+        if self.listed.is_none() {
+            let drawn = |attempt: u64| {
+                let shares = [0, 1, 2].map(|axis| key.with(3 * attempt + axis).fine_unit());
+                (low.as_dvec3() + (DVec3::from_array(shares) * sides).floor()).as_ivec3()
+            };
+            let is_vast = sides.element_product() > MOST_LISTED;
+            let found = (0..if is_vast { TRIES * TRIES } else { TRIES })
+                .map(drawn)
+                .find(|it| fits(self, *it));
+            if found.is_some() || is_vast {
+                return found.map(|voxel| solids.wrap(voxel));
+            }
+            let free = chunk::coordinates(low, high).filter(|voxel| fits(self, *voxel));
+            self.listed = Some(free.map(|voxel| solids.wrap(voxel)).collect());
+        }
+        let mut listed = self.listed.take()?;
+        let mut draws = (3 * TRIES..).map_while(|attempt| {
+            (!listed.is_empty()).then(|| listed.swap_remove(key.with(attempt).below(listed.len())))
+        });
+        let found = draws.find(|voxel| self.is_free(solids, *voxel));
+        self.listed = Some(listed);
+        found
+    }
+
+    /// The voxel of a point if it is free, or else one by chance from the nearest ring that has any.
+    pub fn claim_near(
+        &mut self,
+        solids: &Solids,
+        point: DVec3,
+        rings: i32,
+        key: Key,
+    ) -> Option<DVec3> {
+        let world = solids.world();
+        let own = world.voxel_at(world.wrap(point));
+        let voxel = (0..=rings).find_map(|ring| {
+            let out = IVec3::new(ring, ring, if world.planar { 0 } else { ring });
+            let steps =
+                chunk::coordinates(-out, out).filter(|step| step.abs().max_element() == ring);
+            let free = steps
+                .map(|step| solids.wrap(own.saturating_add(step)))
+                .filter(|it| self.is_free(solids, *it));
+            let free: Vec<_> = free.collect();
+            free.get(key.below(free.len())).copied()
+        })?;
+        self.take(voxel);
+        Some(Self::centre(world, voxel))
+    }
+}
+
+impl Population {
+    fn lattice_rows(&self) -> impl Iterator<Item = usize> {
+        let rows = if self.info.is_on_lattice { self.ids.len() } else { 0 };
+        let remains = self.living..self.living + self.remains;
+        (0..rows).filter(move |row| !remains.contains(row) && !self.is_dying(*row))
+    }
+}
+
+impl<'a> View<'a> {
+    pub fn occupancy(self) -> &'a Occupancy {
+        self.0.lookups.occupancy.get_or_init(|| Occupancy::new(self, &[]))
+    }
+
+    /// A lattice actor that is off its voxel's centre or shares the voxel, if there is one.
+    pub(super) fn off_the_lattice(self) -> Option<Handle> {
+        let mut occupancy = Occupancy::default();
+        let rows = |it: &'a Population| it.lattice_rows().map(|row| Handle::new(it.kind, row));
+        self.populations().iter().flat_map(rows).find(|actor| {
+            occupancy.claim(self.solids(), self.position(*actor)) != Some(self.position(*actor))
+        })
+    }
+}
+
+impl Environment {
+    /// Each takes its turn, in an order that is drawn anew at each tick. An actor's last hop stands.
+    pub(super) fn hop(&mut self, requests: &[&Requests]) {
+        let view = self.view();
+        let order = Key::new(self.seed, Stream::Hop).with(self.now);
+        let mut hops = Vec::new();
+        for batch in requests {
+            let living = batch
+                .hops
+                .iter()
+                .rev()
+                .filter(|hop| !view.population(hop.actor).is_dying(hop.actor.row()));
+            hops.extend(living.map(|Hop { actor, choices }| {
+                (
+                    order.with(view.id(*actor).into()),
+                    *actor,
+                    choices.clone().map(|it| &batch.ranked[it]),
+                )
+            }));
+        }
+        if hops.is_empty() {
+            return;
+        }
+        hops.sort_by_key(|hop| hop.0);
+        hops.dedup_by_key(|hop| hop.1);
+        let mut occupancy = Occupancy::new(view, &[]);
+        let Self { world, solids, populations, .. } = self;
+        let everywhere = [IVec3::ZERO, world.voxels().unwrap_or_default() - 1];
+        for (key, actor, choices) in hops {
+            let population = &mut populations[actor.kind()];
+            let own = world.voxel_at(population.positions.get(actor.row()));
+            let chosen = match choices {
+                Some(all) => {
+                    all.iter().copied().find(|it| *it == own || occupancy.is_free(solids, *it))
+                }
+                None => occupancy.draw(solids, everywhere, |_| true, key),
+            };
+            let Some(voxel) = chosen else { continue };
+            if population.info.is_on_lattice {
+                occupancy.leave(own);
+                occupancy.take(voxel);
+            } else {
+                occupancy
+                    .listed
+                    .iter_mut()
+                    .filter(|_| choices.is_none())
+                    .for_each(|it| it.push(voxel));
+            }
+            let centre = Occupancy::centre(world, voxel);
+            if world.holds(centre) {
+                population.place(actor.row(), centre);
+            }
+        }
+    }
+
+    /// Gives a voxel of its own again to each lattice actor that a moving solid has pushed.
+    pub fn return_to_the_lattice(&mut self) -> Result<(), Error> {
+        let view = self.view();
+        if !view.has_moving_solids() {
+            return Ok(());
+        }
+        let mut actors = Vec::new();
+        for population in view.populations() {
+            actors.extend(population.lattice_rows().map(|row| {
+                let point = population.positions.get(row);
+                let is_pushed = point != Occupancy::centre(&self.world, self.world.voxel_at(point));
+                (is_pushed, population.ids[row], Handle::new(population.kind, row))
+            }));
+        }
+        actors.sort_unstable();
+        let mut occupancy = Occupancy::default();
+        for (_, id, actor) in actors {
+            let key = Key::new(self.seed, Stream::Placement).with(self.now).with(id.into());
+            let point = self.view().position(actor);
+            let Some(centre) = occupancy.claim_near(&self.solids, point, PUSHED_RINGS, key) else {
+                let who = self.view().describe(actor);
+                let message = format!(
+                    "{who} at tick {}: a solid has pushed it, and no voxel near by is free",
+                    self.now
+                );
+                return Err(Error::fault(message, "leave more room round the solid's track"));
+            };
+            self.populations[actor.kind()].place(actor.row(), centre);
+        }
+        Ok(())
+    }
+}

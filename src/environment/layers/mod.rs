@@ -1,0 +1,168 @@
+//! Layers: a number, an integer or a boolean in each voxel.
+//!
+//! Only the tiles that differ from a layer's background are kept, and one that holds a single value
+//! takes next to no memory. A solid hides the values under it, which read as zero.
+
+mod sums;
+mod tiling;
+pub(super) mod writing;
+
+pub use sums::sum_of_neighbours;
+pub use tiling::{Lanes, TILE, Tiling};
+
+use super::Column;
+use crate::base::archive::{CorruptState, Restorer, Saver, fits};
+use crate::base::limits;
+use crate::base::math::ExactSum;
+use crate::lang::operation::Failure;
+use crate::lang::{Precision, Type, Value};
+use crate::space::{Solids, World, chunk};
+use glam::IVec3;
+use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::Xxh3;
+
+pub struct Layer {
+    pub ty: Type,
+    pub tiling: Tiling,
+    /// The lane of every voxel that has no tile.
+    pub background: u32,
+    tiles: FxHashMap<IVec3, Column>,
+    /// The rest only spares work, so it is neither hashed nor saved. These tiles have changed since
+    /// the rules last read them.
+    pub changed: FxHashSet<IVec3>,
+    /// The tiles where its rule may give another value, though no layer changes. `None` is not known.
+    pub restless: Option<Vec<IVec3>>,
+}
+
+impl Layer {
+    pub(super) fn new(world: &World, ty: Type) -> Self {
+        let (tiles, changed) = Default::default();
+        Self { ty, tiling: Tiling::of(world), background: 0, tiles, changed, restless: None }
+    }
+
+    /// Those that are kept, in no order.
+    pub fn tiles(&self) -> impl ExactSizeIterator<Item = IVec3> {
+        self.tiles.keys().copied()
+    }
+
+    fn in_order(&self) -> Vec<(IVec3, &Column)> {
+        let mut all: Vec<_> = self.tiles.iter().map(|(tile, lanes)| (*tile, lanes)).collect();
+        all.sort_unstable_by_key(|(tile, _)| chunk::spatial_order(*tile));
+        all
+    }
+
+    /// The lane of a voxel, which need not be wrapped.
+    #[inline]
+    pub fn lane(&self, solids: &Solids, voxel: IVec3) -> u32 {
+        let voxel = solids.wrap(voxel);
+        let tile = self.tiles.get(&self.tiling.holding(voxel));
+        match tile {
+            _ if !solids.is_air(voxel) => 0,
+            Some(lanes) => lanes.get(self.tiling.lane_of(voxel)),
+            None => self.background,
+        }
+    }
+
+    #[inline]
+    pub fn value(&self, solids: &Solids, voxel: IVec3) -> Value {
+        self.value_of(self.lane(solids, voxel))
+    }
+
+    #[inline]
+    pub fn value_of(&self, lane: u32) -> Value {
+        Value::from_lanes(self.ty, Precision::Single, |_| lane)
+    }
+
+    /// True counts as 1.
+    #[inline]
+    pub fn number_of(&self, lane: u32) -> f64 {
+        match self.value_of(lane) {
+            Value::Boolean(truth) => u8::from(truth).into(),
+            value => value.number(),
+        }
+    }
+
+    /// With what solids hide.
+    #[inline]
+    pub fn read(&self, tile: IVec3, out: &mut [u32]) {
+        match self.tiles.get(&tile) {
+            Some(lanes) => lanes.copy_to(0, out),
+            None => out.fill(self.background),
+        }
+    }
+
+    pub fn write(&mut self, tile: IVec3, lanes: Column) {
+        self.changed.insert(tile);
+        if lanes.common() == Some(self.background) {
+            self.tiles.remove(&tile);
+        } else {
+            self.tiles.insert(tile, lanes);
+        }
+    }
+
+    /// The sum over all air, which is exact but for one product, and rounded once.
+    pub fn total(&self, solids: &Solids) -> Result<Value, Failure> {
+        let (mut sum, mut whole, mut others) = (ExactSum::default(), 0i128, 0);
+        for (tile, lanes) in &self.tiles {
+            let air = self.tiling.air(*tile, solids);
+            let lanes = (0..TILE).filter(|at| air[*at] != 0).map(|at| lanes.get(at));
+            for lane in lanes.filter(|lane| *lane != self.background) {
+                others += 1;
+                match self.ty {
+                    Type::Number => sum.add(self.number_of(lane)),
+                    _ => whole += self.number_of(lane) as i128,
+                }
+            }
+        }
+        let voxels = solids
+            .world()
+            .voxels()
+            .map(|size| size.to_array().map(i128::from).iter().product::<i128>());
+        let rest = match voxels {
+            Some(voxels) => voxels - i128::from(solids.voxel_count()) - others,
+            None if self.background == 0 => 0,
+            None => {
+                return Err(Failure::new(
+                    "this layer fills a world without bounds",
+                    "give the world a `size`",
+                ));
+            }
+        };
+        if self.ty == Type::Number {
+            sum.add(self.number_of(self.background) * rest as f64);
+            return Ok(Value::Number(sum.double()));
+        }
+        let whole = whole + self.number_of(self.background) as i128 * rest;
+        whole.try_into().map(Value::Integer).map_err(|_| Failure::integer_overflow())
+    }
+
+    pub(super) fn digest(&self, hasher: &mut Xxh3) {
+        hasher.update(&self.background.to_le_bytes());
+        let mut lanes = [0; TILE];
+        for (tile, column) in self.in_order() {
+            column.copy_to(0, &mut lanes);
+            if lanes != [self.background; TILE] {
+                let words = tile.to_array().map(i32::cast_unsigned).into_iter().chain(lanes);
+                hasher.update(&words.flat_map(u32::to_le_bytes).collect::<Vec<_>>());
+            }
+        }
+    }
+
+    pub(super) fn save(&self, saver: &mut Saver) {
+        saver.put(&self.background);
+        self.in_order().iter().for_each(|tile| saver.put(tile));
+    }
+
+    pub(super) fn restore(&mut self, restorer: &mut Restorer<'_>) -> Result<(), CorruptState> {
+        self.background = restorer.take()?;
+        let farthest = self.tiling.holding(self.tiling.reach() * limits::VOXEL_COORDINATE)
+            + self.tiling.reach();
+        while !restorer.0.is_empty() {
+            let (tile, lanes): (IVec3, Column) = restorer.take()?;
+            let is_near = tile.cmple(farthest).all() && tile.cmpge(-farthest).all();
+            fits(lanes.fits(TILE) && is_near && self.tiling.contains(self.tiling.voxel(tile, 0)))?;
+            self.tiles.insert(tile, lanes);
+        }
+        Ok(())
+    }
+}
