@@ -4,6 +4,7 @@
 
 mod act;
 mod ccs;
+mod corridor;
 mod fish;
 mod layers;
 mod meshes;

@@ -79,7 +79,7 @@ impl Command {
         let node =
             Node { shape, wall: None, transform, cut: false, material: 0, children: Vec::new() };
         let world =
-            World { planar: false, size: None, boundary: Boundary::Wall, voxel: self.voxel };
+            World { planar: false, size: None, boundary: [Boundary::Wall; 3], voxel: self.voxel };
         let solids = Solids::build(world, &[Arc::new(node)], &pool)
             .map_err(|refusal| explain(&refusal.cause, world))?;
         let report = Report {

@@ -47,7 +47,7 @@ pub fn mesh(bytes: &[u8]) -> bool {
     for shape in meshes.iter().flat_map(|mesh| mesh.shape(None, true).or(mesh.shape(None, false))) {
         let Shape::Mesh { triangles, .. } = &shape else { unreachable!("a mesh is a mesh") };
         let voxel = (triangles.bounds().size().max_element() / 6.0).max(1e-6);
-        let world = World { planar: false, size: None, boundary: Boundary::Wall, voxel };
+        let world = World { planar: false, size: None, boundary: [Boundary::Wall; 3], voxel };
         let transform = DAffine3::IDENTITY;
         let children = Vec::new();
         let node = Node { shape, wall: None, transform, cut: false, material: 0, children };

@@ -63,7 +63,8 @@ pub struct Vocabulary {
     pub dt: f64,
     /// Zero if the world has no bounds.
     pub extent: DVec3,
-    pub wraps: bool,
+    /// The extent along each axis that wraps, and 0 along the rest.
+    pub period: DVec3,
     /// The edge of a voxel.
     pub voxel: f64,
     /// The kinds in order, then tags and the names of paths and solids.

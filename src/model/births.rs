@@ -58,7 +58,8 @@ impl Model {
     pub(super) fn admit_radius(&self, kind: usize, radius: f32) -> Result<(), Diagnostic> {
         let world = &self.scene.world;
         if world.period().is_some_and(|period| {
-            (0..world.axes()).any(|axis| 8.0 * f64::from(radius) > period[axis])
+            (0..world.axes())
+                .any(|axis| world.wraps(axis) && 8.0 * f64::from(radius) > period[axis])
         }) {
             let message = format!("a radius of {radius} is over an eighth of the wrapped world");
             return Err(Diagnostic::new(

@@ -225,7 +225,7 @@ impl Model {
             return Ok(());
         };
         let is_far = |axis: &usize| (position[*axis] - size[*axis] / 2.0).abs() > size[*axis];
-        (0..world.axes()).find(is_far).map_or(Ok(()), |axis| {
+        (0..world.axes()).filter(|axis| world.wraps(*axis)).find(is_far).map_or(Ok(()), |axis| {
             Err(row.error(
                 columns.by_name[AXES[axis]],
                 "this actor is far outside the world",

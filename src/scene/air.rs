@@ -6,7 +6,7 @@ use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits;
 use crate::lang::syntax::Name;
 use crate::scent::{Overflow, Physics, Puffs, Shedding};
-use crate::space::{Boundary, Bounds, World};
+use crate::space::{Bounds, World};
 use crate::wind::{Openings, Wind};
 use glam::DVec3;
 
@@ -107,9 +107,9 @@ impl Reader<'_> {
             .map(|(index, (name, entry))| self.scent(name, entry, index, wind, dt))
             .collect();
         let carried = || scents.iter().filter(|scent| scent.wind.is_none());
-        let is_open = self.world.boundary == Boundary::Open;
-        let differs = |side: usize| carried().any(|scent| scent.openings.sides[side] != is_open);
-        wind.openings.sides = std::array::from_fn(|side| is_open != differs(side));
+        let open = self.world.open_sides();
+        let differs = |side: usize| carried().any(|scent| scent.openings.sides[side] != open[side]);
+        wind.openings.sides = std::array::from_fn(|side| open[side] != differs(side));
         wind.carries_scent = carried().next().is_some();
         scents
     }
@@ -195,7 +195,7 @@ impl Reader<'_> {
 
     /// One word for every face, or a table of those that differ from the world's.
     fn open_sides(&mut self, boundary: Option<Entry<'_>>) -> [bool; 6] {
-        let mut sides = [self.world.boundary == Boundary::Open; 6];
+        let mut sides = self.world.open_sides();
         let Some(boundary) = boundary else { return sides };
         if self.world.walls().is_none() {
             let hint =
@@ -210,8 +210,13 @@ impl Reader<'_> {
             return is_open(self, Some(boundary)).map_or(sides, |open| [open; 6]);
         }
         let table = self.table(Some(boundary), faces);
-        for (side, face) in sides.iter_mut().zip(faces) {
-            *side = is_open(self, table.get(face)).unwrap_or(*side);
+        for (side, face) in faces.iter().enumerate() {
+            let is_seam = self.world.walls().is_some() && self.world.wraps(side / 2);
+            if let Some(entry) = table.get(face).filter(|_| is_seam) {
+                let message = format!("the world wraps there, so it has no {face} face");
+                self.error::<()>(entry.span(), message, "remove this, or change `world.boundary`");
+            }
+            sides[side] = is_open(self, table.get(face)).unwrap_or(sides[side]);
         }
         sides
     }

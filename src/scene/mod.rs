@@ -154,7 +154,6 @@ impl Scene {
         if !reader.errors.is_empty() {
             return Err(sources.error(reader.errors));
         }
-        reader.vocabulary.voxel = world.voxel;
         reader.learn_layers(&top);
         let links = reader.links(&top);
         reader.fields(&top);

@@ -65,7 +65,7 @@ impl<'a> Table<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(prelude: &'a Spec) -> Self {
-        let world = World { planar: false, size: None, boundary: Boundary::Wall, voxel: 1.0 };
+        let world = World { planar: false, size: None, boundary: [Boundary::Wall; 3], voxel: 1.0 };
         Self {
             prelude,
             vocabulary: Vocabulary::default(),

@@ -2,7 +2,7 @@
 
 use super::document::{Data, Item};
 use super::quantity::Rule;
-use super::reader::{Reader, Table};
+use super::reader::{Entry, Reader, Table};
 use super::script::Formula;
 use crate::base::diagnostic::{Diagnostic, Span, suggest_or_list};
 use crate::base::limits;
@@ -168,14 +168,14 @@ impl Reader<'_> {
                 "give it a `size`, or remove this",
             );
         }
-        let boundary =
-            self.choice(table.get("boundary"), "boundary", &BOUNDARIES.map(|pair| pair.0));
+        let boundary = self.boundary(table.get("boundary"), sides.len());
         self.world = World {
             planar: dimensions.unwrap_or(sides.len()) == 2,
             size: table.get("size").map(|_| size),
-            boundary: BOUNDARIES[boundary.unwrap_or(0)].1,
+            boundary,
             voxel: self.number(table.get("voxel"), Rule::Positive).unwrap_or(1.0),
-        };
+        }
+        .bounded_by(boundary);
         if let Some(entry) = table.get("size").filter(|_| !is_stored && has_voxels(top)) {
             self.round_to_voxels(entry.span());
         }
@@ -185,8 +185,28 @@ impl Reader<'_> {
         words.planar = self.world.planar;
         words.dt = dt;
         words.extent = self.world.size.unwrap_or_default();
-        words.wraps = self.world.period().is_some();
+        words.period = self.world.period().unwrap_or_default();
+        words.voxel = self.world.voxel;
         (self.world, dt)
+    }
+
+    /// One word for every axis, or a list with one for each of so many.
+    fn boundary(&mut self, entry: Option<Entry<'_>>, axes: usize) -> [Boundary; 3] {
+        let words: Vec<_> = (self.one_or_more(entry).into_iter())
+            .map(|word| self.choice(Some(word), "boundary", &BOUNDARIES.map(|pair| pair.0)))
+            .map(|choice| BOUNDARIES[choice.unwrap_or(0)].1)
+            .collect();
+        if let Some(list) = entry.filter(|entry| matches!(entry.item.data, Data::List(_)))
+            && matches!(axes, 2 | 3)
+            && words.len() != axes
+        {
+            self.error::<()>(
+                list.span(),
+                format!("the world has {axes} axes, and this list has {}", words.len()),
+                "give a word for each number of `size`, or one word without brackets",
+            );
+        }
+        [0, 1, 2].map(|axis| words.get(axis).or(words.first()).copied().unwrap_or(Boundary::Wall))
     }
 
     /// A part of a voxel would hold the scent of a whole one, and leave a gap beside a solid that
@@ -195,7 +215,7 @@ impl Reader<'_> {
         let Some(asked) = self.world.walls() else { return };
         let voxel = self.world.voxel;
         let mut size = asked;
-        for axis in 0..self.world.axes() {
+        for axis in self.world.walled_axes() {
             let voxels = asked[axis] / voxel;
             // At a tie it goes down, where a solid of the same size is sure to reach.
             let whole = (voxels - 0.5).ceil().max(1.0);
@@ -274,8 +294,8 @@ impl Reader<'_> {
                 format!("this is over {} voxels across", limits::VOXEL_COORDINATE),
                 "use larger voxels",
             );
-        } else if self.world.period().is_some()
-            && !voxels.abs_diff_eq(voxels.round(), 1e-9 * voxels.max_element())
+        } else if let Some(lap) = self.world.period().map(|period| period / self.world.voxel)
+            && !lap.abs_diff_eq(lap.round(), 1e-9 * lap.max_element())
         {
             let message =
                 "a wrapped world with solids or scent must be a whole number of voxels across";

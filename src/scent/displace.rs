@@ -139,7 +139,7 @@ impl Change<'_> {
         let period = self.world.voxel_period();
         (IVec3::AXES.into_iter().take(self.world.axes()))
             .flat_map(move |step| [voxel - step, voxel + step])
-            .map(move |next| period.map_or(next, |period| next.rem_euclid(period)))
+            .map(move |next| period.map_or(next, |period| period.wrap(next)))
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Ledger, Overflow, Physics};
 use crate::base::limits;
 use crate::base::pool::Pool;
 use crate::space::chunk::{self, EDGE};
-use crate::space::{Solids, World};
+use crate::space::{Period, Solids, World};
 use crate::wind::{Flow, Openings};
 use fearless_simd::Level;
 use glam::{DVec3, IVec3};
@@ -26,7 +26,7 @@ pub struct ScentField {
     /// Each contributor's own part, moved as the whole is, if contributors are tracked.
     pub(super) shares: Option<BTreeMap<u32, Cloud>>,
     pub(super) chunks_in_shares: usize,
-    pub(super) period: Option<IVec3>,
+    pub(super) period: Option<Period>,
     /// All but `present`, which is added up when it is asked for.
     pub(super) ledger: Ledger,
     pub(super) sub_steps: u64,
@@ -240,12 +240,7 @@ impl ScentField {
 
     #[inline]
     fn wrap(&self, voxel: IVec3) -> IVec3 {
-        match self.period {
-            Some(period) if !voxel.as_uvec3().cmplt(period.as_uvec3()).all() => {
-                voxel.rem_euclid(period)
-            }
-            _ => voxel,
-        }
+        self.period.map_or(voxel, |period| period.wrap(voxel))
     }
 
     pub(super) fn voxel_volume(&self) -> f64 {
@@ -275,7 +270,11 @@ impl Tick<'_> {
         let Self { flow, solids, pool, level, dt, .. } = *self;
         // The quicker sweep lets scent out only where it could spread out.
         let is_open = |velocity: &DVec3| {
-            let passes = |side: usize| velocity[side / 2] == 0.0 || cloud.openings.sides[side];
+            let passes = |side: usize| {
+                velocity[side / 2] == 0.0
+                    || cloud.openings.sides[side]
+                    || cloud.world.wraps(side / 2)
+            };
             cloud.openings.vents.is_empty() && (cloud.world.walls().is_none() || (0..6).all(passes))
         };
         let even = flow.even().filter(is_open);

@@ -35,4 +35,4 @@ pub use solids::{Solids, floor};
 pub use surfaces::SURE_SHARE_OF_RADIUS;
 pub use sweep::Contact;
 pub use triangles::{Triangle, Triangles};
-pub use world::{Boundary, World};
+pub use world::{Boundary, Period, World};

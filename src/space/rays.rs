@@ -3,6 +3,7 @@
 use super::chunk::{self, EDGE};
 use super::solids::{Solids, floor};
 use super::voxel_walk::VoxelWalk;
+use super::{Bounds, Period};
 use crate::base::limits;
 use glam::{DVec3, IVec3};
 
@@ -53,7 +54,7 @@ impl Solids {
         let Some(size) = self.world.walls().filter(|size| !ends_inside(size)) else {
             return f64::INFINITY;
         };
-        let moving = (0..self.world.axes()).filter(|axis| direction[*axis] != 0.0);
+        let moving = self.world.walled_axes().filter(|axis| direction[*axis] != 0.0);
         let distances = moving.map(|axis| {
             let edge = if direction[axis] > 0.0 { size[axis] } else { 0.0 };
             (edge - from[axis]) / direction[axis]
@@ -65,7 +66,10 @@ impl Solids {
     #[inline]
     pub(super) fn longest_path(&self) -> f64 {
         self.period.map_or(f64::INFINITY, |period| {
-            f64::from(period.max_element()) * f64::from(limits::LAPS)
+            // However short the laps are, there is enough left to get from wall to wall.
+            let size = self.world.size.unwrap_or_default();
+            let across: f64 = self.world.walled_axes().map(|it| size[it] / self.world.voxel).sum();
+            f64::from(period.cells().max_element()) * f64::from(limits::LAPS) + across
         })
     }
 
@@ -83,9 +87,9 @@ impl Solids {
         }
         let mut end = range.min(self.longest_path());
         let mut walk = VoxelWalk::new(origin, direction);
-        if self.period.is_none() {
+        if let Some(confines) = self.confines {
             // The margin starts the ray in the air, so that it enters its first solid by a face.
-            let (enter, leave) = walk.crossing(self.extent.grown(DVec3::splat(0.5)));
+            let (enter, leave) = walk.crossing(confines.grown(DVec3::splat(0.5)));
             walk.distance = enter;
             end = end.min(leave);
             if enter > end {
@@ -93,11 +97,11 @@ impl Solids {
             }
         }
         walk.voxel = floor(origin + walk.distance * direction);
-        if walk.distance > 0.0 {
+        if let Some(Bounds { low, high }) = self.confines.filter(|_| walk.distance > 0.0) {
             // From very far away, rounding could start the ray anywhere.
-            walk.voxel =
-                walk.voxel.clamp(self.extent.low.as_ivec3() - 1, self.extent.high.as_ivec3());
+            walk.voxel = walk.voxel.clamp((low - 1.0).as_ivec3(), high.as_ivec3());
         }
+        let ends = self.period.map_or(IVec3::MAX, Period::ends);
         while walk.distance <= end {
             if let Some(period) = self.period {
                 walk.wrap(period);
@@ -106,7 +110,7 @@ impl Solids {
             let found = self.chunk(coordinate);
             let level = if found.is_some() { 0 } else { self.directory.empty_level(coordinate) };
             let low = (coordinate >> level << level) * EDGE;
-            let high = (low + (EDGE << level)).min(self.period.unwrap_or(IVec3::MAX));
+            let high = (low + (EDGE << level)).min(ends);
             if low.abs().max_element() > limits::VOXEL_COORDINATE + (EDGE << level) {
                 return None;
             }

@@ -183,11 +183,11 @@ impl<'a> Router<'a> {
     }
 
     fn wrapped(&self, voxel: IVec3) -> IVec3 {
-        self.solids.period.map_or(voxel, |period| voxel.rem_euclid(period))
+        self.solids.wrap(voxel)
     }
 
     fn between(&self, from: IVec3, to: IVec3) -> IVec3 {
-        let half = self.solids.period.map_or(IVec3::ZERO, |period| period / 2);
+        let half = self.solids.period.map_or(IVec3::ZERO, |period| period.cells() / 2);
         self.wrapped(to - from + half) - half
     }
 }

@@ -1,7 +1,7 @@
 //! What lies across the sides of a voxel or a chunk. Sides are numbered −x, +x, −y, +y, −z, +z.
 
-use super::World;
 use super::chunk::{self, EDGE, Mask};
+use super::{Period, World};
 use glam::IVec3;
 
 /// The step that leads out through a side.
@@ -28,7 +28,7 @@ impl World {
 
     /// The same chunk, within the world if that wraps.
     pub fn wrap_chunk(&self, coordinate: IVec3) -> IVec3 {
-        let wrapped = |period: IVec3| coordinate.rem_euclid(chunk::holding(period - 1) + 1);
+        let wrapped = |period: Period| period.coarser(chunk::holding).wrap(coordinate);
         self.voxel_period().map_or(coordinate, wrapped)
     }
 
@@ -39,9 +39,9 @@ impl World {
     /// Which plane of a chunk's voxels faces the chunk across a side.
     pub fn border(&self, coordinate: IVec3, side: usize) -> i32 {
         let axis = side / 2;
-        match self.voxel_period() {
+        match self.voxel_period().filter(|_| self.wraps(axis)) {
             _ if side.is_multiple_of(2) => 0,
-            Some(period) => (period[axis] - 1 - coordinate[axis] * EDGE).min(EDGE - 1),
+            Some(period) => (period.cells()[axis] - 1 - coordinate[axis] * EDGE).min(EDGE - 1),
             None => EDGE - 1,
         }
     }

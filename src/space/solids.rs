@@ -2,19 +2,21 @@
 
 use super::chunk::{self, EDGE, Mask, VOLUME};
 use super::directory::Directory;
-use super::{Bounds, Node, Refusal, World, scan};
+use super::{Bounds, Node, Period, Refusal, World, scan};
 use crate::base::pool::Pool;
 use glam::{DVec3, IVec3};
 use std::{ops::ControlFlow, sync::Arc};
 
 pub struct Solids {
     pub(super) world: World,
-    /// In voxels, if the world wraps.
-    pub(super) period: Option<IVec3>,
+    /// In voxels, if any axis wraps.
+    pub(super) period: Option<Period>,
     /// Its size in voxels, if it has edges.
     walls: Option<IVec3>,
     /// The tightest box around the solid voxels, in voxels.
     pub(super) extent: Bounds,
+    /// The same around all their copies, unless every axis wraps.
+    pub(super) confines: Option<Bounds>,
     /// In spatial order.
     pub(super) chunks: Vec<SolidChunk>,
     pub(super) directory: Directory,
@@ -114,7 +116,8 @@ impl Solids {
         let high = chunk::holding(extent.high.as_ivec3());
         let directory = Directory::new(&coordinates, low, high);
         let walls = world.walls().and(world.voxels());
-        Self { world, period: world.voxel_period(), walls, extent, chunks, directory }
+        let confines = (!world.wrapping().all()).then(|| world.with_copies(extent));
+        Self { world, period: world.voxel_period(), walls, extent, confines, chunks, directory }
     }
 
     #[inline]
@@ -146,13 +149,13 @@ impl Solids {
     /// The same voxel, within the world if that wraps.
     #[inline]
     pub fn wrap(&self, voxel: IVec3) -> IVec3 {
-        self.period.map_or(voxel, |period| voxel.rem_euclid(period))
+        self.period.map_or(voxel, |period| period.wrap(voxel))
     }
 
     /// Whether a voxel is in the world and not solid.
     #[inline]
     pub fn is_air(&self, voxel: IVec3) -> bool {
-        let is_outside = |size: IVec3| (voxel.cmplt(IVec3::ZERO) | voxel.cmpge(size)).any();
+        let is_outside = |size: IVec3| !self.wrap(voxel).as_uvec3().cmplt(size.as_uvec3()).all();
         !self.walls.is_some_and(is_outside) && self.material_at(voxel).is_none()
     }
 
@@ -221,11 +224,10 @@ impl Solids {
         let Some(period) = self.period.filter(|_| !self.is_empty()) else {
             return self.chunks_in_copy(block, DVec3::ZERO, visit);
         };
-        let period = period.as_dvec3();
-        let first = floor(block.low / period);
-        let last = floor(block.high / period);
+        let first = floor(period.laps(block.low));
+        let last = floor(period.laps(block.high));
         chunk::coordinates(first, last).try_for_each(|lap| {
-            let shift = lap.as_dvec3() * period;
+            let shift = lap.as_dvec3() * period.cells().as_dvec3();
             self.chunks_in_copy(block.moved(-shift), shift, visit)
         })
     }

@@ -25,7 +25,7 @@ impl Solids {
         let overlap = radius * SURE_SHARE_OF_RADIUS / self.world.voxel - ROUNDING;
         let least = (overlap * self.world.voxel).max(0.0);
         let is_inside = self.world.walls().is_none_or(|size| {
-            (0..self.world.axes()).all(|axis| (least..size[axis] - least).contains(&centre[axis]))
+            self.world.walled_axes().all(|axis| (least..size[axis] - least).contains(&centre[axis]))
         });
         let point = self.world.wrap(centre) / self.world.voxel;
         is_inside
@@ -58,7 +58,9 @@ impl Solids {
         let gap = |axis: usize| {
             if 2.0 * point[axis] <= size[axis] { -point[axis] } else { size[axis] - point[axis] }
         };
-        let axis = (0..self.world.axes())
+        let axis = self
+            .world
+            .walled_axes()
             .min_by(|first, second| gap(*first).abs().total_cmp(&gap(*second).abs()))?;
         let mut offset = DVec3::ZERO;
         offset[axis] = gap(axis);
@@ -75,11 +77,11 @@ impl Solids {
         if self.is_empty() {
             return None;
         }
-        let farthest = match self.period {
-            Some(period) => period.as_dvec3().length(),
-            None => (point - self.extent.low).abs().max((point - self.extent.high).abs()).length(),
-        };
-        let range = range.min(farthest);
+        let direct = (point - self.extent.low).abs().max((point - self.extent.high).abs());
+        let farthest = self.period.map_or(direct, |period| {
+            DVec3::select(period.wrapping(), period.cells().as_dvec3(), direct)
+        });
+        let range = range.min(farthest.length());
         let mut reach = range.min(FIRST_REACH);
         loop {
             let mut nearest = None;
@@ -106,6 +108,12 @@ impl Solids {
     #[inline]
     pub(super) fn margin(&self, reach: f64) -> DVec3 {
         let margin = DVec3::new(reach, reach, if self.world.planar { 0.0 } else { reach });
-        self.period.map_or(margin, |period| margin.min(0.5 * period.as_dvec3() + 1.0))
+        self.period.map_or(margin, |period| {
+            DVec3::select(
+                period.wrapping(),
+                margin.min(0.5 * period.cells().as_dvec3() + 1.0),
+                margin,
+            )
+        })
     }
 }

@@ -61,7 +61,7 @@ impl Solids {
         let size = self.world.walls()?;
         let skin = SKIN * self.world.voxel;
         let mut first: Option<Contact> = None;
-        for axis in (0..self.world.axes()).filter(|axis| step[*axis] != 0.0) {
+        for axis in self.world.walled_axes().filter(|axis| step[*axis] != 0.0) {
             let room = if step[axis] > 0.0 { size[axis] - from[axis] } else { from[axis] } - radius;
             let travel = step[axis].abs();
             if travel > room - 0.5 * skin {
@@ -89,8 +89,8 @@ impl Solids {
             if !self.any_in(around(start, end)) {
                 return None;
             }
-        } else if self.period.is_none() {
-            let (enter, leave) = self.extent.grown(margin + 1.0).crossing(origin, direction)?;
+        } else if let Some(confines) = self.confines {
+            let (enter, leave) = confines.grown(margin + 1.0).crossing(origin, direction)?;
             start = enter.max(0.0);
             end = leave.min(length);
         }
@@ -106,7 +106,7 @@ impl Solids {
 
         let longest_stride = self.period.map_or(f64::MAX, |period| {
             f64::from(
-                period.to_array()[..self.world.axes()]
+                period.ends().to_array()[..self.world.axes()]
                     .iter()
                     .fold(i32::MAX, |least, side| least.min(*side)),
             )

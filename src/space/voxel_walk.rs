@@ -2,7 +2,7 @@
 //! voxels that share only an edge.
 
 use super::solids::floor;
-use super::{Bounds, World};
+use super::{Bounds, Period, World};
 use glam::{DVec3, IVec3};
 
 /// A part of a direction that is smaller than this counts as this, so that its inverse is finite.
@@ -59,9 +59,9 @@ impl VoxelWalk {
     }
 
     #[inline(always)]
-    pub fn wrap(&mut self, period: IVec3) {
-        if !self.voxel.as_uvec3().cmplt(period.as_uvec3()).all() {
-            let wrapped = self.voxel.rem_euclid(period);
+    pub fn wrap(&mut self, period: Period) {
+        if !period.holds(self.voxel) {
+            let wrapped = period.wrap(self.voxel);
             self.origin += (wrapped - self.voxel).as_dvec3();
             self.voxel = wrapped;
         }

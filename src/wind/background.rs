@@ -92,16 +92,18 @@ impl Term {
 }
 
 impl Wave {
-    /// One that `lags` is a quarter of its length behind. In a wrapped world a whole number fit.
+    /// One that `lags` is a quarter of its length behind. A whole number fit along an axis that wraps.
     pub fn new(world: &World, along: DVec3, length: f64, lags: bool) -> Self {
         let mut number = along.truncate() * (TAU / length);
         if let Some(period) = world.period() {
             let least = TAU / period.truncate();
-            let mut count = (number / least).round();
-            if count == DVec2::ZERO {
-                count[number.abs().max_position()] = 1.0;
+            let most = number.abs().max_position();
+            for axis in (0..2).filter(|axis| world.wraps(*axis)) {
+                number[axis] = (number[axis] / least[axis]).round() * least[axis];
             }
-            number = count * least;
+            if number == DVec2::ZERO {
+                number[most] = least[most];
+            }
         }
         Self { number, phase: if lags { FRAC_PI_2 } else { 0.0 } }
     }

@@ -1,6 +1,6 @@
 //! Velocities that differ from place to place, and a series of them in time.
 
-use crate::space::{Solids, World, chunk};
+use crate::space::{Period, Solids, World, chunk};
 use glam::{DVec3, IVec3, Vec3};
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
@@ -96,9 +96,8 @@ impl WindField {
         }
         let first = place.floor().as_ivec3();
         let share = place - place.floor();
-        let fit = |cell: IVec3| match world.period() {
-            Some(_) => cell.rem_euclid(cells),
-            None => cell.clamp(IVec3::ZERO, cells - 1),
+        let fit = |cell: IVec3| {
+            Period::new(world.wrapping(), cells).wrap(cell).clamp(IVec3::ZERO, cells - 1)
         };
         let low = fit(first);
         let high = fit(first.saturating_add(IVec3::ONE));

@@ -1,7 +1,7 @@
 //! Where air and scent can come into the world or leave it: its faces, inlets and outlets.
 
 use crate::space::chunk::{self, EDGE};
-use crate::space::{Bounds, Solids, outward, step_across};
+use crate::space::{Bounds, Solids, World, outward, step_across};
 use glam::{DVec3, IVec3};
 use std::sync::Arc;
 
@@ -75,15 +75,19 @@ impl Openings {
     }
 
     /// The faces that a wind with these signs passes. It always gets through: with no open face to
-    /// come in by, or nothing to leave by, it goes through the walls.
-    pub(super) fn passed_by(&self, towards: IVec3) -> [bool; 6] {
+    /// come in by, or nothing to leave by, it goes through the walls. It passes every seam, and one that
+    /// it blows at is a way in, but what comes in by a face cannot leave by one.
+    pub(super) fn passed_by(&self, world: &World, towards: IVec3) -> [bool; 6] {
         let is_blown_at = |side: usize| is_blown_at(side, towards);
-        let is_entered = |side: usize| self.sides[side] && is_blown_at(side);
+        let is_seam = |side: usize| world.wraps(side / 2);
+        let is_entered = |side: usize| (self.sides[side] || is_seam(side)) && is_blown_at(side);
         let has_way_in = (0..6).any(is_entered);
-        let has_way_out = (0..6).any(|side| self.sides[side] && !is_blown_at(side))
+        let has_way_out = (0..6)
+            .any(|side| self.sides[side] && !is_seam(side) && !is_blown_at(side))
             || self.vents.iter().any(|vent| vent.draught == Draught::Free);
         std::array::from_fn(|side| {
             self.sides[side]
+                || is_seam(side)
                 || !has_way_in && towards[side / 2] != 0
                 || !has_way_out && is_entered(side ^ 1)
         })

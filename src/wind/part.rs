@@ -95,7 +95,7 @@ impl<'a> Solver<'a> {
             if let Some(field) = field.filter(|_| wind.openings.vents.is_empty()) {
                 term.towards = signs(term.velocity + field.prevailing());
             }
-            openings.sides = wind.openings.passed_by(term.towards);
+            openings.sides = wind.openings.passed_by(solids.world(), term.towards);
             for side in (0..6).filter(|it| is_blown_at(*it, term.towards) && !openings.sides[*it]) {
                 term.velocity[side / 2] = 0.0;
             }

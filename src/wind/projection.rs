@@ -102,7 +102,7 @@ impl Problem<'_> {
         let roots = graph.roots(|_, _| true);
         let (spaces, has_stalled) = balance(&nodes, &rims, &roots, faces, self.makes_up_inflow)?;
         if !self.stirs_sealed_air {
-            // A wrapped world has no opening at all, and its open air is its largest space.
+            // A wrapped world may have no opening at all, and then its open air is its largest space.
             let is_wrapped = self.solids.world().period().is_some() && spaces.is_empty();
             let outdoors = is_wrapped.then(|| commonest(&roots));
             let is_open = |root: u32| spaces.contains_key(&root) || outdoors == Some(root);

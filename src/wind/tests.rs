@@ -2,7 +2,7 @@ use super::*;
 use crate::base::archive::{Restorer, Saver};
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
-use crate::space::tests::{PLANE, UNBOUNDED, block, build, cases, node, rubble, sized};
+use crate::space::tests::{PLANE, UNBOUNDED, block, boundaries, build, cases, node, rubble, sized};
 use crate::space::{Boundary, Bounds, Node, Shape, Solids, World, chunk, outward, step_across};
 use glam::{DVec3, IVec3};
 use proptest::prelude::*;
@@ -13,9 +13,10 @@ const WEST_TO_EAST: [bool; 6] = [true, true, false, false, false, false];
 
 pub fn worlds() -> impl Strategy<Value = World> {
     let side = || prop_oneof![3 => 1..28, 1 => Just(8), 1 => Just(16)];
-    let boundaries = select(vec![Boundary::Wall, Boundary::Open, Boundary::Wrap]);
-    (side(), 3..20, prop_oneof![1 => Just(0), 3 => side()], boundaries, select(vec![1.0, 0.7]))
-        .prop_map(|(x, y, z, boundary, voxel)| sized([x, y, z], boundary, voxel))
+    (side(), 3..20, prop_oneof![1 => Just(0), 3 => side()], boundaries(), select(vec![1.0, 0.7]))
+        .prop_map(|(x, y, z, boundary, voxel)| {
+            sized([x, y, z], Boundary::Wall, voxel).bounded_by(boundary)
+        })
 }
 
 /// Every cell blows its own way, so as given it would pile air up and tear it apart.
@@ -48,7 +49,7 @@ pub fn winds() -> impl Strategy<Value = Wind> {
 }
 
 pub fn openings_of(world: &World) -> Openings {
-    Openings::of_sides([world.boundary == Boundary::Open; 6])
+    Openings::of_sides(world.open_sides())
 }
 
 /// As a scene with a scent would have it.
@@ -220,10 +221,28 @@ fn a_huge_world_with_a_field_conserves_air_near_its_solids_and_far_from_them() {
 }
 
 #[test]
+fn a_slanting_wind_follows_a_wrapped_corridor_and_goes_round_a_post_on_the_seam() {
+    // The second is too long to solve whole.
+    for length in [30, 300_001] {
+        let world = sized([length, 11, 0], Boundary::Wall, 1.0);
+        let world = world.bounded_by([Boundary::Wrap, Boundary::Wall, Boundary::Wall]);
+        let wind = fitted(Wind { velocity: DVec3::new(1.0, 0.4, 0.0), ..Wind::default() }, &world);
+        assert_eq!(solved(&wind, &build(world, [])).flow.even(), Some(DVec3::X));
+        let solids = build(world, [block([4.0, 3.0, 1.0], [0.0, 5.5, 0.0])]);
+        let flow = solved(&wind, &solids).flow;
+        assert!(worst_gain(&flow, &solids, all_chunks(&world)) < 1e-5);
+        let [seam, middle] = [0, 15].map(|x| flux_at(&flow, &solids, x));
+        assert!(seam > 9.0 && (seam - middle).abs() < 1e-3, "{seam} and {middle}");
+        assert!(flow.at(&solids, DVec3::new(0.0, 2.0, 0.0)).x > 1.1);
+    }
+}
+
+#[test]
 fn a_sealed_room_is_still_in_any_wind_that_comes_from_outside() {
     let shell = node(Shape::Box { size: DVec3::splat(12.0) }, [16.0; 3], [20.0, 45.0, 30.0]);
-    for boundary in [Boundary::Wall, Boundary::Open, Boundary::Wrap] {
-        let world = sized([32; 3], boundary, 1.0);
+    let [wall, open, wrap] = [Boundary::Wall, Boundary::Open, Boundary::Wrap];
+    for boundary in [[wall; 3], [open; 3], [wrap; 3], [wrap, wrap, wall], [wrap, open, wall]] {
+        let world = sized([32; 3], wall, 1.0).bounded_by(boundary);
         let solids = build(world, [Node { wall: Some(0.01), ..shell.clone() }]);
         for length in [None, Some(10.0)] {
             let meander = Some(Meander { angle: Swing { most: 1.0, interval: 3.0 }, length });

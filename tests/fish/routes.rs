@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::support::*;
-use glam::IVec3;
+use glam::{BVec3, IVec3};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 const TRAVEL: &str = "
@@ -27,7 +27,7 @@ fn draw(state: &mut u64, count: usize) -> usize {
 
 struct Maze {
     size: IVec3,
-    wraps: bool,
+    wraps: BVec3,
     walls: HashSet<IVec3>,
     radius: f64,
     ends: [IVec3; 2],
@@ -35,7 +35,7 @@ struct Maze {
 
 impl Maze {
     /// Rubble, on so many voxels in a hundred.
-    fn rubble(seed: u64, size: IVec3, percent: usize, radius: f64, wraps: bool) -> Self {
+    fn rubble(seed: u64, size: IVec3, percent: usize, radius: f64, wraps: BVec3) -> Self {
         let mut state = seed;
         let walls =
             cells(IVec3::ZERO, size - 1).filter(|_| draw(&mut state, 100) < percent).collect();
@@ -72,7 +72,7 @@ impl Maze {
             walls.remove(&IVec3::new(any(), any(), 0));
         }
         let ends = [start, IVec3::new(side - 2, side - 2, 0)];
-        Self { size, wraps: false, walls, radius: 0.3, ends }
+        Self { size, wraps: BVec3::FALSE, walls, radius: 0.3, ends }
     }
 
     fn reach(&self, side: i32) -> IVec3 {
@@ -84,14 +84,15 @@ impl Maze {
             let other = at + step;
             let gap = 0.5 * step.as_dvec3().length();
             let inside = other.rem_euclid(self.size);
-            gap > self.radius || (self.wraps || inside == other) && !self.walls.contains(&inside)
+            gap > self.radius
+                || (self.wraps | inside.cmpeq(other)).all() && !self.walls.contains(&inside)
         })
     }
 
     fn dijkstra(&self) -> Option<f64> {
         let free: HashSet<_> =
             cells(IVec3::ZERO, self.size - 1).filter(|at| self.fits(*at)).collect();
-        let fold = |at: IVec3| if self.wraps { at.rem_euclid(self.size) } else { at };
+        let fold = |at: IVec3| IVec3::select(self.wraps, at.rem_euclid(self.size), at);
         let mut open = BTreeSet::from([(0u64, self.ends[0].to_array())]);
         let mut done = HashMap::new();
         while let Some((bits, at)) = open.pop_first() {
@@ -117,10 +118,11 @@ impl Maze {
     fn run(&self, ticks: u64, params: &str) -> Simulation {
         let axes = if self.size.z > 1 { 3 } else { 2 };
         let centre = |at: IVec3| format!("{:?}", &(at.as_dvec3() + 0.5).to_array()[..axes]);
-        let boundary = if self.wraps { "wrap" } else { "wall" };
+        let boundary = <[bool; 3]>::from(self.wraps).map(|it| if it { "wrap" } else { "wall" });
         let mut scene = format!(
-            "[world]\nsize = {:?}\nboundary = '{boundary}'\n",
-            &self.size.to_array()[..axes]
+            "[world]\nsize = {:?}\nboundary = {:?}\n",
+            &self.size.to_array()[..axes],
+            &boundary[..axes]
         );
         for wall in cells(IVec3::ZERO, self.size - 1).filter(|at| self.walls.contains(at)) {
             scene += &format!(
@@ -144,16 +146,18 @@ impl Maze {
     }
 }
 
-fn mazes(seed: u64) -> [Maze; 6] {
+fn mazes(seed: u64) -> [Maze; 8] {
     let plane = IVec3::new(31, 24, 1);
     let volume = IVec3::new(9, 8, 7);
     [
         Maze::corridors(seed, 25, 40),
-        Maze::rubble(seed, plane, 35, 0.0, false),
-        Maze::rubble(seed, plane, 35, 0.3, true),
-        Maze::rubble(seed, plane, 7, 0.6, false),
-        Maze::rubble(seed, volume, 55, 0.3, false),
-        Maze::rubble(seed, volume, 4, 0.8, true),
+        Maze::rubble(seed, plane, 35, 0.0, BVec3::FALSE),
+        Maze::rubble(seed, plane, 35, 0.3, BVec3::TRUE),
+        Maze::rubble(seed, plane, 7, 0.6, BVec3::FALSE),
+        Maze::rubble(seed, volume, 55, 0.3, BVec3::FALSE),
+        Maze::rubble(seed, volume, 4, 0.8, BVec3::TRUE),
+        Maze::rubble(seed, plane, 35, 0.3, BVec3::new(false, true, false)),
+        Maze::rubble(seed, volume, 55, 0.3, BVec3::new(true, false, true)),
     ]
 }
 
@@ -175,7 +179,7 @@ fn a_route_costs_what_dijkstras_does_and_there_is_none_just_when_it_finds_none()
 fn midpoints_lose_no_route_and_lengthen_one_by_less_than_half() {
     let plane = IVec3::new(90, 90, 1);
     let sorts: [(&str, &dyn Fn(u64) -> Maze); 2] = [
-        ("rubble", &|seed| Maze::rubble(seed, plane, 20, 0.3, false)),
+        ("rubble", &|seed| Maze::rubble(seed, plane, 20, 0.3, BVec3::FALSE)),
         ("corridors", &|seed| Maze::corridors(seed, 41, 120)),
     ];
     for (name, make) in sorts {

@@ -154,7 +154,7 @@ proptest! {
     #[test]
     fn points_that_move_together_get_the_bits_of_those_that_move_alone(
         size in prop::sample::select(&["size = [9, 7]", "size = [9, 7, 5]", "dimensions = 2", "dimensions = 3"][..]),
-        wraps in any::<bool>(),
+        wraps in any::<[bool; 3]>(),
         limits in prop::sample::select(&["", "max_speed = 0.2", "mass = 3", "max_turn = '30deg'"][..]),
         (count, seed) in (8..70u32, any::<u32>()),
     ) {
@@ -162,7 +162,10 @@ proptest! {
                     Wish = move!(0.3 * random_direction()).Push + move!([0, 0, 0]).Push + tau.Push\n\
                          + steer!(5 * random_direction()).Push + steer!([0, 0, 0]).Push\n\
                     Push = when (chance(0.3)) push!(0.1 * random_direction()).tick.A else tick.A";
-        let boundary = if wraps && size.starts_with("size") { "boundary = 'wrap'" } else { "" };
+        let boundary = match size.matches(',').count() {
+            0 => String::new(),
+            commas => format!("boundary = {:?}", &wraps.map(|it| if it { "wrap" } else { "wall" })[..=commas]),
+        };
         let bits = |drift: u32| {
             let scene = format!("[world]\n{size}\n{boundary}\n[run]\nseed = {seed}\n")
                 + &kind("one", "A", &format!("count = {count}; speed = 0.1; region = {{ radius = 2 }}; drift = {drift}; {limits}"));

@@ -211,7 +211,7 @@ fn air_in(bounds: Bounds, solids: &Solids) -> Vec<IVec3> {
     let [first, past] = [bounds.low, bounds.high].map(|end| (end - 0.5).ceil().as_ivec3());
     let mut middle = floor(bounds.centre());
     if let Some(voxels) = solids.world().walls().and(solids.world().voxels()) {
-        middle = middle.min(voxels - 1);
+        middle = IVec3::select(solids.world().wrapping(), middle, middle.min(voxels - 1));
     }
     let is_thin = first.cmpge(past);
     let all = chunk::coordinates(

@@ -23,7 +23,7 @@ pub struct FreeSpace {
 pub(in crate::environment) struct PointGrid<T> {
     cell: DVec3,
     planar: bool,
-    /// Along each axis of a wrapped world.
+    /// Along each axis, if any wraps. One that does not has more than can be reached.
     cells: Option<I64Vec3>,
     /// A cell's first thing and its last. With a `Vec` for each cell, millions would not fit.
     ends: FxHashMap<I64Vec3, [u32; 2]>,
@@ -79,7 +79,8 @@ impl<T> PointGrid<T> {
         Self {
             cell: period.zip(cells).map_or(side, |(period, cells)| (period / cells).max(side)),
             planar: world.planar,
-            cells: cells.map(|cells| cells.as_i64vec3()),
+            cells: cells
+                .map(|cells| I64Vec3::select(world.wrapping(), cells.as_i64vec3(), I64Vec3::MAX)),
             ends: FxHashMap::default(),
             things: Vec::new(),
             next: Vec::new(),

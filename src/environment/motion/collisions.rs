@@ -173,6 +173,7 @@ impl Member {
         // A longer step could meet another body the other way round the world.
         let stride = world.period().map_or(f64::INFINITY, |period| {
             (0..world.axes())
+                .filter(|axis| world.wraps(*axis))
                 .map(|axis| period[axis] / 8.0 / self.to_go[axis].abs())
                 .fold(f64::INFINITY, f64::min)
         });

@@ -92,14 +92,14 @@ pub fn move_lanes<S: Simd, const AXES: usize>(
     for axis in 0..AXES {
         let from = f64x8::from_slice(simd, &rows.position[axis][lanes.clone()]);
         to[axis] = goes.select(from + velocity[axis] * dt, from);
-        if let Some(period) = world.period() {
-            let period = f64x8::splat(simd, period[axis]);
+        if let Some(size) = world.size.filter(|_| world.wraps(axis)) {
+            let period = f64x8::splat(simd, size[axis]);
             let round = to[axis].simd_gt(period).select(to[axis] - period, to[axis]);
             to[axis] = to[axis].simd_lt(0.0).select(to[axis] + period, round);
         }
         if let Some(size) = world.size {
             // An edge stops a body a skin before it, and a voxel is far thicker than that.
-            let margin = world.walls().map_or(0.0, |_| 0.01 * world.voxel);
+            let margin = if world.wraps(axis) { 0.0 } else { 0.01 * world.voxel };
             is_plain &= to[axis].simd_gt(margin) & to[axis].simd_lt(size[axis] - margin);
         }
     }

@@ -44,7 +44,7 @@ pub fn span_in_words(bounds: Bounds) -> String {
 fn likely_cause(mesh: &Unseen, world: World) -> String {
     let mut room = Bounds::around(DVec3::ZERO, DVec3::splat(f64::MAX));
     if let Some(size) = world.walls() {
-        room = Bounds { low: DVec3::ZERO, high: size };
+        room = world.with_copies(Bounds { low: DVec3::ZERO, high: size });
     }
     if world.planar {
         room.low.z = 0.0;

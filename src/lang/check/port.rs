@@ -15,8 +15,11 @@ impl Checker<'_> {
     pub(super) fn port_named(&mut self, name: &Name, arguments: &[Argument]) -> Option<usize> {
         let port = self.ports.iter().position(|port| port.name == name.text)?;
         let Signature { yields, role, parameters, .. } = *self.ports[port];
+        if !yields {
+            return Some(port);
+        }
         let is_channel = match arguments {
-            [] if role == Role::Actuator && parameters[0].default.is_some() => {
+            [] if role == Role::Actuator && parameters.iter().all(|it| it.default.is_some()) => {
                 self.spec.has_channel(&name.text)
             }
             [] => true,
@@ -25,8 +28,7 @@ impl Checker<'_> {
             }
             _ => false,
         };
-        let is_taken = yields && (is_channel || self.signal_named(name).is_some());
-        (!is_taken).then_some(port)
+        (!is_channel && self.signal_named(name).is_none()).then_some(port)
     }
 
     fn names_a_layer_or_link(&self, expression: &Expression) -> bool {

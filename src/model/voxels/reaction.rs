@@ -19,7 +19,7 @@ use crate::scent::Airborne;
 use glam::IVec3;
 
 /// The share of a concentration by which one step for the whole tick may be off.
-const ONE_STEP_ERROR: f32 = 0.02;
+const ONE_STEP_ERROR: f32 = 0.01;
 /// That by which the first guess of a sub-step may be. The sub-step itself is far closer.
 const SUB_STEP_ERROR: f64 = 2e-3;
 /// A scent with this share of the most of any in its voxel is as good as gone.

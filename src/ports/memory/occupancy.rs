@@ -1,5 +1,6 @@
 //! One actor's occupancy map: the places that it has seen, in a short-term and a long-term store.
 
+use crate::space::Period;
 use glam::IVec3;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
@@ -144,6 +145,6 @@ impl OccupancyMap {
     }
 }
 
-pub fn wrapped(coordinate: IVec3, period: Option<IVec3>) -> IVec3 {
-    period.map_or(coordinate, |period| coordinate.rem_euclid(period))
+pub fn wrapped(coordinate: IVec3, period: Option<Period>) -> IVec3 {
+    period.map_or(coordinate, |period| period.wrap(coordinate))
 }

@@ -8,6 +8,7 @@ use crate::ports::device::Declared;
 use crate::ports::port::{Report, Sense};
 use crate::ports::reports::{number_lane, place_lanes, truth_lane, vector_lanes};
 use crate::ports::{Call, Reports};
+use crate::space::Period;
 use glam::{DVec3, IVec3};
 
 /// Places of a route that `unexplored` may cut across.
@@ -33,7 +34,7 @@ struct Recollection<'a> {
     memory: Option<&'a OccupancyMap>,
     retention: Retention,
     /// In places, if the world wraps.
-    period: Option<IVec3>,
+    period: Option<Period>,
     now: u64,
 }
 
@@ -43,7 +44,11 @@ impl<'a> Recollection<'a> {
         Self {
             memory: call.state(map),
             retention,
-            period: call.view.world().voxel_period().map(|size| retention.place_of(size - 1) + 1),
+            period: call
+                .view
+                .world()
+                .voxel_period()
+                .map(|it| it.coarser(|at| retention.place_of(at))),
             now: call.view.now(),
         }
     }

@@ -3,7 +3,7 @@
 
 use super::Filament;
 use super::profile::{REACH, Surroundings};
-use crate::space::{Bounds, Solids, World};
+use crate::space::{Bounds, Period, Solids, World};
 use glam::{DVec3, IVec3, Vec3};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -18,11 +18,11 @@ pub(super) struct Index {
 }
 
 struct Grid {
-    /// Of all that its filaments reach.
+    /// Of all that its filaments and their copies reach.
     bounds: Bounds,
     cells_per_metre: DVec3,
-    /// Along each axis, if the world wraps.
-    period: Option<IVec3>,
+    /// In cells, if any axis wraps.
+    period: Option<Period>,
     /// Where each cell's entries start and end.
     cells: FxHashMap<IVec3, (u32, u32)>,
     entries: Vec<Entry>,
@@ -95,20 +95,19 @@ impl Grid {
         let farthest = bounds.low.abs().max(bounds.high.abs()).max_element();
         let edge =
             (2.0 * reach).max(farthest.max(world.period().map_or(0.0, DVec3::max_element)) * 1e-9);
-        let counts = world.period().map(|period| (period / edge).floor().max(DVec3::ONE));
-        let mut cells_per_metre = counts
-            .zip(world.period())
-            .map_or(DVec3::splat(1.0 / edge), |(counts, period)| counts / period);
+        let wrapping = world.wrapping();
+        let size = world.size.unwrap_or_default();
+        let counts = DVec3::select(wrapping, (size / edge).floor().max(DVec3::ONE), DVec3::MAX);
+        let mut cells_per_metre = DVec3::select(wrapping, counts / size, DVec3::splat(1.0 / edge));
         if world.planar {
             cells_per_metre.z = 0.0;
         }
-        let period = counts.map(|counts| counts.as_ivec3());
-        let has_cells =
-            cells_per_metre.cmpgt(DVec3::ZERO) & counts.unwrap_or(DVec3::MAX).cmpgt(DVec3::ONE);
+        let period = wrapping.any().then(|| Period::new(wrapping, counts.as_ivec3()));
+        let has_cells = cells_per_metre.cmpgt(DVec3::ZERO) & counts.cmpgt(DVec3::ONE);
         let mut grid = Self {
             rough: Default::default(),
             metres_per_cell: DVec3::select(has_cells, cells_per_metre.recip(), DVec3::ZERO),
-            bounds,
+            bounds: world.with_copies(bounds),
             cells_per_metre,
             period,
             cells: FxHashMap::default(),
@@ -148,18 +147,18 @@ impl Grid {
 
     #[inline]
     fn wrap(&self, cell: IVec3) -> IVec3 {
-        self.period.map_or(cell, |period| cell.rem_euclid(period))
+        self.period.map_or(cell, |period| period.wrap(cell))
     }
 
     /// Visits the entries that reach a point, and a few that nearly do.
     #[inline]
     fn each_near(&self, world: &World, point: DVec3, mut visit: impl FnMut(&Entry)) {
-        if self.period.is_none() && self.bounds.nearest(point) != point {
+        if self.bounds.nearest(point) != point {
             return;
         }
         let place = point * self.cells_per_metre;
         let mut first = crate::space::floor(place - 0.5);
-        let mut counts = self.period.map_or(IVec3::splat(2), |period| period.min(IVec3::splat(2)));
+        let mut counts = self.period.map_or(IVec3::MAX, Period::ends).min(IVec3::splat(2));
         if world.planar {
             first.z = 0;
             counts.z = 1;

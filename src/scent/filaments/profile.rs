@@ -34,7 +34,7 @@ impl Filament {
         let reach = self.reach();
         let half = DVec3::splat(reach).with_z(if world.planar { 0.0 } else { reach });
         let Bounds { low, high } = Bounds::around(self.position, half);
-        let laps = |period: DVec3| (2.0 * half).cmpgt(period).any();
+        let laps = |period: DVec3| ((2.0 * half).cmpgt(period) & world.wrapping()).any();
         let is_free = world.holds(low)
             && world.holds(high)
             && !world.period().is_some_and(laps)
@@ -61,7 +61,7 @@ impl Surroundings {
             let own = offset[axis];
             let gaussian = |distance: f64| libm::exp(-0.5 * distance * distance / variance);
             let mirrors = |wall: f64| is_mirror(solids, centre, offset, axis, wall);
-            match (mirrors(-below), mirrors(above), world.period()) {
+            match (mirrors(-below), mirrors(above), world.period().filter(|_| world.wraps(axis))) {
                 (true, true, _) => {
                     let copies = |distance| repeated(distance, 2.0 * (below + above), variance);
                     copies(own) + copies(2.0 * above - own)

@@ -45,12 +45,10 @@ fn weights(filament: &Filament, solids: &Solids, most_voxels: f64) -> Vec<(IVec3
     }
     let mut low = floor(centre - half);
     let mut high = floor(centre + half);
-    if let Some(period) = world.voxel_period() {
-        low = low.max(floor(centre) - period / 2);
-        high = high.min(floor(centre) - period / 2 + period - 1);
-    } else if let Some(voxels) = world.voxels() {
-        low = low.max(IVec3::ZERO);
-        high = high.min(voxels - 1);
+    if let Some(voxels) = world.voxels() {
+        let first = IVec3::select(world.wrapping(), floor(centre) - voxels / 2, IVec3::ZERO);
+        low = low.max(first);
+        high = high.min(first + voxels - 1);
     }
     let voxels = (high - low + 1).as_dvec3().element_product();
     let stride = libm::pow(voxels / most_voxels, 1.0 / world.axes() as f64).ceil() as i32;

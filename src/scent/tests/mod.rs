@@ -107,10 +107,9 @@ impl Air {
 fn dense_step(air: &Air, old: &[f32], rates: &Rates) -> Vec<f32> {
     let size = air.world.voxels().unwrap();
     let across = |voxel: IVec3| {
-        let voxel =
-            if air.world.boundary == Boundary::Wrap { voxel.rem_euclid(size) } else { voxel };
-        if voxel.min_element() < 0 || voxel.cmpge(size).any() {
-            return (air.world.boundary == Boundary::Open).then_some(0.0);
+        let voxel = IVec3::select(air.world.wrapping(), voxel.rem_euclid(size), voxel);
+        if let Some(axis) = (0..3).find(|axis| !(0..size[*axis]).contains(&voxel[*axis])) {
+            return (air.world.boundary[axis] == Boundary::Open).then_some(0.0);
         }
         air.solids
             .material_at(voxel)
@@ -184,10 +183,8 @@ proptest! {
             let ledger = air.field.ledger();
             prop_assert!(ledger.drift() <= 2e-5, "{} in {ledger:?}", ledger.drift());
             prop_assert_eq!(ledger.decayed > 0.0, physics.decay > 0.0);
-            let is_sealed = match world.boundary {
-                Boundary::Wall => air.wind.velocity == DVec3::ZERO,
-                boundary => boundary == Boundary::Wrap,
-            };
+            let is_sealed = !world.boundary.contains(&Boundary::Open)
+                && (world.period().is_some() || air.wind.velocity == DVec3::ZERO);
             prop_assert!(ledger.escaped == 0.0 || !is_sealed);
             for voxel in air.voxels() {
                 let most = air.solids.material_at(voxel).map_or(f32::MAX, |_| 0.0);

@@ -71,7 +71,7 @@ proptest! {
 
     #[test]
     fn the_sweep_of_an_even_wind_equals_a_dense_scalar_one(
-        world in worlds().prop_filter("it needs a way out", |it| it.boundary != Boundary::Wall),
+        world in worlds().prop_filter("it needs a way out", |it| !it.boundary[..it.axes()].contains(&Boundary::Wall)),
         velocity in proptest::array::uniform3(-0.6..0.6),
         seed: u64,
     ) {
@@ -128,7 +128,8 @@ proptest! {
         }
         let ledger = air.field.ledger();
         prop_assert!(ledger.drift() < 1e-5 && ledger.pruned.abs() <= 1e-9 * ledger.emitted, "{ledger:?}");
-        prop_assert!(ledger.escaped == 0.0 || world.boundary != Boundary::Wrap);
+        let is_sealed = world.period().is_some() && !world.boundary.contains(&Boundary::Open);
+        prop_assert!(ledger.escaped == 0.0 || !is_sealed);
     }
 }
 

@@ -54,7 +54,7 @@ export class Trails {
     for (const { colour, points } of this.#paths.values()) {
       for (let at = 1; at < points.length; at += 1) {
         const [from, to] = [points[at - 1], points[at]];
-        if (period?.some((side, axis) => Math.abs(to[axis] - from[axis]) > side / 2)) continue;
+        if (period?.some((it, axis) => it && Math.abs(to[axis] - from[axis]) > it / 2)) continue;
         const opacity = (0.85 * at) / points.length;
         numbers.push(...from, ...colour, opacity, ...to, ...colour, opacity);
       }

@@ -88,8 +88,7 @@ impl Grid {
         let side = side.max(extent.max_element() * 1e-12).max(1e-30);
         let mut cells = [1; 3];
         (0..axes).for_each(|axis| {
-            cells[axis] =
-                ((extent[axis] / side) as i64 + i64::from(world.period().is_none())).max(1)
+            cells[axis] = ((extent[axis] / side) as i64 + i64::from(!world.wraps(axis))).max(1)
         });
 
         let mut folds = [1; 3];
@@ -104,10 +103,8 @@ impl Grid {
         self.per_metre = DVec3::ZERO;
         for axis in 0..axes {
             // A whole number of folds must fit a wrapped axis, for buckets to agree across the seam.
-            let fitted = world
-                .period()
-                .map(|period| (self.buckets[axis] * folds[axis]) as f64 / period[axis]);
-            self.per_metre[axis] = fitted.unwrap_or(1.0 / side);
+            let fitted = (self.buckets[axis] * folds[axis]) as f64 / extent[axis];
+            self.per_metre[axis] = if world.wraps(axis) { fitted } else { 1.0 / side };
         }
     }
 
@@ -168,12 +165,12 @@ impl Grid {
         window
     }
 
-    /// How a window meets the seam of an axis with this period.
+    /// How a window meets the seam of an axis with this period. One with a period of 0 has none.
     #[inline(always)]
     pub(super) fn crossing(&self, window: &Window, axis: usize, period: f64) -> Crossing {
         let [first, last] = window[axis];
         let cells = period * self.per_metre[axis];
-        if (first >= 0.0) & (last + 0.5 <= cells) {
+        if (period == 0.0) | ((first >= 0.0) & (last + 0.5 <= cells)) {
             Crossing::None
         } else if 2.0 * (last - first) + 1.5 < cells {
             Crossing::Narrow

@@ -1,11 +1,17 @@
 use super::*;
 use crate::base::math::{Key, Stream, Vectors};
 use crate::base::pool::Pool;
+use crate::space::tests::boundaries;
 use crate::space::{Boundary, World};
 use proptest::{prelude::*, test_runner::RngSeed};
 
 fn torus(x: f64, y: f64) -> World {
-    World { planar: true, size: Some(DVec3::new(x, y, 0.0)), boundary: Boundary::Wrap, voxel: 1.0 }
+    World {
+        planar: true,
+        size: Some(DVec3::new(x, y, 0.0)),
+        boundary: [Boundary::Wrap; 3],
+        voxel: 1.0,
+    }
 }
 
 fn scattered(world: &World, count: usize, seed: u64) -> Vec<DVec3> {
@@ -139,7 +145,9 @@ fn neighbours_equal_brute_force_at_awkward_radii() {
         for world in [
             torus(side, side),
             torus(side, 2.3 * side),
-            World { boundary: Boundary::Wall, ..torus(side, side) },
+            torus(side, side).bounded_by([Boundary::Wall; 3]),
+            torus(side, side).bounded_by([Boundary::Wrap, Boundary::Wall, Boundary::Wall]),
+            torus(side, side).bounded_by([Boundary::Open, Boundary::Wrap, Boundary::Wall]),
         ] {
             assert_equals_brute_force(
                 &world,
@@ -211,31 +219,31 @@ fn edge_positions_wrap_into_the_world() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn neighbours_equal_brute_force(
         (planar, sides) in (any::<bool>(), prop::option::weighted(0.8, [0.5..40.0, 0.5..40.0, 0.5..40.0f64])),
-        boundary in prop::sample::select(&[Boundary::Wall, Boundary::Wrap][..]),
+        boundary in boundaries(),
         (count, seed) in (0..150usize, any::<u64>()),
         radius in 0.0..25.0f32,
         hint in prop::option::of(prop_oneof![0.001..0.5, 0.5..20.0f64]),
     ) {
         let size = sides.map(|[x, y, z]| DVec3::new(x, y, if planar { 0.0 } else { z }));
-        let world = World { planar, size, boundary, voxel: 1.0 };
+        let world = World { planar, size, boundary, voxel: 1.0 }.bounded_by(boundary);
         assert_equals_brute_force(&world, &scattered(&world, count, seed), radius, hint);
     }
 
     #[test]
     fn searches_in_bulk_equal_brute_force_with_their_cargo(
         (planar, sides) in (any::<bool>(), prop::option::weighted(0.8, [0.5..40.0, 0.5..40.0, 0.5..40.0f64])),
-        boundary in prop::sample::select(&[Boundary::Wall, Boundary::Wrap][..]),
+        boundary in boundaries(),
         (first, others) in (1..150usize, prop::collection::vec(0..60usize, 0..3)),
         radii in prop::collection::vec(-1.0..15.0f32, 1..3),
         fields in 0..=MOST_FIELDS,
     ) {
         let size = sides.map(|[x, y, z]| DVec3::new(x, y, if planar { 0.0 } else { z }));
-        let world = World { planar, size, boundary, voxel: 1.0 };
+        let world = World { planar, size, boundary, voxel: 1.0 }.bounded_by(boundary);
         assert_bulk_equals_brute_force(&world, &[vec![first], others].concat(), &radii, fields);
     }
 }

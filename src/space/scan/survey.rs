@@ -31,13 +31,13 @@ impl<'a> Survey<'a> {
             bounds.low.z = bounds.low.z.max(0.0);
             bounds.high.z = bounds.high.z.min(0.0);
         }
-        let Some(period) = self.world.voxel_period().map(|period| period.as_dvec3()) else {
+        let Some(period) = self.world.voxel_period() else {
             return self.copy(piece, bounds, DVec3::ZERO, report);
         };
-        let first = (bounds.low / period).floor();
-        let last = (bounds.high / period).floor();
+        let first = period.laps(bounds.low).floor();
+        let last = period.laps(bounds.high).floor();
         for lap in chunk::coordinates(IVec3::ZERO, (last - first).as_ivec3()) {
-            let shift = (first + lap.as_dvec3()) * period;
+            let shift = (first + lap.as_dvec3()) * period.cells().as_dvec3();
             self.copy(piece, bounds.moved(-shift), shift, report)?;
         }
         Some(())

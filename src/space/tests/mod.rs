@@ -14,7 +14,7 @@ use proptest::test_runner::RngSeed;
 use std::sync::Arc;
 
 pub const UNBOUNDED: World =
-    World { planar: false, size: None, boundary: Boundary::Wall, voxel: 1.0 };
+    World { planar: false, size: None, boundary: [Boundary::Wall; 3], voxel: 1.0 };
 pub const PLANE: World = World { planar: true, ..UNBOUNDED };
 
 pub fn cases(cases: u32) -> ProptestConfig {
@@ -31,9 +31,15 @@ pub fn sized(voxels: [i32; 3], boundary: Boundary, voxel: f64) -> World {
     World {
         planar: voxels[2] == 0,
         size: Some(IVec3::from(voxels).as_dvec3() * voxel),
-        boundary,
+        boundary: [boundary; 3],
         voxel,
     }
+}
+
+/// Half are the same along every axis.
+pub fn boundaries() -> impl Strategy<Value = [Boundary; 3]> {
+    let any = || proptest::sample::select(&[Boundary::Wall, Boundary::Open, Boundary::Wrap][..]);
+    prop_oneof![any().prop_map(|all| [all; 3]), [any(), any(), any()]]
 }
 
 pub fn node(shape: Shape, at: impl Into<DVec3>, degrees: impl Into<DVec3>) -> Node {
@@ -76,7 +82,7 @@ struct Yard {
 struct YardPlan {
     planar: bool,
     /// `None` is without bounds, and far from the origin.
-    boundary: Option<Boundary>,
+    boundary: Option<[Boundary; 3]>,
     voxel: f64,
     share: f64,
     seed: u64,
@@ -84,10 +90,9 @@ struct YardPlan {
 
 fn yard_plans() -> impl Strategy<Value = YardPlan> {
     use proptest::sample::select;
-    let boundaries = vec![None, Some(Boundary::Wall), Some(Boundary::Open), Some(Boundary::Wrap)];
     (
         any::<bool>(),
-        select(boundaries),
+        proptest::option::weighted(0.85, boundaries()),
         select(vec![1.0, 0.5, 0.3]),
         select(vec![0.002, 0.02, 0.2]),
         any::<u64>(),
@@ -107,7 +112,9 @@ impl Yard {
         let counts = IVec3::new(19, 13, if planar { 0 } else { 11 });
         let size = counts.as_dvec3() * voxel;
         let (world, first) = match boundary {
-            Some(boundary) => (sized(counts.into(), boundary, voxel), IVec3::ZERO),
+            Some(boundary) => {
+                (sized(counts.into(), Boundary::Wall, voxel).bounded_by(boundary), IVec3::ZERO)
+            }
             None => (
                 World { planar, voxel, ..UNBOUNDED },
                 IVec3::new(-3_000_005, 2_000_003, if planar { 0 } else { -5 }),
@@ -117,7 +124,7 @@ impl Yard {
         // A block at the origin makes the directory of a far yard a hashed one.
         let outlier = boundary.is_none().then(|| block([1.0; 3], DVec3::ZERO));
         let solids = build(world, rubble(world, low, size, share, seed).into_iter().chain(outlier));
-        let copies = if world.period().is_some() { counts } else { IVec3::ZERO };
+        let copies = IVec3::select(world.wrapping(), counts, IVec3::ZERO);
         let voxels =
             chunk::coordinates(first - copies, first + (counts - 1).max(IVec3::ZERO) + copies)
                 .filter_map(|place| Some((place.as_dvec3() * voxel, solids.material_at(place)?)))
@@ -140,6 +147,7 @@ impl Yard {
     fn edge_clearance(&self, point: DVec3) -> f64 {
         let Some(size) = self.world.walls() else { return f64::INFINITY };
         (0..self.world.axes())
+            .filter(|axis| self.world.boundary[*axis] != Boundary::Wrap)
             .map(|axis| point[axis].min(size[axis] - point[axis]))
             .fold(f64::INFINITY, f64::min)
     }

@@ -28,7 +28,7 @@ fn slide(
 }
 
 proptest! {
-    #![proptest_config(cases(96))]
+    #![proptest_config(cases(160))]
 
     #[test]
     fn no_body_ends_in_a_solid_or_passes_through_one_at_any_speed(

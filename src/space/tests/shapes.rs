@@ -222,6 +222,12 @@ fn solids_wrap_across_the_seam_and_stop_at_a_wall() {
     for voxel in chunk::coordinates(IVec3::new(-5, 8, -4), IVec3::new(4, 17, 5)) {
         assert_eq!(whole.material_at(voxel), wrapped.material_at(voxel));
     }
+    let tube = wrapped.world.bounded_by([Boundary::Wrap, Boundary::Wall, Boundary::Wrap]);
+    let tube = build(tube, [ball()]);
+    assert_eq!(whole.voxel_count(), 2 * tube.voxel_count());
+    for voxel in chunk::coordinates(IVec3::new(-5, 0, -4), IVec3::new(4, 12, 5)) {
+        assert_eq!(whole.material_at(voxel), tube.material_at(voxel));
+    }
     let walled = World { size: Some(DVec3::new(9.5, 10.0, 3.0)), ..UNBOUNDED };
     assert_eq!(build(walled, [block([1e12; 3], DVec3::ZERO)]).voxel_count(), 300);
 }

@@ -14,17 +14,16 @@ fn brute_force_cast(
             Bounds { low, high: low + yard.world.voxel }.crossing(from, direction)?;
         (leave > 0.0).then_some(Hit { distance: enter.max(0.0), material: Some(material) })
     });
-    let edge = yard
-        .world
-        .walls()
-        .and_then(|high| Bounds { low: DVec3::ZERO, high }.crossing(from, direction));
+    let edge = yard.world.walls().and_then(|high| {
+        yard.world.with_copies(Bounds { low: DVec3::ZERO, high }).crossing(from, direction)
+    });
     let hits = solids.chain(edge.map(|(_, distance)| Hit { distance, material: None }));
     hits.filter(|hit| hit.distance <= range)
         .min_by(|first, second| first.distance.total_cmp(&second.distance))
 }
 
 proptest! {
-    #![proptest_config(cases(96))]
+    #![proptest_config(cases(160))]
 
     #[test]
     fn rays_equal_brute_force(plan in yard_plans()) {
@@ -33,7 +32,7 @@ proptest! {
             let along_axis = DVec3::AXES[number % yard.world.axes()] * if number % 20 == 0 { -1.0 } else { 1.0 };
             let direction = if number % 10 == 0 { along_axis } else { key.with(7).direction(plan.planar) };
             // Brute force knows only the next copy of a wrapped world.
-            let longest = if plan.boundary == Some(Boundary::Wrap) { 11.0 } else { 60.0 };
+            let longest = if yard.world.period().is_some() { 11.0 } else { 60.0 };
             let range = longest * plan.voxel * key.with(8).fine_unit();
             let back = if plan.boundary.is_none() { 20.0 * plan.voxel } else { 0.0 };
             let from = yard.point(key) - back * direction;
@@ -100,6 +99,19 @@ fn a_ray_crosses_a_billion_empty_voxels_and_an_endless_one_ends() {
     assert_eq!(solids.cast(DVec3::ZERO, DVec3::X, f64::INFINITY, &[]), None);
     let wrapped = build(sized([19, 13, 11], Boundary::Wrap, 1.0), [block([2.0; 3], [5.0; 3])]);
     assert_eq!(wrapped.cast(DVec3::ONE, DVec3::X, f64::INFINITY, &[]), None);
+}
+
+#[test]
+fn a_ray_and_a_body_go_the_length_of_a_tube_however_short_the_way_round_it() {
+    let world = sized([2, 5000, 0], Boundary::Wall, 1.0);
+    let world = world.bounded_by([Boundary::Wrap, Boundary::Wall, Boundary::Wall]);
+    let solids = build(world, [0.5, 4000.5].map(|y| block([2.0, 1.0, 1.0], [1.0, y, 0.0])));
+    let from = DVec3::new(0.5, 2.0, 0.0);
+    let hit = solids.cast(from, DVec3::Y, f64::INFINITY, &[]);
+    assert_eq!(hit, Some(Hit { distance: 3998.0, material: Some(0) }));
+    let contact = solids.sweep(from, 4000.0 * DVec3::Y, 0.0, &[]).unwrap();
+    assert!((4000.0 * contact.fraction - 3998.0).abs() < 1e-3);
+    assert_eq!(solids.cast(from, DVec3::X, f64::INFINITY, &[]), None);
 }
 
 #[test]
