@@ -17,6 +17,9 @@ var flag = chance(0.5)
 var mood = calm
 var home = position
 var friend = nobody
+var genes = array(normal(0, 1) for i in 0..3)
+var slots = array(id, 2, 3)
+var past = array(heading, position)
 sensor eye = vision(range: 4, angle: 200deg, cells: 5)
 sensor nose = olfaction(musk)
 fn blend(a, b) = a + 0.5 * b
@@ -33,6 +36,9 @@ pub fn scene(seed: u64) -> String {
     };
     format!(
         "[world]\n{world}\n[run]\nticks = 8\nseed = {seed}\n[scents.musk]\ndiffusivity = 0.1\n\
+         [layers.heat]\nnext = '0.5 * heat + 0.1 * adjacent(heat) + musk'\n\
+         [layers.paint]\nnext = 'if around(paint) > 3 and chance(0.5) then 0 else paint'\n\
+         [links.pal]\n[metrics]\nwarmth = 'total(heat)'\n\
          [[sources]]\nscent = 'musk'\ncarried_by = 'bee'\nrate = 1\n\
          [[solids]]\nshape = 'sphere'\nradius = 1\nat = {at}\n\
          [actors.ant]\nspec = 'spec.act'\ncount = 70\ntags = 'bug'\nspeed = 0.3\nregion = {{ at = {at}, size = {size} }}\n\
@@ -153,6 +159,16 @@ impl Writer<'_> {
                 "uniform(N, N)",
                 "angle(V, V)",
                 "((time - N) % 1.5)",
+                "genes[I % 4]",
+                "array(N, I, N)[I % 3]",
+                "sum(g * N for g in genes if B)",
+                "mean(N + i for i in -1..1 if B)",
+                "max(N * i for i in 0..2)",
+                "argmin(abs(g - N) for g in genes)",
+                "variance(genes)",
+                "field(heat, position + V)",
+                "field(musk, position + V)",
+                "(last.warmth + exponential(2))",
             ],
             Sort::Integer => &[
                 "(I + I)",
@@ -163,6 +179,11 @@ impl Writer<'_> {
                 "max(I, I)",
                 "floor(tanh(N) * 9)",
                 "(if B then I else I)",
+                "sum(s + I for s in slots)",
+                "count(g > N for g in genes)",
+                "field(paint, position - V)",
+                "random(1 + abs(I))",
+                "poisson(abs(tanh(N)) * 9)",
             ],
             Sort::Boolean => &[
                 "(N < N)",
@@ -191,6 +212,8 @@ impl Writer<'_> {
                 "limit(V, 1)",
                 "(if B then V else V)",
                 "max(V, V)",
+                "mean(p for p in past if B)",
+                "slope(heat, position + V)",
                 "(let (o: A) if alive(o) then o.offset + o.home else V)",
             ],
             _ => &["(if B then A else A)"],
@@ -215,7 +238,7 @@ impl Writer<'_> {
                     "uniform(0, 1)",
                     "normal(0, 1)",
                 ],
-                &["distance", "charge", "mass"],
+                &["distance", "charge", "mass", "genes[2]", "genes[gear]"],
             ),
             Sort::Integer => (&["tally", "gear", "now", "id", "0", "3"], &["tally", "id", "gear"]),
             Sort::Boolean => (
@@ -243,19 +266,30 @@ impl Writer<'_> {
 
     fn over(&mut self, sort: Sort, group: &str, depth: usize) -> String {
         let templates: &[&str] = match sort {
-            Sort::Number => &["sum(N@?)", "mean(N@?)", "mean(I@?)", "min(N@)", "max(N@)"],
+            Sort::Number => &[
+                "sum(N@?)",
+                "mean(N@?)",
+                "mean(I@?)",
+                "min(N@)",
+                "max(N@)",
+                "median(N@)",
+                "quantile(0.9, I@)",
+                "variance(N@?)",
+                "sum(sum(#.genes)@?)",
+            ],
             Sort::Integer => &[
                 "count(#@?)",
                 "count(B@)",
                 "sum(I@?)",
                 "max(I@)",
                 "count(&)",
+                "histogram(-2, 2, 3, N@?)[gear % 3]",
                 "rank(nearest(&), &)",
                 "rank(#.charge@?)",
             ],
             Sort::Boolean => &["any(B@?)", "all(B@)"],
             Sort::Vector => &["sum(V@?)", "mean(V@?)", "nearest(&).offset"],
-            _ => &["nearest(&)", "argmax(N@)", "argmin(I@)"],
+            _ => &["nearest(&)", "argmax(N@)", "argmin(I@)", "one_of(&)"],
         };
         self.binding(Sort::Actor, |writer, member| {
             let filter = if writer.dice.below(2) == 0 { " if B" } else { "" };
@@ -333,6 +367,7 @@ impl Writer<'_> {
                 "way?calls.way!(-m.value for m in calls if m.sender.id < id)",
                 "who?calls.set(friend: nearest(calls).value)",
                 "smell(nose)?air.steer!(air.gradient + sum(cell.offset * cell.intensity for cell in air.cells))",
+                "vacant(1.5)?cells if (radius == 0).hop!(N - c.distance for c in cells if B)",
                 "blocked(eye)?gap.steer!(gap)",
                 "touch?contact.set(friend: contact.actor, home: contact.normal)",
                 "look(eye)?image.set(charge: min(cell.distance for cell in image))",
@@ -345,6 +380,7 @@ impl Writer<'_> {
                 "near(bug, 1 + pace)",
                 "near(kind, 9, closest: 3)",
                 "see(eye, bug)",
+                "linked(pal)",
                 "near(bug, min(3, abs(N)))",
             ],
             0,
@@ -362,6 +398,7 @@ impl Writer<'_> {
                 "ping!(to: &)",
                 "level!(each.distance + N for each in & if B)",
                 "who!(A, to: &)",
+                "link!(pal, one_of(&))",
             ];
             return self.pick(&templates, 1).replace('&', &group);
         }
@@ -380,6 +417,12 @@ impl Writer<'_> {
             "way!(V, to: A)",
             "who!(A, range: 1)",
             "take!(A)",
+            "set(genes[I % 4]: tanh(N), slots[0]: I % 9, slots[gear % 3]: 1)",
+            "set(genes: array(tanh(g + N) for g in genes), past[now % 2]: limit(V, 9))",
+            "mark!(paint, I % 3)",
+            "lay!(heat, abs(tanh(N)))",
+            "absorb!(heat, 0.25)",
+            "unlink!(pal, A)",
         ];
         self.pick(&templates, 3)
     }
@@ -395,7 +438,10 @@ impl Writer<'_> {
             1 => format!(
                 "(when (chance(0.1)) {}.{call} else {call})",
                 self.pick(
-                    &["spawn!(kind, charge: N, friend: self)", "spawn!(bee, offset: unit(V))"],
+                    &[
+                        "spawn!(kind, charge: N, friend: self, genes: genes)",
+                        "spawn!(bee, offset: unit(V))"
+                    ],
                     1
                 )
             ),

@@ -31,7 +31,7 @@ fn the_manuals_table_has_every_port_word_and_function_and_nothing_else() {
         .chain(WORDS)
         .chain(BODY_FIELDS.map(|field| field.0))
         .chain(REDUCTIONS)
-        .chain(SPECIAL_FORMS);
+        .chain(SPECIAL_FORMS.map(|form| form.0));
     let defined: BTreeSet<_> = built_in
         .chain(PRIMITIVES.map(|primitive| primitive.0))
         .map(String::from)

@@ -4,6 +4,7 @@ mod command;
 mod formats;
 mod limits;
 mod manual;
+mod resuming;
 mod saved_files;
 
 use serde_json::Value;

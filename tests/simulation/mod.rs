@@ -8,6 +8,7 @@ mod errors;
 mod language;
 mod life;
 mod metrics;
+mod models;
 mod moving_solids;
 mod numbers;
 mod overrides;
