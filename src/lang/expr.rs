@@ -276,6 +276,11 @@ impl Expr {
         test(self) || self.operands.iter().any(|operand| operand.has(test))
     }
 
+    /// Whether it waits for a scene or for a type, or holds a mistake that has been reported.
+    pub fn is_unknowable(&self) -> bool {
+        self.has(&mut |part| part.ty == Type::Unknown || part.form == Form::Unknowable)
+    }
+
     /// Visits it and each of its parts.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);

@@ -2,7 +2,7 @@
 
 use super::addresses::Addresses;
 use super::assertion::Assertion;
-use super::expr::{Expr, Local};
+use super::expr::{Cell, Expr, Form, Local};
 use super::types::{Type, Value};
 use crate::base::diagnostic::Span;
 use std::collections::BTreeSet;
@@ -162,6 +162,23 @@ impl Program {
 
     pub fn local_type(&self, local: Local) -> Type {
         self.locals[local.0 as usize].1
+    }
+
+    /// The params that each actor holds, as it does an array, though constants alone decide them.
+    /// They must be worked out again when an event changes those.
+    pub fn derived_params(&self) -> Vec<usize> {
+        let mut derived = Vec::new();
+        for (index, var) in self.vars.iter().enumerate().filter(|(_, var)| var.field.is_none()) {
+            let is_the_actors_own = var.initial.has(&mut |part| match part.form {
+                Form::Cell(cell) => !derived.iter().any(|var| cell == Cell::Var(*var)),
+                form => matches!(
+                    form,
+                    Form::Draw(_) | Form::Me | Form::Now | Form::Query(_) | Form::Measure { .. }
+                ),
+            });
+            derived.extend((!is_the_actors_own).then_some(index));
+        }
+        derived
     }
 
     /// Every action in the text, with its place.

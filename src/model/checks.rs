@@ -21,9 +21,11 @@ impl Model {
         let program = self.programs[kind].clone();
         let name = &self.scene.kinds[kind].name.text;
         let changes = || self.scene.events.iter().flat_map(|event| &event.changes);
+        let derived = program.derived_params();
         let is_set = |var: &usize| {
-            let var = &program.vars[*var].name;
-            changes().any(|(change, _)| change.sets_var(name, var))
+            changes().any(|(change, _)| {
+                derived.contains(var) || change.sets_var(name, &program.vars[*var].name)
+            })
         };
         let own = &self.scene.kinds[kind];
         let is_added =

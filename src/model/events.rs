@@ -264,8 +264,12 @@ impl Model {
             environment.populations[at].info = info;
             let kind = &self.scene.kinds[at];
             let vars = &self.programs[at].vars;
+            let derived = self.programs[at].derived_params();
             let is_set = |var: &usize| {
-                changes.iter().any(|change| change.sets_var(&kind.name.text, &vars[*var].name))
+                derived.contains(var)
+                    || changes
+                        .iter()
+                        .any(|change| change.sets_var(&kind.name.text, &vars[*var].name))
             };
             let (set, kept): (Vec<_>, Vec<_>) = (0..vars.len()).partition(is_set);
             let mut patches = Patches::default();

@@ -196,6 +196,15 @@ impl Checker<'_> {
         let is_labelled = |argument: &Argument, name: &str| {
             argument.label.as_ref().is_some_and(|label| label.text == name)
         };
+        if let ([argument @ Argument { over: Some(_), .. }], None) = (arguments, payload)
+            && is_labelled(argument, "to")
+        {
+            let each = self.comprehension(argument);
+            if !each.value.is_like(&each.member) {
+                return self.misaddressed(name, false, argument.value.span);
+            }
+            return act(Address::Each, vec![self.letters(each, None, name.span)]);
+        }
         let (arguments, muffling) = match arguments {
             [.., loudness, last @ Argument { over: None, .. }]
                 if is_labelled(loudness, LOUDNESS.name) && is_labelled(last, MUFFLING.name) =>

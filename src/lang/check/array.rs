@@ -22,7 +22,7 @@ impl Checker<'_> {
             (Some(first), Some(last)) if first <= last => {
                 self.range_of(first, i64::from(last) - i64::from(first) + 1, span)
             }
-            _ if ends.iter().any(|end| end.ty == Type::Unknown) => self.unknown(span),
+            _ if ends.iter().any(|end| end.is_unknowable()) => self.unknown(span),
             _ => {
                 let hint =
                     "give two fixed integers, the lower first; to stop sooner, add `if i < n`";

@@ -19,16 +19,14 @@ impl Checker<'_> {
             return Some(port);
         }
         let is_channel = match arguments {
-            [] if role == Role::Actuator && parameters.iter().all(|it| it.default.is_some()) => {
-                self.spec.has_channel(&name.text)
-            }
-            [] => true,
+            [] => role != Role::Actuator || parameters[0].default.is_none(),
             [Argument { label: None, over: None, value }] => {
                 role == Role::Actuator && !self.names_a_layer_or_link(value)
             }
             _ => false,
         };
-        (!is_channel && self.signal_named(name).is_none()).then_some(port)
+        let is_taken = self.spec.has_channel(&name.text) || self.signal_named(name).is_some();
+        (!is_channel && !is_taken).then_some(port)
     }
 
     fn names_a_layer_or_link(&self, expression: &Expression) -> bool {

@@ -234,7 +234,8 @@ impl<'a> Checker<'a> {
     }
 
     fn internal_channel(&mut self, name: &Name) -> Channel {
-        if self.ports.iter().any(|port| port.name == name.text) || self.signal_named(name).is_some()
+        if self.ports.iter().any(|port| port.name == name.text && !port.yields)
+            || self.signal_named(name).is_some()
         {
             let message = format!(
                 "`{}` leads to the environment, and cannot be restricted or relabelled",

@@ -55,7 +55,7 @@ impl Checker<'_> {
                 Type::Number,
                 span,
             ),
-            (None, Some(given)) if given.ty != Type::Unknown => {
+            (None, Some(given)) if !given.is_unknowable() => {
                 let hint = "give a fixed share from 0 to 1, such as 0.9 for the 90th percentile";
                 self.error(given.span, "this will not do for a quantile", hint)
             }
@@ -75,7 +75,7 @@ impl Checker<'_> {
         let mut each = self.comprehension(each);
         let len = match self.first_value(&count) {
             Some(Value::Integer(len)) if (1..=limits::BINS.into()).contains(&len) => len,
-            _ if count.ty == Type::Unknown => return self.unknown(span),
+            _ if count.is_unknowable() => return self.unknown(span),
             _ => {
                 let hint = format!("give a fixed integer from 1 to {}", limits::BINS);
                 return self.error(count.span, "this is not a number of bins", hint);

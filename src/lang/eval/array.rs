@@ -37,7 +37,7 @@ impl<H: Host> Evaluator<'_, H> {
             expr.has(&mut |part| part.form == Form::Bound(name) || part.form == Form::Place(name))
         };
         let names = self.bound.iter().rposition(|entry| is_read(entry.0)).map_or(0, |at| at + 1);
-        if names < self.bound.len() {
+        if self.runs > 0 && names < self.bound.len() {
             self.kept.push(Kept { address, names, value: value.clone() });
         }
         Ok(value)

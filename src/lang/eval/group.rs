@@ -52,7 +52,8 @@ impl<H: Host> Evaluator<'_, H> {
             Members::Listed(actors) => actors.len() as u32,
         };
         let mut count = 0;
-        for place in 0..len {
+        self.runs += 1;
+        let visited = (0..len).try_for_each(|place| {
             let member = match &members {
                 Members::Reported { start, .. } => Value::Index(self.host.member(*start, place)),
                 Members::Integers { first, .. } => {
@@ -66,9 +67,13 @@ impl<H: Host> Evaluator<'_, H> {
                     visit(this, member)?;
                 }
                 Ok(())
-            })?;
+            })
+        });
+        self.runs -= 1;
+        if self.runs == 0 {
+            self.kept.clear();
         }
-        Ok(count)
+        visited.map(|()| count)
     }
 
     pub(super) fn reduce(

@@ -89,12 +89,14 @@ pub struct Evaluator<'a, H> {
     vocabulary: &'a Vocabulary,
     /// Each name in scope, with its place in its group if it is a member.
     bound: Vec<(Binder, Datum, u32)>,
+    /// The runs over a group that are under way, and what is the same for each of their members.
+    runs: usize,
     kept: Vec<array::Kept>,
 }
 
 impl<'a, H: Host> Evaluator<'a, H> {
     pub fn new(host: H, setting: Setting, vocabulary: &'a Vocabulary) -> Self {
-        Self { host, setting, vocabulary, bound: Vec::new(), kept: Vec::new() }
+        Self { host, setting, vocabulary, bound: Vec::new(), runs: 0, kept: Vec::new() }
     }
 
     /// A value that is fit to be stored.
@@ -209,7 +211,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
         let result = body(self);
         self.bound.pop();
         let names = self.bound.len();
-        self.kept.retain(|kept| kept.names.max(1) <= names);
+        self.kept.retain(|kept| kept.names <= names);
         result
     }
 }

@@ -91,7 +91,7 @@ impl Process {
             Else(all) | Choice(all) | Parallel(all) => all.iter().any(|it| it.has_channel(wanted)),
             When(_, next) | Let(_, next) => next.has_channel(wanted),
             ProcessForm::Prefix(prefix, next) => {
-                matches!(&**prefix, Prefix::Input { name, .. } if is_it(name))
+                matches!(&**prefix, Prefix::Input { name, arguments, .. } if is_it(name) && arguments.is_empty())
                     || next.has_channel(wanted)
             }
             Restrict(inner, names) => names.iter().any(is_it) || inner.has_channel(wanted),

@@ -124,7 +124,7 @@ impl Interval {
             Op::Remainder => Some(Self::new(0, size(other) - f64::from(ty == Type::Integer))),
             Op::ToNumber | Op::Positive => Some(self),
             Op::Within(low, high) => self.meet(Self::new(low, high)),
-            Op::Math(Math::Sqrt | Math::Exp) => Some(Self::new(0, f64::MAX)),
+            Op::Math(Math::Sqrt | Math::Exp | Math::Poisson) => Some(Self::new(0, f64::MAX)),
             Op::Math(Math::Sin | Math::Cos | Math::Tanh) => Some(Self::new(-1, 1)),
             _ => None,
         }

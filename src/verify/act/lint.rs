@@ -29,10 +29,15 @@ pub(super) fn shadowed(program: &Program, branch: TermId) -> Finding {
     Finding::new(Sort::UnreachableBranch, diagnostic)
 }
 
-/// Whether the params alone decide a branch. Those below it are then for other params.
+/// Whether the params or the actor's kind decide a branch. Those below it are then for others.
 pub(super) fn is_switch(program: &Program, branch: TermId) -> bool {
     match &program.info(branch).term {
-        Term::When(guard, _) => matches!(guard.form, Form::Const(_)),
+        Term::When(guard, _) => {
+            matches!(guard.form, Form::Const(_))
+                || guard.has(&mut |part| {
+                    part.form == Form::Overlap && part.has(&mut |it| it.form == Form::Me)
+                })
+        }
         Term::Call(..) | Term::Let(..) => is_switch(program, program.parts(branch)[0]),
         _ => false,
     }

@@ -84,9 +84,18 @@ fn mistakes_with_arrays_are_located() {
         ("A = set(w: array(y for y in w if y > 1)).0", "length must be known"),
         ("var m = array(w, w)\nA = 0", "cannot hold an array"),
         ("var m = array(0 for i in 0..1048576)\nA = 0", "at most 1048576"),
-        ("A = set(x: w[0, 1]).0", "one index"),
+        ("A = set(x: w[x, x]).0", "one index"),
     ] {
         assert_refused(&ants(1, ""), &format!("var x = 0\nvar w = array(1, 2, 3)\n{rest}"), words);
     }
     assert_refused("params.w = 'array(1, 2)'", "", "give it to a kind");
+}
+
+#[test]
+fn an_array_that_is_a_param_follows_an_event() {
+    let scene = ants(1, "params.gain = 1\nevents = [{ at = 2, set.params.gain = 5 }]")
+        .replace("count", "params.gain = 'gain', count");
+    let spec = "param gain = 0\nparam w = array(gain * i for i in 1..3)\nparam all = sum(w)\nparam own = array(random(999), gain)
+                var seen = array(0, 0, 0)\nA = set(seen: array(w[2], all, own[1])).tick.A";
+    assert_eq!(var(&run(3, &scene, spec), "seen"), [15.0, 30.0, 1.0]);
 }

@@ -200,7 +200,7 @@ fn mistakes_with_layers_are_located() {
     let idle = "A = 0";
     for (layers, spec, words) in [
         ("layers.a.next = '1 / a'", idle, "in the voxel at [0.5, 0.5]: division by zero"),
-        ("layers.a.initial = 'position'", idle, "a layer cannot hold a vector"),
+        ("layers.a.initial = 'position'", idle, "found a vector"),
         ("layers = { a.initial = 'b', b.initial = 'a' }", idle, "needs its own first value"),
         ("layers.a.next = 'around(a > 1)'", idle, "a layer of its own"),
         (

@@ -44,7 +44,7 @@ fn without_a_file_of_actors_the_ids_are_the_runs() {
         "0,1\n1,2\n",
         "0 1\n1 2\n",
         "0.000000000000000000e+00 1.000000000000000000e+00\n1.0 2.0\n",
-        "# source target\n0\t1\n1\t2",
+        "# FromNodeId\tToNodeId\n0\t1\n1\t2",
     ] {
         assert_eq!(
             numbers(&run_files(1, &town(&scene, COUNT, pairs)), "degree"),
@@ -81,4 +81,12 @@ fn mistakes_with_links_are_located() {
     }
     assert_refused(&ants(1, "links.pal = {}"), "A = link!(pal, nobody).0", "links to `nobody`");
     assert_refused(&ants(1, "links.pal = {}"), "A = linked(pals)?x.0", "no links called `pals`");
+}
+
+#[test]
+fn a_signal_with_no_value_goes_to_some_of_a_group() {
+    let spec = "signal hello\nvar heard = false
+                A = linked(pal)?all.hello!(to: p for p in all if p.distance > 1.5).tick.hello?.set(heard: true).0";
+    let ran = run_files(2, &town(&scene(false), spec, "ann,bo\nann,cy"));
+    assert_eq!(numbers(&ran, "heard"), [1.0, 0.0, 1.0, 0.0]);
 }

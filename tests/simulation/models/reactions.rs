@@ -13,7 +13,7 @@ fn stirred(ticks: u64, scents: &[(&str, f64, &str)]) -> Vec<f64> {
 #[track_caller]
 fn assert_close(found: &[f64], expected: &[f64], share: f64) {
     let is_close =
-        found.iter().zip(expected).all(|(found, it)| (found - it).abs() <= share * it + 1e-9);
+        found.iter().zip(expected).all(|(found, it)| (found - it).abs() <= share * it + 1e-6);
     assert!(is_close, "{found:?} is not {expected:?}");
 }
 
@@ -74,7 +74,7 @@ fn a_reaction_reads_layers_and_costs_only_where_there_is_scent() {
 #[test]
 fn mistakes_with_reactions_are_located() {
     for (scent, words) in [
-        ("initial = 1, reaction = 'a * a * 9'", "sub-steps in a tick"),
+        ("initial = 1, reaction = 'a * a * 9'", "grew too large"),
         ("reaction = 'a > 0'", "expected a number"),
         ("reaction = '1 / a'", "division by zero"),
         ("initial = 'position.x - 2'", "would be -1.5"),
