@@ -17,6 +17,7 @@ mod tick;
 mod trace;
 mod workers;
 
+pub(crate) use access::LayerVoxels;
 pub use inspect::{Actor, Summary, Value};
 pub use options::Options;
 pub use profile::{Phase, Profile};

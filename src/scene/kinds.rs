@@ -158,7 +158,10 @@ impl Reader<'_> {
             gait: self.gait(&table),
             physique: self.physique(&table),
             colour: self.colour_or_next(&table, index),
-            trails: self.count(table.get("trails"), limits::TRAILS).unwrap_or(3) as usize,
+            trails: self
+                .count(table.get("trails"), limits::TRAILS)
+                .unwrap_or(if super::looks::is_on_lattice(&table) { 0 } else { 3 })
+                as usize,
             look: self.look(&table),
         }
     }

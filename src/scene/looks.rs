@@ -18,15 +18,17 @@ pub enum Shape {
     Fish,
     Bird,
     Walker,
+    Cube,
 }
 
-const SHAPES: [(&str, Shape); 6] = [
+const SHAPES: [(&str, Shape); 7] = [
     ("dart", Shape::Dart),
     ("ball", Shape::Ball),
     ("butterfly", Shape::Butterfly),
     ("fish", Shape::Fish),
     ("bird", Shape::Bird),
     ("walker", Shape::Walker),
+    ("cube", Shape::Cube),
 ];
 
 /// How the actors of a kind are drawn.
@@ -55,11 +57,16 @@ pub enum Followed {
     Kinds(Vec<u32>),
 }
 
+pub(super) fn is_on_lattice(kind: &Table<'_>) -> bool {
+    kind.get("lattice").is_some_and(|entry| matches!(entry.item.data, Data::Boolean(true)))
+}
+
 impl Reader<'_> {
     pub(super) fn look(&mut self, kind: &Table<'_>) -> Look {
         let telling = [("swimming", Shape::Fish), ("flight", Shape::Bird), ("spec", Shape::Dart)];
         let told = telling.into_iter().find(|(key, _)| kind.get(key).is_some());
         let usual = told.map_or(Shape::Ball, |(_, shape)| shape);
+        let usual = if is_on_lattice(kind) { Shape::Cube } else { usual };
         let chosen = self.choice(kind.get("shape"), "shape", &SHAPES.map(|shape| shape.0));
         Look {
             shape: chosen.map_or(usual, |index| SHAPES[index].1),
