@@ -3,7 +3,8 @@
 //! The same seed gives the same bits on any number of cores.
 //!
 //! Start at [`Simulation`]: load a scene with some [`Options`], run it, and read its [`Actor`]s, its
-//! metrics or its [`Summary`]. Run folders, sweeps, checks and pictures belong to the `sillage` command.
+//! metrics, its [layers](Simulation::layer), its [links](Simulation::links) or its [`Summary`].
+//! Run folders, sweeps, checks and pictures belong to the `sillage` command.
 //!
 //! Later releases keep all that these pages show. What they hide serves Sillage's own command, tests
 //! and benchmarks, and may change.

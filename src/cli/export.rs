@@ -14,8 +14,8 @@ use serde_json::json;
   .usda   solids, and actors as a point instancer
   .glb    solids, and actors as animated nodes
   .pvd    actors and voxels over time, for ParaView
-  .vti    scents and solids at one tick, for ParaView
-  .npy    one scent at one tick, for NumPy
+  .vti    scents, layers and solids at one tick, for ParaView
+  .npy    one scent or layer at one tick, for NumPy
   .csv    a recorded table
 
 Examples:
@@ -37,7 +37,10 @@ pub struct Command {
     /// The scent of a .npy [default: the first]
     #[arg(long, value_name = "NAME")]
     scent: Option<String>,
-    /// The table of a .csv: trajectories, events, metrics, probes, ledgers or scents [default: the first that the run has]
+    /// The layer of a .npy [default: the first, in a scene with no scent]
+    #[arg(long, value_name = "NAME", conflicts_with = "scent")]
+    layer: Option<String>,
+    /// The table of a .csv: trajectories, events, metrics, probes, ledgers, scents or layers [default: the first that the run has]
     #[arg(long, value_name = "NAME")]
     table: Option<String>,
 }
@@ -64,6 +67,7 @@ impl Command {
             fps: self.fps,
             is_y_up: self.up.as_deref() == Some("y"),
             scent: self.scent,
+            layer: self.layer,
         };
         let mut playhead = clip.open(output)?;
         let written = format.write(&mut playhead, &request, &clip.file)?;
@@ -91,6 +95,7 @@ impl Command {
         let uses = [
             ("--table", self.table.is_some(), ".csv"),
             ("--scent", self.scent.is_some(), ".npy"),
+            ("--layer", self.layer.is_some(), ".npy"),
             ("--up", self.up.is_some(), ".usda"),
             ("--fps", self.fps.is_some(), ".usda, .glb"),
             ("--one-in", self.one_in.is_some(), ".html, .usda, .glb, .pvd"),

@@ -134,8 +134,22 @@ impl Report {
             if ledger.absorbed != 0.0 {
                 let _ = write!(what, ", {} absorbed", Value::Number(ledger.absorbed));
             }
+            if ledger.reacted != 0.0 {
+                let verb = if ledger.reacted > 0.0 { "made" } else { "used up" };
+                let _ =
+                    write!(what, "; its reaction {verb} {}", Value::Number(ledger.reacted.abs()));
+            }
             rows.push((name.clone(), what));
         }
+        rows.extend(summary.layers.iter().map(|(name, total)| {
+            (
+                name.clone(),
+                total.as_ref().map_or("no finite total".into(), |it| format!("{it} in all")),
+            )
+        }));
+        rows.extend(summary.links.iter().map(|(name, count)| {
+            (name.clone(), format!("{count} link{}", if *count == 1 { "" } else { "s" }))
+        }));
         for (name, counts) in
             summary.signals.iter().filter(|(_, it)| it.unread + it.reached_nobody > 0)
         {

@@ -23,5 +23,6 @@ pub use run::session::{Destination, ForkRequest, RunObserver, Session, last_stat
 #[cfg(feature = "mpi")]
 pub use sweep::ranks::Ranks;
 pub use sweep::{FailedRun, Plan, Shard, Sweep, Tally};
+pub use tables::schedule::LONGEST_ARRAY;
 pub use tables::thinning::Thinned;
 pub use trial::{Chance, Comparison, Passed, Snapshot, Trial, Verdict};

@@ -3,12 +3,44 @@
 use super::Simulation;
 use crate::base::diagnostic::Problem;
 use crate::base::pool::Pool;
+use crate::environment::layers::{Layer, TILE};
 use crate::environment::{Handle, LifeEvent, View};
 use crate::lang::Expr;
 use crate::model::Model;
 use crate::ports::{Call, Instruments};
 use crate::scene::Scene;
+use crate::space::Solids;
+use glam::IVec3;
 use std::sync::Arc;
+
+/// A layer as numbers. True is 1.
+#[derive(Clone, Copy)]
+pub(crate) struct LayerVoxels<'a> {
+    layer: &'a Layer,
+    solids: &'a Solids,
+}
+
+impl LayerVoxels<'_> {
+    /// The value of all air but the [`Self::others`].
+    pub fn background(self) -> f64 {
+        self.layer.number_of(self.layer.background)
+    }
+
+    /// Each voxel of air with another value, in an order that depends on the state alone.
+    pub fn others(self) -> impl Iterator<Item = (IVec3, f64)> {
+        let Self { layer, solids } = self;
+        let mut tiles: Vec<_> = layer.tiles().collect();
+        tiles.sort_unstable_by_key(|tile| [tile.z, tile.y, tile.x]);
+        tiles.into_iter().flat_map(move |tile| {
+            let mut lanes = [0; TILE];
+            layer.read(tile, &mut lanes);
+            let air = layer.tiling.air(tile, solids);
+            (0..TILE)
+                .filter(move |at| air[*at] != 0 && lanes[*at] != layer.background)
+                .map(move |at| (layer.tiling.voxel(tile, at), layer.number_of(lanes[at])))
+        })
+    }
+}
 
 impl Simulation {
     /// The scene and its specs, as events have left them.
@@ -23,6 +55,10 @@ impl Simulation {
     /// The bodies, the solids and the air as they are now.
     pub(crate) fn view(&self) -> View<'_> {
         self.environment.view()
+    }
+
+    pub(crate) fn layer_voxels(&self, index: usize) -> LayerVoxels<'_> {
+        LayerVoxels { layer: &self.view().layers()[index], solids: self.view().solids() }
     }
 
     /// The births, deaths and meals of the last tick.

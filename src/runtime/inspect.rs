@@ -75,6 +75,12 @@ pub struct Summary {
     /// What became of each signal.
     #[serde(serialize_with = "as_map")]
     pub signals: Vec<(String, SignalCounts)>,
+    /// Each layer's sum over all air, with true as 1. `None` if it has no finite sum.
+    #[serde(serialize_with = "as_map", skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<(String, Option<Value>)>,
+    /// How many links there are of each name.
+    #[serde(serialize_with = "as_map", skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<(String, usize)>,
 }
 
 fn as_map<S: Serializer, T: Serialize>(
@@ -82,6 +88,16 @@ fn as_map<S: Serializer, T: Serialize>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
+}
+
+fn place_among<'a>(
+    names: impl Iterator<Item = &'a str> + Clone,
+    what: &str,
+    name: &str,
+) -> Result<usize, Error> {
+    names.clone().position(|known| known == name).ok_or_else(|| {
+        Error::input(format!("there is no {what} `{name}`"), suggest_or_list(name, names))
+    })
 }
 
 impl Simulation {
@@ -156,6 +172,27 @@ impl Simulation {
         if point.is_finite() { self.environment.view().parcels(point) } else { Vec::new() }
     }
 
+    /// A layer's value in the voxel that holds a point. In a solid, beyond the world's edge, and at a
+    /// point that is not finite, it is zero or false. It is an error if there is no layer of this name.
+    pub fn layer(&self, name: &str, point: [f64; 3]) -> Result<Value, Error> {
+        let names = self.scene().layers.iter().map(|layer| &*layer.name.text);
+        let view = self.view();
+        let layer = &view.layers()[place_among(names, "layer", name)?];
+        let world = view.world();
+        let point = DVec3::from(point);
+        let point = Some(if world.planar { point.with_z(0.0) } else { point });
+        let voxel = point.filter(|it| it.is_finite()).map(|it| world.voxel_at(world.wrap(it)));
+        let lane = voxel.map_or(0, |voxel| layer.lane(view.solids(), voxel));
+        Ok(self.publish(layer.value_of(lane), layer.ty))
+    }
+
+    /// The links of a name, as the ids of their sources and targets, in order. One with no direction
+    /// comes once, with the lower id first. It is an error if there are no links of this name.
+    pub fn links(&self, name: &str) -> Result<Vec<(u32, u32)>, Error> {
+        let names = self.scene().links.iter().map(|link| &*link.name.text);
+        Ok(self.view().links()[place_among(names, "link", name)?].pairs().collect())
+    }
+
     /// How far a ray goes before it meets a solid or the world's edge, if it does within `range`.
     /// A direction of zero meets nothing.
     #[doc(hidden)]
@@ -219,6 +256,15 @@ impl Simulation {
                 .iter()
                 .zip(&environment.air.scents)
                 .map(|(scent, field)| (scent.name.text.clone(), field.ledger()))
+                .collect(),
+            layers: (scene.layers.iter().zip(self.view().layers()))
+                .map(|(named, layer)| {
+                    let total = layer.total(&environment.solids).ok().filter(|it| it.is_finite());
+                    (named.name.text.clone(), total.map(|total| self.publish(total, layer.ty)))
+                })
+                .collect(),
+            links: (scene.links.iter().zip(self.view().links()))
+                .map(|(named, links)| (named.name.text.clone(), links.count()))
                 .collect(),
         }
     }

@@ -16,6 +16,7 @@ pub enum Topic {
     Probes,
     Ledgers,
     Scents,
+    Layers,
 }
 
 pub struct Recording {
@@ -30,22 +31,24 @@ pub struct Wanted {
     /// Only actors whose id is a multiple of this.
     pub one_in: Option<u64>,
     pub kinds: Option<Vec<u32>>,
-    /// Of vars, metrics, probes or scents.
+    /// Of vars, metrics, probes, scents or layers.
     pub names: Option<Vec<Name>>,
 }
 
 impl Topic {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Trajectories,
         Self::Events,
         Self::Metrics,
         Self::Probes,
         Self::Ledgers,
         Self::Scents,
+        Self::Layers,
     ];
 
     pub fn name(self) -> &'static str {
-        ["trajectories", "events", "metrics", "probes", "ledgers", "scents"][self as usize]
+        ["trajectories", "events", "metrics", "probes", "ledgers", "scents", "layers"]
+            [self as usize]
     }
 
     fn keys(self) -> &'static [&'static str] {
@@ -64,7 +67,7 @@ impl Reader<'_> {
         let every = self.interval(table.get("every"), limits::TICKS);
         let rows = self.interval(table.get("rows_per_file"), limits::ROWS_IN_A_FILE);
         let tables = Topic::ALL.into_iter().filter_map(|topic| {
-            let by_default = is_on && topic != Topic::Scents;
+            let by_default = is_on && !matches!(topic, Topic::Scents | Topic::Layers);
             let (is_on, own) = self.switch(table.get(topic.name()), by_default, topic.keys());
             is_on.then(|| self.wanted(topic, &own, every))
         });

@@ -21,6 +21,7 @@ pub fn figure(shape: Shape, phase: f32) -> Vec<Triangle> {
     match shape {
         Shape::Dart => dart(&mut mesh),
         Shape::Ball => mesh.ball(Vec3::ZERO, 0.5, 6, 1.0),
+        Shape::Cube => cube(&mut mesh),
         Shape::Butterfly => butterfly(&mut mesh, 0.5 + 0.65 * libm::sinf(angle)),
         Shape::Fish => fish(&mut mesh, angle),
         Shape::Bird => bird(&mut mesh, 0.12 + 0.45 * libm::sinf(angle)),
@@ -37,6 +38,21 @@ fn dart(mesh: &mut Mesh) {
         let tip = vec3(-0.5, 0.34 * side, 0.0);
         mesh.fan([nose, back, tip, belly], 1.0);
         mesh.fan([tip, back, belly], 0.6);
+    }
+}
+
+/// Seen from outside, the corners of each face run anticlockwise.
+fn cube(mesh: &mut Mesh) {
+    for (axis, shade) in [0.35, 0.6, 1.0].into_iter().enumerate() {
+        for side in [0.5, -0.5] {
+            let out = Vec3::AXES[axis] * side;
+            let across = Vec3::AXES[(axis + 1) % 3] * side;
+            let up = Vec3::AXES[(axis + 2) % 3] * 0.5;
+            mesh.fan(
+                [-across - up, across - up, across + up, up - across].map(|it| out + it),
+                shade,
+            );
+        }
     }
 }
 

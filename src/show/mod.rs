@@ -5,6 +5,8 @@ pub mod export;
 mod figures;
 pub mod film;
 mod frames;
+mod layer_cells;
+mod links;
 mod moment;
 mod picture;
 mod playhead;

@@ -6,7 +6,7 @@ use crate::environment::{Handle, Population};
 use crate::lang::{Type, Value};
 use crate::model::Model;
 use crate::record::StoredKind;
-use crate::runtime::{self, Simulation};
+use crate::runtime::{self, LayerVoxels, Simulation};
 use crate::scent::{Airborne, ScentField};
 use crate::space::{Solids, World};
 use glam::{DVec3, Vec3};
@@ -70,6 +70,12 @@ impl<'a> Moment<'a> {
         Some(self.scents[index]?.voxels(self.solids))
     }
 
+    /// Each layer, or none at a tick that is played from tables.
+    pub fn layers(&self) -> impl Iterator<Item = LayerVoxels<'a>> + use<'a> {
+        let count = self.model.scene.layers.len();
+        self.simulation.into_iter().flat_map(move |it| (0..count).map(|at| it.layer_voxels(at)))
+    }
+
     pub fn living(&self) -> usize {
         self.groups.iter().map(|group| group.ids().len()).sum()
     }
@@ -78,7 +84,7 @@ impl<'a> Moment<'a> {
     pub fn measure(&self, index: usize) -> Option<f64> {
         match self.readings {
             Some(readings) => readings[index],
-            None => self.simulation?.measure(index).map(|it| plotted(it.elements()[0])),
+            None => self.simulation?.measure(index).map(|it| plotted(it.one())),
         }
     }
 
@@ -170,17 +176,19 @@ impl<'a> Group<'a> {
         }
     }
 
-    /// As [`plotted`] gives it, or one axis of a vector. An actor is its id. Nobody is NaN, and so is
-    /// what is not known.
-    pub fn var(self, var: usize, axis: usize, row: usize) -> f64 {
+    /// As [`plotted`] gives it. An actor is its id. Nobody is NaN, and so is what is not known.
+    /// `part` counts through the axes of a vector and the elements of an array.
+    pub fn var(self, var: usize, part: usize, row: usize) -> f64 {
         let (simulation, population) = match self.source {
             Source::Simulated(simulation, population) => (simulation, population),
             Source::Stored(kind) => {
-                return kind.vars.get(&(var, axis)).map_or(f64::NAN, |values| values[row]);
+                return kind.vars.get(&(var, part)).map_or(f64::NAN, |values| values[row]);
             }
         };
-        match (population.var(var, row), simulation.model().programs[self.kind].vars[var].ty) {
-            (Value::Vector(vector), _) => vector[axis],
+        let ty = simulation.model().programs[self.kind].vars[var].ty.elements().0;
+        let element = if ty == Type::Vector { part / 3 } else { part };
+        match (population.element(var, element, row), ty) {
+            (Value::Vector(vector), _) => vector[part % 3],
             (actor, Type::Actor) => match simulation.publish(actor, Type::Actor) {
                 runtime::Value::Actor(Some(id)) => id.into(),
                 _ => f64::NAN,

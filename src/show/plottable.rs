@@ -13,8 +13,11 @@ pub fn charted(model: &Model) -> impl Iterator<Item = (usize, &str)> {
 
 /// Whether a var is recorded, and is one number or one of a few names.
 pub fn is_plottable(var: &Var) -> bool {
-    var.field.is_some()
-        && matches!(var.ty, Type::Number | Type::Integer | Type::Boolean | Type::Enum(_))
+    var.field.is_some() && is_one_number(var.ty)
+}
+
+pub fn is_one_number(ty: Type) -> bool {
+    matches!(ty, Type::Number | Type::Integer | Type::Boolean | Type::Enum(_))
 }
 
 /// A boolean is 0 or 1, and a name is its place among the others.

@@ -1,5 +1,6 @@
 //! Where the actors and the solids are, and how large the actors are drawn. Lengths are in metres.
 
+use super::layer_cells;
 use super::moment::{Group, Moment};
 use crate::base::diagnostic::Error;
 use crate::base::limits;
@@ -55,7 +56,10 @@ impl Stage {
         let bodies = moment.groups.iter().flat_map(|group| group.positions());
         let solids = moment.solids.extent();
         let solids = Bounds { low: solids.low * voxel, high: solids.high * voxel };
-        let content = Some(Bounds::of(bodies).union(solids)).filter(|content| !content.is_empty());
+        let layers = moment.layers().map(layer_cells::extent);
+        let layers = layers.map(|it| Bounds { low: it.low * voxel, high: it.high * voxel });
+        let content = layers.fold(Bounds::of(bodies).union(solids), Bounds::union);
+        let content = Some(content).filter(|content| !content.is_empty());
         let content = content.unwrap_or(Bounds::around(DVec3::ZERO, DVec3::ZERO));
         let widest = content.size().max_element();
         let whole = world
@@ -79,7 +83,8 @@ impl Stage {
             let usual =
                 (SHARE_OF_STAGE * size.length()).min(SHARE_OF_GAP * (area / count as f64).sqrt());
             let shape = kind.look.shape;
-            let given = kind.look.length;
+            let given =
+                kind.look.length.or((shape == Shape::Cube && kind.is_on_lattice).then_some(voxel));
             Appearance { shape, length: given.unwrap_or(usual) as f32, is_given: given.is_some() }
         });
         let is_anchored = whole.is_some() || !solids.is_empty();
@@ -97,13 +102,14 @@ impl Stage {
         let stands = appearance.shape == Shape::Walker;
         let heading = if stands { group.heading(row).with_z(0.0) } else { group.heading(row) };
         let [bank, tail_beat, tail_phase] = group.pose(row);
+        let is_square = appearance.shape == Shape::Cube;
         Pose {
             id: group.ids()[row],
             kind: group.kind as u8,
             position: group.position(row),
             velocity: group.velocity(row),
-            heading: heading.normalize_or(Vec3::X),
-            bank,
+            heading: if is_square { Vec3::X } else { heading.normalize_or(Vec3::X) },
+            bank: if is_square { 0.0 } else { bank },
             tail: (tail_beat > 0.0).then_some(tail_phase / TAU),
             length,
             lift: if stands && !self.is_planar { 0.5 * (length - width) } else { 0.0 },

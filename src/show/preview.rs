@@ -15,6 +15,8 @@ pub fn preview(world: World, solids: &Solids, path: &Path, pool: &Pool) -> Resul
         solids,
         paints: vec![CLAY],
         scents: Vec::new(),
+        layers: Vec::new(),
+        links: Vec::new(),
         bodies: Vec::new(),
         trails: Vec::new(),
         wind: None,

@@ -1,7 +1,9 @@
 //! One instant of a run, as a picture takes it.
 
+use super::layer_cells::LayerCells;
+use super::links::link_lines;
 use super::moment::Moment;
-use super::picture::{Dot, Guise, Paint, Picture, Trail};
+use super::picture::{Dot, Guise, Paint, PaintedLayer, Picture, Trail};
 use super::poses::Stage;
 
 /// Spreads the actors' ids evenly over a beat, so that they do not all flap together.
@@ -43,6 +45,12 @@ pub fn snapshot<'a>(
         solids: moment.solids,
         paints: paints.map(|it| Paint { colour: it.colour, glass: it.glass }).collect(),
         scents: scents.filter_map(|(at, scent)| Some((moment.scent(at)?, scent.colour))).collect(),
+        layers: (moment.layers().zip(&scene.layers))
+            .map(|(layer, named)| {
+                PaintedLayer::new(LayerCells::of(layer, scene.world), named.colour)
+            })
+            .collect(),
+        links: link_lines(moment),
         bodies: dots.collect(),
         trails,
         wind: moment.simulation.map(|simulation| simulation.view().wind()),

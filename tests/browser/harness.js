@@ -88,7 +88,7 @@ export class Bench {
       assert.deepEqual(seen, []);
     });
     await page.goto(address);
-    await page.locator("#actor-legend div, #problem:not([hidden])").first().waitFor();
+    await page.locator("#legends > * > div, #problem:not([hidden])").first().waitFor();
     assert.equal(await page.textContent("#problem"), "");
     return page;
   }

@@ -273,3 +273,64 @@ test("a replay of 100,000 actors streams in bounded memory", WITHIN, async (cont
   assert.ok(held > 4, "the measure takes in the frames");
   assert.ok(held < 50 && whole < 300);
 });
+
+const LAYERED = `world = { size = [20, 20], boundary = "wrap" }
+run = { ticks = 3 }
+layers.lit = { initial = "position.x < 5 and position.y < 5", next = "lit or around(lit) > 0", colour = "#ff0000" }
+layers.tilt = { initial = "floor(position.x) - 10", colour = "#00ff00" }
+layers.flat = { initial = "2.5" }
+`;
+
+test("a layer shows voxel by voxel, with a legend, in a scene with no actors", WITHIN, async (context) => {
+  const bench = new Bench(context);
+  bench.write("a.toml", LAYERED);
+  const page = await bench.view("a.toml");
+  await shows(page, "#layer-legend", "lit: true");
+  const first = await blob(page, RED);
+  await scrub(page, 1);
+  const grown = (await blob(page, RED)).count / first.count;
+  assert.ok(Math.abs(grown - 49 / 25) < 0.1, `${grown}`);
+  await page.selectOption("#layer", "tilt");
+  await shows(page, "#layer-legend", "tilt-109");
+  assert.ok((await blob(page, GREEN)).x > first.width / 2);
+  await screenshot(page, "layer");
+  await page.selectOption("#layer", "flat");
+  await shows(page, "#layer-legend", "flat: 2.5 everywhere");
+});
+
+test("a layer in a volume shows as cubes or as a slice", WITHIN, async (context) => {
+  const bench = new Bench(context);
+  const ball = `{ initial = "length(position - [10, 10, 5]) < 4", colour = "#ff0000" }`;
+  bench.write("a.toml", `world.size = [20, 20, 20]\nlayers.ball = ${ball}`);
+  const page = await bench.view("a.toml");
+  assert.ok((await blob(page, RED)).count > 500);
+  await screenshot(page, "layer-volume");
+  await page.selectOption("#cut", "2");
+  assert.equal((await blob(page, RED)).count, 0);
+  await page.fill("#depth", "0.25");
+  assert.ok((await blob(page, RED)).count > 100);
+});
+
+test("an exported page has links, actors on the lattice, and the start of each array", WITHIN, async (context) => {
+  const bench = new Bench(context);
+  bench.write("a.act", "var genes = array(i * id for i in 0..9)\nIdle = tick.Idle");
+  bench.write("people.csv", "x,y\n1.5,5.5\n8.5,5.5\n5.5,1.5\n");
+  bench.write("pairs.csv", "source,target\n0,1\n1,2\n");
+  bench.write(
+    "a.toml",
+    `world = { size = [10, 10], boundary = "wrap" }
+run.ticks = 2
+actors.person = { spec = "a.act", from = "people.csv", lattice = true, colour = "#ff0000" }
+links.friend = { from = "pairs.csv" }`,
+  );
+  bench.sillage("export", "a.toml", "-o", "a.html");
+  const page = await bench.openFile("a.html");
+  assert.ok((await blob(page, RED)).count > 1000);
+  const linked = await page.locator("#world").screenshot();
+  await screenshot(page, "links");
+  await page.selectOption("#links", "none");
+  await blob(page, RED);
+  assert.notDeepEqual(await page.locator("#world").screenshot(), linked);
+  await page.fill("#pick", "2");
+  await shows(page, "#actor", "array(0, 2, 4, 6, 8, 10, 12, 14, … of 10)");
+});

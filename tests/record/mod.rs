@@ -1,7 +1,9 @@
 //! Run folders, checkpoints and sweeps, as a user meets them.
 
 mod air;
+mod arrays;
 mod folders;
+mod layers_and_links;
 mod outputs;
 mod released_inputs;
 mod resuming;

@@ -3,6 +3,7 @@
 
 mod files;
 mod films;
+mod layers_and_links;
 mod pictures;
 mod projects;
 mod stored;

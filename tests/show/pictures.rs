@@ -2,7 +2,7 @@ use super::Home;
 use std::io::Cursor;
 
 /// Its width, and its pixels.
-fn png(bytes: Vec<u8>) -> (usize, Vec<[u8; 3]>) {
+pub fn png(bytes: Vec<u8>) -> (usize, Vec<[u8; 3]>) {
     let mut reader = png::Decoder::new(Cursor::new(bytes)).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
     let width = reader.next_frame(&mut pixels).unwrap().width;
@@ -10,7 +10,7 @@ fn png(bytes: Vec<u8>) -> (usize, Vec<[u8; 3]>) {
 }
 
 /// The mean column and the number of the pixels in which one channel outshines the others.
-fn blob((width, pixels): &(usize, Vec<[u8; 3]>), channel: usize) -> (f64, usize) {
+pub fn blob((width, pixels): &(usize, Vec<[u8; 3]>), channel: usize) -> (f64, usize) {
     let is_its = |pixel: &[u8; 3]| (0..3).all(|other| (pixel[other] > 110) == (other == channel));
     let places = pixels.iter().enumerate().filter(|(_, pixel)| is_its(pixel));
     let columns: Vec<_> = places.map(|(place, _)| (place % width) as f64 + 0.5).collect();

@@ -59,6 +59,9 @@ pub struct Run {
     pub picture: bool,
     /// The forks that led to it, oldest first.
     pub forks: Vec<Branching>,
+    /// The names of the links, each of which gets a file at the end.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -171,6 +171,7 @@ impl Folder {
                 files.extend(numbered(CHECKPOINTS, checkpoint::EXTENSION));
                 files.push(self.path.join(FINAL_STATE));
                 files.push(self.path.join(HASHES));
+                files.extend(names::link_files(&self.path, run));
                 files.extend(run.picture.then(|| self.path.join(PICTURE)));
             }
             Work::Sweep(_) => files.extend(names::sweep_files(&self.path)),

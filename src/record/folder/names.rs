@@ -3,11 +3,12 @@
 use super::checkpoint::CHECKPOINTS;
 use super::hash_trail::HASHES;
 use super::inputs::INPUTS;
-use super::manifest::{MANIFEST, Manifest, Work};
+use super::manifest::{MANIFEST, Manifest, Run, Work};
 use crate::record::disk;
 use std::path::{Path, PathBuf};
 
 pub const FINAL_STATE: &str = "final.csv";
+pub const LINKS: &str = "links";
 pub const PICTURE: &str = "picture.png";
 pub const RESULTS_PARQUET: &str = "results.parquet";
 pub const RESULTS_CSV: &str = "results.csv";
@@ -29,10 +30,18 @@ pub fn own_names(manifest: &Manifest) -> Vec<&str> {
             names.extend([CHECKPOINTS, FINAL_STATE, HASHES]);
             names.extend(run.tables.keys().map(String::as_str));
             names.extend(run.picture.then_some(PICTURE));
+            names.extend((!run.links.is_empty()).then_some(LINKS));
         }
         Work::Sweep(_) => names.extend([JOURNALS, RESULTS_CSV, RESULTS_PARQUET]),
     }
     names
+}
+
+/// The files of links that a run has written.
+pub fn link_files(folder: &Path, run: &Run) -> impl Iterator<Item = PathBuf> {
+    disk::entries(&folder.join(LINKS)).filter(|path| {
+        run.links.iter().any(|name| path.file_name() == Some(format!("{name}.csv").as_ref()))
+    })
 }
 
 /// The files among a sweep's journals that have this extension.

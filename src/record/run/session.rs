@@ -16,11 +16,11 @@ use crate::record::folder::guard::Guard;
 use crate::record::folder::hash_trail::HashTrail;
 use crate::record::folder::inputs::{Contents, INPUTS, Inputs};
 use crate::record::folder::manifest::{Branching, Manifest, Run, Work};
-use crate::record::folder::names::{FINAL_STATE, PICTURE};
+use crate::record::folder::names::{FINAL_STATE, PICTURE, link_files};
 use crate::record::tables::recorder::Recorder;
 use crate::record::tables::schedule::schedule;
 use crate::record::tables::series::Progress;
-use crate::record::tables::thinning::Thinned;
+use crate::record::tables::thinning::{SavedThinned, Thinned};
 use crate::runtime::{Options, Simulation};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -63,7 +63,7 @@ struct Stored {
     simulation: Simulation,
     /// `None` if it had no checkpoint yet.
     tables: Option<Vec<Progress>>,
-    thinned: Thinned,
+    thinned: SavedThinned,
     trail: HashTrail,
     extra_state: Vec<u8>,
     seconds: f64,
@@ -75,7 +75,7 @@ impl Session {
         to.check()?;
         let simulation = Simulation::load(scene, options)?;
         let (inputs, contents) = Inputs::gather(&[simulation.scene()])?;
-        let run = Run { tables: schedule(&simulation), picture: to.picture, forks: Vec::new() };
+        let run = to.run(&simulation, Vec::new());
         let seed = simulation.view().seed();
         let overrides = options.changes().into_iter().chain(simulation.scene().rounding());
         let manifest = Manifest::new(seed, overrides.collect(), inputs, Work::Run(run));
@@ -112,6 +112,7 @@ impl Session {
         folder.remove_drafts()?;
         checkpoint::remove_after(path, simulation.now())?;
         disk::remove(&path.join(FINAL_STATE))?;
+        link_files(path, &run).try_for_each(|file| disk::remove(&file))?;
         run.picture.then(|| disk::remove(&path.join(PICTURE))).transpose()?;
         warnings.extend(recorder.cut_back()?.iter().map(|file| Problem {
             message: format!("{} is missing, so its table has a gap", file.display()),
@@ -180,7 +181,7 @@ impl Session {
         trail.cut(tick);
         let from = fork.from.display().to_string();
         forks.push(Branching { from, tick, seed: fork.seed, changes });
-        let run = Run { tables: schedule(&simulation), picture: to.picture, forks };
+        let run = to.run(&simulation, forks);
         let mut manifest = old.forked(simulation.view().seed(), run);
         warnings.extend(manifest.go_on_from(tick, semantics));
         let session = Self::create(simulation, manifest, &contents, trail, wall_time, to)?;
@@ -264,6 +265,11 @@ fn hold(writer: &Mutex<RunWriter>) -> MutexGuard<'_, RunWriter> {
 }
 
 impl Destination {
+    fn run(&self, simulation: &Simulation, forks: Vec<Branching>) -> Run {
+        let links = simulation.model().vocabulary.links.clone();
+        Run { tables: schedule(simulation), picture: self.picture, forks, links }
+    }
+
     fn check(&self) -> Result<(), Error> {
         let Some(folder) = &self.folder else { return Ok(()) };
         Guard::default().admit(folder)?;
@@ -316,7 +322,7 @@ fn load(
         return Ok(Stored {
             simulation: Simulation::start(model, means)?,
             tables: None,
-            thinned: Thinned::new(),
+            thinned: SavedThinned::new(),
             seconds: 0.0,
             trail: HashTrail::default(),
             extra_state: Vec::new(),

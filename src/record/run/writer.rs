@@ -8,10 +8,11 @@ use crate::record::folder::checkpoint::{
 use crate::record::folder::ending::Ending;
 use crate::record::folder::hash_trail::HashTrail;
 use crate::record::folder::manifest::Manifest;
-use crate::record::folder::names::FINAL_STATE;
+use crate::record::folder::names::{FINAL_STATE, LINKS};
 use crate::record::tables::bodies::write_final_state;
+use crate::record::tables::links::write_links;
 use crate::record::tables::recorder::Recorder;
-use crate::record::tables::thinning::Thinned;
+use crate::record::tables::thinning::{SavedThinned, Thinned};
 use crate::runtime::Simulation;
 use std::sync::{Mutex, Weak};
 use std::time::{Duration, Instant};
@@ -172,6 +173,7 @@ impl RunWriter {
         if !is_over {
             return self.mark(Ending::Stopped { tick: simulation.now() });
         }
+        write_links(simulation, &self.folder.path.join(LINKS))?;
         self.folder.write_again(FINAL_STATE, |path| write_final_state(simulation, path))?;
         self.mark(Ending::Finished)
     }
@@ -192,7 +194,8 @@ impl RunWriter {
             return Ok(());
         }
         let start = Instant::now();
-        let thinned = self.recorder.thinned();
+        let thinned = self.recorder.thinned().into_iter();
+        let thinned: SavedThinned = thinned.map(|(table, how)| (table, how.saved())).collect();
         let progress = self.recorder.progress()?;
         Checkpoint::write(&self.folder.path, now, self.manifest.fingerprint(), |saver| {
             saver.section(TABLES, 1, |saver| saver.put(&progress));

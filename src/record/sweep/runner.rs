@@ -78,15 +78,24 @@ impl Runner {
         entry.unmet = simulation.unmet_expectations().first().map(|it| self.on_one_line(it));
         entry.expectations_met = Some(entry.unmet.is_none());
         for (name, value) in summary.metrics.into_iter().chain(summary.probes) {
-            if let Some(Value::Vector(parts)) = value {
-                let axes = ["x", "y", "z"].into_iter().zip(parts);
-                entry
-                    .measures
-                    .extend(axes.map(|(axis, part)| (format!("{name}.{axis}"), json!(part))));
-            } else {
-                entry.measures.insert(name, json!(value));
-            }
+            add_measure(entry, name, value);
         }
         Ok(())
+    }
+}
+
+/// A vector or an array goes in as one value for each of its columns.
+fn add_measure(entry: &mut Entry, name: String, value: Option<Value>) {
+    match value {
+        Some(Value::Vector(parts)) => {
+            let axes = ["x", "y", "z"].into_iter().zip(parts);
+            entry.measures.extend(axes.map(|(axis, part)| (format!("{name}.{axis}"), json!(part))));
+        }
+        Some(Value::Array(elements)) => {
+            for (index, element) in elements.into_iter().enumerate() {
+                add_measure(entry, format!("{name}[{index}]"), Some(element));
+            }
+        }
+        value => _ = entry.measures.insert(name, json!(value)),
     }
 }

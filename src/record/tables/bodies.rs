@@ -12,30 +12,43 @@ use rustc_hash::FxHashMap;
 use std::io::Write;
 use std::path::Path;
 
-/// A column of a var or a metric. A vector has three.
+/// A column of a var or a metric. A vector has three, and an array has those of each element.
 pub struct Part {
     pub name: String,
+    pub element: Option<usize>,
     pub axis: Option<usize>,
     pub sort: Sort,
 }
 
 impl Part {
     pub fn all_of(name: &str, ty: Type) -> Vec<Self> {
-        let part = |axis, sort| Self { name: name.into(), axis, sort };
-        match ty {
-            Type::Vector => (0..3).map(|axis| part(Some(axis), Sort::Double)).collect(),
-            Type::Number => vec![part(None, Sort::Double)],
-            Type::Integer | Type::Actor => vec![part(None, Sort::Integer)],
-            Type::Boolean => vec![part(None, Sort::Truth)],
-            _ => vec![part(None, Sort::Text)],
-        }
+        let (each, len) = ty.elements();
+        let (axes, sort): (&[_], _) = match each {
+            Type::Vector => (&[Some(0), Some(1), Some(2)], Sort::Double),
+            Type::Number => (&[None], Sort::Double),
+            Type::Integer | Type::Actor => (&[None], Sort::Integer),
+            Type::Boolean => (&[None], Sort::Truth),
+            _ => (&[None], Sort::Text),
+        };
+        let of_element = |index| {
+            let element = ty.is_array().then_some(index);
+            axes.iter().map(move |&axis| Self { name: name.into(), element, axis, sort })
+        };
+        (0..len).flat_map(of_element).collect()
     }
 
     pub fn heading(&self) -> String {
-        self.axis
-            .map_or(self.name.clone(), |axis| format!("{}.{}", self.name, ["x", "y", "z"][axis]))
+        let element = self.element.map_or(String::new(), |index| format!("[{index}]"));
+        format!("{}{element}{}", self.name, self.axis.map_or("", |axis| [".x", ".y", ".z"][axis]))
     }
 
+    /// Its place among the columns of its var.
+    pub fn place(&self) -> usize {
+        let element = self.element.unwrap_or(0);
+        self.axis.map_or(element, |axis| 3 * element + axis)
+    }
+
+    /// `value` and `ty` are those of its element.
     pub fn cell<'a>(&self, value: Value, ty: Type, view: View<'a>) -> Cell<'a> {
         match value {
             Value::Number(plain) => Cell::Double(plain),
@@ -162,8 +175,11 @@ impl Bodies {
             cells.extend(self.vars.iter().map(|(part, places)| {
                 places[kind].map_or(Cell::Missing, |var| {
                     part.cell(
-                        population.var(var, row),
-                        population.info.vars[var].0,
+                        match part.element {
+                            Some(index) => population.element(var, index, row),
+                            None => population.var(var, row),
+                        },
+                        population.info.vars[var].0.elements().0,
                         simulation.view(),
                     )
                 })

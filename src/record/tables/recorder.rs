@@ -2,7 +2,7 @@
 
 use super::schedule::{Rate, Schedule};
 use super::series::{Progress, Series};
-use super::thinning::{Thinned, Thinning};
+use super::thinning::{SavedThinned, Thinned, Thinning};
 use super::topics::TableContents;
 use crate::base::archive::{CorruptState, fits};
 use crate::base::diagnostic::Error;
@@ -104,13 +104,16 @@ impl Recorder {
     pub fn restore(
         &mut self,
         saved: Vec<Progress>,
-        mut thinned: Thinned,
+        mut thinned: SavedThinned,
     ) -> Result<(), CorruptState> {
         fits(saved.len() == self.0.len())?;
         for (table, progress) in self.0.iter_mut().zip(saved) {
             fits(progress.rows.can_take(&table.series.progress.rows.headings))?;
             table.series.progress = progress;
-            table.thinning = thinned.remove(table.name).unwrap_or(Thinning::of(&table.rate));
+            table.thinning = Thinning::of(&table.rate);
+            if let Some(saved) = thinned.remove(table.name) {
+                table.thinning.restore(saved);
+            }
         }
         Ok(())
     }

@@ -3,11 +3,11 @@
 //! The choice is made once, from a rough price of a tick and of a row. It reads no clock, so the
 //! same scene gives the same tables on any machine.
 
-use crate::lang::Action;
+use crate::lang::{Action, Type};
 use crate::runtime::Simulation;
 use crate::scene::{Topic, Wanted};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The share of a run's time that one table may take.
 const SHARE: f64 = 0.025;
@@ -19,6 +19,10 @@ const SEEING_STEP: f64 = 2000.0;
 /// Nanoseconds: a row of an actor, and a probe.
 const ROW: f64 = 200.0;
 const PROBE: f64 = 150.0;
+/// Nanoseconds: each column of an array in a row.
+const ARRAY_CELL: f64 = 10.0;
+/// The trajectories leave out a longer array, unless the scene names it.
+pub const LONGEST_ARRAY: usize = 64;
 /// A metric is thinned only if it costs this many ticks, and this many nanoseconds.
 const DEAR_TICKS: f64 = 10.0;
 const DEAR: f64 = 1e5;
@@ -45,6 +49,9 @@ pub struct Rate {
     /// The ticks between two values of each metric that is too dear to be in every row.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub metrics: BTreeMap<String, u64>,
+    /// The vars that are left out for their length.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub arrays: BTreeSet<String>,
 }
 
 impl Rate {
@@ -73,6 +80,22 @@ fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
         .filter(|population| is_chosen(population.kind))
         .map(|population| population.living() as f64)
         .sum();
+    let programs = simulation.model().programs.iter().enumerate();
+    let vars = programs.filter(|(kind, _)| is_chosen(*kind)).flat_map(|(_, program)| &program.vars);
+    let mut arrays = BTreeSet::new();
+    let mut widths = BTreeMap::new();
+    for var in vars.filter(|var| wanted.topic == Topic::Trajectories && var.field.is_some()) {
+        match &wanted.names {
+            None if var.ty.elements().1 > LONGEST_ARRAY => _ = arrays.insert(var.name.clone()),
+            Some(names) if names.iter().all(|name| name.text != var.name) => {}
+            _ => {
+                let width = widths.entry(&var.name).or_insert(0.0);
+                *width = array_cells(var.ty).max(*width);
+            }
+        }
+    }
+    // A row with arrays counts as several.
+    let weight = 1.0 + widths.values().sum::<f64>() * ARRAY_CELL / ROW;
     // Whoever asks for an interval or for kinds gets every actor of them.
     let is_open = wanted.topic == Topic::Trajectories && wanted.every.is_none();
     let most_actors =
@@ -83,7 +106,7 @@ fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
         (_, Some(every)) => every,
         (Topic::Trajectories, _) => {
             let most = most_actors.map_or(f64::INFINITY, |most| most as f64);
-            let rows = (actors / one_in as f64).clamp(1.0, most);
+            let rows = (actors / one_in as f64).clamp(1.0, most) * weight;
             round_up(((rows * ROW + actors) / budget).max(rows * ticks / TRAJECTORY_ROWS))
         }
         (Topic::Metrics, _) => 1,
@@ -91,13 +114,22 @@ fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
             round_up((scene.probes.len() as f64 * PROBE / budget).max(ticks / PROBE_ROWS))
         }
         (Topic::Ledgers, _) => LEDGERS_EVERY,
-        (Topic::Scents, _) => SCENTS_EVERY,
+        (Topic::Scents | Topic::Layers, _) => SCENTS_EVERY,
     };
-    let room =
-        is_open.then(|| (TRAJECTORY_ROWS * every as f64 / ticks.max(every as f64)).ceil() as u64);
+    let room = is_open
+        .then(|| (TRAJECTORY_ROWS / weight * every as f64 / ticks.max(every as f64)).ceil() as u64);
     let is_left_to_us = wanted.topic == Topic::Metrics && wanted.every.is_none();
     let metrics = if is_left_to_us { dear_metrics(simulation, wanted) } else { BTreeMap::new() };
-    Rate { every, one_in: one_in as u32, most_actors, room, metrics }
+    Rate { every, one_in: one_in as u32, most_actors, room, metrics, arrays }
+}
+
+/// The columns of an array, and 0 for anything else.
+fn array_cells(ty: Type) -> f64 {
+    match ty.elements() {
+        _ if !ty.is_array() => 0.0,
+        (Type::Vector, len) => 3.0 * len as f64,
+        (_, len) => len as f64,
+    }
 }
 
 /// Each with an interval at which it costs about as much as the ticks do.
@@ -110,6 +142,8 @@ fn dear_metrics(simulation: &Simulation, wanted: &Wanted) -> BTreeMap<String, u6
     let names = simulation.scene().metrics.iter().map(|(name, _)| name.text.clone());
     let dear = names
         .zip(prices)
+        .zip(simulation.model().vocabulary.measures.iter())
+        .map(|((name, price), (_, ty))| (name, price + array_cells(*ty) * ARRAY_CELL))
         .filter(|(name, price)| is_recorded(name) && *price > DEAR.max(DEAR_TICKS * tick));
     dear.map(|(name, price)| (name, round_up(price / tick))).collect()
 }

@@ -1,9 +1,9 @@
 //! What a table leaves out, for the summary, the manifest and exports.
 
 use super::sample::Share;
-use super::schedule::Rate;
+use super::schedule::{LONGEST_ARRAY, Rate};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 /// By the table's name. A table that leaves nothing out is not in it.
@@ -20,7 +20,14 @@ pub struct Thinning {
     pub kinds: BTreeMap<String, Share>,
     /// The ticks between two values of each metric that has fewer than the table has rows.
     pub metrics: BTreeMap<String, u64>,
+    /// The vars that are left out for their length.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub arrays: BTreeSet<String>,
 }
+
+/// [`Thinned`] as a checkpoint holds it: without the arrays, which the manifest has.
+pub type SavedThinned = BTreeMap<String, SavedThinning>;
+type SavedThinning = (u64, u64, u32, BTreeMap<String, Share>, BTreeMap<String, u64>);
 
 impl Thinning {
     pub fn of(rate: &Rate) -> Self {
@@ -30,11 +37,24 @@ impl Thinning {
             one_in: rate.one_in,
             kinds: BTreeMap::new(),
             metrics: rate.metrics.clone(),
+            arrays: rate.arrays.clone(),
         }
     }
 
+    pub fn saved(self) -> SavedThinning {
+        (self.every, self.widest, self.one_in, self.kinds, self.metrics)
+    }
+
+    pub fn restore(&mut self, saved: SavedThinning) {
+        (self.every, self.widest, self.one_in, self.kinds, self.metrics) = saved;
+    }
+
     pub fn leaves_out_anything(&self) -> bool {
-        self.widest > 1 || self.one_in > 1 || !self.kinds.is_empty() || !self.metrics.is_empty()
+        self.widest > 1
+            || self.one_in > 1
+            || !self.kinds.is_empty()
+            || !self.metrics.is_empty()
+            || !self.arrays.is_empty()
     }
 
     pub fn note(&mut self, kind: &str, share: Share) {
@@ -48,7 +68,7 @@ impl Thinning {
 /// As in `one tick in 20; as few as 9995 of 50001 sheep`.
 impl fmt::Display for Thinning {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { every, widest, one_in, kinds, metrics } = self;
+        let Self { every, widest, one_in, kinds, metrics, arrays } = self;
         let mut parts = Vec::new();
         if widest > every {
             parts.push(format!("one tick in {every}, and in {widest} with most actors"));
@@ -67,6 +87,11 @@ impl fmt::Display for Thinning {
                 .collect();
             parts.push(format!("as few as {}", shares.join(", ")));
         }
+        parts.extend(
+            arrays
+                .iter()
+                .map(|name| format!("without `{name}`, which has over {LONGEST_ARRAY} elements")),
+        );
         formatter.write_str(&parts.join("; "))
     }
 }

@@ -11,13 +11,19 @@ use crate::record::rows::{Cell, Heading, Sort, add_headings};
 use crate::runtime::Simulation;
 use crate::scene::{Topic, Wanted};
 use crate::scent::Ledger;
+use glam::IVec3;
 
 pub enum TableContents {
     Trajectories(Bodies),
     Events(Subset),
     Measures(Vec<Measure>),
-    Ledgers(Vec<usize>),
+    /// Only a scene with a reaction has the column `reacted`, so that older tables can go on.
+    Ledgers {
+        scents: Vec<usize>,
+        has_reactions: bool,
+    },
     Voxels(Vec<usize>),
+    Layers(Vec<usize>),
 }
 
 /// A metric or a probe.
@@ -47,6 +53,9 @@ impl TableContents {
             Topic::Ledgers | Topic::Scents => {
                 ("scent", words.scents.iter().map(|name| &**name).enumerate().collect())
             }
+            Topic::Layers => {
+                ("layer", scene.layers.iter().map(|it| &*it.name.text).enumerate().collect())
+            }
             Topic::Trajectories | Topic::Events => {
                 let programs = model.programs.iter().zip(&subset.kinds).filter(|pair| *pair.1);
                 let vars = programs.flat_map(|pair| &pair.0.vars).filter(|var| var.field.is_some());
@@ -75,14 +84,18 @@ impl TableContents {
                 model,
                 subset,
                 Purpose::Trajectories,
-                is_named,
+                |name| is_named(name) && rate.arrays.iter().all(|left_out| left_out != name),
             ))),
             Topic::Events => Some(Self::Events(subset)),
             _ if chosen.is_empty() => None,
             Topic::Metrics | Topic::Probes => {
                 Some(Self::Measures(chosen.into_iter().map(measure).collect()))
             }
-            Topic::Ledgers => Some(Self::Ledgers(chosen)),
+            Topic::Ledgers => Some(Self::Ledgers {
+                scents: chosen,
+                has_reactions: scene.scents.iter().any(|scent| scent.reaction.is_some()),
+            }),
+            Topic::Layers => Some(Self::Layers(chosen)),
             Topic::Scents => Some(Self::Voxels(chosen)),
         })
     }
@@ -107,12 +120,18 @@ impl TableContents {
                 let parts = measures.iter().flat_map(|measure| &measure.parts);
                 add_headings(&mut headings, topic.name(), parts.map(|it| (it.heading(), it.sort)));
             }
-            Self::Ledgers(_) => {
+            Self::Ledgers { has_reactions, .. } => {
                 add(&["scent"], Sort::Text);
                 add(
-                    &["emitted", "present", "decayed", "escaped", "absorbed", "pruned", "reacted"],
+                    &["emitted", "present", "decayed", "escaped", "absorbed", "pruned"],
                     Sort::Double,
                 );
+                headings.extend(has_reactions.then(|| Heading::always("reacted", Sort::Double)));
+            }
+            Self::Layers(_) => {
+                add(&["layer"], Sort::Text);
+                headings.extend(["x", "y", "z"].map(|name| Heading::optional(name, Sort::Double)));
+                headings.push(Heading::always("value", Sort::Double));
             }
             Self::Voxels(_) => {
                 add(&["scent"], Sort::Text);
@@ -137,6 +156,11 @@ impl TableContents {
         let time = Cell::Double(simulation.view().time());
         let kind = |kind: usize| Cell::Text(&scene.kinds[kind].name.text);
         let scent = |scent: usize| Cell::Text(&scene.scents[scent].name.text);
+        let centre = |voxel: IVec3| {
+            let centre = (voxel.as_dvec3() + 0.5) * scene.world.voxel;
+            let centre = if scene.world.planar { centre.with_z(0.0) } else { centre };
+            centre.to_array().map(Cell::Double)
+        };
         let pushed = match self {
             Self::Trajectories(bodies) => {
                 return bodies
@@ -175,29 +199,37 @@ impl TableContents {
                 for Measure { index, parts, every } in measures {
                     let is_due = is_at_an_end || now.is_multiple_of(*every);
                     let value = is_due.then(|| simulation.measure(*index)).flatten();
-                    let ty = view.vocabulary().measures[*index].1;
+                    let ty = view.vocabulary().measures[*index].1.elements().0;
                     cells.extend(parts.iter().map(|part| {
-                        value
-                            .as_ref()
-                            .map_or(Cell::Missing, |it| part.cell(it.elements()[0], ty, view))
+                        let element =
+                            value.as_ref().map(|it| it.elements()[part.element.unwrap_or(0)]);
+                        element.map_or(Cell::Missing, |element| part.cell(element, ty, view))
                     }));
                 }
                 series.push(&cells)
             }
-            Self::Ledgers(scents) => scents.iter().try_for_each(|index| {
+            Self::Ledgers { scents, has_reactions } => scents.iter().try_for_each(|index| {
                 let Ledger { emitted, present, decayed, escaped, absorbed, pruned, reacted } =
                     view.scents()[*index].ledger();
                 let moles = [emitted, present, decayed, escaped, absorbed, pruned, reacted]
                     .map(Cell::Double);
-                series.push(&[&[tick, time, scent(*index)][..], &moles].concat())
+                let moles = &moles[..moles.len() - usize::from(!has_reactions)];
+                series.push(&[&[tick, time, scent(*index)], moles].concat())
+            }),
+            Self::Layers(layers) => layers.iter().try_for_each(|index| {
+                let name = Cell::Text(&scene.layers[*index].name.text);
+                let layer = simulation.layer_voxels(*index);
+                let rest = Some(([Cell::Missing; 3], layer.background())).filter(|it| it.1 != 0.0);
+                let own = layer.others().map(|(voxel, value)| (centre(voxel), value));
+                rest.into_iter().chain(own).try_for_each(|([x, y, z], value)| {
+                    series.push(&[tick, time, name, x, y, z, Cell::Double(value)])
+                })
             }),
             Self::Voxels(scents) => scents.iter().try_for_each(|index| {
                 let mut outcome = Ok(());
                 view.scents()[*index].voxels(view.solids()).for_each_voxel(
                     |voxel, concentration| {
-                        let centre = (voxel.as_dvec3() + 0.5) * scene.world.voxel;
-                        let centre = if scene.world.planar { centre.with_z(0.0) } else { centre };
-                        let [x, y, z] = centre.to_array().map(Cell::Double);
+                        let [x, y, z] = centre(voxel);
                         if outcome.is_ok() {
                             outcome = series.push(&[
                                 tick,

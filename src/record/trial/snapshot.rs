@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 /// The results that a snapshot holds. The rest differ from run to run, or follow from these.
 const RECORDED: [&str; 6] = ["ticks", "kinds", "metrics", "probes", "scents", "state_hash"];
+const RECORDED_IF_ANY: [&str; 2] = ["layers", "links"];
 /// In a snapshot, beside the seeds. One without it has semantics 1.
 const SEMANTICS_KEY: &str = "semantics";
 
@@ -35,9 +36,16 @@ pub enum Comparison {
 }
 
 pub(super) fn results_of(simulation: &Simulation, setting: Vec<String>) -> Value {
-    let summary = json!(simulation.summary());
+    let mut summary = json!(simulation.summary());
+    // Snapshots from before reactions must still match.
+    for scent in simulation.scene().scents.iter().filter(|scent| scent.reaction.is_none()) {
+        if let Some(ledger) = summary["scents"][&scent.name.text].as_object_mut() {
+            ledger.retain(|key, _| key != "reacted");
+        }
+    }
+    let if_any = RECORDED_IF_ANY.into_iter().filter(|key| summary.get(key).is_some());
     let drawn = (!setting.is_empty()).then(|| ("setting", json!(setting)));
-    RECORDED.into_iter().map(|key| (key, summary[key].clone())).chain(drawn).collect()
+    RECORDED.into_iter().chain(if_any).map(|key| (key, summary[key].clone())).chain(drawn).collect()
 }
 
 impl Snapshot {
@@ -108,6 +116,14 @@ impl Snapshot {
 
 /// A phrase for each value that differs.
 fn differences(key: &str, old: &Value, new: &Value) -> Vec<String> {
+    // An array may be long, so only the first element that differs is told.
+    if let (Value::Array(before), Value::Array(after)) = (old, new)
+        && before.len() == after.len()
+        && before.len() > 3
+        && let Some(at) = before.iter().zip(after).position(|(old, new)| old != new)
+    {
+        return differences(&format!("{key}[{at}]"), &before[at], &after[at]);
+    }
     let (Value::Object(before), Value::Object(after)) = (old, new) else {
         return if old == new { Vec::new() } else { vec![format!("{key} was {old} and is {new}")] };
     };

@@ -11,6 +11,7 @@ use super::frames::Frames;
 use super::moment::Moment;
 use super::{Placement, Playhead, Selection, Written};
 use crate::base::diagnostic::Error;
+use crate::scene::Scene;
 use animation::Animation;
 use grid::Grid;
 use std::path::Path;
@@ -36,9 +37,15 @@ pub struct Request {
     pub fps: Option<f64>,
     pub is_y_up: bool,
     pub scent: Option<String>,
+    pub layer: Option<String>,
 }
 
 impl Request {
+    fn asks_for_a_layer(&self, scene: &Scene) -> bool {
+        let has_only_layers = scene.scents.is_empty() && !scene.layers.is_empty();
+        self.layer.is_some() || self.scent.is_none() && has_only_layers
+    }
+
     /// Unless an interval was asked for, they hold about `poses` poses at most, in `frames` frames.
     fn frames(&self, playhead: &mut Playhead, poses: usize, frames: u64) -> Result<Frames, Error> {
         let actors = playhead.moment().living().div_ceil(self.one_in as usize);
@@ -75,6 +82,13 @@ impl Format {
                 request.selection.wind_for_scents(playhead, &scents)?;
                 write_voxels(&playhead.moment(), |moment, grid| {
                     vtk::write_image(moment, grid, path)
+                })
+            }
+            Self::Npy if request.asks_for_a_layer(&playhead.model().scene) => {
+                let layer = grid::layer_named(playhead.model(), request.layer.as_deref())?;
+                request.selection.wind_for_scents(playhead, &[])?;
+                write_voxels(&playhead.moment(), |moment, grid| {
+                    grid.write_layer_npy(moment, layer, path)
                 })
             }
             Self::Npy => {

@@ -4,10 +4,11 @@ use super::grid::Grid;
 use super::{Placement, Request, Written};
 use crate::base::diagnostic::Error;
 use crate::base::math::Clock;
-use crate::record::{make_folder, remove_file, replace_file};
+use crate::lang::{Type, Var};
+use crate::record::{LONGEST_ARRAY, make_folder, remove_file, replace_file};
 use crate::show::Playhead;
 use crate::show::moment::{Group, Moment};
-use crate::show::plottable::is_plottable;
+use crate::show::plottable::is_one_number;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::ZlibEncoder};
 use std::collections::BTreeSet;
@@ -42,7 +43,10 @@ pub fn write_series(
             path.with_file_name(file)
         };
         write_actors(moment, request.one_in, &part(0))?;
-        if moment.scents.is_empty() && moment.solids.is_empty() {
+        if moment.scents.is_empty()
+            && moment.model.scene.layers.is_empty()
+            && moment.solids.is_empty()
+        {
             return Ok(());
         }
         write_image(moment, &Grid::of(moment)?, &part(1))
@@ -69,7 +73,7 @@ fn frames_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries.map(|entry| entry.path()).filter(is_frame)
 }
 
-/// Each voxel is a cell, with each scent's concentration if that is known, and whether it is solid.
+/// Each voxel is a cell, with each scent and each layer that is known, and whether it is solid.
 pub fn write_image(moment: &Moment<'_>, grid: &Grid, path: &Path) -> Result<(), Error> {
     let scents = moment.model.vocabulary.scents.iter().enumerate();
     let scents: Vec<_> = scents.filter_map(|(at, name)| Some((name, moment.scent(at)?))).collect();
@@ -79,12 +83,27 @@ pub fn write_image(moment: &Moment<'_>, grid: &Grid, path: &Path) -> Result<(), 
         r#" WholeExtent="{extent}" Origin="{x} {y} {z}" Spacing="{voxel} {voxel} {voxel}""#
     );
     document(path, "ImageData", &attributes, |out| {
-        // No scent's name has a space.
-        let shown = scents.first().map_or("is solid", |(name, _)| name);
+        let layers = || moment.model.vocabulary.layers.iter().zip(moment.layers());
+        let names = scents.iter().map(|(name, _)| *name);
+        // No scent's or layer's name has a space.
+        let shown =
+            names.chain(layers().map(|((name, _), _)| name)).next().map_or("is solid", |it| it);
         writeln!(out, "<Piece Extent=\"{extent}\">\n<CellData Scalars=\"{}\">", escaped(shown))?;
         for (name, field) in scents {
             let values = grid.concentrations(field).into_iter();
             array(out, name, "Float32", 1, values.flat_map(f32::to_le_bytes))?;
+        }
+        for ((name, ty), layer) in layers() {
+            let values = grid.values(layer, moment.solids).into_iter();
+            match ty {
+                Type::Boolean => array(out, name, "UInt8", 1, values.map(|it| it as u8)),
+                Type::Integer => {
+                    array(out, name, "Int32", 1, values.flat_map(|it| (it as i32).to_le_bytes()))
+                }
+                _ => {
+                    array(out, name, "Float32", 1, values.flat_map(|it| (it as f32).to_le_bytes()))
+                }
+            }?;
         }
         let is_solid = |voxel| u8::from(moment.solids.material_at(voxel).is_some());
         array(out, "is solid", "UInt8", 1, grid.voxels().map(is_solid))?;
@@ -100,7 +119,7 @@ fn write_actors(moment: &Moment<'_>, one_in: u32, path: &Path) -> Result<(), Err
         .collect();
     actors.sort_by_key(|(group, row)| group.ids()[*row]);
     let vars = programs.iter().flat_map(|program| &program.vars);
-    let vars: BTreeSet<_> = vars.filter(|var| is_plottable(var)).map(|var| &var.name).collect();
+    let vars: BTreeSet<_> = vars.flat_map(columns).collect();
     let count = actors.len() as u32;
     let all = || actors.iter().copied();
     let singles = |vector: glam::Vec3| vector.to_array().into_iter().flat_map(f32::to_le_bytes);
@@ -141,15 +160,29 @@ fn write_actors(moment: &Moment<'_>, one_in: u32, path: &Path) -> Result<(), Err
             1,
             all().flat_map(|(group, row)| group.radius(row).to_le_bytes()),
         )?;
-        for name in vars {
+        for (name, element) in vars {
+            let has_it = |var: &Var| match element {
+                Some(_) => columns(var).any(|column| column == (name, element)),
+                None => var.name == *name && !var.ty.is_array(),
+            };
+            let places: Vec<_> =
+                programs.iter().map(|it| it.vars.iter().position(has_it)).collect();
             let values = all().map(|(group, row)| {
-                let var = programs[group.kind].vars.iter().position(|var| var.name == *name);
-                var.map_or(f64::NAN, |var| group.var(var, 0, row))
+                places[group.kind].map_or(f64::NAN, |var| group.var(var, element.unwrap_or(0), row))
             });
-            array(out, name, "Float64", 1, values.flat_map(f64::to_le_bytes))?;
+            let name = element.map_or(name.clone(), |index| format!("{name}[{index}]"));
+            array(out, &name, "Float64", 1, values.flat_map(f64::to_le_bytes))?;
         }
         writeln!(out, "</PointData>\n</Piece>")
     })
+}
+
+/// A var that is one number, or each element of a short array of such.
+fn columns(var: &Var) -> impl Iterator<Item = (&String, Option<usize>)> {
+    let (ty, len) = var.ty.elements();
+    let is_exported = var.field.is_some() && is_one_number(ty) && len <= LONGEST_ARRAY;
+    (0..if is_exported { len } else { 0 })
+        .map(|index| (&var.name, var.ty.is_array().then_some(index)))
 }
 
 fn document(

@@ -5,6 +5,7 @@ mod sequence;
 mod tracks;
 
 use super::frames::Frames;
+use super::layer_cells;
 use super::moment::Moment;
 use super::picture::{Camera, Image, Lens, Size, Trail, render};
 use super::poses::{Stage, whereabouts};
@@ -158,6 +159,9 @@ fn survey(playhead: &mut Playhead, frames: &Frames, size: Size) -> Result<(Stage
     let mut points = Vec::new();
     frames.each(playhead, |moment, _| {
         stage.get_or_insert_with(|| Stage::of(moment));
+        for extent in moment.layers().map(layer_cells::extent).filter(|it| !it.is_empty()) {
+            points.extend([extent.low, extent.high].map(|corner| corner * moment.world().voxel));
+        }
         for group in &moment.groups {
             for way in ways.into_iter().flat_map(|way| [way, -way]) {
                 points.extend(group.positions().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way))));

@@ -14,6 +14,7 @@ export const page = {
   actor: part("actor"),
   actorLegend: part("actor-legend"),
   scentLegend: part("scent-legend"),
+  layerLegend: part("layer-legend"),
   charts: part("charts"),
   sliders: part("sliders"),
   play: part("play"),
@@ -27,6 +28,8 @@ export const page = {
   trails: select("trails"),
   wind: select("wind"),
   scent: select("scent"),
+  layer: select("layer"),
+  links: select("links"),
   cut: select("cut"),
   speed: select("speed"),
   depth: input("depth"),
@@ -46,22 +49,24 @@ export function presentScene(scene, { sliders, charts }) {
     ...[...vars].map((name) => [`var ${name}`, `by ${name}`]),
   ]);
   offer(page.camera, [...scene.cameras.map(({ name }, at) => [`${at}`, name]), ["overview", "overview"]]);
-  offer(
-    page.scent,
-    scene.scents.length ? [...scene.scents.map(({ name }, at) => [`${at}`, name]), ["none", "none"]] : [],
-  );
+  const oneOrNone = (/** @type {{name: string}[]} */ all) =>
+    all.length ? [...all.map(({ name }, at) => [`${at}`, name]), ["none", "none"]] : [];
+  offer(page.scent, oneOrNone(scene.scents));
+  offer(page.layer, oneOrNone(scene.layers));
   part("params").hidden = !sliders.length;
   part("metrics").hidden = !charts.lines.length;
-  presentScentControls(scene);
+  presentChoices(scene);
 }
 
 /** @param {Scene} scene */
-export function presentScentControls({ scents, planar, windy }) {
-  const hasCut = !planar && scents[Number(page.scent.value)] !== undefined;
+export function presentChoices({ scents, layers, linked, planar, windy }) {
+  const hasCut = !planar && (scents[Number(page.scent.value)] ?? layers[Number(page.layer.value)]) !== undefined;
   const show = (/** @type {HTMLElement} */ control, /** @type {boolean} */ isShown) =>
     control.parentElement?.toggleAttribute("hidden", !isShown);
   show(page.wind, windy);
   show(page.scent, scents.length > 0);
+  show(page.layer, layers.length > 0);
+  show(page.links, linked);
   show(page.cut, hasCut);
   show(page.depth, hasCut && page.cut.value !== "volume");
 }

@@ -20,7 +20,7 @@ export class Crowd {
     this.next = next;
     /** For each kind, its bodies as the next frame has them, in this frame's order. */
     this.goals = frame.populations.map((population, kind) => {
-      if (!next) return population.bodies;
+      if (!next || scene.kinds[kind].hops) return population.bodies;
       const lean = scene.kinds[kind].figure.leans ? 3 / (next.tick - frame.tick) : 0;
       return align(population, next.populations[kind], scene.period, lean);
     });

@@ -77,12 +77,18 @@ function explain({ vars, specs, steps, fault, sensors, eyes, photographs }) {
 /** What a frame itself holds of an actor. @param {Scene} scene @param {Crowd} crowd @param {Seat} seat */
 function recorded(scene, crowd, { kind, row }) {
   const { states, vars, positions } = crowd.frame.populations[kind];
-  const triple = (/** @type {Float64Array | undefined} */ all) => `[${all?.slice(3 * row, 3 * row + 3).join(", ")}]`;
-  const value = (/** @type {Var} */ { name, names, vector }) => {
+  const triple = (/** @type {Float64Array | undefined} */ all, at = row) =>
+    `[${all?.slice(3 * at, 3 * at + 3).join(", ")}]`;
+  const value = (/** @type {Var} */ { name, names, vector, array }) => {
     const all = vars.get(name);
     if (!all) return "not recorded";
-    if (vector) return triple(all);
-    return Number.isNaN(all[row]) ? "nobody" : (names?.[all[row]] ?? String(all[row]));
+    const one = (/** @type {number} */ at) => {
+      if (vector) return triple(all, at);
+      return Number.isNaN(all[at]) ? "nobody" : (names?.[all[at]] ?? String(all[at]));
+    };
+    if (!array) return one(row);
+    const elements = Array.from({ length: array.sent }, (_, at) => one(row * array.sent + at));
+    return `array(${elements.join(", ")}${array.length > array.sent ? `, … of ${array.length}` : ""})`;
   };
   const own = scene.kinds[kind].vars.map((each) => [each.name, value(each)]);
   return table([["state", states?.names[states.numbers[row]] ?? ""], ...own, ["position", triple(positions)]]);

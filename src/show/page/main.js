@@ -1,7 +1,7 @@
 // Starts the viewer, and ties the controls to it.
 
 import { Camera, steerByPointer } from "./camera.js";
-import { complain, page, presentScene, presentScentControls, presentStatus } from "./controls.js";
+import { complain, page, presentChoices, presentScene, presentStatus } from "./controls.js";
 import { Showing } from "./showing.js";
 import { Sliders } from "./sliders.js";
 import { openSource } from "./source.js";
@@ -124,11 +124,15 @@ function listen() {
   page.pick.oninput = page.colour.onchange = page.trails.onchange = page.wind.onchange = () => showing.refresh();
   page.scent.onchange = () => {
     world.scent.top = -Infinity;
-    presentScentControls(showing.scene);
+    presentChoices(showing.scene);
+    showing.refresh();
+  };
+  page.layer.onchange = page.links.onchange = () => {
+    presentChoices(showing.scene);
     showing.refresh();
   };
   page.cut.onchange = page.depth.oninput = () => {
-    presentScentControls(showing.scene);
+    presentChoices(showing.scene);
     redraw();
   };
   document.onkeydown = press;

@@ -6,6 +6,8 @@ import { complain, page, presentTime } from "./controls.js";
 import { Crowd } from "./crowd.js";
 import { make, ramp } from "./dom.js";
 import { Inspector } from "./inspector.js";
+import { layerLegend } from "./layer.js";
+import { Links } from "./links.js";
 import { Player } from "./player.js";
 import { SHOWN_DECADES, sliceColour } from "./scent.js";
 import { halo, streaks, Trails } from "./trails.js";
@@ -22,6 +24,8 @@ const PANEL_SECONDS = 0.2;
 export class Showing {
   /** @type {Crowd | undefined} */
   crowd;
+  /** @type {Links | undefined} */
+  #links;
   #trails = new Trails();
   /** The frames on the way to a far tick leave no trail. */
   #isJumping = false;
@@ -98,6 +102,10 @@ export class Showing {
     return page.scent.value === "none" ? -1 : page.scent.selectedIndex;
   }
 
+  get #layer() {
+    return page.layer.value === "none" ? -1 : page.layer.selectedIndex;
+  }
+
   #needs() {
     const { vars, by } = this.colouring;
     return {
@@ -106,6 +114,8 @@ export class Showing {
         vars,
         states: by === "state",
         scents: this.#scent < 0 ? [] : [this.#scent],
+        layers: this.#layer < 0 ? [] : [this.#layer],
+        links: page.links.value !== "none",
         wind: page.wind.value !== "none",
       },
     };
@@ -119,6 +129,8 @@ export class Showing {
     world.actors.load(crowd, tints);
     world.scenery.load(solids);
     world.scent.load(frame.plumes[this.#scent] ?? null);
+    world.layer.load(frame.layers[this.#layer] ?? null);
+    this.#links = new Links(crowd, page.links.value === "none" ? new Uint32Array() : frame.links);
     if (this.#isJumping) this.#trails.clear();
     this.#isJumping &&= this.player.target !== null;
     this.#trails.record(scene, crowd, page.trails.value, this.picked);
@@ -146,12 +158,14 @@ export class Showing {
     world.halo.fill(
       seat ? halo(crowd.position(seat), radius, camera.axes, crowd.frame.actor?.noticed ?? []) : new Float32Array(),
     );
+    world.links.fill(this.#links?.lines(scene) ?? new Float32Array());
     const axis = Number(page.cut.value);
     const slice = Number.isNaN(axis) ? null : { axis, at: page.depth.valueAsNumber * scene.size[axis] };
     world.draw(scene, camera, {
       blend: crowd.blend,
       beats: this.#beats,
       scent: scene.scents[this.#scent]?.colour,
+      layer: scene.layers[this.#layer],
       slice,
     });
     this.isStale = false;
@@ -168,6 +182,8 @@ export class Showing {
     const scale =
       plume && scent ? ramp(`${scent.name}, mol/m³`, (share) => sliceColour(scent.colour, share), powers) : [];
     page.scentLegend.replaceChildren(...scale);
+    const [{ cells }, layer] = [this.world.layer, scene.layers[this.#layer]];
+    page.layerLegend.replaceChildren(...(cells && layer ? layerLegend(layer, cells) : []));
     page.actorLegend.replaceChildren(...this.#legend);
     this.#inspector.show(scene, crowd, this.picked, player.status.mode === "file");
     this.charts.read(crowd.frame.measures, player.isPlaying);

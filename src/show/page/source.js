@@ -103,6 +103,10 @@ function toFrame({ head, slice }) {
   for (const plume of head.plumes) {
     if (plume) plume.levels = new Uint8Array(slice(plume.levels));
   }
+  for (const cells of head.layers) {
+    if (cells) cells.shades = new Int8Array(slice(cells.shades));
+  }
+  head.links = new Uint32Array(slice(head.links));
   head.wind = floats(head.wind);
   return head;
 }

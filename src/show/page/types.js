@@ -15,6 +15,8 @@
  * @property {boolean} windy
  * @property {Kind[]} kinds
  * @property {{name: string, colour: Vec}[]} scents
+ * @property {Layer[]} layers
+ * @property {boolean} linked
  * @property {Viewpoint[]} cameras
  */
 
@@ -23,11 +25,13 @@
  * @property {string} name
  * @property {Vec} colour
  * @property {number} trails
+ * @property {boolean} hops It keeps to the lattice, so it is never between two places.
  * @property {{phases: number, leans: boolean, round: boolean, corners: number[]}} figure
  * @property {Var[]} vars
  */
 
-/** @typedef {{name: string, names: string[] | null, vector: boolean, plottable: boolean}} Var */
+/** @typedef {{name: string, names: string[] | null, vector: boolean, array: {length: number, sent: number} | null, plottable: boolean}} Var */
+/** Its colours are those of values above zero and below. @typedef {{name: string, colours: Vec[], boolean: boolean}} Layer */
 
 /** @typedef {{id?: number, kinds?: number[]}} Followed */
 /** @typedef {{name: string, at: Vec, towards: Vec, angle: number, follow: Followed | null}} Viewpoint */
@@ -60,6 +64,8 @@
  * @property {string} solids Changes when they do.
  * @property {Population[]} populations
  * @property {(Plume | null)[]} plumes
+ * @property {(Cells | null)[]} layers
+ * @property {Uint32Array} links Two ids to a link.
  * @property {Float32Array} wind Two ends to a line, each a place and how far along its streak it is.
  * @property {Insight | null} [actor]
  * @property {number} [last]
@@ -73,11 +79,13 @@
  * @property {Uint32Array} ids
  * @property {Float32Array} bodies For each: position, length, heading, bank, and phase, which is negative if it has none of its own.
  * @property {Float64Array | undefined} positions As the run has them, in a frame that has no insight to give.
- * @property {Map<string, Float64Array>} vars A vector has three numbers, an actor is its id, and nobody is NaN.
+ * @property {Map<string, Float64Array>} vars A vector has three numbers, an array has those of the elements that are sent, an actor is its id, and nobody is NaN.
  * @property {{names: string[], numbers: Float32Array} | undefined} states
  */
 
 /** @typedef {{low: Vec, size: Vec, counts: Vec, top: number, levels: Uint8Array}} Plume */
+/** Shades run from -127 to 127. `ends` has the least value and the greatest, each with its shade.
+ * @typedef {{low: Vec, size: Vec, counts: Vec, shades: Int8Array, background: number, density: number, ends: number[][]}} Cells */
 /** @typedef {{key: string, stone: Float32Array, glass: Float32Array, edges: Float32Array}} Solids */
 
 /**
@@ -96,6 +104,6 @@
 
 /** @typedef {{range: number, halfAngle: number, pitch: number, cells: [number, number, [number, Vec] | null][]}} Eye */
 /** Three bytes to a pixel, in base64. @typedef {{range: number, width: number, colours: string}} Photograph */
-/** @typedef {{actor: number | null, wanted: {vars: string[], scents: number[], states: boolean, wind: boolean}}} Needs */
+/** @typedef {{actor: number | null, wanted: {vars: string[], scents: number[], layers: number[], links: boolean, states: boolean, wind: boolean}}} Needs */
 
 export {};

@@ -1,13 +1,14 @@
-// Draws the whole world, layer by layer.
+// Draws the whole world, from the floor up.
 
 import { Actors } from "./actors.js";
 import { Batch, Program } from "./gl.js";
+import { LayerCells } from "./layer.js";
 import { Scenery } from "./scenery.js";
 import { Scent } from "./scent.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Layout } from "./gl.js" */
-/** @import { Scene, Vec } from "./types.js" */
+/** @import { Layer, Scene, Vec } from "./types.js" */
 
 const LINES = [
   `uniform mat4 view; in vec3 place; in vec4 colour; out vec4 ink;
@@ -24,7 +25,7 @@ const INK = [
   ["colour", 4],
 ];
 
-/** @typedef {{blend: number, beats: number, scent: Vec | undefined, slice: {axis: number, at: number} | null}} Moment */
+/** @typedef {{blend: number, beats: number, scent: Vec | undefined, layer: Layer | undefined, slice: {axis: number, at: number} | null}} Moment */
 
 export class World {
   /** @param {HTMLCanvasElement} canvas */
@@ -36,8 +37,10 @@ export class World {
     this.scenery = new Scenery(gl);
     this.actors = new Actors(gl);
     this.scent = new Scent(gl);
+    this.layer = new LayerCells(gl);
     this.lines = new Program(gl, LINES);
     this.trails = new Batch(this.lines, [INK], false);
+    this.links = new Batch(this.lines, [INK], false);
     this.wind = new Batch(this.lines, [INK], false);
     this.halo = new Batch(this.lines, [INK], false);
     gl.clearColor(11 / 255, 14 / 255, 26 / 255, 1);
@@ -51,7 +54,7 @@ export class World {
   }
 
   /** @param {Scene} scene @param {Camera} camera @param {Moment} moment */
-  draw(scene, camera, { blend, beats, scent, slice }) {
+  draw(scene, camera, { blend, beats, scent, layer, slice }) {
     const { gl, scenery, actors } = this;
     this.#begin();
     const shared = {
@@ -77,14 +80,20 @@ export class World {
       actors.draw(shadows);
       gl.blendEquation(gl.FUNC_ADD);
     }
+    if (layer && scene.planar) this.layer.drawSlice(shared, layer, scene, { axis: 2, at: 0 });
     if (scent && scene.planar) this.scent.draw(shared, scent, camera.axes[2], { axis: 2, at: 0 });
     gl.enable(gl.DEPTH_TEST);
     scenery.drawStone(shared);
     actors.draw(shared);
     gl.depthMask(false);
+    if (layer && !scene.planar) {
+      if (slice) this.layer.drawSlice(shared, layer, scene, slice);
+      else this.layer.drawVolume(shared, layer, camera.eye);
+    }
     if (scent && !scene.planar) this.scent.draw(shared, scent, camera.axes[2], slice);
     this.lines.use(shared);
     this.wind.draw(gl.LINES);
+    this.links.draw(gl.LINES);
     this.trails.draw(gl.LINES);
     scenery.drawGlass(shared);
     gl.disable(gl.DEPTH_TEST);

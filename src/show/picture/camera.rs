@@ -61,8 +61,16 @@ impl Camera {
 
     pub fn fitting(picture: &Picture, size: Size) -> Self {
         let scents = picture.scents.iter().map(|(field, _)| glow::extent(field));
-        let fixed: Vec<_> =
-            scents.chain([picture.solids.extent()]).filter(|bounds| !bounds.is_empty()).collect();
+        let world =
+            picture.world.voxels().map(|size| Bounds { low: DVec3::ZERO, high: size.as_dvec3() });
+        let layers = picture.layers.iter().map(|layer| {
+            world.map_or(layer.cells.bounds, |world| layer.cells.bounds.intersection(world))
+        });
+        let fixed: Vec<_> = scents
+            .chain(layers)
+            .chain([picture.solids.extent()])
+            .filter(|bounds| !bounds.is_empty())
+            .collect();
         let stage = stage(picture, &fixed);
         let planar = picture.world.planar;
         let away = if planar { DVec3::NEG_Z } else { GAZE.normalize() };
@@ -169,7 +177,7 @@ fn moving_points(picture: &Picture) -> impl Iterator<Item = DVec3> {
     bodies.chain(trails).map(|point| point / picture.world.voxel)
 }
 
-/// `fixed` bounds the solids and each scent.
+/// `fixed` bounds the solids, each scent and each layer.
 fn stage(picture: &Picture, fixed: &[Bounds]) -> Bounds {
     let world = picture.world;
     let content = fixed.iter().copied().fold(Bounds::of(moving_points(picture)), Bounds::union);

@@ -1,10 +1,11 @@
-//! What is painted over the scenery: trails, bodies and their shadows. Sizes are in samples.
+//! What is painted over the scenery: trails, links, bodies and their shadows. Sizes are in samples.
 
 use super::camera::{Camera, SAMPLES};
 use super::colour::to_light;
 use super::{Dot, Guise, Picture, Trail, scenery};
 use crate::scene::Shape;
 use crate::show::figures::figure;
+use crate::show::links;
 use crate::show::streaks::{self, streaks};
 use crate::space::Bounds;
 use crate::space::chunk::EDGE;
@@ -25,6 +26,9 @@ const STROKE: f32 = 4.0 * PIXEL;
 /// Trails that would cover more than this share of the picture fade sooner.
 const TRAIL_COVER: f32 = 0.03;
 const WIND_OPACITY: f32 = 0.45;
+const LINK_OPACITY: f32 = 0.4;
+/// Links that would cover more than this share of the picture are fainter.
+const LINK_COVER: f32 = 0.1;
 /// Trails are shortened to this many strokes in all.
 const MOST_STROKES: usize = 1_000_000;
 
@@ -52,6 +56,9 @@ enum Figure {
     Shadow {
         radius: f32,
     },
+    Square {
+        half: f32,
+    },
     /// Its corners, from the centre.
     Triangle([Vec2; 3]),
 }
@@ -61,6 +68,7 @@ pub fn of(picture: &Picture, camera: &Camera) -> Vec<Mark> {
     add_specks(picture, camera, &mut marks);
     add_wind(picture, camera, &mut marks);
     add_trails(picture, camera, &mut marks);
+    add_links(picture, camera, &mut marks);
     let room = ((camera.width * camera.height) as f32 / picture.bodies.len().max(1) as f32).sqrt();
     for body in &picture.bodies {
         add_body(body, (0.14 * room).clamp(DART.0, DART.1), picture, camera, &mut marks);
@@ -104,6 +112,12 @@ fn add_body(
     let radius = samples(body.radius, at.z);
     let length = samples(body.guise.length, at.z);
     let size = if length > 0.0 { (0.5 * length).max(DART.0) } else { least_size.max(0.9 * radius) };
+    if body.guise.shape == Shape::Cube {
+        if camera.planar || length < SMALLEST_FIGURE {
+            return marks.push(Mark::new(at, Figure::Square { half: size }, colour, 1.0));
+        }
+        return add_cube(body.guise, position, colour, picture, camera, marks);
+    }
     let below = camera.project(position.with_z(camera.stage.low.z));
     if !camera.planar && picture.bodies.len() <= MOST_SHADOWS && below.z > camera.nearest() {
         let radius = 0.7 * size * samples(1.0, below.z as f32) / samples(1.0, at.z);
@@ -155,6 +169,52 @@ fn add_figure(
             let light = triangle.shade * (0.5 + 0.6 * facing.abs());
             marks.push(Mark::new(centre.as_vec3(), figure, colour * light, 1.0));
         }
+    }
+}
+
+/// The faces that are turned to the eye. They share one depth, so that cubes that touch do not mingle.
+fn add_cube(
+    guise: Guise,
+    position: DVec3,
+    colour: Vec3,
+    picture: &Picture,
+    camera: &Camera,
+    marks: &mut Vec<Mark>,
+) {
+    let length = f64::from(guise.length) / picture.world.voxel;
+    let centre = if picture.world.planar { position.with_z(0.5 * length) } else { position };
+    let at = camera.project(centre);
+    for triangle in figure(Shape::Cube, 0.0) {
+        let corners = triangle.corners.map(|it| camera.project(centre + it.as_dvec3() * length));
+        let [a, b, c] = corners.map(|corner| (corner - at).xy().as_vec2());
+        if (b - a).perp_dot(c - a) < 0.0 && corners.iter().all(|it| it.z > camera.nearest()) {
+            marks.push(Mark::new(
+                at.as_vec3(),
+                Figure::Triangle([a, b, c]),
+                colour * triangle.shade,
+                1.0,
+            ));
+        }
+    }
+}
+
+fn add_links(picture: &Picture, camera: &Camera, marks: &mut Vec<Mark>) {
+    let ends =
+        picture.links.iter().map(|ends| ends.map(|end| project(camera, end / picture.world.voxel)));
+    let lines: Vec<_> =
+        ends.filter(|ends| ends.iter().all(|end| f64::from(end.z) > camera.nearest())).collect();
+    let length = |[from, to]: &[Vec3; 2]| from.xy().distance(to.xy());
+    let total: f32 = lines.iter().map(length).sum();
+    let stroke = STROKE.max(total / MOST_STROKES as f32);
+    let room = LINK_COVER * (camera.width * camera.height) as f32;
+    let opacity = LINK_OPACITY * (room / (total * 2.0 * TRAIL_HALF_WIDTH)).min(1.0);
+    for line @ [from, to] in &lines {
+        let count = (length(line) / stroke).ceil();
+        let figure = Figure::Stroke { half: 0.5 * (to - from).xy() / count };
+        marks.extend((0..count as usize).map(|step| {
+            let middle = from + (to - from) * ((step as f32 + 0.5) / count);
+            Mark::new(middle, figure, to_light(links::COLOUR), opacity)
+        }));
     }
 }
 
@@ -227,6 +287,7 @@ impl Mark {
             + match self.figure {
                 Figure::Stroke { half } => half[axis].abs() + TRAIL_HALF_WIDTH,
                 Figure::Ball { radius } | Figure::Shadow { radius } => radius,
+                Figure::Square { half } => half,
                 Figure::Dart { nose, span } => nose[axis].abs() + span,
                 Figure::Triangle(corners) => {
                     corners.iter().fold(0f32, |most, it| most.max(it[axis].abs()))
@@ -255,6 +316,7 @@ impl Mark {
             Figure::Shadow { radius } => {
                 (1.0, (1.0 - (offset * Vec2::new(1.0, 2.2) / radius).length_squared()).max(0.0))
             }
+            Figure::Square { half } => (1.0, f32::from(offset.abs().max_element() <= half)),
             Figure::Triangle([a, b, c]) => {
                 let sides =
                     [(a, b), (b, c), (c, a)].map(|(from, to)| (to - from).perp_dot(offset - from));

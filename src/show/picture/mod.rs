@@ -6,12 +6,14 @@
 mod camera;
 mod colour;
 mod glow;
+mod layers;
 mod marks;
 mod scenery;
 #[cfg(test)]
 mod tests;
 
 pub use camera::{Camera, Lens, Size};
+pub use layers::PaintedLayer;
 
 use super::bitmap::encode_png;
 use crate::base::diagnostic::Error;
@@ -36,6 +38,9 @@ pub struct Picture<'a> {
     /// By material.
     pub paints: Vec<Paint>,
     pub scents: Vec<(&'a ScentField, [u8; 3])>,
+    pub layers: Vec<PaintedLayer>,
+    /// The ends of each line, in metres.
+    pub links: Vec<[DVec3; 2]>,
     pub bodies: Vec<Dot>,
     pub trails: Vec<Trail>,
     pub wind: Option<&'a Flow>,

@@ -2,6 +2,7 @@
 
 use super::camera::Camera;
 use super::colour::to_light;
+use super::layers::{Tint, over_floor};
 use super::{Paint, Picture};
 use crate::space::Entry;
 use glam::{DVec3, IVec3, Vec2, Vec3, Vec3Swizzles};
@@ -40,7 +41,7 @@ pub struct Sight {
     panes: std::ops::Range<usize>,
 }
 
-/// A face of glass.
+/// A face of glass, or some cells of a layer.
 pub struct Pane {
     colour: Vec3,
     opacity: f32,
@@ -96,6 +97,15 @@ impl<'a> Scenery<'a> {
         });
         let (colour, depth) =
             solid.unwrap_or_else(|| (self.floor(origin, direction), f32::INFINITY));
+        if !self.picture.world.planar && !self.picture.layers.is_empty() {
+            for layer in &self.picture.layers {
+                layer.trace(origin, direction, [self.camera.nearest(), depth.into()], |tint| {
+                    let Tint { colour, opacity, depth } = tint;
+                    panes.push(Pane { colour, opacity, depth });
+                });
+            }
+            panes[first_pane..].sort_by(|first, second| first.depth.total_cmp(&second.depth));
+        }
         Sight { colour, depth, panes: first_pane..panes.len() }
     }
 
@@ -128,7 +138,9 @@ impl<'a> Scenery<'a> {
         }
         let lines = point.xy() / self.spacing;
         let from_line = (lines - lines.round()).abs().min_element() * self.spacing * scale;
-        let ground = FLOOR.lerp(GRID, coverage(1.2 - from_line)) * self.sunlight(point, IVec3::Z);
+        let ground = FLOOR.lerp(GRID, coverage(1.2 - from_line));
+        let ground = over_floor(&self.picture.layers, ground, point, self.picture.world.planar)
+            * self.sunlight(point, IVec3::Z);
         BACKDROP.lerp(ground, coverage(inside)).lerp(RIM, coverage(1.4 - inside.abs()))
     }
 

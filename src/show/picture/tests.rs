@@ -13,6 +13,8 @@ fn bare(world: World, solids: &Solids) -> Picture<'_> {
         solids,
         paints,
         scents: Vec::new(),
+        layers: Vec::new(),
+        links: Vec::new(),
         bodies: Vec::new(),
         trails: Vec::new(),
         wind: None,

@@ -126,7 +126,7 @@ impl Playback {
         let mut measures = vec![None; self.model.vocabulary.measures.len()];
         if let Some(state) = self.state_at(tick) {
             for (index, _) in charted(&self.model) {
-                measures[index] = state.measure(index).map(|it| plotted(it.elements()[0]));
+                measures[index] = state.measure(index).map(|it| plotted(it.one()));
             }
         }
         self.tables.measure(tick, &mut measures).map(|()| measures)
@@ -218,6 +218,9 @@ impl Playback {
         lacks.extend(thinning.map(|how| format!("its trajectories are thinned ({how})")));
         let mut missing = vec!["senses".to_owned(), "decisions".to_owned()];
         missing.extend(self.tables.omissions(&self.model));
+        let scene = &self.model.scene;
+        missing.extend(scene.layers.iter().map(|it| format!("the layer `{}`", it.name.text)));
+        missing.extend(scene.links.iter().map(|it| format!("the links `{}`", it.name.text)));
         if !self.are_movers_on_time {
             missing.push("the solids that move".into());
         }

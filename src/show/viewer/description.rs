@@ -1,11 +1,13 @@
 //! What the page needs to know of a run: its stage, kinds, scents and cameras, and its standing.
 
 use super::charts::Charts;
+use super::packet::SENT_ELEMENTS;
 use crate::lang::{Type, Var, Vocabulary};
 use crate::model::Model;
 use crate::scene::{Followed, Kind, Shape, Viewpoint};
 use crate::show::Playhead;
 use crate::show::figures::figure;
+use crate::show::layer_cells::opposite;
 use crate::show::plottable::is_plottable;
 use crate::show::poses::Stage;
 use serde_json::{Value, json};
@@ -38,11 +40,19 @@ pub fn describe(model: &Model, stage: &Stage) -> Value {
             "name": kind.name.text,
             "colour": kind.colour,
             "trails": kind.trails,
+            "hops": kind.is_on_lattice,
             "figure": poses(kind),
             "vars": vars.map(|it| var(it, &model.vocabulary)).collect::<Vec<_>>(),
         })
     });
     let scents = scene.scents.iter().map(|it| json!({ "name": it.name.text, "colour": it.colour }));
+    let layers = scene.layers.iter().zip(&model.vocabulary.layers).map(|(layer, (_, ty))| {
+        json!({
+            "name": layer.name.text,
+            "colours": [layer.colour, opposite(layer.colour)],
+            "boolean": *ty == Type::Boolean,
+        })
+    });
     let title = Path::new(scene.sources.name(scene.file())).file_stem().unwrap_or_default();
     json!({
         "title": title.to_string_lossy(),
@@ -56,27 +66,35 @@ pub fn describe(model: &Model, stage: &Stage) -> Value {
         "kinds": kinds.collect::<Vec<_>>(),
         "windy": scene.wind.usual_speed() > 0.0 || !scene.wind.openings.vents.is_empty(),
         "scents": scents.collect::<Vec<_>>(),
+        "layers": layers.collect::<Vec<_>>(),
+        "linked": !scene.links.is_empty(),
         "cameras": scene.cameras.iter().map(|it| camera(it, stage)).collect::<Vec<_>>(),
     })
 }
 
 /// `names` are those that its numbers stand for.
 fn var(var: &Var, vocabulary: &Vocabulary) -> Value {
-    let names = match var.ty {
+    let (ty, len) = var.ty.elements();
+    let names = match ty {
         Type::Boolean => json!(["false", "true"]),
         Type::Enum(which) => json!(vocabulary.enums[which as usize].variants),
         Type::Kind => vocabulary.targets.iter().map(|target| target.name.as_str()).collect(),
         Type::Scent => json!(vocabulary.scents),
         _ => Value::Null,
     };
-    let is_vector = var.ty == Type::Vector;
-    json!({ "name": var.name, "names": names, "vector": is_vector, "plottable": is_plottable(var) })
+    json!({
+        "name": var.name,
+        "names": names,
+        "vector": ty == Type::Vector,
+        "array": var.ty.is_array().then(|| json!({ "length": len, "sent": len.min(SENT_ELEMENTS) })),
+        "plottable": is_plottable(var),
+    })
 }
 
 /// For each phase, each corner's place and shade.
 fn poses(kind: &Kind) -> Value {
     let shape = kind.look.shape;
-    let phases = if matches!(shape, Shape::Dart | Shape::Ball) { 1 } else { PHASES };
+    let phases = if matches!(shape, Shape::Dart | Shape::Ball | Shape::Cube) { 1 } else { PHASES };
     let triangles =
         (0..phases).flat_map(|phase| figure(shape, f32::from(phase) / f32::from(phases)));
     let corners =

@@ -23,8 +23,9 @@ pub fn inspect(simulation: &Simulation, id: u32) -> Option<Value> {
         ("speed", Shown::Number(population.velocity(row).length().into())),
     ];
     let own = simulation.model().programs[actor.kind()].vars.iter().enumerate();
-    let own = own
-        .map(|(index, var)| (&*var.name, simulation.publish(population.var(index, row), var.ty)));
+    let own = own.map(|(index, var)| {
+        (&*var.name, simulation.publish_datum(&population.datum(index, row), var.ty))
+    });
     let vars: Vec<_> =
         own.chain(body).map(|(name, value)| [name.into(), value.to_string()]).collect();
     let senses = simulation.senses(actor);

@@ -8,16 +8,20 @@ use super::scent_texture::ScentTexture;
 use crate::base::diagnostic::Error;
 use crate::base::limits;
 use crate::lang::{Type, Var};
+use crate::show::layer_cells::LayerCells;
+use crate::show::links::drawn_links;
 use crate::show::moment::{Group, Moment};
 use crate::show::plottable::charted;
 use crate::show::poses::{Stage, facets};
 use crate::show::streaks::streaks;
-use crate::space::{Facet, Solids};
-use glam::{IVec3, Vec3};
+use crate::space::{Bounds, Facet, Solids};
+use glam::{DVec3, IVec3, Vec3};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 const SCENT_CELLS: usize = 1 << 19;
+/// A frame holds this many elements of an array at most.
+pub const SENT_ELEMENTS: usize = 8;
 /// In place of a phase, for a body that moves and has no beat of its own. The page gives it one.
 const FREE_BEAT: f32 = -1.0;
 
@@ -31,9 +35,11 @@ pub struct Packet {
 #[derive(Deserialize)]
 #[serde(default)]
 pub struct Wanted {
-    /// `None` is all, of vars and of scents.
+    /// `None` is all, of vars, of scents and of layers.
     pub vars: Option<Vec<String>>,
     pub scents: Option<Vec<usize>>,
+    pub layers: Option<Vec<usize>>,
+    pub links: bool,
     pub states: bool,
     pub wind: bool,
     /// As the run has them, and not as they are drawn.
@@ -49,6 +55,8 @@ impl Default for Wanted {
         Self {
             vars: None,
             scents: None,
+            layers: None,
+            links: true,
             states: true,
             wind: true,
             positions: false,
@@ -131,6 +139,29 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         }))
     });
     let plumes: Vec<_> = plumes.collect();
+    let layers = moment.layers().enumerate().map(|(index, layer)| {
+        wanted.layers.as_ref().is_none_or(|layers| layers.contains(&index)).then_some(())?;
+        let cells = LayerCells::of(layer, moment.world());
+        let voxel = moment.world().voxel;
+        let bounds = if cells.shades.is_empty() {
+            Bounds::around(DVec3::ZERO, DVec3::ONE)
+        } else {
+            cells.bounds
+        };
+        Some(json!({
+            "low": bounds.low * voxel - stage.bounds.low,
+            "size": bounds.size() * voxel,
+            "counts": cells.counts,
+            "background": cells.background,
+            "density": cells.density,
+            "ends": cells.scale.0.map(|value| (value, cells.scale.shade(value))),
+            "shades": packet.array(cells.shades.iter().map(|shade| shade.to_le_bytes())),
+        }))
+    });
+    let layers: Vec<_> = layers.collect();
+    let links = if wanted.links { drawn_links(moment) } else { Vec::new() };
+    let links =
+        packet.array(links.into_iter().flat_map(|(from, to)| [from, to]).map(u32::to_le_bytes));
     let flow = moment.simulation.filter(|_| wanted.wind).map(|it| it.view().wind());
     let streaks = flow.map_or_else(Vec::new, |flow| streaks(flow, moment.solids, stage.bounds));
     let ends = streaks.iter().flat_map(|streak| {
@@ -149,6 +180,8 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         "solids": moment.solids.fingerprint().to_string(),
         "populations": populations,
         "plumes": plumes,
+        "layers": layers,
+        "links": links,
         "wind": wind,
     });
     packet
@@ -164,8 +197,9 @@ fn vars(
     let own = moment.model.programs[group.kind].vars.iter().enumerate();
     let is_wanted = |name| wanted.vars.as_ref().is_none_or(|names| names.contains(name));
     let column = |(index, var): (usize, &Var)| {
-        let axes = if var.ty == Type::Vector { 3 } else { 1 };
-        let parts = |&row: &usize| (0..axes).map(move |axis| group.var(index, axis, row));
+        let (ty, len) = var.ty.elements();
+        let count = len.min(SENT_ELEMENTS) * if ty == Type::Vector { 3 } else { 1 };
+        let parts = |&row: &usize| (0..count).map(move |part| group.var(index, part, row));
         (var.name.clone(), packet.doubles(rows.iter().flat_map(parts)))
     };
     let known = own.filter(|(index, var)| var.field.is_some() && group.has_var(*index));

@@ -15,7 +15,7 @@ pub struct StoredKind {
     pub ids: Vec<u32>,
     pub bodies: Vec<StoredBody>,
     pub state_names: Vec<String>,
-    /// By var and axis, for those that were recorded. A name is its place among those of its type,
+    /// By var and the place of its column, for those that were recorded. A name is its place among those of its type,
     /// an actor is its id, and nobody is NaN.
     pub vars: FxHashMap<(usize, usize), Vec<f64>>,
     state_numbers: FxHashMap<String, usize>,
@@ -69,8 +69,9 @@ pub fn add_actors(
         });
         for ((part, places), column) in layout.vars().iter().zip(named) {
             let Some(var) = places[kind] else { continue };
-            let value = number(column, row, model.programs[kind].vars[var].ty, &model.vocabulary);
-            own.vars.entry((var, part.axis.unwrap_or(0))).or_default().push(value);
+            let ty = model.programs[kind].vars[var].ty.elements().0;
+            let value = number(column, row, ty, &model.vocabulary);
+            own.vars.entry((var, part.place())).or_default().push(value);
         }
     }
     Ok(())

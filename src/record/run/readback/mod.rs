@@ -47,7 +47,12 @@ impl Tables {
             let name = wanted.topic.name();
             let Some(rate) = run.tables.get(name) else { continue };
             let contents = match TableContents::new(model, wanted, rate)? {
-                None | Some(TableContents::Events(_) | TableContents::Ledgers(_)) => continue,
+                None
+                | Some(
+                    TableContents::Events(_)
+                    | TableContents::Ledgers { .. }
+                    | TableContents::Layers(_),
+                ) => continue,
                 Some(contents) => contents,
             };
             let width = contents.headings(wanted.topic).len();
@@ -74,7 +79,9 @@ impl Tables {
                     tables.scents = Some((table, scents));
                 }
                 TableContents::Measures(parts) => tables.measures.push((table, parts)),
-                TableContents::Events(_) | TableContents::Ledgers(_) => {}
+                TableContents::Events(_)
+                | TableContents::Ledgers { .. }
+                | TableContents::Layers(_) => {}
             }
         }
         Ok(tables)
@@ -130,7 +137,7 @@ impl Tables {
             table.visit(tick, |rows| {
                 let (_, named) = rows.split(parts.clone().count())?;
                 for ((index, part), column) in parts.clone().zip(named) {
-                    let is_plain = part.axis.is_none() && column.words.is_none();
+                    let is_plain = part.axis.or(part.element).is_none() && column.words.is_none();
                     for cell in &column.cells[rows.range.clone()] {
                         measures[index] = Some(*cell).filter(|cell| is_plain && !cell.is_nan());
                     }
