@@ -51,6 +51,6 @@ fn is_a_look(change: &str) -> bool {
         keys[..],
         ["cameras", ..]
             | ["actors", _, "colour" | "shape" | "length" | "trails"]
-            | ["scents", _, "colour"]
+            | ["scents" | "layers", _, "colour"]
     )
 }

@@ -1,7 +1,7 @@
 //! A layer as a small dense box of shades, for pictures and the viewer.
 //!
 //! A shade runs from 0, which is clear, to 1, which is the layer's colour. Values below zero have
-//! shades down to −1, which is the opposite colour.
+//! shades down to −1, which is a contrasting colour.
 
 use crate::runtime::LayerVoxels;
 use crate::space::{Bounds, World};
@@ -47,11 +47,9 @@ impl Scale {
     }
 }
 
-/// The colour of values below zero.
-pub fn opposite(colour: [u8; 3]) -> [u8; 3] {
-    let most = colour.into_iter().max().unwrap_or(0);
-    let least = colour.into_iter().min().unwrap_or(0);
-    if most - least < 40 { [255, 110, 60] } else { colour.map(|part| most - part + least) }
+/// The colour of values below zero. Blue and orange differ to colour-blind eyes too.
+pub fn opposite([red, _, blue]: [u8; 3]) -> [u8; 3] {
+    if red > blue { [60, 130, 255] } else { [235, 100, 40] }
 }
 
 /// The box around the voxels that differ from the background, in voxels.
@@ -108,7 +106,9 @@ impl LayerCells {
 
         let contrasts = || shades.iter().map(|shade| f32::from(shade.abs_diff(background)));
         let strongest = contrasts().fold(1.0, f32::max);
-        let lines = (counts.element_product() / counts.min_element()) as f32;
+        // What hides little of the world is drawn solid.
+        let all = size.map_or(counts.as_dvec3(), |size| (size / cell).ceil());
+        let lines = (all.element_product() / all.min_element()) as f32;
         let depth = contrasts().map(f64::from).sum::<f64>() as f32 / lines;
         let density = (DENSEST / strongest).min(MEAN_DEPTH / depth);
         let bounds =

@@ -13,14 +13,14 @@ fn layer(size: &str, initial: &str) -> String {
 }
 
 #[test]
-fn a_layer_is_drawn_in_whole_voxels_and_below_zero_in_the_opposite_colour() {
+fn a_layer_is_drawn_in_whole_voxels_and_below_zero_in_another_colour() {
     let home = Home::new();
     let stripe = picture(&home, &layer("[10, 10]", "floor(position.x) == 2"));
     let (middle, area) = blob(&stripe, 0);
     assert!((middle - 52.0).abs() < 2.0 && area.abs_diff(19 * 192) < 250, "{middle} {area}");
     let (width, pixels) = picture(&home, &layer("[10, 10]", "position.x - 5"));
     let [left, right] = [14, 186].map(|column| pixels[90 * width + column]);
-    assert!(left[0] < 40 && left[2] > 180 && right[0] > 180 && right[2] < 40, "{left:?} {right:?}");
+    assert!(left[0] < 70 && left[2] > 180 && right[0] > 180 && right[2] < 40, "{left:?} {right:?}");
     assert!(blob(&picture(&home, &layer("[10, 10]", "7")), 0).1 > 30_000);
     assert_eq!(blob(&picture(&home, &layer("[10, 10]", "0")), 0).1, 0);
 }

@@ -14,7 +14,7 @@ scents.ink.diffusivity = 0.1
 sources = [{ scent = "ink", carried_by = "newt", rate = 1 }]
 solids = [{ shape = "box", size = [1, 2], at = [1.5, 10], keyframes = [{ time = 0 }, { time = 9, at = [7.5, 10] }] }]
 probes.bank = { scent = "ink", at = [5, 5] }
-metrics = { middle = "mean(n.position for n in newt)", newts = "count(newt)" }
+metrics = { middle = "mean(n.position for n in newt)", newts = "count(newt)", spread = "histogram(0, 12, 2, n.position.x for n in newt)" }
 actors.reed = { spec = "reed.act", at = [9, 2], radius = 0.4 }
 
 [actors.newt]
@@ -32,6 +32,8 @@ var Time = 0
 var goal = [0, 0]
 var mate = nobody
 var is_wet = false
+var marks = array(i + 10 * id for i in 0..2)
+var ways = array([i, id] for i in 0..1)
 Swim = when (now == 3 and id == 2) spawn!(newt).die!.0 else near(newt, 30)?all.set(
     stage: if now > 4 then grown else young, x: x * 1.5, Time: Time + id, goal: position,
     mate: nearest(all), is_wet: now % 2 == 0

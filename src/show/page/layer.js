@@ -10,7 +10,7 @@ import { mix, vec } from "./vec.js";
 /** The cells lie in a flat texture of this width. */
 const WIDTH = 1024;
 /** How much of the floor the strongest shade covers. */
-const COVER = 0.75;
+const COVER = 0.9;
 
 const VERTEX = `
   uniform mat4 view; uniform vec3 corner, span, axis; uniform float first, step;

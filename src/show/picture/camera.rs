@@ -1,6 +1,7 @@
 //! What the picture takes in, and from where.
 
 use super::{Picture, glow};
+use crate::scene::Shape;
 use crate::space::{Bounds, chunk};
 use glam::{DMat3, DVec2, DVec3, IVec3, Vec2, Vec3Swizzles};
 
@@ -169,10 +170,11 @@ fn corners(bounds: Bounds) -> impl Iterator<Item = DVec3> {
 
 /// The points of the trails, and two corners of each body.
 fn moving_points(picture: &Picture) -> impl Iterator<Item = DVec3> {
-    let bodies = picture
-        .bodies
-        .iter()
-        .flat_map(|body| [-body.radius, body.radius].map(|reach| body.position + f64::from(reach)));
+    let bodies = picture.bodies.iter().flat_map(|body| {
+        let reach =
+            if body.guise.shape == Shape::Cube { 0.5 * body.guise.length } else { body.radius };
+        [-reach, reach].map(|reach| body.position + f64::from(reach))
+    });
     let trails = picture.trails.iter().flat_map(|trail| trail.points.iter().copied());
     bodies.chain(trails).map(|point| point / picture.world.voxel)
 }

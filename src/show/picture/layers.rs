@@ -5,7 +5,7 @@ use crate::show::layer_cells::{LayerCells, opposite};
 use glam::{DVec3, IVec3, Vec3};
 
 /// How much of the floor the strongest shade covers, for one layer and for each of several.
-const COVER: (f32, f32) = (0.75, 0.55);
+const COVER: (f32, f32) = (0.9, 0.6);
 /// The light on a face whose normal is along x, y or z.
 const FACE_LIGHT: [f32; 3] = [0.35, 0.6, 1.0];
 /// Faint cells are joined into one tint up to this opacity, which bounds the tints on a ray.
