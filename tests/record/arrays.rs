@@ -75,3 +75,15 @@ fn a_sweep_has_a_column_for_each_element() {
     assert_eq!(column(&results, "shape[2]"), ["0", "1"]);
     assert!(!results[0].contains_key("shape"));
 }
+
+#[test]
+fn a_snapshot_names_the_first_element_that_differs() {
+    let home = home();
+    home.write("a.toml", SCENE.replace("(0, 3, 3,", "(0, 6, 6,"));
+    home.ok("test a.toml --record");
+    home.ok("test a.toml");
+    home.write("a.toml", SCENE.replace("(0, 3, 3,", "(-1, 5, 6,"));
+    let (status, data, complaints) = home.ask("test a.toml");
+    let said = format!("{data} {complaints}");
+    assert!(status == 1 && said.contains("metrics.shape[0] was 2 and is 0"), "{said}");
+}
