@@ -1,6 +1,7 @@
 //! What the picture takes in, and from where.
 
 use super::{Picture, glow};
+use crate::scene::Shape;
 use crate::space::{Bounds, chunk};
 use glam::{DMat3, DVec2, DVec3, IVec3, Vec2, Vec3Swizzles};
 
@@ -61,8 +62,16 @@ impl Camera {
 
     pub fn fitting(picture: &Picture, size: Size) -> Self {
         let scents = picture.scents.iter().map(|(field, _)| glow::extent(field));
-        let fixed: Vec<_> =
-            scents.chain([picture.solids.extent()]).filter(|bounds| !bounds.is_empty()).collect();
+        let world =
+            picture.world.voxels().map(|size| Bounds { low: DVec3::ZERO, high: size.as_dvec3() });
+        let layers = picture.layers.iter().map(|layer| {
+            world.map_or(layer.cells.bounds, |world| layer.cells.bounds.intersection(world))
+        });
+        let fixed: Vec<_> = scents
+            .chain(layers)
+            .chain([picture.solids.extent()])
+            .filter(|bounds| !bounds.is_empty())
+            .collect();
         let stage = stage(picture, &fixed);
         let planar = picture.world.planar;
         let away = if planar { DVec3::NEG_Z } else { GAZE.normalize() };
@@ -161,15 +170,16 @@ fn corners(bounds: Bounds) -> impl Iterator<Item = DVec3> {
 
 /// The points of the trails, and two corners of each body.
 fn moving_points(picture: &Picture) -> impl Iterator<Item = DVec3> {
-    let bodies = picture
-        .bodies
-        .iter()
-        .flat_map(|body| [-body.radius, body.radius].map(|reach| body.position + f64::from(reach)));
+    let bodies = picture.bodies.iter().flat_map(|body| {
+        let reach =
+            if body.guise.shape == Shape::Cube { 0.5 * body.guise.length } else { body.radius };
+        [-reach, reach].map(|reach| body.position + f64::from(reach))
+    });
     let trails = picture.trails.iter().flat_map(|trail| trail.points.iter().copied());
     bodies.chain(trails).map(|point| point / picture.world.voxel)
 }
 
-/// `fixed` bounds the solids and each scent.
+/// `fixed` bounds the solids, each scent and each layer.
 fn stage(picture: &Picture, fixed: &[Bounds]) -> Bounds {
     let world = picture.world;
     let content = fixed.iter().copied().fold(Bounds::of(moving_points(picture)), Bounds::union);
