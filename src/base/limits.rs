@@ -51,6 +51,8 @@ pub const SCENT_VOXELS: u64 = 1 << 28;
 pub const CONCENTRATION: f32 = 1e30;
 /// Voxels of one layer that differ from the rest, or that its rule must visit, in tiles of 512.
 pub const LAYER_TILES: usize = 1 << 21;
+/// Links that a picture draws, past which it draws one in so many.
+pub const LINKS_DRAWN: usize = 10_000;
 /// Links of one name.
 pub const LINKS: usize = 1 << 28;
 /// Scent sub-steps in one tick.

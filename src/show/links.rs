@@ -1,18 +1,17 @@
 //! The links that are drawn.
 
 use super::moment::Moment;
+use crate::base::limits::LINKS_DRAWN;
 use crate::space::World;
 use glam::DVec3;
 
-/// Of more than this, one in so many is drawn.
-const MOST_LINKS: usize = 10_000;
 pub const COLOUR: [u8; 3] = [190, 200, 225];
 
 /// The ids at their ends. A tick that is played from tables has none.
 pub fn drawn_links(moment: &Moment<'_>) -> Vec<(u32, u32)> {
     let all = moment.simulation.map_or(&[][..], |simulation| simulation.view().links());
     let count: usize = all.iter().map(|links| links.count()).sum();
-    all.iter().flat_map(|links| links.pairs()).step_by(count.div_ceil(MOST_LINKS).max(1)).collect()
+    all.iter().flat_map(|links| links.pairs()).step_by(count.div_ceil(LINKS_DRAWN).max(1)).collect()
 }
 
 /// Their lines, in metres.

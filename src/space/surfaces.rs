@@ -55,16 +55,13 @@ impl Solids {
 
     fn nearest_edge(&self, point: DVec3) -> Option<DVec3> {
         let size = self.world.walls()?;
-        let gap = |axis: usize| {
-            if 2.0 * point[axis] <= size[axis] { -point[axis] } else { size[axis] - point[axis] }
-        };
-        let axis = self
-            .world
-            .walled_axes()
-            .min_by(|first, second| gap(*first).abs().total_cmp(&gap(*second).abs()))?;
-        let mut offset = DVec3::ZERO;
-        offset[axis] = gap(axis);
-        Some(offset)
+        // Indexing the vectors by axis here crashes the optimiser of Rust 1.95.
+        let gaps = DVec3::select((2.0 * point).cmple(size), -point, size - point).to_array();
+        let axes = self.world.walled_axes();
+        let nearest = axes.min_by(|one, other| gaps[*one].abs().total_cmp(&gaps[*other].abs()))?;
+        Some(DVec3::from_array(
+            [0, 1, 2].map(|axis| if axis == nearest { gaps[axis] } else { 0.0 }),
+        ))
     }
 
     /// The offset to the closest voxel that counts, and its material. All is in voxels.

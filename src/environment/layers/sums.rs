@@ -1,8 +1,10 @@
 //! `around` and `adjacent`: sums over a voxel's neighbours.
 
 use super::{Layer, TILE, Tiling};
+use crate::environment::View;
 use crate::lang::Type;
 use crate::space::{Solids, chunk};
+use fearless_simd::dispatch;
 use glam::IVec3;
 
 /// A tile with a margin of one voxel: 10³ in a volume, and less in a plane.
@@ -44,27 +46,25 @@ struct Run {
 impl Layer {
     /// [`sum_of_neighbours`] for a whole tile. It says whether it could, which it cannot if an
     /// integer might overflow.
-    pub fn sum_around(
-        &self,
-        tile: IVec3,
-        by_faces: bool,
-        solids: &Solids,
-        out: &mut [u32],
-    ) -> bool {
-        let padded = self.padded(tile, solids);
-        let (out, tiling) = (&mut out[..TILE], self.tiling);
-        match self.ty {
-            Type::Integer if padded.iter().any(|it| it.cast_signed().unsigned_abs() >= 1 << 26) => {
-                return false;
-            }
-            Type::Number => add_rows(out, tiling, by_faces, &padded, |sum, lane| {
-                (f32::from_bits(sum) + f32::from_bits(lane)).to_bits()
-            }),
-            // True is all ones, which is minus one.
-            Type::Boolean => add_rows(out, tiling, by_faces, &padded, u32::wrapping_sub),
-            _ => add_rows(out, tiling, by_faces, &padded, u32::wrapping_add),
-        }
-        true
+    pub fn sum_around(&self, tile: IVec3, by_faces: bool, view: View<'_>, out: &mut [u32]) -> bool {
+        let padded = self.padded(tile, view.solids());
+        let tiling = self.tiling;
+        let shape = tiling.shape() + 2 * tiling.reach();
+        let place = |at: IVec3| ((at.z * shape.y + at.y) * shape.x + at.x) as usize;
+        let mut starts = [0; 26];
+        let count = starts
+            .iter_mut()
+            .zip(steps(tiling, by_faces))
+            .map(|(start, step)| *start = place(step + tiling.reach()))
+            .count();
+        let (out, starts) = (&mut out[..TILE], &starts[..count]);
+        let row = |lane| &padded[place(tiling.voxel(IVec3::ZERO, lane))..];
+        dispatch!(view.level(), _ => match tiling.shape().x {
+            32 => add_rows::<32>(self.ty, out, starts, row),
+            _ => add_rows::<8>(self.ty, out, starts, row),
+        });
+        self.ty != Type::Integer
+            || padded.iter().fold(0, |all, it| all | it.cast_signed().unsigned_abs()) < 1 << 26
     }
 
     fn padded(&self, tile: IVec3, solids: &Solids) -> [u32; PADDED] {
@@ -133,24 +133,39 @@ fn runs(tiling: Tiling, solids: &Solids, axis: usize, first: i32, count: i32) ->
     runs
 }
 
+/// `row` gives the padded tile from the corner that is below and behind a lane.
 #[inline(always)]
-fn add_rows(
+fn add_rows<'a, const WIDTH: usize>(
+    ty: Type,
     out: &mut [u32],
-    tiling: Tiling,
-    by_faces: bool,
-    padded: &[u32; PADDED],
-    add: impl Fn(u32, u32) -> u32,
+    starts: &[usize],
+    row: impl Fn(usize) -> &'a [u32],
 ) {
-    let shape = tiling.shape() + 2 * tiling.reach();
-    let place = |at: IVec3| ((at.z * shape.y + at.y) * shape.x + at.x) as usize;
-    let starts: Vec<_> = steps(tiling, by_faces).map(|step| place(step + tiling.reach())).collect();
-    for (at, out) in out.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-        let own = &padded[place(tiling.voxel(IVec3::ZERO, 8 * at))..];
-        let mut sums = [0; 8];
-        for start in &starts {
-            let lanes = &own[*start..*start + 8];
-            sums = std::array::from_fn(|x| add(sums[x], lanes[x]));
-        }
-        *out = sums;
+    for (at, out) in out.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
+        let own = row(WIDTH * at);
+        *out = match ty {
+            Type::Number => add_row(own, starts, |sum, lane| {
+                (f32::from_bits(sum) + f32::from_bits(lane)).to_bits()
+            }),
+            // True is all ones, which is minus one.
+            Type::Boolean => add_row(own, starts, u32::wrapping_sub),
+            _ => add_row(own, starts, u32::wrapping_add),
+        };
     }
+}
+
+#[inline(always)]
+fn add_row<const WIDTH: usize>(
+    own: &[u32],
+    starts: &[usize],
+    add: impl Fn(u32, u32) -> u32,
+) -> [u32; WIDTH] {
+    let mut sums = [0; WIDTH];
+    for start in starts {
+        let lanes = &own[*start..*start + WIDTH];
+        for x in 0..WIDTH {
+            sums[x] = add(sums[x], lanes[x]);
+        }
+    }
+    sums
 }

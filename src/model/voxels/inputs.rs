@@ -40,7 +40,7 @@ impl Worker<'_> {
         match input {
             VoxelInput::Own(VoxelField::Layer(at)) => view.layers()[at as usize].read(tile, out),
             VoxelInput::Sum { of: VoxelField::Layer(at), by_faces } => {
-                return view.layers()[at as usize].sum_around(tile, by_faces, view.solids(), out);
+                return view.layers()[at as usize].sum_around(tile, by_faces, view, out);
             }
             VoxelInput::Own(VoxelField::Scent(at)) => {
                 let Airborne::Voxels(field) = &view.scents()[at as usize] else { return false };

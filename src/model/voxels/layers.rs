@@ -4,6 +4,7 @@ use super::inputs::{in_order, kept_tiles};
 use super::rule::{Rule, Worker};
 use crate::actor::Engine;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
 use crate::base::pool::Pool;
 use crate::environment::layers::{Layer, TILE};
 use crate::environment::{Column, Environment, View};
@@ -54,6 +55,10 @@ fn awake(
     engine: Engine,
 ) -> Result<Vec<IVec3>, Diagnostic> {
     if let Some(tiles) = Rule::plain_tiles(view, engine) {
+        return Ok(tiles);
+    }
+    // When much has changed, finding what has not takes longer than it spares.
+    if let Some(tiles) = layer.tiling.all((2 * layer.changed.len()).min(limits::LAYER_TILES)) {
         return Ok(tiles);
     }
     if let Some(restless) = layer.restless.as_ref().filter(|_| !view.has_moving_solids()) {

@@ -16,6 +16,7 @@ use crate::lang::operation::Failure;
 use crate::lang::{Vocabulary, VoxelField, VoxelInput, VoxelRule};
 use crate::scene::Scene;
 use crate::scent::Airborne;
+use fearless_simd::dispatch;
 use glam::IVec3;
 
 /// The share of a concentration by which one step for the whole tick may be off.
@@ -85,12 +86,13 @@ impl Reactions {
         let found = self.rule.each_tile(
             &tiles,
             (view, engine, pool),
-            |worker, tile, found: &mut Task| self.react(worker, tile, scene.dt, &kept, found),
+            |worker, tile, found: &mut Task| dispatch!(view.level(), _ => self.react(worker, tile, scene.dt, &kept, found)),
         )?;
         let (before, after) = found.into_iter().map(|task| (task.before, task.after)).unzip();
         Ok(Reacted { before: Changes(before), after: Changes(after) })
     }
 
+    #[inline(always)]
     fn react(
         &self,
         worker: &mut Worker<'_>,
