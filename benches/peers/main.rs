@@ -3,6 +3,7 @@
 //! `cargo bench --bench peers [-- WORD]` runs the comparisons whose titles have the word in them.
 
 mod air;
+mod lattice;
 mod memory;
 mod others;
 mod ours;
@@ -99,6 +100,7 @@ fn main() -> ExitCode {
     speed::monitors(&mut bench);
     release::compare(&mut bench, &peers);
     populations(&mut bench);
+    lattice::compare(&mut bench, &peers);
     checking(&mut bench, &peers);
     recording::costs(&mut bench);
     recording::endurance(&mut bench);

@@ -107,6 +107,11 @@ impl Peers {
         Some(after(&self.python("pompy/plume.py", "time 30", 1)?, "rate="))
     }
 
+    /// Runs a second of a model on a lattice, without set-up.
+    pub fn lattice(&self, script: &str, arguments: &str) -> Option<f64> {
+        Some(1.0 / after(&self.python(&format!("lattice/{script}.py"), arguments, 1)?, " seconds="))
+    }
+
     pub fn spin(&self) -> Option<f64> {
         let build = || {
             output(

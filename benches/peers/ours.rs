@@ -11,6 +11,10 @@ impl Report {
         self.0[key].as_f64().unwrap_or_else(|| panic!("no `{key}` in {}", self.0))
     }
 
+    pub fn assert_as_expected(&self) {
+        assert_eq!(self.0["expectations_met"], true, "{}", self.0);
+    }
+
     /// Millions a second of what a metric counts.
     pub fn metric_rate(&self, name: &str) -> f64 {
         self.0["metrics"][name].as_f64().expect("it has a value")
