@@ -7,7 +7,7 @@ use super::{Instruction, Kernel, Lanes, Opcode, Operands, Register, WIDTH, load}
 use crate::actor::{own_key, site_key, voxel_key};
 use crate::base::math::{Key, Stream};
 use crate::environment::{Handle, View, as_run};
-use crate::lang::{Precision, Setting, Type, Value, precision, quantile};
+use crate::lang::{Op, Precision, Setting, Type, Value, precision, quantile};
 use crate::ports::Reports;
 
 /// Some lane had a fault. The reference interpreter can say which, and why.
@@ -116,6 +116,33 @@ impl Machine<'_> {
                 return Err(Faulted);
             }
             Opcode::Check | Opcode::CheckFinite => {}
+            Opcode::Scalar(op @ (Op::Multiply | Op::Remainder), Type::Integer, _) => {
+                let apply = if op == Op::Multiply {
+                    i32::checked_mul
+                } else {
+                    |left: i32, right: i32| {
+                        i64::from(left).checked_rem_euclid(right.into()).map(|it| it as i32)
+                    }
+                };
+                for lane in (0..count).filter(|lane| a[*lane] != 0) {
+                    to[lane] = apply(b[lane].cast_signed(), c[lane].cast_signed())
+                        .ok_or(Faulted)?
+                        .cast_unsigned();
+                }
+            }
+            Opcode::Scalar(Op::Floor, _, precision) => {
+                for lane in (0..count).filter(|lane| a[*lane] != 0) {
+                    let number = match precision {
+                        Precision::Single => f32::from_bits(b[lane]).into(),
+                        Precision::Double => precision::from_halves(b[lane], c[lane]),
+                    };
+                    if !(i32::MIN.into()..-f64::from(i32::MIN)).contains(&number) {
+                        return Err(Faulted);
+                    }
+                    to[lane] = (number as i32 - i32::from(f64::from(number as i32) > number))
+                        .cast_unsigned();
+                }
+            }
             Opcode::Scalar(op, ty, precision) => {
                 let (left, right) = operands[1..].split_at(ty.lanes(precision));
                 for lane in (0..count).filter(|lane| a[*lane] != 0) {

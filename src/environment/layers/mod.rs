@@ -82,6 +82,12 @@ impl Layer {
         }
     }
 
+    /// A tile's lanes, or else none and the one that they all are.
+    #[inline]
+    pub fn lanes_of(&self, tile: IVec3) -> (&[u32], u32) {
+        self.tiles.get(&tile).map_or((&[], self.background), Column::parts)
+    }
+
     /// With what solids hide.
     #[inline]
     pub fn read(&self, tile: IVec3, out: &mut [u32]) {

@@ -81,10 +81,7 @@ impl Layer {
             .flat_map(|(z, y)| xs.iter().map(move |x| (z, y, x)))
         {
             let corner = IVec3::new(x.from, y.from, z.from);
-            let (lanes, common) = self
-                .tiles
-                .get(&tiling.holding(corner))
-                .map_or((&[][..], self.background), |it| it.parts());
+            let (lanes, common) = self.lanes_of(tiling.holding(corner));
             let [across, along] = [tiling.shape().x as usize, tiling.shape().y as usize];
             for up in 0..z.len {
                 for row in 0..y.len {

@@ -91,16 +91,17 @@ pub fn step_tile(
     worker.load(tile)?;
     worker.run(tile)?;
     found.restless.extend(worker.has_reached_out().then_some(tile));
-    let mut lanes = [0; TILE];
-    layer.read(tile, &mut lanes);
-    let new = worker.outputs[0];
+    let Worker { outputs, scratch, rule, .. } = worker;
+    let (old, common) = layer.lanes_of(tile);
+    let old = if old.is_empty() { &[common; TILE][..] } else { old };
+    let air = scratch.input_mut(rule.inputs.len(), 0);
     let mut differences = 0;
-    for ((lane, new), is_air) in lanes.iter_mut().zip(new).zip(&*worker.counted()) {
-        let difference = (*lane ^ new) & is_air;
-        *lane ^= difference;
+    for ((new, old), is_air) in outputs[0].iter_mut().zip(old).zip(&*air) {
+        let difference = (old ^ *new) & is_air;
+        *new = old ^ difference;
         differences |= difference;
     }
-    found.changed.extend((differences != 0).then(|| (tile, Column::of(&lanes))));
+    found.changed.extend((differences != 0).then(|| (tile, Column::of(&outputs[0]))));
     Ok(())
 }
 

@@ -4,7 +4,7 @@
 //! diffusion does. Any other takes steps of Heun's, each as long as its error allows.
 
 use super::inputs::{in_order, kept_tiles};
-use super::rule::{Rule, Worker};
+use super::rule::{Rule, TILES_PER_TASK, Worker};
 use crate::actor::Engine;
 use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::limits;
@@ -102,6 +102,8 @@ impl Reactions {
         task: &mut Task,
     ) -> Result<(), Diagnostic> {
         let Task { before, after, start, gain } = task;
+        // Growing the list would copy all that it holds.
+        after.reserve((self.scents.len() * TILES_PER_TASK).saturating_sub(after.len()));
         start.resize(self.scents.len(), [0.0; TILE]);
         gain.resize(self.scents.len(), [0.0; TILE]);
         let seconds = dt as f32;
@@ -139,17 +141,15 @@ impl Reactions {
             is_early.iter_mut().zip(is_hard).for_each(|(is_early, is_hard)| *is_early |= is_hard);
         }
         let has_early = any(is_early);
-        for ((scent, _), gain) in self.scents.iter().zip(&*gain) {
-            for (list, flip) in [(&mut *after, u32::MAX), (&mut *before, 0)]
-                .into_iter()
-                .take(1 + usize::from(has_early))
-            {
-                let part: Numbers = std::array::from_fn(|it| {
-                    f32::from_bits(gain[it].to_bits() & (is_early[it] ^ flip))
-                });
-                if any(part.map(|it| it.to_bits() << 1)) {
-                    list.push((tile, *scent, part));
-                }
+        for ((scent, _), gain) in self.scents.iter().zip(gain) {
+            if has_early {
+                let early =
+                    std::array::from_fn(|it| f32::from_bits(gain[it].to_bits() & is_early[it]));
+                gain.iter_mut().zip(early).for_each(|(gain, early)| *gain -= early);
+                before.push((tile, *scent, early));
+            }
+            if gain.iter().fold(0, |any, gain| any | gain.to_bits() << 1) != 0 {
+                after.push((tile, *scent, *gain));
             }
         }
         Ok(())

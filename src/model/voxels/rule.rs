@@ -15,7 +15,7 @@ use crate::lang::{
 use glam::IVec3;
 use std::sync::Arc;
 
-const TILES_PER_TASK: usize = 64;
+pub const TILES_PER_TASK: usize = 64;
 
 /// Some expressions that are worked out together. After the inputs comes one that says which
 /// voxels count, and the rest are given zero.
@@ -150,7 +150,11 @@ impl Worker<'_> {
                 .for_each(|(out, column)| out.copy_from_slice(column));
             return Ok(());
         }
+        self.outputs.fill([0; TILE]);
         for lane in 0..TILE {
+            if self.counted()[lane] == 0 {
+                continue;
+            }
             let voxel = Voxel { view: self.view, inputs: &mut self.scratch, lane };
             let mut evaluator = Evaluator::new(voxel, Setting::Voxel, self.view.vocabulary());
             let values =
