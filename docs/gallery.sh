@@ -14,6 +14,9 @@ moment() {
     case $1 in
         digiflies) echo "--at 330" ;;
         explorer | maze) echo "--at 220 --trail 220" ;;
+        epidemic) echo "--at 16" ;;
+        forest-fire) echo "--at 120" ;;
+        physarum) echo "--at 50" ;;
         flocking) echo "--at 40" ;;
         leak) echo "--trail 1200" ;;
         leader) echo "--at 270 --trail 40" ;;

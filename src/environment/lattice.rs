@@ -93,9 +93,11 @@ impl Occupancy {
         let sides = (high.as_dvec3() - low.as_dvec3()) + 1.0;
         let fits = |this: &Self, voxel| passes(voxel) && this.is_free(solids, solids.wrap(voxel));
         if self.listed.is_none() {
+            let counts = sides.to_array().map(|side| side as usize);
             let drawn = |attempt: u64| {
-                let shares = [0, 1, 2].map(|axis| key.with(3 * attempt + axis).fine_unit());
-                (low.as_dvec3() + (DVec3::from_array(shares) * sides).floor()).as_ivec3()
+                let step =
+                    |axis: usize| key.with(3 * attempt + axis as u64).below(counts[axis]) as i32;
+                low.wrapping_add(IVec3::from_array([0, 1, 2].map(step)))
             };
             let is_vast = sides.element_product() > MOST_LISTED;
             let found = (0..if is_vast { TRIES * TRIES } else { TRIES })

@@ -119,7 +119,7 @@ impl World {
     /// The voxel that holds a wrapped point.
     #[inline]
     pub fn voxel_at(&self, point: DVec3) -> IVec3 {
-        (point / self.voxel).floor().as_ivec3()
+        super::floor(point / self.voxel)
     }
 
     /// The size, rounded up to whole voxels. It stops a little past the farthest voxel allowed.

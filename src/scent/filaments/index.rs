@@ -163,6 +163,7 @@ impl Grid {
             first.z = 0;
             counts.z = 1;
         }
+        let (mut sifted, mut count) = ([(0, 0); 16], 0);
         for z in 0..counts.z {
             for y in 0..counts.y {
                 for x in 0..counts.x {
@@ -171,14 +172,27 @@ impl Grid {
                     let within = ((place - cell.as_dvec3()) * self.metres_per_cell).as_vec3();
                     for start in (start as usize..end as usize).step_by(SIFTED) {
                         let past = SIFTED.saturating_sub(end as usize - start);
-                        let mut near = self.sift(start, within) & (u32::MAX >> past);
-                        while near != 0 {
-                            visit(&self.entries[start + near.trailing_zeros() as usize]);
-                            near &= near - 1;
+                        let near = self.sift(start, within) & (u32::MAX >> past);
+                        sifted[count] = (start, near);
+                        count += usize::from(near != 0);
+                        if count == sifted.len() {
+                            self.each_of(&mut sifted[..std::mem::take(&mut count)], &mut visit);
                         }
                     }
                 }
             }
+        }
+        self.each_of(&mut sifted[..count], &mut visit);
+    }
+
+    /// One loop for all the bits, whose end the processor guesses wrongly only once.
+    #[inline]
+    fn each_of(&self, sifted: &mut [(usize, u32)], visit: &mut impl FnMut(&Entry)) {
+        let mut at = 0;
+        while let Some((start, near)) = sifted.get_mut(at) {
+            visit(&self.entries[*start + near.trailing_zeros() as usize]);
+            *near &= *near - 1;
+            at += usize::from(*near == 0);
         }
     }
 
