@@ -244,6 +244,9 @@ impl Checker<'_> {
                 operands.iter().map(|operand| self.vocabulary.describe(operand.ty)).collect();
             let hint = match (op, first, last) {
                 (Op::Multiply, Type::Vector, Type::Vector) => "use `dot` or `cross`",
+                (_, Type::Layer | Type::Scent, _) | (_, _, Type::Layer | Type::Scent) => {
+                    "for its value here, write `field(name, position)`"
+                }
                 (_, Type::Array(..), _) | (_, _, Type::Array(..)) => {
                     "work on each element, as in `array(2 * x for x in w)`"
                 }

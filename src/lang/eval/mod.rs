@@ -151,6 +151,14 @@ impl<'a, H: Host> Evaluator<'a, H> {
                 let branch = if self.value(&operands[0])?.is_true() { 1 } else { 2 };
                 precision.fit(self.value(&operands[branch])?)
             }
+            // A run over an array starts by naming it.
+            Form::Let(binder) if operands[0].ty.is_array() => {
+                let run = |this: &mut Self| {
+                    let array = this.datum(&operands[0])?;
+                    this.binding((binder, array, 0), |this| this.datum(&operands[1]))
+                };
+                self.once(expr, run)?.one()
+            }
             Form::Let(binder) => {
                 let value = self.datum(&operands[0])?;
                 self.binding((binder, value, 0), |this| this.value(&operands[1]))?

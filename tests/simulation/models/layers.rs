@@ -213,7 +213,7 @@ fn mistakes_with_layers_are_located() {
         ("layers.a.initial = true", "A = mark!(a, 1).0", "expected a boolean"),
         ("layers.a = {}", "A = mark!(b, 1).0", "no layer `b`"),
         ("layers.a = {}", "sensor nose = olfaction(a)\nA = 0", "read a layer with `field`"),
-        ("layers.a = {}", "A = when (a > 0) tick.A", "cannot take a layer"),
+        ("layers.a = {}", "A = when (a > 0) tick.A", "`field(name, position)`"),
         ("layers.a = {}", "A = when (total(a) > 0) tick.A", "only in a metric"),
         ("layers.a = {}\nrun.warmup = 'field(a, [1, 1])'", idle, "before any voxel has a value"),
     ] {
