@@ -215,7 +215,11 @@ fn mistakes_with_layers_are_located() {
         ("layers.a = {}", "sensor nose = olfaction(a)\nA = 0", "read a layer with `field`"),
         ("layers.a = {}", "A = when (a > 0) tick.A", "`field(name, position)`"),
         ("layers.a = {}", "A = when (total(a) > 0) tick.A", "only in a metric"),
-        ("layers.a = {}\nrun.warmup = 'field(a, [1, 1])'", idle, "before any voxel has a value"),
+        (
+            "layers.a = {}\nwind.velocity = '[field(a, [1, 1]), 0]'",
+            idle,
+            "before any voxel has a value",
+        ),
     ] {
         assert_refused(&ants(1, layers), spec, words);
     }
