@@ -3,6 +3,7 @@
 //! `cargo bench --bench peers [-- WORD]` runs the comparisons whose titles have the word in them.
 
 mod air;
+mod crowds;
 mod lattice;
 mod memory;
 mod others;
@@ -101,6 +102,7 @@ fn main() -> ExitCode {
     release::compare(&mut bench, &peers);
     populations(&mut bench);
     lattice::compare(&mut bench, &peers);
+    crowds::compare(&mut bench, &peers);
     checking(&mut bench, &peers);
     recording::costs(&mut bench);
     recording::endurance(&mut bench);

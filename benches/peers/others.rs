@@ -43,6 +43,10 @@ impl Peers {
         self.file("../cases/speed/measuring.toml")
     }
 
+    pub fn dungeon_scene(&self) -> Option<String> {
+        self.file("../cases/ground/dungeon.toml")
+    }
+
     pub fn scheduler(&self) -> Option<String> {
         self.file("scheduler/scheduler_14.ccs")
     }
@@ -110,6 +114,13 @@ impl Peers {
     /// Runs a second of a model on a lattice, without set-up.
     pub fn lattice(&self, script: &str, arguments: &str) -> Option<f64> {
         Some(1.0 / after(&self.python(&format!("lattice/{script}.py"), arguments, 1)?, " seconds="))
+    }
+
+    /// Simulated seconds a second, for 10,000 people.
+    pub fn jupedsim(&self, dt: f64) -> Option<f64> {
+        let said =
+            self.python("jupedsim/door.py", &format!("10000 1.2 --steps 60 --dt {dt}"), 1)?;
+        Some(after(&said, " time=") / after(&said, " secs="))
     }
 
     pub fn spin(&self) -> Option<f64> {

@@ -33,11 +33,27 @@ pub fn compare(bench: &mut Bench, peers: &Peers) {
         ("this build", &|| Some(rate(ours))),
         &[(("released", &|| released.as_deref().map(rate)), Some(10.0))],
     );
+
+    let dungeon = peers.dungeon_scene();
+    let rate = |program: &Path| {
+        let report = run_with(program, dungeon.as_deref()?, 1, &["--ticks", "1"]);
+        Some(1.0 / report.number("step_seconds"))
+    };
+    bench.compare(
+        "the release, routes for 300 in a dungeon",
+        "first ticks/s",
+        ("this build", &|| rate(ours)),
+        &[(("released", &|| released.as_deref().and_then(rate)), Some(20.0))],
+    );
 }
 
 fn run(program: &Path, scene: &str, threads: usize) -> Report {
+    run_with(program, scene, threads, &[])
+}
+
+fn run_with(program: &Path, scene: &str, threads: usize, more: &[&str]) -> Report {
     let (_kept, folder) = scratch();
     let threads = threads.to_string();
     let options = ["--no-picture", "--set", "record=false", "--threads", &threads];
-    start(program, &[&["run", scene, "--out", &folder], &options[..]].concat())
+    start(program, &[&["run", scene, "--out", &folder], &options[..], more].concat())
 }

@@ -29,13 +29,12 @@ pub struct ControlColumns {
 impl ControlColumns {
     /// Adds a row for each newborn, up to `rows` in all.
     pub fn grow(&mut self, rows: usize) {
-        for row in self.rows..rows {
-            self.states.push(Automaton::START, row);
-            self.kept
-                .values_mut()
-                .for_each(|column| column.push(column.common().unwrap_or(0), row));
-            self.owed.values_mut().for_each(|column| column.push(0, row));
+        let new = |value: u32| std::iter::repeat_n(value, rows.saturating_sub(self.rows));
+        self.states.extend(new(Automaton::START), self.rows);
+        for column in self.kept.values_mut() {
+            column.extend(new(column.common().unwrap_or(0)), self.rows);
         }
+        self.owed.values_mut().for_each(|column| column.extend(new(0), self.rows));
         self.rows = rows;
     }
 

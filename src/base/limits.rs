@@ -161,6 +161,8 @@ pub const ROUTE_CLEARANCE_VOXELS: f64 = 16.0;
 pub const ROUTE_COORDINATE: f64 = (1 << 28) as f64;
 /// Points of all routes together.
 pub const ROUTE_POINTS: usize = 1 << 26;
+/// Voxels of all fields of distances that are kept from tick to tick. Any more are worked out again.
+pub const FIELD_VOXELS: usize = 1 << 26;
 /// Voxels that an eye, a nose or `surface` reaches, or a body walks in a tick.
 pub const REACH_VOXELS: f64 = 100_000.0;
 /// Control states that the actors of one kind reach in a run.

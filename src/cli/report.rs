@@ -116,6 +116,9 @@ impl Report {
         rows.extend((summary.held_up > 0).then(|| {
             ("held up".into(), format!("a solid waited for a body {} times", summary.held_up))
         }));
+        rows.extend((summary.stuck > 0).then(|| {
+            ("stuck".into(), format!("{} have long asked to move, and could not", summary.stuck))
+        }));
         let shown = |(name, value): &(String, Option<Value>)| {
             (name.clone(), value.as_ref().map_or("no value".into(), Value::to_string))
         };

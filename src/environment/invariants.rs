@@ -31,12 +31,13 @@ impl View<'_> {
     fn penetration(self, body: Handle, nearby: &mut Nearby) -> Option<String> {
         let position = self.position(body);
         let radius = self.radius(body);
-        if !self.solids().is_clear(position, radius) {
-            return Some(format!("{} is in a solid, or outside the world", self.describe(body)));
-        }
-        let walks = self.population(body).info.gait.step_height.is_some();
-        if walks && !self.solids().is_standing(position, radius) {
-            return Some(format!("{} walks, but is off the ground", self.describe(body)));
+        let hull = self.hull(body);
+        if !self.solids().admits(hull, position) {
+            let wrong = match hull.legs {
+                Some(_) => "walks, but is off the ground or has no room to stand",
+                None => "is in a solid, or outside the world",
+            };
+            return Some(format!("{} {wrong}", self.describe(body)));
         }
         let others =
             if radius > 0.0 { self.obstacles(position, radius, body, nearby) } else { Vec::new() };

@@ -3,8 +3,8 @@
 use super::{Environment, Handle, Population, Requests, View};
 use crate::base::diagnostic::Error;
 use crate::base::math::{Key, Stream};
+use crate::space::Solids;
 use crate::space::chunk::{self, Mask};
-use crate::space::{Solids, World};
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -49,15 +49,7 @@ impl Occupancy {
     pub fn is_free(&self, solids: &Solids, voxel: IVec3) -> bool {
         let is_held =
             self.held.get(&chunk::holding(voxel)).is_some_and(|it| it.has(chunk::index_of(voxel)));
-        !is_held
-            && solids.is_air(voxel)
-            && solids.world().holds(Self::centre(solids.world(), voxel))
-    }
-
-    #[inline]
-    pub fn centre(world: &World, voxel: IVec3) -> DVec3 {
-        let centre = (voxel.as_dvec3() + 0.5) * world.voxel;
-        if world.planar { centre.with_z(0.0) } else { centre }
+        !is_held && solids.is_air(voxel) && solids.world().holds(solids.world().centre_of(voxel))
     }
 
     #[inline]
@@ -72,7 +64,7 @@ impl Occupancy {
     pub fn claim(&mut self, solids: &Solids, point: DVec3) -> Option<DVec3> {
         let world = solids.world();
         let voxel = world.voxel_at(world.wrap(point));
-        self.is_free(solids, voxel).then(|| self.take(voxel)).map(|()| Self::centre(world, voxel))
+        self.is_free(solids, voxel).then(|| self.take(voxel)).map(|()| world.centre_of(voxel))
     }
 
     fn leave(&mut self, voxel: IVec3) {
@@ -139,7 +131,7 @@ impl Occupancy {
             free.get(key.below(free.len())).copied()
         })?;
         self.take(voxel);
-        Some(Self::centre(world, voxel))
+        Some(world.centre_of(voxel))
     }
 }
 
@@ -214,7 +206,7 @@ impl Environment {
                     .filter(|_| choices.is_none())
                     .for_each(|it| it.push(voxel));
             }
-            let centre = Occupancy::centre(world, voxel);
+            let centre = world.centre_of(voxel);
             if world.holds(centre) {
                 population.place(actor.row(), centre);
             }
@@ -231,7 +223,7 @@ impl Environment {
         for population in view.populations() {
             actors.extend(population.lattice_rows().map(|row| {
                 let point = population.positions.get(row);
-                let is_pushed = point != Occupancy::centre(&self.world, self.world.voxel_at(point));
+                let is_pushed = point != self.world.centre_of(self.world.voxel_at(point));
                 (is_pushed, population.ids[row], Handle::new(population.kind, row))
             }));
         }

@@ -45,7 +45,7 @@ use crate::base::diagnostic::Error;
 use crate::base::pool::Pool;
 use crate::lang::{Datum, Vocabulary};
 use crate::scene::Scene;
-use crate::space::{Path, Solids, World};
+use crate::space::{Bounds, Path, Solids, World};
 use fearless_simd::Level;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
@@ -59,6 +59,8 @@ pub struct Environment {
     solid_of: Vec<u32>,
     /// Each with its place among the vocabulary's targets.
     pub paths: Vec<(u32, Path)>,
+    pub regions: Vec<(u32, Arc<[Bounds]>)>,
+    has_walkers: bool,
     pub colours: colours::Colours,
     pub air: air::Air,
     pub layers: Vec<layers::Layer>,
@@ -109,6 +111,8 @@ impl Environment {
             moving_solids,
             solid_of: scene.materials.iter().map(|material| material.solid).collect(),
             paths: scene.paths.clone(),
+            regions: scene.regions.clone(),
+            has_walkers: kind_infos.iter().any(|info| info.gait.step_height.is_some()),
             colours: colours::Colours::of(scene),
             layers: vocabulary
                 .layers
@@ -167,8 +171,9 @@ impl Environment {
             population.dying.sort_unstable();
             population.dying.dedup();
         }
-        motion::settle(self, requests, pool)?;
-        motion::collisions::settle(self, pool);
+        let mut hindered = motion::settle(self, requests, pool)?;
+        hindered.extend(motion::collisions::settle(self, pool));
+        motion::hindrance::note(self, requests, hindered);
         self.hop(requests);
         self.note_meals_and_deaths();
         self.relink(requests)

@@ -94,7 +94,7 @@ impl<'a> View<'a> {
     #[inline]
     fn placed(self, point: DVec3) -> DVec3 {
         let world = self.world();
-        world.wrap(if world.planar { point.with_z(0.0) } else { point })
+        self.in_air(world.wrap(if world.planar { point.with_z(0.0) } else { point }))
     }
 
     /// Zero in a solid, and outside the world.
@@ -116,6 +116,7 @@ impl<'a> View<'a> {
     /// so that a wall neither draws nor repels.
     fn slope_at(self, field: VoxelField, point: DVec3, axis: usize) -> f64 {
         let world = self.world();
+        let point = self.in_air(point);
         let is_air = |point| self.solids().is_air(world.voxel_at(self.placed(point)));
         let ends = [-world.voxel, world.voxel].map(|step| {
             let step = if is_air(point + DVec3::AXES[axis] * step) { step } else { 0.0 };

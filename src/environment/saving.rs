@@ -90,6 +90,8 @@ impl Environment {
             solids: _,
             solid_of: _,
             paths: _,
+            regions: _,
+            has_walkers: _,
             colours: _,
             level: _,
             sort_scratch: _,

@@ -8,10 +8,11 @@ use crate::base::math::Clock;
 use crate::lang::operation::Failure;
 use crate::lang::{Field, NOBODY, Type, Value, Vocabulary};
 use crate::scent::Airborne;
-use crate::space::{Path, Solids, World};
+use crate::space::{Bounds, Hull, Path, Solids, World};
 use crate::wind::Flow;
 use fearless_simd::Level;
 use glam::{DMat3, DVec3};
+use std::sync::Arc;
 
 /// It shows only what a sensor may read.
 #[derive(Clone, Copy)]
@@ -99,7 +100,25 @@ impl<'a> View<'a> {
 
     /// In m/s.
     pub fn wind_at(self, position: DVec3) -> DVec3 {
-        self.wind().at(self.solids(), position)
+        self.wind().at(self.solids(), self.in_air(position))
+    }
+
+    /// Where a point is for whatever is kept in voxels. A walker stands on the true ground, which may
+    /// be inside that ground's voxels.
+    #[inline]
+    pub fn in_air(self, point: DVec3) -> DVec3 {
+        if self.0.has_walkers { self.solids().in_air(point) } else { point }
+    }
+
+    /// Where an actor is for the senses that measure to voxels.
+    #[inline]
+    pub fn position_on_voxels(self, actor: Handle) -> DVec3 {
+        self.solids().on_voxels(self.hull(actor), self.position(actor))
+    }
+
+    #[inline]
+    pub fn hull(self, actor: Handle) -> Hull {
+        self.population(actor).info.gait.hull(self.radius(actor))
     }
 
     pub fn has_moving_solids(self) -> bool {
@@ -109,6 +128,11 @@ impl<'a> View<'a> {
     /// By its place among the vocabulary's targets.
     pub fn path(self, target: u32) -> Option<&'a Path> {
         self.0.paths.iter().find(|(own, _)| *own == target).map(|(_, path)| path)
+    }
+
+    /// The boxes of a region, likewise.
+    pub fn regions(self, target: u32) -> Option<Arc<[Bounds]>> {
+        self.0.regions.iter().find(|(own, _)| *own == target).map(|(_, boxes)| Arc::clone(boxes))
     }
 
     /// A distance over which voxels are to be walked one by one, if it is within the limit.
@@ -170,12 +194,10 @@ impl<'a> View<'a> {
             .is_some_and(|population| actor.row() < population.living)
     }
 
-    /// Where a body that is put at a point comes to be. One that walks needs ground below.
+    /// Where a body that is put at a point comes to be, if the solids leave it room. One that walks
+    /// needs ground below.
     pub fn footing(self, kind: usize, point: DVec3, radius: f32) -> Option<DVec3> {
-        match self.populations()[kind].info.gait.step_height {
-            Some(_) => self.solids().stand(point, radius.into()),
-            None => Some(point),
-        }
+        self.solids().footing(self.populations()[kind].info.gait.hull(radius.into()), point)
     }
 
     /// An actor as a message names it: `wolf 12`.

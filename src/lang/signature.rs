@@ -50,6 +50,8 @@ pub enum Takes {
     Actors,
     /// The name of one of the scene's paths.
     Path,
+    /// A point, or the name of a region. The port is given a name, or `nobody`, and then a point.
+    Goal,
     /// A declared device. The port is given the device's own arguments in its place.
     Device(&'static str),
     /// A scent or a layer.
@@ -69,6 +71,7 @@ impl Takes {
         match self {
             Self::Value(ty) | Self::Named(ty) => ty,
             Self::VoxelField => Type::Scent,
+            Self::Goal => Type::Vector,
             Self::Ranking => Type::Group(super::Member::Actor),
             Self::Positive | Self::Amount | Self::Share | Self::Angle => Type::Number,
             Self::Integer(..) => Type::Integer,

@@ -67,10 +67,12 @@ pub struct Vocabulary {
     pub period: DVec3,
     /// The edge of a voxel.
     pub voxel: f64,
-    /// The kinds in order, then tags and the names of paths and solids.
+    /// The kinds in order, then tags and the names of paths, regions and solids.
     pub targets: Vec<Target>,
     /// The targets that are paths.
     pub paths: Vec<u32>,
+    /// Those that are regions.
+    pub regions: Vec<u32>,
     pub scalar_fields: Vec<ScalarField>,
     pub scents: Vec<String>,
     /// Each with the type of its values, which widens to hold all that is written to it.

@@ -34,10 +34,10 @@ pub fn draw_a_voxel(
     let middle = (0.5 * (low + high) + 0.5).floor();
     let is_thin = low.ceil().cmpgt(high.floor());
     let ends = [low.ceil(), high.floor()].map(|end| DVec3::select(is_thin, middle, end).as_ivec3());
-    let passes = |voxel| holds(region, Occupancy::centre(world, voxel));
+    let passes = |voxel| holds(region, world.centre_of(voxel));
     let voxel = occupancy.draw(view.solids(), ends, passes, key)?;
     occupancy.take(voxel);
-    Some(Occupancy::centre(world, voxel))
+    Some(world.centre_of(voxel))
 }
 
 /// At least so many points over a region's box, about evenly spaced, in rows along x. Those

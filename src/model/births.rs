@@ -40,7 +40,7 @@ impl Model {
         };
         let heading =
             draw(&own.heading)?.and_then(|it| own.gait.level(it.vector()).try_normalize());
-        let is_level = self.scene.world.planar || own.gait.step_height.is_some();
+        let is_level = self.scene.world.planar || own.gait.step_height.is_some() || own.swims();
         let body = Body {
             id,
             position: DVec3::ZERO,
@@ -79,7 +79,8 @@ impl Model {
         view: View<'_>,
         given: &[(usize, Datum)],
     ) -> Result<Vec<u32>, Diagnostic> {
-        let newborn = Newborn { body, me, view, key: self.birth_key(body.id), vars: Vec::new() };
+        let vars = Vec::with_capacity(self.programs[me.kind()].vars.len());
+        let newborn = Newborn { body, me, view, key: self.birth_key(body.id), vars };
         let mut evaluator = Evaluator::new(newborn, Setting::Rule, &self.vocabulary);
         for (index, var) in self.programs[me.kind()].vars.iter().enumerate() {
             let value = match given.iter().find(|(given, _)| *given == index) {
@@ -95,7 +96,9 @@ impl Model {
             };
             evaluator.host.vars.push(value.map_err(|fault| blame(fault.into()))?);
         }
-        Ok(evaluator.host.vars.iter().flat_map(Datum::lanes).collect())
+        let mut lanes = Vec::with_capacity(view.population(me).var_columns().len());
+        evaluator.host.vars.iter().for_each(|var| lanes.extend(var.lanes()));
+        Ok(lanes)
     }
 }
 

@@ -259,6 +259,7 @@ impl Model {
     ) -> Result<(), Diagnostic> {
         environment.vocabulary = self.vocabulary.clone();
         environment.paths = self.scene.paths.clone();
+        environment.regions = self.scene.regions.clone();
         environment.layers.iter_mut().for_each(|layer| layer.restless = None);
         for (at, info) in self.kind_infos().into_iter().enumerate() {
             environment.populations[at].info = info;

@@ -209,9 +209,9 @@ impl Model {
         let vars = each(pool, &arrivals, |index, (_, body, given)| {
             self.vars(body, handles[index], view, given)
         })?;
-        for ((kind, body, _), vars) in arrivals.iter_mut().zip(vars) {
-            body.vars = vars;
-            environment.populations[*kind].add(body);
+        arrivals.iter_mut().zip(vars).for_each(|((_, body, _), vars)| body.vars = vars);
+        for run in arrivals.chunk_by(|first, second| first.0 == second.0) {
+            environment.populations[run[0].0].add(run.iter().map(|(_, body, _)| body));
         }
         Ok(())
     }
@@ -283,6 +283,13 @@ impl Model {
             let key = key(index);
             for attempt in 0..limits::PLACEMENT_TRIES {
                 let position = view.world().wrap(self.sample(&region, key.with(attempt))?);
+                // A swimmer may be under the sea's surface, and a region may be under the ground on purpose.
+                let keeps_above = 2 * attempt < limits::PLACEMENT_TRIES
+                    && !own.swims()
+                    && own.gait.step_height.is_none();
+                if keeps_above && view.solids().above_terrain(position).is_some() {
+                    continue;
+                }
                 let position = view.footing(kind, position, radii[index]);
                 if let Some(position) = position.filter(|position| is_free(*position)) {
                     return Ok(position);
@@ -295,9 +302,7 @@ impl Model {
             }))
         };
         if widest == 0.0 {
-            return each(pool, ids, |index, _| {
-                find(index, &mut |position| view.solids().is_clear(position, 0.0))
-            });
+            return each(pool, ids, |index, _| find(index, &mut |_| true));
         }
         let mut room = FreeSpace::new(environment, widest);
         (0..ids.len())
@@ -425,7 +430,8 @@ fn place_newborn(
         .map(|attempt| key.with(attempt).direction(view.world().planar) * apart);
     let offsets = [DVec3::ZERO].into_iter().chain(beside).map(|shift| flat(spawn.offset) + shift);
     let reachable = offsets.filter(|offset| {
-        *offset == DVec3::ZERO || view.solids().sweep(parent, *offset, 0.0, &[]).is_none()
+        *offset == DVec3::ZERO
+            || view.solids().sweep(view.in_air(parent), *offset, 0.0, &[]).is_none()
     });
     body.position = reachable
         .filter_map(|offset| {

@@ -131,7 +131,7 @@ impl Model {
             let me = Handle::new(kind, environment.populations[kind].ids.len());
             body.vars = self.vars(&body, me, environment.view(), &given)?;
             let population = &mut environment.populations[kind];
-            population.add(&body);
+            population.add([&body].into_iter());
             if let Some(velocity) = velocity.map(|velocity| velocity.as_vec3()) {
                 // One that a run wrote may be over the top speed by its rounding, and keeps its bits.
                 let is_too_fast = velocity.length() > body.max_speed * (1.0 + 1e-6);
@@ -352,9 +352,9 @@ fn place(
     room: &mut FreeSpace,
 ) -> Result<DVec3, (&'static str, &'static str)> {
     let point = view.world().wrap(body.position);
-    let is_standing = view.solids().is_standing(point, body.radius.into());
-    let position = if is_standing { Some(point) } else { view.footing(kind, point, body.radius) };
-    match position.filter(|position| view.solids().is_clear(*position, body.radius.into())) {
+    let hull = view.populations()[kind].info.gait.hull(body.radius.into());
+    let as_given = view.solids().admits(hull, point).then_some(point);
+    match as_given.or_else(|| view.footing(kind, point, body.radius)) {
         None => Err((
             "this actor is outside the world, in a solid or over no ground",
             "move it into the air",

@@ -113,7 +113,7 @@ fn exchange(
         ));
     }
     if moles > 0.0 {
-        let from = call.view.position(call.me);
+        let from = call.view.in_air(call.view.position(call.me));
         outbox.requests.exchanges.push(Exchange { actor: call.me, from, scent, kind, moles });
     }
     Ok(())

@@ -4,7 +4,7 @@
 
 use crate::environment::Handle;
 use crate::lang::operation::Failure;
-use crate::lang::{Parameter, Takes, Type, Value};
+use crate::lang::{NOBODY, Parameter, Takes, Type, Value};
 use glam::Vec3;
 
 /// Declares a struct with a field for each argument, as `name: Sort` or `name: Sort = default`.
@@ -134,8 +134,18 @@ sorts! {
     Kinds(Takes::Actors) -> u32 = next_lane;
     /// A target that is one of the scene's paths.
     PathName(Takes::Path) -> u32 = next_lane;
+    PointOrRegion(Takes::Goal) -> Destination = |lanes| match (next_lane(lanes), next_vector(lanes)) {
+        (NOBODY, point) => Destination::Point(point),
+        (name, _) => Destination::Named(name),
+    };
     /// All that is left: for each var its place among the vocabulary's fields, then its lanes.
     Vars(Takes::Vars) -> Vec<u32> = |lanes| std::mem::take(lanes).to_vec();
+}
+
+pub enum Destination {
+    Point(Vec3),
+    /// By its place among the vocabulary's targets.
+    Named(u32),
 }
 
 /// An integer from `LOW`, which is not negative, to `HIGH`.

@@ -3,6 +3,7 @@
 use super::Reports;
 use super::arguments::{Arguments, Sort, next_lane};
 use crate::base::diagnostic::Span;
+use crate::base::pool::Pool;
 use crate::environment::{Handle, View};
 use crate::lang::Takes;
 use crate::lang::operation::Failure;
@@ -27,9 +28,21 @@ pub trait Device: Arguments + Send + Sync + 'static {
     type State: Clone + Serialize + DeserializeOwned + Send + Sync;
     /// `()` if no port asks anything of it.
     type Request: Send + Sync;
+    /// What [`Self::settle_together`] keeps from tick to tick, or `()`. It is not saved, so it must
+    /// change no result.
+    type Cache: Default + Send + Sync;
 
     /// Takes in one actor's requests of this tick, in the order that it made them.
     fn settle(_state: &mut Option<Self::State>, _requests: &[Self::Request], _: &mut Owner<'_>) {}
+
+    /// Follows [`Self::settle`], for work that devices can share. They come in no particular order.
+    fn settle_together<'a>(
+        _states: impl Iterator<Item = (Handle, &'a mut Self::State)>,
+        _: &mut Self::Cache,
+        _: View<'_>,
+        _: &Pool,
+    ) {
+    }
 
     /// What a request counts for against the limit on requests.
     fn weight(_: &Self::Request) -> usize {

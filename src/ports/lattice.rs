@@ -6,7 +6,7 @@ use super::reports::place_lanes;
 use super::{Call, Outbox, Reports};
 use crate::base::limits;
 use crate::base::math::{Key, Stream};
-use crate::environment::{self, Hop, Occupancy, Requests};
+use crate::environment::{self, Hop, Requests};
 use crate::lang::operation::Failure;
 use crate::lang::precision::from_halves;
 use crate::lang::{
@@ -66,7 +66,7 @@ impl Sense for Vacant {
             return Err(Failure::new(what, "shorten it; `hop!` alone goes to any free voxel"));
         }
         let occupancy = call.view.occupancy();
-        let to_centre = Occupancy::centre(world, own) - position;
+        let to_centre = world.centre_of(own) - position;
         let start = reports.mark();
         for z in low.z..=high.z {
             for y in low.y..=high.y {
@@ -141,7 +141,7 @@ impl Act for Mark {
         let VoxelField::Layer(layer) = VoxelField::from_index(self.layer) else {
             unreachable!("the type checker lets only a layer be marked")
         };
-        let voxel = view.world().voxel_at(view.position(me));
+        let voxel = view.world().voxel_at(view.in_air(view.position(me)));
         outbox.requests.marks.push(environment::Mark {
             id: view.id(me),
             layer,

@@ -31,10 +31,10 @@ impl Act for Spawn {
 
     fn act(self, call: Call<'_>, outbox: &mut Outbox) -> Result<(), Failure> {
         let vocabulary = call.view.vocabulary();
-        let name = vocabulary.name_of(Type::Kind, self.kind).unwrap_or_default();
+        let name = || vocabulary.name_of(Type::Kind, self.kind).unwrap_or_default();
         let &[kind] = vocabulary.kinds_of(self.kind) else {
             return Err(Failure::new(
-                format!("`{name}` is not one kind, so it cannot be born"),
+                format!("`{}` is not one kind, so it cannot be born", name()),
                 "name a kind, not a tag",
             ));
         };
@@ -45,7 +45,7 @@ impl Act for Spawn {
             let ty = shared.ty.expect("the type checker refuses a var of two types");
             let missing = || {
                 Failure::new(
-                    format!("a {name} has no var `{}`", shared.name),
+                    format!("a {} has no var `{}`", name(), shared.name),
                     "declare it in that kind's spec",
                 )
             };

@@ -40,7 +40,7 @@ pub use inspect::Instruments;
 pub use memory::occupancy::OccupancyMap;
 pub use nose::smell::reads_only_intensity;
 pub use outbox::Outbox;
-pub use planner::route::Route;
+pub use planner::route::{Route, RouteRequest};
 pub use reports::Reports;
 pub use store::section_of;
 

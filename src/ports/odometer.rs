@@ -23,6 +23,7 @@ impl Device for Odometer {
 
     type State = f64;
     type Request = ();
+    type Cache = ();
 }
 
 impl Odometer {

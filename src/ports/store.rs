@@ -45,6 +45,7 @@ pub struct Store<D: Device> {
     pub states: BTreeMap<DeviceKey, D::State>,
     /// By kind.
     users: Vec<User<D>>,
+    cache: D::Cache,
 }
 
 /// What one kind makes of this sort of device.
@@ -67,7 +68,7 @@ struct Job<'a, D: Device> {
 
 impl<D: Device> Store<D> {
     pub fn boxed() -> Box<dyn AnyStore> {
-        Box::new(Self { states: BTreeMap::new(), users: Vec::new() })
+        Box::new(Self { states: BTreeMap::new(), users: Vec::new(), cache: D::Cache::default() })
     }
 
     /// Its own, or until it has one, the one that its kind starts with.
@@ -93,7 +94,7 @@ impl<D: Device> AnyStore for Store<D> {
         if phase != D::PHASE || !self.users.iter().any(|user| user.has_any) {
             return Ok(());
         }
-        let Self { states, users } = self;
+        let Self { states, users, cache } = self;
         let mut jobs = due(states, users, view, outboxes);
         for job in &mut jobs {
             job.state = states.remove(&job.key);
@@ -121,7 +122,13 @@ impl<D: Device> AnyStore for Store<D> {
                 }
             }
         });
-        if let Some(budget) = D::BUDGET.filter(|_| total.into_inner() > most) {
+        let mut total = total.into_inner();
+        if total <= most {
+            let settled = jobs.iter_mut().filter_map(|job| Some((job.actor, job.state.as_mut()?)));
+            D::settle_together(settled, cache, view, pool);
+            total = states.values().chain(jobs.iter().flat_map(|job| &job.state)).map(size).sum();
+        }
+        if let Some(budget) = D::BUDGET.filter(|_| total > most) {
             let message = format!(
                 "at tick {}, all `{}` devices together would hold over {most} {}",
                 view.now(),

@@ -111,8 +111,8 @@ fn nearest_solid(call: Call<'_>, target: u32, reach: f64) -> Option<Nearest> {
     if only.is_some_and(<[u16]>::is_empty) {
         return None;
     }
-    let offset =
-        call.view.solids().nearest_surface(call.view.position(call.me), reach, only)?.offset;
+    let position = call.view.position_on_voxels(call.me);
+    let offset = call.view.solids().nearest_surface(position, reach, only)?.offset;
     Some(Nearest { offset, normal: -offset.normalize_or_zero(), actor: Handle::NOBODY })
 }
 

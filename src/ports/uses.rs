@@ -65,6 +65,7 @@ fn by_parameter<'a>(
     parameters.iter().map_while(move |parameter| {
         let count = match parameter.takes {
             Takes::Device(sort) => settings_of(sort).len() + 1,
+            Takes::Goal => 2,
             _ => 1,
         };
         Some((parameter, arguments.split_off(..count)?))

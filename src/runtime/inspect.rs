@@ -55,6 +55,8 @@ pub struct Summary {
     pub unborn: u64,
     /// The times that a body with nowhere to go held a moving solid up for a tick.
     pub held_up: u64,
+    /// The living that have asked to move for the last five seconds or so, and could not.
+    pub stuck: usize,
     /// The living at each tick, added up.
     pub actor_steps: u64,
     /// Voxels of scent at each sub-step, added up.
@@ -245,6 +247,7 @@ impl Simulation {
             unborn: self.unborn,
             signals: self.named_signal_counts(),
             held_up: self.environment.moving_solids.held_up,
+            stuck: environment.stuck(),
             actor_steps: self.actor_steps,
             voxel_updates: environment.air.voxel_updates,
             step_seconds: self.stepping.as_secs_f64(),

@@ -10,7 +10,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 /// The sections whose keys are the user's own names, and what each calls an entry.
-const NAMED: [(&str, &str); 10] = [
+const NAMED: [(&str, &str); 11] = [
     ("layers", "layer"),
     ("links", "link"),
     ("actors", "kind"),
@@ -20,6 +20,7 @@ const NAMED: [(&str, &str); 10] = [
     ("metrics", "metric"),
     ("fields", "field"),
     ("paths", "path"),
+    ("regions", "region"),
     ("cameras", "camera"),
 ];
 /// Here no key is needed, so one value under a wrong name would make a valid entry.

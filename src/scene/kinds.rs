@@ -8,6 +8,7 @@ use crate::base::limits;
 use crate::import::csv::Mark;
 use crate::lang::Instance;
 use crate::lang::syntax::{Expression, Name};
+use crate::space::{Hull, Legs};
 use glam::DVec3;
 
 const KEYS: &[&str] = &[
@@ -31,6 +32,7 @@ const KEYS: &[&str] = &[
     "max_turn",
     "walks",
     "step_height",
+    "height",
     "drift",
     "colour",
     "trails",
@@ -71,16 +73,30 @@ pub struct Kind {
     pub look: super::Look,
 }
 
+impl Kind {
+    pub fn swims(&self) -> bool {
+        self.physique.is_some_and(|it| matches!(it.medium, physique::Medium::Water { .. }))
+    }
+}
+
 /// How the bodies of a kind get about.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Gait {
     /// In metres, if they walk.
     pub step_height: Option<f64>,
+    /// Of a walker, in metres. None is shorter than it is wide.
+    pub height: f64,
     /// The share of the wind that carries them.
     pub drift: f64,
 }
 
 impl Gait {
+    #[inline]
+    pub fn hull(self, radius: f64) -> Hull {
+        let height = self.height.max(2.0 * radius);
+        Hull { radius, legs: self.step_height.map(|step_height| Legs { step_height, height }) }
+    }
+
     /// The part of a vector that such a body can follow.
     #[inline]
     pub fn level(self, vector: DVec3) -> DVec3 {
@@ -196,6 +212,11 @@ impl Reader<'_> {
                 "add `walks = true`",
             );
         }
+        let height = self.number(table.get("height"), Rule::Positive).unwrap_or(0.0);
+        if let Some(entry) = table.get("height").filter(|_| table.get("walks").is_none()) {
+            let hint = "add `walks = true`, or give its `radius`";
+            self.error::<()>(entry.span(), "only a body that walks has a height", hint);
+        }
         let drift = self.number(table.get("drift"), Rule::NotNegative).unwrap_or(0.0);
         if let Some(entry) = table.get("drift").filter(|_| drift > 1.0) {
             self.error::<()>(
@@ -204,7 +225,7 @@ impl Reader<'_> {
                 "1 goes with the wind, and 0 ignores it",
             );
         }
-        Gait { step_height: walks.then(|| step_height.unwrap_or(self.world.voxel)), drift }
+        Gait { step_height: walks.then(|| step_height.unwrap_or(self.world.voxel)), height, drift }
     }
 
     pub fn headcount(&mut self, table: &Table<'_>) -> usize {

@@ -52,10 +52,10 @@ use reader::Reader;
 use std::{path::PathBuf, sync::Arc};
 use wind_field::{Beside, WindFiles};
 
-const SECTIONS: [&str; 21] = [
+const SECTIONS: [&str; 22] = [
     "params", "world", "run", "scents", "sources", "probes", "solids", "groups", "actors",
-    "metrics", "events", "expect", "record", "wind", "fields", "paths", "cameras", "inlets",
-    "outlets", "layers", "links",
+    "metrics", "events", "expect", "record", "wind", "fields", "paths", "regions", "cameras",
+    "inlets", "outlets", "layers", "links",
 ];
 
 pub struct Scene {
@@ -91,6 +91,8 @@ pub struct Scene {
     pub materials: Vec<Material>,
     /// Each with its place among the vocabulary's targets.
     pub paths: Vec<(u32, Path)>,
+    /// Likewise, with the boxes of each.
+    pub regions: Vec<(u32, Arc<[crate::space::Bounds]>)>,
     pub kinds: Vec<Kind>,
     pub cameras: Vec<Viewpoint>,
     /// For each kind, the saved atlas that it starts with.
@@ -158,6 +160,7 @@ impl Scene {
         let links = reader.links(&top);
         reader.fields(&top);
         let paths = reader.paths(&top);
+        let regions = reader.regions(&top);
         let (solids, solid_spans, materials, tracks) =
             reader.solids(&top, &sources, &mut library, dt);
         let beside = Beside(&sources, top.span().file);
@@ -216,6 +219,7 @@ impl Scene {
             library,
             materials,
             paths,
+            regions,
             kinds,
             cameras,
             metrics,

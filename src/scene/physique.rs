@@ -2,7 +2,7 @@
 
 use super::quantity::Rule;
 use super::reader::{Entry, Reader, Table};
-use std::f64::consts::{FRAC_PI_2, FRAC_PI_3, TAU};
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_3, FRAC_PI_6, PI, TAU};
 
 pub(super) const KEYS: [&str; 6] =
     ["max_acceleration", "max_turn_acceleration", "max_bank", "max_roll", "flight", "swimming"];
@@ -30,14 +30,18 @@ pub struct Physique {
 #[derive(Clone, Copy, Debug)]
 pub enum Medium {
     None,
-    /// The most that the wings give at one metre a second, in newtons.
     Air {
+        /// The most that the wings give at one metre a second, in newtons.
         lift: f64,
+        /// Without one, it follows from each body's speed of stall.
+        min_speed: Option<f64>,
     },
-    /// The upthrust over the weight, and the metres swum in one beat of the tail.
     Water {
+        /// The upthrust over the weight.
         buoyancy: f64,
+        /// The metres swum in one beat of the tail.
         stride: f64,
+        max_pitch: f64,
     },
 }
 
@@ -51,10 +55,19 @@ impl Reader<'_> {
         let flight = kind.get("flight");
         let swimming = kind.get("swimming");
         let own = match flight {
-            Some(_) => self.table(flight, &["lift", "thrust", "drag", "gravity"]),
+            Some(_) => self.table(flight, &["lift", "thrust", "drag", "gravity", "min_speed"]),
             None => self.table(
                 swimming,
-                &["buoyancy", "thrust", "drag", "gravity", "wavelength", "amplitude", "gray"],
+                &[
+                    "buoyancy",
+                    "thrust",
+                    "drag",
+                    "gravity",
+                    "wavelength",
+                    "amplitude",
+                    "gray",
+                    "max_pitch",
+                ],
             ),
         };
         let medium = match (flight, swimming) {
@@ -71,11 +84,13 @@ impl Reader<'_> {
             let hint = "give less than a quarter turn, in radians or as in `\"60deg\"`";
             return self.error(kind.get("max_bank")?.span(), "no body banks this far", hint);
         }
+        let usual_roll = if flight.is_some() { PI } else { f64::INFINITY };
+        let max_roll = self.shared(kind.get("max_roll"), Rule::NotNegative).unwrap_or(usual_roll);
         let mut limit = |entry| self.shared(entry, Rule::NotNegative).unwrap_or(f64::INFINITY);
         Some(Physique {
             max_acceleration: limit(kind.get("max_acceleration")),
             max_turn_acceleration: limit(kind.get("max_turn_acceleration")),
-            max_roll: limit(kind.get("max_roll")),
+            max_roll,
             thrust: limit(own.get("thrust")),
             max_bank,
             gravity: self.shared(own.get("gravity"), Rule::Positive).unwrap_or(GRAVITY),
@@ -90,7 +105,8 @@ impl Reader<'_> {
             return self.error(flight.span(), "a plane has no height to fly in", hint);
         }
         let lift = self.required(flight, "lift");
-        Some(Medium::Air { lift: self.shared(lift, Rule::NotNegative)? })
+        let min_speed = self.shared(flight.get("min_speed"), Rule::NotNegative);
+        Some(Medium::Air { lift: self.shared(lift, Rule::NotNegative)?, min_speed })
     }
 
     fn water(&mut self, swimming: &Table<'_>) -> Option<Medium> {
@@ -113,7 +129,13 @@ impl Reader<'_> {
         let steepness = amplitude.map_or(0.2, |amplitude| amplitude / wavelength);
         let squared = steepness * steepness;
         let stride = wavelength * gray[0] * squared / (1.0 + gray[1] * squared);
-        Some(Medium::Water { buoyancy, stride })
+        let max_pitch =
+            self.shared(swimming.get("max_pitch"), Rule::NotNegative).unwrap_or(FRAC_PI_6);
+        if max_pitch > 1.0001 * FRAC_PI_2 {
+            let hint = "give at most a quarter turn, in radians or as in `\"45deg\"`";
+            return self.error(swimming.get("max_pitch")?.span(), "no body pitches this far", hint);
+        }
+        Some(Medium::Water { buoyancy, stride, max_pitch })
     }
 
     /// A kind's other numbers are drawn for each actor, so a draw here would mislead.

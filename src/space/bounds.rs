@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Bounds {
     pub low: DVec3,
     pub high: DVec3,

@@ -13,11 +13,16 @@ pub struct BoxTree<const LEAF: usize> {
 
 impl<const LEAF: usize> BoxTree<LEAF> {
     pub fn new(count: usize, bounds_of: impl Fn(usize) -> Bounds) -> Self {
+        Self::over((0..count as u32).collect(), bounds_of)
+    }
+
+    /// Over just the things with these numbers.
+    pub fn over(numbers: Vec<u32>, bounds_of: impl Fn(usize) -> Bounds) -> Self {
         // Measured from the first, things far from the origin still sort well in f32.
-        let anchor = if count > 0 { bounds_of(0).low } else { DVec3::ZERO };
-        let centre = |number| (bounds_of(number).centre() - anchor).as_vec3();
-        let mut centres: Vec<_> = (0..count).map(centre).zip(0..).collect();
-        let nodes = vec![Bounds::EMPTY; 2 * count.div_ceil(LEAF).next_power_of_two()];
+        let anchor = numbers.first().map_or(DVec3::ZERO, |first| bounds_of(*first as usize).low);
+        let centre = |number: u32| (bounds_of(number as usize).centre() - anchor).as_vec3();
+        let mut centres: Vec<_> = numbers.into_iter().map(|it| (centre(it), it)).collect();
+        let nodes = vec![Bounds::EMPTY; 2 * centres.len().div_ceil(LEAF).next_power_of_two()];
         let mut tree = Self { order: Vec::new(), nodes };
         tree.build(0, &mut centres, &bounds_of);
         Self { order: centres.iter().map(|(_, number)| *number).collect(), ..tree }

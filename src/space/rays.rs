@@ -28,14 +28,31 @@ pub struct Entry {
 impl Solids {
     /// The first solid or stopping edge within `range` along a unit direction.
     pub fn cast(&self, from: DVec3, direction: DVec3, range: f64, ignore: &[u16]) -> Option<Hit> {
+        self.cast_at(from, direction, range, |material| !ignore.contains(&material))
+    }
+
+    #[inline]
+    pub(super) fn cast_at(
+        &self,
+        from: DVec3,
+        direction: DVec3,
+        range: f64,
+        stops: impl Fn(u16) -> bool,
+    ) -> Option<Hit> {
         let voxel = self.world.voxel;
-        let edge = self.distance_to_edge(from, direction, range);
-        let solid = self.trace(from / voxel, direction, range.min(edge) / voxel, |entry| {
+        let edge = self.edge_hit(from, direction, range);
+        let range = edge.map_or(range, |edge| edge.distance);
+        let solid = self.trace(from / voxel, direction, range / voxel, |entry| {
             let hit = Hit { distance: entry.distance * voxel, material: Some(entry.material) };
-            (!ignore.contains(&entry.material)).then_some(hit)
+            stops(entry.material).then_some(hit)
         });
-        let sees_edge = edge <= range && edge.is_finite();
-        solid.or(sees_edge.then_some(Hit { distance: edge, material: None }))
+        solid.or(edge)
+    }
+
+    #[inline]
+    pub(super) fn edge_hit(&self, from: DVec3, direction: DVec3, range: f64) -> Option<Hit> {
+        let distance = self.distance_to_edge(from, direction, range);
+        (distance <= range && distance.is_finite()).then_some(Hit { distance, material: None })
     }
 
     /// Whether no solid lies on the way from a point to one at an offset, though that may touch one.

@@ -2,9 +2,13 @@
 
 use super::chunk::{self, EDGE, Mask, VOLUME};
 use super::directory::Directory;
-use super::{Bounds, Node, Period, Refusal, World, scan};
+use super::scan::{self, Shapes};
+use super::{Bounds, Node, Period, Refusal, World};
 use crate::base::pool::Pool;
+use dashmap::DashMap;
 use glam::{DVec3, IVec3};
+use rustc_hash::FxBuildHasher;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::{ops::ControlFlow, sync::Arc};
 
 pub struct Solids {
@@ -20,6 +24,12 @@ pub struct Solids {
     /// In spatial order.
     pub(super) chunks: Vec<SolidChunk>,
     pub(super) directory: Directory,
+    /// Of the solids that stay put. One that moves is just its voxels.
+    pub(super) shapes: Arc<Shapes>,
+    pub(super) has_movers: bool,
+    /// For each floor that has been asked about, how far the true ground is above its voxel's base.
+    pub(super) rises: Arc<DashMap<IVec3, f64, FxBuildHasher>>,
+    edition: u64,
 }
 
 #[derive(Clone, PartialEq)]
@@ -77,7 +87,8 @@ impl SolidChunk {
 
 impl Solids {
     pub fn build(world: World, roots: &[Arc<Node>], pool: &Pool) -> Result<Self, Refusal> {
-        Ok(Self::of(world, scan::convert(world, roots, true, pool)?))
+        let (chunks, shapes) = scan::convert(world, roots, true, pool)?;
+        Ok(Self { shapes: Arc::new(shapes), ..Self::of(world, chunks) })
     }
 
     pub fn none(world: World) -> Self {
@@ -86,7 +97,7 @@ impl Solids {
 
     /// For a solid on its way, which may take no voxel for a time.
     pub fn build_moving(world: World, root: Node, pool: &Pool) -> Result<Self, Refusal> {
-        Ok(Self::of(world, scan::convert(world, &[Arc::new(root)], false, pool)?))
+        Ok(Self::of(world, scan::convert(world, &[Arc::new(root)], false, pool)?.0))
     }
 
     /// These solids with others laid over them.
@@ -101,7 +112,12 @@ impl Solids {
             }
             is_shared
         });
-        Self::of(self.world, chunks)
+        Self {
+            shapes: Arc::clone(&self.shapes),
+            has_movers: true,
+            rises: Arc::clone(&self.rises),
+            ..Self::of(self.world, chunks)
+        }
     }
 
     pub fn has_same_voxels(&self, other: &Self) -> bool {
@@ -117,7 +133,25 @@ impl Solids {
         let directory = Directory::new(&coordinates, low, high);
         let walls = world.walls().and(world.voxels());
         let confines = (!world.wrapping().all()).then(|| world.with_copies(extent));
-        Self { world, period: world.voxel_period(), walls, extent, confines, chunks, directory }
+        static EDITIONS: AtomicU64 = AtomicU64::new(0);
+        Self {
+            world,
+            period: world.voxel_period(),
+            walls,
+            extent,
+            confines,
+            chunks,
+            directory,
+            shapes: Arc::new(Shapes::none(world)),
+            has_movers: false,
+            rises: Arc::default(),
+            edition: EDITIONS.fetch_add(1, Ordering::Relaxed),
+        }
+    }
+
+    /// Differs from that of any other `Solids`, so that what is worked out from these can be kept.
+    pub fn edition(&self) -> u64 {
+        self.edition
     }
 
     #[inline]

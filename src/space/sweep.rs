@@ -6,10 +6,10 @@
 use super::Bounds;
 use super::solids::Solids;
 use super::surfaces::ROUNDING;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 /// In voxels.
-const SKIN: f64 = 1e-5;
+pub(super) const SKIN: f64 = 1e-5;
 /// The length of path, in voxels, whose solids are gathered at once.
 const STRIDE: f64 = 4.0;
 
@@ -23,7 +23,7 @@ pub struct Contact {
 
 /// A sphere's way, in voxels.
 #[derive(Clone, Copy)]
-struct Path<'a> {
+pub(super) struct Path<'a> {
     origin: DVec3,
     direction: DVec3,
     length: f64,
@@ -57,7 +57,7 @@ impl Solids {
     }
 
     #[inline]
-    fn sweep_to_edge(&self, from: DVec3, step: DVec3, radius: f64) -> Option<Contact> {
+    pub(super) fn sweep_to_edge(&self, from: DVec3, step: DVec3, radius: f64) -> Option<Contact> {
         let size = self.world.walls()?;
         let skin = SKIN * self.world.voxel;
         let mut first: Option<Contact> = None;
@@ -175,8 +175,14 @@ impl Solids {
 }
 
 impl Path<'_> {
+    /// Through the middle of the voxels whose z is 0.
+    pub fn level(origin: DVec2, direction: DVec2, length: f64) -> Self {
+        let direction = direction.extend(0.0);
+        Self { origin: origin.extend(0.5), direction, length, radius: 0.0, ignore: &[] }
+    }
+
     /// The first distance at which the centre is closer than `reach` to the voxel at `low`.
-    fn first_within(&self, low: DVec3, reach: f64) -> Option<f64> {
+    pub fn first_within(&self, low: DVec3, reach: f64) -> Option<f64> {
         let voxel = Bounds { low, high: low + 1.0 }.moved(-self.origin);
         let direction = self.direction;
         let (enter, leave) = voxel.grown(DVec3::splat(reach)).crossing(DVec3::ZERO, direction)?;

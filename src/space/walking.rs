@@ -1,129 +1,210 @@
-//! A sphere that keeps to the ground.
+//! A body that keeps to the ground. Its feet follow the true surface, and walls stop its sides.
 
+use super::ground::{Floor, Ground, SLACK};
 use super::solids::Solids;
-use super::sweep::Contact;
+use super::sweep::{Contact, Path, SKIN};
+use super::{Hull, Legs};
 use crate::base::limits;
-use glam::DVec3;
+use glam::{DVec2, DVec3, IVec2};
 
-/// The ground is tried at least this often, in voxels, so that no step is missed.
-const STRIDE: f64 = 0.5;
-/// In voxels. It is well above the gap at which a sweep stops.
-const SLACK: f64 = 1e-3;
+/// A walk ends at least this many voxels inside its floor, so that rounding leaves it on that one.
+const INSET: f64 = 1e-7;
+/// In voxels: a change of height that is only rounding.
+const ROUNDING: f64 = 1e-9;
 
 #[derive(Clone, Copy)]
-struct Stance {
-    centre: DVec3,
-    /// The height at which it touches, which on an edge is above its lowest point.
-    support: f64,
-    /// The height of the ground straight below the centre.
-    ground: f64,
-}
-
-struct Legs<'a> {
-    solids: &'a Solids,
-    radius: f64,
-    step_height: f64,
+pub(super) struct Walker<'a> {
+    pub ground: Ground<'a>,
+    /// In voxels.
+    pub radius: f64,
+    voxel: f64,
 }
 
 impl Solids {
-    /// Where a sphere comes to rest below a point. One whose centre is on the ground is lifted.
-    pub fn stand(&self, point: DVec3, radius: f64) -> Option<DVec3> {
-        let lifted = point + DVec3::Z * (radius + SLACK * self.world.voxel);
-        let start = [point, lifted].into_iter().find(|centre| self.is_clear(*centre, radius))?;
-        let depth = match self.world.size {
-            Some(size) => size.z,
-            None => start.z - self.extent.low.z * self.world.voxel,
-        };
-        let fall = DVec3::NEG_Z * (depth.max(0.0) + self.world.voxel);
-        let contact = self.sweep(start, fall, radius, &[])?;
-        Some(self.world.wrap(start + fall * contact.fraction))
+    /// A point, raised into the air if it is above the true ground but within that ground's voxels.
+    pub fn in_air(&self, point: DVec3) -> DVec3 {
+        let ground = Ground::new(self, Legs { step_height: 0.0, height: 0.0 });
+        let floor = ground.floor_around(point / self.world.voxel);
+        floor.map_or(point, |floor| {
+            self.world.wrap(point.with_z((f64::from(floor.voxel.z) + SKIN) * self.world.voxel))
+        })
     }
 
-    /// Whether a sphere touches something below it.
-    pub fn is_standing(&self, centre: DVec3, radius: f64) -> bool {
-        self.sweep(centre, DVec3::NEG_Z * SLACK * self.world.voxel, radius, &[]).is_some()
-    }
-
-    /// How far a standing sphere gets along a level `step`, rise or fall included, and what stops it:
-    /// a wall or a drop of more than `step_height`.
-    pub fn walk(
-        &self,
-        from: DVec3,
-        step: DVec3,
-        radius: f64,
-        step_height: f64,
-    ) -> (DVec3, Option<Contact>) {
-        let legs = Legs { solids: self, radius, step_height };
-        let stopped = |fraction| Some(Contact { fraction, normal: -step.normalize_or_zero() });
-        let Some(mut stance) = legs.land(from, 0.0) else { return (DVec3::ZERO, stopped(0.0)) };
-        let strides = (step.length() / (STRIDE * self.world.voxel)).ceil();
-        for done in 0..strides.min(limits::REACH_VOXELS / STRIDE) as u32 {
-            match legs.stride(stance, step / strides) {
-                Ok(next) => stance = next,
-                Err((last, Contact { fraction, normal })) => {
-                    let fraction = (f64::from(done) + fraction) / strides;
-                    return (last.centre - from, Some(Contact { fraction, normal }));
-                }
-            }
-        }
-        let share = limits::REACH_VOXELS / STRIDE / strides;
-        (stance.centre - from, if share < 1.0 { stopped(share) } else { None })
+    /// Where a body would be if the ground were its voxels.
+    pub fn on_voxels(&self, hull: Hull, position: DVec3) -> DVec3 {
+        let level = hull.walker(self).and_then(|walker| walker.floor_at(position));
+        level.map_or(position, |floor| {
+            let base = (f64::from(floor.voxel.z) + SKIN) * self.world.voxel;
+            self.world.wrap(position.with_z(base + hull.radius))
+        })
     }
 }
 
-impl Legs<'_> {
-    fn sweep(&self, from: DVec3, step: DVec3) -> Option<Contact> {
-        self.solids.sweep(from, step, self.radius, &[])
+impl<'a> Walker<'a> {
+    pub fn new(solids: &'a Solids, radius: f64, legs: Legs) -> Self {
+        let voxel = solids.world.voxel;
+        Self { ground: Ground::new(solids, legs), radius: radius / voxel, voxel }
     }
 
-    /// Comes down from a point that is `raised` above where the sphere stood.
-    fn land(&self, top: DVec3, raised: f64) -> Option<Stance> {
-        let depth = raised + self.step_height + self.radius + self.solids.world.voxel;
-        let contact = self.sweep(top, DVec3::NEG_Z * depth)?;
-        let centre = top + DVec3::NEG_Z * (depth * contact.fraction);
-        let below = self.solids.sweep(centre, DVec3::NEG_Z * 2.0 * depth, 0.0, &[]);
-        Some(Stance {
-            centre,
-            support: centre.z - contact.normal.z * self.radius,
-            ground: below.map_or(f64::MIN, |below| centre.z - 2.0 * depth * below.fraction),
+    pub fn floor_at(self, position: DVec3) -> Option<Floor> {
+        self.ground.floor_at(position / self.voxel - DVec3::Z * (self.radius + SKIN))
+    }
+
+    /// The body's position, in metres, at a point of a floor.
+    pub fn position(self, floor: Floor, point: DVec2) -> DVec3 {
+        point.extend(self.ground.height_at(floor, point) + self.radius + SKIN) * self.voxel
+    }
+
+    /// The same at the floor's centre, whose height is known.
+    pub fn position_over(self, floor: Floor) -> DVec3 {
+        floor.centre().extend(floor.height + self.radius + SKIN) * self.voxel
+    }
+
+    /// Where it comes to rest below a point, if it has room there.
+    pub fn stand(self, point: DVec3) -> Option<DVec3> {
+        let place = point / self.voxel;
+        let floor = self.ground.floor_below(place)?;
+        let is_roomy =
+            self.ground.has_headroom(floor) && self.is_clear(floor, [place.truncate()])[0];
+        let position = point.with_z(self.position(floor, place.truncate()).z);
+        is_roomy.then(|| self.ground.solids.world.wrap(position))
+    }
+
+    pub fn is_standing(self, position: DVec3) -> bool {
+        let point = position.truncate() / self.voxel;
+        self.floor_at(position).is_some_and(|floor| {
+            (self.position(floor, point).z - position.z).abs() <= SLACK * self.voxel
+                && self.ground.has_headroom(floor)
+                && self.is_within_edges(point)
         })
     }
 
-    /// The stance after going across at this much above `from`, if the ground there is within a step.
-    fn cross(&self, from: Stance, raised: f64, across: DVec3) -> Option<Stance> {
-        let most = self.step_height + SLACK * self.solids.world.voxel;
-        self.land(from.centre + across + DVec3::Z * raised, raised).filter(|to| {
-            (to.support - from.support).abs() <= most && to.ground >= from.ground - most
-        })
-    }
-
-    fn stride(&self, from: Stance, across: DVec3) -> Result<Stance, (Stance, Contact)> {
-        let Some(wall) = self.sweep(from.centre, across) else {
-            let brink = || Contact { fraction: 0.0, normal: self.brink(from, across) };
-            return self.cross(from, 0.0, across).ok_or_else(|| (from, brink()));
-        };
-        let lift = self.step_height + 0.5 * SLACK * self.solids.world.voxel;
-        let headroom = self.sweep(from.centre, DVec3::Z * lift);
-        let raised = lift * headroom.map_or(1.0, |ceiling| ceiling.fraction);
-        if self.sweep(from.centre + DVec3::Z * raised, across).is_none()
-            && let Some(above) = self.cross(from, raised, across)
-        {
-            return Ok(above);
+    /// For each of some points of a floor, whether the body's sides are clear there.
+    pub fn is_clear<const N: usize>(self, floor: Floor, points: [DVec2; N]) -> [bool; N] {
+        let reach = self.radius * super::SURE_SHARE_OF_RADIUS - ROUNDING;
+        let mut is_clear = points.map(|point| self.is_within_edges(point));
+        let corner = floor.corner();
+        for column in self.ground.columns_in(floor, corner - reach, corner + 1.0 + reach) {
+            let touches = points.map(|point| gap(point, column).length() < reach);
+            if touches.contains(&true) && self.ground.is_wall(floor, column) {
+                is_clear = std::array::from_fn(|at| is_clear[at] && !touches[at]);
+            }
         }
-        let normal = wall.normal.with_z(0.0).normalize_or(-across.normalize_or_zero());
-        Err(match self.cross(from, 0.0, across * wall.fraction) {
-            Some(beside) => (beside, Contact { fraction: wall.fraction, normal }),
-            None => (from, Contact { fraction: 0.0, normal }),
-        })
+        is_clear
     }
 
-    /// A brink lies along the grid, so it faces the axis along which there is no going on.
-    fn brink(&self, from: Stance, across: DVec3) -> DVec3 {
-        let is_shut = |axis: &DVec3| {
-            let part = across * *axis;
-            self.sweep(from.centre, part).is_some() || self.cross(from, 0.0, part).is_none()
+    fn is_within_edges(self, point: DVec2) -> bool {
+        let world = self.ground.solids.world;
+        let least = (self.radius * super::SURE_SHARE_OF_RADIUS - ROUNDING).max(0.0);
+        let is_within = |axis: usize, size: f64| {
+            world.wraps(axis) || (least..size / self.voxel - least).contains(&point[axis])
         };
-        let shut = [DVec3::X, DVec3::Y].into_iter().find(is_shut).unwrap_or(DVec3::X);
-        (-across * shut).normalize_or(-across.normalize_or_zero())
+        world.size.is_none_or(|size| is_within(0, size.x) && is_within(1, size.y))
     }
+
+    /// How far it gets along the level part of `step`, rise or fall included, and what stops it: a
+    /// wall, a ceiling, or a step or a drop that is too high.
+    pub fn walk(self, from: DVec3, step: DVec3) -> (DVec3, Option<Contact>) {
+        let step = step.with_z(0.0);
+        let Some(direction) = (step / step.abs().max_element()).try_normalize() else {
+            return (DVec3::ZERO, None);
+        };
+        let back = -direction;
+        let Some(floor) = self.floor_at(from) else {
+            return (DVec3::ZERO, Some(Contact { fraction: 0.0, normal: back }));
+        };
+        let whole = (step.dot(direction) / self.voxel).min(f64::MAX);
+        let edge = self.ground.solids.sweep_to_edge(from, step, self.radius * self.voxel);
+        let length = whole * edge.map_or(1.0, |edge| edge.fraction);
+        let origin = from.truncate() / self.voxel;
+        let tried = length.min(limits::REACH_VOXELS);
+        let (floor, stop) = self.cross_floors(floor, origin, direction.truncate(), tried);
+        let stop = stop.or((tried < length).then_some((tried, back)));
+        let contact =
+            stop.map(|(gone, normal)| Contact { fraction: gone / whole, normal }).or(edge);
+
+        let mut way = step * contact.map_or(1.0, |contact| contact.fraction);
+        let end = origin + way.truncate() / self.voxel;
+        let inside = end.clamp(floor.corner() + INSET, floor.corner() + 1.0 - INSET);
+        let moves = step.truncate().cmpne(DVec2::ZERO);
+        way += DVec2::select(moves, inside - end, DVec2::ZERO).extend(0.0) * self.voxel;
+        let rise = self.position(floor, origin + way.truncate() / self.voxel).z - from.z;
+        (way.with_z(if rise.abs() < ROUNDING * self.voxel { 0.0 } else { rise }), contact)
+    }
+
+    /// The last floor that it comes to. If it is stopped, also after how far, and by what normal.
+    fn cross_floors(
+        self,
+        mut floor: Floor,
+        origin: DVec2,
+        direction: DVec2,
+        length: f64,
+    ) -> (Floor, Option<(f64, DVec3)>) {
+        let mut start = 0.0;
+        loop {
+            let exit_along = |axis: usize| match direction[axis] {
+                0.0 => f64::INFINITY,
+                rate => (floor.corner()[axis] + f64::from(rate > 0.0) - origin[axis]) / rate,
+            };
+            let axis = usize::from(exit_along(1) < exit_along(0));
+            let exit = exit_along(axis).max(start);
+            let within = exit.min(length) - start;
+            if let Some((gone, normal)) =
+                self.first_wall(floor, origin + start * direction, direction, within)
+            {
+                return (floor, Some((start + gone, normal)));
+            }
+            if exit > length {
+                return (floor, None);
+            }
+            let way = IVec2::AXES[axis] * direction[axis].signum() as i32;
+            let Some(next) = self.ground.step(floor, way) else {
+                let gone = (exit - SKIN / direction[axis].abs()).max(start);
+                return (floor, Some((gone, -way.as_dvec2().extend(0.0))));
+            };
+            floor = next;
+            start = exit;
+        }
+    }
+
+    /// As in a sweep, a body that is too close to a wall already may go along it or away.
+    fn first_wall(
+        self,
+        floor: Floor,
+        from: DVec2,
+        direction: DVec2,
+        length: f64,
+    ) -> Option<(f64, DVec3)> {
+        if self.radius == 0.0 {
+            return None;
+        }
+        let reach = self.radius + SKIN;
+        let to = from + length * direction;
+        let path = Path::level(from, direction, length);
+        let corner = |column: IVec2| column.as_dvec2().extend(0.0);
+        let walls: Vec<_> =
+            (self.ground.columns_in(floor, from.min(to) - reach, from.max(to) + reach))
+                .filter(|column| gap(from, *column).length() < reach + length)
+                .filter(|column| self.ground.is_wall(floor, *column))
+                .collect();
+        let clearance = walls.iter().map(|wall| gap(from, *wall).length()).fold(reach, f64::min);
+        let closest_allowed = (clearance - ROUNDING).min(0.5 * (self.radius + clearance));
+        let met = walls
+            .into_iter()
+            .filter(|it| path.first_within(corner(*it), closest_allowed).is_some());
+        let stops = met.map(|wall| {
+            let gone = path.first_within(corner(wall), reach).unwrap_or(0.0);
+            (gone, gap(from + gone * direction, wall))
+        });
+        let order = |(gone, gap): &(f64, DVec2)| (gone.abs().to_bits(), gap.length().to_bits());
+        let (gone, outward) = stops.min_by_key(order)?;
+        let normal =
+            if outward.dot(direction) < 0.0 { outward / outward.length() } else { -direction };
+        Some((gone, normal.extend(0.0)))
+    }
+}
+
+/// From the nearest point of a column to a point.
+fn gap(point: DVec2, column: IVec2) -> DVec2 {
+    point - point.clamp(column.as_dvec2(), column.as_dvec2() + 1.0)
 }

@@ -122,6 +122,12 @@ impl World {
         super::floor(point / self.voxel)
     }
 
+    #[inline]
+    pub fn centre_of(&self, voxel: IVec3) -> DVec3 {
+        let centre = (voxel.as_dvec3() + 0.5) * self.voxel;
+        if self.planar { centre.with_z(0.0) } else { centre }
+    }
+
     /// The size, rounded up to whole voxels. It stops a little past the farthest voxel allowed.
     pub fn voxels(&self) -> Option<IVec3> {
         // 0.3 / 0.1 is three voxels, whichever way the division rounds.

@@ -75,9 +75,84 @@ fn a_flyer_holds_its_height_only_above_the_speed_of_stall() {
     let stall = (2.0 * G / 0.5).sqrt();
     let height = |speed: f64| {
         let spec = format!("A = move!([{speed}, 0, 0]).tick.A");
-        place(&lone(200, &format!("{WINGS}; speed = {speed}"), &spec)).z
+        let wings = WINGS.replace("thrust", "min_speed = 0, thrust");
+        place(&lone(200, &format!("{wings}; speed = {speed}"), &spec)).z
     };
     assert!(height(1.01 * stall).abs() < 1e-3 && height(0.9 * stall) < -1.0);
+}
+
+#[test]
+fn a_flyer_that_is_asked_to_stop_or_to_climb_straight_up_keeps_its_airspeed() {
+    let stall = (2.0 * G / 0.5).sqrt();
+    for request in [
+        "move!([0, 0, 0])",
+        "move!([1, 0, 30])",
+        "push!(-0.9 * mass * velocity)",
+        "push!([0, 0, 9])",
+    ] {
+        let flyer = lone(0, &format!("{WINGS}; speed = 10"), &format!("A = {request}.tick.A"));
+        for (speed, height) in series(flyer, 1000, |now| (velocity(now).length(), place(now).z)) {
+            assert!(speed > 1.1 * stall && height > -0.01, "{request}: {speed} m/s at {height} m");
+        }
+    }
+}
+
+#[test]
+fn a_flyer_that_is_sent_back_rolls_smoothly_into_a_level_turn_and_out_of_it() {
+    for request in ["move!([-10, 0, 0.001])", "push!(mass * ([-10, 0, 0] - velocity))"] {
+        let flyer = lone(0, &format!("{WINGS}; speed = 10"), &format!("A = {request}.tick.A"));
+        let flight = series(flyer, 600, |now| (place(now), velocity(now), metric(now, "roll")));
+        for two in flight.windows(2) {
+            let [(_, before, banked), (place, velocity, bank)] = [two[0], two[1]];
+            assert!(
+                place.z.abs() < 0.2 && (bank - banked).abs() < 1.001 * PI * DT,
+                "{request}: {two:?}"
+            );
+            let leftward = before.normalize().cross(velocity).z / DT;
+            assert!((leftward + G * bank.tan()).abs() < 0.1, "{request}: {two:?}");
+        }
+        let (_, velocity, bank) = flight[600];
+        assert!(
+            velocity.normalize().x < -0.999 && bank.abs() < 0.01,
+            "{request}: {velocity}, {bank}"
+        );
+    }
+}
+
+#[test]
+fn a_flock_that_steers_by_pushes_stays_up() {
+    let scene = "[world]\ndt = '1 / 24'\n".to_owned()
+        + &kind(
+            "one",
+            "A",
+            "count = 20; region = { at = [0, 0, 0], size = [30, 30, 10] }; speed = 12; \
+            heading = 'rotate([1, 0, 0], uniform(0, 2 * pi))'; mass = 0.08; flight = { lift = 0.02, drag = 0.001 }",
+        );
+    let spec = "use steering
+        A = near(kind, 15)?mates.B(prioritise(20, 8 * separate(mates, 1.5, 12), 2 * align(mates) + cohere(mates, 12), cruise(12)))
+            else B(roam(12, 40deg))
+        B(urge) = push!(mass * urge).tick.A";
+    // Nothing in the spec holds a height, so each flock wanders up or down in its 600 m of flight.
+    let height = |seed| {
+        let mut flock = try_load(&scene, spec, &Options::new().seed(seed).threads(1)).unwrap();
+        flock.advance(1440).unwrap();
+        mean(&flock.actors().map(|bird| bird.position()[2]).collect::<Vec<_>>())
+    };
+    let heights: Vec<_> = (1..=6).map(height).collect();
+    assert!(heights.iter().all(|z| z.abs() < 60.0) && mean(&heights).abs() < 25.0, "{heights:?}");
+}
+
+#[test]
+fn a_swimmer_rises_with_its_body_near_level_unless_it_is_told_otherwise() {
+    for (keys, pitch) in [
+        ("swimming = {}", PI / 6.0),
+        ("max_turn = 2; swimming = {}", PI / 6.0),
+        ("swimming = { max_pitch = '90deg' }", 1f64.atan2(0.1)),
+    ] {
+        let simulation = lone(200, keys, "A = move!([-0.1, 0, 1]).tick.A");
+        assert_near(velocity(&simulation).into(), [-0.1, 0.0, 1.0]);
+        assert_near(first(&simulation).heading().map(f64::from), [-pitch.cos(), 0.0, pitch.sin()]);
+    }
 }
 
 #[test]

@@ -116,6 +116,10 @@ impl Maze {
     }
 
     fn run(&self, ticks: u64, params: &str) -> Simulation {
+        self.run_many(1, ticks, params)
+    }
+
+    fn run_many(&self, count: usize, ticks: u64, params: &str) -> Simulation {
         let axes = if self.size.z > 1 { 3 } else { 2 };
         let centre = |at: IVec3| format!("{:?}", &(at.as_dvec3() + 0.5).to_array()[..axes]);
         let boundary = <[bool; 3]>::from(self.wraps).map(|it| if it { "wrap" } else { "wall" });
@@ -133,7 +137,9 @@ impl Maze {
         }
         let [from, to] = self.ends.map(centre);
         let radius = self.radius;
-        let body = format!("at = {from}; radius = {radius}; params = {{ goal = {to}{params} }}");
+        let body = format!(
+            "count = {count}; at = {from}; radius = {radius}; params = {{ goal = {to}{params} }}"
+        );
         after(ticks, &(scene + &kind("one", "A", &body)), TRAVEL)
     }
 
@@ -215,6 +221,80 @@ fn a_body_that_follows_its_route_arrives() {
             assert!((place(&simulation) - goal).truncate().length() < 1e-3, "{goal}");
         }
     }
+}
+
+#[test]
+fn actors_that_share_a_field_get_routes_as_short_as_dijkstras() {
+    let mut shared = 0;
+    for maze in (0..6).flat_map(mazes).filter(|maze| maze.radius == 0.0 || maze.size.z > 1) {
+        let points = Maze { radius: 0.0, ..maze };
+        let alone = points.planned("").1;
+        let simulation = points.run_many(40, 2, "");
+        for length in numbers(&simulation, "length") {
+            assert_close(length, points.dijkstra().unwrap_or(-1.0), 1e-6);
+        }
+        shared += usize::from(numbers(&simulation, "searched")[0] != alone);
+    }
+    assert!(shared >= 12, "{shared}");
+}
+
+#[test]
+fn the_default_budget_solves_a_maze_of_512_voxels_a_side() {
+    // One corridor winds through all of it.
+    let wall = |row: i32| {
+        format!(
+            "[[solids]]\nshape = 'box'\nsize = [511, 1]\nat = [{}, {}.5]\n",
+            255.5 + f64::from(row % 2),
+            8 * row + 7
+        )
+    };
+    let scene = "[world]\nsize = [512, 512]\n".to_owned()
+        + &(0..63).map(wall).collect::<String>()
+        + &kind("one", "A", "at = [0.5, 0.5]; params = { goal = [0.5, 511.5] }");
+    let simulation = after(2, &scene, &TRAVEL.replace(", budget: budget", ""));
+    assert!(numbers(&simulation, "searched")[0] > 200_000.0);
+    assert!(numbers(&simulation, "length")[0] > 64.0 * 509.0);
+}
+
+const HALL: &str = "[world]\nsize = [60, 40]\nvoxel = 0.25
+    [[solids]]\nshape = 'box'\nsize = [1, 30]\nat = [10.5, 15]
+    [regions]\nexits = [{ at = [2, 2], size = [2, 2] }, { at = [59, 20], size = [2, 10] }]\n";
+const LEAVE: &str = "sensor pilot = planner()  var walked = 0.0  var start = position
+    A = plan!(pilot, exits).tick.Go
+    Go = route(pilot)?way.(
+             when (way.remaining == 0) move!([0, 0]).0
+        else set(walked: walked + min(way.distance, 0.5)).move!(limit(way.offset, 0.5)).tick.Go)";
+
+#[test]
+fn each_actor_goes_to_the_nearest_exit_by_the_way_round_the_walls() {
+    let kinds = kind("west", "A", "at = [5, 20]") + &kind("east", "A", "at = [13, 3]");
+    let simulation = after(150, &(HALL.to_owned() + &kinds), LEAVE);
+    let ends: Vec<_> = simulation.actors().map(|actor| (actor.position(), actor.state())).collect();
+    assert!(
+        distance(ends[0].0, [2.9, 2.9, 0.0]) < 0.3 && distance(ends[1].0, [58.1, 15.1, 0.0]) < 0.3,
+        "{ends:?}"
+    );
+    assert!(ends.iter().all(|(_, state)| state == "0"));
+    assert_refused(
+        &(HALL.to_owned() + &kinds),
+        &LEAVE.replace("exits", "west"),
+        "not the name of a region",
+    );
+}
+
+#[test]
+fn a_large_crowd_goes_straight_across_open_floor_on_any_threads() {
+    let scene = HALL.to_owned()
+        + &kind("one", "A", "count = 400; region = { at = [35, 20], size = [20, 38] }");
+    let simulation = after(90, &scene, LEAVE);
+    for (actor, walked) in simulation.actors().zip(numbers(&simulation, "walked")) {
+        let Some(sillage::Value::Vector([x, y, _])) = actor.var("start") else { panic!() };
+        let straight = distance([x, y, 0.0], [58.0, y.clamp(15.0, 25.0), 0.0]);
+        assert!(actor.state() == "0" && walked < 1.01 * straight + 0.4, "{walked} for {straight}");
+    }
+    let mut parallel = try_load(&scene, LEAVE, &sillage::Options::new().threads(3)).unwrap();
+    parallel.advance(90).unwrap();
+    assert_eq!(parallel.state_hash(), simulation.state_hash());
 }
 
 fn walled(world: &str, body: &str) -> String {

@@ -92,6 +92,7 @@ fn a_gait_that_makes_no_sense_is_a_located_error() {
         ("[world]\nsize = [9, 9]\n[actors.a]\nwalks = true", "no ground"),
         ("[actors.a]\nwalks = true", "ground below"),
         ("[actors.a]\nstep_height = 1", "only a body that walks"),
+        ("[actors.a]\nheight = 1", "only a body that walks"),
         ("[actors.a]\ndrift = 2", "at most 1"),
     ] {
         let error = try_load(scene, "", &Options::new()).err().unwrap();
@@ -115,9 +116,12 @@ proptest! {
             + &kind("one", "A", &format!(
                 "count = 30; walks = true; step_height = {step_height}; radius = 'uniform(0.1, 0.35)'"
             ));
+        // Its feet are on the cone, or else on the floor or on a layer of the rubble.
         let spec = format!(
-            "var gap = 0.0\nA = move!({speed} * wander(60deg)).surface(9)?s.\
-             set(gap: max(gap, abs(s.distance - radius))).tick.A"
+            "var gap = 0.0
+            fn off(feet, cone) = min(abs(feet - cone), abs(feet - round(4 * feet) / 4))
+            A = move!({speed} * wander(60deg)).surface(9)?s.set(gap: max(max(gap, s.distance - radius),
+                off(position.z - radius, 1.5 - length([position.x - 6, position.y - 3]) / 2))).tick.A"
         );
         let mut simulation = try_load(&scene, &spec, &Options::new().seed(seed.into()).ticks(40)).unwrap();
         simulation.run_checked().unwrap();

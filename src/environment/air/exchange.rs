@@ -52,7 +52,7 @@ impl Environment {
 
     /// Where what an actor gives starts and ends.
     fn stretch(&self, exchange: &Exchange) -> (DVec3, DVec3) {
-        let end = self.view().position(exchange.actor);
+        let end = self.view().in_air(self.view().position(exchange.actor));
         (if exchange.kind == ExchangeKind::Lay { exchange.from } else { end }, end)
     }
 

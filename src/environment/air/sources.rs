@@ -156,7 +156,8 @@ impl Environment {
         for kind in self.vocabulary.kinds_of(target) {
             let population = &self.populations[*kind as usize];
             let rows = 0..population.living;
-            carriers.extend(rows.map(|row| (population.ids[row], population.positions.get(row))));
+            let place = |row| self.view().in_air(population.positions.get(row));
+            carriers.extend(rows.map(|row| (population.ids[row], place(row))));
         }
         carriers.sort_unstable_by_key(|(id, _)| *id);
         carriers

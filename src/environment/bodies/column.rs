@@ -60,12 +60,14 @@ impl Column {
         }
     }
 
-    /// Adds a row to a column of `rows`.
-    pub fn push(&mut self, value: u32, rows: usize) {
-        if rows == 0 {
-            *self = Self::filled(value);
-        } else if !self.values.is_empty() || value != self.common {
-            self.spread(rows + 1)[rows] = value;
+    /// Adds rows to a column of `rows`.
+    pub fn extend(&mut self, values: impl Iterator<Item = u32> + Clone, rows: usize) {
+        if let (0, Some(first)) = (rows, values.clone().next()) {
+            *self = Self::filled(first);
+        }
+        if !self.values.is_empty() || values.clone().any(|value| value != self.common) {
+            self.spread(rows);
+            self.values.extend(values);
         }
     }
 

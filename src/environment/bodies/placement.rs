@@ -42,12 +42,9 @@ impl FreeSpace {
         }
     }
 
-    /// Takes the place if a body fits there, if only just. The populations in `lifted` are not in its way.
+    /// Takes the place if a body fits among the others there, if only just. The populations in `lifted` are not in its way.
     pub fn claim(&mut self, view: View<'_>, position: DVec3, radius: f32, lifted: &[u32]) -> bool {
         let radius = f64::from(radius);
-        if !view.solids().is_clear(position, radius) {
-            return false;
-        }
         if radius == 0.0 {
             return true;
         }

@@ -26,15 +26,17 @@ pub(in crate::environment) const MASS: usize = 7;
 pub(in crate::environment) const RADIUS: usize = 8;
 pub(in crate::environment) const MAX_SPEED: usize = 9;
 pub(in crate::environment) const MAX_TURN: usize = 10;
-/// From here to the vars, a column is zero unless the kind has a physique. This is a vector, in rad/s.
+/// From here to the tail's phase, a column is zero unless the kind has a physique. This is a vector, in rad/s.
 pub(in crate::environment) const SPIN: usize = 11;
 pub(in crate::environment) const BANK: usize = 14;
 pub(in crate::environment) const TAIL_BEAT: usize = 15;
 pub(in crate::environment) const TAIL_PHASE: usize = 16;
-pub(in crate::environment) const VARS: usize = 17;
+/// The ticks for which it has asked to move and could not, as an integer.
+pub(in crate::environment) const HINDERED: usize = 17;
+pub(in crate::environment) const VARS: usize = 18;
 
 /// The name under which each run of a body's columns is saved.
-pub(in crate::environment) const BODY_COLUMNS: [(&str, Range<usize>); 11] = [
+pub(in crate::environment) const BODY_COLUMNS: [(&str, Range<usize>); 12] = [
     ("velocity", VELOCITY..HEADING),
     ("heading", HEADING..PACE),
     ("pace", PACE..PACE + 1),
@@ -46,6 +48,7 @@ pub(in crate::environment) const BODY_COLUMNS: [(&str, Range<usize>); 11] = [
     ("bank", BANK..BANK + 1),
     ("tail_beat", TAIL_BEAT..TAIL_BEAT + 1),
     ("tail_phase", TAIL_PHASE..TAIL_PHASE + 1),
+    ("hindered", HINDERED..VARS),
 ];
 
 /// An actor as a value of the language: its kind and its row. Rows change from tick to tick, and
@@ -101,6 +104,24 @@ pub struct Body {
     pub max_speed: f32,
     pub max_turn: f32,
     pub vars: Vec<u32>,
+}
+
+impl Body {
+    /// Its first values for the columns before `SPIN`.
+    fn lanes(&self) -> [u32; SPIN] {
+        let pace = self.speed.min(self.max_speed);
+        let mut numbers = [0.0; SPIN];
+        (self.heading * pace).write_to_slice(&mut numbers[VELOCITY..]);
+        self.heading.write_to_slice(&mut numbers[HEADING..]);
+        numbers[PACE..].copy_from_slice(&[
+            pace,
+            self.mass,
+            self.radius,
+            self.max_speed,
+            self.max_turn,
+        ]);
+        numbers.map(|number| (number + 0.0).to_bits())
+    }
 }
 
 pub struct Population {
@@ -261,20 +282,23 @@ impl Population {
         Some((&self.columns[first..], ty))
     }
 
-    /// Adds a body, which joins the living at the next sort.
-    pub fn add(&mut self, body: &Body) {
-        let pace = body.speed.min(body.max_speed);
-        let numbers = (body.heading * pace).to_array().into_iter().chain(body.heading.to_array());
-        let numbers = numbers.chain([pace, body.mass, body.radius, body.max_speed, body.max_turn]);
-        let numbers = numbers.chain([0.0; VARS - SPIN]);
-        let lanes = numbers.map(|number| (number + 0.0).to_bits()).chain(body.vars.iter().copied());
-        self.columns
-            .iter_mut()
-            .zip(lanes)
-            .for_each(|(column, lane)| column.push(lane, self.ids.len()));
-        self.ids.push(body.id);
-        self.positions.push(body.position, self.axes);
-        self.widest = self.widest.max(body.radius);
+    /// Adds bodies, which join the living at the next sort.
+    pub fn add<'a>(&mut self, bodies: impl Iterator<Item = &'a Body> + Clone) {
+        let first = self.ids.len();
+        let mut own = Vec::new();
+        for body in bodies.clone() {
+            own.push(body.lanes());
+            self.ids.push(body.id);
+            self.positions.push(body.position, self.axes);
+            self.widest = self.widest.max(body.radius);
+        }
+        for (place, column) in self.columns.iter_mut().enumerate() {
+            match place {
+                ..SPIN => column.extend(own.iter().map(|lanes| lanes[place]), first),
+                SPIN..VARS => column.extend(own.iter().map(|_| 0), first),
+                _ => column.extend(bodies.clone().map(|body| body.vars[place - VARS]), first),
+            }
+        }
     }
 
     /// The body of a row, without its vars.

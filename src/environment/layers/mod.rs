@@ -8,7 +8,7 @@ mod tiling;
 pub(super) mod writing;
 
 pub use sums::sum_of_neighbours;
-pub use tiling::{Lanes, TILE, Tiling};
+pub use tiling::{Lanes, Square, TILE, Tiling};
 
 use super::Column;
 use crate::base::archive::{CorruptState, Restorer, Saver, fits};

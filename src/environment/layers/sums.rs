@@ -35,7 +35,7 @@ pub fn sum_of_neighbours(
 }
 
 /// A run of voxels along one axis that lie in one tile.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Run {
     /// In the padded tile, and in the world.
     to: usize,
@@ -47,52 +47,39 @@ impl Layer {
     /// [`sum_of_neighbours`] for a whole tile. It says whether it could, which it cannot if an
     /// integer might overflow.
     pub fn sum_around(&self, tile: IVec3, by_faces: bool, view: View<'_>, out: &mut [u32]) -> bool {
-        let padded = self.padded(tile, view.solids());
-        let tiling = self.tiling;
-        let shape = tiling.shape() + 2 * tiling.reach();
-        let place = |at: IVec3| ((at.z * shape.y + at.y) * shape.x + at.x) as usize;
-        let mut starts = [0; 26];
-        let count = starts
-            .iter_mut()
-            .zip(steps(tiling, by_faces))
-            .map(|(start, step)| *start = place(step + tiling.reach()))
-            .count();
-        let (out, starts) = (&mut out[..TILE], &starts[..count]);
-        let row = |lane| &padded[place(tiling.voxel(IVec3::ZERO, lane))..];
-        dispatch!(view.level(), _ => match tiling.shape().x {
-            32 => add_rows::<32>(self.ty, out, starts, row),
-            _ => add_rows::<8>(self.ty, out, starts, row),
+        let mut padded = [0; PADDED];
+        let out = &mut out[..TILE];
+        dispatch!(view.level(), _ => match view.world().planar {
+            true => {
+                self.pad::<32, 16>(tile, view.solids(), &mut padded);
+                add_rows::<32, 16>(self.ty, &padded, if by_faces { &PLANE_FACES } else { &PLANE }, out)
+            }
+            false => {
+                self.pad::<8, 8>(tile, view.solids(), &mut padded);
+                add_rows::<8, 8>(self.ty, &padded, if by_faces { &VOLUME_FACES } else { &VOLUME }, out)
+            }
         });
         self.ty != Type::Integer
             || padded.iter().fold(0, |all, it| all | it.cast_signed().unsigned_abs()) < 1 << 26
     }
 
-    fn padded(&self, tile: IVec3, solids: &Solids) -> [u32; PADDED] {
+    /// For tiles of this width and depth.
+    #[inline(always)]
+    fn pad<const WIDTH: usize, const DEPTH: usize>(
+        &self,
+        tile: IVec3,
+        solids: &Solids,
+        padded: &mut [u32; PADDED],
+    ) {
         let tiling = self.tiling;
         let first = tiling.voxel(tile, 0) - tiling.reach();
         let shape = tiling.shape() + 2 * tiling.reach();
-        let [width, depth] = [shape.x as usize, shape.y as usize];
         let [xs, ys, zs] =
-            [0, 1, 2].map(|axis| runs(tiling, solids, axis, first[axis], shape[axis]));
-        let mut padded = [0; PADDED];
-        for (z, y, x) in zs
-            .iter()
-            .flat_map(|z| ys.iter().map(move |y| (z, y)))
-            .flat_map(|(z, y)| xs.iter().map(move |x| (z, y, x)))
-        {
-            let corner = IVec3::new(x.from, y.from, z.from);
-            let (lanes, common) = self.lanes_of(tiling.holding(corner));
-            let [across, along] = [tiling.shape().x as usize, tiling.shape().y as usize];
-            for up in 0..z.len {
-                for row in 0..y.len {
-                    let to =
-                        &mut padded[((z.to + up) * depth + y.to + row) * width + x.to..][..x.len];
-                    let from = tiling.lane_of(corner) + (up * along + row) * across;
-                    match (to, lanes.get(from..from + x.len)) {
-                        (to, None) => to.fill(common),
-                        ([to], Some([lane])) => *to = *lane,
-                        (to, Some(lanes)) => to.copy_from_slice(lanes),
-                    }
+            [0, 1, 2].map(|axis| Runs::new(tiling, solids, axis, first[axis], shape[axis]));
+        for z in zs.all() {
+            for y in ys.all() {
+                for x in xs.all() {
+                    self.copy_block::<WIDTH, DEPTH>([*x, *y, *z], padded);
                 }
             }
         }
@@ -108,38 +95,96 @@ impl Layer {
                 .filter(|(_, it)| !solids.is_air(solids.wrap(*it)))
                 .for_each(|(lane, _)| *lane = 0);
         }
-        padded
+    }
+
+    #[inline(always)]
+    fn copy_block<const WIDTH: usize, const DEPTH: usize>(
+        &self,
+        [x, y, z]: [Run; 3],
+        padded: &mut [u32],
+    ) {
+        let corner = IVec3::new(x.from, y.from, z.from);
+        let (lanes, common) = self.lanes_of(self.tiling.holding(corner));
+        let first = self.tiling.lane_of(corner);
+        for up in 0..z.len {
+            for row in 0..y.len {
+                let to =
+                    &mut padded[((z.to + up) * (DEPTH + 2) + y.to + row) * (WIDTH + 2) + x.to..];
+                let from = first + (up * DEPTH + row) * WIDTH;
+                // A length that is known here is copied without a call.
+                match x.len {
+                    _ if lanes.is_empty() => to[..x.len].fill(common),
+                    1 => to[0] = lanes[from],
+                    len if len == WIDTH => to[..WIDTH].copy_from_slice(&lanes[from..from + WIDTH]),
+                    len => to[..len].copy_from_slice(&lanes[from..from + len]),
+                }
+            }
+        }
     }
 }
 
-/// Those that cover so many voxels from `first`, less any that are outside the world.
-fn runs(tiling: Tiling, solids: &Solids, axis: usize, first: i32, count: i32) -> Vec<Run> {
-    let mut runs = Vec::with_capacity(4);
-    let mut done = 0;
-    while done < count {
-        let voxel = solids.wrap(IVec3::AXES[axis] * (first + done));
-        let len =
-            if tiling.contains(voxel) { tiling.room(voxel, axis).min(count - done) } else { 0 };
-        runs.extend((len > 0).then_some(Run {
-            to: done as usize,
-            from: voxel[axis],
-            len: len as usize,
-        }));
-        done += len.max(1);
-    }
-    runs
+/// Those that cover a padded tile along one axis, less any that are outside the world. A world that
+/// wraps and is one voxel across needs one for each voxel.
+struct Runs {
+    runs: [Run; 34],
+    count: usize,
 }
 
-/// `row` gives the padded tile from the corner that is below and behind a lane.
+impl Runs {
+    #[inline(always)]
+    fn new(tiling: Tiling, solids: &Solids, axis: usize, first: i32, voxels: i32) -> Self {
+        let mut all = Self { runs: [Run::default(); 34], count: 0 };
+        let mut done = 0;
+        while done < voxels {
+            let voxel = solids.wrap(IVec3::AXES[axis] * (first + done));
+            let mut len = 1;
+            if tiling.contains(voxel) {
+                len = tiling.room(voxel, axis).min(voxels - done);
+                all.runs[all.count] =
+                    Run { to: done as usize, from: voxel[axis], len: len as usize };
+                all.count += 1;
+            }
+            done += len;
+        }
+        all
+    }
+
+    fn all(&self) -> &[Run] {
+        &self.runs[..self.count]
+    }
+}
+
+/// Where each of the [`steps`] leads in a padded tile, from the corner that is below and behind a voxel.
+const fn starts<const COUNT: usize>(width: usize, depth: usize, layers: usize) -> [usize; COUNT] {
+    let mut starts = [0; COUNT];
+    let mut count = 0;
+    let mut cell = 0;
+    while cell < 9 * layers {
+        let [x, y, z] = [cell % 3, cell / 3 % 3, cell / 9];
+        let away = x.abs_diff(1) + y.abs_diff(1) + z.abs_diff(layers / 2);
+        if away == 1 || away > 1 && COUNT == 9 * layers - 1 {
+            starts[count] = (z * (depth + 2) + y) * (width + 2) + x;
+            count += 1;
+        }
+        cell += 1;
+    }
+    starts
+}
+
+const PLANE: [usize; 8] = starts(32, 16, 1);
+const PLANE_FACES: [usize; 4] = starts(32, 16, 1);
+const VOLUME: [usize; 26] = starts(8, 8, 3);
+const VOLUME_FACES: [usize; 6] = starts(8, 8, 3);
+
 #[inline(always)]
-fn add_rows<'a, const WIDTH: usize>(
+fn add_rows<const WIDTH: usize, const DEPTH: usize>(
     ty: Type,
-    out: &mut [u32],
+    padded: &[u32; PADDED],
     starts: &[usize],
-    row: impl Fn(usize) -> &'a [u32],
+    out: &mut [u32],
 ) {
     for (at, out) in out.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
-        let own = row(WIDTH * at);
+        let own = &padded[(at / DEPTH * (DEPTH + 2) + at % DEPTH) * (WIDTH + 2)..];
         *out = match ty {
             Type::Number => add_row(own, starts, |sum, lane| {
                 (f32::from_bits(sum) + f32::from_bits(lane)).to_bits()

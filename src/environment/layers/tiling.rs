@@ -106,9 +106,10 @@ impl Tiling {
         })
     }
 
-    pub fn squares(self, tile: IVec3) -> impl Iterator<Item = Square> {
+    #[inline(always)]
+    pub fn squares(self, tile: IVec3) -> [Square; 8] {
         let first = self.voxel(tile, 0);
-        (0..8).map(move |at| {
+        [0, 1, 2, 3, 4, 5, 6, 7].map(|at| {
             let corner = first
                 + if self.shifts.z == 0 {
                     IVec3::new(at % 4 * 8, at / 4 * 8, 0)

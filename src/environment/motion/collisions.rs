@@ -5,7 +5,8 @@
 //! the proposal of a body with right of way, which is drawn afresh each tick. So bodies are apart
 //! after every round, and a round needs nothing but the neighbours' state from before it.
 
-use super::sliding::{along, attempt};
+use super::hindrance::Attempt;
+use super::sliding::along;
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
 use crate::environment::{Environment, Handle, Nearby, View};
@@ -23,7 +24,8 @@ const SKIN: f64 = 1e-6;
 struct Member {
     id: u32,
     position: DVec3,
-    velocity: DVec3,
+    /// The way that it has made in this tick.
+    moved: DVec3,
     /// What is left of this tick's step.
     to_go: DVec3,
     /// Zero for a point and for the dying, which take no part.
@@ -53,11 +55,12 @@ impl Neighbours {
     }
 }
 
-pub fn settle(environment: &mut Environment, pool: &Pool) {
+/// Gives those that were hindered.
+pub fn settle(environment: &mut Environment, pool: &Pool) -> Vec<Handle> {
     let view = environment.view();
     if !view.populations().iter().any(|population| population.widest > 0.0 && population.has_moved)
     {
-        return;
+        return Vec::new();
     }
     let mut handles = Vec::new();
     let mut firsts = Vec::new();
@@ -68,7 +71,8 @@ pub fn settle(environment: &mut Environment, pool: &Pool) {
                 .map(|row| Handle::new(population.kind, row)),
         );
     }
-    let mut members: Vec<_> = handles.iter().map(|handle| Member::new(view, *handle)).collect();
+    let (mut members, attempts): (Vec<_>, Vec<_>) =
+        handles.iter().map(|handle| Member::new(view, *handle)).unzip();
     let longest = members.iter().map(|member| member.leash).fold(0.0, f64::max);
     let neighbours =
         pool.map(members.chunks(CHUNK).zip(handles.chunks(CHUNK)), |(chunk, handles)| {
@@ -122,19 +126,26 @@ pub fn settle(environment: &mut Environment, pool: &Pool) {
         }
     }
     environment.farthest_step = longest;
-    for (member, handle) in members.iter().zip(handles).filter(|(member, _)| member.radius > 0.0) {
+    let dt = environment.vocabulary.dt;
+    let voxel = environment.world.voxel;
+    let mut hindered = Vec::new();
+    let moves = members.iter().zip(attempts).zip(handles);
+    for ((member, attempt), handle) in moves.filter(|((member, _), _)| member.radius > 0.0) {
+        let velocity = attempt.velocity_after(member.gait, member.moved, dt, voxel);
         let population = &mut environment.populations[handle.kind()];
         population.positions.set(handle.row(), member.position);
-        population.set_velocity(handle.row(), member.velocity.as_vec3());
+        population.set_velocity(handle.row(), velocity.as_vec3());
+        hindered.extend(attempt.is_hindered(member.moved, voxel).then_some(handle));
     }
+    hindered
 }
 
 impl Member {
-    fn new(view: View<'_>, handle: Handle) -> Self {
+    fn new(view: View<'_>, handle: Handle) -> (Self, Attempt) {
         let population = view.population(handle);
         let row = handle.row();
         if population.radius(row) == 0.0 || population.is_dying(row) {
-            return Self::default();
+            return Default::default();
         }
         let velocity = population.velocity(row).as_dvec3();
         let right_of_way = Key::new(view.seed(), Stream::RightOfWay)
@@ -143,21 +154,17 @@ impl Member {
             .bits();
         let position = view.position(handle);
         let gait = population.info.gait;
-        let to_go = gait.over_ground(velocity, || view.wind_at(position)) * view.vocabulary().dt;
-        // It can climb a step at each line of the grid that it crosses.
-        let lines = 2.0 * (to_go.length() / view.world().voxel).ceil();
-        let leash = to_go.length() + gait.step_height.map_or(0.0, |height| height * lines);
+        let attempt = Attempt::new(gait, velocity, view.vocabulary().dt, || view.wind_at(position));
+        let to_go = attempt.step;
+        let voxel = view.world().voxel;
+        // It can climb a step or a slope at each line of the grid that it crosses.
+        let lines = 2.0 * (to_go.length() / voxel).ceil();
+        let leash =
+            to_go.length() + gait.step_height.map_or(0.0, |height| height.max(voxel) * lines);
         let radius = view.radius(handle);
-        Self {
-            id: population.ids[row],
-            position,
-            velocity,
-            to_go,
-            radius,
-            right_of_way,
-            gait,
-            leash,
-        }
+        let id = population.ids[row];
+        let moved = DVec3::ZERO;
+        (Self { id, position, moved, to_go, radius, right_of_way, gait, leash }, attempt)
     }
 
     fn propose<'a>(
@@ -178,7 +185,9 @@ impl Member {
                 .fold(f64::INFINITY, f64::min)
         });
         let wanted = self.to_go * stride.min(1.0);
-        let (way, solid) = attempt(view.solids(), self.gait, self.position, wanted, self.radius);
+        let advance =
+            |step| view.solids().advance(self.gait.hull(self.radius), self.position, step);
+        let (way, solid) = advance(wanted);
         let mut share = solid.map_or(1.0, |contact| contact.fraction);
         let mut obstacle = solid.map(|contact| (contact.normal, None));
         let first_met = |way: DVec3| {
@@ -196,8 +205,7 @@ impl Member {
             obstacle = Some((self.gait.level(normal).normalize_or_zero(), Some(other)));
             // The ground is not straight, so a shorter walk is no part of the longer one.
             if self.gait.step_height.is_some() {
-                step =
-                    attempt(view.solids(), self.gait, self.position, wanted * share, self.radius).0;
+                step = advance(wanted * share).0;
                 if first_met(step).is_some() {
                     step = DVec3::ZERO;
                 }
@@ -208,17 +216,14 @@ impl Member {
         }
         let mut after = Self {
             position: world.wrap(self.position + step),
+            moved: self.moved + step,
             to_go: self.to_go - wanted * share,
             leash: self.leash - step.length(),
             ..*self
         };
         match obstacle {
             Some((normal, Some(other))) if is_patient && other.to_go.dot(normal) < 0.0 => {}
-            Some((normal, other)) => {
-                let giving_way = other.map_or(0.0, |other| (-other.velocity.dot(normal)).max(0.0));
-                after.to_go = along(after.to_go, normal, 0.0);
-                after.velocity = along(self.velocity, normal, giving_way);
-            }
+            Some((normal, _)) => after.to_go = along(after.to_go, normal),
             None => {}
         }
         Proposal { step, after }

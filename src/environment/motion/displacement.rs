@@ -5,7 +5,7 @@
 
 use crate::environment::bodies::placement::{CLEARANCE, PointGrid};
 use crate::environment::{Handle, View};
-use crate::space::Solids;
+use crate::space::{Bounds, Hull, Solids};
 use glam::DVec3;
 use std::collections::VecDeque;
 
@@ -18,7 +18,7 @@ struct Body {
     handle: Handle,
     position: DVec3,
     radius: f64,
-    walks: bool,
+    hull: Hull,
 }
 
 /// The new place of each body that must move, unless one has nowhere to go. `solids` are all of them
@@ -26,9 +26,12 @@ struct Body {
 pub fn plan(view: View<'_>, solids: &Solids, mover: [&Solids; 2]) -> Option<Vec<(Handle, DVec3)>> {
     let bodies = bodies(view);
     let is_disturbed = |body: &Body| {
-        let was_carried = body.walks && mover[0].is_standing(body.position, body.radius);
-        !mover[1].is_clear(body.position, body.radius)
-            || was_carried && !solids.is_standing(body.position, body.radius)
+        let Body { hull, position, radius, .. } = *body;
+        let Some(legs) = hull.legs else { return !mover[1].is_clear(position, radius) };
+        let voxel = view.world().voxel;
+        let reach = DVec3::new(radius, radius, legs.height + legs.step_height) / voxel + 2.0;
+        mover.iter().any(|it| it.any_in(Bounds::around(position / voxel, reach)))
+            && !(solids.admits(hull, position) && solids.footing(hull, position).is_some())
     };
     let mut disturbed: Vec<_> = (0..bodies.len()).filter(|it| is_disturbed(&bodies[*it])).collect();
     let widest = view.populations().iter().map(|population| population.widest).fold(0.0, f32::max);
@@ -75,12 +78,9 @@ impl Body {
     /// The way must be clear of the solids as they were, so that nobody comes out behind one.
     fn displaced(&self, view: View<'_>, solids: &Solids, offset: DVec3) -> Option<DVec3> {
         let place = view.world().wrap(self.position + offset);
-        if !solids.is_clear(place, self.radius)
-            || view.solids().sweep(self.position, offset, self.radius, &[]).is_some()
-        {
-            return None;
-        }
-        if self.walks { solids.stand(place, self.radius) } else { Some(place) }
+        let from = view.solids().on_voxels(self.hull, self.position);
+        let is_open = |_: &DVec3| view.solids().sweep(from, offset, self.radius, &[]).is_none();
+        solids.footing(self.hull, place).filter(is_open)
     }
 }
 
@@ -92,7 +92,7 @@ fn bodies(view: View<'_>) -> Vec<Body> {
             handle: Handle::new(population.kind, row),
             position: population.positions.get(row),
             radius: population.radius(row).into(),
-            walks: population.info.gait.step_height.is_some(),
+            hull: population.info.gait.hull(population.radius(row).into()),
         };
         stay.chain(population.living + population.remains..population.ids.len())
             .map(body)

@@ -3,12 +3,16 @@
 pub mod collisions;
 pub mod displacement;
 pub mod dynamics;
+mod flight;
+pub mod hindrance;
 pub mod kinematics;
 pub mod kinematics_simd;
 pub mod moving_solids;
 pub mod requests;
 pub mod slices;
 pub mod sliding;
+mod stroke;
+mod turning;
 
 use super::bodies::population::{MASS, RADIUS, VELOCITY};
 use super::requests::Requests;
@@ -20,6 +24,7 @@ use crate::space::{Solids, World};
 use crate::wind::Flow;
 use fearless_simd::{Level, dispatch};
 use glam::DVec3;
+use hindrance::Attempt;
 use kinematics::Kinematics;
 use kinematics_simd::{LANES, move_lanes};
 use requests::Motion;
@@ -34,19 +39,28 @@ struct Physics<'a> {
     level: Level,
 }
 
-/// Sets each body's velocity, and moves those without a radius. `collisions` moves the rest.
+/// The bodies with which something went wrong.
+#[derive(Default)]
+struct Mishaps {
+    /// Their velocities are no longer finite.
+    runaways: Vec<Handle>,
+    hindered: Vec<Handle>,
+}
+
+/// Sets each body's velocity, and moves those without a radius. `collisions` moves the rest. It gives
+/// those that were hindered.
 pub fn settle(
     environment: &mut Environment,
     requests: &[&Requests],
     pool: &Pool,
-) -> Result<(), Error> {
+) -> Result<Vec<Handle>, Error> {
     let advance_all = if environment.world.planar { advance_all::<2> } else { advance_all::<3> };
-    let mut runaways = dynamics::settle(environment, requests, pool);
-    if runaways.is_empty() {
-        runaways = advance_all(environment, requests, pool);
-    }
+    let Mishaps { runaways, hindered } = match dynamics::settle(environment, requests, pool) {
+        runaways if runaways.is_empty() => advance_all(environment, requests, pool),
+        runaways => Mishaps { runaways, hindered: Vec::new() },
+    };
     let runaway = runaways.into_iter().min_by_key(|actor| environment.view().id(*actor));
-    runaway.map_or(Ok(()), |actor| {
+    runaway.map_or(Ok(hindered), |actor| {
         let who = environment.view().describe(actor);
         let now = environment.now;
         let message = format!("{who} at tick {now}: its velocity grew too large to hold");
@@ -54,12 +68,11 @@ pub fn settle(
     })
 }
 
-/// Gives each body whose velocity is no longer finite.
 fn advance_all<const AXES: usize>(
     environment: &mut Environment,
     requests: &[&Requests],
     pool: &Pool,
-) -> Vec<Handle> {
+) -> Mishaps {
     let Environment { world, solids, populations, vocabulary, air, level, .. } = environment;
     let wind = air.winds.flow();
     let physics = Physics { world, solids, wind, dt: vocabulary.dt, level: *level };
@@ -78,14 +91,15 @@ fn advance_all<const AXES: usize>(
     }
     let is_small = tasks.iter().map(|rows| rows.pace.len()).sum::<usize>() < 2048;
     let alone = Pool::serial();
-    let runaways = if is_small { &alone } else { pool }.map(tasks, |rows| advance(rows, &physics));
-    runaways.concat()
+    let mut all = Mishaps::default();
+    for mishaps in if is_small { &alone } else { pool }.map(tasks, |rows| advance(rows, &physics)) {
+        all.runaways.extend(mishaps.runaways);
+        all.hindered.extend(mishaps.hindered);
+    }
+    all
 }
 
-fn advance<const AXES: usize>(
-    mut rows: MotionSlices<'_, AXES>,
-    physics: &Physics<'_>,
-) -> Vec<Handle> {
+fn advance<const AXES: usize>(mut rows: MotionSlices<'_, AXES>, physics: &Physics<'_>) -> Mishaps {
     let first_row = rows.requests.rows.start;
     let count = rows.pace.len();
     let is_clear = rows.gait == Gait::default() && physics.solids.is_empty();
@@ -93,7 +107,7 @@ fn advance<const AXES: usize>(
         .iter()
         .map(|row| *row as usize - first_row)
         .peekable();
-    let mut runaways = Vec::new();
+    let mut mishaps = Mishaps::default();
     let mut next = 0;
     while next < count {
         if is_clear {
@@ -105,22 +119,22 @@ fn advance<const AXES: usize>(
             });
         }
         for index in next..count.min(next + LANES) {
-            if dying.next_if_eq(&index).is_none() && !advance_one(&mut rows, index, physics) {
-                runaways.push(Handle::new(rows.requests.kind, first_row + index));
+            if dying.next_if_eq(&index).is_none() {
+                advance_one(&mut rows, index, physics, &mut mishaps);
             }
         }
         next += LANES;
     }
-    runaways
+    mishaps
 }
 
-/// Says whether its velocity is still finite.
 #[inline(always)]
 fn advance_one<const AXES: usize>(
     rows: &mut MotionSlices<'_, AXES>,
     index: usize,
     physics: &Physics<'_>,
-) -> bool {
+    mishaps: &mut Mishaps,
+) {
     let read = |columns: &[&mut [u32]; AXES]| {
         vector::<AXES>(|axis| f32::from_bits(columns[axis][index]).into())
     };
@@ -131,7 +145,7 @@ fn advance_one<const AXES: usize>(
     let row = rows.requests.rows.start + index;
     let gait = rows.gait;
     let own = |column: usize| f64::from(traits[column - MASS].number(row));
-    let mut velocity = read(&rows.velocity);
+    let mut velocity = gait.level(read(&rows.velocity));
     let motion = rows.motions.map(|motions| motions.get(index));
     if let Some(motion) = motion.filter(|motion| *motion != Motion::default()) {
         let heading = read(&rows.heading);
@@ -140,7 +154,7 @@ fn advance_one<const AXES: usize>(
         let kinematics =
             Kinematics { velocity, heading, pace }.obey::<AXES>(&motion, physics.dt, own);
         if !(kinematics.pace as f32).is_finite() {
-            return false;
+            return mishaps.runaways.push(Handle::new(rows.requests.kind, row));
         }
         write(&mut rows.heading, kinematics.heading);
         rows.pace[index] = (kinematics.pace as f32).to_bits();
@@ -148,14 +162,17 @@ fn advance_one<const AXES: usize>(
     }
     if own(RADIUS) == 0.0 && (velocity != DVec3::ZERO || gait.drift > 0.0) {
         let from = vector::<AXES>(|axis| rows.position[axis][index]);
-        let step =
-            gait.over_ground(velocity, || physics.wind.at(physics.solids, from)) * physics.dt;
-        let (to, left) = slide(physics.solids, gait, from, step, velocity);
-        velocity = left;
+        let Physics { solids, wind, dt, .. } = *physics;
+        let in_air = || if gait.step_height.is_some() { solids.in_air(from) } else { from };
+        let attempt = Attempt::new(gait, velocity, dt, || wind.at(solids, in_air()));
+        let (to, moved) = slide(solids, gait.hull(0.0), from, attempt.step);
+        velocity = attempt.velocity_after(gait, moved, dt, physics.world.voxel);
+        if attempt.is_hindered(moved, physics.world.voxel) {
+            mishaps.hindered.push(Handle::new(rows.requests.kind, row));
+        }
         (0..AXES).for_each(|axis| rows.position[axis][index] = to[axis]);
     }
     write(&mut rows.velocity, velocity);
-    true
 }
 
 #[inline(always)]

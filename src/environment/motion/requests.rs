@@ -18,6 +18,11 @@ pub struct Motion {
 }
 
 impl Motion {
+    pub fn asks_to_move(self) -> bool {
+        self.force != Vec3::ZERO
+            || ![Intent::CarryOn, Intent::Move(Vec3::ZERO)].contains(&self.intent)
+    }
+
     /// What of it a body that walks can do.
     pub fn levelled(self) -> Self {
         let intent = match self.intent {

@@ -31,7 +31,8 @@ impl Sound {
         let mut loudness = f64::from(self.loudness) / way.length_squared().max(NEAREST * NEAREST);
         if self.muffling > 0.0 {
             let world = view.world();
-            let from = view.position(sender);
+            let from = view.position_on_voxels(sender);
+            let way = world.offset(from, view.position_on_voxels(listener));
             let direction = way.normalize_or_zero();
             let length = way.length() / world.voxel;
             view.solids().trace(from / world.voxel, direction, length, |entry| {

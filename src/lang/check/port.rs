@@ -3,6 +3,7 @@
 use super::Checker;
 use super::names::Meaning;
 use crate::base::diagnostic::suggest_or_list;
+use crate::lang::NOBODY;
 use crate::lang::expr::{Expr, Reduction};
 use crate::lang::operation::Op;
 use crate::lang::signature::{Parameter, Role, Signature, Takes};
@@ -120,6 +121,9 @@ impl Checker<'_> {
         if let Takes::Device(device) = parameter.takes {
             return self.device_arguments(device, given);
         }
+        if parameter.takes == Takes::Goal {
+            return self.goal(given);
+        }
         let errors = self.errors.len();
         let value = self.hoping_for(given, parameter.takes.ty());
         let value = match (parameter.takes, value.ty) {
@@ -169,6 +173,9 @@ impl Checker<'_> {
             {
                 let (message, hint) = match self.vocabulary.paths.contains(&target) {
                     true => ("this names a path, not a kind", "read it with `path`"),
+                    false if self.vocabulary.regions.contains(&target) => {
+                        ("this names a region, not a kind", "go to it with `plan!`")
+                    }
                     false => (
                         "this names a solid, not a kind",
                         "only `touch`, `blocked` and `surface` know solids by name; make it a kind of actor",
@@ -178,6 +185,25 @@ impl Checker<'_> {
             }
             _ => value,
         }]
+    }
+
+    fn goal(&mut self, given: &Expression) -> Vec<Arc<Expr>> {
+        let span = given.span;
+        let may_be_named = self.vocabulary.open || !self.vocabulary.regions.is_empty();
+        let value = self.hoping_for(given, if may_be_named { Type::Kind } else { Type::Vector });
+        if value.ty != Type::Kind {
+            let point = self.coerce(value, Type::Vector, span);
+            return vec![self.constant(Value::Index(NOBODY), Type::Kind, span), point];
+        }
+        let words = &*self.vocabulary;
+        if let Some(Value::Index(target)) = value.constant()
+            && !words.open
+            && !words.regions.contains(&target)
+        {
+            let hint = "give a point, or a name from the scene's `[regions]`";
+            return vec![self.error(span, "this is not the name of a region", hint)];
+        }
+        vec![value, self.constant(Value::Vector(glam::DVec3::ZERO), Type::Vector, span)]
     }
 
     /// A record for each member: its offset, then its score.

@@ -4,8 +4,8 @@ use super::rule::{Rule, Worker};
 use crate::actor::Engine;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
+use crate::environment::View;
 use crate::environment::layers::{TILE, Tiling, sum_of_neighbours};
-use crate::environment::{Occupancy, View};
 use crate::lang::eval::Fault;
 use crate::lang::operation::Failure;
 use crate::lang::precision::halves;
@@ -44,8 +44,11 @@ impl Worker<'_> {
             }
             VoxelInput::Own(VoxelField::Scent(at)) => {
                 let Airborne::Voxels(field) = &view.scents()[at as usize] else { return false };
-                for square in tiling.squares(tile) {
-                    let values = field.square(square.chunk, square.z).unwrap_or(&[0.0; 64]);
+                let squares = tiling.squares(tile);
+                let places = squares.each_ref().map(|square| field.place_of(square.chunk));
+                for (square, place) in squares.iter().zip(places) {
+                    let values =
+                        place.map_or(&[0.0; 64][..], |place| field.square(place, square.z));
                     for (first, row) in square.rows.into_iter().zip(values.as_chunks::<8>().0) {
                         out[first..first + 8].copy_from_slice(&row.map(f32::to_bits));
                     }
@@ -69,7 +72,7 @@ impl Worker<'_> {
     ) -> Result<(), Diagnostic> {
         let view = self.view;
         let voxel = self.tiling.voxel(tile, lane);
-        let centre = |voxel| Occupancy::centre(view.world(), voxel);
+        let centre = |voxel| view.world().centre_of(voxel);
         let read = |of, voxel| match of {
             VoxelField::Layer(at) => view.layers()[at as usize].lane(view.solids(), voxel),
             VoxelField::Scent(_) => view.value_at(of, centre(voxel)).lanes(Precision::Single).sum(),

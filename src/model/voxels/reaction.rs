@@ -9,13 +9,14 @@ use crate::actor::Engine;
 use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::limits;
 use crate::base::pool::Pool;
-use crate::environment::layers::{TILE, Tiling};
+use crate::environment::layers::{Square, TILE, Tiling};
 use crate::environment::{Environment, View, overflowed};
 use crate::lang::eval::Fault;
 use crate::lang::operation::Failure;
 use crate::lang::{Vocabulary, VoxelField, VoxelInput, VoxelRule};
 use crate::scene::Scene;
-use crate::scent::Airborne;
+use crate::scent::{Airborne, Overflow, ScentField};
+use crate::space::Solids;
 use fearless_simd::dispatch;
 use glam::IVec3;
 
@@ -148,7 +149,7 @@ impl Reactions {
                 gain.iter_mut().zip(early).for_each(|(gain, early)| *gain -= early);
                 before.push((tile, *scent, early));
             }
-            if gain.iter().fold(0, |any, gain| any | gain.to_bits() << 1) != 0 {
+            if has_any(gain) {
                 after.push((tile, *scent, *gain));
             }
         }
@@ -303,23 +304,41 @@ fn share_that_stays(scene: &Scene, scent: usize) -> f32 {
 
 impl Changes {
     pub fn add_to(&self, scene: &Scene, environment: &mut Environment) -> Result<(), Error> {
-        let Environment { air, solids, world, now, .. } = environment;
+        let Environment { air, solids, world, now, level, .. } = environment;
         let tiling = Tiling::of(world);
         for (tile, scent, gains) in self.0.iter().flatten() {
             let Airborne::Voxels(field) = &mut air.scents[*scent] else {
                 unreachable!("filaments do not react")
             };
-            for square in tiling.squares(*tile) {
-                let mut own = [0.0; 64];
-                for (row, first) in own.as_chunks_mut::<8>().0.iter_mut().zip(square.rows) {
-                    row.copy_from_slice(&gains[first..first + 8]);
-                }
-                if own.iter().any(|gain| *gain != 0.0) {
-                    (field.react(solids, square.chunk, square.z, &own))
-                        .map_err(|overflow| overflowed(scene, *scent, *now, overflow))?;
-                }
-            }
+            dispatch!(*level, _ => add_to_tile(field, solids, tiling.squares(*tile), gains))
+                .map_err(|overflow| overflowed(scene, *scent, *now, overflow))?;
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn add_to_tile(
+    field: &mut ScentField,
+    solids: &Solids,
+    squares: [Square; 8],
+    gains: &Numbers,
+) -> Result<(), Overflow> {
+    let places = squares.each_ref().map(|square| field.place_of(square.chunk));
+    for (square, place) in squares.iter().zip(places) {
+        let mut own = [[0.0; 8]; 8];
+        for (row, first) in own.iter_mut().zip(square.rows) {
+            row.copy_from_slice(&gains[first..first + 8]);
+        }
+        if has_any(own.as_flattened()) {
+            let place = place.map_or_else(|| field.make_place(solids, square.chunk), Ok)?;
+            field.react(place, square.z, &own)?;
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn has_any(gains: &[f32]) -> bool {
+    gains.iter().fold(0, |any, gain| any | gain.to_bits() << 1) != 0
 }

@@ -4,8 +4,8 @@ use crate::actor::{Engine, Formula, Scratch, voxel_key};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::math::Key;
 use crate::base::pool::Pool;
+use crate::environment::View;
 use crate::environment::layers::{Lanes, TILE, Tiling};
-use crate::environment::{Occupancy, View};
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::operation::Failure;
 use crate::lang::{
@@ -168,7 +168,7 @@ impl Worker<'_> {
 
     pub fn blame(&self, tile: IVec3, lane: usize, fault: Fault) -> Diagnostic {
         let world = self.view.world();
-        let centre = Occupancy::centre(world, self.tiling.voxel(tile, lane)).to_array();
+        let centre = world.centre_of(self.tiling.voxel(tile, lane)).to_array();
         let message =
             format!("in the voxel at {:?}: {}", &centre[..world.axes()], fault.failure.what);
         Diagnostic { message, ..fault.into() }

@@ -6,7 +6,7 @@ use crate::actor::Engine;
 use crate::base::diagnostic::{Diagnostic, Error, Span};
 use crate::base::pool::Pool;
 use crate::environment::layers::{Lanes, TILE, Tiling};
-use crate::environment::{Column, Environment, Occupancy};
+use crate::environment::{Column, Environment};
 use crate::import::raster::Raster;
 use crate::lang::{Form, Precision, Query, Type, Value, VoxelField};
 use crate::model::Model;
@@ -146,7 +146,7 @@ fn give(
     for lane in (0..TILE).filter(|lane| air[*lane] != 0) {
         let (voxel, concentration) = (tiling.voxel(tile, lane), f32::from_bits(lanes[lane]));
         if concentration < 0.0 {
-            let centre = Occupancy::centre(world, voxel).to_array();
+            let centre = world.centre_of(voxel).to_array();
             let message = format!(
                 "the concentration at {:?} would be {concentration}",
                 &centre[..world.axes()]

@@ -47,6 +47,7 @@ impl Device for AtlasSettings {
 
     type State = Atlas;
     type Request = (Note, Capacity);
+    type Cache = ();
 
     fn settle(atlas: &mut Option<Atlas>, notes: &[Self::Request], owner: &mut Owner<'_>) {
         for (note, capacity) in notes {

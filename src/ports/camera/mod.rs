@@ -9,6 +9,7 @@ use crate::base::limits;
 use crate::environment::{Handle, Nearby, View, meeting};
 use crate::image::{Frame, Lens};
 use crate::lang::operation::Failure;
+use crate::space::Sighting;
 use glam::{DAffine3, DMat3, DVec3};
 use std::f64::consts::{FRAC_PI_2, PI};
 use std::ops::Range;
@@ -19,7 +20,7 @@ pub static PORTS: &[Port] =
 const SKY: [u8; 3] = [165, 200, 235];
 const WORLDS_EDGE: [u8; 3] = [130, 130, 135];
 /// The light on a face that is square to x, y or z, in 256ths.
-const FACE_LIGHT: [u16; 3] = [200, 230, 256];
+const FACE_LIGHT: DVec3 = DVec3::new(200.0, 230.0, 256.0);
 /// The share of `above` that is kept clear under a ceiling.
 const HEADROOM: f64 = 1e-3;
 
@@ -40,6 +41,7 @@ impl Device for Camera {
 
     type State = ();
     type Request = ();
+    type Cache = ();
 
     fn reach(&self) -> f32 {
         self.range
@@ -71,7 +73,7 @@ impl<'a> Shot<'a> {
         let centre = view.position(me);
         let above = view.walkable(camera.above)?;
         let above = if view.world().planar { 0.0 } else { above };
-        let ceiling = view.solids().cast(centre, DVec3::Z, above, &[]);
+        let ceiling = view.solids().viewpoint(centre).cast(DVec3::Z, above);
         let above = ceiling.map_or(above, |hit| hit.distance * (1.0 - HEADROOM));
         let pitch = 2.0 * libm::tan(angle / 2.0) / width as f64;
         Ok(Self {
@@ -99,13 +101,14 @@ impl<'a> Shot<'a> {
         let pixels = rows.len() * self.lens.width;
         let mut frame =
             Frame { lens, colours: vec![SKY; pixels], depths: vec![f32::INFINITY; pixels] };
+        let viewpoint = self.view.solids().viewpoint(self.position);
         let places = rows.clone().flat_map(|row| (0..lens.width).map(move |column| (column, row)));
         for (index, (column, row)) in places.enumerate() {
             let (direction, forward) = self.ray(column, row);
-            if let Some(hit) = self.view.solids().cast(self.position, direction, lens.range, &[]) {
+            if let Some(hit) = viewpoint.cast_with_normal(direction, lens.range) {
                 frame.depths[index] = (hit.distance * forward) as f32;
                 frame.colours[index] =
-                    self.colour_of(hit.material, self.position + direction * hit.distance);
+                    self.colour_of(hit, self.position + direction * hit.distance);
             }
         }
         let mut bodies = self.view.obstacles(self.position, lens.range, self.me, nearby);
@@ -126,16 +129,10 @@ impl<'a> Shot<'a> {
     }
 
     #[inline]
-    fn colour_of(&self, material: Option<u16>, point: DVec3) -> [u8; 3] {
-        let world = self.view.world();
+    fn colour_of(&self, Sighting { material, normal, .. }: Sighting, point: DVec3) -> [u8; 3] {
         let point = self.view.world().wrap(point);
-        // The point is on a face, so along that face's axis it is a whole number of voxels out.
-        let within = (point / world.voxel).abs().map(|part| part - part as i64 as f64);
-        let off_face = within.min(1.0 - within);
-        let axis = if world.planar { off_face.with_z(1.0) } else { off_face }.min_position();
         let colour = material.map_or(WORLDS_EDGE, |material| {
             let material = &self.view.colours().materials[usize::from(material)];
-            let normal = DVec3::AXES[axis];
             match self.ways_home.iter().find(|(solid, _)| *solid == material.solid) {
                 Some((_, home)) => {
                     material.colour_at(home.transform_point3(point), home.transform_vector3(normal))
@@ -143,7 +140,8 @@ impl<'a> Shot<'a> {
                 None => material.colour_at(point, normal),
             }
         });
-        colour.map(|channel| ((u16::from(channel) * FACE_LIGHT[axis]) >> 8) as u8)
+        let light = ((normal * normal).dot(FACE_LIGHT) + 0.5) as u16;
+        colour.map(|channel| ((u16::from(channel) * light) >> 8) as u8)
     }
 
     /// Tries only the pixels of a box round the body.

@@ -35,15 +35,12 @@ impl EyeImage {
         let mut reports = Reports::default();
         let mut gaze = Gaze::new(view, me, eye).ok()?;
         gaze.notice_bodies(gaze.range, &[], &mut reports);
+        let viewpoint = gaze.viewpoint();
         let pixel = |&direction: &DVec3| {
             let way = gaze.frame * direction;
-            let solid = gaze.first_solid(way, gaze.range);
-            let body = gaze.first_body(way, solid.unwrap_or(gaze.range), 0.0);
-            let wall = solid.map(|distance| {
-                let within = gaze.position + way * (distance + 1e-3 * view.world().voxel);
-                let material = view.solids().material_at(view.world().voxel_at(within));
-                (distance, Obstruction::Solid(material))
-            });
+            let wall = viewpoint.cast(way, gaze.range);
+            let body = gaze.first_body(way, wall.map_or(gaze.range, |it| it.distance), 0.0);
+            let wall = wall.map(|it| (it.distance, Obstruction::Solid(it.material)));
             let hit = body.map(|(distance, other)| (distance, Obstruction::Body(other))).or(wall);
             Pixel { direction, hit }
         };

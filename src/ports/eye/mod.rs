@@ -10,6 +10,7 @@ use super::port::Port;
 use crate::base::limits;
 use crate::environment::{Handle, View, meeting};
 use crate::lang::operation::Failure;
+use crate::space::Viewpoint;
 use glam::{DMat3, DVec3};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
@@ -38,6 +39,7 @@ impl Device for Vision {
 
     type State = ();
     type Request = ();
+    type Cache = ();
 
     fn reach(&self) -> f32 {
         self.range
@@ -137,7 +139,11 @@ impl<'a> Gaze<'a> {
             .min_by_key(|(distance, body)| (distance.abs().to_bits(), self.view.id(*body)))
     }
 
-    pub fn first_solid(&self, direction: DVec3, length: f64) -> Option<f64> {
+    pub fn viewpoint(&self) -> Viewpoint<'a> {
+        self.view.solids().viewpoint(self.position)
+    }
+
+    pub fn first_voxel(&self, direction: DVec3, length: f64) -> Option<f64> {
         self.view
             .solids()
             .cast(self.position, direction, length, self.see_through)

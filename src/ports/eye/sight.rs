@@ -99,9 +99,15 @@ fn is_in_sight(gaze: &Gaze<'_>, target: Handle, way: DVec3) -> bool {
         let holds_an_end = offset.length().min(offset.distance(way)) < *radius;
         *other != target && meeting(*offset, way, *radius).is_some() && !holds_an_end
     };
+    let direction = way / distance;
+    let length = distance * (1.0 - 1e-6);
+    // A walker may stand within the voxels of the ground, and still be in plain sight.
+    let walks = |actor| gaze.view.population(actor).info.gait.step_height.is_some();
+    let is_over_the_ground =
+        || (walks(gaze.me) || walks(target)) && gaze.viewpoint().cast(direction, length).is_none();
     distance == 0.0
         || !gaze.bodies.iter().any(hides)
-            && gaze.first_solid(way / distance, distance * (1.0 - 1e-6)).is_none()
+            && (gaze.first_voxel(direction, length).is_none() || is_over_the_ground())
 }
 
 arguments! {
@@ -118,9 +124,10 @@ impl Sense for Look {
     fn read(self, call: Call<'_>, reports: &mut Reports) -> Report {
         let mut gaze = Gaze::new(call.view, call.me, self.eye.settings)?;
         gaze.notice_bodies(gaze.range, &[], reports);
+        let viewpoint = gaze.viewpoint();
         let hit = |direction: &DVec3| {
             let direction = gaze.frame * *direction;
-            let solid = gaze.first_solid(direction, gaze.range);
+            let solid = viewpoint.cast(direction, gaze.range).map(|seen| seen.distance);
             let (distance, actor) = gaze
                 .first_body(direction, solid.unwrap_or(gaze.range), 0.0)
                 .or(solid.map(|distance| (distance, Handle::NOBODY)))?;
@@ -152,6 +159,7 @@ impl Sense for Blocked {
         let except = self.except;
         let radius = call.view.radius(call.me);
         let mut gaze = Gaze::new(view, call.me, self.eye.settings)?;
+        gaze.position = view.position_on_voxels(call.me);
         gaze.see_through = view.vocabulary().materials_of(except);
         let usual = (TICKS_AHEAD
             * f64::from(view.population(call.me).pace(call.me.row()))
@@ -179,7 +187,7 @@ impl Sense for Blocked {
             reports.retina.directions(&gaze).iter().map(|direction| gaze.frame * *direction)
         {
             // The body gets no further than the ray down its middle, which costs less to try.
-            let depth = gaze.first_solid(direction, range).unwrap_or(range);
+            let depth = gaze.first_voxel(direction, range).unwrap_or(range);
             let depth =
                 if depth > deepest { gaze.clearance(direction, depth, radius) } else { depth };
             if depth > deepest {

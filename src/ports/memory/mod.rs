@@ -41,6 +41,7 @@ impl Device for Memory {
 
     type State = OccupancyMap;
     type Request = Remember;
+    type Cache = ();
 
     fn settle(map: &mut Option<OccupancyMap>, requests: &[Remember], owner: &mut Owner<'_>) {
         requests.iter().for_each(|request| request.take_in(map.get_or_insert_default(), owner));

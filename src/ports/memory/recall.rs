@@ -118,7 +118,8 @@ impl Sense for Recall {
         let map = Recollection::new(call, &self.map);
         let offset = self.offset.as_dvec3();
         let offset = if view.world().planar { offset.with_z(0.0) } else { offset };
-        let voxel = view.world().voxel_at(view.world().wrap(view.position(call.me) + offset));
+        let voxel =
+            view.world().voxel_at(view.world().wrap(view.position_on_voxels(call.me) + offset));
         Ok(map.recall(map.retention.place_of(voxel)).map(|(_, place)| {
             let kind = if let Content::Body(kind) = place.content { kind.into() } else { NOBODY };
             let age = (view.now() as f64 - f64::from(place.seen)) * view.vocabulary().dt;
@@ -143,7 +144,7 @@ impl Sense for Unexplored {
     fn read(self, call: Call<'_>, reports: &mut Reports) -> Report {
         let world = call.view.world();
         let map = Recollection::new(call, &self.map);
-        let position = call.view.position(call.me);
+        let position = call.view.position_on_voxels(call.me);
         let heading = call.view.population(call.me).heading(call.me.row());
         let mut steps: Vec<_> =
             IVec3::AXES[..world.axes()].iter().flat_map(|axis| [*axis, -*axis]).collect();

@@ -44,6 +44,7 @@ impl Remember {
         let mut gaze =
             Gaze::new(view, owner.me, self.eye.settings).expect("`act` has tried this eye");
         gaze.notice_bodies(gaze.range, &[], owner.scratch);
+        gaze.position = view.position_on_voxels(owner.me);
         let mut seen = Vec::new();
         for direction in owner.scratch.retina.directions(&gaze) {
             follow_ray(&gaze, gaze.frame * *direction, &mut seen);
@@ -70,6 +71,6 @@ fn follow_ray(gaze: &Gaze<'_>, direction: DVec3, seen: &mut Vec<(IVec3, Content)
             break;
         }
     }
-    let centre = |other| world.voxel_at(gaze.view.position(other));
+    let centre = |other| world.voxel_at(gaze.view.position_on_voxels(other));
     seen.extend(body.map(|(_, other)| (centre(other), Content::Body(other.kind() as u8))));
 }

@@ -44,6 +44,7 @@ impl Device for Olfaction {
     /// What each cell of a lagging nose held in the last tick.
     type State = Vec<f32>;
     type Request = ();
+    type Cache = ();
 
     fn reach(&self) -> f32 {
         self.reach
@@ -94,7 +95,7 @@ impl Nose {
     /// Its cells at this instant, before noise and threshold, or none if all would be empty.
     fn cells(&self, view: View<'_>, me: Handle, held: Option<&Vec<f32>>) -> Vec<NoseCell> {
         let world = view.world();
-        let position = view.position(me);
+        let position = view.in_air(view.position(me));
         let read = |step: IVec3| NoseCell {
             offset: step.as_dvec3() * world.voxel,
             intensity: self.in_the_air(view, position, step),
@@ -131,7 +132,7 @@ impl Nose {
     /// What its middle cell reads, if any cell has scent. For a nose with no lag and no noise.
     fn middle_if_offered(&self, view: View<'_>, me: Handle) -> Option<f32> {
         let world = view.world();
-        let position = view.position(me);
+        let position = view.in_air(view.position(me));
         let smelt = |step| {
             Some(self.in_the_air(view, position, step))
                 .filter(|it| *it > 0.0 && *it >= self.settings.threshold)

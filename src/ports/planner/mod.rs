@@ -1,17 +1,21 @@
 //! Routes through the voxels: the `planner` device, `plan`, `route` and `no_route`.
 
 pub mod route;
+mod sharing;
 
-use super::arguments::{Amount, Between, Vector, arguments};
+use super::arguments::{Amount, Between, Destination, PointOrRegion, arguments};
 use super::device::{Budget, Declared, Device, Owner, Phase, Settles};
 use super::port::{Act, Port, Report, Sense};
 use super::reports::{number_lane, place_lanes, truth_lane};
 use super::{Call, Outbox, Reports};
 use crate::base::limits;
+use crate::base::pool::Pool;
+use crate::environment::{Handle, View};
 use crate::lang::operation::Failure;
 use crate::lang::{Record, RecordType, Type};
-use crate::space::NoRoute;
+use crate::space::{Goal, NoRoute};
 use route::{Route, RouteRequest};
+use sharing::{Fields, traveller};
 
 pub static PORTS: &[Port] = &[
     Port::device::<Planner>(),
@@ -41,7 +45,7 @@ arguments! {
     struct Planner {
         margin: Amount = 0.0,
         leg: Amount = 0.0,
-        budget: Between<1, { limits::ROUTE_SEARCH }> = 100_000,
+        budget: Between<1, { limits::ROUTE_SEARCH }> = 1_000_000,
     }
 }
 
@@ -58,27 +62,31 @@ impl Device for Planner {
 
     type State = Route;
     type Request = RouteRequest;
+    type Cache = Fields;
 
     fn settle(route: &mut Option<Route>, requests: &[RouteRequest], owner: &mut Owner<'_>) {
         if let Some(request) = requests.last() {
-            *route = Some(Route::new(*request));
+            *route = Some(Route::new(request.clone()));
         }
         if let Some(route) = route {
-            let Owner { view, me, .. } = *owner;
-            route.update(
-                view.solids(),
-                view.position(me),
-                view.radius(me),
-                view.has_moving_solids(),
-            );
+            route.update(traveller(owner.view, owner.me), owner.view.has_moving_solids());
         }
+    }
+
+    fn settle_together<'a>(
+        routes: impl Iterator<Item = (Handle, &'a mut Route)>,
+        fields: &mut Fields,
+        view: View<'_>,
+        pool: &Pool,
+    ) {
+        fields.settle(routes.collect(), view, pool);
     }
 }
 
 arguments! {
     struct Plan {
         pilot: Declared<Planner>,
-        goal: Vector,
+        goal: PointOrRegion,
     }
 }
 
@@ -96,8 +104,16 @@ impl Act for Plan {
                 "use larger voxels, or a smaller margin",
             ));
         }
-        let goal = self.goal.as_dvec3();
-        let goal = world.wrap(if world.planar { goal.with_z(0.0) } else { goal });
+        let goal = match self.goal {
+            Destination::Point(point) => Goal::Point(
+                world.wrap(if world.planar { point.with_z(0.0) } else { point }.as_dvec3()),
+            ),
+            Destination::Named(name) => {
+                Goal::Regions(call.view.regions(name).ok_or_else(|| {
+                    Failure::new("this is not a region", "name one of the scene's `[regions]`")
+                })?)
+            }
+        };
         let leg = (leg > 0.0).then_some(leg.into());
         outbox.ask_instead(call, &self.pilot, RouteRequest { goal, clearance, leg, budget });
         Ok(())
@@ -116,10 +132,11 @@ impl Sense for Way {
 
     fn read(self, call: Call<'_>, reports: &mut Reports) -> Report {
         Ok(call.state(&self.pilot).and_then(|route| {
-            let (point, beyond, length) = route.way()?;
+            let (point, beyond) = route.way()?;
             let offset = call.view.world().offset(call.view.position(call.me), point);
-            let lengths =
-                [offset.length() + beyond, length].map(|metres| number_lane(metres as f32));
+            let gait = call.view.population(call.me).info.gait;
+            let lengths = [gait.level(offset).length() + beyond, route.length]
+                .map(|metres| number_lane(metres as f32));
             let counts = [route.searched, route.searches];
             Some([reports.record(place_lanes(offset.as_vec3()).chain(lengths).chain(counts)), 0, 0])
         }))

@@ -156,11 +156,7 @@ impl TableContents {
         let time = Cell::Double(simulation.view().time());
         let kind = |kind: usize| Cell::Text(&scene.kinds[kind].name.text);
         let scent = |scent: usize| Cell::Text(&scene.scents[scent].name.text);
-        let centre = |voxel: IVec3| {
-            let centre = (voxel.as_dvec3() + 0.5) * scene.world.voxel;
-            let centre = if scene.world.planar { centre.with_z(0.0) } else { centre };
-            centre.to_array().map(Cell::Double)
-        };
+        let centre = |voxel: IVec3| scene.world.centre_of(voxel).to_array().map(Cell::Double);
         let pushed = match self {
             Self::Trajectories(bodies) => {
                 return bodies

@@ -14,8 +14,10 @@ use crate::lang::{NOBODY, Precision, Program, Type, Value};
 use crate::model::Model;
 use crate::model::metrics::saving::{METRICS, SavedMetrics};
 use crate::model::saving::EVENTS;
-use crate::ports::{DeviceKey, OccupancyMap, Route, section_of};
+use crate::ports::{DeviceKey, OccupancyMap, Route, RouteRequest, section_of};
 use crate::space::neighbours::Points;
+use crate::space::{Goal, NoRoute};
+use glam::DVec3;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::borrow::Cow;
@@ -62,6 +64,19 @@ struct Population {
     living: usize,
     _between_ticks: (usize, bool, Vec<u32>, bool),
     widest: f32,
+}
+
+#[derive(Deserialize)]
+struct PlannedRoute {
+    goal: DVec3,
+    clearance: f64,
+    leg: Option<f64>,
+    budget: u32,
+    points: Vec<(DVec3, f64)>,
+    next: usize,
+    failure: Option<NoRoute>,
+    searched: u32,
+    searches: u32,
 }
 
 #[derive(Deserialize)]
@@ -144,7 +159,9 @@ fn environment(
     let catches: Vec<[u32; 2]> = old.take()?;
     copy::<BTreeMap<DeviceKey, Vec<f32>>>(old, new, &section_of("olfaction"))?;
     copy::<BTreeMap<DeviceKey, OccupancyMap>>(old, new, &section_of("memory"))?;
-    copy::<BTreeMap<DeviceKey, Route>>(old, new, &section_of("planner"))?;
+    let routes: BTreeMap<DeviceKey, PlannedRoute> = old.take()?;
+    let routes: BTreeMap<_, _> = routes.into_iter().map(|(key, old)| (key, route(old))).collect();
+    new.value(&section_of("planner"), 1, &routes);
     copy::<BTreeMap<DeviceKey, Atlas>>(old, new, &section_of("atlas"))?;
     let intakes: Vec<((u32, u32), f32)> = old.take()?;
     new.value(sections::AIR, 1, &(voxel_updates, intakes));
@@ -169,6 +186,14 @@ fn environment(
         copy_as_far_as(old, new, &sections::scent_of(scent), skip)?;
     }
     Ok(ids)
+}
+
+fn route(old: PlannedRoute) -> Route {
+    let PlannedRoute { goal, clearance, leg, budget, points, next, failure, searched, searches } =
+        old;
+    let new = Route::new(RouteRequest { goal: Goal::Point(goal), clearance, leg, budget });
+    let length = points.first().map_or(0.0, |(_, beyond)| *beyond);
+    Route { points, next, length, failure, searched, searches, ..new }
 }
 
 fn skip_scent(old: &mut Restorer<'_>, layers_in_a_chunk: usize) -> Result<(), CorruptState> {

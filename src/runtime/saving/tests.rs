@@ -38,6 +38,26 @@ fn every_shipped_scene_resumes_midway_to_the_same_results() {
     }
 }
 
+#[test]
+fn a_crowd_that_shares_a_field_resumes_without_it_to_the_same_results() {
+    let scene = "world = { size = [90, 30], voxel = 0.5 }
+        solids = [{ shape = 'box', size = [1, 24], at = [50, 12] }]
+        regions.exit = { at = [88, 4], size = [2, 6] }
+        actors.person = { spec = 'a.act', count = 300, radius = 'uniform(0.1, 0.2)' }
+        events = [{ at = 50, add = { kind = 'person', count = 3 } }]";
+    let spec = "sensor pilot = planner()  var searched = 0
+        A = plan!(pilot, exit).tick.B
+        B = route(pilot)?way.set(searched: way.searched).move!(0.4 * unit(way.offset)).tick.B";
+    let options = Options::new().ticks(110).threads(1);
+    let mut unbroken =
+        Simulation::from_texts(&[("a.toml", scene), ("a.act", spec)], &options).unwrap();
+    unbroken.advance(30).unwrap();
+    let mut resumed = restored(&unbroken, &options.threads(2));
+    unbroken.run().unwrap();
+    resumed.run().unwrap();
+    assert_eq!(results(&resumed), results(&unbroken));
+}
+
 const SPEC: &str = "
 param pace = 0.5
 var heard = 0

@@ -18,6 +18,8 @@ const IN_PLANE: f64 = 1e-6;
 pub struct Piece {
     pub primitive: Primitive,
     pub material: u16,
+    /// Whether it is the same along any line. Some shapes have a meaning only as voxels.
+    pub is_exact: bool,
     /// The first of the chain of cutters that apply to it.
     first_cutter: Option<usize>,
 }
@@ -93,8 +95,10 @@ impl Walk {
             if child.cut {
                 let mut cutters = Vec::new();
                 self.visit(child, transform, None, depth + 1, &mut cutters)?;
-                for cutter in cutters {
+                for mut cutter in cutters {
                     let next = first_cutter.replace(self.pieces.cutters.len());
+                    // The first of a chain speaks for all of it.
+                    cutter.is_exact &= next.is_none_or(|it| self.pieces.cutters[it].0.is_exact);
                     self.pieces.cutters.push((cutter, next));
                 }
             } else {
@@ -102,8 +106,15 @@ impl Walk {
             }
         }
         let primitives = self.primitives(node, transform)?.into_iter();
+        let is_exact = match node.shape {
+            Shape::Line { .. } | Shape::Scatter { .. } => false,
+            Shape::Polygon { .. } | Shape::Polyhedron { .. } => node.wall.is_none(),
+            _ => true,
+        };
+        let is_exact = is_exact && first_cutter.is_none_or(|it| self.pieces.cutters[it].0.is_exact);
         found.extend(primitives.map(|primitive| Piece {
             primitive,
+            is_exact,
             material: node.material,
             first_cutter,
         }));

@@ -11,7 +11,10 @@ mod mesh;
 mod paint;
 mod primitive;
 mod probe;
+mod shapes;
 mod survey;
+
+pub use shapes::Shapes;
 
 use super::chunk::{self, EDGE, Mask};
 use super::solids::SolidChunk;
@@ -57,13 +60,13 @@ pub struct Unseen {
 /// The number of a piece that may reach a chunk, and the whole periods from the chunk to it.
 type Visit = (usize, DVec3);
 
-/// The chunks that hold solid, in spatial order.
+/// The chunks that hold solid, in spatial order, and the shapes that they came from.
 pub(super) fn convert(
     world: World,
     roots: &[Arc<Node>],
     meshes_must_show: bool,
     pool: &Pool,
-) -> Result<Vec<SolidChunk>, Refusal> {
+) -> Result<(Vec<SolidChunk>, Shapes), Refusal> {
     let pieces = Pieces::new(world, roots)?;
     // Counting first refuses a scene before it has taken any memory.
     let mut count = Survey::new(world, &pieces);
@@ -96,7 +99,7 @@ pub(super) fn convert(
             batch.iter_mut().map(|(coordinate, visits)| fill(world, &pieces, *coordinate, visits));
         chunks.filter(|chunk| !chunk.solid.is_empty()).collect::<Vec<_>>()
     });
-    Ok(painted.into_iter().flatten().collect())
+    Ok((painted.into_iter().flatten().collect(), Shapes::new(world, pieces)))
 }
 
 /// Each mesh must take a voxel, even if a later solid then covers it.

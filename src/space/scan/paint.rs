@@ -14,7 +14,7 @@ const FLUSH: f64 = 1e-5;
 /// What a segment gives up at a cut end, so that it does not poke into the next voxel.
 pub const TRIM: f64 = 1e-3;
 /// A plane is sliced this little above z = 0, so a shape that stands on it is in it.
-const SLICE_HEIGHT: f64 = 1e-9;
+pub const SLICE_HEIGHT: f64 = 1e-9;
 
 /// A box around the voxels from `low` to `high`, with room for the nudge.
 pub fn block(low: DVec3, high: DVec3, planar: bool) -> Bounds {
@@ -134,11 +134,11 @@ impl Painter<'_> {
     }
 }
 
-/// The spans of a cutter, less what is cut out of it in turn.
-fn remaining(pieces: &Pieces, cutter: &Piece, probe: &Probe, spans: &mut Vec<Span>) {
-    cutter.primitive.spans(probe, spans);
+/// The spans of a piece, less what is cut out of it.
+pub fn remaining(pieces: &Pieces, piece: &Piece, probe: &Probe, spans: &mut Vec<Span>) {
+    piece.primitive.spans(probe, spans);
     let mut cuts = Vec::new();
-    for inner in pieces.cutters_of(cutter) {
+    for inner in pieces.cutters_of(piece) {
         if spans.is_empty() {
             return;
         }

@@ -5,9 +5,12 @@ use super::imported::Imported;
 use super::mesh::Mesh;
 use super::probe::{Probe, Span, overlap};
 use crate::base::math::Key;
-use crate::space::Bounds;
+use crate::space::{Bounds, World};
 use glam::{DAffine3, DMat3, DVec3};
 use std::sync::Arc;
+
+/// The least share of the world's floor that a mesh covers, if it is terrain.
+const TERRAIN_COVER: f64 = 0.75;
 
 /// A shape in its own frame.
 #[derive(Clone)]
@@ -107,11 +110,40 @@ impl Primitive {
         mesh.triangles.holds(self.own(block).centre(), self.inverse.x_axis.length())
     }
 
+    /// Whether it is the ground itself, with nothing meant to be under it.
+    pub fn is_terrain(&self, world: &World) -> bool {
+        let Form::Imported(mesh) = &self.form else { return false };
+        let plan =
+            |bounds: Bounds| bounds.size().truncate().max(glam::DVec2::ZERO).element_product();
+        let covers_the_floor = world.size.is_none_or(|size| {
+            let whole = Bounds { low: DVec3::ZERO, high: size / world.voxel };
+            plan(whole.intersection(self.bounds)) >= TERRAIN_COVER * plan(whole)
+        });
+        !world.planar
+            && !mesh.filled
+            && covers_the_floor
+            && mesh.triangles.is_height_field(self.transform.matrix3)
+    }
+
+    /// Where the probe first crosses the surface within `range`, for the forms that can tell that
+    /// sooner than [`Self::spans`].
+    pub fn first_crossing(&self, probe: &Probe, range: f64) -> Option<Option<f64>> {
+        let Probe { origin, direction, .. } = self.own_probe(probe);
+        match &self.form {
+            Form::Imported(mesh) => Some(mesh.triangles.first_crossing(origin, direction, range)),
+            _ => None,
+        }
+    }
+
+    fn own_probe(&self, probe: &Probe) -> Probe {
+        let origin = self.inverse * (probe.origin - self.transform.translation);
+        Probe { origin, direction: self.inverse * probe.direction, ..*probe }
+    }
+
     /// Fills `spans` with the stretches of the probe that are inside the shape.
     pub fn spans(&self, probe: &Probe, spans: &mut Vec<Span>) {
         spans.clear();
-        let origin = self.inverse * (probe.origin - self.transform.translation);
-        let own = Probe { origin, direction: self.inverse * probe.direction, ..*probe };
+        let own = self.own_probe(probe);
         match &self.form {
             Form::Convex { outer, cavity } => {
                 let Some(whole) = outer.span(&own) else { return };

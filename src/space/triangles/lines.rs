@@ -4,6 +4,7 @@ use super::{Triangle, Triangles, overlap};
 use crate::base::math::{Key, Stream};
 use crate::space::{Bounds, solids::floor};
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
+use std::cell::Cell;
 
 /// Room for rounding in the tree's boxes, as a share of the gap between two lines.
 const SLACK: f64 = 1e-4;
@@ -59,10 +60,26 @@ impl Triangles {
 
     /// Where `origin + t * direction`, in the surface's own frame, crosses it.
     pub fn cross_line(&self, origin: DVec3, direction: DVec3, depths: (f64, f64)) -> Vec<Crossing> {
-        let along = direction.normalize_or(DVec3::Z);
-        let (across, up) = along.any_orthonormal_pair();
-        let turn = DMat3::from_cols(across, up, along).transpose() / direction.length();
+        let turn = looking_along(direction);
         self.cross_square(DAffine3::from_mat3_translation(turn, -(turn * origin)), 1, depths)
+    }
+
+    /// The first `t` from 0 to `range` at which that line crosses the surface.
+    pub fn first_crossing(&self, origin: DVec3, direction: DVec3, range: f64) -> Option<f64> {
+        let turn = looking_along(direction);
+        let margin = DVec3::splat(SLACK * direction.length());
+        let first = Cell::new(None);
+        let farthest = || first.get().unwrap_or(range);
+        let is_ahead = |bounds: Bounds| {
+            let crossing = bounds.grown(margin).crossing(origin, direction);
+            crossing.is_some_and(|(enter, leave)| leave >= 0.0 && enter <= farthest())
+        };
+        self.tree.any(is_ahead, |number| {
+            let depth = depth_at(self.all[number].map(|it| turn * (it - origin)), DVec2::ZERO);
+            first.set(depth.filter(|depth| (0.0..=farthest()).contains(depth)).or(first.get()));
+            false
+        });
+        first.get()
     }
 
     /// Whether a point is inside. `None` if every line tried finds a hole. `scale` is a length
@@ -99,6 +116,13 @@ impl Triangles {
             open as f64 / f64::from(TRIAL_LINES)
         })
     }
+}
+
+/// Takes a direction to a step of 1 along z.
+fn looking_along(direction: DVec3) -> DMat3 {
+    let along = direction.normalize_or(DVec3::Z);
+    let (across, up) = along.any_orthonormal_pair();
+    DMat3::from_cols(across, up, along).transpose() / direction.length()
 }
 
 /// The z at which a line along z passes through a triangle.

@@ -7,11 +7,15 @@ pub use lines::Crossing;
 
 use super::Bounds;
 use super::box_tree::BoxTree;
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use std::{fmt, sync::OnceLock};
 
 /// Triangles in a leaf of the tree, at most.
 const LEAF: usize = 8;
+/// A triangle is a wall if the z of its normal is less than this.
+const UPRIGHT: f64 = 0.1;
+/// The share of a height field's area that may be walls or overhangs.
+const STRAY_SHARE: f64 = 0.1;
 
 pub type Triangle = [DVec3; 3];
 
@@ -49,6 +53,19 @@ impl Triangles {
 
     pub fn bounds(&self) -> Bounds {
         self.tree.bounds()
+    }
+
+    /// Whether the surface, once turned, has one height at nearly every point, as land does.
+    pub fn is_height_field(&self, turn: DMat3) -> bool {
+        let [mut area, mut walls, mut plan] = [0.0; 3];
+        for [first, second, third] in &self.all {
+            let normal = 0.5 * (turn * (second - first)).cross(turn * (third - first));
+            area += normal.length();
+            plan += normal.z.abs();
+            walls += if normal.z.abs() < UPRIGHT * normal.length() { normal.length() } else { 0.0 };
+        }
+        let extent = self.bounds().mapped(turn).size();
+        walls <= STRAY_SHARE * area && plan <= (1.0 + STRAY_SHARE) * extent.x * extent.y
     }
 
     /// Whether the surface, once placed, passes through a block.

@@ -84,6 +84,7 @@ impl Behaviour {
                 let own = device.into_iter().flat_map(|device| self.parameters(device));
                 own.chain([None]).collect()
             }
+            Takes::Goal => vec![None, Some(parameter)],
             _ => vec![Some(parameter)],
         };
         self.ports[port].parameters.iter().flat_map(written_out).collect()

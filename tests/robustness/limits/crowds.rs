@@ -102,7 +102,8 @@ fn places_and_routes() {
         glance,
     );
     let lane = "world.size = [1010, 1]\nactors.ant.count = N\nactors.ant.at = [0.5, 0.5]";
-    let plan = "sensor pilot = planner(margin: 0)\nA = plan!(pilot, [1000.5, 0.5]).tick.0";
+    // With a `leg`, each holds a whole route of its own.
+    let plan = "sensor pilot = planner(leg: 2000)\nA = plan!(pilot, [1000.5, 0.5]).tick.0";
     in_a_tick([66_900, 67_200], "67108864 points", lane, plan);
 }
 

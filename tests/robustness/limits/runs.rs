@@ -100,6 +100,20 @@ fn the_settings_of_devices() {
 }
 
 #[test]
+fn arrays_bins_and_actors_checked_together() {
+    let array = |n| format!("var w = array(0 for i in 1..{n})\nA = 0");
+    both_sides(1 << 20, (1 << 20) + 1, "at most 1048576 members", spec(array));
+    let bins =
+        |n| format!("actors.ant = {{}}\nmetrics.h = 'histogram(0, 1, {n}, a.mass for a in ant)'");
+    both_sides(10_000, 10_001, "from 1 to 10000", scene(bins));
+    let together = |home: &Home, ants: u64| {
+        spec(|_| "A = tick.A".into())(home, 0);
+        format!("check a.toml --together ant={ants}")
+    };
+    both_sides(8, 9, "from 1 to 8 actors", together);
+}
+
+#[test]
 fn what_an_actor_asks_for_in_a_tick() {
     let notes = |n| {
         let note = format!("when (n < {n}) add_crossing!(map).set(n: n + 1).A");
