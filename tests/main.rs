@@ -8,6 +8,7 @@ mod corridor;
 mod fish;
 mod layers;
 mod meshes;
+mod places;
 mod record;
 mod robustness;
 mod show;

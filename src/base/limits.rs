@@ -2,7 +2,7 @@
 
 /// Bytes in a spec or a scene.
 pub const TEXT_FILE_BYTES: u64 = 16 << 20;
-/// Bytes in a CSV file of starting actors.
+/// Bytes in a CSV file of starting actors, tracks or links.
 pub const CSV_FILE_BYTES: u64 = 1 << 30;
 /// Lines above the header of such a file.
 pub const TITLE_LINES: usize = 1_000;
@@ -61,7 +61,7 @@ pub const SUB_STEPS: u32 = 100_000;
 pub const FILAMENTS: usize = 1 << 24;
 /// Voxels in which a wind is solved, in a source's box, or round an inlet's.
 pub const WIND_VOXELS: usize = 1 << 25;
-/// Bytes in the files of a wind field, all together.
+/// Bytes in the files of a wind field, all together, or in a raster, a floor plan or a height map.
 pub const WIND_FILE_BYTES: u64 = 1 << 30;
 /// Voxels from the origin to a solid or a scent, along an axis.
 pub const VOXEL_COORDINATE: i32 = 1 << 30;
@@ -189,7 +189,7 @@ pub const FRAMES: u64 = 100_000;
 pub const EXPORTED_POSES: usize = 10_000_000;
 /// Actors in a `.glb`, where each is a node.
 pub const EXPORTED_NODES: usize = 200_000;
-/// Voxels in the box of a `.vti` or a `.npy`.
+/// Voxels in the box of a `.vti` or a `.npy`, or cells in a raster, a floor plan or a height map.
 pub const EXPORTED_VOXELS: usize = 1 << 27;
 /// Bytes in an exported page.
 pub const PAGE_BYTES: usize = 512 << 20;

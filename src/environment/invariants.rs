@@ -22,7 +22,8 @@ impl View<'_> {
             return Some(format!("{} has no voxel of its own", self.describe(actor)));
         }
         let mut nearby = Nearby::default();
-        let mut bodies = self.populations().iter().flat_map(|population| {
+        let simulated = self.populations().iter().filter(|it| !it.info.is_replayed);
+        let mut bodies = simulated.flat_map(|population| {
             (0..population.living).map(|row| Handle::new(population.kind, row))
         });
         bodies.find_map(|body| self.penetration(body, &mut nearby))
@@ -41,8 +42,9 @@ impl View<'_> {
         let others =
             if radius > 0.0 { self.obstacles(position, radius, body, nearby) } else { Vec::new() };
         let (other, _) = others.into_iter().find(|(other, _)| {
-            self.offset(body, *other).length()
-                < (radius + self.radius(*other)) * SURE_SHARE_OF_RADIUS
+            !self.population(*other).info.is_replayed
+                && self.offset(body, *other).length()
+                    < (radius + self.radius(*other)) * SURE_SHARE_OF_RADIUS
         })?;
         Some(format!("{} overlaps {}", self.describe(body), self.describe(other)))
     }

@@ -1,6 +1,8 @@
-//! Readers of what other programs write: meshes, wind fields, rasters and tables.
+//! Readers of what other programs write: meshes, wind fields, rasters, floor plans, height maps and tables.
 
 pub mod csv;
+pub mod floor_plan;
+pub mod height_map;
 pub mod mesh;
 pub mod raster;
 pub mod wind;

@@ -2,8 +2,10 @@
 
 use super::wind::npy::has_plain_header;
 use crate::base::{files, limits};
+use glam::DVec2;
 use npyz::{DType, Endianness, NpyHeader, TypeChar};
-use png::ColorType;
+use png::{ColorType, Transformations};
+use std::borrow::Cow;
 use std::io::Cursor;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,18 +16,18 @@ pub struct Raster {
 }
 
 /// What is wrong, and what to change.
-type Refusal = (String, String);
+pub type Refusal = (String, String);
 
-fn refusal(cause: impl ToString, hint: impl ToString) -> Refusal {
+pub(super) fn refusal(cause: impl ToString, hint: impl ToString) -> Refusal {
     (cause.to_string(), hint.to_string())
 }
 
 /// The ending of the name tells the format.
 pub fn read(name: &str, bytes: &[u8]) -> Result<Raster, Refusal> {
-    match name.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase()).as_deref() {
-        Some("npy") => array(bytes),
-        Some("png") => picture(bytes),
-        Some("asc" | "txt") => grid(&files::text(bytes)),
+    match &*ending(name) {
+        "npy" => array(bytes, f64::is_finite),
+        "png" => picture(bytes),
+        "asc" | "txt" => grid(&files::text(bytes)).map(|(raster, _)| raster),
         _ => Err(refusal(
             "its name does not tell its format",
             "give a .npy, a .png, or an ESRI ASCII grid as .asc or .txt",
@@ -33,8 +35,26 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Raster, Refusal> {
     }
 }
 
+/// In small letters.
+pub fn ending(name: &str) -> String {
+    name.rsplit_once('.').map_or_else(String::new, |(_, ending)| ending.to_ascii_lowercase())
+}
+
+/// The size of one that must have a single value over each cell.
+pub(super) fn flat([width, depth, layers]: [usize; 3]) -> Result<[usize; 2], Refusal> {
+    let cause = || format!("its shape is [{width}, {depth}, {layers}]");
+    (layers == 1)
+        .then_some([width, depth])
+        .ok_or_else(|| refusal(cause(), "give the shape (nx, ny)"))
+}
+
+/// Old Mac programs end a line with a carriage return alone.
+pub(super) fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.contains('\n') { text.into() } else { text.replace('\r', "\n").into() }
+}
+
 /// Whatever can be exported as a `.npy` can be read back.
-fn checked(size: [u64; 3]) -> Result<[usize; 3], Refusal> {
+pub(super) fn checked(size: [u64; 3]) -> Result<[usize; 3], Refusal> {
     match size.into_iter().fold(1, u64::saturating_mul) {
         0 => Err(refusal("it has no cells", "give at least one along each axis")),
         cells if cells > limits::EXPORTED_VOXELS as u64 => Err(refusal(
@@ -46,7 +66,7 @@ fn checked(size: [u64; 3]) -> Result<[usize; 3], Refusal> {
 }
 
 /// The array is indexed by x, y and perhaps z.
-fn array(bytes: &[u8]) -> Result<Raster, Refusal> {
+pub(super) fn array(bytes: &[u8], is_allowed: fn(f64) -> bool) -> Result<Raster, Refusal> {
     const SAVE_AGAIN: &str = "save an array of floats, integers or booleans with `numpy.save`";
     let mut data = bytes;
     let header = (has_plain_header(bytes).then(|| NpyHeader::from_reader(&mut data).ok()))
@@ -95,7 +115,7 @@ fn array(bytes: &[u8]) -> Result<Raster, Refusal> {
             Endianness::Big => own.fold(0, append),
             _ => own.rfold(0, append),
         });
-        if !value.is_finite() {
+        if !is_allowed(value) {
             return Err(refusal(
                 format!("it holds {value} at {:?}", &cell[..header.shape().len()]),
                 "put a finite number there, as `numpy.nan_to_num` does",
@@ -120,9 +140,21 @@ fn half_float(bits: u64) -> f64 {
 
 /// Each pixel gives its grey as it is stored, whatever its opacity. The top row is the highest y.
 fn picture(bytes: &[u8]) -> Result<Raster, Refusal> {
+    pixels(bytes, Transformations::IDENTITY, |[red, green, blue], _| {
+        (red == green && green == blue).then_some(f64::from(red))
+    })
+}
+
+/// `value` takes a pixel's colour and any opacity. It gives nothing for a colour that has no value.
+pub(super) fn pixels(
+    bytes: &[u8],
+    transformations: Transformations,
+    value: impl Fn([u16; 3], Option<u16>) -> Option<f64>,
+) -> Result<Raster, Refusal> {
     let damaged = |why: String| refusal(format!("it is not a sound PNG: {why}"), "save it again");
-    let mut reader = (png::Decoder::new(Cursor::new(bytes)).read_info())
-        .map_err(|error| damaged(error.to_string()))?;
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(transformations);
+    let mut reader = decoder.read_info().map_err(|error| damaged(error.to_string()))?;
     let (width, height) = reader.info().size();
     let size = checked([width.into(), height.into(), 1])?;
     let length = reader.output_buffer_size().ok_or_else(|| damaged("it is too large".into()))?;
@@ -143,14 +175,16 @@ fn picture(bytes: &[u8]) -> Result<Raster, Refusal> {
                     _ => u16::from(line[bit / 8] << (bit % 8) >> (8 - depth)),
                 }
             };
-            let [red, green, blue] = match frame.color_type {
+            let colour = match frame.color_type {
                 ColorType::Grayscale | ColorType::GrayscaleAlpha => [sample(0); 3],
                 ColorType::Rgb | ColorType::Rgba => [0, 1, 2].map(sample),
                 ColorType::Indexed => (palette.get(usize::from(sample(0))))
                     .ok_or_else(|| damaged("a pixel is not in its palette".into()))?
                     .map(u16::from),
             };
-            if red != green || green != blue {
+            let channels = frame.color_type.samples();
+            let opacity = channels.is_multiple_of(2).then(|| sample(channels - 1));
+            let Some(value) = value(colour, opacity) else {
                 return Err(refusal(
                     format!(
                         "the pixel {column} from the left and {row} from the top has a colour, \
@@ -158,14 +192,14 @@ fn picture(bytes: &[u8]) -> Result<Raster, Refusal> {
                     ),
                     "save the picture in shades of grey",
                 ));
-            }
-            values.push(f64::from(red));
+            };
+            values.push(value);
         }
     }
     Ok(Raster { size, values })
 }
 
-/// The first three matter. The rest place the grid on the Earth.
+/// Those for the corner and the centre place the grid on the Earth, and are not used.
 const KEYS: [&str; 10] = [
     "ncols",
     "nrows",
@@ -179,8 +213,10 @@ const KEYS: [&str; 10] = [
     "dy",
 ];
 
-/// The first row is the highest y. Rows need not end where lines do.
-fn grid(text: &str) -> Result<Raster, Refusal> {
+/// With the sides of a cell, if it has them. The first row is the highest y. Rows need not end where
+/// lines do.
+pub(super) fn grid(text: &str) -> Result<(Raster, Option<DVec2>), Refusal> {
+    let text = with_line_feeds(text);
     const HEADER: &str = "begin an ESRI ASCII grid with lines such as `ncols 40` and `nrows 30`";
     let at =
         |line: usize, cause: String, hint: &str| refusal(format!("line {line}: {cause}"), hint);
@@ -239,7 +275,9 @@ fn grid(text: &str) -> Result<Raster, Refusal> {
     }
     values.reverse();
     values.chunks_mut(size[0]).for_each(<[f64]>::reverse);
-    Ok(Raster { size, values })
+    let [.., square, dx, dy] = header.map(|entry| entry.map(|(value, _)| value));
+    let cell = dx.or(square).zip(dy.or(square)).map(DVec2::from).filter(|it| it.is_finite());
+    Ok((Raster { size, values }, cell))
 }
 
 #[cfg(test)]

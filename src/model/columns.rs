@@ -9,7 +9,7 @@ use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The columns that are no var's. `id` serves only references, and every actor starts at its process.
-const OWN: [&str; 14] =
+pub(super) const OWN: [&str; 14] =
     ["id", "kind", "state", "x", "y", "z", "vx", "vy", "vz", "hx", "hy", "hz", "mass", "radius"];
 pub const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -94,7 +94,7 @@ impl Model {
 }
 
 impl Columns {
-    fn new(
+    pub fn new(
         by_name: FxHashMap<String, usize>,
         skipped: FxHashSet<usize>,
         remarks: Vec<usize>,
@@ -139,7 +139,7 @@ impl Columns {
 }
 
 /// The columns with these headings, and those that pandas and R put first for their index.
-fn skipped(header: &Row<'_>, headings: &[Name]) -> Result<FxHashSet<usize>, Diagnostic> {
+pub(super) fn skipped(header: &Row<'_>, headings: &[Name]) -> Result<FxHashSet<usize>, Diagnostic> {
     let all = || (0..header.width()).map(|column| header.text(column));
     if let Some(Name { text, span }) = headings.iter().find(|it| all().all(|own| own != it.text)) {
         let message = format!("the file has no column `{text}`");

@@ -207,6 +207,7 @@ impl Model {
             (model.scene.kinds.len(), model.scene.scents.len(), model.vocabulary.settings.len())
         };
         let walks = |kind: &crate::scene::Kind| kind.gait.step_height.is_some();
+        let replay = |kind: &crate::scene::Kind| kind.replay().map(|it| it.numbers());
         let old = &self.scene;
         let new = &changed.scene;
         let (message, hint) = if names(self) != names(&changed) {
@@ -240,6 +241,11 @@ impl Model {
         {
             (
                 "this event would change the lattice or the links",
+                "give what it sets a param of its own",
+            )
+        } else if !old.kinds.iter().map(replay).eq(new.kinds.iter().map(replay)) {
+            (
+                "this event would change how tracks are replayed",
                 "give what it sets a param of its own",
             )
         } else if layout(self) != layout(&changed) {

@@ -33,7 +33,8 @@ impl Model {
         let mut add = |text: &str, id| {
             _ = directory.entry(name(text)).and_modify(|it| *it = None).or_insert(Some(id))
         };
-        for (kind, first) in first_ids.iter().enumerate() {
+        let is_placed = |(kind, _): &(usize, _)| self.scene.kinds[*kind].replay().is_none();
+        for (kind, first) in first_ids.iter().enumerate().filter(is_placed) {
             let table = self.start_table(kind)?;
             let Some((table, column)) =
                 table.as_ref().and_then(|it| Some((it, it.columns.of("id")?)))

@@ -6,12 +6,16 @@ mod changing;
 mod checks;
 mod columns;
 mod events;
+mod frames;
 mod link_table;
 pub mod metrics;
 mod placement;
 mod references;
+mod replay;
 pub mod saving;
 mod start_table;
+mod track_columns;
+mod tracks;
 mod voxels;
 
 pub use events::Script;
@@ -32,6 +36,8 @@ pub struct Model {
     /// One of each for each kind.
     specs: Vec<Arc<Spec>>,
     start_tables: Vec<Option<FileId>>,
+    /// For each kind, those that it replays.
+    tracks: Arc<[Option<tracks::Tracks>]>,
     /// One for each name of links.
     link_tables: Vec<Option<FileId>>,
     voxel_rules: voxels::VoxelRules,
@@ -49,11 +55,13 @@ impl Model {
         let of_links = scene.links.iter().map(|link| link.from.clone()).collect();
         let (start_tables, link_tables) =
             (load_tables(&mut scene, of_kinds)?, load_tables(&mut scene, of_links)?);
-        let model = Self { start_tables, link_tables, ..Self::check(scene, specs)? };
-        let piles = model.piles();
-        if !piles.is_empty() {
-            return Err(model.scene.sources.error(piles));
+        let mut model = Self { start_tables, link_tables, ..Self::check(scene, specs)? };
+        let errors = [model.piles(), model.meddling()].concat();
+        if !errors.is_empty() {
+            return Err(model.scene.sources.error(errors));
         }
+        model.tracks =
+            model.read_tracks().map_err(|it| model.scene.sources.error(vec![it]))?.into();
         model.rehearse_events()?;
         Ok(model)
     }
@@ -64,6 +72,7 @@ impl Model {
         Ok(Self {
             forks: self.forks.clone(),
             start_tables: self.start_tables.clone(),
+            tracks: self.tracks.clone(),
             link_tables: self.link_tables.clone(),
             ..changed
         })
@@ -120,6 +129,7 @@ impl Model {
             vocabulary: Arc::new(vocabulary),
             specs,
             start_tables: Vec::new(),
+            tracks: Arc::default(),
             programs,
             measures,
             forks: Vec::new(),
@@ -131,6 +141,7 @@ impl Model {
             |(program, kind): (&Arc<Program>, &Kind)| KindInfo {
                 gait: kind.gait,
                 is_on_lattice: kind.is_on_lattice,
+                is_replayed: kind.replay().is_some(),
                 vars: program.vars.iter().map(|var| (var.ty, var.field)).collect(),
                 var_names: program.vars.iter().map(|var| var.name.clone()).collect(),
                 sensed_within: Vec::new(),

@@ -170,6 +170,13 @@ impl Model {
         let first = environment.ids_used;
         let now = environment.now;
         let error = if now == 0 && environment.living() == 0 { Error::input } else { Error::fault };
+        let replayed =
+            counts.iter().find(|it| it.1 > 0 && self.scene.kinds[it.0].replay().is_some());
+        if let Some(name) = replayed.map(|(kind, _)| &self.scene.kinds[*kind].name.text) {
+            let message =
+                format!("at tick {now}, an actor spawns a `{name}`, which replays tracks");
+            return Err(error(message, "spawn another kind, which has no `replay`"));
+        }
         if environment.living() + count > limits::ACTORS {
             let message =
                 format!("at tick {now}, there would be more than {} actors", limits::ACTORS);

@@ -25,6 +25,7 @@ impl Model {
     ) -> Result<(), Error> {
         let mut directories = FxHashMap::default();
         (0..first_ids.len())
+            .filter(|kind| self.scene.kinds[*kind].replay().is_none())
             .try_for_each(|kind| self.refer(environment, kind, first_ids, &mut directories))
             .map_err(|error| self.scene.sources.error(vec![error]))
     }
@@ -69,7 +70,10 @@ impl Model {
 
     fn directory(&self, file: FileId, first_ids: &[u32]) -> Result<Directory, Diagnostic> {
         let mut directory = Directory::default();
-        for kind in (0..first_ids.len()).filter(|kind| self.start_tables[*kind] == Some(file)) {
+        let reads_it = |kind: &usize| {
+            self.start_tables[*kind] == Some(file) && self.scene.kinds[*kind].replay().is_none()
+        };
+        for kind in (0..first_ids.len()).filter(reads_it) {
             let Some(start_table) = self.start_table(kind)? else { continue };
             for (row, id) in start_table.rows().zip(first_ids[kind]..) {
                 let row = row?;
@@ -103,7 +107,8 @@ pub(super) fn expect_distinct_ids(start_table: &StartTable<'_>) -> Result<(), Di
         Err(row.error(
             column,
             format!("the ids repeat: an earlier row has the id {} too", row.text(column)),
-            "each row makes an actor. Of a table of tracks, keep the rows of one time",
+            "each row makes an actor. Of a table of tracks, take the rows of one time, as in \
+             `from = { file = \"t.csv\", frame = 0 }`",
         ))
     })
 }

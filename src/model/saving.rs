@@ -16,6 +16,7 @@ impl Model {
             vocabulary: _,
             specs: _,
             start_tables: _,
+            tracks: _,
             link_tables: _,
             voxel_rules: _,
             programs: _,

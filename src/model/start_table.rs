@@ -2,20 +2,24 @@
 
 use super::Model;
 use super::columns::{AXES, Columns, elements, headings};
+use super::frames::SAME_MOMENT;
 use super::references::expect_distinct_ids;
+use super::replay::ground_near;
 use crate::base::diagnostic::{Diagnostic, Error, suggest_or_list};
 use crate::base::limits;
 use crate::environment::{Body, Environment, FreeSpace, Handle, Occupancy, View};
 use crate::import::csv::{CsvTable, Row};
 use crate::lang::{Datum, NOBODY, Type, Value, Var};
+use crate::scene::Tracking;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 /// A kind's file. Each pass reads it again, since its rows take far more memory than its text.
 pub(super) struct StartTable<'a> {
     model: &'a Model,
-    kind: usize,
-    csv_table: CsvTable<'a>,
+    pub kind: usize,
+    pub csv_table: CsvTable<'a>,
+    tracking: Option<&'a Tracking>,
     header: Row<'a>,
     pub columns: Columns,
     /// The columns that mean something to the kind.
@@ -23,9 +27,25 @@ pub(super) struct StartTable<'a> {
 }
 
 impl<'a> StartTable<'a> {
-    /// Those of its kind.
+    /// Those that each make an actor of its kind.
     pub fn rows(&self) -> impl Iterator<Item = Result<Row<'a>, Diagnostic>> {
-        let ours = |row| Ok(self.model.is_of_kind(&row, &self.columns, self.kind)?.then_some(row));
+        let start = self.tracking.and_then(|tracking| tracking.start);
+        let start = start.and_then(|(name, start, _)| Some((self.columns.of(name)?, start)));
+        let is_at_another_moment = move |row: &Row<'_>| {
+            start.is_some_and(|(column, start)| {
+                row.number(column).is_ok_and(|moment| (moment - start).abs() > SAME_MOMENT)
+            })
+        };
+        self.rows_of_all_moments().filter(move |row| !row.as_ref().is_ok_and(is_at_another_moment))
+    }
+
+    /// Those of its kind. A tracker that has lost sight of somebody writes a row with no position.
+    pub fn rows_of_all_moments(&self) -> impl Iterator<Item = Result<Row<'a>, Diagnostic>> {
+        let axes = AXES.map(|axis| self.columns.of(axis).filter(|_| self.tracking.is_some()));
+        let ours = move |row: Row<'a>| {
+            let is_lost = axes.iter().flatten().any(|column| row.is_missing(*column));
+            Ok((!is_lost && self.model.is_of_kind(&row, &self.columns, self.kind)?).then_some(row))
+        };
         self.csv_table.rows().filter_map(move |row| row.and_then(ours).transpose())
     }
 
@@ -41,7 +61,13 @@ impl Model {
     /// Adds the actors of a kind that has a `from`. Their ids follow the order of the rows.
     pub fn add_start_table(&self, environment: &mut Environment, kind: usize) -> Result<(), Error> {
         let fail = |error| self.scene.sources.error(vec![error]);
+        if self.scene.kinds[kind].replay().is_some() {
+            return Ok(());
+        }
         let Some(start_table) = self.start_table(kind).map_err(fail)? else { return Ok(()) };
+        if let Some(tracking) = start_table.tracking {
+            start_table.expect_one_moment(tracking).map_err(fail)?;
+        }
         let mut rows = start_table.rows().take(limits::ACTORS + 1);
         let count = rows.try_fold(0, |count, row| row.map(|_| count + 1)).map_err(fail)?;
         let first = self.reserve_ids(environment, &[(kind, count)])?;
@@ -77,16 +103,22 @@ impl Model {
     pub(super) fn start_table(&self, kind: usize) -> Result<Option<StartTable<'_>>, Diagnostic> {
         let Some(file) = self.start_tables.get(kind).copied().flatten() else { return Ok(None) };
         let own = &self.scene.kinds[kind];
-        let (mut csv_table, header) =
-            CsvTable::open(&self.scene.sources, file)?.ok_or_else(|| {
-                let span = own.from.as_ref().map(|from| from.span);
-                let message = format!("{} is empty", self.scene.sources.name(file));
-                Diagnostic::new(span.unwrap_or_default(), message, "start it with `x,y,z`")
-            })?;
-        let columns = self.columns(csv_table, &header, kind)?;
+        let tracking = own.tracking.as_ref();
+        let (mut csv_table, header, columns) = if let Some(tracking) = tracking {
+            self.open_tracks(file, kind, tracking)?
+        } else {
+            let (csv_table, header) =
+                CsvTable::open(&self.scene.sources, file)?.ok_or_else(|| {
+                    let span = own.from.as_ref().map(|from| from.span);
+                    let message = format!("{} is empty", self.scene.sources.name(file));
+                    Diagnostic::new(span.unwrap_or_default(), message, "start it with `x,y,z`")
+                })?;
+            let columns = self.columns(csv_table, &header, kind)?;
+            (csv_table, header, columns)
+        };
         csv_table.settle_marks(own.decimal_mark, &columns.of_values());
         let read = columns.read_by(&self.programs[kind].vars);
-        Ok(Some(StartTable { model: self, kind, csv_table, header, columns, read }))
+        Ok(Some(StartTable { model: self, kind, csv_table, tracking, header, columns, read }))
     }
 
     fn add_rows(
@@ -100,7 +132,7 @@ impl Model {
         let mut widest = 0.0f32;
         if self.scene.kinds[kind].radius.is_some() || columns.by_name.contains_key("radius") {
             for (row, id) in start_table.rows().zip(first_id..) {
-                widest = widest.max(self.body_of(&row?, columns, kind, id)?.0.radius);
+                widest = widest.max(self.body_of(&row?, start_table, id)?.0.radius);
             }
         }
         let mut room = FreeSpace::new(environment, widest);
@@ -108,9 +140,19 @@ impl Model {
         let mut occupancy = is_on_lattice.then(|| Occupancy::new(environment.view(), &[]));
         for (row, id) in start_table.rows().zip(first_id..) {
             let row = row?;
-            let (mut body, velocity) = self.body_of(&row, columns, kind, id)?;
-            body.position = place(environment.view(), kind, &body, &mut room)
-                .map_err(|(message, hint)| row.error(columns.by_name["x"], message, hint))?;
+            let (mut body, velocity) = self.body_of(&row, start_table, id)?;
+            if !self.scene.world.planar && columns.of("z").is_none() {
+                body.position = resting(environment.view(), kind, &body);
+            }
+            body.position =
+                place(environment.view(), kind, &body, &mut room).map_err(|(message, hint)| {
+                    let point = &body.position.as_vec3().to_array()[..self.scene.world.axes()];
+                    let hint = match start_table.tracking {
+                        Some(_) => format!("{hint}\n`scale` and `offset` put it at {point:?}"),
+                        None => hint.into(),
+                    };
+                    row.error(columns.by_name["x"], message, hint)
+                })?;
             if let Some(occupancy) = &mut occupancy {
                 let refuse = |message, hint| row.error(columns.by_name["x"], message, hint);
                 if body.radius > 0.0 || body.speed > 0.0 {
@@ -164,10 +206,10 @@ impl Model {
     fn body_of(
         &self,
         row: &Row<'_>,
-        columns: &Columns,
-        kind: usize,
+        start_table: &StartTable<'_>,
         id: u32,
     ) -> Result<(Body, Option<DVec3>), Diagnostic> {
+        let StartTable { kind, ref columns, tracking, .. } = *start_table;
         let mut body = self.body(kind, id)?;
         let planar = self.scene.world.planar;
         let vector = |prefix: &str| {
@@ -183,9 +225,11 @@ impl Model {
             Ok(found)
         };
         row.number(columns.by_name["x"])?;
-        body.position = vector("")?.unwrap_or_default();
+        let point = vector("")?.unwrap_or_default();
+        body.position = tracking.map_or(point, |tracking| tracking.place(point));
         self.expect_near_the_world(row, columns, body.position)?;
-        let level = |vector| self.scene.kinds[kind].gait.level(vector);
+        let scale = tracking.map_or(DVec3::ONE, |tracking| tracking.scale);
+        let level = |vector| self.scene.kinds[kind].gait.level(vector * scale);
         let velocity = vector("v")?.map(level);
         let heading = vector("h")?.map(level);
         let facing =
@@ -195,11 +239,24 @@ impl Model {
         body.heading = facing.map_or(body.heading, |facing| facing.as_vec3());
         body.speed =
             velocity.map_or(body.speed, |velocity| velocity.length().min(f32::MAX.into()) as f32);
-        for (name, own, least) in
-            [("mass", &mut body.mass, f32::MIN_POSITIVE), ("radius", &mut body.radius, 0.0)]
-        {
-            let Some(column) = columns.filled(row, name) else { continue };
-            *own = row.number(column)? as f32;
+        self.size_up(&mut body, row, start_table)?;
+        Ok((body, velocity))
+    }
+
+    /// Gives a body the row's mass and radius, if it has them.
+    pub(super) fn size_up(
+        &self,
+        body: &mut Body,
+        row: &Row<'_>,
+        start_table: &StartTable<'_>,
+    ) -> Result<(), Diagnostic> {
+        let metres = start_table.tracking.map_or(1.0, |tracking| tracking.scale.x.abs());
+        for (name, own, unit, least) in [
+            ("mass", &mut body.mass, 1.0, f32::MIN_POSITIVE),
+            ("radius", &mut body.radius, metres, 0.0),
+        ] {
+            let Some(column) = start_table.columns.filled(row, name) else { continue };
+            *own = (row.number(column)? * unit) as f32;
             if *own < least {
                 return Err(row.error(
                     column,
@@ -208,8 +265,7 @@ impl Model {
                 ));
             }
         }
-        self.admit_radius(kind, body.radius)?;
-        Ok((body, velocity))
+        self.admit_radius(start_table.kind, body.radius)
     }
 
     /// A wrapped world takes in a place up to half a side beyond it, as around an origin in the
@@ -238,7 +294,7 @@ impl Model {
     }
 
     /// An empty cell leaves the var its first value. A cell that is for no var of this kind is an error.
-    fn vars_of(
+    pub(super) fn vars_of(
         &self,
         row: &Row<'_>,
         start_table: &StartTable<'_>,
@@ -343,6 +399,13 @@ impl Model {
         })?;
         Ok(Some(Value::Index(index as u32)))
     }
+}
+
+/// A body whose row has no z rests on the level where it was put, or on the ground if it walks.
+fn resting(view: View<'_>, kind: usize, body: &Body) -> DVec3 {
+    let ground = ground_near(view, kind, view.world().wrap(body.position), f64::INFINITY);
+    let walks = view.populations()[kind].info.gait.step_height.is_some();
+    ground.filter(|_| walks).unwrap_or(body.position) + DVec3::Z * f64::from(body.radius)
 }
 
 fn place(

@@ -19,6 +19,8 @@ impl Simulation {
     /// What comes before tick 0: the first actors, the air, and any event that is due.
     pub(super) fn begin(&mut self, pool: &Pool) -> Result<(), Error> {
         self.model.fill_voxels(&mut self.environment, self.engine, pool)?;
+        self.model.begin_replays(&mut self.environment)?;
+        self.sort_bodies(pool)?;
         let mut first_ids = Vec::new();
         for kind in 0..self.controls.len() {
             first_ids.push(self.environment.ids_used);
@@ -48,7 +50,9 @@ impl Simulation {
         let requests: Vec<_> = outboxes.iter().map(|outbox| &outbox.requests).collect();
         self.devices.settle(Phase::BeforeMotion, self.environment.view(), &outboxes, pool)?;
         self.lap(Some("devices"));
+        let cues = self.model.cue_replays(&mut self.environment);
         self.environment.settle_bodies(&requests, pool)?;
+        self.model.follow_cues(&mut self.environment, &cues)?;
         self.lap(Some("contests and motion"));
         self.environment.exchange_scent(&self.model.scene, &requests)?;
         self.lap(Some("scent"));
@@ -56,6 +60,7 @@ impl Simulation {
         self.lap(Some("births"));
         self.environment.move_solids(&self.model.scene, pool)?;
         self.environment.return_to_the_lattice()?;
+        self.environment.keep_on_track(&cues.strides);
         self.lap(Some("moving solids"));
         self.devices.settle(Phase::AfterMotion, self.environment.view(), &outboxes, pool)?;
         self.lap(Some("devices"));

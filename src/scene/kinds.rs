@@ -3,6 +3,7 @@
 use super::physique::{self, Physique};
 use super::quantity::{Quantity, Rule};
 use super::reader::{Entry, Reader, Table};
+use super::tracking::Tracking;
 use crate::base::diagnostic::Span;
 use crate::base::limits;
 use crate::import::csv::Mark;
@@ -18,6 +19,7 @@ const KEYS: &[&str] = &[
     "atlas",
     "tags",
     "from",
+    "replay",
     "skip_columns",
     "decimal_mark",
     "count",
@@ -46,8 +48,10 @@ pub struct Kind {
     /// Without one, an actor does nothing.
     pub spec: Option<Name>,
     pub instance: Instance,
-    /// A CSV file of the first actors, in place of `count`.
+    /// A CSV file of the first actors or of tracks, in place of `count`.
     pub from: Option<Name>,
+    /// How to read that file, unless each row is an actor as it stands.
+    pub tracking: Option<Tracking>,
     /// The headings of that file's columns that are not read.
     pub skip_columns: Vec<Name>,
     pub decimal_mark: Option<Mark>,
@@ -69,6 +73,13 @@ pub struct Kind {
     /// How many of its actors leave a trail in the picture.
     pub trails: usize,
     pub look: super::Look,
+}
+
+impl Kind {
+    /// How its tracks are read, if its actors follow them.
+    pub fn replay(&self) -> Option<&Tracking> {
+        self.tracking.as_ref().filter(|tracking| tracking.is_replayed)
+    }
 }
 
 /// How the bodies of a kind get about.
@@ -129,8 +140,10 @@ impl Reader<'_> {
         self.exclusive(&table, "from", "count");
         self.exclusive(&table, "from", "layout");
         self.exclusive(&table, "at", "layout");
-        let from = self.text(table.get("from"));
-        if table.get("skip_columns").or(table.get("decimal_mark")).is_some() {
+        let (from, tracking) = self.roster(&table).unzip();
+        if table.get("skip_columns").or(table.get("decimal_mark")).is_some()
+            && table.get("replay").is_none()
+        {
             self.required(&table, "from");
         }
         let skipped = self.one_or_more(table.get("skip_columns"));
@@ -141,6 +154,7 @@ impl Reader<'_> {
             instance,
             count: if from.is_some() { 0 } else { self.headcount(&table) },
             from,
+            tracking: tracking.flatten(),
             skip_columns: skipped.into_iter().filter_map(|it| self.text(Some(it))).collect(),
             decimal_mark: mark.map(|mark| [Mark::Point, Mark::Comma][mark]),
             place: self.place(&table).unwrap_or(Place {

@@ -1,15 +1,13 @@
 //! `[layers]`, and first values that differ from voxel to voxel.
 
 use super::document::Data;
+use super::rasters::RasterFiles;
 use super::reader::{Entry, Reader, Table};
 use super::wind_field::Beside;
 use super::{Formula, Scent};
-use crate::base::{files, limits};
 use crate::import::raster::{self, Raster};
 use crate::lang::syntax::Name;
 use crate::lang::{Form, Setting, Type, check_formula};
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 pub struct Layer {
@@ -24,24 +22,6 @@ pub enum Initial {
     Formula(Formula),
     /// With the file's name. It has a value for each voxel.
     Raster(Name, Arc<Raster>),
-}
-
-/// Each is read once, and known by its name in the scene.
-#[derive(Clone, Default)]
-pub struct RasterFiles {
-    read: BTreeMap<String, (PathBuf, Arc<Raster>)>,
-    is_closed: bool,
-}
-
-impl RasterFiles {
-    /// The same rasters, and no other: this one never touches the disk.
-    pub fn closed(&self) -> Self {
-        Self { is_closed: true, ..self.clone() }
-    }
-
-    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.read.values().map(|(path, _)| path.clone())
-    }
 }
 
 impl Reader<'_> {
@@ -126,7 +106,9 @@ impl Reader<'_> {
             let message = "a raster covers the world, and this one has no bounds";
             return self.error(name.span, message, "give the world a `size`");
         };
-        let raster = self.raster(&name, beside, files)?;
+        let raster = self.raster(&name, beside, &mut files.layers, (), |name, bytes, ()| {
+            raster::read(name, bytes)
+        })?;
         if raster.size != voxels.to_array().map(|count| count as usize) {
             let axes = if self.world.planar && raster.size[2] == 1 { 2 } else { 3 };
             let spell = |size: [usize; 3]| size.map(|it| it.to_string())[..axes].join(" × ");
@@ -141,35 +123,5 @@ impl Reader<'_> {
             return self.error(name.span, message, hint);
         }
         Some(Initial::Raster(name, raster))
-    }
-
-    fn raster(
-        &mut self,
-        name: &Name,
-        Beside(sources, scene): Beside<'_>,
-        files: &mut RasterFiles,
-    ) -> Option<Arc<Raster>> {
-        if let Some((_, raster)) = files.read.get(&name.text) {
-            return Some(raster.clone());
-        }
-        if files.is_closed {
-            return self.error(
-                name.span,
-                "a run cannot take on a new raster",
-                "name it from the start",
-            );
-        }
-        let path = sources.beside(scene, &name.text);
-        let bytes = files::read(&path, limits::WIND_FILE_BYTES).map_err(|error| {
-            (error.to_string(), "the path starts from the folder of the scene".into())
-        });
-        match bytes.and_then(|bytes| raster::read(&name.text, &bytes)) {
-            Ok(raster) => {
-                Some(files.read.entry(name.text.clone()).or_insert((path, raster.into())).1.clone())
-            }
-            Err((cause, hint)) => {
-                self.error(name.span, format!("cannot read {}: {cause}", path.display()), hint)
-            }
-        }
     }
 }

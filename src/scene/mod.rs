@@ -11,7 +11,9 @@ mod links;
 mod looks;
 mod pattern;
 mod physique;
+mod places;
 mod quantity;
+mod rasters;
 mod reader;
 mod recording;
 mod script;
@@ -21,6 +23,7 @@ mod solids;
 mod toml_repair;
 mod town;
 mod track;
+mod tracking;
 mod wind;
 mod wind_field;
 mod world;
@@ -39,6 +42,7 @@ pub use script::{Event, Formula, Trigger};
 pub use shipped::Example;
 pub use solids::Material;
 pub use track::Track;
+pub use tracking::{Heading, Tracking};
 pub use world::Run;
 
 use crate::atlas::Atlas;
@@ -76,7 +80,7 @@ pub struct Scene {
     wind_files: WindFiles,
     pub scents: Vec<Scent>,
     pub layers: Vec<Layer>,
-    raster_files: layers::RasterFiles,
+    raster_files: rasters::RasterFiles,
     pub links: Vec<Link>,
     pub emitters: Vec<Source>,
     pub probes: Vec<Probe>,
@@ -113,7 +117,7 @@ impl Scene {
             mesh::Library::default(),
             WindFiles::default(),
             atlases::AtlasFiles::default(),
-            layers::RasterFiles::default(),
+            rasters::RasterFiles::default(),
         )
     }
 
@@ -142,7 +146,7 @@ impl Scene {
         mut library: mesh::Library,
         mut wind_files: WindFiles,
         mut atlas_files: atlases::AtlasFiles,
-        mut raster_files: layers::RasterFiles,
+        mut raster_files: rasters::RasterFiles,
     ) -> Result<Self, Error> {
         let mut reader = Reader::new(&prelude);
         let top = reader.table(Some(document.root()), &SECTIONS);
@@ -159,7 +163,7 @@ impl Scene {
         reader.fields(&top);
         let paths = reader.paths(&top);
         let (solids, solid_spans, materials, tracks) =
-            reader.solids(&top, &sources, &mut library, dt);
+            reader.solids(&top, &sources, &mut library, &mut raster_files, dt);
         let beside = Beside(&sources, top.span().file);
         let (mut wind, wind_spans) = reader.wind(&top, beside, &mut wind_files);
         let mut scents = reader.scents(&top, &mut wind, dt);

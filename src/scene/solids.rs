@@ -1,11 +1,14 @@
 //! `[[solids]]` and `[groups]`: the scene graph.
 
 use super::pattern::{Facade, Pattern};
+use super::places::{PLAN_KEYS, Site, TERRAIN_KEYS};
 use super::quantity::Rule;
+use super::rasters::RasterFiles;
 use super::reader::{Entry, Reader, Table};
 use super::shapes::SHAPES;
 use super::town::{Part, Town};
 use super::track::Track;
+use super::wind_field::Beside;
 use crate::base::diagnostic::{FileId, Sources, Span};
 use crate::base::limits;
 use crate::import::mesh::Library;
@@ -15,13 +18,15 @@ use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-const COMMON_KEYS: [&str; 12] = [
-    "name", "shape", "mesh", "group", "at", "rotate", "scale", "cut", "colour", "pattern", "glass",
-    "children",
+const COMMON_KEYS: [&str; 14] = [
+    "name", "shape", "mesh", "plan", "terrain", "group", "at", "rotate", "scale", "cut", "colour",
+    "pattern", "glass", "children",
 ];
 
 const MOTION_KEYS: [&str; 2] = ["keyframes", "repeat"];
-const MESH_KEYS: [&str; 2] = ["up", "fill"];
+/// The keys that name a file in place of a `shape`, each with those that it adds.
+const FILES: [(&str, &[&str]); 3] =
+    [("mesh", &["up", "fill"]), ("plan", PLAN_KEYS), ("terrain", TERRAIN_KEYS)];
 
 /// What a solid voxel is made of. A child takes its parent's, but for what it says itself.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +54,9 @@ struct Graph<'r, 'a, 'e> {
     /// The scene's file, from whose folder a mesh's path starts.
     file: FileId,
     library: &'r mut Library,
+    rasters: &'r mut RasterFiles,
+    /// Whether the tree being read is in the world, and stays where it is.
+    is_fixed: bool,
     /// Whether the node being read is a cut, or part of one.
     is_cutting: bool,
     /// From the frame of the node being read to the world.
@@ -69,6 +77,7 @@ impl Reader<'_> {
         top: &Table<'_>,
         sources: &Sources,
         library: &mut Library,
+        rasters: &mut RasterFiles,
         dt: f64,
     ) -> (Vec<Arc<Node>>, Vec<Span>, Vec<Material>, Vec<Track>) {
         let roots = self.list(top.get("solids"));
@@ -78,6 +87,8 @@ impl Reader<'_> {
             sources,
             file: top.span().file,
             library,
+            rasters,
+            is_fixed: false,
             is_cutting: false,
             frame: DAffine3::IDENTITY,
             groups,
@@ -103,6 +114,7 @@ impl Reader<'_> {
         let tracks = std::mem::take(&mut graph.tracks);
         // A group that nothing uses may still have a mistake in it.
         graph.shapes = 0;
+        graph.is_fixed = false;
         for (_, group) in graph.groups.clone() {
             graph.node(group, &plain(0), 1);
         }
@@ -140,16 +152,23 @@ impl<'e> Graph<'_, '_, 'e> {
         } else {
             None
         };
-        let is_mesh = entry.item.get("mesh").is_some();
-        let own_keys = shape.map_or(if is_mesh { &MESH_KEYS[..] } else { &[] }, |shape| shape.1);
+        let file = FILES.into_iter().find(|(key, _)| entry.item.get(key).is_some());
+        let own_keys = shape.or(file).map_or(&[][..], |(_, keys)| keys);
         let table = reader.table(Some(entry), &[&COMMON_KEYS[..], &MOTION_KEYS, own_keys].concat());
         if let Some(entry) = MOTION_KEYS.iter().find_map(|key| table.get(key)).filter(|_| depth > 0)
         {
             let hint = "make this an entry of `[[solids]]`; its own children move with it";
             reader.error::<()>(entry.span(), "a part of a solid cannot move on its own", hint);
         }
-        reader.exclusive(&table, "shape", "mesh");
-        if !is_mesh && table.get("group").is_none() && table.get("children").is_none() {
+        if let Some((first, _)) = file {
+            reader.exclusive(&table, "shape", first);
+            let others = FILES.iter().filter(|(key, _)| *key != first);
+            others.for_each(|(key, _)| reader.exclusive(&table, first, key));
+        }
+        if depth == 0 {
+            self.is_fixed = table.get("keyframes").is_none();
+        }
+        if file.is_none() && table.get("group").is_none() && table.get("children").is_none() {
             reader.required(&table, "shape");
         }
         let cut = reader.flag(table.get("cut")).unwrap_or(false);
@@ -172,7 +191,7 @@ impl<'e> Graph<'_, '_, 'e> {
         }
         let was_cutting = self.is_cutting;
         self.is_cutting |= cut;
-        let shape = if is_mesh { self.mesh(&table) } else { shape };
+        let shape = file.map_or(shape, |(key, _)| self.imported(key, &table));
         let mut children: Vec<_> =
             self.group(table.get("group"), &material, depth).into_iter().collect();
         let parts = town.iter().flat_map(Town::parts);
@@ -207,6 +226,20 @@ impl<'e> Graph<'_, '_, 'e> {
             material,
             children: vec![],
         }))
+    }
+
+    fn imported(&mut self, key: &str, table: &Table<'_>) -> Option<Shape> {
+        let site = Site {
+            beside: Beside(self.sources, self.file),
+            files: self.rasters,
+            frame: self.frame,
+            must_show: self.is_fixed && !self.is_cutting,
+        };
+        match key {
+            "plan" => self.reader.plan(table, site),
+            "terrain" => self.reader.terrain(table, site),
+            _ => self.mesh(table),
+        }
     }
 
     fn mesh(&mut self, table: &Table<'_>) -> Option<Shape> {

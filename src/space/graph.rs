@@ -1,6 +1,6 @@
 //! The scene graph: shapes under nested transforms.
 
-use super::{Bounds, Triangles};
+use super::{Bounds, FloorPlan, Gridded, Terrain, Triangles};
 use glam::{DAffine3, DMat3, DVec3};
 use std::sync::Arc;
 
@@ -48,6 +48,9 @@ pub enum Shape {
         up: Up,
         filled: bool,
     },
+    /// These two start at their south-west corners.
+    Plan(FloorPlan),
+    Terrain(Terrain),
     /// A box in which each voxel is solid with a chance of `share`.
     Scatter {
         size: DVec3,
@@ -96,6 +99,7 @@ impl Node {
     /// No point of it is further than this from its own origin, before its transform.
     pub fn reach(&self) -> f64 {
         let farthest = |points: &[DVec3]| points.iter().map(|it| it.length()).fold(0.0, f64::max);
+        let corner = |bounds: Bounds| bounds.low.abs().max(bounds.high.abs()).length();
         let own = match &self.shape {
             Shape::Group => 0.0,
             Shape::Box { size } | Shape::Scatter { size, .. } => 0.5 * size.length(),
@@ -105,9 +109,9 @@ impl Node {
             }
             Shape::Line { points } | Shape::Polygon { points } => farthest(points),
             Shape::Polyhedron { points, .. } => farthest(points),
-            Shape::Mesh { triangles, .. } => {
-                triangles.bounds().low.abs().max(triangles.bounds().high.abs()).length()
-            }
+            Shape::Mesh { triangles, .. } => corner(triangles.bounds()),
+            Shape::Plan(plan) => corner(plan.bounds()),
+            Shape::Terrain(terrain) => corner(terrain.bounds()),
         };
         let of_child = |child: &Arc<Self>| {
             let DMat3 { x_axis, y_axis, z_axis } = child.transform.matrix3;

@@ -5,6 +5,7 @@ mod box_tree;
 pub mod chunk;
 mod directory;
 mod graph;
+mod gridded;
 pub mod neighbours;
 mod path;
 mod rays;
@@ -25,6 +26,7 @@ mod world;
 
 pub use bounds::Bounds;
 pub use graph::{Node, Shape, Up, placement};
+pub use gridded::{Cells, FloorPlan, Gridded, Terrain};
 pub use path::Path;
 pub use rays::Entry;
 pub use route::{NoRoute, Router};

@@ -5,6 +5,7 @@ mod arrays;
 mod folders;
 mod layers_and_links;
 mod outputs;
+mod places;
 mod released_inputs;
 mod resuming;
 #[cfg(unix)]

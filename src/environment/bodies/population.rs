@@ -86,6 +86,8 @@ pub struct KindInfo {
     pub gait: Gait,
     /// Whether it keeps to the centres of voxels, one actor in each.
     pub is_on_lattice: bool,
+    /// Whether it follows recorded tracks, through solids and bodies alike.
+    pub is_replayed: bool,
     pub physique: Option<Physique>,
 }
 

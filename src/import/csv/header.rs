@@ -14,11 +14,11 @@ pub struct Header {
 }
 
 /// The axis of a position that a heading names, if any.
-pub type AxisOf = fn(&str) -> Option<usize>;
+pub type AxisOf<'a> = &'a dyn Fn(&str) -> Option<usize>;
 
 /// The last line before the numbers that names x and y. Failing that it is the likeliest line,
 /// so that an error can say what is wrong with it.
-pub fn find(text: &str, axis_of: AxisOf) -> Header {
+pub fn find(text: &str, axis_of: AxisOf<'_>) -> Header {
     // Excel's way to name the delimiter is a first line of `sep=;`.
     let (start, delimiters) = match text.as_bytes() {
         [b's', b'e', b'p', b'=', rest @ ..] if rest.first().is_some_and(u8::is_ascii) => {
@@ -48,7 +48,7 @@ pub fn find(text: &str, axis_of: AxisOf) -> Header {
 }
 
 /// Those that are not blank, each with its start.
-fn lines(text: &str, mut start: usize) -> impl Iterator<Item = (usize, &str)> {
+pub fn lines(text: &str, mut start: usize) -> impl Iterator<Item = (usize, &str)> {
     let all = text[start..].split(['\r', '\n']).map(move |line| {
         let words = line.strip_prefix('#').map_or(line, |rest| rest.trim_start_matches(' '));
         let found = (start + line.len() - words.len(), words);
@@ -59,7 +59,7 @@ fn lines(text: &str, mut start: usize) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// The best way to take a line for the header, and how many of `x` and `y` it then names.
-fn reading(start: usize, line: &str, delimiters: &[u8], axis_of: AxisOf) -> (usize, Header) {
+fn reading(start: usize, line: &str, delimiters: &[u8], axis_of: AxisOf<'_>) -> (usize, Header) {
     let axes = |delimiter| {
         let has = |axis: &usize| cells(line, delimiter).any(|cell| axis_of(cell) == Some(*axis));
         (0..2).filter(has).count()
@@ -85,7 +85,7 @@ fn is_all_numbers(line: &str, delimiter: u8) -> bool {
     cells(line, delimiter).nth(1).is_some() && cells(line, delimiter).all(|cell| is_number(&cell))
 }
 
-fn is_number(cell: &&str) -> bool {
+pub fn is_number(cell: &&str) -> bool {
     let is_part = |letter: char| letter.is_ascii_digit() || "+-−.,eE ".contains(letter);
     cell.chars().all(is_part) && cell.bytes().any(|byte| byte.is_ascii_digit())
 }

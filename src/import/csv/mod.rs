@@ -3,6 +3,7 @@
 mod header;
 mod numbers;
 mod row;
+mod tracks;
 
 pub use numbers::Mark;
 pub use row::Row;
@@ -10,9 +11,10 @@ pub use row::Row;
 use crate::base::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::base::limits::LINE_BYTES;
 use csv::{ReaderBuilder, StringRecord};
-use header::{AxisOf, Header};
+use header::Header;
 use numbers::Usage;
 use std::io::Read;
+use tracks::Blanks;
 
 #[derive(Clone, Copy)]
 pub struct CsvTable<'a> {
@@ -23,6 +25,10 @@ pub struct CsvTable<'a> {
     width: usize,
     /// Whether each row starts with a cell that the header has none for, as R's `write.table` does.
     has_row_names: bool,
+    /// Without one, `header` tells where the first row starts.
+    has_header: bool,
+    /// In a table of tracks, any line that starts with `#` is a comment, and tabs may stand for spaces.
+    is_of_tracks: bool,
     usage: Usage,
     /// A stored run began with it, so what is doubtful in it is let pass.
     was_admitted: bool,
@@ -40,21 +46,30 @@ impl<'a> CsvTable<'a> {
     pub fn open_by(
         sources: &'a Sources,
         file: FileId,
-        axis_of: AxisOf,
+        axis_of: impl Fn(&str) -> Option<usize>,
     ) -> Result<Option<(Self, Row<'a>)>, Diagnostic> {
-        let text = sources.text(file);
-        let csv_table = Self {
-            text,
+        Self::new(sources, file, header::find(sources.text(file), &axis_of)).with_first_row()
+    }
+
+    fn new(sources: &'a Sources, file: FileId, header: Header) -> Self {
+        Self {
+            text: sources.text(file),
             file,
-            header: header::find(text, axis_of),
+            header,
             width: 0,
             has_row_names: false,
+            has_header: true,
+            is_of_tracks: false,
             usage: Usage::default(),
             was_admitted: sources.were_admitted,
-        };
-        let Some(header) = csv_table.records().next().transpose()? else { return Ok(None) };
-        let csv_table = Self { width: header.width(), ..csv_table };
-        Ok(Some((Self { has_row_names: csv_table.find_row_names(&header)?, ..csv_table }, header)))
+        }
+    }
+
+    fn with_first_row(self) -> Result<Option<(Self, Row<'a>)>, Diagnostic> {
+        let Some(first) = self.records().next().transpose()? else { return Ok(None) };
+        let csv_table = Self { width: first.width(), ..self };
+        let has_row_names = self.has_header && csv_table.find_row_names(&first)?;
+        Ok(Some((Self { has_row_names, ..csv_table }, first)))
     }
 
     /// Settles what points and commas mean: by `given`, or else by the cells of these columns.
@@ -79,8 +94,11 @@ impl<'a> CsvTable<'a> {
 
     /// Those under the header.
     pub fn rows(self) -> impl Iterator<Item = Result<Row<'a>, Diagnostic>> {
-        self.records().skip(1).map(move |row| {
+        self.records().skip(self.has_header.into()).map(move |row| {
             let row = row?;
+            if self.is_of_tracks {
+                self.check_width(&row)?;
+            }
             if self.header.is_aligned && row.width() != self.width {
                 return Err(row.error(
                     0,
@@ -97,7 +115,8 @@ impl<'a> CsvTable<'a> {
         let Header { start, delimiter, is_aligned } = self.header;
         let mut builder = ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-        let mut reader = builder.from_reader(self.text.as_bytes()[start..].take(0));
+        let bytes = Blanks { rest: &self.text.as_bytes()[start..], csv_table: self };
+        let mut reader = builder.from_reader(bytes.take(0));
         let next = move || {
             // A cell takes eight bytes of memory, so a vast row must be cut off as it is read.
             reader.get_mut().set_limit(LINE_BYTES as u64 + 1);
@@ -117,7 +136,10 @@ impl<'a> CsvTable<'a> {
             Some(if self.was_admitted { Ok(row) } else { row.check_quotes().map(|()| row) })
         };
         let says_nothing = move |row: &Row<'_>| {
-            row.cells.iter().all(str::is_empty) || self.text[row.bytes.clone()].starts_with("# ")
+            let line = &self.text[row.bytes.clone()];
+            let is_comment =
+                line.starts_with("# ") || self.is_of_tracks && line.trim_start().starts_with('#');
+            row.cells.iter().all(str::is_empty) || is_comment
         };
         std::iter::from_fn(next).filter(move |row| !row.as_ref().is_ok_and(says_nothing))
     }

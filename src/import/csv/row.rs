@@ -46,12 +46,12 @@ impl Row<'_> {
 
     /// Where each cell is written, with its quotes.
     fn places(&self) -> impl Iterator<Item = Range<usize>> {
-        let CsvTable { text, header, .. } = self.csv_table;
+        let csv_table @ CsvTable { text, header, .. } = self.csv_table;
         let line = text[self.bytes.clone()].trim_end_matches(['\r', '\n']);
         let mut start = self.bytes.start;
         let mut quoting = Quoting::Before;
         let cells = line.as_bytes().split(move |byte| {
-            quoting = quoting.after(*byte, header.delimiter);
+            quoting = quoting.after(csv_table.as_read(*byte), header.delimiter);
             quoting == Quoting::Before
         });
         let places = cells.map(move |cell| {

@@ -149,6 +149,8 @@ impl Walk {
             Shape::Box { size } | Shape::Scatter { size, .. } => {
                 Convex::Box { half: 0.5 * size.with_z(thick(size.z)) }
             }
+            Shape::Plan(plan) => return Some(Form::Gridded(Arc::new(plan.clone()))),
+            Shape::Terrain(terrain) => return Some(Form::Gridded(Arc::new(terrain.clone()))),
             Shape::Sphere { radius } => Convex::Sphere { radius: *radius },
             Shape::Cylinder { radius, height } => Convex::cylinder(*radius, thick(*height)),
             Shape::Cone { radius, height } => Convex::cone(*radius, *height),

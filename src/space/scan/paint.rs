@@ -40,7 +40,10 @@ pub fn paint(pieces: &Pieces, piece: &Piece, corner: DVec3, allowed: Mask, plana
         return allowed;
     }
     let mut taken = Mask::EMPTY;
-    for axis in 0..if planar { 2 } else { 3 } {
+    let axes = if planar { 2 } else { 3 };
+    let first_axis =
+        if painter.cutters.is_empty() && piece.primitive.is_coarse() { axes - 1 } else { 0 };
+    for axis in first_axis..axes {
         if let Some(mesh) = piece.primitive.imported() {
             let crossings = mesh.cross_rows(piece.primitive.transform, corner, axis);
             for row in crossings.chunk_by(|first, second| first.0 == second.0) {

@@ -5,8 +5,9 @@ use super::imported::Imported;
 use super::mesh::Mesh;
 use super::probe::{Probe, Span, overlap};
 use crate::base::math::Key;
-use crate::space::Bounds;
+use crate::space::{Bounds, Gridded};
 use glam::{DAffine3, DMat3, DVec3};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 /// A shape in its own frame.
@@ -21,6 +22,7 @@ pub enum Form {
         wall: Option<f64>,
     },
     Imported(Imported),
+    Gridded(Arc<dyn Gridded>),
     /// From the origin along x. It has no inside: it takes each voxel that it passes through.
     Segment {
         length: f64,
@@ -42,6 +44,7 @@ impl Form {
             Self::Convex { outer, .. } => outer.bounds(),
             Self::Mesh { mesh, .. } => mesh.bounds(),
             Self::Imported(mesh) => mesh.triangles.bounds(),
+            Self::Gridded(shape) => shape.bounds(),
             Self::Segment { length } => Bounds { low: DVec3::ZERO, high: DVec3::X * length },
         }
     }
@@ -76,6 +79,7 @@ impl Primitive {
                     mesh.triangles.meets(self.transform, block)
                         || self.holds(mesh, block) != Some(false)
                 }
+                Form::Gridded(shape) => shape.meets(own),
                 Form::Segment { .. } => self.form.bounds().meets(own),
             }
         }
@@ -87,12 +91,19 @@ impl Primitive {
             && self.bounds.meets(block)
             && match &self.form {
                 Form::Convex { outer, cavity: None } => outer.swallows(self.own(block)),
+                Form::Gridded(shape) => shape.swallows(self.own(block)),
                 Form::Imported(mesh) if mesh.filled => {
                     !mesh.triangles.meets(self.transform, block)
                         && self.holds(mesh, block) == Some(true)
                 }
                 _ => false,
             }
+    }
+
+    /// Whether nothing of it can hide between the voxels' centres, so that one axis finds them all.
+    pub fn is_coarse(&self) -> bool {
+        let across = self.transform.x_axis.length().min(self.transform.y_axis.length());
+        matches!(&self.form, Form::Gridded(shape) if shape.grain() * across > 0.999)
     }
 
     pub fn imported(&self) -> Option<&Imported> {
@@ -127,6 +138,7 @@ impl Primitive {
             }
             Form::Mesh { mesh, wall } => mesh.spans(&own, *wall, spans),
             Form::Imported(mesh) => mesh.spans(&own, spans),
+            Form::Gridded(shape) => gridded_spans(&**shape, &own, spans),
             Form::Segment { .. } => {}
         }
         if let Some((key, share)) = self.thinning {
@@ -145,4 +157,16 @@ impl Primitive {
     fn own(&self, block: Bounds) -> Bounds {
         block.moved(-self.transform.translation).mapped(self.inverse)
     }
+}
+
+fn gridded_spans(shape: &dyn Gridded, probe: &Probe, spans: &mut Vec<Span>) {
+    let mut entry = None;
+    let length = f64::from(probe.length) + 3.0;
+    let _ = shape.hits(probe.at(-1.0), probe.direction, length, &mut |hit| {
+        match entry.take() {
+            Some(start) => spans.push((start, hit.distance - 1.0)),
+            None => entry = Some(hit.distance - 1.0),
+        }
+        ControlFlow::Continue(())
+    });
 }
