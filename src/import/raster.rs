@@ -225,6 +225,8 @@ pub(super) fn grid(text: &str) -> Result<(Raster, Option<DVec2>), Refusal> {
     let mut words = (text.lines().zip(1..))
         .flat_map(|(words, line)| words.split_whitespace().map(move |word| (word, line)))
         .peekable();
+    // ArcGIS writes the decimal mark of its locale, and never parts thousands.
+    let number = |word: &str| word.parse::<f64>().or_else(|_| word.replace(',', ".").parse()).ok();
     let mut header = [None; KEYS.len()];
     let is_key = |word: &str| word.starts_with(char::is_alphabetic) && word.parse::<f64>().is_err();
     while let Some((word, line)) = words.next_if(|(word, _)| is_key(word)) {
@@ -233,7 +235,7 @@ pub(super) fn grid(text: &str) -> Result<(Raster, Option<DVec2>), Refusal> {
             return Err(at(line, format!("{} is no key of an ESRI grid", quoted(word)), &hint));
         };
         let value = (words.next_if(|(_, own)| *own == line))
-            .and_then(|(value, _)| value.parse::<f64>().ok())
+            .and_then(|(value, _)| number(value))
             .ok_or_else(|| at(line, format!("`{word}` has no number"), HEADER))?;
         if header[key].replace((value, line)).is_some() {
             return Err(at(line, format!("`{word}` is given twice"), "remove one"));
@@ -261,9 +263,9 @@ pub(super) fn grid(text: &str) -> Result<(Raster, Option<DVec2>), Refusal> {
         if values.len() == count {
             return Err(misfit(line, "it goes on after"));
         }
-        values.push(match word.parse::<f64>() {
-            Ok(value) if is_missing(value) => f64::NAN,
-            Ok(value) if value.is_finite() => value,
+        values.push(match number(word) {
+            Some(value) if is_missing(value) => f64::NAN,
+            Some(value) if value.is_finite() => value,
             _ => {
                 let hint = "write a number such as 1.5, or the header's `NODATA_value`";
                 return Err(at(line, format!("{} is not a finite number", quoted(word)), hint));
@@ -385,8 +387,8 @@ mod tests {
     fn a_grid_has_its_first_row_on_top_and_may_lack_data() {
         for missing in ["-9999", "nan"] {
             let text = format!(
-                "\u{feff}NROWS 2\r\ncellsize 5\r\nNoData_Value {missing}\r\nncols 3\r\n\
-                 {missing} 2 3\r\n4 5\r\n6e0\r\n"
+                "\u{feff}NROWS 2\r\ncellsize 0,5\r\nNoData_Value {missing}\r\nncols 3\r\n\
+                 {missing} 2 3\r\n4 5,0\r\n6e0\r\n"
             );
             let Raster { size, values } = read("a.Asc", text.as_bytes()).unwrap();
             assert_eq!(format!("{size:?} {values:?}"), "[3, 2, 1] [4.0, 5.0, 6.0, NaN, 2.0, 3.0]");

@@ -1,8 +1,8 @@
 //! The `from` of `[links]`: the first links, a row of a CSV file each.
 
 use super::Model;
-use super::references::{Directory, name};
-use crate::base::diagnostic::{Diagnostic, Error, FileId};
+use super::references::{Directory, name, name_in};
+use crate::base::diagnostic::{Diagnostic, Error, FileId, Span};
 use crate::environment::{Environment, Links};
 use crate::import::csv::{CsvTable, Row};
 
@@ -50,14 +50,29 @@ impl Model {
         Ok(directory)
     }
 
+    /// A list of edges from SNAP or NetworkX has no header, and may have comments in its place.
+    fn open_links(&self, file: FileId) -> Result<Option<(CsvTable<'_>, Row<'_>)>, Diagnostic> {
+        let sources = &self.scene.sources;
+        let opened = CsvTable::open_by(sources, file, end_of)?;
+        let is_headed = |(_, header): &(_, Row<'_>)| {
+            (0..2).all(|end| (0..header.width()).any(|it| end_of(header.text(it)) == Some(end)))
+        };
+        if opened.as_ref().is_some_and(is_headed) || !sources.text(file).starts_with('#') {
+            return Ok(opened);
+        }
+        Ok(CsvTable::open_uncommented(sources, file, end_of)?.or(opened))
+    }
+
     fn read_links(
         &self,
         file: FileId,
         directory: &Directory,
         links: &mut Links,
     ) -> Result<(), Diagnostic> {
-        let Some((table, header)) = CsvTable::open_by(&self.scene.sources, file, end_of)? else {
-            return Ok(());
+        let Some((mut table, header)) = self.open_links(file)? else {
+            let hint = "export it again; for no links at all, it needs the header `source,target`";
+            let empty = Diagnostic::new(Span::new(file, 0..0), "this file of links is empty", hint);
+            return if self.scene.sources.were_admitted { Ok(()) } else { Err(empty) };
         };
         let headed =
             [0, 1].map(|end| (0..header.width()).find(|it| end_of(header.text(*it)) == Some(end)));
@@ -82,7 +97,10 @@ impl Model {
                 ));
             }
         };
-        for row in (!has_header).then_some(Ok(header)).into_iter().chain(table.rows()) {
+        table.settle_marks(None, &Vec::from_iter(0..header.width()));
+        for row in
+            (!has_header).then(|| table.first_row()).into_iter().flatten().chain(table.rows())
+        {
             let row = row?;
             let (from, to) = (end(&row, columns[0], directory)?, end(&row, columns[1], directory)?);
             if from == to {
@@ -100,7 +118,9 @@ impl Model {
 
 fn end(row: &Row<'_>, column: usize, directory: &Directory) -> Result<u32, Diagnostic> {
     let text = row.text(column);
-    match directory.get(&name(text)) {
+    // An actor's own file may have the id written in just the same way.
+    let as_written = || directory.get(&name(text)).filter(|_| !text.ends_with("000"));
+    match directory.get(&name_in(row, column)?).or_else(as_written) {
         _ if text.is_empty() => {
             Err(row.error(column, "this link has an end missing", "give an id, or remove the row"))
         }

@@ -13,6 +13,7 @@ mod placement;
 mod references;
 mod replay;
 pub mod saving;
+mod standing;
 mod start_table;
 mod track_columns;
 mod tracks;

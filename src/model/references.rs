@@ -12,7 +12,7 @@ use std::collections::hash_map::Entry;
 use xxhash_rust::xxh3::xxh3_128;
 
 /// The hash of an `id` as a file writes it, which takes far less memory than a string.
-type Name = [u8; 16];
+pub(super) type Name = [u8; 16];
 /// By an id in one file, the id in this run. `None` if several actors had that one.
 pub(super) type Directory = FxHashMap<Name, Option<u32>>;
 
@@ -159,6 +159,11 @@ fn look_up(directory: &Directory, row: &Row<'_>, column: usize) -> Result<u32, D
             "give its kind this file as `from`, or clear the cell",
         )),
     }
+}
+
+/// That of the id in a cell, where a spreadsheet may have parted the thousands.
+pub(super) fn name_in(row: &Row<'_>, column: usize) -> Result<Name, Diagnostic> {
+    Ok(name(row.ungrouped(column)?.as_deref().unwrap_or(row.text(column))))
 }
 
 /// Pandas writes 3 as 3.0 in a column that has empty cells, NumPy as 3.000e+00, and R 100000 as 1e+05.

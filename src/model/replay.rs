@@ -2,6 +2,7 @@
 //! state of its own to save.
 
 use super::Model;
+use super::standing::ground_near;
 use super::tracks::{Track, Tracks};
 use crate::base::diagnostic::{Diagnostic, Error};
 use crate::environment::{Body, Environment, Handle, LifeEventKind, Stride, View};
@@ -178,14 +179,4 @@ fn moves(program: &Program) -> impl Iterator<Item = Diagnostic> {
         let hint = "give the kind a `process` that does not move, or write `from` for `replay`";
         Diagnostic::new(span, "a kind that replays tracks cannot move itself", hint)
     })
-}
-
-/// The ground below a point; or, from inside a solid, the ground up to `climb` above it.
-pub(super) fn ground_near(view: View<'_>, kind: usize, point: DVec3, climb: f64) -> Option<DVec3> {
-    let voxel = view.world().voxel;
-    let top = (view.solids().extent().high.z * voxel).min(point.z + climb);
-    let rungs =
-        ((top - point.z) / voxel).ceil().clamp(0.0, crate::base::limits::REACH_VOXELS) as u32;
-    let mut points = (0..=rungs + 1).map(|rung| point + DVec3::Z * voxel * f64::from(rung));
-    view.footing(kind, points.find(|point| view.solids().is_clear(*point, 0.0))?, 0.0)
 }

@@ -2,9 +2,9 @@
 
 use super::Model;
 use super::columns::{AXES, Columns, elements, headings};
-use super::frames::SAME_MOMENT;
+use super::frames::{Course, SAME_MOMENT};
 use super::references::expect_distinct_ids;
-use super::replay::ground_near;
+use super::standing::{nudges, resting};
 use crate::base::diagnostic::{Diagnostic, Error, suggest_or_list};
 use crate::base::limits;
 use crate::environment::{Body, Environment, FreeSpace, Handle, Occupancy, View};
@@ -16,10 +16,10 @@ use rustc_hash::FxHashSet;
 
 /// A kind's file. Each pass reads it again, since its rows take far more memory than its text.
 pub(super) struct StartTable<'a> {
-    model: &'a Model,
+    pub model: &'a Model,
     pub kind: usize,
     pub csv_table: CsvTable<'a>,
-    tracking: Option<&'a Tracking>,
+    pub tracking: Option<&'a Tracking>,
     header: Row<'a>,
     pub columns: Columns,
     /// The columns that mean something to the kind.
@@ -132,27 +132,22 @@ impl Model {
         let mut widest = 0.0f32;
         if self.scene.kinds[kind].radius.is_some() || columns.by_name.contains_key("radius") {
             for (row, id) in start_table.rows().zip(first_id..) {
-                widest = widest.max(self.body_of(&row?, start_table, id)?.0.radius);
+                widest = widest.max(self.body_of(&row?, start_table, id, None)?.0.radius);
             }
         }
+        let courses = start_table.courses()?;
         let mut room = FreeSpace::new(environment, widest);
         let is_on_lattice = self.scene.kinds[kind].is_on_lattice;
         let mut occupancy = is_on_lattice.then(|| Occupancy::new(environment.view(), &[]));
         for (row, id) in start_table.rows().zip(first_id..) {
             let row = row?;
-            let (mut body, velocity) = self.body_of(&row, start_table, id)?;
-            if !self.scene.world.planar && columns.of("z").is_none() {
-                body.position = resting(environment.view(), kind, &body);
+            let (mut body, velocity) = self.body_of(&row, start_table, id, courses.of(&row)?)?;
+            body.position = match start_table.tracking {
+                Some(_) => place_nearby(environment.view(), start_table, &body, &mut room),
+                None => place(environment.view(), kind, &body, &mut room)
+                    .map_err(|(message, hint)| (message, hint.into())),
             }
-            body.position =
-                place(environment.view(), kind, &body, &mut room).map_err(|(message, hint)| {
-                    let point = &body.position.as_vec3().to_array()[..self.scene.world.axes()];
-                    let hint = match start_table.tracking {
-                        Some(_) => format!("{hint}\n`scale` and `offset` put it at {point:?}"),
-                        None => hint.into(),
-                    };
-                    row.error(columns.by_name["x"], message, hint)
-                })?;
+            .map_err(|(message, hint)| row.error(columns.by_name["x"], message, hint))?;
             if let Some(occupancy) = &mut occupancy {
                 let refuse = |message, hint| row.error(columns.by_name["x"], message, hint);
                 if body.radius > 0.0 || body.speed > 0.0 {
@@ -208,6 +203,7 @@ impl Model {
         row: &Row<'_>,
         start_table: &StartTable<'_>,
         id: u32,
+        course: Option<Course>,
     ) -> Result<(Body, Option<DVec3>), Diagnostic> {
         let StartTable { kind, ref columns, tracking, .. } = *start_table;
         let mut body = self.body(kind, id)?;
@@ -230,10 +226,11 @@ impl Model {
         self.expect_near_the_world(row, columns, body.position)?;
         let scale = tracking.map_or(DVec3::ONE, |tracking| tracking.scale);
         let level = |vector| self.scene.kinds[kind].gait.level(vector * scale);
-        let velocity = vector("v")?.map(level);
+        let velocity = vector("v")?.or(course.and_then(|it| it.velocity)).map(level);
         let heading = vector("h")?.map(level);
-        let facing =
-            heading.and_then(DVec3::try_normalize).or(velocity.and_then(DVec3::try_normalize));
+        let way =
+            course.filter(|_| self.scene.kinds[kind].heading.is_none()).map(|it| level(it.way));
+        let facing = [heading, velocity, way].into_iter().flatten().find_map(DVec3::try_normalize);
         // One that is of length 1 to its last bits, as a run writes it, keeps them.
         let facing = heading.filter(|it| (it.length() - 1.0).abs() < 1e-6).or(facing);
         body.heading = facing.map_or(body.heading, |facing| facing.as_vec3());
@@ -401,11 +398,24 @@ impl Model {
     }
 }
 
-/// A body whose row has no z rests on the level where it was put, or on the ground if it walks.
-fn resting(view: View<'_>, kind: usize, body: &Body) -> DVec3 {
-    let ground = ground_near(view, kind, view.world().wrap(body.position), f64::INFINITY);
-    let walks = view.populations()[kind].info.gait.step_height.is_some();
-    ground.filter(|_| walks).unwrap_or(body.position) + DVec3::Z * f64::from(body.radius)
+/// For a row of a tracking table, which may lack a z, and takes no heed of the body's size.
+fn place_nearby(
+    view: View<'_>,
+    start_table: &StartTable<'_>,
+    body: &Body,
+    room: &mut FreeSpace,
+) -> Result<DVec3, (&'static str, String)> {
+    let (kind, mut body) = (start_table.kind, body.clone());
+    if !view.world().planar && start_table.columns.of("z").is_none() {
+        body.position = resting(view, kind, &body);
+    }
+    let mut claim = |position| place(view, kind, &Body { position, ..body.clone() }, room);
+    claim(body.position).or_else(|(message, hint)| {
+        nudges(view, &body).find_map(|position| claim(position).ok()).ok_or_else(|| {
+            let point = &body.position.as_vec3().to_array()[..view.world().axes()];
+            (message, format!("{hint}\n`scale` and `offset` put it at {point:?}"))
+        })
+    })
 }
 
 fn place(

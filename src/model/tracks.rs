@@ -2,8 +2,8 @@
 
 use super::Model;
 use super::columns::AXES;
-use super::frames::{ClockColumn, SAME_MOMENT, stated_frame_rate};
-use super::references::name;
+use super::frames::{ClockColumn, SAME_MOMENT};
+use super::references::name_in;
 use super::start_table::StartTable;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
@@ -13,7 +13,7 @@ use crate::lang::Datum;
 use crate::scene::Tracking;
 use crate::space::{Bounds, World};
 use glam::DVec3;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A moment here is in frames, or in seconds if the table is, and is 0 at tick 0.
 pub(super) struct Tracks {
@@ -106,13 +106,8 @@ impl Model {
         tracking: &Tracking,
         first_id: u32,
     ) -> Result<Tracks, Diagnostic> {
-        let lacking = |what: &str| {
-            let hint = "name it in `columns`, as in `{ id = \"ID\", frame = \"Frame\", x = \"x\", y = \"y\" }`";
-            Diagnostic::new(tracking.span, format!("no column is read as the {what}"), hint)
-        };
-        let ids = table.columns.of("id").ok_or_else(|| lacking("`id`"))?;
-        let clock = table.clock(tracking)?.ok_or_else(|| lacking("`frame` or the `time`"))?;
-        let rate = rate(table, tracking, clock)?;
+        let (ids, clock) = table.ids_and_clock(tracking)?;
+        let rate = table.rate(tracking, clock)?;
         let mut all = self.gather(table, tracking, ids, clock, first_id)?;
         self.expect_within_the_world(&all, tracking)?;
         for track in &mut all {
@@ -156,7 +151,7 @@ impl Model {
             if row.is_missing(ids) {
                 return Err(row.error(ids, "this row has no id", "give one, or remove the row"));
             }
-            let place = *places.entry(name(row.text(ids))).or_insert(all.len());
+            let place = *places.entry(name_in(&row, ids)?).or_insert(all.len());
             if place == all.len() {
                 if first_id as usize + place == limits::ACTORS {
                     let message = format!("there are more than {} tracks", limits::ACTORS);
@@ -202,33 +197,13 @@ impl Model {
     }
 }
 
-fn rate(
-    table: &StartTable<'_>,
-    tracking: &Tracking,
-    clock: ClockColumn,
-) -> Result<f64, Diagnostic> {
-    match (clock.name, tracking.frame_rate) {
-        ("time", None) => Ok(1.0),
-        ("time", Some((_, span))) => Err(Diagnostic::new(
-            span,
-            "a `time` is in seconds, so it has no frame rate",
-            "remove this; or read that column as the `frame`",
-        )),
-        (_, Some((rate, _))) => Ok(rate),
-        (_, None) => stated_frame_rate(table.csv_table.preamble()).ok_or_else(|| {
-            let message = "the file does not say how many frames there are in a second";
-            Diagnostic::new(tracking.span, message, "give that, as in `frame_rate = 25`")
-        }),
-    }
-}
-
 /// For a table that is known to have one.
 fn repeated_row(table: &StartTable<'_>, ids: usize, clock: ClockColumn) -> Diagnostic {
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     let moment = |row: &Row<'_>| (clock.read(row).unwrap_or_default() + 0.0).to_bits();
     let mut rows = table.rows_of_all_moments().flatten();
-    let row =
-        rows.find(|row| !seen.insert((name(row.text(ids)), moment(row)))).expect("one repeats");
+    let is_repeated = |row: &Row<'_>| !seen.insert((name_in(row, ids).ok(), moment(row)));
+    let row = rows.find(is_repeated).expect("one repeats");
     row.error(
         clock.column,
         format!("an earlier row has the id {} at this {} too", row.text(ids), clock.name),

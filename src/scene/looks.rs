@@ -63,7 +63,12 @@ pub(super) fn is_on_lattice(kind: &Table<'_>) -> bool {
 
 impl Reader<'_> {
     pub(super) fn look(&mut self, kind: &Table<'_>) -> Look {
-        let telling = [("swimming", Shape::Fish), ("flight", Shape::Bird), ("spec", Shape::Dart)];
+        let telling = [
+            ("swimming", Shape::Fish),
+            ("flight", Shape::Bird),
+            ("spec", Shape::Dart),
+            ("replay", Shape::Dart),
+        ];
         let told = telling.into_iter().find(|(key, _)| kind.get(key).is_some());
         let usual = told.map_or(Shape::Ball, |(_, shape)| shape);
         let usual = if is_on_lattice(kind) { Shape::Cube } else { usual };

@@ -32,6 +32,8 @@ pub struct Tracking {
     pub scale: DVec3,
     pub offset: DVec3,
     pub frame_rate: Option<(f64, Span)>,
+    /// Whether an actor starts with the velocity of its track.
+    pub is_moving: bool,
     /// Whether the actors follow their tracks, or only start from them.
     pub is_replayed: bool,
     pub span: Span,
@@ -70,7 +72,8 @@ impl Reader<'_> {
             );
         }
         let is_table = matches!(entry.item.data, Data::Table(_));
-        let table = self.table(is_table.then_some(entry), &KEYS[..if is_replayed { 7 } else { 6 }]);
+        let own_keys = if is_replayed { &[][..] } else { &["moving"] };
+        let table = self.table(is_table.then_some(entry), &[&KEYS, own_keys].concat());
         let file = if is_table { self.required(&table, "file")? } else { entry };
         let file = self.text(Some(file))?;
         if !is_table && !is_replayed {
@@ -94,6 +97,7 @@ impl Reader<'_> {
             columns: self.headings(table.get("columns")),
             scale: self.factors(table.get("scale")).unwrap_or(DVec3::ONE),
             offset: self.vector(table.get("offset"), Rule::Vector).unwrap_or_default(),
+            is_moving: self.flag(table.get("moving")).unwrap_or(false),
             is_replayed,
             span: entry.span(),
         };
@@ -124,6 +128,6 @@ impl Reader<'_> {
             let hint = "give the metres in one unit of the file, along each axis";
             return self.error(entry?.span(), "a part of this scale is zero", hint);
         }
-        Some(factors)
+        Some(if self.world.planar { factors.with_z(1.0) } else { factors })
     }
 }

@@ -44,7 +44,7 @@ fn a_map_has_its_first_row_in_the_north_however_its_lines_end() {
 #[test]
 fn a_map_of_512_cells_a_side_is_its_voxels() {
     let is_wall =
-        |x: u64, y: u64| xxhash_rust::xxh3::xxh3_64(&(512 * y + x).to_le_bytes()) % 3 == 0;
+        |x: u64, y: u64| xxhash_rust::xxh3::xxh3_64(&(512 * y + x).to_le_bytes()).is_multiple_of(3);
     let row = |y| (0..512).map(|x| if is_wall(x, y) { '#' } else { '.' }).collect::<String>();
     let rows: Vec<_> = (0..512).map(row).collect();
     let map =

@@ -1,7 +1,7 @@
 //! Actors from one frame of a table of tracks.
 
 use super::{assert_refused, load, positions};
-use crate::support::numbers;
+use crate::support::{assert_near, numbers};
 use sillage::{Error, Simulation};
 
 const NAMED: &str = "columns = { id = 'ID', frame = 'Frame', x = 'X (m)', y = 'y' }, frame = 2000";
@@ -53,6 +53,44 @@ fn the_scale_comes_before_the_offset_and_applies_to_every_length() {
     assert_eq!(
         (actor.position(), actor.velocity(), actor.radius()),
         ([3.0, 6.0, 0.0], [0.5, -1.0, 0.0], 0.25)
+    );
+}
+
+#[test]
+fn an_actor_faces_along_its_track_and_moves_along_it_if_asked_to() {
+    let table = "id,frame,x,y\n1,0,9,9\n1,1,1,1\n1,2,1,2\n1,5,4,5\n2,2,5,5\n2,3,5,4\n3,2,8,8";
+    let motion = |keys: &str| {
+        let found = start(&format!("frame = 2, scale = 0.5, frame_rate = 4{keys}"), table).unwrap();
+        found.actors().map(|it| (it.heading(), it.velocity())).unzip::<_, _, Vec<_>, Vec<_>>()
+    };
+    let (headings, velocities) = motion("");
+    assert_eq!(
+        (&headings[..2], velocities),
+        (&[[0.6, 0.8, 0.0], [0.0, -1.0, 0.0]][..], vec![[0.0; 3]; 3])
+    );
+    assert_eq!(
+        motion(", moving = true"),
+        (headings, vec![[1.5, 2.0, 0.0], [0.0, -2.0, 0.0], [0.0; 3]])
+    );
+    assert_refused(
+        start("frame = 2, moving = true", table),
+        "how many frames there are in a second",
+    );
+}
+
+#[test]
+fn a_body_that_does_not_fit_where_it_was_seen_is_nudged_but_never_through_a_wall() {
+    let world = "radius = 0.5\n[world]\nsize = [10, 10]\nvoxel = 0.1\n\
+                 [[solids]]\nshape = 'box'\nsize = [0.1, 10]\nat = [8.05, 5]\n";
+    let found = within(world, "scale = 1", "x,y\n2,2\n2.75,2\n7.75,5").unwrap();
+    for (found, [x, y]) in positions(&found).into_iter().zip([[2.0, 2.0], [3.0, 2.0], [7.5, 5.0]]) {
+        assert_near(found, [x, y, 0.0]);
+    }
+    let slot = format!("{world}[[solids]]\nshape = 'box'\nsize = [1, 10]\nat = [7, 5]");
+    assert_refused(within(&slot, "scale = 1", "x,y\n7.9,5"), "in a solid");
+    assert_refused(
+        within(world, "scale = 1", &format!("x,y\n{}", "3,3\n".repeat(9))),
+        "overlaps an earlier one",
     );
 }
 

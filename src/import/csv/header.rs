@@ -48,7 +48,7 @@ pub fn find(text: &str, axis_of: AxisOf<'_>) -> Header {
 }
 
 /// Those that are not blank, each with its start.
-pub fn lines(text: &str, mut start: usize) -> impl Iterator<Item = (usize, &str)> {
+fn lines(text: &str, mut start: usize) -> impl Iterator<Item = (usize, &str)> {
     let all = text[start..].split(['\r', '\n']).map(move |line| {
         let words = line.strip_prefix('#').map_or(line, |rest| rest.trim_start_matches(' '));
         let found = (start + line.len() - words.len(), words);
@@ -56,6 +56,14 @@ pub fn lines(text: &str, mut start: usize) -> impl Iterator<Item = (usize, &str)
         found
     });
     all.filter(|(_, line)| !line.trim().is_empty())
+}
+
+/// The lines from `start` on that are neither blank nor comments, each with its start.
+pub fn uncommented(text: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
+    lines(text, start).filter(move |(own, line)| {
+        let has_lost_its_mark = text[start..*own].trim_end_matches(' ').ends_with('#');
+        !has_lost_its_mark && !line.trim_start().starts_with('#')
+    })
 }
 
 /// The best way to take a line for the header, and how many of `x` and `y` it then names.

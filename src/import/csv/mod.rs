@@ -51,6 +51,18 @@ impl<'a> CsvTable<'a> {
         Self::new(sources, file, header::find(sources.text(file), &axis_of)).with_first_row()
     }
 
+    /// The same, from the first line that is no comment.
+    pub fn open_uncommented(
+        sources: &'a Sources,
+        file: FileId,
+        axis_of: impl Fn(&str) -> Option<usize>,
+    ) -> Result<Option<(Self, Row<'a>)>, Diagnostic> {
+        let text = sources.text(file);
+        let Some((start, _)) = header::uncommented(text, 0).next() else { return Ok(None) };
+        let header = header::find(&text[start..], &axis_of);
+        Self::new(sources, file, Header { start: start + header.start, ..header }).with_first_row()
+    }
+
     fn new(sources: &'a Sources, file: FileId, header: Header) -> Self {
         Self {
             text: sources.text(file),
@@ -90,6 +102,11 @@ impl<'a> CsvTable<'a> {
             usage.presume_point();
         }
         self.usage = usage;
+    }
+
+    /// The one that was taken for the header.
+    pub fn first_row(self) -> Option<Result<Row<'a>, Diagnostic>> {
+        self.records().next()
     }
 
     /// Those under the header.

@@ -111,6 +111,15 @@ fn respelt(text: &str, decimal: Option<Mark>) -> Option<f64> {
     plain.parse().ok()
 }
 
+/// Whether it is nothing but groups of three digits, after the first.
+pub fn is_grouped(text: &str) -> bool {
+    let is_mark = |it: char| matches!(it, '.' | ',') || SPACERS.contains(&it);
+    let mut groups = text.trim_start_matches('-').split(is_mark).peekable();
+    groups.next().is_some_and(is_first_group)
+        && groups.peek().is_some()
+        && groups.all(is_later_group)
+}
+
 /// As `1.500` and `12,000` may.
 fn may_be_thousands(text: &str) -> bool {
     let parts = text.trim_start_matches(['-', '−', '+']).split_once(['.', ',']);

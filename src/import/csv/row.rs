@@ -115,6 +115,26 @@ impl Row<'_> {
         Err(self.error(column, format!("`{text}` is not a number"), hint))
     }
 
+    /// The digits of a whole number, if its thousands are parted as in `1,200`.
+    pub fn ungrouped(&self, column: usize) -> Result<Option<String>, Diagnostic> {
+        let text = self.text(column);
+        let is_grouped = match numbers::read(text) {
+            Reading::Either { fraction, .. } if fraction.fract() != 0.0 => true,
+            Reading::Either { mark, thousands, fraction } => {
+                match self.csv_table.usage.is_decimal(mark) {
+                    None if !self.csv_table.was_admitted => {
+                        let message = format!("the id `{text}` may be {thousands} or {fraction}");
+                        return Err(self.error(column, message, "write ids with digits alone"));
+                    }
+                    known => known == Some(false),
+                }
+            }
+            Reading::Number(_) => numbers::is_grouped(text),
+            Reading::Nothing => false,
+        };
+        Ok(is_grouped.then(|| text.replace(|it: char| !it.is_ascii_digit() && it != '-', "")))
+    }
+
     pub fn truth(&self, column: usize) -> Result<bool, Diagnostic> {
         let text = self.text(column);
         match (&*text.to_lowercase(), self.number(column).ok()) {

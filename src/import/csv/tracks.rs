@@ -1,6 +1,6 @@
 //! A table as a tracker writes it: under comments, perhaps with no header, in spaces and tabs.
 
-use super::header::{self, Header, is_number, lines};
+use super::header::{self, Header, is_number, uncommented};
 use super::numbers::{self, Reading};
 use super::{CsvTable, Row};
 use crate::base::diagnostic::{Diagnostic, FileId, Sources};
@@ -81,14 +81,6 @@ impl Read for Blanks<'_> {
         buffer[..count].iter_mut().for_each(|byte| *byte = self.csv_table.as_read(*byte));
         Ok(count)
     }
-}
-
-/// The lines from `start` on that are neither blank nor comments, each with its start.
-fn uncommented(text: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
-    lines(text, start).filter(move |(own, line)| {
-        let has_lost_its_mark = text[start..*own].trim_end_matches(' ').ends_with('#');
-        !has_lost_its_mark && !line.trim_start().starts_with('#')
-    })
 }
 
 /// Whether this way of parting a line gives it a number in one of the columns, and no cell that is

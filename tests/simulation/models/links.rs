@@ -45,12 +45,28 @@ fn without_a_file_of_actors_the_ids_are_the_runs() {
         "0 1\n1 2\n",
         "0.000000000000000000e+00 1.000000000000000000e+00\n1.0 2.0\n",
         "# FromNodeId\tToNodeId\n0\t1\n1\t2",
+        "# Directed graph: roads.txt\n# Nodes: 3 Edges: 2\n# FromNodeId\tToNodeId\n0\t1\n1\t2",
+        "#make.py\n# GMT Mon Jan 4\n# \n0 1 {}\n1 2 {}\n",
     ] {
         assert_eq!(
             numbers(&run_files(1, &town(&scene, COUNT, pairs)), "degree"),
             [1.0, 2.0, 1.0],
             "{pairs}"
         );
+    }
+}
+
+#[test]
+fn an_id_may_have_its_thousands_parted() {
+    let scene = ants(1201, "links.pal.from = 'pairs.csv'");
+    for (pairs, expected) in [
+        ("source;target\n1.200;3", (3, 1200)),
+        ("source,target\n\"1,200\",3", (3, 1200)),
+        ("source;target\n1\u{a0}000;3", (3, 1000)),
+        ("source;target;metres\n1.000;3;1.234,5", (3, 1000)),
+        ("1.000 3.000", (1, 3)),
+    ] {
+        assert_eq!(run_files(0, &town(&scene, COUNT, pairs)).links("pal").unwrap(), [expected]);
     }
 }
 
@@ -68,6 +84,8 @@ fn mistakes_with_links_are_located() {
     for (pairs, words) in [
         ("source,target\nann,bo\nann,zed", "pairs.csv:3"),
         ("source,target\nann,zed", "links to nobody"),
+        ("\n", "is empty"),
+        ("source;target\nann;1.000", "may be 1000 or 1"),
         ("source,target\nann,", "an end missing"),
         ("source,target\nann,ann", "to itself"),
         ("ann,zed\nann,bo", "not clear which columns"),
