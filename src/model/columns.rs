@@ -39,10 +39,14 @@ impl Model {
         let is_known: FxHashSet<_> = names().collect();
         let refuse = |column| {
             let text = header.text(column);
-            let hint = format!(
+            let mut hint = format!(
                 "{}\nto leave it out, give the kind `skip_columns = [{text:?}]`",
                 suggest_or_list(text, names())
             );
+            if (0..header.width()).all(|column| !header.text(column).eq_ignore_ascii_case("x")) {
+                hint += "\nif the file has other headings or none, say which column is which: \
+                         `from = { file = \"t.csv\", columns = { x = 2, y = 3 } }`";
+            }
             header.error(column, format!("unknown column `{text}`"), hint)
         };
         let mut by_name = FxHashMap::default();

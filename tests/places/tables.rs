@@ -139,4 +139,7 @@ fn what_is_doubtful_is_refused() {
     ] {
         assert_refused(start(&from, table), words);
     }
+    let plain =
+        load("world.size = [9, 9]\nactors.ant.from = 't.csv'", &[("t.csv", ROWS.as_bytes())]);
+    assert_refused(plain, "say which column is which");
 }

@@ -191,8 +191,9 @@ fn a_plan_can_be_cut_and_can_cut() {
     let plan = Shape::Plan(FloorPlan { walls, cell: DVec2::ONE, height: 20.0 });
     let plan = node(plan, DVec3::ZERO, DVec3::ZERO);
     let less = |whole: &Node, part: &Node| {
-        let children = vec![Arc::new(Node { cut: true, ..part.clone() })];
-        build(UNBOUNDED, [Node { children, ..whole.clone() }]).voxel_count()
+        let children = [whole.clone(), Node { cut: true, ..part.clone() }].map(Arc::new).into();
+        let group = Node { children, ..node(Shape::Group, DVec3::ZERO, DVec3::ZERO) };
+        build(UNBOUNDED, [group]).voxel_count()
     };
     assert_eq!(less(&plan, &block([2.0; 3], [5.0; 3])), 8000 - 8);
     assert_eq!(less(&block([22.0; 3], [10.0; 3]), &plan), 22 * 22 * 22 - 8000);
