@@ -78,6 +78,6 @@ impl Solids {
         let under = point.with_z(point.z.min(on_top.z - 2.0 * self.world.voxel));
         let has_floor =
             || self.trace(under / self.world.voxel, DVec3::NEG_Z, f64::MAX, Some).is_some();
-        (!is_sheet || !has_floor()).then_some(on_top)
+        (!is_sheet && !self.is_air(self.world.voxel_at(point)) || !has_floor()).then_some(on_top)
     }
 }

@@ -5,6 +5,7 @@ mod box_tree;
 pub mod chunk;
 mod directory;
 mod graph;
+mod gridded;
 mod ground;
 mod hull;
 pub mod neighbours;
@@ -28,6 +29,7 @@ mod world;
 
 pub use bounds::Bounds;
 pub use graph::{Node, Shape, Up, placement};
+pub use gridded::{Cells, FloorPlan, Gridded, Terrain};
 pub use hull::{Hull, Legs};
 pub use path::Path;
 pub use rays::Entry;

@@ -14,11 +14,11 @@ pub struct Header {
 }
 
 /// The axis of a position that a heading names, if any.
-pub type AxisOf = fn(&str) -> Option<usize>;
+pub type AxisOf<'a> = &'a dyn Fn(&str) -> Option<usize>;
 
 /// The last line before the numbers that names x and y. Failing that it is the likeliest line,
 /// so that an error can say what is wrong with it.
-pub fn find(text: &str, axis_of: AxisOf) -> Header {
+pub fn find(text: &str, axis_of: AxisOf<'_>) -> Header {
     // Excel's way to name the delimiter is a first line of `sep=;`.
     let (start, delimiters) = match text.as_bytes() {
         [b's', b'e', b'p', b'=', rest @ ..] if rest.first().is_some_and(u8::is_ascii) => {
@@ -58,8 +58,16 @@ fn lines(text: &str, mut start: usize) -> impl Iterator<Item = (usize, &str)> {
     all.filter(|(_, line)| !line.trim().is_empty())
 }
 
+/// The lines from `start` on that are neither blank nor comments, each with its start.
+pub fn uncommented(text: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
+    lines(text, start).filter(move |(own, line)| {
+        let has_lost_its_mark = text[start..*own].trim_end_matches(' ').ends_with('#');
+        !has_lost_its_mark && !line.trim_start().starts_with('#')
+    })
+}
+
 /// The best way to take a line for the header, and how many of `x` and `y` it then names.
-fn reading(start: usize, line: &str, delimiters: &[u8], axis_of: AxisOf) -> (usize, Header) {
+fn reading(start: usize, line: &str, delimiters: &[u8], axis_of: AxisOf<'_>) -> (usize, Header) {
     let axes = |delimiter| {
         let has = |axis: &usize| cells(line, delimiter).any(|cell| axis_of(cell) == Some(*axis));
         (0..2).filter(has).count()
@@ -85,7 +93,7 @@ fn is_all_numbers(line: &str, delimiter: u8) -> bool {
     cells(line, delimiter).nth(1).is_some() && cells(line, delimiter).all(|cell| is_number(&cell))
 }
 
-fn is_number(cell: &&str) -> bool {
+pub fn is_number(cell: &&str) -> bool {
     let is_part = |letter: char| letter.is_ascii_digit() || "+-−.,eE ".contains(letter);
     cell.chars().all(is_part) && cell.bytes().any(|byte| byte.is_ascii_digit())
 }

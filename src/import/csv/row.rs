@@ -46,12 +46,12 @@ impl Row<'_> {
 
     /// Where each cell is written, with its quotes.
     fn places(&self) -> impl Iterator<Item = Range<usize>> {
-        let CsvTable { text, header, .. } = self.csv_table;
+        let csv_table @ CsvTable { text, header, .. } = self.csv_table;
         let line = text[self.bytes.clone()].trim_end_matches(['\r', '\n']);
         let mut start = self.bytes.start;
         let mut quoting = Quoting::Before;
         let cells = line.as_bytes().split(move |byte| {
-            quoting = quoting.after(*byte, header.delimiter);
+            quoting = quoting.after(csv_table.as_read(*byte), header.delimiter);
             quoting == Quoting::Before
         });
         let places = cells.map(move |cell| {
@@ -113,6 +113,26 @@ impl Row<'_> {
             Reading::Nothing => "write digits and a decimal mark, with no unit",
         };
         Err(self.error(column, format!("`{text}` is not a number"), hint))
+    }
+
+    /// The digits of a whole number, if its thousands are parted as in `1,200`.
+    pub fn ungrouped(&self, column: usize) -> Result<Option<String>, Diagnostic> {
+        let text = self.text(column);
+        let is_grouped = match numbers::read(text) {
+            Reading::Either { fraction, .. } if fraction.fract() != 0.0 => true,
+            Reading::Either { mark, thousands, fraction } => {
+                match self.csv_table.usage.is_decimal(mark) {
+                    None if !self.csv_table.was_admitted => {
+                        let message = format!("the id `{text}` may be {thousands} or {fraction}");
+                        return Err(self.error(column, message, "write ids with digits alone"));
+                    }
+                    known => known == Some(false),
+                }
+            }
+            Reading::Number(_) => numbers::is_grouped(text),
+            Reading::Nothing => false,
+        };
+        Ok(is_grouped.then(|| text.replace(|it: char| !it.is_ascii_digit() && it != '-', "")))
     }
 
     pub fn truth(&self, column: usize) -> Result<bool, Diagnostic> {

@@ -5,8 +5,9 @@ use super::imported::Imported;
 use super::mesh::Mesh;
 use super::probe::{Probe, Span, overlap};
 use crate::base::math::Key;
-use crate::space::{Bounds, World};
+use crate::space::{Bounds, Gridded, World};
 use glam::{DAffine3, DMat3, DVec3};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 /// The least share of the world's floor that a mesh covers, if it is terrain.
@@ -24,6 +25,7 @@ pub enum Form {
         wall: Option<f64>,
     },
     Imported(Imported),
+    Gridded(Arc<dyn Gridded>),
     /// From the origin along x. It has no inside: it takes each voxel that it passes through.
     Segment {
         length: f64,
@@ -45,6 +47,7 @@ impl Form {
             Self::Convex { outer, .. } => outer.bounds(),
             Self::Mesh { mesh, .. } => mesh.bounds(),
             Self::Imported(mesh) => mesh.triangles.bounds(),
+            Self::Gridded(shape) => shape.bounds(),
             Self::Segment { length } => Bounds { low: DVec3::ZERO, high: DVec3::X * length },
         }
     }
@@ -79,6 +82,7 @@ impl Primitive {
                     mesh.triangles.meets(self.transform, block)
                         || self.holds(mesh, block) != Some(false)
                 }
+                Form::Gridded(shape) => shape.meets(own),
                 Form::Segment { .. } => self.form.bounds().meets(own),
             }
         }
@@ -90,12 +94,19 @@ impl Primitive {
             && self.bounds.meets(block)
             && match &self.form {
                 Form::Convex { outer, cavity: None } => outer.swallows(self.own(block)),
+                Form::Gridded(shape) => shape.swallows(self.own(block)),
                 Form::Imported(mesh) if mesh.filled => {
                     !mesh.triangles.meets(self.transform, block)
                         && self.holds(mesh, block) == Some(true)
                 }
                 _ => false,
             }
+    }
+
+    /// Whether nothing of it can hide between the voxels' centres, so that one axis finds them all.
+    pub fn is_coarse(&self) -> bool {
+        let across = self.transform.x_axis.length().min(self.transform.y_axis.length());
+        matches!(&self.form, Form::Gridded(shape) if shape.grain() * across > 0.999)
     }
 
     pub fn imported(&self) -> Option<&Imported> {
@@ -112,7 +123,11 @@ impl Primitive {
 
     /// Whether it is the ground itself, with nothing meant to be under it.
     pub fn is_terrain(&self, world: &World) -> bool {
-        let Form::Imported(mesh) = &self.form else { return false };
+        let mesh = match &self.form {
+            Form::Imported(mesh) => mesh,
+            Form::Gridded(shape) => return shape.is_terrain() && !world.planar,
+            _ => return false,
+        };
         let plan =
             |bounds: Bounds| bounds.size().truncate().max(glam::DVec2::ZERO).element_product();
         let covers_the_floor = world.size.is_none_or(|size| {
@@ -131,6 +146,11 @@ impl Primitive {
         let Probe { origin, direction, .. } = self.own_probe(probe);
         match &self.form {
             Form::Imported(mesh) => Some(mesh.triangles.first_crossing(origin, direction, range)),
+            Form::Gridded(shape) => match shape.first_hit(origin, direction, range) {
+                // It starts inside, so its first entry comes later.
+                Some(hit) if hit.normal == DVec3::ZERO => None,
+                hit => Some(hit.map(|hit| hit.distance)),
+            },
             _ => None,
         }
     }
@@ -159,6 +179,7 @@ impl Primitive {
             }
             Form::Mesh { mesh, wall } => mesh.spans(&own, *wall, spans),
             Form::Imported(mesh) => mesh.spans(&own, spans),
+            Form::Gridded(shape) => gridded_spans(&**shape, &own, spans),
             Form::Segment { .. } => {}
         }
         if let Some((key, share)) = self.thinning {
@@ -177,4 +198,16 @@ impl Primitive {
     fn own(&self, block: Bounds) -> Bounds {
         block.moved(-self.transform.translation).mapped(self.inverse)
     }
+}
+
+fn gridded_spans(shape: &dyn Gridded, probe: &Probe, spans: &mut Vec<Span>) {
+    let mut entry = None;
+    let length = f64::from(probe.length) + 3.0;
+    let _ = shape.hits(probe.at(-1.0), probe.direction, length, &mut |hit| {
+        match entry.take() {
+            Some(start) => spans.push((start, hit.distance - 1.0)),
+            None => entry = Some(hit.distance - 1.0),
+        }
+        ControlFlow::Continue(())
+    });
 }
