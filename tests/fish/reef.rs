@@ -55,11 +55,25 @@ fn in_water_that_it_likes_a_fish_swims_faster_and_breeds_sooner() {
     let waters = ["fields.temperature=22.5", "fields.temperature=2"];
     let [brisk, sluggish] = waters.map(|water| of_sardines(&[water], "length(s.velocity)"));
     assert!(brisk > 1.3 * sluggish);
-    let [many, few] = waters.map(|water| {
-        let changes = [water, NEVER_HUNGRY, FULL, "actors.sardine.params.crowd=999"];
-        finally(400, &["sardine"], &changes, "sardines")
-    });
+    let [many, few] = waters.map(|water| births(120, &[water, FULL]));
     assert!(many > 1.5 * few);
+}
+
+/// To 40 sardines with nothing to eat.
+fn births(ticks: u64, changes: &[&str]) -> f64 {
+    let changes = [changes, &[NEVER_HUNGRY, "actors.sardine.count=40"]].concat();
+    finally(ticks, &["sardine"], &changes, "sardines - 40")
+}
+
+#[test]
+fn a_birth_is_paid_for_from_the_parents_reserves_and_a_cap_can_forbid_it() {
+    let reserves = "sum(1 - s.hunger for s in sardine)";
+    let changes = [NEVER_HUNGRY, FULL, "actors.sardine.count=40"];
+    assert_close(finally(400, &["sardine"], &changes, reserves), 40.0, 1e-4);
+    assert!(births(400, &[FULL]) > 30.0);
+    assert_eq!(births(400, &["actors.sardine.vars.hunger=0.6"]), 0.0);
+    let cap = ["actors.sardine.params.territory=50", "actors.sardine.params.crowd=39"];
+    assert_eq!(births(400, &[FULL, cap[0], cap[1]]), 0.0);
 }
 
 #[test]
@@ -103,14 +117,16 @@ fn the_strongest_of_fear_hunger_and_libido_chooses_what_a_fish_does() {
 
 /// What a hunter that never has enough catches of one kind, so that only its skill limits it.
 fn caught(ticks: u64, [hunter, prey]: [&str; 2], changes: &[&str]) -> f64 {
-    let greedy = ["params.meal=0", "vars.hunger=0.6"].map(|it| format!("actors.{hunter}.{it}"));
+    let greedy = ["params.meal=0", "params.keenness=100", "vars.hunger=0.6"]
+        .map(|it| format!("actors.{hunter}.{it}"));
     let changes = [changes, &greedy.each_ref().map(String::as_str)].concat();
     finally(ticks, &[hunter, prey], &changes, &format!("sum(h.meals for h in {hunter})"))
 }
 
 #[test]
 fn luring_and_chasing_bring_meals_and_fear_saves_lives() {
-    let lured = |lures| caught(60, ["angler", "damsel"], &["actors.damsel.vars.hunger=0.6", lures]);
+    let [hungry, many] = ["actors.damsel.vars.hunger=0.6", "actors.damsel.count=40"];
+    let lured = |lures| caught(30, ["angler", "damsel"], &[hungry, many, lures]);
     assert!(
         lured("actors.angler.params.lures=true") > lured("actors.angler.params.lures=false") + 8.0
     );
