@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 const PRELUDE: &str = include_str!("../../specs/std/prelude.act");
 
 /// The standard library: what `use NAME` can name.
-pub const LIBRARY: [(&str, &str); 4] = [
+pub const LIBRARY: [(&str, &str); 5] = [
+    ("crowd", include_str!("../../specs/std/crowd.act")),
     ("elastic", include_str!("../../specs/std/elastic.act")),
     ("flocking", include_str!("../../specs/std/flocking.act")),
     ("steering", include_str!("../../specs/std/steering.act")),
