@@ -12,6 +12,7 @@ is_wanted() { [[ $wanted == *" $1 "* ]]; }
 # For a scene whose last tick is not its best.
 moment() {
     case $1 in
+        bottleneck) echo "--at 200 --trail 60" ;;
         digiflies) echo "--at 330" ;;
         explorer | maze) echo "--at 220 --trail 220" ;;
         epidemic) echo "--at 16" ;;

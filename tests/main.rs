@@ -5,6 +5,7 @@
 mod act;
 mod ccs;
 mod corridor;
+mod crowds;
 mod fish;
 mod layers;
 mod meshes;
