@@ -100,7 +100,7 @@ def main() -> int:
     hall = corridor("hall", 1, "--set=params.width=6.0").set_index("params.density")["speed"]
     print(hall.round(2))
     two_way = ["--set=params.two_way=true", "--set=params.width=5.0"]
-    rude = "--set=+actors.person.params.polite=false"
+    control = "--set=+actors.person.params.sidesteps=false"
     met = [
         exits["actors"].sum() == 0 and exits["longest_pause"].max() < LONGEST_PAUSE,
         draw(left, flows, DOOR_TOLERANCE * FLOWS, JUPEDSIM_FLOWS),
@@ -110,8 +110,9 @@ def main() -> int:
         report("rimea-12", 20, ["most_at_passage", "most_at_exit"]),
         report("concourse", 10, ["seconds"]),
     ]
+    report("corridor_start", 10, ["lanes"], *two_way, "--ticks=0")
     report("corridor_two-way", 10, ["lanes", "speed"], *two_way)
-    report("corridor_control", 10, ["lanes", "speed"], *two_way, rude)
+    report("corridor_control", 10, ["lanes", "speed"], *two_way, control)
     left.set(title="Flow through a door", xlabel="width, m", ylabel="people a second")
     right.set(title="Speed in a corridor", xlabel="people a square metre", ylabel="m/s")
     left.legend(frameon=False)

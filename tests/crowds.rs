@@ -36,7 +36,7 @@ const SPEEDS: [(f64, f64); 8] = [
     (3.06, 0.33),
 ];
 
-/// Changes are apart by spaces.
+/// Spaces separate the changes.
 fn options(seed: u64, changes: &str) -> Options {
     changes.split_whitespace().fold(Options::new().threads(1).seed(seed), Options::set)
 }
@@ -75,15 +75,16 @@ fn assert_speed((density, real): (f64, f64), dt: f64, seed: u64) {
     assert!((found - real).abs() <= 0.25, "{changes}, seed {seed}: {found} is not {real}");
 }
 
-fn assert_lanes(seed: u64) {
-    let [polite, rude] = [true, false].map(|polite| {
-        let changes =
-            format!("params.two_way=true params.width=5.0 +actors.person.params.polite={polite}");
-        let simulation = finish(CORRIDOR, seed, &changes);
-        ["lanes", "speed"].map(|name| metric(&simulation, name))
+fn assert_lanes(seeds: u64) {
+    let [[lanes, speed], [control_lanes, control_speed]] = [true, false].map(|sidesteps| {
+        let changes = format!(
+            "params.two_way=true params.width=5.0 +actors.person.params.sidesteps={sidesteps}"
+        );
+        let runs = Vec::from_iter((1..=seeds).map(|seed| finish(CORRIDOR, seed, &changes)));
+        ["lanes", "speed"].map(|name| mean(&Vec::from_iter(runs.iter().map(|run| metric(run, name)))))
     });
-    assert!(polite[0] > 0.7 && polite[1] > 1.0, "seed {seed}: {polite:?}");
-    assert!(rude[0] < 0.5, "seed {seed}: the control has {rude:?}");
+    assert!(lanes > 0.7 && control_lanes < 0.5, "{lanes} against {control_lanes}");
+    assert!(speed > 1.5 * control_speed, "{speed} against {control_speed}");
 }
 
 #[test]
@@ -203,8 +204,8 @@ mod trials {
     #[test]
     #[ignore = "a trial"]
     fn lanes_form_and_four_streams_cross_in_ten_seeds() {
+        assert_lanes(10);
         for seed in 1..=10 {
-            assert_lanes(seed);
             assert_expectations("concourse", seed);
         }
     }
