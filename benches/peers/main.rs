@@ -10,6 +10,7 @@ mod others;
 mod ours;
 mod recording;
 mod release;
+mod senses;
 mod speed;
 
 use others::Peers;
@@ -100,6 +101,7 @@ fn main() -> ExitCode {
     speed::digiflies(&mut bench);
     speed::monitors(&mut bench);
     release::compare(&mut bench, &peers);
+    senses::compare(&mut bench);
     populations(&mut bench);
     lattice::compare(&mut bench, &peers);
     crowds::compare(&mut bench, &peers);

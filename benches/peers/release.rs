@@ -6,9 +6,13 @@ use crate::{BIRDS, Bench};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+pub fn released() -> Option<PathBuf> {
+    std::env::var_os("SILLAGE_RELEASED").map(PathBuf::from)
+}
+
 pub fn compare(bench: &mut Bench, peers: &Peers) {
     let ours = Path::new(env!("CARGO_BIN_EXE_sillage"));
-    let released = std::env::var_os("SILLAGE_RELEASED").map(PathBuf::from);
+    let released = released();
 
     for threads in [1, 2] {
         let rate = |program: &Path| run(program, BIRDS, threads).rate("actor_steps");
@@ -47,7 +51,7 @@ pub fn compare(bench: &mut Bench, peers: &Peers) {
     );
 }
 
-fn run(program: &Path, scene: &str, threads: usize) -> Report {
+pub fn run(program: &Path, scene: &str, threads: usize) -> Report {
     run_with(program, scene, threads, &[])
 }
 

@@ -42,9 +42,16 @@ impl Automaton {
         Self::with_states(program, [start])
     }
 
-    /// The same states with the same numbers, for the same spec with other params.
-    pub fn rebound(&self, program: Arc<Program>) -> Result<Self, Fault> {
-        Self::with_states(program, self.states().iter().map(|state| state.unfolded.config.clone()))
+    /// Goes on with the same spec and other params. The states keep their numbers, and their kernels
+    /// too if no rule reads what has changed.
+    pub fn rebind(&mut self, program: Arc<Program>) -> Result<(), Fault> {
+        if program.terms == self.program.terms && self.monitors.all.is_empty() {
+            self.program = program;
+            return Ok(());
+        }
+        let configs: Vec<_> = self.states().iter().map(|it| it.unfolded.config.clone()).collect();
+        *self = Self::with_states(program, configs)?;
+        Ok(())
     }
 
     pub(super) fn with_states(

@@ -129,10 +129,12 @@ impl<'a> Batch<'a> {
     ) -> Result<(), (Handle, Fault)> {
         let start = Instant::now();
         self.begin(outcome);
+        scratch.reports.may_hurry = true;
         scratch.reports.reads_only_intensity = reads_only_intensity(&self.automaton.program);
         let engine = if self.automaton.has_long_arrays { Engine::Reference } else { engine };
         outcome.fell_back =
             engine == Engine::Compiled && columns::run(self, scratch, outcome).is_err();
+        scratch.reports.may_hurry = false;
         scratch.reports.reads_only_intensity = false;
         if engine == Engine::Reference || outcome.fell_back {
             self.begin(outcome);

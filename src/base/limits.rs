@@ -53,6 +53,8 @@ pub const CONCENTRATION: f32 = 1e30;
 pub const LAYER_TILES: usize = 1 << 21;
 /// Links that a picture draws, past which it draws one in so many.
 pub const LINKS_DRAWN: usize = 10_000;
+/// Dead carriers whose own scent is still told apart, in a scent with `track`. They are the last born.
+pub const DEAD_CARRIERS: usize = 64;
 /// Links of one name.
 pub const LINKS: usize = 1 << 28;
 /// Scent sub-steps in one tick.

@@ -94,6 +94,8 @@ struct Lookups {
     occupancy: OnceLock<Occupancy>,
     /// The living, by id.
     handles: OnceLock<FxHashMap<u32, Handle>>,
+    /// By target. Only the actors' own searches use these.
+    tags: OnceLock<Vec<OnceLock<bodies::tag_index::TagIndex>>>,
 }
 
 impl Environment {

@@ -142,34 +142,43 @@ impl<'a> View<'a> {
         let kinds = || self.vocabulary().kinds_of(target).iter().map(|kind| *kind as usize);
         // A few out of a wide range are found sooner by widening the search until there are enough.
         let cells = kinds().map(|kind| self.populations()[kind].cell_size());
-        let mut radius =
-            if count == 0 { range } else { cells.fold(f64::INFINITY, f64::min) as f32 };
+        // A cell holds about two, so this is likely to hold half as many again as are wanted.
+        let share = if self.world().planar {
+            (0.24 * count as f32).sqrt()
+        } else {
+            libm::cbrtf(0.18 * count as f32)
+        };
+        let cell = cells.fold(f64::INFINITY, f64::min) as f32;
+        let mut radius = if count == 0 { range } else { cell * share };
         let start = nearby.found.len;
         loop {
             kinds().for_each(|kind| {
                 self.search(kind, self.position(me), radius.min(range), me, nearby)
             });
-            let found = nearby.found.split_off(start);
-            if found.len() >= count || radius >= range {
-                return found;
+            if nearby.found.len - start >= count || radius >= range {
+                return nearby.found.split_off(start);
             }
+            nearby.found.len = start;
             radius = (2.0 * radius).max(f32::MIN_POSITIVE);
         }
     }
 
     /// Keeps so many of the actors, nearest first, or all of them as they are if it is 0.
     pub fn keep_closest(self, actors: &mut Vec<(u32, Vec3)>, count: usize) {
-        let by_distance = |(name, offset): &(u32, Vec3)| {
-            (offset.length_squared().to_bits(), self.id(Handle(*name)))
+        let distance = |offset: &Vec3| offset.length_squared().to_bits();
+        let by_distance = |(one, here): &(u32, Vec3), (other, there): &(u32, Vec3)| {
+            let id = |name: &u32| self.id(Handle(*name));
+            distance(here).cmp(&distance(there)).then_with(|| id(one).cmp(&id(other)))
         };
         if count == 0 {
             return;
         }
-        if count < actors.len() {
-            actors.select_nth_unstable_by_key(count, by_distance);
+        if 2 * count < actors.len() {
+            actors.select_nth_unstable_by(count, by_distance);
             actors.truncate(count);
         }
-        actors.sort_unstable_by_key(by_distance);
+        actors.sort_unstable_by(by_distance);
+        actors.truncate(count);
     }
 
     fn closest(

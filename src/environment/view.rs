@@ -266,7 +266,7 @@ impl<'a> View<'a> {
     }
 
     /// What was sent to this actor in the last tick, in the order of the senders' ids.
-    pub fn messages(self, to: Handle, signal: u32) -> impl Iterator<Item = Message> + 'a {
+    pub fn messages(self, to: Handle, signal: u32) -> impl ExactSizeIterator<Item = Message> + 'a {
         self.0.inboxes.addressed(to, signal)
     }
 }

@@ -47,7 +47,7 @@ pub struct Definition {
     pub body: TermId,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Var {
     pub name: String,
     pub ty: Type,
@@ -57,7 +57,7 @@ pub struct Var {
     pub field: Option<u32>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct TermInfo {
     pub term: Term,
     pub span: Span,
@@ -67,7 +67,7 @@ pub struct TermInfo {
     pub free: Vec<Local>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Term {
     Stop,
     Call(usize, Vec<Arc<Expr>>),
@@ -80,7 +80,7 @@ pub enum Term {
     Scope(Renaming, TermId),
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Action {
     Tau,
     Tick,

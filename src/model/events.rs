@@ -58,9 +58,12 @@ impl Script {
         };
         let mut actions = Vec::new();
         for (index, event) in model.scene.events.iter().enumerate() {
+            if matches!(event.trigger, Trigger::At(tick) if tick != view.now()) {
+                continue;
+            }
             let has_fired = self.fired.contains(&index);
             let fires = match (&event.trigger, &model.measures.conditions[index]) {
-                (Trigger::At(tick), _) => *tick == view.now() && !has_fired,
+                (Trigger::At(_), _) => !has_fired,
                 (Trigger::When { repeat, .. }, Some(condition)) if *repeat || !has_fired => {
                     observer.holds(Valued::When(index), condition, context)
                 }
@@ -166,19 +169,20 @@ impl Model {
 
     /// Finds before tick 0 what is wrong with any change whose value is known by then.
     pub(super) fn rehearse_events(&self) -> Result<(), Error> {
-        for (event, values) in self
-            .scene
-            .events
-            .iter()
-            .zip(&self.measures.values)
-            .filter(|(event, _)| !event.changes.is_empty())
-        {
+        let events = self.scene.events.iter().zip(&self.measures.values);
+        let mut events = events.filter(|(event, _)| !event.changes.is_empty()).peekable();
+        if events.peek().is_none() {
+            return Ok(());
+        }
+        // Reading every event again for each would take the square of their number.
+        let lean = Self::check(self.scene.without_fixed_events()?, self.specs.clone())?;
+        for (event, values) in events {
             let known =
                 event.changes.iter().zip(values).filter_map(|((change, _), expr)| match expr {
                     Some(expr) => Some(change.to(expr.constant()?)),
                     None => Some(change.clone()),
                 });
-            self.changed_in_place(&known.collect::<Vec<_>>(), event.span)?;
+            lean.changed_in_place(&known.collect::<Vec<_>>(), event.span)?;
         }
         Ok(())
     }

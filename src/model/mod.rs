@@ -31,6 +31,9 @@ use crate::scene::{Change, Kind, Scene};
 use metrics::Measures;
 use std::sync::Arc;
 
+/// A search that widens as it needs counts as one this short too, so that the cells suit the crowd.
+const LEAST_REACH: f64 = 1e-30;
+
 pub struct Model {
     pub scene: Scene,
     pub vocabulary: Arc<Vocabulary>,
@@ -161,6 +164,10 @@ impl Model {
                 kind_infos[*kind as usize].sensed_within.push(reach);
             }
         }
+        for info in &mut kind_infos {
+            info.sensed_within.sort_by(f64::total_cmp);
+            info.sensed_within.dedup();
+        }
         kind_infos
     }
 
@@ -189,15 +196,18 @@ fn moves_off_the_lattice(program: &Program) -> impl Iterator<Item = Diagnostic> 
 
 /// The target and the reach of each search of a kind's that is known before the run.
 fn fixed_searches(kind: u32, program: &Program) -> impl Iterator<Item = (u32, f64)> {
-    sensors(program).filter_map(move |(sensor, arguments)| {
+    let searches = sensors(program).filter_map(move |(sensor, arguments)| {
         let (target, reach) = ports::uses::neighbour_search(sensor, arguments)?;
         let target = match target.form {
             Form::Field(Field::Kind) if target.operands[0].form == Form::Me => kind,
             _ => target.constant()?.index(),
         };
         let reach = f64::from(reach.constant()?.number() as f32);
-        (1e-30..f64::INFINITY).contains(&reach).then_some((target, reach))
-    })
+        let least = ports::uses::searches_outward(sensor, arguments).then_some(LEAST_REACH);
+        let reaches = [reach].into_iter().chain(least).map(move |reach| (target, reach));
+        (LEAST_REACH..f64::INFINITY).contains(&reach).then_some(reaches)
+    });
+    searches.flatten()
 }
 
 fn sensors(program: &Program) -> impl Iterator<Item = (Sensor, &[Arc<Expr>])> {

@@ -51,8 +51,7 @@ fn in_bulk(
         targets.iter().zip(closest).fold(0, |odd, (it, k)| odd | (it ^ targets[0]) | k) == 0;
     if is_alike {
         let searchers = Searchers { first: calls.first, places: calls.places, radii, fields };
-        let kinds = calls.view.vocabulary().kinds_of(targets[0]);
-        calls.view.search_around(&searchers, kinds, &mut reports.nearby, groups);
+        calls.view.search_around(&searchers, targets[0], &mut reports.nearby, groups);
     }
     is_alike
 }

@@ -12,7 +12,7 @@ use crate::lang::{Field, Parameter, Role, Signature, Type};
 pub type Report = Result<Option<[u32; 3]>, Failure>;
 
 /// Answers many calls at once, and says whether it could. It is given the fields that will be read of
-/// the members, and fills in the start and the length of each call's group.
+/// the members, and fills in the start and the length of each call's group. A record that is offered has a length of 1.
 pub type ReadAll = fn(&Calls<'_>, &[(Field, Type)], &mut Reports, [&mut [u32]; 2]) -> bool;
 
 pub type ActAll = fn(&Calls<'_>, &mut Requests) -> Result<(), Failure>;
@@ -31,7 +31,7 @@ pub trait Sense: Arguments {
     const GROWS_WITH_RANGE: bool = false;
     /// The neighbour search's cells get their size from these.
     const SEARCH: Option<NeighbourSearch> = None;
-    /// A faster way than one by one, if it reports a group.
+    /// A faster way than one by one, if it reports a group or a record.
     const READ_ALL: Option<ReadAll> = None;
 
     fn read(self, call: Call<'_>, reports: &mut Reports) -> Report;

@@ -1,6 +1,7 @@
 //! Where the groups and records that sensors report are kept until the tick ends.
 
 use super::eye::Retina;
+use super::eye::occluders::Occluders;
 use crate::base::limits;
 use crate::environment::Nearby;
 use crate::lang::operation::Failure;
@@ -12,9 +13,12 @@ use glam::Vec3;
 pub struct Reports {
     pub nearby: Nearby,
     pub records: Vec<u32>,
-    /// If so, a nose may leave out all but the intensity. The reference interpreter never sets it.
+    /// If so, a sensor takes its fast path. The reference interpreter never sets it, and so is its oracle.
+    pub may_hurry: bool,
+    /// Likewise. If so, a nose may leave out all but the intensity.
     pub reads_only_intensity: bool,
     pub(super) retina: Retina,
+    pub(super) occluders: Occluders,
 }
 
 impl Reports {
@@ -35,6 +39,7 @@ impl Reports {
         (self.mark() > start).then(|| [start as u32, (self.mark() - start) as u32, 0])
     }
 
+    #[inline]
     pub(super) fn record(&mut self, lanes: impl IntoIterator<Item = u32>) -> u32 {
         let start = self.records.len() as u32;
         self.records.extend(lanes);
@@ -48,6 +53,7 @@ impl Reports {
     }
 
     /// Adds a record as the next member of a group.
+    #[inline]
     pub fn add_member(&mut self, lanes: impl IntoIterator<Item = u32>) {
         let record = self.record(lanes);
         self.nearby.found.push(record, Vec3::ZERO);
@@ -66,15 +72,18 @@ impl Reports {
     }
 }
 
+#[inline]
 pub fn number_lane(number: f32) -> u32 {
     (number + 0.0).to_bits()
 }
 
+#[inline]
 pub fn vector_lanes(vector: Vec3) -> [u32; 3] {
     vector.to_array().map(number_lane)
 }
 
 /// The lanes of an `offset` and of the `distance` that follows it.
+#[inline]
 pub fn place_lanes(offset: Vec3) -> impl Iterator<Item = u32> {
     vector_lanes(offset).into_iter().chain([number_lane(offset.length())])
 }

@@ -1,11 +1,14 @@
 //! Sending and receiving the signals that specs declare.
 
 use super::arguments::{Actor, Amount, Number, Share, Sort, next_lane};
-use super::reports::{number_lane, place_lanes};
+use super::reports::{number_lane, vector_lanes};
 use super::{Call, Reports};
 use crate::environment::{Handle, Message, Payload, Recipients, Requests, Sending, Sound};
 use crate::lang::operation::Failure;
 use crate::lang::{Address, Precision};
+
+/// The lanes of a message before its value: the sender, the offset, the distance and the loudness.
+const HEADER: usize = 6;
 
 /// The lanes of the address come first, and then those of the value.
 pub fn send(
@@ -46,16 +49,24 @@ pub fn send(
 
 pub fn receive(call: Call<'_>, signal: u32, reports: &mut Reports) -> Option<[u32; 3]> {
     let start = reports.mark();
-    let width = width(call, signal);
-    for Message { sender, loudness, value, .. } in call.view.messages(call.me, signal) {
-        reports.add_member(
-            [sender.0]
-                .into_iter()
-                .chain(place_lanes(call.view.offset(call.me, sender).as_vec3()))
-                .chain([number_lane(loudness)])
-                .chain(value.into_iter().take(width)),
-        );
+    let stride = HEADER + width(call, signal);
+    let messages = call.view.messages(call.me, signal);
+    let first = reports.records.len();
+    reports.nearby.found.push_evenly(first as u32, stride as u32, messages.len());
+    // Each record is written whole, and the next begins over the lanes that its value does not use.
+    let end = first + stride * messages.len();
+    reports.records.resize(end + Payload::default().len(), 0);
+    let offset_to = call.view.world().offsets_from(call.view.position(call.me));
+    for (place, Message { sender, loudness, value, .. }) in (first..).step_by(stride).zip(messages)
+    {
+        let offset = offset_to(call.view.position(sender)).as_vec3();
+        let [x, y, z] = vector_lanes(offset);
+        let header = [sender.0, x, y, z, number_lane(offset.length()), number_lane(loudness)];
+        let record = &mut reports.records[place..place + HEADER + value.len()];
+        record[..HEADER].copy_from_slice(&header);
+        record[HEADER..].copy_from_slice(&value);
     }
+    reports.records.truncate(end);
     reports.group_since(start)
 }
 

@@ -37,6 +37,15 @@ pub fn neighbour_search(sensor: Sensor, arguments: &[Arc<Expr>]) -> Option<(&Exp
     named(search.kind).zip(named(search.reach))
 }
 
+/// Whether a sensor's search widens from near by until it has found enough.
+pub fn searches_outward(sensor: Sensor, arguments: &[Arc<Expr>]) -> bool {
+    let Sensor::Port(port) = sensor else { return false };
+    let signature = &ports()[port].signature;
+    let closest = argument(signature.parameters, arguments, "closest");
+    signature.name == "near"
+        && closest.is_some_and(|it| it.constant().is_none_or(|it| it.number() > 0.0))
+}
+
 /// The argument of this name, or else the setting of this name in a device among them.
 pub(super) fn argument<'a>(
     parameters: &'static [Parameter],

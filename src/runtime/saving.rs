@@ -2,8 +2,8 @@
 
 use super::simulation::contained;
 use super::{Options, SignalCounts, Simulation};
+use crate::actor::ControlColumns;
 use crate::actor::saving::control_of;
-use crate::actor::{Automaton, ControlColumns};
 use crate::base::archive::{CorruptState, Saver, Sections};
 use crate::base::diagnostic::Error;
 use crate::environment::saving::IdIndex;
@@ -123,10 +123,8 @@ impl Simulation {
 
     /// Goes on with the same specs and other params.
     pub(super) fn adopt(&mut self, model: Model) -> Result<(), Error> {
-        let rebound = (self.automata.iter().zip(&model.programs))
-            .map(|(old, program)| old.rebound(program.clone()));
-        self.automata = rebound
-            .collect::<Result<Vec<Automaton>, _>>()
+        (self.automata.iter_mut().zip(&model.programs))
+            .try_for_each(|(automaton, program)| automaton.rebind(program.clone()))
             .map_err(|fault| model.scene.sources.fault(fault.into()))?;
         self.devices
             .fit(&model.scene, &model.programs)

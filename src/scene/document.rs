@@ -94,6 +94,24 @@ impl Document {
         copy
     }
 
+    /// Without the events that read no param, other than in the values that they set.
+    #[must_use]
+    pub fn without_fixed_events(&self) -> Self {
+        let params: Vec<_> = self.names_in("params").collect();
+        let reads_a_param = |event: &Item| {
+            let mut parts = event.entries().iter().filter(|(key, _)| key.text != "set");
+            parts.any(|(_, part)| params.iter().any(|param| part.mentions(param)))
+        };
+        let mut copy = self.clone();
+        if let Data::Table(sections) = &mut copy.0.data
+            && let Some((_, events)) = sections.iter_mut().find(|(name, _)| name.text == "events")
+            && let Data::List(events) = &mut events.data
+        {
+            events.retain(reads_a_param);
+        }
+        copy
+    }
+
     /// Refuses a name that the scene lacks, unless the change can only mean to add it.
     fn check_name(&self, change: &Change) -> Result<(), Diagnostic> {
         let [section, name, within @ ..] = &change.path[..] else { return Ok(()) };

@@ -130,6 +130,15 @@ impl Scene {
             .iter()
             .try_for_each(|change| document.change(change))
             .map_err(|error| self.sources.error(vec![error]))?;
+        self.read_again(document)
+    }
+
+    /// The same scene, less the events that no change of a value could spoil.
+    pub fn without_fixed_events(&self) -> Result<Self, Error> {
+        self.read_again(self.document.without_fixed_events())
+    }
+
+    fn read_again(&self, document: Document) -> Result<Self, Error> {
         Self::read_with(
             self.sources.clone(),
             document,

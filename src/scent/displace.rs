@@ -66,7 +66,10 @@ impl Change<'_> {
 
     /// Fits the cloud's faces to the new solids, and takes out the scent that they cover.
     fn lift(&self, cloud: &mut Cloud) -> Vec<(IVec3, f64)> {
-        let differs = |coordinate| self.old.air_in(coordinate) != self.new.air_in(coordinate);
+        let differs = |coordinate| {
+            self.old.may_differ(self.new, coordinate)
+                && self.old.air_in(coordinate) != self.new.air_in(coordinate)
+        };
         let mut buried = Vec::new();
         for place in 0..cloud.len() {
             let coordinate = cloud.sites[place].coordinate;

@@ -188,6 +188,18 @@ impl ScentField {
         Ok(updates)
     }
 
+    /// Forgets whose scent is whose for all but so many of the dead, who are those with the highest ids.
+    pub fn forget_the_dead(&mut self, most: usize, is_alive: impl Fn(u32) -> bool) {
+        let Some(shares) = self.shares.as_mut().filter(|shares| shares.len() > most) else {
+            return;
+        };
+        let dead: Vec<_> =
+            shares.keys().rev().copied().filter(|id| !is_alive(*id)).skip(most).collect();
+        for share in dead.iter().filter_map(|id| shares.remove(id)) {
+            self.chunks_in_shares -= share.len();
+        }
+    }
+
     /// Voxels that take memory, those of the contributors' shares included.
     pub fn voxels_held(&self) -> u64 {
         (chunk::VOLUME * (self.whole.len() + self.chunks_in_shares)) as u64

@@ -17,6 +17,7 @@ mod scan;
 mod sides;
 mod sight;
 mod skin;
+mod solid_chunks;
 mod solids;
 mod surfaces;
 mod sweep;

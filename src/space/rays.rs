@@ -125,7 +125,7 @@ impl Solids {
             }
             let coordinate = chunk::holding(walk.voxel);
             let found = self.chunk(coordinate);
-            let level = if found.is_some() { 0 } else { self.directory.empty_level(coordinate) };
+            let level = if found.is_some() { 0 } else { self.empty_level(coordinate) };
             let low = (coordinate >> level << level) * EDGE;
             let high = (low + (EDGE << level)).min(ends);
             if low.abs().max_element() > limits::VOXEL_COORDINATE + (EDGE << level) {

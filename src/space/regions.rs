@@ -4,7 +4,7 @@
 
 use super::Solids;
 use super::chunk::EDGE;
-use super::solids::SolidChunk;
+use super::solid_chunks::SolidChunk;
 use std::collections::BTreeMap;
 
 const OUTSIDE: usize = 0;
@@ -33,8 +33,8 @@ impl Solids {
         let mut regions = Regions { parents: vec![OUTSIDE] };
         let mut below = Layer::new();
         let mut next_slab = 0;
-        for slab in self.chunks.chunk_by(|first, second| first.coordinate.z == second.coordinate.z)
-        {
+        let chunks: Vec<_> = self.chunks().collect();
+        for slab in chunks.chunk_by(|first, second| first.coordinate.z == second.coordinate.z) {
             if slab[0].coordinate.z != next_slab {
                 regions.join_layers(&std::mem::take(&mut below), &Layer::new());
             }
@@ -55,7 +55,7 @@ fn row(layer: &Layer, y: i32) -> &[Gap] {
 }
 
 impl Regions {
-    fn layer(&mut self, slab: &[SolidChunk], z: usize) -> Layer {
+    fn layer(&mut self, slab: &[&SolidChunk], z: usize) -> Layer {
         let mut layer = Layer::new();
         for chunk in slab {
             let corner = chunk.coordinate * EDGE;

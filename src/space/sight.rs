@@ -43,7 +43,7 @@ impl Viewpoint<'_> {
         let Self { solids, position, sees_shapes } = self;
         let shapes = &solids.shapes;
         let voxel = solids.world.voxel;
-        let has_bare_voxels = !sees_shapes || solids.has_movers || shapes.has_inexact();
+        let has_bare_voxels = !sees_shapes || solids.has_movers() || shapes.has_inexact();
         let is_bare = |material| !sees_shapes || !shapes.is_exact(material);
         let hit = match has_bare_voxels {
             true => solids.cast_at(position, direction, range, is_bare),

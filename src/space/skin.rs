@@ -2,7 +2,7 @@
 
 use super::Solids;
 use super::chunk::{self, EDGE, Mask};
-use super::solids::SolidChunk;
+use super::solid_chunks::SolidChunk;
 use glam::IVec3;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -19,7 +19,7 @@ impl Solids {
     /// Each face that meets air, or that is of stone and meets glass. `None` past `most` facets.
     pub fn skin(&self, is_glass: impl Fn(u16) -> bool, most: usize) -> Option<Vec<Facet>> {
         let mut facets = Vec::new();
-        for chunk in &self.chunks {
+        for chunk in self.chunks() {
             for (axis, sign) in (0..3).flat_map(|axis| [(axis, -1), (axis, 1)]) {
                 let shown = self.exposed(chunk, IVec3::AXES[axis] * sign, &is_glass);
                 merge(chunk, shown, axis, sign, &mut facets);
@@ -34,7 +34,7 @@ impl Solids {
     /// Changes whenever a voxel becomes solid or air.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = Xxh3::new();
-        for chunk in &self.chunks {
+        for chunk in self.chunks() {
             chunk.coordinate.to_array().iter().for_each(|part| hasher.update(&part.to_le_bytes()));
             hasher.update(chunk.solid.0.map(u64::to_le_bytes).as_flattened());
         }

@@ -1,8 +1,8 @@
 //! The solid voxels of a world, read without a lock.
 
 use super::chunk::{self, EDGE, Mask, VOLUME};
-use super::directory::Directory;
 use super::scan::{self, Shapes};
+use super::solid_chunks::{ChunkSet, SolidChunk};
 use super::{Bounds, Node, Period, Refusal, World};
 use crate::base::pool::Pool;
 use dashmap::DashMap;
@@ -21,68 +21,15 @@ pub struct Solids {
     pub(super) extent: Bounds,
     /// The same around all their copies, unless every axis wraps.
     pub(super) confines: Option<Bounds>,
-    /// In spatial order.
-    pub(super) chunks: Vec<SolidChunk>,
-    pub(super) directory: Directory,
+    fixed: Arc<ChunkSet>,
+    /// The chunks that hold a solid which moves, with all else that is in them. They stand in for those
+    /// of `fixed`, so that a move costs only what it touches.
+    moved: Option<ChunkSet>,
     /// Of the solids that stay put. One that moves is just its voxels.
     pub(super) shapes: Arc<Shapes>,
-    pub(super) has_movers: bool,
     /// For each floor that has been asked about, how far the true ground is above its voxel's base.
     pub(super) rises: Arc<DashMap<IVec3, f64, FxBuildHasher>>,
     edition: u64,
-}
-
-#[derive(Clone, PartialEq)]
-pub(super) struct SolidChunk {
-    pub solid: Mask,
-    pub coordinate: IVec3,
-    /// Of every voxel, until a second one comes.
-    material: u16,
-    mixed: Option<Arc<[u16; VOLUME]>>,
-}
-
-impl SolidChunk {
-    pub fn new(coordinate: IVec3) -> Self {
-        Self { solid: Mask::EMPTY, coordinate, material: 0, mixed: None }
-    }
-
-    pub fn add(&mut self, voxels: Mask, material: u16) {
-        if self.solid.is_empty() {
-            self.material = material;
-        } else if material != self.material && !voxels.is_empty() {
-            let mixed = self.mixed.get_or_insert_with(|| Arc::new([self.material; VOLUME]));
-            let mixed = Arc::make_mut(mixed);
-            voxels.for_each(|index| mixed[index] = material);
-        }
-        self.solid = self.solid.or(voxels);
-    }
-
-    fn cover(&mut self, over: &Self) {
-        let mut materials: [u16; VOLUME] = std::array::from_fn(|index| self.material(index));
-        over.solid.for_each(|index| materials[index] = over.material(index));
-        self.solid = self.solid.or(over.solid);
-        self.mixed = Some(Arc::new(materials));
-    }
-
-    #[inline]
-    pub fn material(&self, index: usize) -> u16 {
-        self.mixed.as_ref().map_or(self.material, |mixed| mixed[index])
-    }
-
-    fn extent(&self) -> Bounds {
-        let layers = self.solid.0;
-        let plan = layers.iter().fold(0, |all, layer| all | layer);
-        let used = [
-            plan.to_le_bytes().iter().fold(0, |all, row| all | row),
-            (plan.to_le_bytes().iter().rev()).fold(0, |all, row| all << 1 | u8::from(*row != 0)),
-            layers.iter().rev().fold(0, |all, layer| all << 1 | u8::from(*layer != 0)),
-        ];
-        let corner = (self.coordinate * EDGE).as_dvec3();
-        Bounds {
-            low: corner + DVec3::from_array(used.map(|bits| f64::from(bits.trailing_zeros()))),
-            high: corner + DVec3::from_array(used.map(|bits| f64::from(8 - bits.leading_zeros()))),
-        }
-    }
 }
 
 impl Solids {
@@ -100,10 +47,11 @@ impl Solids {
         Ok(Self::of(world, scan::convert(world, &[Arc::new(root)], false, pool)?.0))
     }
 
-    /// These solids with others laid over them.
+    /// These solids, of which none moves, with others laid over them.
     pub fn overlaid(&self, others: &[Self]) -> Self {
-        let layers = [self].into_iter().chain(others);
-        let mut chunks: Vec<_> = layers.flat_map(|layer| layer.chunks.iter().cloned()).collect();
+        let over = || others.iter().flat_map(Self::chunks);
+        let under = over().filter_map(|chunk| self.fixed.find(chunk.coordinate));
+        let mut chunks: Vec<_> = under.chain(over()).cloned().collect();
         chunks.sort_by_key(|chunk| chunk::spatial_order(chunk.coordinate));
         chunks.dedup_by(|over, under| {
             let is_shared = over.coordinate == under.coordinate;
@@ -114,39 +62,76 @@ impl Solids {
         });
         Self {
             shapes: Arc::clone(&self.shapes),
-            has_movers: true,
             rises: Arc::clone(&self.rises),
-            ..Self::of(self.world, chunks)
+            ..Self::of_sets(self.world, Arc::clone(&self.fixed), Some(ChunkSet::new(chunks)))
         }
     }
 
     pub fn has_same_voxels(&self, other: &Self) -> bool {
-        self.chunks == other.chunks
+        self.chunks().eq(other.chunks())
     }
 
-    fn of(world: World, mut chunks: Vec<SolidChunk>) -> Self {
-        chunks.shrink_to_fit();
-        let extent = chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.union(chunk.extent()));
-        let coordinates: Vec<_> = chunks.iter().map(|chunk| chunk.coordinate).collect();
-        let low = chunk::holding(extent.low.as_ivec3());
-        let high = chunk::holding(extent.high.as_ivec3());
-        let directory = Directory::new(&coordinates, low, high);
-        let walls = world.walls().and(world.voxels());
-        let confines = (!world.wrapping().all()).then(|| world.with_copies(extent));
+    /// False only if a chunk is the same in both.
+    #[inline]
+    pub fn may_differ(&self, other: &Self, coordinate: IVec3) -> bool {
+        let has_moved =
+            |it: &Self| it.moved.as_ref().is_some_and(|set| set.find(coordinate).is_some());
+        !Arc::ptr_eq(&self.fixed, &other.fixed) || has_moved(self) || has_moved(other)
+    }
+
+    fn of(world: World, chunks: Vec<SolidChunk>) -> Self {
+        Self::of_sets(world, Arc::new(ChunkSet::new(chunks)), None)
+    }
+
+    fn of_sets(world: World, fixed: Arc<ChunkSet>, moved: Option<ChunkSet>) -> Self {
         static EDITIONS: AtomicU64 = AtomicU64::new(0);
+        let extent = moved.as_ref().map_or(fixed.extent, |moved| moved.extent.union(fixed.extent));
         Self {
             world,
             period: world.voxel_period(),
-            walls,
+            walls: world.walls().and(world.voxels()),
             extent,
-            confines,
-            chunks,
-            directory,
+            confines: (!world.wrapping().all()).then(|| world.with_copies(extent)),
+            fixed,
+            moved,
             shapes: Arc::new(Shapes::none(world)),
-            has_movers: false,
             rises: Arc::default(),
             edition: EDITIONS.fetch_add(1, Ordering::Relaxed),
         }
+    }
+
+    /// In spatial order.
+    pub(super) fn chunks(&self) -> impl Iterator<Item = &SolidChunk> {
+        let mut fixed = self.fixed.chunks.iter().peekable();
+        let mut moved = self.moved.iter().flat_map(|set| &set.chunks).peekable();
+        std::iter::from_fn(move || {
+            let Some(over) = moved.peek() else { return fixed.next() };
+            let turn = chunk::spatial_order(over.coordinate);
+            fixed.next_if(|under| chunk::spatial_order(under.coordinate) < turn).or_else(|| {
+                fixed.next_if(|under| chunk::spatial_order(under.coordinate) == turn);
+                moved.next()
+            })
+        })
+    }
+
+    /// One that a moving solid shares with another counts twice.
+    #[inline]
+    fn chunk_count(&self) -> usize {
+        self.fixed.chunks.len() + self.moved.as_ref().map_or(0, |moved| moved.chunks.len())
+    }
+
+    pub(super) fn has_movers(&self) -> bool {
+        self.moved.is_some()
+    }
+
+    /// Around a missing chunk, the aligned cube of two to this power chunks is empty too.
+    #[inline(always)]
+    pub(super) fn empty_level(&self, coordinate: IVec3) -> u32 {
+        let level = |set: &ChunkSet| match set.chunks.is_empty() {
+            true => u32::MAX,
+            false => set.directory.empty_level(coordinate),
+        };
+        level(&self.fixed).min(self.moved.as_ref().map_or(u32::MAX, level))
     }
 
     /// Differs from that of any other `Solids`, so that what is worked out from these can be kept.
@@ -156,7 +141,7 @@ impl Solids {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.chunks.is_empty()
+        self.extent.low.x > self.extent.high.x
     }
 
     pub fn world(&self) -> &World {
@@ -164,15 +149,17 @@ impl Solids {
     }
 
     pub fn voxel_count(&self) -> u64 {
-        self.chunks.iter().map(|chunk| u64::from(chunk.solid.count())).sum()
+        self.chunks().map(|chunk| u64::from(chunk.solid.count())).sum()
     }
 
     /// What the chunks and their directory take.
     pub fn memory_bytes(&self) -> usize {
-        let mixed = self.chunks.iter().filter(|chunk| chunk.mixed.is_some()).count();
-        self.chunks.capacity() * size_of::<SolidChunk>()
-            + mixed * size_of::<[u16; VOLUME]>()
-            + self.directory.memory_bytes()
+        let mixed = self.chunks().filter(|chunk| chunk.mixed.is_some()).count();
+        let sets = [&*self.fixed].into_iter().chain(&self.moved);
+        let own = |set: &ChunkSet| {
+            set.chunks.capacity() * size_of::<SolidChunk>() + set.directory.memory_bytes()
+        };
+        mixed * size_of::<[u16; VOLUME]>() + sets.map(own).sum::<usize>()
     }
 
     /// The tightest box around the solid voxels, in voxels.
@@ -202,7 +189,7 @@ impl Solids {
 
     /// Of the chunks that hold a solid.
     pub fn coordinates(&self) -> impl Iterator<Item = IVec3> {
-        self.chunks.iter().map(|chunk| chunk.coordinate)
+        self.chunks().map(|chunk| chunk.coordinate)
     }
 
     /// Those in which a voxel has one of these materials.
@@ -213,12 +200,12 @@ impl Solids {
             }
             None => materials.contains(&chunk.material),
         };
-        self.chunks.iter().filter(has_any).map(|chunk| chunk.coordinate)
+        self.chunks().filter(has_any).map(|chunk| chunk.coordinate)
     }
 
     /// One solid voxel of each chunk, with its material.
     pub fn samples(&self) -> impl Iterator<Item = (IVec3, u16)> {
-        self.chunks.iter().filter_map(|chunk| {
+        self.chunks().filter_map(|chunk| {
             let index = (0..VOLUME).find(|index| chunk.solid.has(*index))?;
             Some((chunk.coordinate * EDGE + chunk::offset_of(index), chunk.material(index)))
         })
@@ -232,7 +219,10 @@ impl Solids {
 
     #[inline(always)]
     pub(super) fn chunk(&self, coordinate: IVec3) -> Option<&SolidChunk> {
-        self.directory.find(coordinate).map(|place| &self.chunks[place])
+        if let Some(chunk) = self.moved.as_ref().and_then(|moved| moved.find(coordinate)) {
+            return Some(chunk);
+        }
+        self.fixed.find(coordinate)
     }
 
     /// Whether a box, in voxels, meets a solid voxel.
@@ -254,7 +244,11 @@ impl Solids {
     }
 
     #[inline]
-    fn chunks_in(&self, block: Bounds, visit: &mut impl ChunkVisitor) -> ControlFlow<()> {
+    pub(super) fn chunks_in(
+        &self,
+        block: Bounds,
+        visit: &mut impl ChunkVisitor,
+    ) -> ControlFlow<()> {
         let Some(period) = self.period.filter(|_| !self.is_empty()) else {
             return self.chunks_in_copy(block, DVec3::ZERO, visit);
         };
@@ -292,8 +286,8 @@ impl Solids {
         };
         let first = chunk::holding(low);
         let last = chunk::holding(high);
-        if (last - first + 1).as_dvec3().element_product() > self.chunks.len() as f64 {
-            return self.chunks.iter().try_for_each(offer);
+        if (last - first + 1).as_dvec3().element_product() > self.chunk_count() as f64 {
+            return self.chunks().try_for_each(offer);
         }
         chunk::coordinates(first, last)
             .filter_map(|coordinate| self.chunk(coordinate))
@@ -302,7 +296,7 @@ impl Solids {
 }
 
 /// Takes a chunk, those of its solid voxels that were asked for, and its lowest corner.
-trait ChunkVisitor: FnMut(&SolidChunk, Mask, DVec3) -> ControlFlow<()> {}
+pub(super) trait ChunkVisitor: FnMut(&SolidChunk, Mask, DVec3) -> ControlFlow<()> {}
 impl<Visit: FnMut(&SolidChunk, Mask, DVec3) -> ControlFlow<()>> ChunkVisitor for Visit {}
 
 /// Without SSE4, which the portable build cannot assume, `f64::floor` is a call.

@@ -108,9 +108,18 @@ impl World {
     /// The shortest way between two wrapped points.
     #[inline]
     pub fn offset(&self, from: DVec3, to: DVec3) -> DVec3 {
-        match self.period() {
-            Some(period) => DVec3::from_array(
-                [0, 1, 2].map(|axis| shortest(from[axis], to[axis], period[axis])),
+        self.offsets_from(from)(to)
+    }
+
+    /// The same from one point to many.
+    #[inline(always)]
+    pub fn offsets_from(&self, from: DVec3) -> impl Fn(DVec3) -> DVec3 + use<> {
+        let period = self.period();
+        move |to| match period {
+            Some(period) => DVec3::new(
+                shortest(from.x, to.x, period.x),
+                shortest(from.y, to.y, period.y),
+                shortest(from.z, to.z, period.z),
             ),
             None => to - from,
         }

@@ -6,6 +6,7 @@ mod winds;
 
 use super::Environment;
 use crate::base::diagnostic::{Diagnostic, Error};
+use crate::base::limits;
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
 use crate::scene::{Scene, Scent};
@@ -121,6 +122,15 @@ impl Environment {
                     .map_err(|overflow| overflowed(scene, scent, self.now, overflow))?;
             }
         }
+        let mut scents = std::mem::take(&mut self.air.scents);
+        for scent in &mut scents {
+            if let Airborne::Voxels(field) = scent {
+                field.forget_the_dead(limits::DEAD_CARRIERS, |id| {
+                    self.view().handle_of(id).is_some()
+                });
+            }
+        }
+        self.air.scents = scents;
         Ok(())
     }
 

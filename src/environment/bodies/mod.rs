@@ -7,3 +7,4 @@ pub mod reorder;
 pub mod search;
 pub mod selection;
 pub mod sort;
+pub mod tag_index;

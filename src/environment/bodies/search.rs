@@ -1,6 +1,7 @@
 //! Searching the populations for the actors near a point.
 
 use super::population::{Handle, Population};
+use super::tag_index::TagIndex;
 use crate::base::limits;
 use crate::environment::{View, as_run};
 use crate::lang::{Field, Type};
@@ -8,6 +9,12 @@ use crate::space::neighbours::{Candidates, ColumnIndex, Found, MOST_FIELDS, Poin
 use glam::{DVec3, Vec3};
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
+
+/// A tag of this many kinds may get an index of its own.
+const MANY_KINDS: usize = 4;
+/// One search's visit to one kind costs about as much as putting so many actors in that index.
+const VISIT_COST: usize = 2;
 
 /// One lane of a field, as this type.
 pub type FieldLane = (Field, Type, usize);
@@ -89,34 +96,63 @@ impl<'a> View<'a> {
         self.source(kind, &[]).search(self.level(), centre, radius, except.0, candidates, found);
     }
 
-    /// The same round many actors, for some kinds. `groups` gets where each one's
+    /// The same round many actors, for a kind or a tag. `groups` gets where each one's
     /// finds start, and how many they are.
     pub fn search_around(
         self,
         searchers: &Searchers<'_>,
-        kinds: &[u32],
+        target: u32,
         nearby: &mut Nearby,
         groups: [&mut [u32]; 2],
     ) {
-        let Searchers { first, places, radii, fields } = *searchers;
+        let kinds = self.vocabulary().kinds_of(target);
         let populations = kinds.iter().map(|kind| &self.0.populations[*kind as usize]);
         let populations: Vec<_> = populations.filter(|population| population.living > 0).collect();
-        let lanes: Vec<_> = (fields.iter())
-            .flat_map(|&(field, ty)| {
-                (0..ty.lanes(field.precision())).map(move |lane| (field, ty, lane))
-            })
+        let lanes = (searchers.fields.iter()).flat_map(|&(field, ty)| {
+            (0..ty.lanes(field.precision())).map(move |lane| (field, ty, lane))
+        });
+        let visits = self.population(searchers.first).living * populations.len();
+        let members = || populations.iter().map(|population| population.living).sum::<usize>();
+        if populations.len() >= MANY_KINDS && VISIT_COST * visits >= members() {
+            let index = self.0.lookups.tags.get_or_init(|| {
+                self.vocabulary().targets.iter().map(|_| OnceLock::new()).collect()
+            });
+            let index = index[target as usize].get_or_init(|| TagIndex::new(self, kinds));
+            let kept = lanes.filter_map(|lane| Some((lane, index.column(self, kinds, lane)?)));
+            let (lanes, columns): (Vec<_>, Vec<_>) = kept.take(MOST_FIELDS).unzip();
+            let columns: Vec<_> = columns.iter().map(|column| &column[..]).collect();
+            return self.search_in(
+                searchers,
+                &[index.source(self, &columns)],
+                lanes,
+                nearby,
+                groups,
+            );
+        }
+        let lanes: Vec<_> = lanes
             .filter(|lane| populations.iter().all(|population| population.column(*lane).is_some()))
             .take(MOST_FIELDS)
             .collect();
         let columns: Vec<Vec<_>> = (populations.iter())
             .map(|population| lanes.iter().filter_map(|lane| population.column(*lane)).collect())
             .collect();
-
         let sources = populations
             .iter()
             .zip(&columns)
             .map(|(population, columns)| self.source(population.kind, columns));
-        let sources: Vec<_> = sources.collect();
+        self.search_in(searchers, &sources.collect::<Vec<_>>(), lanes, nearby, groups);
+    }
+
+    /// `lanes` says what the sources' fields hold.
+    fn search_in(
+        self,
+        searchers: &Searchers<'_>,
+        sources: &[PointSet<'_>],
+        lanes: Vec<FieldLane>,
+        nearby: &mut Nearby,
+        groups: [&mut [u32]; 2],
+    ) {
+        let Searchers { first, places, radii, .. } = *searchers;
         let positions = &self.population(first).positions.0;
         let start = nearby.found.len;
         let run = as_run(places);
@@ -133,13 +169,13 @@ impl<'a> View<'a> {
         let keeps_handles = nearby.handles == Handles::Kept;
         Searches { centres, radii, except: &except, keeps_handles }.run(
             self.level(),
-            &sources,
+            sources,
             &mut nearby.shared_candidates,
             &mut nearby.found,
             groups,
             limits::MEMBERS_IN_A_TICK,
         );
-        if !populations.is_empty() {
+        if !sources.is_empty() {
             nearby.field_ranges.push((start..nearby.found.len, lanes));
         }
     }
@@ -148,7 +184,7 @@ impl<'a> View<'a> {
     fn source(self, kind: usize, columns: &'a [&'a [u32]]) -> PointSet<'a> {
         let Population { grid, positions: points, .. } = &self.0.populations[kind];
         let first_handle = Handle::new(kind, 0).0;
-        PointSet { world: &self.0.world, grid, points, first_handle, fields: columns }
+        PointSet { world: &self.0.world, grid, points, first_handle, handles: &[], fields: columns }
     }
 
     /// The bodies with a radius whose surface may be within `reach` of a point, and their offsets.
@@ -159,32 +195,48 @@ impl<'a> View<'a> {
         except: Handle,
         nearby: &mut Nearby,
     ) -> Vec<(Handle, Vec3)> {
+        let mut found = Vec::new();
+        self.each_obstacle(centre, reach, except, nearby, |other, offset, _| {
+            found.push((other, offset))
+        });
+        found
+    }
+
+    /// Visits each of those, with its offset and its radius.
+    #[inline]
+    pub fn each_obstacle(
+        self,
+        centre: DVec3,
+        reach: f64,
+        except: Handle,
+        nearby: &mut Nearby,
+        mut visit: impl FnMut(Handle, Vec3, f32),
+    ) {
         let start = nearby.found.len;
         for population in self.populations().iter().filter(|population| population.widest > 0.0) {
-            self.search(
-                population.kind,
-                centre,
-                (reach as f32 + population.widest) * 1.001,
-                except,
-                nearby,
-            );
+            let range = (reach as f32 + population.widest) * 1.001;
+            self.search(population.kind, centre, range, except, nearby);
+            for (other, offset) in nearby.found.drain(start) {
+                let radius = population.radius(Handle(other).row());
+                if radius > 0.0 {
+                    visit(Handle(other), offset, radius);
+                }
+            }
         }
-        let found = nearby
-            .found
-            .split_off(start)
-            .into_iter()
-            .map(|(handle, offset)| (Handle(handle), offset));
-        found.filter(|(other, _)| self.radius(*other) > 0.0).collect()
     }
 }
 
 impl Population {
-    /// A lane's value for each row, if it is kept just so.
-    fn column(&self, (field, ty, lane): FieldLane) -> Option<&[u32]> {
+    /// A lane's values, and what stands for any row beyond them, if it is kept just so.
+    pub(super) fn lane(&self, (field, ty, lane): FieldLane) -> Option<(&[u32], u32)> {
         match self.stored(field) {
-            Some((columns, stored)) if stored == ty => Some(columns[lane].parts().0),
-            _ => (field == Field::Id).then_some(&self.ids[..]),
+            Some((columns, stored)) if stored == ty => Some(columns[lane].parts()),
+            _ => (field == Field::Id).then_some((&self.ids[..], 0)),
         }
-        .filter(|values| !values.is_empty())
+    }
+
+    /// The same, if it has a value for each row.
+    fn column(&self, lane: FieldLane) -> Option<&[u32]> {
+        self.lane(lane).map(|(values, _)| values).filter(|values| !values.is_empty())
     }
 }

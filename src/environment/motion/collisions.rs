@@ -10,8 +10,8 @@ use super::sliding::along;
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
 use crate::environment::{Environment, Handle, Nearby, View};
-use crate::scene::Gait;
 use glam::DVec3;
+use std::ops::Range;
 
 const ROUNDS: usize = 6;
 /// In the first rounds, a body waits for one ahead that is leaving, instead of sliding round it.
@@ -20,39 +20,44 @@ const CHUNK: usize = 512;
 /// Bodies stop this share short of touching, so that rounding never makes an overlap.
 const SKIN: f64 = 1e-6;
 
+/// What the neighbours' proposals read of a body. It is kept apart, so that little memory is touched.
 #[derive(Clone, Copy, Default)]
-struct Member {
-    id: u32,
+struct Sphere {
     position: DVec3,
-    /// The way that it has made in this tick.
-    moved: DVec3,
-    /// What is left of this tick's step.
-    to_go: DVec3,
     /// Zero for a point and for the dying, which take no part.
     radius: f64,
+}
+
+/// Likewise, what their verdicts read.
+#[derive(Clone, Copy, Default)]
+struct Proposal {
+    step: DVec3,
     right_of_way: u64,
-    gait: Gait,
+}
+
+/// How far a body has got in this tick.
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    moved: DVec3,
+    to_go: DVec3,
     /// How much further it may go, climbing included. Its neighbours were sought no further.
     leash: f64,
 }
 
-/// A step, and the member after it.
-#[derive(Clone, Copy, Default)]
-struct Proposal {
-    step: DVec3,
-    after: Member,
+/// Every body that may have a radius, a column for each thing that is known of it.
+#[derive(Default)]
+struct Crowd {
+    handles: Vec<Handle>,
+    spheres: Vec<Sphere>,
+    progress: Vec<Progress>,
 }
 
-/// Each member's neighbours, for one chunk of members.
-struct Neighbours {
-    ends: Vec<usize>,
-    others: Vec<usize>,
-}
-
-impl Neighbours {
-    fn of(&self, index: usize) -> &[usize] {
-        &self.others[self.ends[index]..self.ends[index + 1]]
-    }
+/// The members of one chunk that still have some way to go.
+#[derive(Default)]
+struct Movers {
+    /// Each with where its neighbours are among `others`, and what it comes to if its step is accepted.
+    movers: Vec<(usize, Range<usize>, Progress)>,
+    others: Vec<u32>,
 }
 
 /// Gives those that were hindered.
@@ -62,193 +67,228 @@ pub fn settle(environment: &mut Environment, pool: &Pool) -> Vec<Handle> {
     {
         return Vec::new();
     }
-    let mut handles = Vec::new();
+    let mut crowd = Crowd::default();
+    let mut attempts = Vec::new();
+    let mut proposals = Vec::new();
     let mut firsts = Vec::new();
+    let order = Key::new(view.seed(), Stream::RightOfWay).with(view.now());
     for population in view.populations() {
-        firsts.push(handles.len());
-        handles.extend(
-            (0..if population.widest > 0.0 { population.living } else { 0 })
-                .map(|row| Handle::new(population.kind, row)),
-        );
+        firsts.push(crowd.handles.len());
+        for row in 0..if population.widest > 0.0 { population.living } else { 0 } {
+            attempts.push(crowd.add(view, Handle::new(population.kind, row)));
+            let right_of_way = order.with(population.ids[row].into()).bits();
+            proposals.push(Proposal { step: DVec3::ZERO, right_of_way });
+        }
     }
-    let (mut members, attempts): (Vec<_>, Vec<_>) =
-        handles.iter().map(|handle| Member::new(view, *handle)).unzip();
-    let longest = members.iter().map(|member| member.leash).fold(0.0, f64::max);
-    let neighbours =
-        pool.map(members.chunks(CHUNK).zip(handles.chunks(CHUNK)), |(chunk, handles)| {
-            let mut nearby = Nearby::default();
-            let mut lists = Neighbours { ends: vec![0], others: Vec::new() };
-            for (member, handle) in chunk.iter().zip(handles) {
-                if member.to_go != DVec3::ZERO {
-                    let found = view.obstacles(
-                        member.position,
-                        member.radius + member.leash + longest,
-                        *handle,
-                        &mut nearby,
-                    );
-                    let indices = found.iter().map(|(other, _)| firsts[other.kind()] + other.row());
-                    lists.others.extend(indices.filter(|other| members[*other].radius > 0.0));
-                }
-                lists.ends.push(lists.others.len());
-            }
-            lists
-        });
-    let mut proposals = vec![Proposal::default(); members.len()];
+    let longest = crowd.progress.iter().map(|progress| progress.leash).fold(0.0, f64::max);
+    let chunks = (0..crowd.handles.len()).step_by(CHUNK);
+    let mut chunks = pool.map(chunks, |first| crowd.movers(view, first, longest, &firsts));
     for round in 0..ROUNDS {
-        if members.iter().all(|member| member.to_go == DVec3::ZERO) {
+        if chunks.iter().all(|chunk| chunk.movers.is_empty()) {
             break;
         }
-        pool.map(
-            proposals.chunks_mut(CHUNK).zip(members.chunks(CHUNK)).zip(&neighbours),
-            |((proposals, chunk), lists)| {
-                for (index, (proposal, member)) in proposals.iter_mut().zip(chunk).enumerate() {
-                    *proposal = member.propose(
-                        view,
-                        lists.of(index).iter().map(|other| &members[*other]),
-                        round < PATIENT_ROUNDS,
-                    );
-                }
-            },
-        );
-        let accepted = pool.map(neighbours.iter().enumerate(), |(chunk, lists)| {
-            let is_accepted = |index: usize| {
-                let own = chunk * CHUNK + index;
-                !lists.of(index).iter().any(|other| {
-                    members[own].yields(view, &proposals[own], &members[*other], &proposals[*other])
-                })
-            };
-            (0..lists.ends.len() - 1).map(is_accepted).collect::<Vec<_>>()
+        pool.map(chunks.iter_mut().zip(proposals.chunks_mut(CHUNK)), |(chunk, proposals)| {
+            for (own, others, after) in &mut chunk.movers {
+                let others = &chunk.others[others.clone()];
+                (proposals[*own % CHUNK].step, *after) =
+                    crowd.propose(view, *own, others, round < PATIENT_ROUNDS);
+            }
         });
-        for ((member, proposal), _) in
-            members.iter_mut().zip(&proposals).zip(accepted.iter().flatten()).filter(|pair| *pair.1)
-        {
-            *member = proposal.after;
+        let verdicts = pool.map(&chunks, |Movers { movers, others }| {
+            let is_accepted = |(own, near, _): &(usize, Range<usize>, _)| {
+                !crowd.yields(view, *own, &others[near.clone()], &proposals)
+            };
+            movers.iter().map(is_accepted).collect::<Vec<_>>()
+        });
+        for (chunk, verdicts) in chunks.iter_mut().zip(verdicts) {
+            let mut verdicts = verdicts.into_iter();
+            chunk.movers.retain(|&(own, _, after)| {
+                let step = std::mem::take(&mut proposals[own].step);
+                if verdicts.next() == Some(true) {
+                    let position = &mut crowd.spheres[own].position;
+                    *position = view.world().wrap(*position + step);
+                    crowd.progress[own] = after;
+                }
+                crowd.progress[own].to_go != DVec3::ZERO
+            });
         }
     }
     environment.farthest_step = longest;
-    let dt = environment.vocabulary.dt;
-    let voxel = environment.world.voxel;
-    let mut hindered = Vec::new();
-    let moves = members.iter().zip(attempts).zip(handles);
-    for ((member, attempt), handle) in moves.filter(|((member, _), _)| member.radius > 0.0) {
-        let velocity = attempt.velocity_after(member.gait, member.moved, dt, voxel);
-        let population = &mut environment.populations[handle.kind()];
-        population.positions.set(handle.row(), member.position);
-        population.set_velocity(handle.row(), velocity.as_vec3());
-        hindered.extend(attempt.is_hindered(member.moved, voxel).then_some(handle));
-    }
-    hindered
+    crowd.finish(environment, &attempts)
 }
 
-impl Member {
-    fn new(view: View<'_>, handle: Handle) -> (Self, Attempt) {
+impl Crowd {
+    fn add(&mut self, view: View<'_>, handle: Handle) -> Attempt {
         let population = view.population(handle);
         let row = handle.row();
+        self.handles.push(handle);
         if population.radius(row) == 0.0 || population.is_dying(row) {
-            return Default::default();
+            self.spheres.push(Sphere::default());
+            self.progress.push(Progress::default());
+            return Attempt::default();
         }
-        let velocity = population.velocity(row).as_dvec3();
-        let right_of_way = Key::new(view.seed(), Stream::RightOfWay)
-            .with(view.now())
-            .with(population.ids[row].into())
-            .bits();
         let position = view.position(handle);
         let gait = population.info.gait;
+        let velocity = population.velocity(row).as_dvec3();
         let attempt = Attempt::new(gait, velocity, view.vocabulary().dt, || view.wind_at(position));
-        let to_go = attempt.step;
+        let length = attempt.step.length();
         let voxel = view.world().voxel;
         // It can climb a step or a slope at each line of the grid that it crosses.
-        let lines = 2.0 * (to_go.length() / voxel).ceil();
-        let leash =
-            to_go.length() + gait.step_height.map_or(0.0, |height| height.max(voxel) * lines);
-        let radius = view.radius(handle);
-        let id = population.ids[row];
-        let moved = DVec3::ZERO;
-        (Self { id, position, moved, to_go, radius, right_of_way, gait, leash }, attempt)
+        let climb = |height: f64| height.max(voxel) * (2.0 * (length / voxel).ceil());
+        let leash = length + gait.step_height.map_or(0.0, climb);
+        self.spheres.push(Sphere { position, radius: view.radius(handle) });
+        self.progress.push(Progress { moved: DVec3::ZERO, to_go: attempt.step, leash });
+        attempt
     }
 
-    fn propose<'a>(
+    /// `firsts` has the place of each kind's first member.
+    fn movers(&self, view: View<'_>, first: usize, longest: f64, firsts: &[usize]) -> Movers {
+        let mut nearby = Nearby::default();
+        let mut chunk = Movers::default();
+        let members = first..self.handles.len().min(first + CHUNK);
+        for own in members.filter(|own| self.progress[*own].to_go != DVec3::ZERO) {
+            let Sphere { position, radius } = self.spheres[own];
+            let reach = radius + self.progress[own].leash + longest;
+            let start = chunk.others.len();
+            view.each_obstacle(position, reach, self.handles[own], &mut nearby, |other, _, _| {
+                let other = firsts[other.kind()] + other.row();
+                chunk.others.extend((self.spheres[other].radius > 0.0).then_some(other as u32));
+            });
+            chunk.movers.push((own, start..chunk.others.len(), Progress::default()));
+        }
+        chunk
+    }
+
+    /// A step, and what comes of it.
+    fn propose(
         &self,
         view: View<'_>,
-        others: impl Iterator<Item = &'a Self> + Clone,
+        own: usize,
+        others: &[u32],
         is_patient: bool,
-    ) -> Proposal {
-        if self.to_go == DVec3::ZERO {
-            return Proposal { step: DVec3::ZERO, after: *self };
-        }
+    ) -> (DVec3, Progress) {
+        let Sphere { position, radius } = self.spheres[own];
+        let before = self.progress[own];
+        let gait = view.population(self.handles[own]).info.gait;
         let world = view.world();
         // A longer step could meet another body the other way round the world.
         let stride = world.period().map_or(f64::INFINITY, |period| {
             (0..world.axes())
                 .filter(|axis| world.wraps(*axis))
-                .map(|axis| period[axis] / 8.0 / self.to_go[axis].abs())
+                .map(|axis| period[axis] / 8.0 / before.to_go[axis].abs())
                 .fold(f64::INFINITY, f64::min)
         });
-        let wanted = self.to_go * stride.min(1.0);
-        let advance =
-            |step| view.solids().advance(self.gait.hull(self.radius), self.position, step);
-        let (way, solid) = advance(wanted);
+        let wanted = before.to_go * stride.min(1.0);
+        let advance = |step| view.solids().advance(gait.hull(radius), position, step);
+        let (mut step, solid) = advance(wanted);
         let mut share = solid.map_or(1.0, |contact| contact.fraction);
         let mut obstacle = solid.map(|contact| (contact.normal, None));
-        let first_met = |way: DVec3| {
-            let met = others.clone().filter_map(|other| {
-                let offset = world.offset(self.position, other.position);
-                let part = meeting(offset, way, self.radius + other.radius)?;
-                Some((part, (way * part - offset).normalize_or_zero(), other))
-            });
-            met.min_by(|a, b| a.0.total_cmp(&b.0).then(a.2.id.cmp(&b.2.id)))
-        };
-        let mut step = way;
-        if let Some((part, normal, other)) = first_met(way) {
-            step = way * part;
+        if let Some((part, other)) = self.first_met(view, own, others, step) {
+            step *= part;
             share *= part;
-            obstacle = Some((self.gait.level(normal).normalize_or_zero(), Some(other)));
+            let offset = world.offset(position, self.spheres[other].position);
+            let normal = gait.level((step - offset).normalize_or_zero()).normalize_or_zero();
+            obstacle = Some((normal, Some(other)));
             // The ground is not straight, so a shorter walk is no part of the longer one.
-            if self.gait.step_height.is_some() {
+            if gait.step_height.is_some() {
                 step = advance(wanted * share).0;
-                if first_met(step).is_some() {
+                if self.first_met(view, own, others, step).is_some() {
                     step = DVec3::ZERO;
                 }
             }
         }
-        if self.gait.step_height.is_some() && step.length() > self.leash * (1.0 + SKIN) {
-            return Proposal { step: DVec3::ZERO, after: Self { to_go: DVec3::ZERO, ..*self } };
+        if gait.step_height.is_some() && step.length() > before.leash * (1.0 + SKIN) {
+            return (DVec3::ZERO, Progress { to_go: DVec3::ZERO, ..before });
         }
-        let mut after = Self {
-            position: world.wrap(self.position + step),
-            moved: self.moved + step,
-            to_go: self.to_go - wanted * share,
-            leash: self.leash - step.length(),
-            ..*self
+        let to_go = before.to_go - wanted * share;
+        let to_go = match obstacle {
+            Some((normal, Some(other)))
+                if is_patient && self.progress[other].to_go.dot(normal) < 0.0 =>
+            {
+                to_go
+            }
+            Some((normal, _)) => along(to_go, normal),
+            None => to_go,
         };
-        match obstacle {
-            Some((normal, Some(other))) if is_patient && other.to_go.dot(normal) < 0.0 => {}
-            Some((normal, _)) => after.to_go = along(after.to_go, normal),
-            None => {}
-        }
-        Proposal { step, after }
+        (step, Progress { moved: before.moved + step, to_go, leash: before.leash - step.length() })
     }
 
-    fn yields(&self, view: View<'_>, own: &Proposal, other: &Self, theirs: &Proposal) -> bool {
-        let offset = || view.world().offset(self.position, other.position);
-        other.right_of_way > self.right_of_way
-            && own.step != DVec3::ZERO
-            && theirs.step != DVec3::ZERO
-            && meeting(offset(), own.step - theirs.step, self.radius + other.radius).is_some()
+    /// After what share of a way it first meets one of the others, and which.
+    #[inline]
+    fn first_met(
+        &self,
+        view: View<'_>,
+        own: usize,
+        others: &[u32],
+        way: DVec3,
+    ) -> Option<(f64, usize)> {
+        let offset_to = view.world().offsets_from(self.spheres[own].position);
+        let radius = self.spheres[own].radius;
+        let id = |member: usize| view.id(self.handles[member]);
+        let mut first: Option<(f64, usize)> = None;
+        for other in others.iter().map(|other| *other as usize) {
+            let theirs = self.spheres[other];
+            if let Some(part) = meeting(offset_to(theirs.position), way, radius + theirs.radius)
+                && first.is_none_or(|it| {
+                    part.total_cmp(&it.0).then_with(|| id(other).cmp(&id(it.1))).is_lt()
+                })
+            {
+                first = Some((part, other));
+            }
+        }
+        first
+    }
+
+    fn yields(&self, view: View<'_>, own: usize, others: &[u32], proposals: &[Proposal]) -> bool {
+        let Proposal { step, right_of_way } = proposals[own];
+        let Sphere { position, radius } = self.spheres[own];
+        let offset_to = view.world().offsets_from(position);
+        let is_in_the_way = |other: &u32| {
+            let theirs = self.spheres[*other as usize];
+            let proposal = proposals[*other as usize];
+            // This test nearly always fails, so it goes before those that cannot be guessed.
+            meeting(offset_to(theirs.position), step - proposal.step, radius + theirs.radius)
+                .is_some()
+                && proposal.right_of_way > right_of_way
+                && proposal.step != DVec3::ZERO
+        };
+        step != DVec3::ZERO && others.iter().any(is_in_the_way)
+    }
+
+    fn finish(self, environment: &mut Environment, attempts: &[Attempt]) -> Vec<Handle> {
+        let dt = environment.vocabulary.dt;
+        let voxel = environment.world.voxel;
+        let mut hindered = Vec::new();
+        for (own, sphere) in self.spheres.iter().enumerate().filter(|(_, it)| it.radius > 0.0) {
+            let handle = self.handles[own];
+            let moved = self.progress[own].moved;
+            let population = &mut environment.populations[handle.kind()];
+            let velocity = attempts[own].velocity_after(population.info.gait, moved, dt, voxel);
+            population.positions.set(handle.row(), sphere.position);
+            population.set_velocity(handle.row(), velocity.as_vec3());
+            hindered.extend(attempts[own].is_hindered(moved, voxel).then_some(handle));
+        }
+        hindered
     }
 }
 
 /// The share of `step` after which a point comes within `apart` of one at `offset`, if it does.
 /// One that is that close already may move along the other or away, but no closer.
-#[inline]
+#[inline(always)]
 pub fn meeting(offset: DVec3, step: DVec3, apart: f64) -> Option<f64> {
     let toward = offset.dot(step);
     let length_squared = step.length_squared();
     // Most are missed by so much that no root is needed to tell.
     let wide = offset.length_squared() * (1.0 - 1e-9) - 1.01 * apart * apart;
-    if toward <= 0.0 || wide * length_squared > toward * toward {
+    if (toward <= 0.0) | (wide * length_squared > toward * toward) {
         return None;
     }
+    near_meeting(offset, step, apart)
+}
+
+fn near_meeting(offset: DVec3, step: DVec3, apart: f64) -> Option<f64> {
+    let toward = offset.dot(step);
+    let length_squared = step.length_squared();
     let closest = (offset - step * (toward / length_squared).min(1.0)).length();
     if closest >= (apart * (1.0 + SKIN / 2.0)).min(offset.length() * (1.0 - 1e-14)) {
         return None;

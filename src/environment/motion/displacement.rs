@@ -24,7 +24,6 @@ struct Body {
 /// The new place of each body that must move, unless one has nowhere to go. `solids` are all of them
 /// after the stage, and `mover` is the one that moves, before it and after.
 pub fn plan(view: View<'_>, solids: &Solids, mover: [&Solids; 2]) -> Option<Vec<(Handle, DVec3)>> {
-    let bodies = bodies(view);
     let is_disturbed = |body: &Body| {
         let Body { hull, position, radius, .. } = *body;
         let Some(legs) = hull.legs else { return !mover[1].is_clear(position, radius) };
@@ -33,6 +32,11 @@ pub fn plan(view: View<'_>, solids: &Solids, mover: [&Solids; 2]) -> Option<Vec<
         mover.iter().any(|it| it.any_in(Bounds::around(position / voxel, reach)))
             && !(solids.admits(hull, position) && solids.footing(hull, position).is_some())
     };
+    if !staying(view).any(|body| is_disturbed(&body)) {
+        return Some(Vec::new());
+    }
+    let mut bodies: Vec<_> = staying(view).collect();
+    bodies.sort_by_cached_key(|body| view.id(body.handle));
     let mut disturbed: Vec<_> = (0..bodies.len()).filter(|it| is_disturbed(&bodies[*it])).collect();
     let widest = view.populations().iter().map(|population| population.widest).fold(0.0, f32::max);
     let offsets = offsets(view, widest.into());
@@ -84,9 +88,9 @@ impl Body {
     }
 }
 
-/// Those that will be alive after the next sort, in the order of their ids.
-fn bodies(view: View<'_>) -> Vec<Body> {
-    let of_population = |population: &'_ crate::environment::Population| {
+/// Those that will be alive after the next sort.
+fn staying(view: View<'_>) -> impl Iterator<Item = Body> {
+    view.populations().iter().flat_map(|population| {
         let stay = (0..population.living).filter(|row| !population.is_dying(*row));
         let body = |row| Body {
             handle: Handle::new(population.kind, row),
@@ -94,13 +98,8 @@ fn bodies(view: View<'_>) -> Vec<Body> {
             radius: population.radius(row).into(),
             hull: population.info.gait.hull(population.radius(row).into()),
         };
-        stay.chain(population.living + population.remains..population.ids.len())
-            .map(body)
-            .collect::<Vec<_>>()
-    };
-    let mut bodies: Vec<_> = view.populations().iter().flat_map(of_population).collect();
-    bodies.sort_by_cached_key(|body| view.id(body.handle));
-    bodies
+        stay.chain(population.living + population.remains..population.ids.len()).map(body)
+    })
 }
 
 /// From the shortest, and of one length those along an axis first.

@@ -22,10 +22,9 @@ pub struct Message {
 }
 
 /// A sending that has reached one actor. Many share one, so they do not hold its value.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Arrival {
-    to: Handle,
-    signal: u32,
+    to: u32,
     /// Its place among the sendings.
     sending: u32,
     loudness: f32,
@@ -36,6 +35,10 @@ pub struct Inboxes {
     sendings: Vec<Sending>,
     /// In the order of recipient, signal, and sender's id.
     arrivals: Vec<Arrival>,
+    /// For each kind, where each row's arrivals end, up to the last row that has any.
+    ends: Vec<Vec<u32>>,
+    /// For each kind, where its first row's begin.
+    firsts: Vec<u32>,
 }
 
 impl Message {
@@ -50,20 +53,26 @@ impl Message {
 
 impl Inboxes {
     pub fn clear(&mut self) {
-        *self = Self::default();
+        // The memory is kept for the next tick, unless this one had no use for it.
+        if self.arrivals.is_empty() {
+            *self = Self::default();
+        }
+        self.sendings.clear();
+        self.arrivals.clear();
+        self.ends.clear();
     }
 
     /// [`Self::follow`] must come before any is read.
     pub fn push(&mut self, message: Message) {
         let Message { to, signal, sender, loudness, value } = message;
-        self.arrivals.push(Arrival { to, signal, sending: self.sendings.len() as u32, loudness });
+        self.arrivals.push(Arrival { to: to.0, sending: self.sendings.len() as u32, loudness });
         self.sendings.push(Sending { sender, signal, to: Recipients::One(to), value });
     }
 
     #[inline]
     fn message(&self, arrival: &Arrival) -> Message {
         let Sending { sender, signal, value, .. } = self.sendings[arrival.sending as usize];
-        Message { to: arrival.to, signal, sender, loudness: arrival.loudness, value }
+        Message { to: Handle(arrival.to), signal, sender, loudness: arrival.loudness, value }
     }
 
     pub fn messages(&self) -> impl Iterator<Item = Message> {
@@ -82,24 +91,72 @@ impl Inboxes {
         inboxes.map(|inbox| inbox.iter().map(|arrival| self.message(arrival)))
     }
 
-    pub fn addressed(&self, to: Handle, signal: u32) -> impl Iterator<Item = Message> {
-        let first = self.arrivals.partition_point(|it| (it.to, it.signal) < (to, signal));
-        let own =
-            self.arrivals[first..].iter().take_while(move |it| (it.to, it.signal) == (to, signal));
-        own.map(|arrival| self.message(arrival))
+    #[inline]
+    pub fn addressed(&self, to: Handle, signal: u32) -> impl ExactSizeIterator<Item = Message> {
+        let ends = self.ends.get(to.kind()).filter(|ends| to.row() < ends.len());
+        let inbox = ends.map_or(&[][..], |ends| {
+            let first = to.row().checked_sub(1).map_or(self.firsts[to.kind()], |row| ends[row]);
+            &self.arrivals[first as usize..ends[to.row()] as usize]
+        });
+        let signal_of = |arrival: &Arrival| self.sendings[arrival.sending as usize].signal;
+        let is_all_own =
+            [inbox.first(), inbox.last()].iter().flatten().all(|it| signal_of(it) == signal);
+        let own = match is_all_own {
+            true => inbox,
+            false => {
+                &inbox[inbox.partition_point(|it| signal_of(it) < signal)
+                    ..inbox.partition_point(|it| signal_of(it) <= signal)]
+            }
+        };
+        own.iter().map(|arrival| self.message(arrival))
     }
 
     pub fn follow(&mut self, permutation: &Permutation, vocabulary: &Vocabulary) {
+        if self.sendings.is_empty() {
+            return;
+        }
         for sending in &mut self.sendings {
             sending.sender = permutation.follow(sending.sender);
             sending.value = followed(sending.value, sending.signal, permutation, vocabulary);
         }
-        self.arrivals.iter_mut().for_each(|arrival| arrival.to = permutation.follow(arrival.to));
-        self.sort();
+        let mut arrivals = std::mem::take(&mut self.arrivals);
+        arrivals
+            .iter_mut()
+            .for_each(|arrival| arrival.to = permutation.follow(Handle(arrival.to)).0);
+        arrivals.retain(|arrival| Handle(arrival.to) != Handle::NOBODY);
+        arrivals.sort_by_key(|arrival| self.sendings[arrival.sending as usize].signal);
+        self.sort([&arrivals[..]].into_iter(), [&arrivals[..]].into_iter());
     }
 
-    fn sort(&mut self) {
-        self.arrivals.sort_by_key(|arrival| (arrival.to, arrival.signal));
+    /// A counting sort by recipient. Both are the same arrivals: in any order, and in that of each inbox.
+    fn sort<'a>(
+        &mut self,
+        all: impl Iterator<Item = &'a [Arrival]>,
+        in_order: impl Iterator<Item = &'a [Arrival]>,
+    ) {
+        self.ends.clear();
+        for to in all.flatten().map(|arrival| Handle(arrival.to)) {
+            if self.ends.len() <= to.kind() {
+                self.ends.resize(to.kind() + 1, Vec::new());
+            }
+            let counts = &mut self.ends[to.kind()];
+            if counts.len() <= to.row() {
+                counts.resize(to.row() + 1, 0);
+            }
+            counts[to.row()] += 1;
+        }
+        let mut total = 0;
+        self.firsts.clear();
+        for counts in &mut self.ends {
+            self.firsts.push(total);
+            counts.iter_mut().for_each(|count| total += std::mem::replace(count, total));
+        }
+        self.arrivals.resize(total as usize, Arrival::default());
+        for arrival in in_order.flatten() {
+            let next = &mut self.ends[Handle(arrival.to).kind()][Handle(arrival.to).row()];
+            self.arrivals[*next as usize] = *arrival;
+            *next += 1;
+        }
     }
 }
 
@@ -151,37 +208,37 @@ impl Environment {
             value: followed(sending.value, sending.signal, permutation, &self.vocabulary),
             ..*sending
         };
-        let mut sendings: Vec<_> =
+        // They stay in the order of their senders' old rows, so that each search is near the last.
+        let sendings: Vec<_> =
             requests.iter().flat_map(|batch| &batch.sendings).map(follow).collect();
-        sendings.sort_by_key(|sending| view.id(sending.sender));
-
         let total = AtomicUsize::new(0);
         let chunks =
             pool.map((0..).step_by(CHUNK).zip(sendings.chunks(CHUNK)), |(first, sendings)| {
                 let mut nearby = Nearby::default();
                 let mut arrivals = Vec::new();
+                let mut ends = vec![0];
                 for (sending, &Sending { sender, signal, to, .. }) in (first..).zip(sendings) {
                     let before = arrivals.len();
-                    let mut address =
-                        |to, loudness| arrivals.push(Arrival { to, signal, sending, loudness });
+                    let arrival = |Handle(to), loudness| Arrival { to, sending, loudness };
                     match to {
-                        Recipients::One(to) if view.is_alive(to) => address(to, 0.0),
-                        Recipients::One(_) => {}
-                        Recipients::Within(range) => {
+                        Recipients::One(to) => {
+                            arrivals.extend(view.is_alive(to).then(|| arrival(to, 0.0)))
+                        }
+                        Recipients::Within(range) => arrivals.extend(
                             listeners(view, signal, sender, range, &mut nearby)
-                                .for_each(|to| address(to, 0.0));
-                        }
-                        Recipients::Hearing(sound) => {
+                                .map(|to| arrival(to, 0.0)),
+                        ),
+                        Recipients::Hearing(sound) => arrivals.extend(
                             listeners(view, signal, sender, sound.range(), &mut nearby)
-                                .filter_map(|to| Some((to, sound.heard(view, sender, to)?)))
-                                .for_each(|(to, loudness)| address(to, loudness));
-                        }
+                                .filter_map(|to| Some(arrival(to, sound.heard(view, sender, to)?))),
+                        ),
                     }
+                    ends.push(arrivals.len());
                     if total.fetch_add(arrivals.len() - before, Relaxed) > limits::MESSAGES {
                         break;
                     }
                 }
-                arrivals
+                (arrivals, ends)
             });
         if total.into_inner() > limits::MESSAGES {
             let message = format!(
@@ -191,8 +248,18 @@ impl Environment {
             );
             return Err(Error::fault(message, "shorten a signal's `range`, or send it less often"));
         }
-        self.inboxes = Inboxes { sendings, arrivals: chunks.into_iter().flatten().collect() };
-        self.inboxes.sort();
+        let turn = |(place, it): (u32, &Sending)| {
+            (u64::from(it.signal) << 32 | u64::from(view.id(it.sender)), place)
+        };
+        let mut turns: Vec<_> = (0..).zip(&sendings).map(turn).collect();
+        turns.sort_unstable();
+        let of_sending = |(_, place): &(u64, u32)| {
+            let (arrivals, ends) = &chunks[*place as usize / CHUNK];
+            let within = *place as usize % CHUNK;
+            &arrivals[ends[within]..ends[within + 1]]
+        };
+        self.inboxes.sendings = sendings;
+        self.inboxes.sort(chunks.iter().map(|chunk| &chunk.0[..]), turns.iter().map(of_sending));
         Ok(())
     }
 }

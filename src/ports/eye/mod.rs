@@ -1,6 +1,7 @@
 //! The eye as a device: its settings, its latitude-longitude image, and its rays.
 
 pub mod image;
+pub mod occluders;
 pub mod sight;
 
 use super::Reports;
@@ -20,6 +21,9 @@ pub static PORTS: &[Port] = &[
     Port::sensor::<sight::Look>(),
     Port::sensor::<sight::Blocked>(),
 ];
+
+/// Room for so many is made at once, to spare growing the list.
+const USUAL_BODIES: usize = 24;
 
 arguments! {
     #[derive(Clone, Copy)]
@@ -120,12 +124,19 @@ impl<'a> Gaze<'a> {
     }
 
     pub fn notice_bodies(&mut self, reach: f64, except: &[u32], reports: &mut Reports) {
-        let found = self.view.obstacles(self.position, reach, self.me, &mut reports.nearby);
-        let counted =
-            found.into_iter().filter(|(other, _)| !except.contains(&(other.kind() as u32)));
-        self.bodies = counted
-            .map(|(other, offset)| (other, offset.as_dvec3(), self.view.radius(other)))
-            .collect();
+        self.bodies.clear();
+        self.view.each_obstacle(
+            self.position,
+            reach,
+            self.me,
+            &mut reports.nearby,
+            |body, offset, radius| {
+                if !except.contains(&(body.kind() as u32)) {
+                    self.bodies.reserve(USUAL_BODIES.saturating_sub(self.bodies.len()));
+                    self.bodies.push((body, offset.as_dvec3(), radius.into()));
+                }
+            },
+        );
     }
 
     /// How far a sphere gets before it meets a body, and which.

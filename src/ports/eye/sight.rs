@@ -1,5 +1,6 @@
 //! What is read from an eye: `see`, `look` and `blocked`.
 
+use super::occluders::Occluders;
 use super::{Gaze, Vision};
 use crate::environment::{Handle, meeting};
 use crate::lang::{Member, NOBODY, Record, RecordType, Type, Value};
@@ -16,6 +17,10 @@ use std::f64::consts::{PI, TAU};
 const TICKS_AHEAD: f64 = 4.0;
 /// How far out a target's outer sample points are, in radii. They stay clear of what it rests on.
 const RIM: f64 = 0.99;
+/// The rays from which it pays to list what may hide their ends.
+const WORTH_LISTING: usize = 4;
+/// Listing a chunk or a voxel costs about this many times less than casting a ray.
+const VOXELS_FOR_A_RAY: usize = 16;
 
 static PIXEL: RecordType = RecordType {
     name: "cell of an image",
@@ -59,13 +64,28 @@ impl Sense for See {
         let edge = libm::cos(half_angle);
         let is_in_field = |way: &DVec3| half_angle >= PI || way.dot(ahead) >= edge * way.length();
         actors.retain(|&(name, offset)| {
-            sample_points(&gaze, Handle(name), offset.as_dvec3()).any(|way| is_in_field(&way))
+            is_in_field(&offset.as_dvec3())
+                || eye.samples > 1
+                    && sample_points(&gaze, Handle(name), offset.as_dvec3())
+                        .any(|way| is_in_field(&way))
         });
         if eye.occluded && !actors.is_empty() {
             gaze.notice_bodies(gaze.range, &[], reports);
+            let rays = actors.len() * eye.samples as usize;
+            let listed = (reports.may_hurry && rays >= WORTH_LISTING)
+                .then(|| Listed::new(&gaze, rays, &mut reports.occluders));
             actors.retain(|&(name, offset)| {
-                let points = sample_points(&gaze, Handle(name), offset.as_dvec3());
-                points.filter(is_in_field).any(|way| is_in_sight(&gaze, Handle(name), way))
+                let target = Handle(name);
+                let is_seen = |way: DVec3| match &listed {
+                    Some(listed) => listed.is_in_sight(&gaze, target, way),
+                    None => is_in_sight(&gaze, target, way),
+                };
+                match eye.samples {
+                    1 => is_seen(offset.as_dvec3()),
+                    _ => sample_points(&gaze, target, offset.as_dvec3())
+                        .filter(is_in_field)
+                        .any(is_seen),
+                }
             });
         }
         Ok(report_closest(call, actors, self.closest as usize, reports))
@@ -94,20 +114,60 @@ fn sample_points(gaze: &Gaze<'_>, target: Handle, centre: DVec3) -> impl Iterato
 
 /// Whether no solid and no other body lies on the way to a point of the target.
 fn is_in_sight(gaze: &Gaze<'_>, target: Handle, way: DVec3) -> bool {
+    !gaze.bodies.iter().any(|body| hides(body, target, way))
+        && !is_behind_a_solid(gaze, target, way)
+}
+
+#[inline]
+fn hides(&(body, offset, radius): &(Handle, DVec3, f64), target: Handle, way: DVec3) -> bool {
+    let holds_an_end = || offset.length().min(offset.distance(way)) < radius;
+    body != target && meeting(offset, way, radius).is_some() && !holds_an_end()
+}
+
+fn is_behind_a_solid(gaze: &Gaze<'_>, target: Handle, way: DVec3) -> bool {
     let distance = way.length();
-    let hides = |(other, offset, radius): &(Handle, DVec3, f64)| {
-        let holds_an_end = offset.length().min(offset.distance(way)) < *radius;
-        *other != target && meeting(*offset, way, *radius).is_some() && !holds_an_end
-    };
     let direction = way / distance;
     let length = distance * (1.0 - 1e-6);
     // A walker may stand within the voxels of the ground, and still be in plain sight.
     let walks = |actor| gaze.view.population(actor).info.gait.step_height.is_some();
     let is_over_the_ground =
         || (walks(gaze.me) || walks(target)) && gaze.viewpoint().cast(direction, length).is_none();
-    distance == 0.0
-        || !gaze.bodies.iter().any(hides)
-            && (gaze.first_voxel(direction, length).is_none() || is_over_the_ground())
+    distance > 0.0 && gaze.first_voxel(direction, length).is_some() && !is_over_the_ground()
+}
+
+/// The fast twin of [`is_in_sight`]. The occluders are the gaze's bodies, and then any voxels.
+struct Listed<'a> {
+    occluders: &'a Occluders,
+    /// Whether they have every solid voxel in reach. Otherwise each ray is cast.
+    has_voxels: bool,
+}
+
+impl<'a> Listed<'a> {
+    fn new(gaze: &Gaze<'_>, rays: usize, occluders: &'a mut Occluders) -> Self {
+        occluders.clear();
+        gaze.bodies
+            .iter()
+            .for_each(|(_, offset, radius)| occluders.add(offset.as_vec3(), *radius as f32));
+        let voxel = gaze.view.world().voxel;
+        // Sample points lie beyond the range, by up to their body's radius.
+        let widest = gaze.bodies.iter().map(|body| body.2).fold(0.0, f64::max);
+        let reach = 1.001 * gaze.range + if gaze.eye.samples > 1 { widest } else { 0.0 };
+        let radius = 0.5 * voxel * (gaze.view.world().axes() as f64).sqrt();
+        let add = |offset: DVec3| occluders.add(offset.as_vec3(), radius as f32);
+        let has_voxels =
+            gaze.view.solids().few_voxels_near(gaze.position, reach, VOXELS_FOR_A_RAY * rays, add);
+        Self { occluders, has_voxels }
+    }
+
+    #[inline]
+    fn is_in_sight(&self, gaze: &Gaze<'_>, target: Handle, way: DVec3) -> bool {
+        let mut is_near_a_solid = !self.has_voxels || !gaze.view.world().holds(gaze.position + way);
+        let is_hidden = self.occluders.any_on(gaze.view.level(), way.as_vec3(), |number| {
+            is_near_a_solid |= number >= gaze.bodies.len();
+            gaze.bodies.get(number).is_some_and(|body| hides(body, target, way))
+        });
+        !(is_hidden || is_near_a_solid && is_behind_a_solid(gaze, target, way))
+    }
 }
 
 arguments! {

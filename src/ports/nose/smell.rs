@@ -2,12 +2,14 @@
 
 use super::{Nose, NoseCell, Olfaction};
 use crate::base::math::{Key, Stream};
-use crate::lang::{Member, Program, Record, RecordType, Type};
+use crate::environment::Handle;
+use crate::lang::{Field, Member, Program, Record, RecordType, Type};
 use crate::ports::arguments::arguments;
 use crate::ports::device::Declared;
-use crate::ports::port::{Report, Sense};
+use crate::ports::port::{ReadAll, Report, Sense};
 use crate::ports::reports::{number_lane, place_lanes, vector_lanes};
-use crate::ports::{Call, Reports};
+use crate::ports::{Call, Calls, Reports};
+use crate::scent::Airborne;
 use glam::{DMat3, DVec3};
 
 static CELL: RecordType = RecordType {
@@ -35,15 +37,14 @@ impl Sense for Smell {
     const NAME: &str = "smell";
     const REPORTS: Type = Type::Record(Record::Report(&SNIFF));
     const CASTS_RAYS: bool = true;
+    const READ_ALL: Option<ReadAll> = Some(intensities);
 
     fn read(self, call: Call<'_>, reports: &mut Reports) -> Report {
         let view = call.view;
         let nose = self.nose.settings;
-        if reports.reads_only_intensity && nose.lag == 0.0 && nose.noise == 0.0 {
-            return Ok(Nose::new(nose, view)?.middle_if_offered(view, call.me).map(|middle| {
-                let unread = std::iter::repeat_n(0, 8);
-                [reports.record([number_lane(middle)].into_iter().chain(unread)), 0, 0]
-            }));
+        if needs_only_the_middle(nose, reports) {
+            let middle = Nose::new(nose, view)?.middle_if_offered(view, call.me);
+            return Ok(middle.map(|middle| [reports.record([number_lane(middle)]), 0, 0]));
         }
         let held = if nose.lag > 0.0 { call.state(&self.nose) } else { None };
         let mut cells = Nose::new(nose, view)?.cells(view, call.me, held);
@@ -80,6 +81,45 @@ impl Sense for Smell {
             .chain(vector_lanes(slope(&cells).clamp_length_max(f32::MAX.into()).as_vec3()));
         Ok(Some([reports.record(lanes.chain([start as u32, cells.len() as u32])), 0, 0]))
     }
+}
+
+/// If so, a report is cut short after its intensity.
+fn needs_only_the_middle(nose: Olfaction, reports: &Reports) -> bool {
+    reports.reads_only_intensity && nose.lag == 0.0 && nose.noise == 0.0
+}
+
+/// Answers all calls at once, if they use the same nose and it needs only the voxel that it is in.
+fn intensities(
+    calls: &Calls<'_>,
+    _: &[(Field, Type)],
+    reports: &mut Reports,
+    [records, offered]: [&mut [u32]; 2],
+) -> bool {
+    let view = calls.view;
+    let is_alike = |column: &&[u32]| column.iter().fold(0, |odd, it| odd | (it ^ column[0])) == 0;
+    if !reports.reads_only_intensity || !calls.arguments.iter().all(is_alike) {
+        return false;
+    }
+    let lanes: Vec<_> = calls.arguments.iter().map(|column| column[0]).collect();
+    let Ok(nose) = Declared::from_lanes(&lanes).and_then(|it| Nose::new(it.settings, view)) else {
+        return false;
+    };
+    let settings = nose.settings;
+    let Airborne::Voxels(field) = &view.scents()[settings.scent as usize] else { return false };
+    if settings.interpolate || !needs_only_the_middle(settings, reports) {
+        return false;
+    }
+    let positions = &view.population(calls.first).positions;
+    for ((place, record), offered) in calls.places.iter().zip(records).zip(offered) {
+        let me = Handle(calls.first.0 + u32::from(*place));
+        let here = field.concentration(view.world().voxel_at(view.in_air(positions.get(me.row()))));
+        let is_smelt = here > 0.0 && here >= settings.threshold;
+        if let Some(middle) = if is_smelt { Some(here) } else { nose.middle_if_offered(view, me) } {
+            *record = reports.record([number_lane(middle)]);
+            *offered = 1;
+        }
+    }
+    true
 }
 
 pub fn reads_only_intensity(program: &Program) -> bool {

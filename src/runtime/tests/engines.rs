@@ -118,3 +118,72 @@ fn groups_larger_than_a_column_are_summed_alike() {
     let spec = "var place = 0\nMain = near(bug, 99)?all.move!(mean(o.offset for o in all) / 9).set(place: rank(o.position.x for o in all)).tick.Main";
     assert_eq!(assert_engines_agree(scene, spec, Vectors::Widest, 2).now(), 2);
 }
+
+#[test]
+fn listing_what_may_hide_something_changes_nothing_that_is_seen() {
+    let worlds = [
+        "[30, 30]",
+        "[14, 14, 14]",
+        "[9, 9, 9]\nboundary = 'wrap'",
+        "[8, 8]\nboundary = 'wrap'\nvoxel = 0.5",
+    ];
+    for (size, share) in worlds.into_iter().flat_map(|size| [0.0, 0.02, 0.3].map(|it| (size, it))) {
+        let scene = format!(
+            "[world]\nsize = {size}\n[run]\nticks = 3
+            [[solids]]\nshape = 'scatter'\nsize = 'extent'\nat = 'extent / 2'\nshare = {share}
+            [actors.bug]\nspec = 'spec.act'\ncount = 60\nradius = 'if chance(0.3) then 0 else uniform(0, 0.3)'"
+        );
+        let spec = "sensor eye = vision(range: 7, angle: 300deg)  sensor wide = vision(range: 5, samples: 4)
+            var seen = 0  var glimpsed = 0
+            Main = see(eye, bug)?some.see(wide, bug)?more.move!(wander())
+                .set(seen: sum(o.id for o in some), glimpsed: sum(o.id for o in more)).tick.Main else tick.Main";
+        assert_engines_agree(&scene, spec, Vectors::Widest, 1);
+    }
+}
+
+#[test]
+fn one_index_for_a_tag_finds_what_its_kinds_do() {
+    let kind = |kind: usize| {
+        format!(
+            "[actors.k{kind}]\nspec = 'spec.act'\ntags = 'bug'\nspeed = 1\nmass = {}\ncount = {}\n",
+            kind + 1,
+            9 * kind
+        )
+    };
+    let spec = "var found = 0  var weight = 0.0
+        Main = near(bug, 4)?others.move!(wander()).set(found: sum(o.id for o in others),
+            weight: mean(o.mass + o.weight + dot(o.offset, o.velocity) for o in others))
+            .(when (chance(0.05)) die!.0 else tick.Main) else tick.Main";
+    for world in ["size = [30, 20]\nboundary = 'wrap'", "size = [12, 12, 12]", "dimensions = 2"] {
+        let scene =
+            format!("[world]\n{world}\n[run]\nticks = 6\n") + &(0..7).map(kind).collect::<String>();
+        assert_engines_agree(&scene, spec, Vectors::Widest, 2);
+    }
+}
+
+#[test]
+fn a_change_that_no_rule_reads_keeps_the_kernels() {
+    let scene = "params.pace = 1.0\nworld.size = [9, 9]\nscents.musk = {}
+        actors.bug = { spec = 'spec.act', params = { pace = 'pace' } }
+        events = [{ at = 2, set = { scents.musk.decay = 0.5 } }, { at = 4, set = { params.pace = 2.0 } }]";
+    let spec = "param pace = 0.0\nMain = move!([pace, 0]).tick.Main";
+    let mut run =
+        Simulation::from_texts(&[("a.toml", scene), ("spec.act", spec)], &Options::new()).unwrap();
+    let first = std::sync::Arc::clone(run.automata[0].state(0));
+    let is_kept = [3, 2].map(|ticks| {
+        run.advance(ticks).unwrap();
+        std::sync::Arc::ptr_eq(&first, run.automata[0].state(0))
+    });
+    assert_eq!(is_kept, [true, false]);
+}
+
+#[test]
+fn a_tracked_scent_forgets_all_but_the_youngest_of_the_dead() {
+    let mut run = Simulation::load("scenes/bench/footprints.toml", &Options::new()).unwrap();
+    run.advance(300).unwrap();
+    let known =
+        run.view().scents()[0].contributors(run.view().solids(), glam::dvec3(16.0, 16.0, 0.0));
+    let born = run.environment.ids_used;
+    assert!(born > 200 && (40..=74).contains(&known.len()), "{known:?} of {born}");
+    assert!(known.iter().filter(|id| **id < born - 80).count() <= 10);
+}

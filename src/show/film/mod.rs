@@ -1,13 +1,14 @@
 //! Renders a run as one PNG, as numbered PNGs, or as a GIF.
 
 mod gif;
+mod palette;
 mod sequence;
 mod tracks;
 
 use super::frames::Frames;
 use super::layer_cells;
 use super::moment::Moment;
-use super::picture::{Camera, Image, Lens, Size, Trail, render};
+use super::picture::{Camera, Image, Lens, Renderer, Size, Trail, render};
 use super::poses::{Stage, whereabouts};
 use super::snapshot::snapshot;
 use super::{Playhead, Selection, Written};
@@ -87,6 +88,7 @@ pub fn shoot(
     let mut film = |keep: &mut dyn FnMut(Image, usize) -> Result<(), Error>| {
         let mut tracks = Tracks::new(direction.trail.unwrap_or(TRAIL_FRAMES * frames.every));
         let mut anchor = stage.bounds.centre();
+        let mut renderer = Renderer::default();
         frames.walk(playhead, |moment, frame| {
             tracks.watch(moment, frame.is_some());
             let Some(frame) = frame else { return Ok(()) };
@@ -94,7 +96,7 @@ pub fn shoot(
             let picture = snapshot(moment, &stage, tracks.trails(moment), beats);
             let camera = aim(overview, viewpoint.as_ref(), moment, &mut anchor, size);
             progress(frame as u64, frames.count() as u64);
-            keep(render(&picture, &camera, moment.pool), frame)
+            keep(renderer.render(&picture, &camera, moment.pool), frame)
         })
     };
     if direction.medium == Medium::Gif {

@@ -35,7 +35,7 @@ pub struct Lens {
     pub angle: f64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Camera {
     /// The box that is shown. Its bottom is the floor.
     pub stage: Bounds,

@@ -1,3 +1,4 @@
+use super::camera::SAMPLES;
 use super::*;
 use crate::space::tests::{PLANE, UNBOUNDED, block, build, sized};
 use crate::space::{Boundary, Node};
@@ -126,4 +127,20 @@ fn an_empty_or_absurd_world_gives_a_valid_file_and_a_bad_path_an_error() {
     }
     let error = draw(&bare(UNBOUNDED, &solids), &path.join("inside.png"), &pool).unwrap_err();
     assert!(error.to_string().contains("inside.png"));
+}
+
+#[test]
+fn kept_scenery_gives_the_same_frames() {
+    let world = sized([20; 3], Boundary::Wall, 1.0);
+    let solids =
+        [4.0, 9.0].map(|x| build(world, [Node { material: 1, ..block([6.0; 3], [x, 9.0, 5.0]) }]));
+    let camera = Camera::fitting(&bare(world, &solids[0]), Size { width: 120, height: None });
+    let mut renderer = Renderer::default();
+    for frame in 0..6 {
+        let bodies =
+            [0.0, 0.4].map(|dx| ball(DVec3::new(2.0 + f64::from(frame) + dx, 14.0, 4.0))).into();
+        let picture = Picture { bodies, ..bare(world, &solids[frame as usize / 3]) };
+        let kept = renderer.render(&picture, &camera, &Pool::serial());
+        assert!(kept.pixels == render(&picture, &camera, &Pool::serial()).pixels, "frame {frame}");
+    }
 }

@@ -210,8 +210,13 @@ impl Candidates {
             while let Some(&Run { row, len, place }) = runs.get(run) {
                 let row = (row + done) as u32 as usize;
                 let place = (place + done) as u32 as usize;
-                let own = u32x8::from_slice(simd, &LANE_NUMBERS[..AT_ONCE])
-                    + (source.first_handle + row as u32);
+                let own = match source.handles.get(row..row + AT_ONCE) {
+                    Some(listed) => u32x8::from_slice(simd, listed),
+                    None => {
+                        u32x8::from_slice(simd, &LANE_NUMBERS[..AT_ONCE])
+                            + (source.first_handle + row as u32)
+                    }
+                };
                 own.store_slice(&mut handles[place..place + AT_ONCE]);
                 if row + AT_ONCE <= rows {
                     copy_rows(&mut coordinates, row, place, AT_ONCE);

@@ -7,12 +7,14 @@ use crate::space::World;
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::DVec3;
 
-/// Points to search among. A point's handle is its row plus `first_handle`.
+/// Points to search among.
 pub struct PointSet<'a> {
     pub world: &'a World,
     pub grid: &'a Grid,
     pub points: &'a Points,
     pub first_handle: u32,
+    /// Each point's, and a block to spare. Without them, a handle is the row plus `first_handle`.
+    pub handles: &'a [u32],
     /// Columns with a value for each point.
     pub fields: &'a [&'a [u32]],
 }

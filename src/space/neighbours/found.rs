@@ -65,14 +65,36 @@ impl Found {
         self.len += 1;
     }
 
+    /// Adds so many handles that rise evenly, each with no offset.
+    #[inline]
+    pub fn push_evenly(&mut self, first: u32, step: u32, count: usize) {
+        let places = self.len..self.len + count;
+        let mut next = self.aligned.open(FIRST_FIELD, places.end + SLACK);
+        next()[places.clone()]
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(handle, n)| *handle = first + n * step);
+        (0..3).for_each(|_| next()[places.clone()].fill(0));
+        self.len = places.end;
+    }
+
     /// Takes out everything from `start` on.
     pub fn split_off(&mut self, start: usize) -> Vec<(u32, Vec3)> {
-        let handles = self.handles();
-        let [x, y, z] = [0, 1, 2].map(|axis| self.column(ColumnIndex::offset(axis)));
-        let offset = |at: usize| Vec3::from_array([x[at], y[at], z[at]].map(f32::from_bits));
-        let taken = (start..self.len).map(|at| (handles[at], offset(at))).collect();
-        self.len = start;
-        taken
+        self.drain(start).collect()
+    }
+
+    #[inline]
+    pub fn drain(&mut self, start: usize) -> impl ExactSizeIterator<Item = (u32, Vec3)> {
+        let places = start..std::mem::replace(&mut self.len, start);
+        let [handles, x, y, z] =
+            [0, 1, 2, 3].map(|it| &self.column(ColumnIndex(it))[places.clone()]);
+        let number = f32::from_bits;
+        let offsets = x
+            .iter()
+            .zip(y)
+            .zip(z)
+            .map(move |((x, y), z)| Vec3::new(number(*x), number(*y), number(*z)));
+        handles.iter().copied().zip(offsets)
     }
 
     /// With room for `more` finds.

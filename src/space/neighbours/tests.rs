@@ -49,7 +49,8 @@ fn assert_equals_brute_force(world: &World, places: &[DVec3], radius: f32, hint:
         let mut candidates = Candidates::default();
         let mut found = Found::default();
         for (except, &centre) in (0..).zip(&places) {
-            let source = PointSet { world, grid: &grid, points, first_handle: 0, fields: &[] };
+            let source =
+                PointSet { world, grid: &grid, points, first_handle: 0, handles: &[], fields: &[] };
             source.search(vectors.level(), centre, radius, except, &mut candidates, &mut found);
             let all = (0..)
                 .zip(&places)
@@ -81,7 +82,14 @@ fn assert_bulk_equals_brute_force(world: &World, counts: &[usize], radii: &[f32]
         kinds.iter().map(|(.., values)| values.iter().map(Vec::as_slice).collect()).collect();
     let mut sources = Vec::new();
     for ((grid, points, first_handle, _), fields) in kinds.iter().zip(&slices) {
-        sources.push(PointSet { world, grid, points, first_handle: *first_handle, fields });
+        sources.push(PointSet {
+            world,
+            grid,
+            points,
+            first_handle: *first_handle,
+            handles: &[],
+            fields,
+        });
     }
     let radii: Vec<_> = radii.iter().cycle().take(counts[0]).map(|it| it.to_bits()).collect();
     let except: Vec<_> = (0..counts[0] as u32).collect();

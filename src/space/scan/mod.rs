@@ -17,7 +17,7 @@ mod survey;
 pub use shapes::Shapes;
 
 use super::chunk::{self, EDGE, Mask};
-use super::solids::SolidChunk;
+use super::solid_chunks::SolidChunk;
 use super::{Bounds, Node, Up, World};
 use crate::base::pool::Pool;
 use dashmap::DashMap;

@@ -237,7 +237,7 @@ fn memory_follows_the_surface_and_not_the_extent() {
     let wire = Shape::Line { points: vec![DVec3::ZERO, DVec3::new(3000.0, 2000.0, 1000.0)] };
     let solids = build(UNBOUNDED, [node(wire, [0.5; 3], UPRIGHT), block([2.0; 3], [1e9; 3])]);
     assert_eq!(solids.voxel_count(), 6001 + 8);
-    assert!(solids.chunks.len() < 800);
+    assert!(solids.chunks().count() < 800);
 }
 
 #[test]
