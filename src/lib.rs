@@ -4,7 +4,9 @@
 //!
 //! Start at [`Simulation`]: load a scene with some [`Options`], run it, and read its [`Actor`]s, its
 //! metrics, its [layers](Simulation::layer), its [links](Simulation::links) or its [`Summary`].
-//! Run folders, sweeps, checks and pictures belong to the `sillage` command.
+//! Between ticks, [`get`](Simulation::get) reads a kind as an [`Array`], [`put`](Simulation::put)
+//! writes its inputs, and [`set`](Simulation::set) changes what an event can. [`Worlds`] steps many
+//! small worlds for a learner. Sweeps, checks and films belong to the `sillage` command.
 //!
 //! Later releases keep all that these pages show. What they hide serves Sillage's own command, tests
 //! and benchmarks, and may change.
@@ -12,6 +14,7 @@
 #![warn(unnameable_types)]
 
 mod actor;
+mod api;
 mod atlas;
 mod base;
 #[doc(hidden)]
@@ -34,9 +37,15 @@ mod space;
 mod verify;
 mod wind;
 
+pub use api::{Field, Picture, Step, Task, Worlds};
 pub use base::diagnostic::{Error, ErrorKind, Location, Problem};
 pub use environment::{Parcel, ParcelKind};
-pub use runtime::{Actor, Options, SignalCounts, Simulation, Summary, Value};
+pub use runtime::{
+    Actor, Array, Options, SignalCounts, Simulation, Summary, Value, Values, VarInfo,
+};
 pub use scent::Ledger;
 #[doc(hidden)]
-pub use {actor::Engine, base::archive::SEMANTICS, base::math::Vectors, environment::Layout};
+pub use {
+    actor::Engine, base::archive::SEMANTICS, base::interrupt::Interrupt, base::math::Vectors,
+    base::pool::STACK_BYTES, environment::Layout,
+};

@@ -218,5 +218,9 @@ pub const ROWS_IN_A_FILE: u64 = 1 << 24;
 pub const CELLS_IN_A_FILE: usize = 1 << 26;
 /// Runs in a sweep.
 pub const SWEEP_RUNS: u64 = 100_000_000;
-/// Values of one varied key, or samples of a Latin hypercube.
+/// Values of one varied key, samples of a Latin hypercube, or rows of a table of points.
 pub const SWEEP_VALUES: u64 = 1_000_000;
+/// Worlds that a learner steps at once.
+pub const WORLDS: usize = 1 << 16;
+/// Numbers in the observations and actions of one step of those worlds.
+pub const STEP_NUMBERS: usize = 1 << 28;

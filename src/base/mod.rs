@@ -4,6 +4,7 @@ pub mod archive;
 pub mod diagnostic;
 pub mod files;
 pub mod intern;
+pub mod interrupt;
 pub mod limits;
 pub mod math;
 pub mod pool;

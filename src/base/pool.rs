@@ -16,6 +16,8 @@ const VIGIL: Duration = Duration::from_micros(100);
 pub struct Pool {
     /// A pool of one has no thread of its own: the caller does the work.
     threads: Option<rayon::ThreadPool>,
+    /// The process that has the threads. A child of `fork` has none of them, and does the work itself.
+    process: u32,
     is_sharing: AtomicBool,
     nanoseconds_shared: AtomicU64,
     /// Whether a worker keeps a vigil. `None` with more threads than cores, where it would be in the way.
@@ -33,8 +35,10 @@ impl Pool {
                 let fits = std::thread::available_parallelism().is_ok_and(|it| threads <= it.get());
                 Ok(Self {
                     threads: Some(pool),
+                    process: std::process::id(),
+                    is_sharing: false.into(),
+                    nanoseconds_shared: 0.into(),
                     is_watched: fits.then(Arc::default),
-                    ..Self::serial()
                 })
             }
             Err(cause) => Err(Error::input(
@@ -47,10 +51,17 @@ impl Pool {
     pub fn serial() -> Self {
         Self {
             threads: None,
+            process: 0,
             is_sharing: false.into(),
             nanoseconds_shared: 0.into(),
             is_watched: None,
         }
+    }
+
+    fn threads(&self) -> Option<&rayon::ThreadPool> {
+        let are_here =
+            || rayon::current_thread_index().is_some() || self.process == std::process::id();
+        self.threads.as_ref().filter(|_| are_here())
     }
 
     pub fn size(&self) -> usize {
@@ -64,7 +75,7 @@ impl Pool {
 
     /// Runs `work` on one of the pool's threads, from where sharing out tasks costs least.
     pub fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
-        match &self.threads {
+        match self.threads() {
             Some(pool) => pool.install(work),
             None => work(),
         }
@@ -72,7 +83,7 @@ impl Pool {
 
     /// Keeps one other worker awake for as long as tasks come soon after each other.
     pub fn keep_awake(&self) {
-        let (Some(pool), Some(is_watched)) = (&self.threads, &self.is_watched) else { return };
+        let (Some(pool), Some(is_watched)) = (self.threads(), &self.is_watched) else { return };
         if is_watched.swap(true, Relaxed) {
             return;
         }
@@ -97,6 +108,11 @@ impl Pool {
         tasks: impl IntoIterator<Item = T>,
         work: impl Fn(T) -> R + Sync,
     ) -> Vec<R> {
+        if self.threads.is_none() {
+            // A small world would spend more on the lists below than on its tasks.
+            let work: &dyn Fn(T) -> R = &work;
+            return tasks.into_iter().map(work).collect();
+        }
         let mut slots: Vec<_> = tasks.into_iter().map(|task| (Some(task), None)).collect();
         let mut jobs: Vec<_> =
             (slots.iter_mut()).map(|(task, result)| || *result = task.take().map(&work)).collect();
@@ -106,7 +122,7 @@ impl Pool {
 
     /// Not generic, so that rayon's machinery is compiled once.
     fn run(&self, jobs: Vec<&mut (dyn FnMut() + Send)>) {
-        match &self.threads {
+        match self.threads() {
             Some(pool) if jobs.len() > 1 => {
                 // Tasks that a task shares out are timed with it.
                 let start = (!self.is_sharing.swap(true, Relaxed)).then(Instant::now);
@@ -117,6 +133,15 @@ impl Pool {
                 }
             }
             _ => jobs.into_iter().for_each(|job| job()),
+        }
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        // Ending the threads takes locks, which one of them may have held at the `fork`.
+        if self.threads().is_none() {
+            std::mem::forget(self.threads.take());
         }
     }
 }

@@ -21,9 +21,11 @@ mod trace;
 mod view;
 mod voxelize;
 
-use crate::base::diagnostic::ErrorKind;
+use crate::base::diagnostic::{Error, ErrorKind};
 use clap::{Parser, Subcommand};
+pub use output::Answer;
 use output::{Output, Status};
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 /// A behavioural simulator: write a creature as a process, check it, and run millions.
@@ -64,32 +66,43 @@ enum Command {
     Completions(completions::Command),
 }
 
+impl Command {
+    fn execute(self, output: &Output) -> Result<Status, Error> {
+        match self {
+            Self::New(command) => command.execute(output),
+            Self::View(command) => command.execute(output),
+            Self::Run(command) => command.execute(output),
+            Self::Resume(command) => command.execute(output),
+            Self::Fork(command) => command.execute(output),
+            Self::Sweep(command) => command.execute(output),
+            Self::Render(command) => command.execute(output),
+            Self::Export(command) => command.execute(output),
+            Self::Photo(command) => command.execute(output),
+            Self::Atlas(command) => command.execute(output),
+            Self::Test(command) => command.execute(output),
+            Self::Voxelize(command) => command.execute(output),
+            Self::Formal(command) => command.execute(output),
+            Self::Completions(command) => Ok(command.execute(output)),
+        }
+    }
+}
+
 /// Runs the `sillage` command on this process's arguments.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    ExitCode::from(main_with(std::env::args_os().collect()))
+}
+
+/// The same on other arguments, of which the first is the program's name. It takes over the
+/// process's signals, and may end it.
+pub fn main_with(arguments: Vec<OsString>) -> u8 {
+    let arguments = Arguments::parse_from(arguments);
     let output = Output::new(arguments.json);
     match arguments.command {
         Command::Run(_) | Command::Resume(_) | Command::Fork(_) => signals::prepare(),
         Command::Render(_) | Command::Export(_) => signals::end_tidily(),
         _ => {}
     }
-    let outcome = match arguments.command {
-        Command::New(command) => command.execute(&output),
-        Command::View(command) => command.execute(&output),
-        Command::Run(command) => command.execute(&output),
-        Command::Resume(command) => command.execute(&output),
-        Command::Fork(command) => command.execute(&output),
-        Command::Sweep(command) => command.execute(&output),
-        Command::Render(command) => command.execute(&output),
-        Command::Export(command) => command.execute(&output),
-        Command::Photo(command) => command.execute(&output),
-        Command::Atlas(command) => command.execute(&output),
-        Command::Test(command) => command.execute(&output),
-        Command::Voxelize(command) => command.execute(&output),
-        Command::Formal(command) => command.execute(&output),
-        Command::Completions(command) => Ok(command.execute(&output)),
-    };
-    let status = outcome.unwrap_or_else(|error| {
+    let status = arguments.command.execute(&output).unwrap_or_else(|error| {
         output.error(&error);
         match error.kind() {
             ErrorKind::Input => Status::BadInput,
@@ -99,5 +112,18 @@ pub fn main() -> ExitCode {
     if status == Status::Interrupted {
         signals::exit(status);
     }
-    ExitCode::from(status as u8)
+    status as u8
+}
+
+/// Does a command within another program, and gives what it would print. It must be one that leaves
+/// the signals alone, which `run`, `resume` and `fork` do not.
+pub fn call(arguments: Vec<OsString>) -> Result<Answer, Error> {
+    let parsed = Arguments::try_parse_from(["sillage".into()].into_iter().chain(arguments));
+    let parsed = parsed.map_err(|error| {
+        let text = error.to_string();
+        Error::input(text.lines().next().unwrap_or_default().trim_start_matches("error: "), "")
+    })?;
+    let output = Output::kept();
+    parsed.command.execute(&output)?;
+    Ok(output.answer().map(|mut answer| std::mem::take(&mut *answer)).unwrap_or_default())
 }

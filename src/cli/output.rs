@@ -5,6 +5,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
 use std::io::{IsTerminal, Write, stderr, stdout};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -25,16 +26,42 @@ pub enum Status {
 pub struct Output {
     json: bool,
     colour: bool,
+    /// If there is one, results go there and nothing is printed.
+    kept: Option<Arc<Mutex<Answer>>>,
+}
+
+/// All that a command had to say.
+#[derive(Default)]
+pub struct Answer {
+    /// What `--json` prints.
+    pub data: serde_json::Value,
+    /// What it prints for people, after any errors that did not end it.
+    pub words: String,
+    /// Each as it is shown.
+    pub warnings: Vec<String>,
 }
 
 impl Output {
     pub fn new(json: bool) -> Self {
         let plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        Self { json, colour: stderr().is_terminal() && !plain }
+        Self { json, colour: stderr().is_terminal() && !plain, kept: None }
+    }
+
+    pub fn kept() -> Self {
+        Self { json: false, colour: false, kept: Some(Arc::default()) }
+    }
+
+    pub fn answer(&self) -> Option<MutexGuard<'_, Answer>> {
+        self.kept.as_ref().map(|kept| kept.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Prints a command's result: `data` with `--json`, and otherwise `words`.
     pub fn result(&self, data: &impl Serialize, words: &str) {
+        if let Some(mut answer) = self.answer() {
+            answer.data = json!(data);
+            answer.words += &printable(words.trim_end());
+            return;
+        }
         let text = if self.json { json!(data).to_string() } else { printable(words.trim_end()) };
         // A reader that has closed the pipe wants no more.
         let _ = writeln!(stdout(), "{text}");
@@ -52,12 +79,20 @@ impl Output {
     }
 
     pub fn warning(&self, problem: &Problem) {
-        let _ = writeln!(stderr(), "{}\n", problem.render_warning(self.colour));
+        let text = problem.render_warning(self.colour);
+        match self.answer() {
+            Some(mut answer) => answer.warnings.push(text),
+            None => _ = writeln!(stderr(), "{text}\n"),
+        }
     }
 
     /// Shows an error that does not end the command.
     pub fn complain(&self, error: &Error) {
-        let _ = writeln!(stderr(), "{}", error.render(self.colour));
+        let text = error.render(self.colour);
+        match self.answer() {
+            Some(mut answer) => answer.words += &(text + "\n"),
+            None => _ = writeln!(stderr(), "{text}"),
+        }
     }
 
     pub fn error(&self, error: &Error) {

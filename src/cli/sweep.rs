@@ -14,6 +14,7 @@ use std::path::PathBuf;
 #[command(after_help = "Examples:
   sillage sweep scenes/vicsek.toml --vary params.noise=1,2,3,4 --replicates 8 --out noise
   sillage sweep scenes/vicsek.toml --sample params.noise=0..5 --samples 100 --out noise
+  sillage sweep scenes/vicsek.toml --points points.csv --out noise
 
 Giving the same command again does only the runs that are missing.")]
 pub struct Command {
@@ -28,6 +29,9 @@ pub struct Command {
     /// The points of the Latin hypercube
     #[arg(long, value_name = "N", requires = "sample", value_parser = value_parser!(u64).range(1..=limits::SWEEP_VALUES))]
     samples: Option<u64>,
+    /// Try each row of a CSV file, whose header has the keys
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["sample", "samples"])]
+    points: Option<PathBuf>,
     /// Runs at each point, with seeds that count up from the scene's own
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..=limits::SWEEP_RUNS))]
     replicates: u64,
@@ -125,6 +129,7 @@ impl Command {
             vary: &self.vary,
             sample: &self.sample,
             samples: self.samples.unwrap_or(1),
+            points: self.points.as_deref(),
             replicates: self.replicates,
             shard: self.shard,
             folder: &self.out,

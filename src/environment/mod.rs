@@ -93,15 +93,19 @@ struct Lookups {
 }
 
 impl Environment {
-    /// The scene's solids and air, with no body yet.
+    /// The scene's solids and air, with no body yet. `scanned` spares the scan of solids that stay put.
     pub fn new(
         scene: &Scene,
         vocabulary: Arc<Vocabulary>,
         kind_infos: Vec<KindInfo>,
+        scanned: Option<Solids>,
         level: Level,
         pool: &Pool,
     ) -> Result<Self, Error> {
-        let (moving_solids, solids) = motion::moving_solids::MovingSolids::new(scene, pool)?;
+        let (moving_solids, solids) = match scanned {
+            Some(solids) => (Default::default(), solids),
+            None => motion::moving_solids::MovingSolids::new(scene, pool)?,
+        };
         Ok(Self {
             world: scene.world,
             air: air::Air::new(scene, &solids)?,

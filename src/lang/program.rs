@@ -55,6 +55,8 @@ pub struct Var {
     pub initial: Arc<Expr>,
     /// Its index in the vocabulary. A `param` that is drawn for each actor has none.
     pub field: Option<u32>,
+    /// Whether a program outside the run may write it between ticks.
+    pub is_input: bool,
 }
 
 #[derive(Debug)]

@@ -25,7 +25,7 @@ impl Model {
     /// All that is drawn for an actor depends on its id alone, so it can be drawn again.
     fn birth_key(&self, id: u32) -> Key {
         let fork = self.forks.iter().rfind(|(first_id, _)| *first_id <= id);
-        Key::new(fork.map_or(self.scene.run.seed, |(_, seed)| *seed), Stream::Birth).with(id.into())
+        Key::new(fork.map_or(self.seed, |(_, seed)| *seed), Stream::Birth).with(id.into())
     }
 
     /// A body of this kind, with no place and no vars yet.

@@ -28,11 +28,9 @@ impl Model {
             })
         };
         let own = &self.scene.kinds[kind];
-        let is_added =
-            self.scene.events.iter().flat_map(|event| &event.adds).any(|add| add.0 == kind);
         let behaviour = Behaviour {
             kind: Some(kind as u32),
-            is_placed: own.count > 0 || own.from.is_some() || is_added,
+            is_placed: own.count > 0 || own.from.is_some() || self.is_added(kind),
             births: Vec::new(),
             disturbed: (0..program.vars.len()).filter(is_set).collect(),
             // A bad header is for `add_start_table` to report.
@@ -48,6 +46,17 @@ impl Model {
         };
         let births = self.programs.iter().flat_map(|parent| behaviour.births_in_text(parent));
         Behaviour { births: births.collect(), ..behaviour }
+    }
+
+    /// Whether a `spawn` or an event may make more of a kind, going by the text.
+    pub fn may_gain_actors(&self, kind: usize) -> bool {
+        let unplaced = Behaviour { is_placed: false, ..self.behaviour(kind) };
+        self.is_added(kind)
+            || self.programs.iter().any(|it| !unplaced.births_in_text(it).is_empty())
+    }
+
+    fn is_added(&self, kind: usize) -> bool {
+        self.scene.events.iter().flat_map(|event| &event.adds).any(|add| add.0 == kind)
     }
 
     /// An error for each kind that is sure to pile components up in some world.

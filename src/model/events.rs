@@ -5,12 +5,12 @@
 
 use super::Model;
 use super::metrics::{MetricContext, Observer, Valued};
-use crate::base::diagnostic::{Diagnostic, Error, Span};
+use crate::base::diagnostic::{Diagnostic, Error, Sources, Span};
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
 use crate::environment::{Environment, Handle, LifeEventKind, Patches};
 use crate::lang::Value;
-use crate::scene::{Change, Place, Quantity, Trigger};
+use crate::scene::{Change, Event, Place, Quantity, Trigger};
 
 /// Which events have fired.
 #[derive(Default)]
@@ -83,31 +83,47 @@ impl Script {
             if !event.changes.is_empty() {
                 actions.push(EventAction::Set(changes.collect::<Result<_, Error>>()?, event.span));
             }
-            let place = |given: &Option<Place>, kind: usize| {
-                given.as_ref().unwrap_or(&model.scene.kinds[kind].place).clone()
-            };
-            actions.extend(event.adds.iter().map(|(kind, count, given)| EventAction::Add {
-                kind: *kind,
-                count: *count,
-                place: place(given, *kind),
-            }));
-            for (target, given, heading) in &event.moves {
-                let kinds = model.vocabulary.kinds_of(*target);
-                for (done, kind) in kinds.iter().map(|kind| *kind as usize).enumerate() {
-                    actions.push(EventAction::Place {
-                        kind,
-                        place: place(given, kind),
-                        lifted: kinds[done..].to_vec(),
-                        heading: heading.clone(),
-                    });
-                }
-            }
+            actions.extend(model.placings(event));
         }
         Ok(actions)
     }
 }
 
 impl Model {
+    /// What an event's `add` and `place` do.
+    pub fn placings(&self, event: &Event) -> Vec<EventAction> {
+        let place = |given: &Option<Place>, kind: usize| {
+            given.as_ref().unwrap_or(&self.scene.kinds[kind].place).clone()
+        };
+        let adds = event.adds.iter().map(|(kind, count, given)| EventAction::Add {
+            kind: *kind,
+            count: *count,
+            place: place(given, *kind),
+        });
+        let mut actions: Vec<_> = adds.collect();
+        for (target, given, heading) in &event.moves {
+            let kinds = self.vocabulary.kinds_of(*target);
+            for (done, kind) in kinds.iter().map(|kind| *kind as usize).enumerate() {
+                actions.push(EventAction::Place {
+                    kind,
+                    place: place(given, kind),
+                    lifted: kinds[done..].to_vec(),
+                    heading: heading.clone(),
+                });
+            }
+        }
+        actions
+    }
+
+    /// The model with just one event, whose `add` or `place` is this TOML.
+    pub fn with_only_event(&self, key: &str, table: &str) -> Result<Self, Error> {
+        let mut sources = self.scene.sources.clone();
+        let text = format!("events=[{{ at = 0, {key} = {table} }}]");
+        let change =
+            Change::parse(&mut sources, key, &text).map_err(|it| sources.error(vec![it]))?;
+        self.changed_from(sources, &[change])
+    }
+
     /// Does what an event asks, and gives the model that takes this one's place, if any.
     pub fn perform(
         &self,
@@ -134,7 +150,7 @@ impl Model {
             }
             EventAction::Set(changes, span) => {
                 let changed = self
-                    .changed_in_place(changes, *span)
+                    .changed_in_place(&self.scene.sources, changes, *span)
                     .map_err(|error| error.during_run(environment.now))?;
                 changed
                     .update_the_living(environment, changes)
@@ -178,14 +194,19 @@ impl Model {
                     Some(expr) => Some(change.to(expr.constant()?)),
                     None => Some(change.clone()),
                 });
-            self.changed_in_place(&known.collect::<Vec<_>>(), event.span)?;
+            self.changed_in_place(&self.scene.sources, &known.collect::<Vec<_>>(), event.span)?;
         }
         Ok(())
     }
 
     /// The changed model, if a run of this one can go on with it.
-    pub(super) fn changed_in_place(&self, changes: &[Change], span: Span) -> Result<Self, Error> {
-        let changed = self.changed(changes)?;
+    pub(super) fn changed_in_place(
+        &self,
+        sources: &Sources,
+        changes: &[Change],
+        span: Span,
+    ) -> Result<Self, Error> {
+        let changed = self.changed_from(sources.clone(), changes)?;
         let layout = |model: &Self| {
             let of_program = |program: &std::sync::Arc<crate::lang::Program>| {
                 (
@@ -248,7 +269,7 @@ impl Model {
         } else {
             return Ok(changed);
         };
-        Err(self.scene.sources.error(vec![Diagnostic::new(span, message, hint)]))
+        Err(sources.error(vec![Diagnostic::new(span, message, hint)]))
     }
 
     /// Gives the living their kinds' limits, and any var or drawn param that a change names.

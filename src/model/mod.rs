@@ -17,7 +17,7 @@ mod voxels;
 pub use events::Script;
 pub use metrics::{MetricContext, Observer};
 
-use crate::base::diagnostic::{Diagnostic, Error, FileId};
+use crate::base::diagnostic::{Diagnostic, Error, FileId, Sources};
 use crate::environment::KindInfo;
 use crate::lang::syntax::Name;
 use crate::lang::{Action, Expr, Field, Form, Program, Sensor, Spec, Vocabulary, check_spec};
@@ -26,17 +26,21 @@ use crate::scene::{Change, Kind, Scene};
 use metrics::Measures;
 use std::sync::Arc;
 
+/// A clone shares all that is large.
+#[derive(Clone)]
 pub struct Model {
-    pub scene: Scene,
+    pub scene: Arc<Scene>,
+    /// The one that the run begins with. It takes the place of the scene's.
+    pub seed: u64,
     pub vocabulary: Arc<Vocabulary>,
     /// One of each for each kind.
     specs: Vec<Arc<Spec>>,
     start_tables: Vec<Option<FileId>>,
     /// One for each name of links.
     link_tables: Vec<Option<FileId>>,
-    voxel_rules: voxels::VoxelRules,
+    voxel_rules: Arc<voxels::VoxelRules>,
     pub programs: Vec<Arc<Program>>,
-    pub measures: Measures,
+    pub measures: Arc<Measures>,
     /// For each fork with a seed of its own: the first id that it gave out, and that seed.
     forks: Vec<(u32, u64)>,
 }
@@ -60,7 +64,19 @@ impl Model {
 
     /// The same model with some of the scene's values changed. No file is read again.
     pub fn changed(&self, changes: &[Change]) -> Result<Self, Error> {
-        let changed = Self::check(self.scene.changed(changes)?, self.specs.clone())?;
+        self.changed_from(self.scene.sources.clone(), changes)
+    }
+
+    /// The same with another seed. Unless the scene itself draws, nothing is read or checked again.
+    pub fn seeded(&self, seed: u64) -> Result<Self, Error> {
+        let model = Self { seed, ..self.clone() };
+        if self.scene.follows_seed && seed != self.seed { model.changed(&[]) } else { Ok(model) }
+    }
+
+    fn changed_from(&self, sources: Sources, changes: &[Change]) -> Result<Self, Error> {
+        let seed = (self.seed != self.scene.run.seed).then(|| Change::of_seed(self.seed));
+        let changes = [seed.as_slice(), changes].concat();
+        let changed = Self::check(self.scene.changed_from(sources, &changes)?, self.specs.clone())?;
         Ok(Self {
             forks: self.forks.clone(),
             start_tables: self.start_tables.clone(),
@@ -114,14 +130,15 @@ impl Model {
         }
         let programs: Vec<_> = results.into_iter().flatten().map(Arc::new).collect();
         Ok(Self {
-            scene,
-            voxel_rules: rules.compile(&vocabulary),
+            seed: scene.run.seed,
+            scene: Arc::new(scene),
+            voxel_rules: Arc::new(rules.compile(&vocabulary)),
             link_tables: Vec::new(),
             vocabulary: Arc::new(vocabulary),
             specs,
             start_tables: Vec::new(),
             programs,
-            measures,
+            measures: Arc::new(measures),
             forks: Vec::new(),
         })
     }

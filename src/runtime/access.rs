@@ -83,6 +83,11 @@ impl Simulation {
         self.model.measures.likely.iter().map(holds).collect()
     }
 
+    /// Whether `run.until` holds.
+    pub(crate) fn has_ended(&self) -> bool {
+        self.observer.has_ended
+    }
+
     /// Whether any device holds anything.
     pub(crate) fn has_device_states(&self) -> bool {
         !self.devices.are_empty()
@@ -97,6 +102,10 @@ impl Simulation {
     /// Its threads, which are free between two ticks.
     pub(crate) fn pool(&self) -> &Pool {
         &self.pool
+    }
+
+    pub(crate) fn shared_pool(&self) -> Arc<Pool> {
+        self.pool.clone()
     }
 
     pub(super) fn call(&self, me: Handle) -> Call<'_> {

@@ -90,7 +90,7 @@ fn as_map<S: Serializer, T: Serialize>(
     serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
 }
 
-fn place_among<'a>(
+pub(crate) fn place_among<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
     what: &str,
     name: &str,
@@ -104,6 +104,42 @@ impl Simulation {
     /// The ticks so far.
     pub fn now(&self) -> u64 {
         self.environment.now
+    }
+
+    /// Those in which `run` ends: none once the scene's total is reached, or `run.until` holds.
+    pub fn ticks_left(&self) -> u64 {
+        if self.observer.has_ended { 0 } else { self.scene().run.ticks.saturating_sub(self.now()) }
+    }
+
+    /// In seconds.
+    pub fn time(&self) -> f64 {
+        self.view().time()
+    }
+
+    /// The one that its draws follow.
+    pub fn seed(&self) -> u64 {
+        self.environment.seed
+    }
+
+    /// 2 in a plane, and 3 in a volume.
+    pub fn dimensions(&self) -> usize {
+        self.environment.world.axes()
+    }
+
+    /// Each kind's name with the number of its living, in the scene's order.
+    pub fn kinds(&self) -> Vec<(String, usize)> {
+        let kinds = self.scene().kinds.iter().zip(&self.environment.populations);
+        kinds.map(|(kind, population)| (kind.name.text.clone(), population.living())).collect()
+    }
+
+    /// The names of the metrics, and then those of the probes.
+    pub fn metric_names(&self) -> impl Iterator<Item = &str> {
+        self.model.vocabulary.measures.iter().map(|measure| &*measure.0)
+    }
+
+    /// What the command warns of in the scene, its specs and its wind.
+    pub fn warnings(&self) -> Vec<Problem> {
+        [self.model.warnings(), self.wind_warnings()].concat()
     }
 
     /// The living, in the order of their ids.
@@ -220,7 +256,7 @@ impl Simulation {
         self.environment.digest(&mut hasher);
         hasher.update(&self.devices.digest());
         for ((controls, automaton), population) in
-            self.controls.iter().zip(&self.automata).zip(&self.environment.populations)
+            self.controls.iter().zip(&*self.automata).zip(&self.environment.populations)
         {
             hasher.update(&controls.digest(population, automaton, self.environment.view()));
         }
@@ -236,12 +272,7 @@ impl Simulation {
             ticks: self.now(),
             seed: environment.seed,
             actors: environment.living(),
-            kinds: scene
-                .kinds
-                .iter()
-                .zip(&environment.populations)
-                .map(|(kind, population)| (kind.name.text.clone(), population.living()))
-                .collect(),
+            kinds: self.kinds(),
             unborn: self.unborn,
             signals: self.named_signal_counts(),
             held_up: self.environment.moving_solids.held_up,

@@ -1,7 +1,7 @@
 //! The specs' claims, judged on every actor of a run.
 
 use super::Simulation;
-use crate::actor::{Breach, Monitors, Outcome};
+use crate::actor::{Automaton, Breach, Monitors, Outcome};
 use crate::base::diagnostic::{Diagnostic, Error, Problem};
 use crate::environment::Handle;
 use crate::lang::monitor::Monitor;
@@ -33,14 +33,15 @@ impl Simulation {
         self.breaches.as_ref().map(|_| self.automata.iter().map(|it| it.monitors.all.len()).sum())
     }
 
-    /// Must follow each change of the automata.
-    pub(super) fn attach_monitors(&mut self) -> Result<(), Error> {
+    /// Takes new automata, and gives them their monitors.
+    pub(super) fn install(&mut self, mut automata: Vec<Automaton>) -> Result<(), Error> {
         let sources = &self.model.scene.sources;
-        for automaton in self.automata.iter_mut().filter(|_| self.breaches.is_some()) {
+        for automaton in automata.iter_mut().filter(|_| self.breaches.is_some()) {
             let all =
                 Monitor::all(&automaton.program, sources).map_err(|it| sources.error(vec![it]))?;
             automaton.monitors = Monitors::new(all);
         }
+        self.automata = automata.into();
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use crate::actor::Engine;
 use crate::base::diagnostic::{Diagnostic, Error, FileId, Sources, suggest_or_list};
+use crate::base::interrupt::Interrupt;
 use crate::base::limits;
 use crate::base::math::Vectors;
 use crate::base::pool::Pool;
@@ -24,6 +25,7 @@ pub struct Options {
     pub(super) vectors: Vectors,
     pub(super) engine: Engine,
     pub(super) layout: Layout,
+    pub(crate) interrupt: Interrupt,
 }
 
 impl Options {
@@ -96,9 +98,19 @@ impl Options {
         Self { stored: overrides.into(), ..self }
     }
 
+    /// Only the means of running a scene.
+    pub(crate) fn without_changes(self) -> Self {
+        Self { stored: Vec::new(), changes: Vec::new(), ..self }
+    }
+
     /// Each as `KEY=VALUE`.
     pub(crate) fn changes(&self) -> Vec<String> {
         self.changes.iter().map(|(_, change)| change.clone()).collect()
+    }
+
+    /// The same, after the stored ones.
+    pub(crate) fn overrides(&self) -> Vec<String> {
+        [self.stored.clone(), self.changes()].concat()
     }
 
     pub(crate) fn pool(&self) -> Result<Pool, Error> {
@@ -146,7 +158,7 @@ impl Options {
 
 /// A param that an option has added is used if the scene is not valid without it.
 fn expect_used(model: &Model, param: &Name) -> Result<(), Error> {
-    let Scene { sources, document, .. } = &model.scene;
+    let Scene { sources, document, .. } = &*model.scene;
     let without = document.without_param(&param.text);
     let hint = suggest_or_list(&param.text, without.names_in("params"));
     if Scene::read(sources.clone(), without).and_then(Model::bind).is_err() {

@@ -1,18 +1,22 @@
 //! The whole state of a simulation to bytes and back, and forks.
 
+use super::copies::Origin;
 use super::simulation::contained;
 use super::{Options, SignalCounts, Simulation};
 use crate::actor::saving::control_of;
 use crate::actor::{Automaton, ControlColumns};
 use crate::base::archive::{CorruptState, Saver, Sections};
 use crate::base::diagnostic::Error;
+use crate::base::pool::Pool;
 use crate::environment::saving::IdIndex;
 use crate::model::metrics::saving::METRICS;
 use crate::model::saving::EVENTS;
 use crate::model::{Model, Observer};
+use std::sync::Arc;
 
 mod format_1;
 
+const EDITS: &str = "edits";
 const COUNTS: &str = "counts";
 const SIGNAL_COUNTS: &str = "signal counts";
 
@@ -20,6 +24,9 @@ impl Simulation {
     /// Only between two ticks, and not after a fault.
     pub(crate) fn save(&self, saver: &mut Saver) {
         let Self {
+            origin: _,
+            witness: _,
+            last_tick_took: _,
             pool: _,
             engine: _,
             casts_rays: _,
@@ -40,6 +47,7 @@ impl Simulation {
             controls,
             observer,
             script,
+            edits,
             actor_steps,
             unborn,
             slow_batches,
@@ -48,7 +56,9 @@ impl Simulation {
         saver.section(EVENTS, 1, |saver| model.save(script, saver));
         environment.save(saver);
         devices.save(saver);
-        for ((controls, automaton), kind) in controls.iter().zip(automata).zip(&model.scene.kinds) {
+        for ((controls, automaton), kind) in
+            controls.iter().zip(&**automata).zip(&model.scene.kinds)
+        {
             saver.value(
                 &control_of(&kind.name.text),
                 1,
@@ -58,19 +68,30 @@ impl Simulation {
         saver.value(METRICS, 1, &observer.saved());
         saver.value(COUNTS, 1, &(actor_steps, unborn, slow_batches, stepping));
         saver.value(SIGNAL_COUNTS, 1, &self.named_signal_counts());
+        if edits.count > 0 {
+            saver.value(EDITS, 1, edits);
+        }
     }
 
     /// `model` is the one that the saved run began with, but for `[run]` and `[record]`.
     pub(crate) fn restore(model: Model, options: &Options, saved: &[u8]) -> Result<Self, Error> {
+        Self::restore_on(Origin::new(&model, options), model, Arc::new(options.pool()?), saved)
+    }
+
+    pub(super) fn restore_on(
+        origin: Arc<Origin>,
+        model: Model,
+        pool: Arc<Pool>,
+        saved: &[u8],
+    ) -> Result<Self, Error> {
         let sections = Sections::read(saved)?;
         if let Some(migrated) = format_1::migrate(&sections, &model)? {
-            return Self::restore(model, options, &migrated);
+            return Self::restore_on(origin, model, pool, &migrated);
         }
         let (model, script) =
             sections.open(EVENTS, 1, |it| model.restore(it))?.ok_or(CorruptState)?;
-        let mut simulation = Self::empty(model, options)?;
+        let mut simulation = Self::empty(origin, model, pool.clone(), None, None)?;
         simulation.script = script;
-        let pool = simulation.pool.clone();
         contained(|| {
             simulation.take_state(&sections)?;
             pool.enter(|| simulation.sort_bodies(&pool))?;
@@ -81,17 +102,21 @@ impl Simulation {
         Ok(simulation)
     }
 
-    fn take_state(&mut self, sections: &Sections<'_>) -> Result<(), CorruptState> {
+    fn take_state(&mut self, sections: &Sections<'_>) -> Result<(), Error> {
         self.environment.restore(&self.model.scene, sections)?;
         self.devices.restore(sections)?;
         let id_index = IdIndex::new(self.environment.view());
+        let mut automata = Vec::new();
         for (kind, program) in self.model.programs.iter().enumerate() {
             let name = control_of(&self.model.scene.kinds[kind].name.text);
             let saved = sections.get(&name, 1)?.ok_or(CorruptState)?;
             let rows = self.environment.populations[kind].ids.len();
-            (self.controls[kind], self.automata[kind]) =
-                ControlColumns::restore(saved, program, rows, &id_index)?;
+            let (controls, automaton) = ControlColumns::restore(saved, program, rows, &id_index)?;
+            self.controls[kind] = controls;
+            automata.push(automaton);
         }
+        self.install(automata)?;
+        self.edits = sections.get(EDITS, 1)?.unwrap_or_default();
         let metrics = sections.get(METRICS, 1)?.unwrap_or_default();
         self.observer = Observer::restore(metrics, &self.model.measures)?;
         self.environment.last_measures = self.observer.for_specs().collect();
@@ -113,7 +138,8 @@ impl Simulation {
             self.environment.follow_wind(&self.model.scene, &self.pool)?;
         }
         for change in changes {
-            let model = self.model.amended(change, &mut self.script, &mut self.environment)?;
+            let amendment = self.model.amended(std::slice::from_ref(change))?;
+            let model = amendment.make(&mut self.script, &mut self.environment)?;
             self.adopt(model)?;
         }
         self.with_observer(Observer::notice_change);
@@ -125,7 +151,7 @@ impl Simulation {
     pub(super) fn adopt(&mut self, model: Model) -> Result<(), Error> {
         let rebound = (self.automata.iter().zip(&model.programs))
             .map(|(old, program)| old.rebound(program.clone()));
-        self.automata = rebound
+        let automata = rebound
             .collect::<Result<Vec<Automaton>, _>>()
             .map_err(|fault| model.scene.sources.fault(fault.into()))?;
         self.devices
@@ -137,7 +163,7 @@ impl Simulation {
             self.environment.air.winds.remark(blur);
         }
         self.model = model;
-        self.attach_monitors()?;
+        self.install(automata)?;
         self.environment.follow_wind(&self.model.scene, &self.pool)
     }
 }

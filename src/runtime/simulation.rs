@@ -1,20 +1,27 @@
 //! Loading a scene and running it.
 
+use super::copies::Origin;
+use super::edits::{Edits, Witness};
 use super::monitoring::FirstBreach;
 use super::workers::StopFlag;
 use super::{Options, SignalCounts};
 use crate::actor::{Automaton, ControlColumns, Engine, Outcome, Scratch};
 use crate::base::diagnostic::{Error, Sources};
+use crate::base::interrupt::Interrupt;
 use crate::base::limits;
 use crate::base::pool::Pool;
 use crate::environment::{Environment, Permutation, Reorderer};
 use crate::model::{MetricContext, Model, Observer, Script};
 use crate::ports::Devices;
+use crate::space::Solids;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
+
+/// Work that is done sooner on the calling thread than it is handed to others.
+const BRIEF_CALL: Duration = Duration::from_micros(200);
 
 /// A scene being run.
 ///
@@ -28,17 +35,21 @@ use std::time::{Duration, Instant};
 /// # Ok::<(), sillage::Error>(())
 /// ```
 pub struct Simulation {
+    pub(super) origin: Arc<Origin>,
     pub(super) model: Model,
     pub(super) environment: Environment,
     pub(super) devices: Devices,
     pub(super) pool: Arc<Pool>,
     pub(super) engine: Engine,
-    /// One of each for each kind.
-    pub(super) automata: Vec<Automaton>,
+    /// One of each for each kind. Runs of one model can share the automata, and so their kernels.
+    pub(super) automata: Arc<[Automaton]>,
     pub(super) controls: Vec<ControlColumns>,
     pub(super) casts_rays: Vec<bool>,
     pub(super) observer: Observer,
     pub(super) script: Script,
+    pub(super) edits: Edits,
+    /// The recording that follows it, if any.
+    pub(super) witness: Option<Box<dyn Witness>>,
     pub(super) actor_steps: u64,
     pub(super) unborn: u64,
     /// For each signal.
@@ -48,6 +59,7 @@ pub struct Simulation {
     /// Batches that the compiled code left to the reference interpreter.
     pub(super) slow_batches: u64,
     pub(super) stepping: Duration,
+    pub(super) last_tick_took: Duration,
     pub(super) stopwatch: Option<super::profile::Stopwatch>,
     /// A tick that failed is half done, so nothing can follow it.
     pub(super) fault: Option<Error>,
@@ -65,69 +77,84 @@ impl Simulation {
     pub fn load(scene: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
         let mut sources = Sources::default();
         let file = sources.open(scene.as_ref())?;
-        Self::start(options.model(sources, file)?, options)
+        Self::start(options.model(sources, file)?, options)?.knowing_its_files()
     }
 
     /// The same from texts, each with the file name by which the others know it. The scene is first.
     /// Any other file that they name is read from the disk.
     pub fn from_texts(files: &[(&str, &str)], options: &Options) -> Result<Self, Error> {
         let mut sources = Sources::default();
-        let ids: Vec<_> = files.iter().map(|(name, text)| sources.add(*name, text)).collect();
+        let ids: Vec<_> = files.iter().map(|(name, text)| sources.add_file(*name, text)).collect();
         let scene = ids
             .first()
             .ok_or_else(|| Error::input("there is no scene", "give it as the first text"))?;
-        Self::start(options.model(sources, *scene)?, options)
+        Self::start(options.model(sources, *scene)?, options)?.knowing_its_files()
     }
 
     pub(crate) fn start(model: Model, options: &Options) -> Result<Self, Error> {
-        let mut simulation = Self::empty(model, options)?;
+        let pool = Arc::new(options.pool()?);
+        let mut simulation = Self::empty(Origin::new(&model, options), model, pool, None, None)?;
         let pool = simulation.pool.clone();
         pool.enter(|| contained(|| simulation.begin(&pool)))?;
         Ok(simulation)
     }
 
-    /// The scene's solids, and no actor yet.
-    pub(super) fn empty(model: Model, options: &Options) -> Result<Self, Error> {
-        let pool = Arc::new(options.pool()?);
+    /// The scene's solids, and no actor yet. It can be given the solids, and automata that may fit.
+    pub(super) fn empty(
+        origin: Arc<Origin>,
+        model: Model,
+        pool: Arc<Pool>,
+        solids: Option<Solids>,
+        automata: Option<&Arc<[Automaton]>>,
+    ) -> Result<Self, Error> {
+        let options = &origin.options;
         let kinds = 0..model.programs.len();
-        let automata = model
-            .programs
-            .iter()
-            .map(|program| Automaton::new(program.clone()))
-            .collect::<Result<_, _>>();
         let vocabulary = model.vocabulary.clone();
         let level = options.vectors.level();
         let mut environment =
-            Environment::new(&model.scene, vocabulary, model.kind_infos(), level, &pool)?;
+            Environment::new(&model.scene, vocabulary, model.kind_infos(), solids, level, &pool)?;
+        environment.seed = model.seed;
         environment.set_layout(options.layout);
+        let fit = |automata: &&Arc<[Automaton]>| {
+            automata.iter().zip(&model.programs).all(|(it, own)| Arc::ptr_eq(&it.program, own))
+        };
         let mut simulation = Self {
             signal_counts: vec![SignalCounts::default(); model.vocabulary.signals.len()],
             breaches: options.monitors.then(Vec::new),
-            automata: automata.map_err(|fault| model.scene.sources.error(vec![fault.into()]))?,
+            automata: automata.filter(fit).cloned().unwrap_or_default(),
             environment,
             devices: Devices::new(&model.scene, &model.programs)
                 .map_err(|error| model.scene.sources.error(vec![error]))?,
             controls: kinds.clone().map(|_| ControlColumns::default()).collect(),
             casts_rays: kinds.map(|kind| model.casts_rays(kind)).collect(),
             model,
-            pool: pool.clone(),
             engine: options.engine,
             observer: Observer::default(),
             script: Script::default(),
+            edits: Edits::default(),
+            witness: None,
             actor_steps: 0,
             unborn: 0,
             slow_batches: 0,
             stepping: Duration::ZERO,
+            last_tick_took: Duration::MAX,
             stopwatch: None,
             fault: None,
             outgrown: None,
-            stop_flag: StopFlag::default(),
+            stop_flag: StopFlag { raised: options.interrupt.clone(), has_cut_a_tick: false },
             scratches: (0..pool.size()).map(|_| Scratch::default()).collect(),
             outcomes: Vec::new(),
             permutation: Permutation::default(),
             reorderer: Reorderer::default(),
+            pool,
+            origin,
         };
-        simulation.attach_monitors()?;
+        if simulation.automata.is_empty() {
+            let Model { scene, programs, .. } = &simulation.model;
+            let automata = programs.iter().map(|program| Automaton::new(program.clone()));
+            let automata = automata.collect::<Result<_, _>>();
+            simulation.install(automata.map_err(|it| scene.sources.error(vec![it.into()]))?)?;
+        }
         Ok(simulation)
     }
 
@@ -138,16 +165,50 @@ impl Simulation {
 
     /// Runs this many ticks, whatever the scene's own total and its `run.until`.
     pub fn advance(&mut self, ticks: u64) -> Result<(), Error> {
+        let pool = self.pool.clone();
+        pool.enter(|| self.ticks_on(&pool, ticks, |_| true))
+    }
+
+    /// The same for a loop that steps a little at a time. It stops after any tick at which `goes_on`
+    /// is false. Brief work stays on the calling thread, as all work does with one thread.
+    pub fn advance_while(
+        &mut self,
+        ticks: u64,
+        goes_on: impl FnMut(&Self) -> bool + Send,
+    ) -> Result<(), Error> {
+        if self.pool.size() == 1 || self.is_brief(ticks) {
+            return self.ticks_on(&Pool::serial(), ticks, goes_on);
+        }
+        let pool = self.pool.clone();
+        pool.enter(|| self.ticks_on(&pool, ticks, goes_on))
+    }
+
+    /// Going by the last one. The threads change no result, so the clock may choose them.
+    pub(super) fn is_brief(&self, ticks: u64) -> bool {
+        self.last_tick_took.saturating_mul(ticks.try_into().unwrap_or(u32::MAX)) < BRIEF_CALL
+    }
+
+    fn ticks_on(
+        &mut self,
+        pool: &Pool,
+        ticks: u64,
+        mut goes_on: impl FnMut(&Self) -> bool,
+    ) -> Result<(), Error> {
         if ticks > limits::TICKS - self.now() {
             return Err(Error::input(
                 format!("a run has at most {} ticks", limits::TICKS),
                 "ask for fewer",
             ));
         }
-        let pool = self.pool.clone();
-        pool.enter(|| {
-            (0..ticks).try_for_each(|_| self.timed_tick(&pool).and_then(|()| self.is_in_bounds()))
-        })
+        for _ in 0..ticks {
+            self.timed_tick(pool)?;
+            self.is_in_bounds()?;
+            self.stop_flag.raised.check()?;
+            if !goes_on(self) {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Runs the rest of the scene's ticks, or until its `run.until` holds.
@@ -198,19 +259,11 @@ impl Simulation {
         }
     }
 
-    pub(crate) fn ticks_left(&self) -> u64 {
-        if self.observer.has_ended {
-            0
-        } else {
-            self.model.scene.run.ticks.saturating_sub(self.now())
-        }
-    }
-
     /// Runs to the end. Calls `watch` after each tick, which says whether to go on. The stop flag ends it
     /// too, at the last whole tick.
     pub(crate) fn run_watched(
         &mut self,
-        mut watch: impl FnMut(&Self) -> Result<bool, Error> + Send,
+        mut watch: impl FnMut(&mut Self) -> Result<bool, Error> + Send,
     ) -> Result<(), Error> {
         let pool = self.pool.clone();
         pool.enter(|| {
@@ -231,7 +284,7 @@ impl Simulation {
 
     /// From now on, raising this flag ends a run at its last whole tick.
     pub(crate) fn stop_on(&mut self, flag: Arc<AtomicBool>) {
-        self.stop_flag.raised = flag;
+        self.stop_flag.raised = Interrupt(flag);
     }
 
     /// The bound of the scene's that the last tick grew past, if any. The state is whole all the same.
@@ -244,18 +297,26 @@ impl Simulation {
     }
 
     fn timed_tick(&mut self, pool: &Pool) -> Result<(), Error> {
-        if self.fault.is_none() {
-            let start = Instant::now();
-            let before = self.size();
-            let actor_steps = self.actor_steps;
-            self.fault = contained(|| self.tick(pool)).err();
-            if self.stop_flag.has_cut_a_tick {
-                self.fault = None;
-                self.actor_steps = actor_steps;
-            }
-            self.outgrown = self.excess(before);
-            self.stepping += start.elapsed();
+        self.admit_change()?;
+        let start = Instant::now();
+        let before = self.size();
+        let actor_steps = self.actor_steps;
+        self.fault = contained(|| self.tick(pool)).err();
+        if self.stop_flag.has_cut_a_tick {
+            self.fault = None;
+            self.actor_steps = actor_steps;
         }
+        self.outgrown = self.excess(before);
+        self.last_tick_took = start.elapsed();
+        self.stepping += self.last_tick_took;
+        self.tell_witness(|witness, simulation| {
+            simulation.expect_whole().and_then(|()| witness.ticked(simulation))
+        })?;
+        self.expect_whole()
+    }
+
+    /// The fault that left a tick half done, if one did.
+    pub(crate) fn expect_whole(&self) -> Result<(), Error> {
         self.fault.clone().map_or(Ok(()), Err)
     }
 }
@@ -263,7 +324,7 @@ impl Simulation {
 const BUG: &str = "this is a bug in Sillage; please report it with the scene and the seed";
 
 /// Turns a panic, on this thread or a worker's, into an error.
-pub(super) fn contained(work: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
+pub(crate) fn contained(work: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let cause = panic
             .downcast_ref::<String>()
@@ -276,7 +337,6 @@ pub(super) fn contained(work: impl FnOnce() -> Result<(), Error>) -> Result<(), 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::sync::atomic::Ordering::Relaxed;
 
     #[test]
     fn a_tick_that_the_brake_breaks_off_leaves_no_trace() {
@@ -289,7 +349,7 @@ mod tests {
         let mut stopped = load();
         stopped.advance(2).unwrap();
         let before = stopped.state_hash();
-        stopped.stop_flag.raised.store(true, Relaxed);
+        stopped.stop_flag.raised.raise();
         stopped.timed_tick(&stopped.pool.clone()).unwrap();
         assert!(
             stopped.stop_flag.has_cut_a_tick

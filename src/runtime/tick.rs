@@ -30,6 +30,7 @@ impl Simulation {
         self.model.settle_references(&mut self.environment, &first_ids)?;
         self.model.add_links(&mut self.environment, &first_ids)?;
         let warm_up = |environment: &mut _, tick| {
+            self.stop_flag.raised.check()?;
             self.model.step_voxels(environment, tick, self.engine, pool)
         };
         self.environment.prepare_air(&self.model.scene, pool, warm_up)?;
@@ -113,7 +114,7 @@ impl Simulation {
         let took: Duration = outcomes.iter().map(|outcome| outcome.took).sum();
         let is_first = outcomes.is_empty();
         outcomes.resize_with(batches.len(), Outcome::default);
-        let is_idle: Vec<_> = (self.controls.iter().zip(&self.automata))
+        let is_idle: Vec<_> = (self.controls.iter().zip(&*self.automata))
             .map(|(controls, automaton)| {
                 controls.common_state().is_some_and(|state| automaton.is_idle(state))
             })
@@ -197,7 +198,7 @@ impl Simulation {
         self.environment.forget_the_dying();
         self.environment.sort_bodies(&mut self.permutation, pool);
         for (kind, (controls, automaton)) in
-            self.controls.iter_mut().zip(&self.automata).enumerate()
+            self.controls.iter_mut().zip(&*self.automata).enumerate()
         {
             controls.follow(kind, &self.permutation, automaton, &mut self.reorderer, pool);
         }

@@ -1,21 +1,21 @@
 //! The actors' part of a tick: views out to the workers, requests back, and the barrier.
 
+use crate::base::interrupt::Interrupt;
 use crate::base::pool::Pool;
 use crossbeam_channel::bounded;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Stops a run from outside, also in the middle of a tick.
 #[derive(Default)]
 pub struct StopFlag {
-    pub raised: Arc<AtomicBool>,
+    pub raised: Interrupt,
     /// The actors' turn was broken off. They only read the world, so it is as before that tick.
     pub(super) has_cut_a_tick: bool,
 }
 
 impl StopFlag {
     pub(super) fn is_raised(&self) -> bool {
-        self.raised.load(Relaxed)
+        self.raised.is_raised()
     }
 }
 
@@ -33,6 +33,10 @@ pub fn run_batches<Job: Send, Memory: Send, Failure: Send>(
 ) -> Result<Vec<Job>, Failure> {
     let count = jobs.len();
     let workers = scratches.len().min(jobs.len());
+    if workers == 1 {
+        // The channels would cost a small world more than its actors do.
+        return jobs.into_iter().map(|job| work(job, &mut scratches[0])).collect();
+    }
     let share = count.div_ceil(workers.max(1));
     // All empty the common inbox first. A long job goes there, lest it begin last and keep the rest idle.
     let (to_anyone, common) = bounded(count);

@@ -164,6 +164,27 @@ impl Change {
     /// removes quotes.
     pub fn parse(sources: &mut Sources, origin: &str, text: &str) -> Result<Self, Diagnostic> {
         let file = sources.add(origin, text);
+        Self::read(sources, file)
+    }
+
+    /// The same during a run, where one key may be set any number of times. Only its last text is kept.
+    pub fn parse_again(sources: &mut Sources, text: &str) -> Result<Self, Diagnostic> {
+        let file = sources.replace("--set", text, |old| Self::have_one_key(old, text));
+        Self::read(sources, file)
+    }
+
+    /// Of two texts, each `KEY=VALUE`.
+    pub fn have_one_key(one: &str, other: &str) -> bool {
+        one.split('=').next() == other.split('=').next()
+    }
+
+    pub fn of_seed(seed: u64) -> Self {
+        let span = Span::default();
+        let path = ["run", "seed"].map(|key| Name { text: key.into(), span }).into();
+        Self { path, value: Item { data: Data::Integer(seed.into()), span }, adds: false }
+    }
+
+    fn read(sources: &Sources, file: FileId) -> Result<Self, Diagnostic> {
         let text = &**sources.text(file);
         let Some((key, value)) = text
             .split_once('=')

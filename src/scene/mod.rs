@@ -70,6 +70,8 @@ pub struct Scene {
     pub rounded: Option<Diagnostic>,
     pub dt: f64,
     pub run: Run,
+    /// Whether another seed may give another description, as it does of a town.
+    pub follows_seed: bool,
     pub recording: Recording,
     pub wind: Wind,
     pub wind_spans: wind::WindSpans,
@@ -119,13 +121,18 @@ impl Scene {
 
     /// The same scene with some values changed.
     pub fn changed(&self, changes: &[Change]) -> Result<Self, Error> {
+        self.changed_from(self.sources.clone(), changes)
+    }
+
+    /// The same, where `sources` has the texts of the changes after this scene's own.
+    pub fn changed_from(&self, sources: Sources, changes: &[Change]) -> Result<Self, Error> {
         let mut document = self.document.clone();
         changes
             .iter()
             .try_for_each(|change| document.change(change))
-            .map_err(|error| self.sources.error(vec![error]))?;
+            .map_err(|error| sources.error(vec![error]))?;
         Self::read_with(
-            self.sources.clone(),
+            sources,
             document,
             self.prelude.clone(),
             self.library.closed(),
@@ -178,6 +185,9 @@ impl Scene {
         if !solids.is_empty() || !scents.is_empty() || !layers.is_empty() || has_lattice {
             reader.fits_voxels(&top);
         }
+        let mut shapes = ["solids", "groups"].into_iter().filter_map(|key| top.get(key));
+        let follows_seed = reader.has_drawn
+            || shapes.any(|it| it.item.mentions("scatter") || it.item.mentions("town"));
         let Reader { vocabulary, errors, rounded, .. } = reader;
         if !errors.is_empty() {
             return Err(sources.error(errors));
@@ -191,6 +201,7 @@ impl Scene {
             rounded,
             dt,
             run,
+            follows_seed,
             recording,
             scents,
             layers,

@@ -199,6 +199,7 @@ impl Reader<'_> {
     /// A quantity that is worked out once for the whole run, with its type.
     pub fn value(&mut self, entry: Option<Entry<'_>>, rule: Rule) -> Option<(Value, Type)> {
         let quantity = self.quantity(entry, rule)?;
+        self.has_drawn |= quantity.fixed.is_none();
         Some((self.once(&quantity)?, quantity.expr.ty))
     }
 

@@ -16,6 +16,8 @@ pub struct Reader<'a> {
     pub vocabulary: Vocabulary,
     pub world: World,
     pub seed: u64,
+    /// Whether any value has been drawn from the seed.
+    pub has_drawn: bool,
     pub errors: Vec<Diagnostic>,
     /// The warning, if the world's size had to be rounded.
     pub rounded: Option<Diagnostic>,
@@ -71,6 +73,7 @@ impl<'a> Reader<'a> {
             vocabulary: Vocabulary::default(),
             world,
             seed: 1,
+            has_drawn: false,
             errors: Vec::new(),
             rounded: None,
         }

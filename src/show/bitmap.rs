@@ -78,7 +78,7 @@ impl Bitmap {
 }
 
 /// The pixels go by rows, from the top.
-pub(super) fn encode_png(
+pub fn encode_png(
     width: u32,
     height: u32,
     pixels: &[[u8; 3]],

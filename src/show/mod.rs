@@ -20,10 +20,11 @@ mod survey;
 pub mod viewer;
 mod written;
 
-pub use bitmap::Bitmap;
+pub use bitmap::{Bitmap, encode_png};
 pub use frames::Selection;
+pub use moment::Moment;
 pub use playhead::Playhead;
 pub use preview::preview;
-pub use run_picture::RunPicture;
+pub use run_picture::{RunPicture, still};
 pub use survey::survey_map;
 pub use written::{Placement, Written};

@@ -1,7 +1,7 @@
 //! The picture of one run: its last state, with the trails of a few actors.
 
 use super::moment::Moment;
-use super::picture::{Trail, draw};
+use super::picture::{Camera, Image, Trail, render};
 use super::poses::Stage;
 use super::snapshot::snapshot;
 use crate::base::archive::{Restorer, Saver};
@@ -67,8 +67,17 @@ impl RunPicture {
         let trails = kinds.flat_map(|((_, trails), kind)| {
             trails.into_iter().map(|points| Trail { points, colour: kind.colour })
         });
-        let moment = Moment::of(simulation);
-        let picture = snapshot(&moment, &Stage::of(&moment), trails.collect(), 0.0);
-        draw(&picture, path, simulation.pool())
+        with_trails(simulation, trails.collect()).write(path)
     }
+}
+
+/// The present state alone.
+pub fn still(simulation: &Simulation) -> Image {
+    with_trails(simulation, Vec::new())
+}
+
+fn with_trails(simulation: &Simulation, trails: Vec<Trail>) -> Image {
+    let moment = Moment::of(simulation);
+    let picture = snapshot(&moment, &Stage::of(&moment), trails, 0.0);
+    render(&picture, &Camera::framing(&picture), simulation.pool())
 }

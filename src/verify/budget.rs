@@ -1,5 +1,6 @@
 //! How much the checker may build and do before it says "unknown".
 
+use crate::base::interrupt::Interrupt;
 use crate::base::limits;
 
 /// Every bound grows with one number, the states allowed.
@@ -58,6 +59,7 @@ impl Budget {
     pub fn meter(self, task: &'static str) -> Meter {
         Meter {
             task,
+            interrupt: Interrupt::default(),
             steps_left: self.scale() * limits::STEPS_PER_STATE,
             bytes: self.scale() * limits::BYTES_PER_STATE,
         }
@@ -67,6 +69,7 @@ impl Budget {
 /// Counts the work of one task, and not its time, so that every machine gives the same answer.
 pub struct Meter {
     task: &'static str,
+    interrupt: Interrupt,
     steps_left: usize,
     bytes: usize,
 }
@@ -74,7 +77,8 @@ pub struct Meter {
 impl Meter {
     /// A step is about one look at a transition.
     pub fn spend(&mut self, steps: usize) -> Result<(), Exceeded> {
-        self.steps_left = self.steps_left.checked_sub(steps).ok_or(Exceeded::Work(self.task))?;
+        let left = self.steps_left.checked_sub(steps).filter(|_| !self.interrupt.is_raised());
+        self.steps_left = left.ok_or(Exceeded::Work(self.task))?;
         Ok(())
     }
 

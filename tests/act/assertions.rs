@@ -239,3 +239,17 @@ fn an_equivalence_sees_the_vars_that_others_can_read_and_changes_no_other_verdic
         check("P = go?.die!.0\nQ = go?.die!.0\nassert possible die!\nassert P is equivalent to Q");
     assert_eq!(column(&data["assertions"], "verdict"), ["fails", "proved"]);
 }
+
+#[test]
+fn an_input_may_take_any_value_of_its_range_in_every_tick() {
+    let spec = "input gear: 0..3 = 0
+        Car = when (gear == 3) die!.0 else set(gear: 0).tick.Car
+        assert always gear <= 3
+        assert always gear == 0
+        assert never die!";
+    assert_eq!(verdicts(&check(spec).1), ["proved", "depends", "depends"]);
+    assert_eq!(verdicts(&check(&spec.replace("input", "var")).1), ["proved"; 3]);
+    let scene = "actors.car = { spec = 'a.act', count = 2 }";
+    let together = super::on_scene(scene, spec, "check", &["--together", "car=2"]).1;
+    assert_eq!(verdicts(&together), ["proved", "depends", "depends"]);
+}

@@ -9,6 +9,7 @@ mod released_inputs;
 mod resuming;
 #[cfg(unix)]
 mod signals;
+mod steered;
 mod stored;
 mod sweeps;
 mod tables;

@@ -17,4 +17,5 @@ mod rosters;
 mod saved_tables;
 mod scenes;
 mod senses;
+mod steered;
 mod walking;

@@ -66,11 +66,19 @@ impl Error {
     }
 
     /// Bad input that came to light only at this tick.
-    pub(crate) fn during_run(mut self, tick: u64) -> Self {
-        self.problems
-            .iter_mut()
-            .for_each(|problem| problem.message = format!("at tick {tick}, {}", problem.message));
-        Self { kind: ErrorKind::Fault, ..self }
+    pub(crate) fn during_run(self, tick: u64) -> Self {
+        Self { kind: ErrorKind::Fault, ..self.within(&format!("at tick {tick}")) }
+    }
+
+    /// With words before each message that say where or when.
+    pub(crate) fn within(mut self, context: &str) -> Self {
+        self.problems.iter_mut().for_each(|it| it.message = format!("{context}, {}", it.message));
+        self
+    }
+
+    /// A fault that has been undone, so that only what was asked for is wrong.
+    pub(crate) fn refused(self) -> Self {
+        Self { kind: ErrorKind::Input, ..self }
     }
 
     /// The broad cause.
@@ -97,6 +105,13 @@ impl Error {
 impl fmt::Debug for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, formatter)
+    }
+}
+
+/// As the command shows a warning.
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.render_warning(false))
     }
 }
 

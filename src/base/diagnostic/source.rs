@@ -2,6 +2,7 @@
 
 use super::{Diagnostic, Error, ErrorKind, Location, Problem};
 use crate::base::{files, limits};
+use serde::{Deserialize, Serialize};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{borrow::Cow, collections::BTreeMap, ops::Range};
@@ -32,17 +33,18 @@ impl Span {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Source {
     name: String,
     text: Arc<str>,
     is_file: bool,
     /// Where each line break is, once a line has been asked for.
+    #[serde(skip)]
     breaks: OnceLock<Arc<[u32]>>,
 }
 
 /// Every text that a command has read: files, and arguments such as `--set`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sources {
     files: Vec<Source>,
     /// A folder that has been copied, and the copy, which is read in its place.
@@ -93,6 +95,40 @@ impl Sources {
         FileId(self.files.len() as u32 - 1)
     }
 
+    /// A text that stands for the file of this name.
+    pub fn add_file(&mut self, name: impl Into<String>, text: &str) -> FileId {
+        let file = self.add(name, text);
+        self.files[file.0 as usize].is_file = true;
+        file
+    }
+
+    /// The same as [`Self::add`], in the place of an earlier text of this name that `is_stale`.
+    pub fn replace(&mut self, name: &str, text: &str, is_stale: impl Fn(&str) -> bool) -> FileId {
+        let stale = self.files.iter().position(|it| it.name == name && is_stale(&it.text));
+        let file = self.add(name, text);
+        stale.map_or(file, |place| {
+            self.files.swap_remove(place);
+            FileId(place as u32)
+        })
+    }
+
+    /// Only the files, so that a scene can be read again without the disk. Their names start from `folder`.
+    #[must_use]
+    pub fn files_within(&self, folder: &Path) -> Self {
+        let within = |file: &Source| Source {
+            name: folder.join(&file.name).display().to_string(),
+            ..file.clone()
+        };
+        Self {
+            files: self.files.iter().filter(|file| file.is_file).map(within).collect(),
+            moved: self
+                .moved
+                .as_ref()
+                .map(|(original, copy)| (original.clone(), folder.join(copy))),
+            ..self.clone()
+        }
+    }
+
     /// Reads a text file. The error is a sentence that names the file and the cause.
     pub fn read(&mut self, path: &Path) -> Result<FileId, String> {
         self.read_up_to(path, limits::TEXT_FILE_BYTES)
@@ -114,9 +150,7 @@ impl Sources {
                  byte-order mark; save it as UTF-8"
             ));
         }
-        let file = self.add(name, &text);
-        self.files[file.0 as usize].is_file = true;
-        Ok(file)
+        Ok(self.add_file(name, &text))
     }
 
     /// Reads a file that was named on the command line.

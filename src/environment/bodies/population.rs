@@ -218,6 +218,11 @@ impl Population {
         &self.columns[VARS..]
     }
 
+    /// One of [`Self::var_columns`], to write to by row.
+    pub fn var_lane_mut(&mut self, lane: usize) -> &mut [u32] {
+        self.columns[VARS + lane].spread(self.ids.len())
+    }
+
     /// The values in the vars of so many actors. A vector is three.
     pub fn values_of(&self, count: usize) -> u64 {
         let each: usize = self.info.vars.iter().map(|(ty, _)| ty.values()).sum();

@@ -23,6 +23,11 @@ impl Reorderer {
         coordinates: &mut [Vec<f64>],
         pool: &Pool,
     ) {
+        if order.len() <= CHUNK {
+            lanes.into_iter().for_each(|column| reorder_whole(order, &mut self.lanes[0], column));
+            coordinates.iter_mut().for_each(|it| reorder_whole(order, &mut self.coordinates, it));
+            return;
+        }
         let mut lanes = lanes.into_iter();
         let mut coordinates = coordinates.iter_mut();
         loop {
@@ -46,6 +51,13 @@ impl Reorderer {
             wide.into_iter().for_each(|(new, old)| std::mem::swap(new, old));
         }
     }
+}
+
+/// A column that is too short to share out.
+fn reorder_whole<T: Copy + Default>(order: &[u32], spare: &mut Vec<T>, column: &mut Vec<T>) {
+    spare.resize(order.len(), T::default());
+    gather(order, (spare, column));
+    std::mem::swap(spare, column);
 }
 
 /// A chunk of a new column, and the whole of the old one.

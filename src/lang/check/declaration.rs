@@ -48,11 +48,12 @@ impl<'a> Checker<'a> {
         for found in &declared {
             let meaning = self.within(Some(found.module), |checker| match found.declaration {
                 Declaration::Param { name, value } => Some(checker.param(name, value, instance)),
-                Declaration::Var { name, range, value } => Some(checker.declare_var(
+                Declaration::Var { name, range, value, is_input } => Some(checker.declare_var(
                     name,
                     range.as_deref(),
                     value,
                     given(&instance.vars, name),
+                    *is_input,
                 )),
                 Declaration::Signal { name, payload } => {
                     Some(checker.signal(name, payload.as_ref()))
@@ -165,6 +166,7 @@ impl<'a> Checker<'a> {
             range: None,
             initial,
             field: None,
+            is_input: false,
         });
         Meaning::Var(self.program.vars.len() - 1)
     }
@@ -175,6 +177,7 @@ impl<'a> Checker<'a> {
         range: Option<&[Expression; 2]>,
         default: &Expression,
         given: Option<&Expression>,
+        is_input: bool,
     ) -> Meaning {
         let text = name.text.as_str();
         if BODY_FIELDS.iter().any(|field| field.0 == text) || RELATIVE_FIELDS.contains(&text) {
@@ -215,6 +218,7 @@ impl<'a> Checker<'a> {
             range,
             initial,
             field: Some(index as u32),
+            is_input,
         });
         Meaning::Var(self.program.vars.len() - 1)
     }

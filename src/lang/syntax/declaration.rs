@@ -5,7 +5,9 @@ use super::token::Class;
 use super::tree::{Declaration, Name};
 use crate::base::diagnostic::{Diagnostic, suggest};
 
-const OPENINGS: [&str; 8] = ["use", "param", "var", "enum", "signal", "sensor", "fn", "assert"];
+/// `input` is no keyword, so a spec may have it for a name too.
+const OPENINGS: [&str; 9] =
+    ["use", "param", "var", "input", "enum", "signal", "sensor", "fn", "assert"];
 
 impl Parser<'_> {
     pub fn declarations(&mut self) -> Vec<Declaration> {
@@ -38,7 +40,8 @@ impl Parser<'_> {
             self.expect("=", "a process is defined as `Name = …`")?;
             return Ok(Declaration::Process { name, parameters, body: self.process()? });
         }
-        if !OPENINGS.contains(&opening.text) {
+        if !OPENINGS.contains(&opening.text) || self.ahead(1).text == "=" && opening.text == "input"
+        {
             return Err(self.not_a_declaration());
         }
         self.advance();
@@ -59,7 +62,8 @@ impl Parser<'_> {
                 self.expect("=", "a param has a default, as in `param pace = 1.5`")?;
                 Ok(Declaration::Param { name, value: self.expression()? })
             }
-            "var" => self.var(name),
+            "var" => self.var(name, false),
+            "input" => self.var(name, true),
             "enum" => {
                 let hint = "write `enum Mood = {calm, angry}`";
                 self.expect("=", hint)?;
@@ -108,8 +112,11 @@ impl Parser<'_> {
         self.unexpected("a declaration", &hint)
     }
 
-    fn var(&mut self, name: Name) -> Parsed<Declaration> {
-        let hint = "write `var energy = 10`, or with a range `var lives: 0..9 = 9`";
+    fn var(&mut self, name: Name, is_input: bool) -> Parsed<Declaration> {
+        let hint = match is_input {
+            true => "write `input turn = 0.0`, or with a range `input gear: 0..3 = 0`",
+            false => "write `var energy = 10`, or with a range `var lives: 0..9 = 9`",
+        };
         let mut range = None;
         if self.eat(":") {
             let low = self.expression()?;
@@ -117,7 +124,7 @@ impl Parser<'_> {
             range = Some(Box::new([low, self.expression()?]));
         }
         self.expect("=", hint)?;
-        Ok(Declaration::Var { name, range, value: self.expression()? })
+        Ok(Declaration::Var { name, range, value: self.expression()?, is_input })
     }
 
     fn parameters(&mut self) -> Parsed<Vec<Name>> {

@@ -23,6 +23,7 @@ pub enum Declaration {
         name: Name,
         range: Option<Box<[Expression; 2]>>,
         value: Expression,
+        is_input: bool,
     },
     Enum {
         name: Name,

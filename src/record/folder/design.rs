@@ -66,21 +66,37 @@ impl Design {
             return Err(argument.error(0..text.len(), "expected `KEY=VALUES`", hint));
         };
         let argument = Argument { option, text, start: key.len() + 1 };
-        let refuse = |message, hint| argument.error(0..key.len(), message, hint);
-        let change = Change::parse(&mut Sources::default(), option, &format!("{key}=0"));
-        let change = change
-            .map_err(|problem| argument.error(0..key.len(), &problem.message, &problem.hint))?;
+        let axis = self.axis(key, &[]);
+        Ok((
+            axis.map_err(|(message, hint)| argument.error(0..key.len(), &message, &hint))?,
+            argument,
+        ))
+    }
+
+    /// One with no values yet, unless the key is wrong or taken. The error is a message and a hint.
+    pub fn axis(&self, key: &str, others: &[Axis]) -> Result<Axis, (String, String)> {
+        let refuse = |message: &str, hint: &str| Err((message.into(), hint.into()));
+        if key.contains('=') {
+            return refuse("this is not a dotted key", "for example, `params.noise`");
+        }
+        let change = Change::parse(&mut Sources::default(), "", &format!("{key}=0"));
+        let change = change.map_err(|problem| (problem.message, problem.hint))?;
         let key = change.keys().join(".");
         if key == "run.seed" {
-            return Err(refuse(
+            return refuse(
                 "each replicate has a seed of its own",
                 "use --replicates, and --seed for the first",
-            ));
+            );
         }
-        if self.axes().any(|axis| axis.key == key) {
-            return Err(refuse("this key is varied already", "give all its values at once"));
+        if self.axes().chain(others).any(|axis| axis.key == key) {
+            return refuse("this key is varied already", "give all its values at once");
         }
-        Ok((Axis { key, adds: change.adds, values: Vec::new() }, argument))
+        Ok(Axis { key, adds: change.adds, values: Vec::new() })
+    }
+
+    /// The columns of a table of points, in place of a Latin hypercube.
+    pub fn set_samples(&mut self, columns: Vec<Axis>) {
+        self.sampled = columns;
     }
 
     pub fn axes(&self) -> impl Iterator<Item = &Axis> {

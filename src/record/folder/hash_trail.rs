@@ -18,7 +18,7 @@ const SPARSE: u64 = 200;
 /// Hashing so many voxels of scent costs about as much as recording one actor.
 const VOXELS_IN_A_ROW: u64 = 200;
 
-/// By tick, each as [`Simulation::state_hash`] gives it once that tick's forks are made.
+/// By tick, each as [`Simulation::state_hash`] gives it once that tick's forks are made, and before its edits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct HashTrail(BTreeMap<u64, String>);
 
@@ -58,7 +58,9 @@ impl HashTrail {
     }
 
     pub fn add(&mut self, simulation: &Simulation) {
-        self.0.entry(simulation.now()).or_insert_with(|| simulation.state_hash());
+        if !simulation.is_edited_in_this_tick() {
+            self.0.entry(simulation.now()).or_insert_with(|| simulation.state_hash());
+        }
     }
 
     /// `frame` is the number of actors that the trajectories got at this tick, if they got a frame.

@@ -68,6 +68,9 @@ pub struct Run {
 pub struct Branching {
     pub from: String,
     pub tick: u64,
+    /// How many edits of the log came before it.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub edits: u64,
     pub seed: Option<u64>,
     pub changes: Vec<String>,
 }
@@ -78,6 +81,10 @@ pub struct Seam {
     pub tick: u64,
     pub from: u32,
     pub to: u32,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 fn first_semantics() -> u32 {
@@ -105,6 +112,12 @@ impl Manifest {
     pub fn forked(self, seed: u64, run: Run) -> Self {
         let fresh = Self::new(seed, self.overrides, self.inputs, Work::Run(run));
         Self { semantics: self.semantics, seams: self.seams, ..fresh }
+    }
+
+    /// The ticks after which the run ends, counted from tick 0.
+    pub fn set_total(&mut self, ticks: u64) {
+        self.overrides.retain(|change| !change.starts_with("run.ticks="));
+        self.overrides.push(format!("run.ticks={ticks}"));
     }
 
     /// What a table leaves out, if anything.

@@ -2,6 +2,7 @@
 
 pub mod checkpoint;
 pub mod design;
+pub mod edit_log;
 pub mod ending;
 pub mod guard;
 pub mod hash_trail;
@@ -171,6 +172,7 @@ impl Folder {
                 files.extend(numbered(CHECKPOINTS, checkpoint::EXTENSION));
                 files.push(self.path.join(FINAL_STATE));
                 files.push(self.path.join(HASHES));
+                files.push(self.path.join(edit_log::EDITS));
                 files.extend(names::link_files(&self.path, run));
                 files.extend(run.picture.then(|| self.path.join(PICTURE)));
             }

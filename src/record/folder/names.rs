@@ -1,6 +1,7 @@
 //! What a run or a sweep calls the files in its folder.
 
 use super::checkpoint::CHECKPOINTS;
+use super::edit_log::EDITS;
 use super::hash_trail::HASHES;
 use super::inputs::INPUTS;
 use super::manifest::{MANIFEST, Manifest, Run, Work};
@@ -27,7 +28,7 @@ pub fn own_names(manifest: &Manifest) -> Vec<&str> {
     let mut names = vec![MANIFEST, INPUTS, LOCK, TURN];
     match &manifest.work {
         Work::Run(run) => {
-            names.extend([CHECKPOINTS, FINAL_STATE, HASHES]);
+            names.extend([CHECKPOINTS, EDITS, FINAL_STATE, HASHES]);
             names.extend(run.tables.keys().map(String::as_str));
             names.extend(run.picture.then_some(PICTURE));
             names.extend((!run.links.is_empty()).then_some(LINKS));

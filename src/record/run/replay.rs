@@ -5,6 +5,7 @@ use crate::base::diagnostic::{Error, Problem};
 use crate::model::Model;
 use crate::record::folder::Folder;
 use crate::record::folder::checkpoint::Checkpoint;
+use crate::record::folder::edit_log::EditLog;
 use crate::record::folder::ending::Ending;
 use crate::record::folder::hash_trail::HashTrail;
 use crate::record::folder::manifest::Seam;
@@ -17,6 +18,7 @@ pub struct Replay {
     pub model: Model,
     /// Oldest first.
     pub interventions: Vec<Intervention>,
+    pub edits: EditLog,
     /// The simulation as its last checkpoint has it.
     pub saved: Option<Vec<u8>>,
     /// What running it again must give. A folder of format 1 has an empty one.
@@ -35,6 +37,8 @@ pub struct Replay {
 #[derive(Clone, Debug)]
 pub struct Intervention {
     pub tick: u64,
+    /// How many edits of the log came before it.
+    pub edits: u64,
     pub seed: Option<u64>,
     pub changes: Vec<String>,
 }
@@ -52,6 +56,7 @@ impl Replay {
         manifest.overrides.extend(Run::without_bounds());
         let interventions = run.forks.into_iter().map(|fork| Intervention {
             tick: fork.tick,
+            edits: fork.edits,
             seed: fork.seed,
             changes: fork.changes,
         });
@@ -60,6 +65,8 @@ impl Replay {
             interventions: interventions.collect(),
             saved,
             trail: HashTrail::read(folder, &mut warnings),
+            // It is read last, so that it has all that led to those.
+            edits: EditLog::open(folder)?,
             is_repeatable: manifest.is_repeatable(),
             semantics: manifest.semantics,
             seams: manifest.seams,

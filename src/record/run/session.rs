@@ -11,6 +11,7 @@ use crate::record::folder::checkpoint;
 use crate::record::folder::checkpoint::{
     Checkpoint, HASH_TRAIL, PICTURE_TRAILS, SECONDS, TABLES, THINNED, Unusable,
 };
+use crate::record::folder::edit_log::EditLog;
 use crate::record::folder::ending::Ending;
 use crate::record::folder::guard::Guard;
 use crate::record::folder::hash_trail::HashTrail;
@@ -32,7 +33,7 @@ pub struct Session {
     pub warnings: Vec<Problem>,
     pub has_picture: bool,
     folder: PathBuf,
-    writer: Arc<Mutex<RunWriter>>,
+    pub(super) writer: Arc<Mutex<RunWriter>>,
 }
 
 /// Where a new run goes.
@@ -74,12 +75,10 @@ impl Session {
         let wall_time = WallTime::start();
         to.check()?;
         let simulation = Simulation::load(scene, options)?;
-        let (inputs, contents) = Inputs::gather(&[simulation.scene()])?;
-        let run = to.run(&simulation, Vec::new());
-        let seed = simulation.view().seed();
-        let overrides = options.changes().into_iter().chain(simulation.scene().rounding());
-        let manifest = Manifest::new(seed, overrides.collect(), inputs, Work::Run(run));
-        Self::create(simulation, manifest, &contents, HashTrail::default(), wall_time, to)
+        let (manifest, contents) = to.manifest(&simulation, options.changes())?;
+        let writer =
+            to.create(&simulation, manifest, &contents, HashTrail::default(), wall_time, None)?;
+        Ok(Self::new(simulation, writer, to))
     }
 
     /// `means` has no change to the scene. `ticks` is a new total.
@@ -98,10 +97,12 @@ impl Session {
             return Err(cannot_start_again(path, &manifest));
         }
         let semantics = checkpoint.as_ref().map_or(SEMANTICS, |saved| saved.semantics);
-        set_total(&mut manifest.overrides, ticks);
+        ticks.into_iter().for_each(|ticks| manifest.set_total(ticks));
         let Stored { simulation, tables, thinned, trail, extra_state, seconds } =
             load(path, &manifest, checkpoint, means)?;
         wall_time.earlier_seconds = seconds;
+        let edits = EditLog::open(path)?;
+        edits.expect_past_of(&simulation)?;
         let is_saved = tables.is_some();
         let mut recorder = Recorder::new(simulation.model(), &run.tables, path)?;
         tables.map(|tables| recorder.restore(tables, thinned)).transpose()?;
@@ -119,7 +120,7 @@ impl Session {
             hint: "the run goes on all the same".into(),
             location: None,
         }));
-        let mut writer = RunWriter::new(folder, manifest, recorder, trail, wall_time);
+        let mut writer = RunWriter::new(folder, manifest, recorder, trail, edits, wall_time);
         if is_saved {
             writer.go_on(&simulation)?;
         } else {
@@ -171,53 +172,43 @@ impl Session {
                     .any(|key| change.starts_with(key))
             });
         old.overrides.extend(of_run);
-        set_total(&mut old.overrides, fork.ticks);
+        fork.ticks.into_iter().for_each(|ticks| old.set_total(ticks));
         let Stored { mut simulation, mut trail, seconds, .. } =
             load(&parent, &old, Some(checkpoint), means)?;
         wall_time.earlier_seconds = seconds;
+        let log = EditLog::open(&parent)?;
+        log.expect_past_of(&simulation)?;
         simulation.fork(fork.seed, &changes)?;
 
         let tick = simulation.now();
         trail.cut(tick);
         let from = fork.from.display().to_string();
-        forks.push(Branching { from, tick, seed: fork.seed, changes });
+        forks.push(Branching {
+            from,
+            tick,
+            edits: simulation.edits_made(),
+            seed: fork.seed,
+            changes,
+        });
         let run = to.run(&simulation, forks);
         let mut manifest = old.forked(simulation.view().seed(), run);
         warnings.extend(manifest.go_on_from(tick, semantics));
-        let session = Self::create(simulation, manifest, &contents, trail, wall_time, to)?;
+        let mut writer =
+            to.create(&simulation, manifest, &contents, trail, wall_time, Some(&log))?;
         // It cannot be started again from its inputs.
-        hold(&session.writer).checkpoint(&session.simulation, &[])?;
-        Ok(Self { warnings, ..session })
+        writer.checkpoint(&simulation, &[])?;
+        Ok(Self { warnings, ..Self::new(simulation, writer, to) })
     }
 
-    fn create(
-        simulation: Simulation,
-        manifest: Manifest,
-        contents: &Contents,
-        trail: HashTrail,
-        wall_time: WallTime,
-        to: &Destination,
-    ) -> Result<Self, Error> {
-        let Work::Run(Run { tables, .. }) = &manifest.work else { unreachable!("it is a run's") };
-        // Bad input leaves no folder behind.
-        Recorder::new(simulation.model(), tables, Path::new(""))?;
-        let scene = Path::new(&manifest.inputs.scene);
-        let path = to.folder.clone().map_or_else(|| Folder::fresh(scene), Ok)?;
-        let recorder = Recorder::new(simulation.model(), tables, &path)?;
-        let folder = Folder::take(&path, Claim::Sole)?;
-        to.check()?;
-        folder.begin(&manifest, contents)?;
-        folder.remove_drafts()?;
-        let mut writer = RunWriter::new(folder, manifest, recorder, trail, wall_time);
-        writer.begin(&simulation)?;
-        Ok(Self {
+    fn new(simulation: Simulation, writer: RunWriter, to: &Destination) -> Self {
+        Self {
             simulation,
             extra_state: Vec::new(),
             warnings: Vec::new(),
             has_picture: to.picture,
-            folder: path,
+            folder: writer.folder.path.clone(),
             writer: Arc::new(writer.into()),
-        })
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -245,19 +236,24 @@ impl Session {
     /// Runs until the end or until it is told to stop, and leaves a checkpoint either way.
     pub fn run(&mut self, observer: &mut impl RunObserver) -> Result<(), Error> {
         let Self { simulation, writer, .. } = self;
-        let ran = simulation.run_watched(|simulation| {
-            let mut writer = hold(writer);
-            writer.record(simulation)?;
-            observer.watch(simulation);
-            if writer.is_checkpoint_due(simulation) {
-                writer.checkpoint(simulation, &observer.extra_state())?;
-            }
-            Ok(true)
+        let edited = hold(writer).make_logged_edits(simulation);
+        let ran = edited.and_then(|()| {
+            simulation.run_watched(|simulation| {
+                let mut writer = hold(writer);
+                writer.after_tick(simulation, observer)?;
+                writer.make_logged_edits(simulation).map(|()| true)
+            })
         });
         let mut writer = hold(writer);
-        ran.and_then(|()| writer.close(simulation, &observer.extra_state()))
+        let is_over = simulation.ticks_left() == 0;
+        ran.and_then(|()| writer.close(simulation, &observer.extra_state(), is_over))
             .inspect_err(|error| writer.fail(simulation, error))
     }
+}
+
+/// That of a session that has not been run.
+pub(super) fn release(writer: Arc<Mutex<RunWriter>>) -> RunWriter {
+    Arc::into_inner(writer).and_then(|it| it.into_inner().ok()).expect("no other thread has had it")
 }
 
 fn hold(writer: &Mutex<RunWriter>) -> MutexGuard<'_, RunWriter> {
@@ -265,12 +261,50 @@ fn hold(writer: &Mutex<RunWriter>) -> MutexGuard<'_, RunWriter> {
 }
 
 impl Destination {
+    /// That of a run from tick 0, with the files to copy.
+    pub(super) fn manifest(
+        &self,
+        simulation: &Simulation,
+        mut overrides: Vec<String>,
+    ) -> Result<(Manifest, Contents), Error> {
+        let (inputs, contents) = Inputs::gather(&[simulation.scene()])?;
+        overrides.extend(simulation.scene().rounding());
+        let work = Work::Run(self.run(simulation, Vec::new()));
+        Ok((Manifest::new(simulation.seed(), overrides, inputs, work), contents))
+    }
+
+    /// Takes the folder, and records the first tick. A fork has the log of its parent.
+    pub(super) fn create(
+        &self,
+        simulation: &Simulation,
+        manifest: Manifest,
+        contents: &Contents,
+        trail: HashTrail,
+        wall_time: WallTime,
+        earlier_edits: Option<&EditLog>,
+    ) -> Result<RunWriter, Error> {
+        let Work::Run(Run { tables, .. }) = &manifest.work else { unreachable!("it is a run's") };
+        // Bad input leaves no folder behind.
+        Recorder::new(simulation.model(), tables, Path::new(""))?;
+        let scene = Path::new(&manifest.inputs.scene);
+        let path = self.folder.clone().map_or_else(|| Folder::fresh(scene), Ok)?;
+        let recorder = Recorder::new(simulation.model(), tables, &path)?;
+        let folder = Folder::take(&path, Claim::Sole)?;
+        self.check()?;
+        folder.begin(&manifest, contents)?;
+        folder.remove_drafts()?;
+        earlier_edits.map(|log| log.copy_past_of(simulation, &path)).transpose()?;
+        let edits = EditLog::open(&path)?;
+        let mut writer = RunWriter::new(folder, manifest, recorder, trail, edits, wall_time);
+        writer.begin(simulation).map(|()| writer)
+    }
+
     fn run(&self, simulation: &Simulation, forks: Vec<Branching>) -> Run {
         let links = simulation.model().vocabulary.links.clone();
         Run { tables: schedule(simulation), picture: self.picture, forks, links }
     }
 
-    fn check(&self) -> Result<(), Error> {
+    pub(super) fn check(&self) -> Result<(), Error> {
         let Some(folder) = &self.folder else { return Ok(()) };
         Guard::default().admit(folder)?;
         if self.force { Ok(()) } else { Folder::expect_empty(folder) }
@@ -298,13 +332,6 @@ pub fn read_run(folder: &Path) -> Result<(Manifest, Run), Error> {
     }
 }
 
-fn set_total(overrides: &mut Vec<String>, ticks: Option<u64>) {
-    if let Some(ticks) = ticks {
-        overrides.retain(|change| !change.starts_with("run.ticks="));
-        overrides.push(format!("run.ticks={ticks}"));
-    }
-}
-
 pub fn model_of(folder: &Path, manifest: &Manifest, means: &Options) -> Result<Model, Error> {
     let (mut sources, file) = manifest.inputs.open(folder)?;
     sources.were_admitted = true;
@@ -318,6 +345,7 @@ fn load(
     means: &Options,
 ) -> Result<Stored, Error> {
     let model = model_of(folder, manifest, means)?;
+    let means = &means.clone().after_stored(&manifest.overrides);
     let Some(checkpoint) = checkpoint else {
         return Ok(Stored {
             simulation: Simulation::start(model, means)?,

@@ -1,10 +1,12 @@
 //! All that a run writes to its folder as it goes.
 
+use super::session::RunObserver;
 use crate::base::diagnostic::Error;
 use crate::record::folder::Folder;
 use crate::record::folder::checkpoint::{
     Checkpoint, HASH_TRAIL, PICTURE_TRAILS, SECONDS, TABLES, THINNED,
 };
+use crate::record::folder::edit_log::EditLog;
 use crate::record::folder::ending::Ending;
 use crate::record::folder::hash_trail::HashTrail;
 use crate::record::folder::manifest::Manifest;
@@ -31,6 +33,7 @@ pub struct RunWriter {
     pub folder: Folder,
     manifest: Manifest,
     trail: HashTrail,
+    pub edits: EditLog,
     pub wall_time: WallTime,
     /// The last whole tick.
     reached: u64,
@@ -39,6 +42,8 @@ pub struct RunWriter {
     tick_time: Duration,
     /// The tick of the last checkpoint.
     saved: Option<u64>,
+    /// The edits that it has had.
+    saved_edits: u64,
     /// When that was written, or the session began.
     saved_at: Instant,
     /// What it took.
@@ -90,6 +95,7 @@ impl RunWriter {
         manifest: Manifest,
         recorder: Recorder,
         trail: HashTrail,
+        edits: EditLog,
         wall_time: WallTime,
     ) -> Self {
         Self {
@@ -97,11 +103,13 @@ impl RunWriter {
             folder,
             manifest,
             trail,
+            edits,
             wall_time,
             reached: 0,
             reached_at: Instant::now(),
             tick_time: Duration::ZERO,
             saved: None,
+            saved_edits: 0,
             saved_at: Instant::now(),
             saving_time: Duration::ZERO,
             ways_thinned: 0,
@@ -122,11 +130,45 @@ impl RunWriter {
         self.recorder.record(simulation, false)?;
         self.reached = simulation.now();
         self.saved = Some(simulation.now());
+        self.saved_edits = simulation.edits_made();
         self.trail.write(&self.folder.path)
     }
 
-    /// To be called after each tick.
-    pub fn record(&mut self, simulation: &Simulation) -> Result<(), Error> {
+    pub fn expect_no_end(&mut self) {
+        self.recorder.expect_no_end();
+    }
+
+    /// It is written with the next change of the manifest.
+    pub fn set_total(&mut self, ticks: u64) {
+        self.manifest.set_total(ticks);
+    }
+
+    pub fn after_tick(
+        &mut self,
+        simulation: &Simulation,
+        observer: &mut impl RunObserver,
+    ) -> Result<(), Error> {
+        self.record(simulation)?;
+        observer.watch(simulation);
+        if self.is_checkpoint_due(simulation) {
+            self.checkpoint(simulation, &observer.extra_state())?;
+        }
+        Ok(())
+    }
+
+    pub fn after_edit(&mut self, simulation: &Simulation) -> Result<(), Error> {
+        self.recorder.record_edit(simulation)
+    }
+
+    /// Makes the edits that the log has for this tick, as a resumed run must.
+    pub fn make_logged_edits(&mut self, simulation: &mut Simulation) -> Result<(), Error> {
+        while self.edits.make_next(simulation)? {
+            self.after_edit(simulation)?;
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, simulation: &Simulation) -> Result<(), Error> {
         let frame = self.recorder.record(simulation, false)?;
         self.note_thinning()?;
         self.trail.add_if_due(simulation, frame);
@@ -140,7 +182,7 @@ impl RunWriter {
         self.recorder.thinned()
     }
 
-    pub fn is_checkpoint_due(&self, simulation: &Simulation) -> bool {
+    fn is_checkpoint_due(&self, simulation: &Simulation) -> bool {
         let run = &simulation.scene().run;
         let unsaved = self.reached_at.saturating_duration_since(self.saved_at);
         simulation.outgrown().is_some()
@@ -163,10 +205,14 @@ impl RunWriter {
     }
 
     /// Ends a run that has finished, or has been stopped between two ticks.
-    pub fn close(&mut self, simulation: &Simulation, extra_state: &[u8]) -> Result<(), Error> {
+    pub fn close(
+        &mut self,
+        simulation: &Simulation,
+        extra_state: &[u8],
+        is_over: bool,
+    ) -> Result<(), Error> {
         // The last tick's extra rows come after the checkpoint, as a longer run would not have them.
         self.save(simulation, extra_state)?;
-        let is_over = simulation.ticks_left() == 0;
         self.recorder.record(simulation, is_over)?;
         self.trail.add(simulation);
         self.flush()?;
@@ -190,9 +236,15 @@ impl RunWriter {
 
     fn save(&mut self, simulation: &Simulation, extra_state: &[u8]) -> Result<(), Error> {
         let now = simulation.now();
-        if self.saved == Some(now) {
+        if self.saved == Some(now) && self.saved_edits == simulation.edits_made() {
             return Ok(());
         }
+        if now > simulation.scene().run.ticks {
+            // A program has stepped past the total, and no checkpoint may lie beyond that.
+            self.set_total(now);
+            self.mark(Ending::Unfinished)?;
+        }
+        self.edits.sync()?;
         let start = Instant::now();
         let thinned = self.recorder.thinned().into_iter();
         let thinned: SavedThinned = thinned.map(|(table, how)| (table, how.saved())).collect();
@@ -206,12 +258,14 @@ impl RunWriter {
             simulation.save(saver);
         })?;
         self.saved = Some(now);
+        self.saved_edits = simulation.edits_made();
         self.saved_at = Instant::now();
         self.saving_time = self.saved_at - start;
         Ok(())
     }
 
     fn flush(&mut self) -> Result<(), Error> {
+        self.edits.sync()?;
         self.recorder.flush()?;
         self.trail.write(&self.folder.path)
     }

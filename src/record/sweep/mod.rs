@@ -5,6 +5,7 @@ mod adoption;
 mod cores;
 mod journal;
 mod plan;
+mod points;
 #[cfg(feature = "mpi")]
 pub mod ranks;
 mod results;
@@ -62,7 +63,7 @@ pub fn table(folder: &Path, manifest: &Manifest) -> Result<PathBuf, Error> {
 impl Sweep {
     pub fn open(plan: &Plan<'_>) -> Result<Self, Error> {
         let Checked { design, models, warnings } = plan.check()?;
-        let scenes: Vec<_> = models.iter().map(|model| &model.scene).collect();
+        let scenes: Vec<_> = models.iter().map(|model| &*model.scene).collect();
         let (inputs, contents) = Inputs::gather(&scenes)?;
         let seed = scenes[0].run.seed;
         let runs = design.points() * plan.replicates;
@@ -97,9 +98,11 @@ impl Sweep {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Takes a worker's last result and gives it its next run. Once a write has failed there is none.
+    /// Takes a worker's last result and gives it its next run. After an error there is none.
     fn exchange(&self, result: Option<Entry>, progress: &impl Fn()) -> Option<Job> {
         let mut queue = self.queue();
+        // A run that was interrupted has no result.
+        queue.error = queue.error.take().or(self.options.interrupt.check().err());
         if let Some(entry) = result.filter(|_| queue.error.is_none()) {
             queue.error = queue.journal.add(&entry).err();
             progress();

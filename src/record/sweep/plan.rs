@@ -1,10 +1,12 @@
 //! What a sweep is to do, and checking it before the first run.
 
+use super::points::add_points;
 use crate::base::diagnostic::{Error, Problem, Sources};
 use crate::base::limits;
 use crate::model::Model;
 use crate::record::folder::design::Design;
 use crate::runtime::Options;
+use rustc_hash::FxHashSet;
 use std::path::Path;
 
 /// How many points are tried for one that makes a valid scene.
@@ -19,6 +21,8 @@ pub struct Plan<'a> {
     pub vary: &'a [String],
     pub sample: &'a [String],
     pub samples: u64,
+    /// A table of points, in place of those samples.
+    pub points: Option<&'a Path>,
     pub replicates: u64,
     pub shard: Option<Shard>,
     pub folder: &'a Path,
@@ -44,13 +48,17 @@ impl Plan<'_> {
     pub(super) fn check(&self) -> Result<Checked, Error> {
         self.options.thread_count()?;
         // The samples depend on the seed, and it may take their values to make the scene valid.
-        let (_, unseeded) = self.first_valid(candidates(&self.design(0)?))?;
-        let design = self.design(unseeded.scene.run.seed)?;
+        let mut design = self.design(0)?;
+        if !self.sample.is_empty() {
+            let (_, unseeded) = self.first_valid(candidates(&design))?;
+            design = self.design(unseeded.scene.run.seed)?;
+        }
         let (valid, model) = self.first_valid(candidates(&design))?;
         let mut warnings = model.warnings();
         let mut models = vec![model];
         for (index, axis) in design.axes().enumerate() {
             for value in values_to_check(&axis.values) {
+                self.options.interrupt.check()?;
                 let with_value = |mut changes: Vec<String>| {
                     changes[index] = axis.change(value);
                     changes
@@ -71,7 +79,8 @@ impl Plan<'_> {
     }
 
     fn design(&self, seed: u64) -> Result<Design, Error> {
-        let design = Design::new(self.vary, self.sample, self.samples, seed)?;
+        let mut design = Design::new(self.vary, self.sample, self.samples, seed)?;
+        self.points.map(|path| add_points(&mut design, path)).transpose()?;
         if design.points().saturating_mul(self.replicates) > limits::SWEEP_RUNS {
             let message = format!("a sweep has at most {} runs", limits::SWEEP_RUNS);
             return Err(Error::input(message, "vary fewer values, or use --sample"));
@@ -124,7 +133,8 @@ fn values_to_check(values: &[String]) -> Vec<&String> {
     numbers.sort_by(|one, other| one.0.total_cmp(&other.0));
     numbers.dedup();
     let places = spread(numbers.len() as u64, NUMBERS_CHECKED);
-    let others = values.iter().filter(|value| number(value).is_none());
+    let mut seen = FxHashSet::default();
+    let others = values.iter().filter(|value| number(value).is_none() && seen.insert(*value));
     others.chain(places.map(|place| numbers[place as usize].1)).collect()
 }
 

@@ -68,7 +68,7 @@ impl Runner {
 
     fn fill(&self, entry: &mut Entry, threads: usize) -> Result<(), Error> {
         let model = self.model(&self.design.changes(entry.point), self.seed(entry.replicate))?;
-        let mut simulation = Simulation::start(model, &Options::new().threads(threads))?;
+        let mut simulation = Simulation::start(model, &self.options.clone().threads(threads))?;
         let ran = simulation.run();
         entry.ticks = simulation.now();
         ran?;

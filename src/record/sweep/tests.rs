@@ -20,6 +20,7 @@ fn open(folder: &Path, shard: Option<Shard>) -> Sweep {
         vary: &["params.motes=1..4".to_owned()],
         sample: &[],
         samples: 1,
+        points: None,
         replicates: 2,
         shard,
         folder,

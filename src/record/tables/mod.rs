@@ -1,6 +1,7 @@
 //! A run's tables: what goes in each, how often, and its files.
 
 pub mod bodies;
+pub mod columns;
 pub mod links;
 pub mod recorder;
 pub mod sample;

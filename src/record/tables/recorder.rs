@@ -18,6 +18,8 @@ struct Table {
     rate: Rate,
     thinning: Thinning,
     series: Series,
+    /// Whether the run is known to end where its scene says.
+    has_end: bool,
 }
 
 impl Table {
@@ -27,7 +29,7 @@ impl Table {
             return false;
         }
         // The last row has every metric, however dear. A longer run's would not, so it waits for the end.
-        if simulation.ticks_left() == 0 && !self.rate.metrics.is_empty() {
+        if self.has_end && simulation.ticks_left() == 0 && !self.rate.metrics.is_empty() {
             return false;
         }
         let TableContents::Trajectories(bodies) = &self.contents else { return true };
@@ -48,7 +50,14 @@ impl Recorder {
             let Some(contents) = TableContents::new(model, wanted, &rate)? else { continue };
             let headings = contents.headings(wanted.topic);
             let series = Series::new(folder.join(name), headings, recording.rows_per_file);
-            tables.push(Table { name, contents, thinning: Thinning::of(&rate), rate, series });
+            tables.push(Table {
+                name,
+                contents,
+                thinning: Thinning::of(&rate),
+                rate,
+                series,
+                has_end: true,
+            });
         }
         Ok(Self(tables))
     }
@@ -77,6 +86,18 @@ impl Recorder {
             }
         }
         Ok(frame)
+    }
+
+    /// For a run that goes on for as long as a program steps it.
+    pub fn expect_no_end(&mut self) {
+        self.0.iter_mut().for_each(|table| table.has_end = false);
+    }
+
+    /// Adds the births of an edit, which come after the other rows of its tick.
+    pub fn record_edit(&mut self, simulation: &Simulation) -> Result<(), Error> {
+        let mut events =
+            self.0.iter_mut().filter(|it| matches!(it.contents, TableContents::Events(_)));
+        events.try_for_each(|it| it.contents.record(simulation, false, &mut it.series).map(drop))
     }
 
     pub fn thinned(&self) -> Thinned {

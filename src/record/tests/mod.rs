@@ -139,6 +139,7 @@ fn a_sweep_whose_disk_fails_is_finished_by_the_same_command() {
             vary,
             sample,
             samples: 1,
+            points: None,
             replicates: 2,
             shard: None,
             folder,

@@ -92,13 +92,16 @@ impl Trial<'_> {
         let is_alone = self.seeds == 1 && expect.likely.is_empty();
         let pool = self.options.pool()?;
         pool.map(0..pool.size(), |_| {
-            while let Some(index) = { lock().next(self.seeds) } {
+            while let Some(index) = { lock().next(self.seeds) }
+                && !self.options.interrupt.is_raised()
+            {
                 let seed = first.wrapping_add(index);
                 let results =
                     self.run_once(seed, &Setting::draw(&expect.ranges, index, seed), is_alone);
                 lock().add(index, results, self.seeds, first);
             }
         });
+        self.options.interrupt.check()?;
         let Progress { judged, recorded, claims, tests, failure, .. } =
             std::mem::take(&mut *lock());
         let sure_to_load = if expect.ranges.is_empty() { 1 } else { 2 };

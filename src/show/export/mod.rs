@@ -13,7 +13,7 @@ use super::{Placement, Playhead, Selection, Written};
 use crate::base::diagnostic::Error;
 use crate::scene::Scene;
 use animation::Animation;
-use grid::Grid;
+pub use grid::Grid;
 use std::path::Path;
 
 /// The hint for an export that is too large.

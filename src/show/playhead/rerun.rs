@@ -4,7 +4,7 @@ use crate::base::archive::Saver;
 use crate::base::diagnostic::Error;
 use crate::base::limits;
 use crate::model::Model;
-use crate::record::{Ending, HashTrail, Intervention, Replay};
+use crate::record::{EditLog, Ending, HashTrail, Intervention, Replay};
 use crate::runtime::{Options, Simulation};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -20,6 +20,8 @@ pub struct Rerun {
     origin: Model,
     options: Options,
     interventions: Vec<Intervention>,
+    /// Each is made as the tick after its own begins.
+    edits: EditLog,
     /// By tick, each with that tick's interventions made.
     saved: BTreeMap<u64, Vec<u8>>,
     /// Only a folder has one.
@@ -44,17 +46,19 @@ struct Record {
 
 impl Rerun {
     pub(super) fn of_scene(origin: Model, options: &Options) -> Result<Self, Error> {
-        Self::new(origin, options, Vec::new(), None)
+        Self::new(origin, options, Vec::new(), EditLog::default(), None)
     }
 
     /// It goes as far as the stored run is known to have got.
     pub(super) fn of_folder(replay: Replay, options: &Options) -> Result<Self, Error> {
-        let Replay { model, interventions, saved, trail, ending, .. } = replay;
+        let Replay { model, interventions, edits, saved, trail, ending, .. } = replay;
         let has_checkpoint = saved.is_some();
-        let mut rerun = Self::new(model, options, interventions, saved)?;
+        let mut rerun = Self::new(model, options, interventions, edits, saved)?;
+        rerun.edits.expect_past_of(&rerun.simulation)?;
         let before_fault = if let Ending::Fault { tick, .. } = ending { tick } else { 0 };
         rerun.last = rerun.now().max(trail.last_tick().unwrap_or(0)).max(before_fault);
-        let checkpoint = has_checkpoint.then(|| (rerun.now(), rerun.simulation.state_hash()));
+        let is_comparable = has_checkpoint && !rerun.simulation.is_edited_in_this_tick();
+        let checkpoint = is_comparable.then(|| (rerun.now(), rerun.simulation.state_hash()));
         rerun.record = Some(Record { trail, checkpoint, confirmed: None });
         rerun.compare_with_record().map(|()| rerun)
     }
@@ -63,10 +67,11 @@ impl Rerun {
         origin: Model,
         options: &Options,
         interventions: Vec<Intervention>,
+        edits: EditLog,
         state: Option<Vec<u8>>,
     ) -> Result<Self, Error> {
         let start = Instant::now();
-        let simulation = load(&origin, options, &interventions, state.as_deref())?;
+        let simulation = load(&origin, options, &interventions, &edits, state.as_deref())?;
         let now = simulation.now();
         Ok(Self {
             record: None,
@@ -76,6 +81,7 @@ impl Rerun {
             origin,
             options: options.clone(),
             interventions,
+            edits,
             is_broken: false,
             spacing: FIRST_SPACING,
             unsaved_work: Duration::MAX,
@@ -120,7 +126,8 @@ impl Rerun {
         if self.is_broken || tick < self.now() || is_shortcut {
             let start = Instant::now();
             let state = nearest.map(|(_, state)| &state[..]);
-            self.simulation = load(&self.origin, &self.options, &self.interventions, state)?;
+            self.simulation =
+                load(&self.origin, &self.options, &self.interventions, &self.edits, state)?;
             self.is_broken = false;
             self.restoring_cost = start.elapsed();
             self.unsaved_work = if state.is_some() { Duration::ZERO } else { Duration::MAX };
@@ -139,9 +146,9 @@ impl Rerun {
         self.save_if_due();
         let before = self.now();
         let start = Instant::now();
-        let stepped = self.simulation.step();
-        let stepped =
-            stepped.and_then(|()| take_detours(&mut self.simulation, &self.interventions));
+        let Self { simulation, interventions, edits, .. } = self;
+        let stepped = edits.make_due(simulation, u64::MAX).and_then(|()| simulation.step());
+        let stepped = stepped.and_then(|()| take_detours(simulation, interventions, edits));
         self.tick_cost = start.elapsed();
         self.unsaved_work = self.unsaved_work.saturating_add(self.tick_cost);
         if let Err(error) = stepped {
@@ -162,7 +169,7 @@ impl Rerun {
         let changes = vec![change];
         self.simulation.fork(None, &changes).inspect_err(|_| self.is_broken = true)?;
         self.interventions.retain(|intervention| intervention.tick <= tick);
-        self.interventions.push(Intervention { tick, seed: None, changes });
+        self.interventions.push(Intervention { tick, edits: 0, seed: None, changes });
         self.saved.retain(|saved, _| *saved < tick);
         self.last = tick + self.simulation.ticks_left();
         self.unsaved_work = Duration::MAX;
@@ -186,7 +193,8 @@ impl Rerun {
     fn compare_with_record(&mut self) -> Result<(), Error> {
         let Some(record) = &self.record else { return Ok(()) };
         let now = self.now();
-        if record.hashes_at(now).all(|hash| hash == self.simulation.state_hash()) {
+        let is_edited = self.simulation.is_edited_in_this_tick();
+        if is_edited || record.hashes_at(now).all(|hash| hash == self.simulation.state_hash()) {
             return Ok(());
         }
         let agreed = (0..now).rfind(|earlier| record.hashes_at(*earlier).next().is_some());
@@ -235,6 +243,7 @@ fn load(
     origin: &Model,
     options: &Options,
     interventions: &[Intervention],
+    edits: &EditLog,
     state: Option<&[u8]>,
 ) -> Result<Simulation, Error> {
     let model = origin.changed(&[])?;
@@ -242,13 +251,20 @@ fn load(
         return Simulation::restore(model, options, state);
     }
     let mut simulation = Simulation::start(model, options)?;
-    take_detours(&mut simulation, interventions).map(|()| simulation)
+    take_detours(&mut simulation, interventions, edits).map(|()| simulation)
 }
 
-fn take_detours(simulation: &mut Simulation, interventions: &[Intervention]) -> Result<(), Error> {
+fn take_detours(
+    simulation: &mut Simulation,
+    interventions: &[Intervention],
+    edits: &EditLog,
+) -> Result<(), Error> {
     let now = simulation.now();
     let mut due = interventions.iter().filter(|intervention| intervention.tick == now);
-    due.try_for_each(|intervention| simulation.fork(intervention.seed, &intervention.changes))
+    due.try_for_each(|intervention| {
+        edits.make_due(simulation, intervention.edits)?;
+        simulation.fork(intervention.seed, &intervention.changes)
+    })
 }
 
 #[cfg(test)]

@@ -65,6 +65,11 @@ impl Behaviour {
         Ok(behaviour)
     }
 
+    /// Whether a var can take any value between two ticks, or before the first.
+    pub(super) fn is_set_from_outside(&self, var: usize) -> bool {
+        self.program.vars[var].is_input || self.disturbed.contains(&var)
+    }
+
     pub(super) fn is_consumed(&self, sensor: Sensor) -> bool {
         match sensor {
             Sensor::Port(port) => matches!(self.ports[port].role, Role::Notice(_)),

@@ -305,7 +305,7 @@ impl Explorer {
         let before = &self.control(now.control).cells;
         let value =
             |(cell, ty): &(Cell, Type)| match (cell, stored.iter().rfind(|it| it.0 == *cell)) {
-                (Cell::Var(var), _) if step.ticks && behaviour.disturbed.contains(var) => None,
+                (Cell::Var(var), _) if step.ticks && behaviour.is_set_from_outside(*var) => None,
                 (_, Some((_, value))) => *value,
                 _ => {
                     let held = now.values[before.iter().position(|other| other.0 == *cell)?]?;
@@ -371,7 +371,7 @@ fn give_first_values(
             (None, _) => guess.value(&var.initial, Doubt::GiveUp)?.held(),
         };
         // An event can fire before tick 0.
-        let is_replaced = behaviour.disturbed.contains(&index)
+        let is_replaced = behaviour.is_set_from_outside(index)
             || birth.is_none() && behaviour.listed.contains(&index);
         if let Some(place) = cells.iter().position(|it| it.0 == cell).filter(|_| !is_replaced) {
             guess.now.values[place] =
