@@ -188,6 +188,7 @@ def sweep(
     listed = [f"{_dotted(key)}={_items(key, values)}" for key, values in (vary or {}).items()]
     with _on_disk(scene) as path, tempfile.TemporaryDirectory() as scratch:
         if points is not None and not isinstance(points, str | os.PathLike):
+            keys = [keys] if isinstance(keys, str) else keys
             points = _save_points(points, keys, Path(scratch, "points.csv"))
         folder = Path(scratch, "sweep") if out is None else Path(out)
         report = call(

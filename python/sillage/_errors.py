@@ -46,7 +46,7 @@ class SceneWarning(UserWarning):
 
 def refusal(message: str, hint: str) -> InputError:
     """An error in the words of the command's."""
-    return InputError(f"error: {message}\n  |\n  = hint: {hint}", [(message, hint)])
+    return InputError(f"error: {message}\n |\n = hint: {hint}", [(message, hint)])
 
 
 def warn(texts: Iterable[str]) -> None:

@@ -70,9 +70,10 @@ class Run:
         try:
             if path.suffix != ".csv":
                 return pd.read_parquet(path)
+            # This engine reads every number back to the same bits.
             return pd.read_csv(
                 path,
-                float_precision="round_trip",
+                engine="pyarrow",
                 keep_default_na=False,
                 na_values=[""],
                 dtype={"kind": str, "state": str},

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from sillage import _native, _values
-from sillage._errors import Fault, warn
+from sillage._errors import Fault, refusal, warn
 from sillage._folders import Run
 from sillage._values import Changes, Scene, StrPath, count, optional_count
 
@@ -63,6 +63,8 @@ class Simulation:
             threads: One for each core by default. They change no result.
         """
         changes = _values.changes(set, seed=seed, ticks=ticks)
+        if isinstance(scene, str) and "\n" in scene:
+            raise refusal("this is a text, and no path", 'give it as `{"scene.toml": text}`')
         path, texts = ("", _values.texts(scene)) if isinstance(scene, Mapping) else (scene, [])
         loaded = _native.Simulation.load(path, texts, changes, optional_count(threads, "threads"))
         self._adopt(*loaded, threads)
@@ -70,7 +72,7 @@ class Simulation:
     def _adopt(self, inner: _native.Simulation, warnings: list[str], threads: int | None) -> Self:
         self._inner = inner
         self._threads = threads
-        self._stop_at_exit: weakref.finalize[..., Self] | None = None
+        self._stop_at_exit: weakref.finalize[..., Any] | None = None
         warn(warnings)
         return self
 
@@ -141,7 +143,8 @@ class Simulation:
         """
         import pandas as pd
 
-        stride = max(count(every, "every"), 1)
+        if not count(every, "every"):
+            raise refusal("`every` cannot be 0", "give 1 or more")
         end = None if ticks is None else self.now + count(ticks, "ticks")
         rows = {}
         while True:
@@ -149,7 +152,7 @@ class Simulation:
             left = self.ticks_left if end is None else end - self.now
             if not left:
                 return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="tick"))
-            for _ in range(min(left, stride)):
+            for _ in range(min(left, every)):
                 if end is not None or self.ticks_left:
                     self.step()
 

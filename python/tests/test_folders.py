@@ -127,7 +127,7 @@ def test_check_takes_an_input_as_unknown() -> None:
     spec = """
         input gear: 0..3 = 0
         Car = when (gear == 3) die!.0 else move!([gear, 0]).tick.Car
-        assert "in range" always gear <= 3
+        assert "in range" always (gear <= 3)
         assert "lives" never die!
     """
     report = sillage.check({"car.act": spec})
@@ -169,7 +169,10 @@ def test_a_sweep_takes_points_in_any_form_and_gives_the_runs_of_simulations() ->
         assert results["state_hash"].tolist() == expected
         assert results["params.pace"].tolist()[::2] == frame["pace"].tolist()
 
-    vary = {"actors.bug.at": [[1, 2], [3, 4]], "world.boundary": ["wall", "wrap"]}
+    vary: dict[str, list[object]] = {
+        "actors.bug.at": [[1, 2], [3, 4]],
+        "world.boundary": ["wall", "wrap"],
+    }
     results = sillage.sweep(BUGS, vary=vary, ticks=0, out="sweep")
     assert results["centre.x"].tolist() == [1, 1, 3, 3]
     pd.testing.assert_frame_equal(Run("sweep").table("results"), results)

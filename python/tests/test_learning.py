@@ -10,7 +10,8 @@ import pytest
 from gymnasium import spaces
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import SyncVectorEnv
-from pettingzoo.test import parallel_api_test, parallel_seed_test
+from pettingzoo.test.parallel_test import parallel_api_test
+from pettingzoo.test.seed_test import parallel_seed_test
 from support import BUGS, CELLS
 
 import sillage
@@ -121,7 +122,7 @@ def test_a_vector_of_worlds_is_so_many_single_ones(task: Task, threads: int) -> 
         # Each draws the next episode's seed in its own way.
         for world in np.flatnonzero(ended):
             theirs[0][world] = singles.envs[world].reset(seed=int(ours[4]["seed"][world]))[0]
-        assert all(np.array_equal(ours[part], theirs[part]) for part in range(4))
+        assert all(map(np.array_equal, ours[:4], theirs[:4]))
         ended = ours[2] | ours[3]
         episodes += ended.sum()
     assert episodes >= 9 and len(set(ours[4]["seed"])) == 9

@@ -5,6 +5,7 @@ import os
 import pickle
 import runpy
 import shutil
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -48,7 +49,7 @@ Greet = when (alive(friend)) link!(knows, friend).tick.Pet else tick.Pet
 
 
 @pytest.mark.parametrize("program", COMMANDS)
-@pytest.mark.parametrize("scene", ["wolf-sheep", "gray-scott", "maze"])
+@pytest.mark.parametrize("scene", ["wolf-sheep", "gray-scott", "flocking"])
 def test_python_and_the_command_give_one_hash(program: str, scene: str) -> None:
     path = TREE / f"scenes/{scene}.toml"
     sim = Simulation(path, seed=5, set={"world.dt": 0.5})
@@ -59,6 +60,11 @@ def test_python_and_the_command_give_one_hash(program: str, scene: str) -> None:
     _, said, complaints = command("run", str(path), *options, program=program)
     assert sim.state_hash == said["state_hash"], complaints
     assert sim.summary()["metrics"] == said["metrics"]
+
+
+def test_the_package_has_the_commands_version() -> None:
+    said = subprocess.run([COMMANDS[0], "--version"], capture_output=True, text=True, check=True)
+    assert said.stdout.split() == ["sillage", sillage.__version__]
 
 
 def test_the_reference_script_works_as_written() -> None:
@@ -216,7 +222,7 @@ def test_a_copy_goes_on_to_the_same_bits_and_resets_to_the_scene(
 
 def test_a_pickle_finds_its_mesh_from_any_folder_and_refuses_a_changed_one() -> None:
     command("new", "demo", "--from", "maze")
-    sim = Simulation("demo/scenes/maze.toml")
+    sim = Simulation("demo/scenes/maze.toml", set={"run.warmup": 0})
     saved = pickle.dumps(sim)
     os.chdir("demo")
     assert pickle.loads(saved).state_hash == sim.state_hash

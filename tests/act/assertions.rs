@@ -244,8 +244,8 @@ fn an_equivalence_sees_the_vars_that_others_can_read_and_changes_no_other_verdic
 fn an_input_may_take_any_value_of_its_range_in_every_tick() {
     let spec = "input gear: 0..3 = 0
         Car = when (gear == 3) die!.0 else set(gear: 0).tick.Car
-        assert always gear <= 3
-        assert always gear == 0
+        assert always (gear <= 3)
+        assert always (gear == 0)
         assert never die!";
     assert_eq!(verdicts(&check(spec).1), ["proved", "depends", "depends"]);
     assert_eq!(verdicts(&check(&spec.replace("input", "var")).1), ["proved"; 3]);

@@ -39,7 +39,9 @@ def _box(parts: Sequence[Var], bounds: Bounds, most: float) -> spaces.Box:
     return spaces.Box(low.astype(np.float32), high.astype(np.float32))
 
 
-def observation_space(observed: Sequence[Var], bounds: Bounds, *, may_be_empty: bool) -> spaces.Box:
+def observation_space(
+    observed: Sequence[Var], bounds: Bounds, *, may_be_empty: bool
+) -> spaces.Space[Any]:
     """If the space is to hold the zeros of an empty slot too, `may_be_empty` widens it."""
     box = _box(observed, bounds, _LARGEST)
     return spaces.Box(np.minimum(box.low, 0), np.maximum(box.high, 0)) if may_be_empty else box
