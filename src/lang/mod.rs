@@ -26,7 +26,8 @@ mod types;
 mod vocabulary;
 
 pub use check::{
-    Instance, VoxelInput, VoxelRule, check_field, check_formula, check_spec, check_voxel_rule,
+    BODY_FIELDS, Instance, VoxelInput, VoxelRule, check_field, check_formula, check_spec,
+    check_voxel_rule,
 };
 pub use expr::{Binder, Cell, Draw, Expr, Field, Form, Local, Query, Reduction, Setting};
 pub use operation::Op;

@@ -5,21 +5,7 @@ use crate::base::diagnostic::{Error, suggest_or_list};
 use crate::environment::saving::IdIndex;
 use crate::environment::{Environment, Handle, View};
 use crate::lang::precision::{from_halves, halves};
-use crate::lang::{Field, NOBODY, Precision, Type, Var, Vocabulary};
-
-/// What every actor has beside its vars.
-const BODY: [(&str, Field, Type); 10] = [
-    ("id", Field::Id, Type::Integer),
-    ("kind", Field::Kind, Type::Kind),
-    ("position", Field::Position, Type::Vector),
-    ("velocity", Field::Velocity, Type::Vector),
-    ("heading", Field::Heading, Type::Vector),
-    ("mass", Field::Mass, Type::Number),
-    ("radius", Field::Radius, Type::Number),
-    ("bank", Field::Bank, Type::Number),
-    ("tail_beat", Field::TailBeat, Type::Number),
-    ("tail_phase", Field::TailPhase, Type::Number),
-];
+use crate::lang::{BODY_FIELDS, Field, NOBODY, Precision, Type, Var, Vocabulary};
 
 /// What a var, a field of a body or a metric holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -126,7 +112,7 @@ impl Simulation {
         let kinds = self.kinds_named(whose)?;
         let vocabulary = &self.model.vocabulary;
         let vars_of = |kind: u32| &self.model.programs[kind as usize].vars;
-        if let Some((_, field, ty)) = BODY.into_iter().find(|field| field.0 == name) {
+        if let Some((_, field, ty)) = BODY_FIELDS.into_iter().find(|field| field.0 == name) {
             let info = VarInfo::new(name, ty, vocabulary);
             return Ok(Quantity { info, ty, source: Source::Body(field) });
         }
@@ -136,7 +122,7 @@ impl Simulation {
             let Some(place) = vars_of(kind).iter().position(|var| var.name == name) else {
                 let known = vars_of(kind).iter().map(|var| &*var.name);
                 let kind = &vocabulary.targets[kind as usize].name;
-                let hint = suggest_or_list(name, known.chain(BODY.map(|field| field.0)));
+                let hint = suggest_or_list(name, known.chain(BODY_FIELDS.map(|field| field.0)));
                 return Err(Error::input(format!("`{kind}` has no var `{name}`"), hint));
             };
             places[kind as usize] = place;

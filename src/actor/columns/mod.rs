@@ -295,9 +295,10 @@ impl Run<'_, '_> {
         self.evaluate(&take.kernel, &selection)?;
         let Scratch { reports, tile, registers, .. } = &mut *self.scratch;
         let (stored, asked) = take.kernel.outputs.split_at(take.stores.len());
+        let earlier = self.stored.len();
         for (store, output) in take.stores.iter().zip(stored) {
             scatter(&registers[*output][..], &selection, &mut tile.cell_mut(store.place)[..]);
-            if !self.stored.contains(store) {
+            if !self.stored[..earlier].contains(store) {
                 self.stored.push(*store);
             }
         }

@@ -1,10 +1,10 @@
 //! What a learner sees of a scene, what it does there, and what it is paid.
 
-use crate::base::diagnostic::Error;
+use crate::base::diagnostic::{Error, suggest};
 use crate::base::limits;
 use crate::environment::Handle;
 use crate::lang::{Type, Value};
-use crate::runtime::{Quantity, Simulation, VarInfo};
+use crate::runtime::{Quantity, Simulation, VarInfo, place_among};
 
 /// Makes a scene into a problem to learn, by naming things in it.
 #[derive(Clone, Debug)]
@@ -128,7 +128,11 @@ impl Reading {
     fn new(simulation: &Simulation, kind: &str, name: &str) -> Result<Self, Error> {
         let words = &simulation.model().vocabulary;
         simulation.quantity(kind, name).map(Self::Own).or_else(|error| {
-            let place = words.measures.iter().position(|it| it.0 == name).ok_or(error)?;
+            let names = || simulation.metric_names();
+            let place = match suggest(name, names()) {
+                Some(_) => place_among(names(), "var or metric", name)?,
+                None => names().position(|it| it == name).ok_or(error)?,
+            };
             Ok(Self::Metric(VarInfo::new(name, words.measures[place].1, words), place))
         })
     }

@@ -27,10 +27,9 @@ mod voxel;
 pub use scalar_field::check_field;
 pub use voxel::{VoxelInput, VoxelRule, check_voxel_rule};
 
+pub use field::BODY_FIELDS;
 #[cfg(test)]
-pub use {
-    call::PRIMITIVES, call::SPECIAL_FORMS, field::BODY_FIELDS, group::REDUCTIONS, names::WORDS,
-};
+pub use {call::PRIMITIVES, call::SPECIAL_FORMS, group::REDUCTIONS, names::WORDS};
 
 use super::expr::{Binder, Expr, Form, Setting};
 use super::program::{Channel, Program};
