@@ -69,6 +69,22 @@ Agent = near(landmark, 100)?marks.near(agent, 100)?others.
 """,
 }
 SEEN = "velocity position nearest_mark all_marks farthest_mark nearest_other farthest_other"
+# The same bodies and actions with nothing to sense: each agent makes for a goal of its own.
+GOALS = {
+    "goals.toml": """
+world = { dimensions = 2, dt = 0.1 }
+run.ticks = 25
+actors.agent = { spec = "agent.act", count = 3, region = { size = [2, 2] } }
+""",
+    "agent.act": """
+input action: 0..4 = 0
+var goal = [uniform(-1, 1), uniform(-1, 1)]
+var pay = 0.0
+fn is(choice) = if action == choice then 1 else 0
+Agent = set(pay: -length(goal - position)).
+    move!(0.75 * velocity + 0.5 * [is(2) - is(1), is(4) - is(3)]).tick.Agent
+""",
+}
 
 
 class Bench:
@@ -123,12 +139,12 @@ def resetting(bench: Bench, name: str, sim: sillage.Simulation) -> None:
     bench.compare(f"{name}, resets/s and ticks/s", resets, ticks, 1 / 20)
 
 
-def many_worlds(bench: Bench) -> None:
+def many_worlds(bench: Bench, name: str, scene: dict[str, str], seen: str) -> None:
     script = PEERS / "lattice/stepping.py"
     if not script.exists() or not importlib.util.find_spec("mpe2"):
         print(f"256 worlds: skipped, for want of {script} or of mpe2")
         return
-    worlds = VectorEnv(Task(SPREAD, "agent", observe=SEEN.split(), reward="pay"), 256)
+    worlds = VectorEnv(Task(scene, "agent", observe=seen.split(), reward="pay"), 256)
     worlds.reset(seed=0)
     plan = np.random.default_rng(0).integers(5, size=(26, 256, 3))
 
@@ -142,7 +158,7 @@ def many_worlds(bench: Bench) -> None:
         said = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         return float(re.findall(r"rate=(\d+)", said)[0])
 
-    title = "256 worlds of 3 agents, agent-steps/s, and MPE's"
+    title = f"256 worlds of 3 agents {name}, agent-steps/s, and MPE's"
     bench.compare(title, lambda: 25 * 256 * 3 * bench.rate(episode, 20), peer, 100)
 
 
@@ -182,7 +198,8 @@ def main() -> int:
     resetting(bench, "3 agents and 3 landmarks", sillage.Simulation(SPREAD))
     fifty = sillage.Simulation(BUGS, set={"actors.bug.count": 50, "actors.bug.vars.action": [1, 0]})
     resetting(bench, "50 bugs", fifty)
-    many_worlds(bench)
+    many_worlds(bench, "with goals", GOALS, "velocity position goal")
+    many_worlds(bench, "that sense and collide", SPREAD, SEEN)
     return 0 if bench.is_met else 1
 
 

@@ -133,7 +133,7 @@ impl Simulation {
     }
 
     /// The names of the metrics, and then those of the probes.
-    pub fn metric_names(&self) -> impl Iterator<Item = &str> {
+    pub fn metric_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.model.vocabulary.measures.iter().map(|measure| &*measure.0)
     }
 

@@ -247,9 +247,9 @@ fn an_input_may_take_any_value_of_its_range_in_every_tick() {
         assert always (gear <= 3)
         assert always (gear == 0)
         assert never die!";
-    assert_eq!(verdicts(&check(spec).1), ["proved", "depends", "depends"]);
-    assert_eq!(verdicts(&check(&spec.replace("input", "var")).1), ["proved"; 3]);
+    assert_eq!(super::verdicts(&check(spec).1), ["proved", "depends", "depends"]);
+    assert_eq!(super::verdicts(&check(&spec.replace("input", "var")).1), ["proved"; 3]);
     let scene = "actors.car = { spec = 'a.act', count = 2 }";
     let together = super::on_scene(scene, spec, "check", &["--together", "car=2"]).1;
-    assert_eq!(verdicts(&together), ["proved", "depends", "depends"]);
+    assert_eq!(super::verdicts(&together), ["proved", "depends", "depends"]);
 }
