@@ -42,15 +42,18 @@ impl Automaton {
         Self::with_states(program, [start])
     }
 
-    /// Goes on with the same spec and other params. The states keep their numbers, and their kernels
-    /// too if no rule reads what has changed.
+    /// The same states with the same numbers, for the same spec with other params.
+    pub fn rebound(&self, program: Arc<Program>) -> Result<Self, Fault> {
+        Self::with_states(program, self.states().iter().map(|state| state.unfolded.config.clone()))
+    }
+
+    /// The same in place, for one without monitors. It keeps its kernels if no rule reads what has changed.
     pub fn rebind(&mut self, program: Arc<Program>) -> Result<(), Fault> {
-        if program.terms == self.program.terms && self.monitors.all.is_empty() {
+        if program.terms == self.program.terms {
             self.program = program;
-            return Ok(());
+        } else {
+            *self = self.rebound(program)?;
         }
-        let configs: Vec<_> = self.states().iter().map(|it| it.unfolded.config.clone()).collect();
-        *self = Self::with_states(program, configs)?;
         Ok(())
     }
 

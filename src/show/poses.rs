@@ -83,12 +83,26 @@ impl Stage {
             let usual =
                 (SHARE_OF_STAGE * size.length()).min(SHARE_OF_GAP * (area / count as f64).sqrt());
             let shape = kind.look.shape;
-            let given =
-                kind.look.length.or((shape == Shape::Cube && kind.is_on_lattice).then_some(voxel));
+            let natural = match shape {
+                Shape::Cube if kind.is_on_lattice => Some(voxel),
+                Shape::Walker if kind.gait.height > 0.0 => Some(kind.gait.height),
+                _ => None,
+            };
+            let given = kind.look.length.or(natural);
             Appearance { shape, length: given.unwrap_or(usual) as f32, is_given: given.is_some() }
         });
         let is_anchored = whole.is_some() || !solids.is_empty();
         Self { bounds, is_anchored, is_planar: world.planar, appearances: appearances.collect() }
+    }
+
+    /// Solids are drawn as their voxels, so a walker whose feet are within those is raised onto them.
+    pub fn visible_pose(&self, moment: &Moment<'_>, group: Group<'_>, row: usize) -> Pose {
+        let pose = self.pose(group, row);
+        if moment.model.scene.kinds[group.kind].gait.step_height.is_none() {
+            return pose;
+        }
+        let feet = pose.position - DVec3::Z * f64::from(group.radius(row));
+        Pose { lift: pose.lift + (moment.solids.in_air(feet).z - feet.z).max(0.0) as f32, ..pose }
     }
 
     pub fn pose(&self, group: Group<'_>, row: usize) -> Pose {

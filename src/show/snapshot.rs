@@ -19,7 +19,7 @@ pub fn snapshot<'a>(
     let scene = &moment.model.scene;
     let dots = scene.kinds.iter().zip(&moment.groups).flat_map(|(kind, group)| {
         (0..group.ids().len()).map(move |row| {
-            let pose = stage.pose(*group, row);
+            let pose = stage.visible_pose(moment, *group, row);
             let is_moving = pose.velocity != glam::Vec3::ZERO;
             let phase =
                 if is_moving { (beats + STAGGER * f64::from(pose.id)).fract() } else { 0.0 };

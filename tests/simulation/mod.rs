@@ -19,5 +19,6 @@ mod rosters;
 mod saved_tables;
 mod scenes;
 mod senses;
+mod steered;
 mod walking;
 mod walking_routes;

@@ -100,7 +100,7 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
     let populations = moment.groups.iter().zip(moment.state_names()).map(|(&group, names)| {
         let rows = group.rows_by_id(one_in);
         let bodies = rows.iter().flat_map(|row| {
-            let pose = stage.pose(group, *row);
+            let pose = stage.visible_pose(moment, group, *row);
             // The page adds the rest from `positions`, so that an export does not hold it twice.
             let from = if wanted.positions { pose.position } else { stage.bounds.low };
             let at = (pose.middle() - from).as_vec3();
