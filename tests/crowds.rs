@@ -81,7 +81,8 @@ fn assert_lanes(seeds: u64) {
             "params.two_way=true params.width=5.0 +actors.person.params.sidesteps={sidesteps}"
         );
         let runs = Vec::from_iter((1..=seeds).map(|seed| finish(CORRIDOR, seed, &changes)));
-        ["lanes", "speed"].map(|name| mean(&Vec::from_iter(runs.iter().map(|run| metric(run, name)))))
+        ["lanes", "speed"]
+            .map(|name| mean(&Vec::from_iter(runs.iter().map(|run| metric(run, name)))))
     });
     assert!(lanes > 0.7 && control_lanes < 0.5, "{lanes} against {control_lanes}");
     assert!(speed > 1.5 * control_speed, "{speed} against {control_speed}");
@@ -132,7 +133,8 @@ const PEDESTRIAN: &str = include_str!("../specs/pedestrian.act");
 
 #[test]
 fn people_who_do_not_give_way_lock_in_an_arch() {
-    let rude = PEDESTRIAN.replace("Stride(kind, way.offset, pace)", "move!(pace * unit(way.offset)).0");
+    let rude =
+        PEDESTRIAN.replace("Stride(kind, way.offset, pace)", "move!(pace * unit(way.offset)).0");
     assert_eq!(leave_with(PEDESTRIAN).actors().len(), 0);
     assert!(leave_with(&rude).actors().len() > 10);
 }
