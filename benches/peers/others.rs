@@ -119,7 +119,7 @@ impl Peers {
     /// Simulated seconds a second, for 10,000 people.
     pub fn jupedsim(&self, dt: f64) -> Option<f64> {
         let said =
-            self.python("jupedsim/door.py", &format!("10000 1.2 --steps 60 --dt {dt}"), 1)?;
+            self.python("jupedsim/door.py", &format!("10000 1.2 --steps 40 --dt {dt}"), 1)?;
         Some(after(&said, " time=") / after(&said, " secs="))
     }
 

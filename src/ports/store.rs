@@ -96,9 +96,7 @@ impl<D: Device> AnyStore for Store<D> {
         }
         let Self { states, users, cache } = self;
         let mut jobs = due(states, users, view, outboxes);
-        for job in &mut jobs {
-            job.state = states.remove(&job.key);
-        }
+        hand_out(states, &mut jobs);
         // What is left of such a device has been turned off.
         if matches!(D::SETTLES, Settles::EveryTick { .. }) {
             states.clear();
@@ -137,7 +135,11 @@ impl<D: Device> AnyStore for Store<D> {
             );
             return Err(Error::fault(message, budget.hint));
         }
-        states.extend(jobs.into_iter().filter_map(|job| Some((job.key, job.state?))));
+        let settled = jobs.into_iter().filter_map(|job| Some((job.key, job.state?)));
+        match states.is_empty() {
+            true => *states = settled.collect(),
+            false => states.extend(settled),
+        }
         Ok(())
     }
 
@@ -180,6 +182,15 @@ fn keys_of(actor: u32) -> RangeInclusive<DeviceKey> {
     DeviceKey { actor, serial: 0 }..=DeviceKey { actor, serial: u32::MAX }
 }
 
+/// Moves each job's state to it. Those that come in the order of the states need no search.
+fn hand_out<D: Device>(states: &mut BTreeMap<DeviceKey, D::State>, jobs: &mut [Job<'_, D>]) {
+    if jobs.len() >= states.len() && states.keys().zip(&*jobs).all(|(key, job)| *key == job.key) {
+        let all = std::mem::take(states).into_values();
+        return jobs.iter_mut().zip(all).for_each(|(job, state)| job.state = Some(state));
+    }
+    jobs.iter_mut().for_each(|job| job.state = states.remove(&job.key));
+}
+
 /// A job for each device that is to be settled now, without its state.
 fn due<'a, D: Device>(
     states: &BTreeMap<DeviceKey, D::State>,
@@ -197,15 +208,22 @@ fn due<'a, D: Device>(
         jobs.push(job(key, actor, requests, stepped));
     };
     let follows_states = matches!(D::SETTLES, Settles::WhileItHasState) && !states.is_empty();
+    let mut holders = Vec::new();
     for (user, population) in users.iter().zip(view.populations()) {
         let living = || (0..population.living()).map(|row| Handle::new(population.kind, row));
         for device in &user.stepped {
             living().for_each(|actor| add(device.key(view, actor), actor, Some(&device.settings)));
         }
         if follows_states && user.has_any {
-            for actor in living() {
-                states.range(keys_of(view.id(actor))).for_each(|(key, _)| add(*key, actor, None));
-            }
+            holders.extend(living().map(|actor| (view.id(actor), actor)));
+        }
+    }
+    holders.sort_unstable();
+    let mut holders = holders.into_iter().peekable();
+    for key in states.keys().take_while(|_| follows_states) {
+        while holders.next_if(|(id, _)| *id < key.actor).is_some() {}
+        if let Some((_, actor)) = holders.peek().filter(|(id, _)| *id == key.actor) {
+            add(*key, *actor, None);
         }
     }
     jobs.extend(asked.into_iter().map(|(key, (actor, requests))| job(key, actor, requests, None)));

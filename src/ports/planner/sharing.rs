@@ -109,6 +109,7 @@ fn grouped<'a>(
 ) -> (FxHashMap<Key, Group<'a>>, Vec<Member<'a>>) {
     let mut groups = FxHashMap::default();
     let mut alone = Vec::new();
+    let mut last_hulls = None;
     for (actor, route) in routes.into_iter().filter(|(_, route)| route.failure.is_none()) {
         let member = Member { id: view.id(actor), traveller: traveller(view, actor), route };
         let request = &member.route.request;
@@ -117,7 +118,9 @@ fn grouped<'a>(
             continue;
         }
         let own = Hull { radius: request.clearance, ..member.traveller.hull };
-        let hull = DistanceField::hull_for(view.solids(), own);
+        last_hulls.take_if(|(last, _)| *last != own);
+        let (_, hull) =
+            *last_hulls.get_or_insert_with(|| (own, DistanceField::hull_for(view.solids(), own)));
         let legs = hull.legs.map_or([-1.0; 2], |legs| [legs.step_height, legs.height]);
         let bits = [hull.radius, legs[0], legs[1]].map(f64::to_bits);
         let new = Group { hull, size: 0, is_shared: false, needy: Vec::new() };
@@ -147,7 +150,8 @@ impl Group<'_> {
                 .map(|it| field.route(solids, hull, it, u32::MAX, STRETCH))
             {
                 Some(Ok(more)) => member.route.extend(more),
-                Some(Err(failure)) => member.route.begin(Err(failure), true),
+                // Its body has changed since it planned, so it searches again.
+                Some(Err(_)) => member.route.points.clear(),
                 None => {
                     waiting.extend(field.doorstep(solids, hull, position).map(|it| (it, member)))
                 }
