@@ -1,6 +1,7 @@
 //! A balanced tree of boxes over numbered things, such as the faces of a mesh.
 
 use super::Bounds;
+use super::voxel_walk::inverse_of;
 use glam::{DVec3, Vec3};
 
 /// `LEAF` is the most things in a leaf.
@@ -63,6 +64,47 @@ impl<const LEAF: usize> BoxTree<LEAF> {
         mut test: impl FnMut(usize) -> bool,
     ) -> bool {
         !self.order.is_empty() && self.any_under(0, &self.order, &is_near, &mut test)
+    }
+
+    /// Visits the things of each leaf that a ray meets within a range, the nearer box first. `visit` is
+    /// given the range, and gives what is left of it. Boxes count as wider by `margin`.
+    #[inline]
+    pub fn along_ray(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        margin: f64,
+        mut range: f64,
+        mut visit: impl FnMut(usize, f64) -> f64,
+    ) {
+        let inverse = inverse_of(direction);
+        let entry = |node: usize| {
+            let low = (self.nodes[node].low - margin - origin) * inverse;
+            let high = (self.nodes[node].high + margin - origin) * inverse;
+            let enter = low.min(high).max_element();
+            if enter.max(0.0) <= low.max(high).min_element() { enter } else { f64::INFINITY }
+        };
+        // For each level, a box that is still to be looked in: its entry, its node and its things.
+        let mut waiting = [(0.0, 0, &[][..]); u32::BITS as usize];
+        waiting[0] = (entry(0), 0, &self.order[..]);
+        let mut count = usize::from(!self.order.is_empty());
+        while count > 0 {
+            count -= 1;
+            let (mut enter, mut node, mut numbers) = waiting[count];
+            while enter <= range && numbers.len() > LEAF {
+                let (first, second) = numbers.split_at(numbers.len() / 2);
+                let first = (entry(2 * node + 1), 2 * node + 1, first);
+                let second = (entry(2 * node + 2), 2 * node + 2, second);
+                let (near, far) =
+                    if first.0 <= second.0 { (first, second) } else { (second, first) };
+                waiting[count] = far;
+                count += usize::from(far.0 <= range);
+                (enter, node, numbers) = near;
+            }
+            if enter <= range {
+                range = numbers.iter().fold(range, |range, number| visit(*number as usize, range));
+            }
+        }
     }
 
     fn any_under(

@@ -8,6 +8,12 @@ use glam::{DVec3, IVec3};
 /// A part of a direction that is smaller than this counts as this, so that its inverse is finite.
 const NEGLIGIBLE: f64 = 1e-100;
 
+/// Huge and positive on an axis along which it does not move.
+#[inline(always)]
+pub fn inverse_of(direction: DVec3) -> DVec3 {
+    direction.map(|part| if part.abs() < NEGLIGIBLE { 1.0 / NEGLIGIBLE } else { 1.0 / part })
+}
+
 impl World {
     /// Each voxel on the way from a point, without end: its step from the point's own voxel, and how
     /// many times `way`, which is in metres, has been gone when it is left.
@@ -34,7 +40,6 @@ impl World {
 pub struct VoxelWalk {
     origin: DVec3,
     direction: DVec3,
-    /// Huge and positive on an axis along which the ray does not move.
     inverse: DVec3,
     pub voxel: IVec3,
     pub distance: f64,
@@ -45,8 +50,7 @@ pub struct VoxelWalk {
 impl VoxelWalk {
     #[inline(always)]
     pub fn new(origin: DVec3, direction: DVec3) -> Self {
-        let inverse = direction
-            .map(|part| if part.abs() < NEGLIGIBLE { 1.0 / NEGLIGIBLE } else { 1.0 / part });
+        let inverse = inverse_of(direction);
         Self { origin, direction, inverse, voxel: IVec3::ZERO, distance: 0.0, axis: None }
     }
 

@@ -143,8 +143,11 @@ impl Primitive {
     /// Where the probe first crosses the surface within `range`, for the forms that can tell that
     /// sooner than [`Self::spans`].
     pub fn first_crossing(&self, probe: &Probe, range: f64) -> Option<Option<f64>> {
-        let Probe { origin, direction, .. } = self.own_probe(probe);
+        let own @ Probe { origin, direction, .. } = self.own_probe(probe);
         match &self.form {
+            Form::Convex { outer, cavity: None } => {
+                Some(outer.span(&own).map(|span| span.0).filter(|it| (0.0..=range).contains(it)))
+            }
             Form::Imported(mesh) => Some(mesh.triangles.first_crossing(origin, direction, range)),
             Form::Gridded(shape) => match shape.first_hit(origin, direction, range) {
                 // It starts inside, so its first entry comes later.
@@ -153,6 +156,16 @@ impl Primitive {
             },
             _ => None,
         }
+    }
+
+    /// The normal at a point of its surface, if it is a plain box.
+    pub fn normal_of_box(&self, point: DVec3) -> Option<DVec3> {
+        let Form::Convex { outer: Convex::Box { half }, cavity: None } = self.form else {
+            return None;
+        };
+        let own = self.inverse * (point - self.transform.translation);
+        let axis = (own.abs() - half).max_position();
+        Some(self.inverse.row(axis).normalize() * own[axis].signum())
     }
 
     fn own_probe(&self, probe: &Probe) -> Probe {

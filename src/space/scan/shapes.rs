@@ -7,9 +7,8 @@ use super::paint::{SLICE_HEIGHT, remaining};
 use super::probe::Probe;
 use crate::space::box_tree::BoxTree;
 use crate::space::solids::floor;
-use crate::space::{Bounds, World, chunk};
+use crate::space::{Bounds, Period, World, chunk};
 use glam::DVec3;
-use std::cell::Cell;
 use std::sync::OnceLock;
 
 /// A ray starts this little off its true place, so that it runs along no edge.
@@ -24,13 +23,14 @@ const RUN_UP: f64 = 0.05;
 
 pub struct Shapes {
     world: World,
+    period: Option<Period>,
     pieces: Pieces,
     /// For each material, whether its shapes are known. Those of the rest are just their voxels.
     is_exact: Vec<bool>,
     has_inexact: bool,
     /// The places of the pieces that are terrain.
     terrains: Vec<usize>,
-    tree: OnceLock<BoxTree<2>>,
+    tree: OnceLock<BoxTree<1>>,
 }
 
 /// Where a ray enters a shape.
@@ -64,7 +64,15 @@ impl Shapes {
         }
         let is_terrain = |place: &usize| pieces.solid[*place].1.primitive.is_terrain(&world);
         let terrains = (0..pieces.solid.len()).filter(is_terrain).collect();
-        Self { world, pieces, is_exact, has_inexact, terrains, tree: OnceLock::new() }
+        Self {
+            world,
+            period: world.voxel_period(),
+            pieces,
+            is_exact,
+            has_inexact,
+            terrains,
+            tree: OnceLock::new(),
+        }
     }
 
     #[inline]
@@ -83,7 +91,8 @@ impl Shapes {
     /// The first entry into a shape, within `range` along a unit direction.
     pub fn first_strike(&self, origin: DVec3, direction: DVec3, range: f64) -> Option<Strike> {
         let origin = self.nudged(origin);
-        let lap = self.world.voxel_period().map_or(range, |it| it.ends().min_element().into());
+        let Some(period) = self.period else { return self.in_one_copy(origin, direction, range) };
+        let lap = f64::from(period.ends().min_element());
         let mut start = 0.0;
         while start < range {
             let length = lap.min(range - start);
@@ -102,6 +111,11 @@ impl Shapes {
     /// The unit normal at a strike, against the ray that made it.
     pub fn normal(&self, strike: Strike, direction: DVec3) -> DVec3 {
         let piece = &self.pieces.solid[strike.piece].1;
+        if let Some(normal) =
+            piece.primitive.normal_of_box(strike.point).filter(|_| piece.is_whole())
+        {
+            return normal;
+        }
         let (left, up) = direction.any_orthonormal_pair();
         let tangent = |aside: DVec3| {
             let from = strike.point + ASIDE * aside - RUN_UP * direction;
@@ -143,7 +157,7 @@ impl Shapes {
     }
 
     /// Over the pieces that are exact.
-    fn tree(&self) -> &BoxTree<2> {
+    fn tree(&self) -> &BoxTree<1> {
         self.tree.get_or_init(|| {
             let exact = self.pieces.solid.iter().map(|(_, piece)| self.is_exact(piece.material));
             let places = (0..).zip(exact).filter(|(_, is_exact)| *is_exact).map(|(place, _)| place);
@@ -156,7 +170,7 @@ impl Shapes {
     /// The whole periods by which the shapes can be moved to meet a block.
     fn copies_meeting(&self, block: Bounds) -> impl Iterator<Item = DVec3> {
         let all = self.tree().bounds();
-        let period = self.world.voxel_period().filter(|_| !all.is_empty());
+        let period = self.period.filter(|_| !all.is_empty());
         let laps = |way: DVec3| period.map_or(glam::IVec3::ZERO, |it| floor(it.laps(way)));
         let cells = period.map_or(DVec3::ZERO, |period| period.cells().as_dvec3());
         chunk::coordinates(-laps(all.high - block.low), laps(block.high - all.low))
@@ -165,23 +179,17 @@ impl Shapes {
 
     fn in_one_copy(&self, origin: DVec3, direction: DVec3, range: f64) -> Option<Strike> {
         let mut first: Option<Strike> = None;
-        let farthest = Cell::new(range);
-        let is_ahead = |bounds: Bounds| {
-            let crossing = bounds.crossing(origin, direction);
-            crossing.is_some_and(|(enter, leave)| leave >= 0.0 && enter <= farthest.get())
-        };
-        self.tree().any(is_ahead, |place| {
+        self.tree().along_ray(origin, direction, 0.0, range, |place, left| {
             let piece = &self.pieces.solid[place].1;
-            let entry = self.entry(piece, origin, direction, farthest.get());
             let shows = |distance: &f64| {
                 first.is_none_or(|first| place > first.piece || *distance < first.distance - FLUSH)
             };
-            if let Some(distance) = entry.filter(shows) {
-                let point = origin + distance * direction;
-                first = Some(Strike { distance, material: piece.material, piece: place, point });
-                farthest.set(range.min(distance + FLUSH));
-            }
-            false
+            let Some(distance) = self.entry(piece, origin, direction, left).filter(shows) else {
+                return left;
+            };
+            let point = origin + distance * direction;
+            first = Some(Strike { distance, material: piece.material, piece: place, point });
+            range.min(distance + FLUSH)
         });
         first
     }

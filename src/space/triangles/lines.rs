@@ -4,7 +4,6 @@ use super::{Triangle, Triangles, overlap};
 use crate::base::math::{Key, Stream};
 use crate::space::{Bounds, solids::floor};
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
-use std::cell::Cell;
 
 /// Room for rounding in the tree's boxes, as a share of the gap between two lines.
 const SLACK: f64 = 1e-4;
@@ -67,19 +66,19 @@ impl Triangles {
     /// The first `t` from 0 to `range` at which that line crosses the surface.
     pub fn first_crossing(&self, origin: DVec3, direction: DVec3, range: f64) -> Option<f64> {
         let turn = looking_along(direction);
-        let margin = DVec3::splat(SLACK * direction.length());
-        let first = Cell::new(None);
-        let farthest = || first.get().unwrap_or(range);
-        let is_ahead = |bounds: Bounds| {
-            let crossing = bounds.grown(margin).crossing(origin, direction);
-            crossing.is_some_and(|(enter, leave)| leave >= 0.0 && enter <= farthest())
-        };
-        self.tree.any(is_ahead, |number| {
-            let depth = depth_at(self.all[number].map(|it| turn * (it - origin)), DVec2::ZERO);
-            first.set(depth.filter(|depth| (0.0..=farthest()).contains(depth)).or(first.get()));
-            false
-        });
-        first.get()
+        let mut first = None;
+        self.tree.along_ray(
+            origin,
+            direction,
+            SLACK * direction.length(),
+            range,
+            |number, range| {
+                let depth = depth_at(self.all[number].map(|it| turn * (it - origin)), DVec2::ZERO);
+                first = depth.filter(|depth| (0.0..=range).contains(depth)).or(first);
+                first.unwrap_or(range)
+            },
+        );
+        first
     }
 
     /// Whether a point is inside. `None` if every line tried finds a hole. `scale` is a length
