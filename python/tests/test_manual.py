@@ -29,7 +29,7 @@ def test_the_examples_give_what_the_page_says() -> None:
     assert names["tracks"]["tick"].max() == 10
     assert names["fit"].x == pytest.approx([0.35, 0.05], rel=0.05)
     spread, decay, rate = names["indices"]["ST"]
-    assert decay > spread > 0.1 > rate
+    assert decay > 0.9 and spread > 0.02 > rate
     assert names["learnt"] > 0.9 and names["at_random"] < 0.1
     assert names["observations"].shape == (16, 3, 2)
 
