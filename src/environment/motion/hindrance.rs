@@ -38,7 +38,7 @@ impl Attempt {
         let own = match missed.length() <= ROUNDING * (self.step.length() + voxel) {
             true => self.velocity,
             // One that the wind holds against a wall is not flying into the wind.
-            false if gait.drift > 0.0 => {
+            false if self.step != self.velocity * dt => {
                 (self.velocity + missed / dt).clamp_length_max(self.velocity.length())
             }
             false => moved / dt,

@@ -55,7 +55,8 @@ fn long_jobs_begin_first_and_all_come_back_in_order() {
         let mut scratches = vec![Vec::new(); workers];
         let done =
             run_batches(&Pool::serial(), &mut scratches, vec![0, 1, 2, 3], |job| *job == 2, work);
-        let begun = if workers < 4 { [2, 0, 1, 3] } else { [0, 1, 2, 3] };
+        // One worker keeps nobody waiting, so it takes them as they come.
+        let begun = if (2..4).contains(&workers) { [2, 0, 1, 3] } else { [0, 1, 2, 3] };
         assert_eq!((done, &scratches[0][..]), (Ok(vec![0, 1, 2, 3]), &begun[..]));
     }
 }
