@@ -100,8 +100,7 @@ fn a_reset_of_any_shipped_scene_is_a_load_with_that_seed() {
 
 #[test]
 fn what_a_scene_draws_follows_a_reset_and_so_does_what_a_change_draws() {
-    let scatter =
-        "solids = [{ shape = 'scatter', size = [20, 20, 2], at = [15, 15, 0], share = 0.3 }]";
+    let scatter = "solids = [{ shape = 'scatter', size = [20, 20], at = [15, 15], share = 0.3 }]";
     for more in ["", scatter, "actors.stone.count = '1 + random(99)'"] {
         let hash = |mut simulation: Simulation| {
             simulation.set(&["params.pace='uniform(0.1, 1)'"]).unwrap();
