@@ -147,7 +147,7 @@ fn each_goes_on_from_the_state_that_it_stopped_in() {
             let wanders =
                 |name: &str| ours["kind"] == "vole" && ["x", "y", "vx", "vy"].contains(&name);
             for (name, value) in theirs.iter().filter(|(name, _)| !wanders(name)) {
-                // Where a body was hindered, the old velocity was not the way that it made. These ticks last 1 s.
+                // Where a body was hindered, the old velocity was not the way that it made. Those runs have ticks of 1 s.
                 let is_the_way_made = name.strip_prefix('v').is_some_and(|axis| {
                     let was =
                         before.iter().find(|it| it["id"] == ours["id"]).and_then(|it| it.get(axis));
