@@ -27,7 +27,7 @@ use crate::base::math::{Key, Stream};
 use crate::environment::{Handle, Patches, View};
 use crate::lang::eval::Fault;
 use crate::lang::{Draw, Sensor};
-use crate::ports::{Call, Devices, Outbox, Reports, reads_only_intensity};
+use crate::ports::{Call, Devices, Outbox, Reports};
 use control_columns::ControlPatch;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -78,7 +78,7 @@ impl Outcome {
         readers: impl Iterator<Item = Handle>,
     ) {
         if let Sensor::Signal(signal) = sensor {
-            let count: usize = readers.map(|reader| view.messages(reader, signal).count()).sum();
+            let count: usize = readers.map(|reader| view.messages(reader, signal).len()).sum();
             *self.messages_read.entry(signal).or_default() += count as u64;
         }
     }
@@ -129,13 +129,11 @@ impl<'a> Batch<'a> {
     ) -> Result<(), (Handle, Fault)> {
         let start = Instant::now();
         self.begin(outcome);
-        scratch.reports.may_hurry = true;
-        scratch.reports.reads_only_intensity = reads_only_intensity(&self.automaton.program);
+        scratch.reports.hurry(Some(&self.automaton.program));
         let engine = if self.automaton.has_long_arrays { Engine::Reference } else { engine };
         outcome.fell_back =
             engine == Engine::Compiled && columns::run(self, scratch, outcome).is_err();
-        scratch.reports.may_hurry = false;
-        scratch.reports.reads_only_intensity = false;
+        scratch.reports.hurry(None);
         if engine == Engine::Reference || outcome.fell_back {
             self.begin(outcome);
             for me in self.rows.clone().map(|row| Handle::new(self.kind, row)) {

@@ -33,13 +33,13 @@ pub use lattice::{Hop, Occupancy};
 pub use layers::writing::Mark;
 pub use life::events::{LifeEvent, LifeEventKind};
 pub use links::{Linking, Links};
-pub use motion::collisions::meeting;
 pub use motion::kinematics_simd::LANES as MOVED_TOGETHER;
+pub use motion::meeting::meeting;
 pub use motion::requests::Motions;
 pub use parcel::{Parcel, ParcelKind};
 pub use replayed::Stride;
 pub use requests::{Birth, Payload, Recipients, Requests, Sending};
-pub use signals::delivery::Message;
+pub use signals::inboxes::Message;
 pub use signals::sound::Sound;
 pub use view::View;
 
@@ -80,7 +80,7 @@ pub struct Environment {
     pub ids_used: u32,
     /// What the last tick brought. Nothing in a run depends on it.
     pub life_events: Vec<LifeEvent>,
-    pub inboxes: signals::delivery::Inboxes,
+    pub inboxes: signals::inboxes::Inboxes,
     /// Each winner of last tick's contests and its prey, in the order of the winners.
     catches: Vec<(Handle, Handle)>,
     sort_scratch: bodies::sort::SortScratch,
@@ -140,7 +140,7 @@ impl Environment {
             now: 0,
             ids_used: 0,
             life_events: Vec::new(),
-            inboxes: signals::delivery::Inboxes::default(),
+            inboxes: signals::inboxes::Inboxes::default(),
             catches: Vec::new(),
             sort_scratch: bodies::sort::SortScratch::default(),
             farthest_step: 0.0,

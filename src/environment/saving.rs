@@ -5,7 +5,7 @@
 
 use super::air::Air;
 use super::bodies::population::{BODY_COLUMNS, RADIUS, VARS};
-use super::signals::delivery::{Inboxes, Message};
+use super::signals::inboxes::{Inboxes, Message};
 use super::{Column, Environment, Handle, Payload, Population, View};
 use crate::base::archive::{CorruptState, Saver, Sections, fits};
 use crate::lang::{NOBODY, Type};
@@ -125,7 +125,7 @@ impl Environment {
             SavedMessage { to, signal, sender, loudness, value }
         };
         saver.section(SIGNALS, 1, |saver| {
-            inboxes.messages().for_each(|it| saver.put(&saved_message(it)))
+            inboxes.by_recipient().flatten().for_each(|it| saver.put(&saved_message(it)))
         });
         let ids =
             |(winner, prey): &(Handle, Handle)| [*winner, *prey].map(|it| view.id_or_nobody(it));
@@ -193,7 +193,7 @@ impl Environment {
                 let signal = signal.ok_or(CorruptState)? as u32;
                 let message =
                     Message { to: Handle(to), signal, sender: Handle(sender), loudness, value };
-                inboxes.push(message.renamed(view, |id| id_index.handle(id)));
+                inboxes.restore(message.renamed(view, |id| id_index.handle(id)));
             }
             Ok(())
         })?;

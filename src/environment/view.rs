@@ -1,7 +1,7 @@
 //! The world as actors may see it: one instant, read-only.
 
 use super::colours::Colours;
-use super::signals::delivery::Message;
+use super::signals::inboxes::Message;
 use super::{Environment, Handle, Population};
 use crate::base::limits;
 use crate::base::math::Clock;

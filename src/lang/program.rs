@@ -34,7 +34,7 @@ pub struct Program {
     pub claims_elsewhere: Vec<Span>,
     /// The names of the spec's own params, functions, sensors and signals that nothing mentions.
     pub unmentioned: Vec<Span>,
-    /// Each field of a sensor's report that it reads, after the name of that report.
+    /// Each field of a record that it reads, after the name of that record.
     pub reads: BTreeSet<(&'static str, &'static str)>,
     pub(super) addresses: OnceLock<Addresses>,
 }

@@ -106,6 +106,13 @@ impl Record {
         ("distance", Type::Number),
         ("loudness", Type::Number),
     ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Report(report) => report.name,
+            Self::Message(_) => "message",
+        }
+    }
 }
 
 impl Member {

@@ -189,7 +189,10 @@ impl Model {
     }
 
     pub fn casts_rays(&self, kind: usize) -> bool {
-        sensors(&self.programs[kind]).any(|(sensor, _)| ports::casts_rays(sensor))
+        let program = &self.programs[kind];
+        program.reachable_actions(program.start).any(|(_, action, _)| {
+            matches!(action, Action::Sense { sensor, .. } if ports::casts_rays(*sensor))
+        })
     }
 
     /// Before tick 0 it is the input that is wrong; later, the run has a fault.

@@ -38,7 +38,6 @@ pub use devices::Devices;
 pub use eye::image::{EyeImage, Obstruction};
 pub use inspect::Instruments;
 pub use memory::occupancy::OccupancyMap;
-pub use nose::smell::reads_only_intensity;
 pub use outbox::Outbox;
 pub use planner::route::{Route, RouteRequest};
 pub use reports::Reports;

@@ -2,10 +2,13 @@
 
 use super::eye::Retina;
 use super::eye::occluders::Occluders;
+use super::nose::smell::reads_only_intensity;
+use super::signal::reads_only_values;
 use crate::base::limits;
 use crate::environment::Nearby;
 use crate::lang::operation::Failure;
-use crate::lang::{Field, Type, Value};
+use crate::lang::{Field, Program, Type, Value};
+use crate::space::VoxelList;
 use glam::Vec3;
 
 /// A group is a run of `nearby.found`, and a record is a run of `records`.
@@ -14,14 +17,24 @@ pub struct Reports {
     pub nearby: Nearby,
     pub records: Vec<u32>,
     /// If so, a sensor takes its fast path. The reference interpreter never sets it, and so is its oracle.
-    pub may_hurry: bool,
+    pub(super) may_hurry: bool,
     /// Likewise. If so, a nose may leave out all but the intensity.
-    pub reads_only_intensity: bool,
+    pub(super) reads_only_intensity: bool,
+    /// Likewise. If so, a message may be just its value.
+    pub(super) reads_only_values: bool,
     pub(super) retina: Retina,
     pub(super) occluders: Occluders,
+    pub(super) voxels: VoxelList,
 }
 
 impl Reports {
+    /// Lets sensors take the fast paths that suit a program, or none.
+    pub fn hurry(&mut self, program: Option<&Program>) {
+        self.may_hurry = program.is_some();
+        self.reads_only_intensity = program.is_some_and(reads_only_intensity);
+        self.reads_only_values = program.is_some_and(reads_only_values);
+    }
+
     pub fn clear(&mut self) {
         self.nearby.reset();
         self.records.clear();

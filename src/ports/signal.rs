@@ -5,7 +5,7 @@ use super::reports::{number_lane, vector_lanes};
 use super::{Call, Reports};
 use crate::environment::{Handle, Message, Payload, Recipients, Requests, Sending, Sound};
 use crate::lang::operation::Failure;
-use crate::lang::{Address, Precision};
+use crate::lang::{Address, Precision, Program, Record};
 
 /// The lanes of a message before its value: the sender, the offset, the distance and the loudness.
 const HEADER: usize = 6;
@@ -48,6 +48,9 @@ pub fn send(
 }
 
 pub fn receive(call: Call<'_>, signal: u32, reports: &mut Reports) -> Option<[u32; 3]> {
+    if reports.reads_only_values {
+        return receive_values(call, signal, reports);
+    }
     let start = reports.mark();
     let stride = HEADER + width(call, signal);
     let messages = call.view.messages(call.me, signal);
@@ -68,6 +71,33 @@ pub fn receive(call: Call<'_>, signal: u32, reports: &mut Reports) -> Option<[u3
     }
     reports.records.truncate(end);
     reports.group_since(start)
+}
+
+/// The fast twin of [`receive`]. The values lie end to end, and each one's header is whatever comes before it.
+fn receive_values(call: Call<'_>, signal: u32, reports: &mut Reports) -> Option<[u32; 3]> {
+    let start = reports.mark();
+    // No two messages may be one record.
+    let width = width(call, signal).max(1);
+    let messages = call.view.messages(call.me, signal);
+    let records = &mut reports.records;
+    if records.len() < HEADER {
+        records.resize(HEADER, 0);
+    }
+    let mut end = records.len();
+    reports.nearby.found.push_evenly((end - HEADER) as u32, width as u32, messages.len());
+    for Message { value, .. } in messages {
+        // A whole payload is quicker to copy than a part of one.
+        records.extend_from_slice(&value);
+        end += width;
+        records.truncate(end);
+    }
+    reports.group_since(start)
+}
+
+/// Whether a program reads nothing of any message but its `value`.
+pub fn reads_only_values(program: &Program) -> bool {
+    let message = Record::Message(0).name();
+    program.reads.iter().all(|(record, field)| *record != message || *field == "value")
 }
 
 /// The lanes of the signal's value.

@@ -19,10 +19,10 @@ pub struct SignalCounts {
 impl Simulation {
     /// After the actors' turn, while the inboxes are still as they saw them.
     pub(super) fn count_messages(&mut self, outcomes: &[Outcome]) {
-        for message in self.environment.inboxes.messages() {
-            let counts = &mut self.signal_counts[message.signal as usize];
-            counts.arrived += 1;
-            counts.unread += 1;
+        for (signal, reached) in self.environment.inboxes.reach() {
+            let counts = &mut self.signal_counts[signal as usize];
+            counts.arrived += u64::from(reached);
+            counts.unread += u64::from(reached);
         }
         for (signal, read) in outcomes.iter().flat_map(|outcome| &outcome.messages_read) {
             self.signal_counts[*signal as usize].unread -= read;
@@ -31,8 +31,8 @@ impl Simulation {
 
     /// After this tick's signals have been delivered.
     pub(super) fn count_lost_sendings(&mut self) {
-        for signal in self.environment.inboxes.lost() {
-            self.signal_counts[signal as usize].reached_nobody += 1;
+        for (signal, reached) in self.environment.inboxes.reach() {
+            self.signal_counts[signal as usize].reached_nobody += u64::from(reached == 0);
         }
     }
 

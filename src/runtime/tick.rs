@@ -83,9 +83,12 @@ impl Simulation {
 
     /// The rows of each batch. They depend on the scene alone, never on the number of workers.
     pub(super) fn batches(&self) -> Vec<(usize, Range<usize>)> {
+        let populations = &self.environment.populations;
+        let casters = populations.iter().filter(|population| self.casts_rays[population.kind]);
+        let casters: usize = casters.map(Population::living).sum();
         let of_population = |(kind, living): (usize, usize)| {
             let most = if self.casts_rays[kind] {
-                (living / 32).clamp(8, 256)
+                (casters / 32).clamp(8, 256)
             } else {
                 (living / 16).clamp(256, 2048)
             };
@@ -93,8 +96,7 @@ impl Simulation {
             let size = size.next_multiple_of(MOVED_TOGETHER);
             (0..living).step_by(size).map(move |start| (kind, start..living.min(start + size)))
         };
-        self.environment
-            .populations
+        populations
             .iter()
             .map(|population| (population.kind, population.living()))
             .flat_map(of_population)

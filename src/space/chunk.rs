@@ -93,7 +93,7 @@ impl Mask {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        *self == Self::EMPTY
+        self.0.iter().fold(0, |any, layer| any | layer) == 0
     }
 
     pub fn count(&self) -> u32 {

@@ -24,6 +24,7 @@ mod sweep;
 #[cfg(test)]
 pub mod tests;
 mod triangles;
+mod voxel_list;
 mod voxel_walk;
 mod walking;
 mod world;
@@ -43,4 +44,5 @@ pub use solids::{Solids, floor};
 pub use surfaces::SURE_SHARE_OF_RADIUS;
 pub use sweep::Contact;
 pub use triangles::{Triangle, Triangles};
+pub use voxel_list::VoxelList;
 pub use world::{Boundary, Period, World};

@@ -1,10 +1,8 @@
 //! What is near a point: the closest surface, and whether a body fits.
 
 use super::Bounds;
-use super::chunk::{self, EDGE};
 use super::solids::{Solids, floor};
 use glam::DVec3;
-use std::ops::ControlFlow;
 
 /// A body that overlaps by this many voxels only touches: the rest is rounding.
 pub(super) const ROUNDING: f64 = 1e-9;
@@ -53,43 +51,6 @@ impl Solids {
             }
             None => edge.map(|offset| Surface { offset, material: None }),
         }
-    }
-
-    /// Visits the offset from a point to the centre of each solid voxel that may be within `reach`. It
-    /// gives up, and says so, if there are over `most` of them or of the chunks to look in.
-    #[inline]
-    pub fn few_voxels_near(
-        &self,
-        point: DVec3,
-        reach: f64,
-        most: usize,
-        mut visit: impl FnMut(DVec3),
-    ) -> bool {
-        let voxel = self.world.voxel;
-        let place = point / voxel;
-        let margin = DVec3::new(1.0, 1.0, f64::from(!self.world.planar));
-        let block = Bounds::around(place, margin * (reach / voxel + 1e-3));
-        if self.is_empty() || (block.size() / f64::from(EDGE) + 1.0).element_product() > most as f64
-        {
-            return self.is_empty();
-        }
-        let farthest = (reach + voxel) * (reach + voxel);
-        let mut left = most;
-        let outcome = self.chunks_in(block, &mut |_, voxels, corner| {
-            let Some(fewer) = left.checked_sub(voxels.count() as usize) else {
-                return ControlFlow::Break(());
-            };
-            left = fewer;
-            let first = corner + 0.5 * margin - place;
-            voxels.for_each(|index| {
-                let offset = (first + chunk::offset_of(index).as_dvec3()) * voxel;
-                if offset.length_squared() <= farthest {
-                    visit(offset);
-                }
-            });
-            ControlFlow::Continue(())
-        });
-        outcome.is_continue()
     }
 
     fn nearest_edge(&self, point: DVec3) -> Option<DVec3> {

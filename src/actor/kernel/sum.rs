@@ -175,9 +175,15 @@ impl Sums<'_> {
             Precision::Single => f32::from_bits(terms[0][lane]).into(),
             Precision::Double => from_halves(terms[0][lane], terms[1][lane]),
         };
-        for (piece, total) in pieces.iter().zip(totals) {
+        for (place, (piece, total)) in pieces.iter().zip(&totals).enumerate() {
             let counted = piece.lanes().filter(|lane| filter.is_none_or(|it| it[*lane] != 0));
-            match total {
+            let is_whole_group = !piece.goes_on() && place + 1 < pieces.len();
+            match *total {
+                // One addition rounds once, and nothing is carried on.
+                Some([high, low]) if is_whole_group && precision == Precision::Double => {
+                    let owner = piece.owner();
+                    [self.results[0][owner], self.results[1][owner]] = halves(0.0 + high + low);
+                }
                 Some(parts) => self.finish(index, precision, *piece, parts),
                 None => self.finish(index, precision, *piece, counted.map(term)),
             }

@@ -3,6 +3,7 @@
 pub mod column;
 pub mod placement;
 pub mod population;
+pub mod queries;
 pub mod reorder;
 pub mod search;
 pub mod selection;

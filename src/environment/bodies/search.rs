@@ -181,7 +181,7 @@ impl<'a> View<'a> {
     }
 
     #[inline(always)]
-    fn source(self, kind: usize, columns: &'a [&'a [u32]]) -> PointSet<'a> {
+    pub(super) fn source(self, kind: usize, columns: &'a [&'a [u32]]) -> PointSet<'a> {
         let Population { grid, positions: points, .. } = &self.0.populations[kind];
         let first_handle = Handle::new(kind, 0).0;
         PointSet { world: &self.0.world, grid, points, first_handle, handles: &[], fields: columns }
@@ -214,8 +214,7 @@ impl<'a> View<'a> {
     ) {
         let start = nearby.found.len;
         for population in self.populations().iter().filter(|population| population.widest > 0.0) {
-            let range = (reach as f32 + population.widest) * 1.001;
-            self.search(population.kind, centre, range, except, nearby);
+            self.search(population.kind, centre, population.range_to_touch(reach), except, nearby);
             for (other, offset) in nearby.found.drain(start) {
                 let radius = population.radius(Handle(other).row());
                 if radius > 0.0 {
@@ -227,6 +226,12 @@ impl<'a> View<'a> {
 }
 
 impl Population {
+    /// How far to search for the bodies whose surface may be within `reach` of a point.
+    #[inline]
+    pub fn range_to_touch(&self, reach: f64) -> f32 {
+        (reach as f32 + self.widest) * 1.001
+    }
+
     /// A lane's values, and what stands for any row beyond them, if it is kept just so.
     pub(super) fn lane(&self, (field, ty, lane): FieldLane) -> Option<(&[u32], u32)> {
         match self.stored(field) {

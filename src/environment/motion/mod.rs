@@ -7,6 +7,7 @@ mod flight;
 pub mod hindrance;
 pub mod kinematics;
 pub mod kinematics_simd;
+pub mod meeting;
 pub mod moving_solids;
 pub mod requests;
 pub mod slices;

@@ -48,11 +48,8 @@ impl Checker<'_> {
             },
             Type::Record(record) => {
                 let fields = self.vocabulary.record_fields(record);
-                if let Record::Report(report) = record {
-                    let read = report.fields.iter().filter(|known| known.0 == name);
-                    self.program.reads.extend(read.map(|known| (report.name, known.0)));
-                }
-                if let Some((_, ty, field)) = fields.iter().find(|known| known.0 == name) {
+                if let Some((name, ty, field)) = fields.iter().find(|known| known.0 == name) {
+                    self.program.reads.insert((record.name(), name));
                     return self.node(Form::Field(*field), vec![of], *ty, span);
                 }
                 fields.iter().map(|known| known.0).collect()

@@ -10,7 +10,8 @@ use crate::ports::near::{Closest, report_closest, search};
 use crate::ports::port::{NeighbourSearch, Report, Sense};
 use crate::ports::reports::{place_lanes, vector_lanes};
 use crate::ports::{Call, Reports};
-use glam::DVec3;
+use crate::space::Bounds;
+use glam::{DVec3, Vec3};
 use std::f64::consts::{PI, TAU};
 
 /// How many ticks ahead `blocked` looks, unless it is told a distance.
@@ -73,7 +74,7 @@ impl Sense for See {
             gaze.notice_bodies(gaze.range, &[], reports);
             let rays = actors.len() * eye.samples as usize;
             let listed = (reports.may_hurry && rays >= WORTH_LISTING)
-                .then(|| Listed::new(&gaze, rays, &mut reports.occluders));
+                .then(|| Listed::new(&gaze, &actors, reports));
             actors.retain(|&(name, offset)| {
                 let target = Handle(name);
                 let is_seen = |way: DVec3| match &listed {
@@ -138,24 +139,28 @@ fn is_behind_a_solid(gaze: &Gaze<'_>, target: Handle, way: DVec3) -> bool {
 /// The fast twin of [`is_in_sight`]. The occluders are the gaze's bodies, and then any voxels.
 struct Listed<'a> {
     occluders: &'a Occluders,
-    /// Whether they have every solid voxel in reach. Otherwise each ray is cast.
+    /// Whether they have every solid voxel that a ray may meet. Otherwise each ray is cast.
     has_voxels: bool,
 }
 
 impl<'a> Listed<'a> {
-    fn new(gaze: &Gaze<'_>, rays: usize, occluders: &'a mut Occluders) -> Self {
-        occluders.clear();
-        gaze.bodies
-            .iter()
-            .for_each(|(_, offset, radius)| occluders.add(offset.as_vec3(), *radius as f32));
-        let voxel = gaze.view.world().voxel;
-        // Sample points lie beyond the range, by up to their body's radius.
-        let widest = gaze.bodies.iter().map(|body| body.2).fold(0.0, f64::max);
-        let reach = 1.001 * gaze.range + if gaze.eye.samples > 1 { widest } else { 0.0 };
-        let radius = 0.5 * voxel * (gaze.view.world().axes() as f64).sqrt();
-        let add = |offset: DVec3| occluders.add(offset.as_vec3(), radius as f32);
-        let has_voxels =
-            gaze.view.solids().few_voxels_near(gaze.position, reach, VOXELS_FOR_A_RAY * rays, add);
+    fn new(gaze: &Gaze<'_>, targets: &[(u32, Vec3)], reports: &'a mut Reports) -> Self {
+        let Reports { occluders, voxels, .. } = reports;
+        let world = gaze.view.world();
+        let mut around = span(targets);
+        if gaze.eye.samples > 1 {
+            let radii = targets.iter().map(|(name, _)| gaze.view.radius(Handle(*name)));
+            let margin = DVec3::splat(radii.fold(0.0, f64::max));
+            around = around.grown(if world.planar { margin.with_z(0.0) } else { margin });
+        }
+        let most = VOXELS_FOR_A_RAY * targets.len() * gaze.eye.samples as usize;
+        let voxels = voxels.of(gaze.view.solids(), gaze.position, around, most);
+        let has_voxels = voxels.is_some();
+        let radius = (0.5 * world.voxel * (world.axes() as f64).sqrt()) as f32;
+        let voxels = voxels.into_iter().flatten().map(|centre| (centre, radius));
+        let bodies =
+            gaze.bodies.iter().map(|(_, offset, radius)| (offset.as_vec3(), *radius as f32));
+        occluders.list(gaze.view.level(), bodies.chain(voxels));
         Self { occluders, has_voxels }
     }
 
@@ -168,6 +173,15 @@ impl<'a> Listed<'a> {
         });
         !(is_hidden || is_near_a_solid && is_behind_a_solid(gaze, target, way))
     }
+}
+
+/// The box that holds the eye and the centres of its targets, measured from the eye.
+fn span(targets: &[(u32, Vec3)]) -> Bounds {
+    let ends = |(low, high): (Vec3, Vec3), (_, offset): &(u32, Vec3)| {
+        (low.min(*offset), high.max(*offset))
+    };
+    let (low, high) = targets.iter().fold((Vec3::ZERO, Vec3::ZERO), ends);
+    Bounds { low: low.as_dvec3(), high: high.as_dvec3() }
 }
 
 arguments! {

@@ -58,7 +58,8 @@ impl PointSet<'_> {
 
 impl Searches<'_> {
     /// Runs each through all the sources, and picks out their fields too. Each one's finds begin on a
-    /// whole block: `groups` gets where, and how many they are. It gives up once there are over `most`.
+    /// whole block: `groups` gets where, and how many they are. It stops once there are over `most`,
+    /// and gives the number of searches that it has done.
     pub fn run(
         &self,
         level: Level,
@@ -67,7 +68,7 @@ impl Searches<'_> {
         found: &mut Found,
         groups: [&mut [u32]; 2],
         most: usize,
-    ) {
+    ) -> usize {
         let [starts, lengths] = groups;
         candidates.forget();
         let mut start = found.len as u32;
@@ -75,7 +76,10 @@ impl Searches<'_> {
         // The loop is built for whole vectors of fields, which is what rules mostly read.
         const { assert!(MOST_FIELDS == 6) }
         let sift = match sources.first().map(|source| (source.world.planar, source.fields.len())) {
-            None => return ends.fill(0),
+            None => {
+                ends.fill(0);
+                return ends.len();
+            }
             Some((true, 0)) => Self::sift::<2, 0>,
             Some((true, 1..=2)) => Self::sift::<2, 2>,
             Some((true, 3..=4)) => Self::sift::<2, 4>,
@@ -85,12 +89,13 @@ impl Searches<'_> {
             Some((false, _)) => Self::sift::<3, 6>,
         };
         found.len = found.len.next_multiple_of(BLOCK);
-        sift(self, level, sources, candidates, found, ends, most);
+        let done = sift(self, level, sources, candidates, found, ends, most);
         for (first, length) in starts.iter_mut().zip(lengths) {
             *first = start.next_multiple_of(BLOCK as u32);
             start = *length;
             *length = length.saturating_sub(*first);
         }
+        done
     }
 
     #[inline(always)]
@@ -117,7 +122,7 @@ impl Searches<'_> {
         found: &mut Found,
         ends: &mut [u32],
         most: usize,
-    ) {
+    ) -> usize {
         debug_assert!(ends.len() <= self.radii.len() && self.except.len() == self.radii.len());
         for source in sources {
             debug_assert!(source.grid.rows() <= source.points.0[0].len());
@@ -137,7 +142,8 @@ impl Searches<'_> {
                 }
                 next = self.pack::<_, AXES, FIELDS>(simd, candidates, period, found, ends, next);
             }
-        });
+            next
+        })
     }
 
     /// Runs the searches from `index` on, for as long as there are candidates and room. Gives the next.
