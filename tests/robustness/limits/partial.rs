@@ -80,7 +80,7 @@ fn components_that_pile_up_too_slowly_to_foresee_are_a_fault_of_the_run() {
 #[test]
 #[ignore = "takes the whole of the search's budget"]
 fn components_that_take_too_much_work_to_foresee_are_a_fault_of_the_run() {
-    for (doublings, status, words) in [(12, 2, "piles up components here"), (13, 1, "at tick")] {
+    for (doublings, status, words) in [(13, 2, "piles up components here"), (14, 1, "at tick")] {
         let functions = each(doublings, |i| format!("fn f{}(x) = max(f{i}(x), f{i}(x))\n", i + 1));
         let spec = format!(
             "fn f0(x) = x\n{functions}var n: 0..150 = 0\nW = tick.W\n\
