@@ -30,7 +30,8 @@ pub struct SharedVar {
     pub given_number: bool,
 }
 
-/// One of a scene's `[params]` that events change.
+/// One of a scene's `[params]` that events change, or that differs from run to run. The words `dt`,
+/// `extent` and `period` can be such too, with `world.` before them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Changing {
     pub name: String,

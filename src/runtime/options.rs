@@ -140,8 +140,10 @@ impl Options {
             errors.extend(made.err());
         }
         let mut new_params = Vec::new();
+        let mut keys = Vec::new();
         for (origin, text) in &self.changes {
             let made = Change::parse(&mut sources, origin, text).and_then(|change| {
+                keys.push(change.keys().join("."));
                 new_params.extend(document.param_added_by(&change));
                 document.change(&change)
             });
@@ -150,7 +152,10 @@ impl Options {
         if !errors.is_empty() {
             return Err(sources.error(errors));
         }
-        let model = Model::bind(Scene::read(sources, document)?)?;
+        let mut scene = Scene::read(sources, document)?;
+        // A value that is given is not drawn.
+        scene.expect.ranges.retain(|range| !keys.contains(&range.key));
+        let model = Model::bind(scene)?;
         new_params.iter().try_for_each(|name| expect_used(&model, name))?;
         Ok(model)
     }

@@ -144,6 +144,7 @@ impl Reader<'_> {
         let table = self.table(Some(entry), &[KEYS, &physique::KEYS].concat());
         let instance = Instance {
             later_params: Vec::new(),
+            ranged: Vec::new(),
             process: self.text(table.get("process")),
             params: self.overrides(table.get("params")),
             vars: self.overrides(table.get("vars")),

@@ -76,6 +76,8 @@ pub struct Scene {
     pub run: Run,
     /// Whether another seed may give another description, as it does of a town.
     pub follows_seed: bool,
+    /// The params that are drawn from the seed, as `params.NAME`, and `world` if any of its values is.
+    pub drawn: Vec<String>,
     pub recording: Recording,
     pub wind: Wind,
     pub wind_spans: wind::WindSpans,
@@ -170,7 +172,7 @@ impl Scene {
         let top = reader.table(Some(document.root()), &SECTIONS);
         reader.learn_names(&top);
         reader.params(&top);
-        let (world, dt) = reader.world(&top, sources.were_admitted);
+        let (world, dt) = reader.noting_draws("world", |it| it.world(&top, sources.were_admitted));
         let (run, until) = reader.run(&top);
         // Every later number depends on these, so their errors would only be repeated.
         if !reader.errors.is_empty() {
@@ -204,7 +206,7 @@ impl Scene {
         let mut shapes = ["solids", "groups"].into_iter().filter_map(|key| top.get(key));
         let follows_seed = reader.has_drawn
             || shapes.any(|it| it.item.mentions("scatter") || it.item.mentions("town"));
-        let Reader { vocabulary, errors, rounded, .. } = reader;
+        let Reader { vocabulary, errors, rounded, drawn, .. } = reader;
         if !errors.is_empty() {
             return Err(sources.error(errors));
         }
@@ -218,6 +220,7 @@ impl Scene {
             dt,
             run,
             follows_seed,
+            drawn,
             recording,
             scents,
             layers,

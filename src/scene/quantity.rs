@@ -203,6 +203,15 @@ impl Reader<'_> {
         Some((self.once(&quantity)?, quantity.expr.ty))
     }
 
+    /// Reads a part of the scene, and notes its key if that drew anything.
+    pub fn noting_draws<T>(&mut self, key: &str, read: impl FnOnce(&mut Self) -> T) -> T {
+        let had_drawn = std::mem::take(&mut self.has_drawn);
+        let found = read(self);
+        self.drawn.extend(self.has_drawn.then(|| key.to_owned()));
+        self.has_drawn |= had_drawn;
+        found
+    }
+
     pub fn number(&mut self, entry: Option<Entry<'_>>, rule: Rule) -> Option<f64> {
         self.value(entry, rule).map(|(value, _)| value.number())
     }

@@ -18,6 +18,8 @@ pub struct Reader<'a> {
     pub seed: u64,
     /// Whether any value has been drawn from the seed.
     pub has_drawn: bool,
+    /// Those of the scene's params that are, as `params.NAME`, and `world` if any of its values is.
+    pub drawn: Vec<String>,
     pub errors: Vec<Diagnostic>,
     /// The warning, if the world's size had to be rounded.
     pub rounded: Option<Diagnostic>,
@@ -74,6 +76,7 @@ impl<'a> Reader<'a> {
             world,
             seed: 1,
             has_drawn: false,
+            drawn: Vec::new(),
             errors: Vec::new(),
             rounded: None,
         }

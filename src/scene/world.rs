@@ -125,7 +125,9 @@ impl Reader<'_> {
             let before = waiting.len();
             self.errors.truncate(errors);
             waiting.retain(|(name, entry)| {
-                let Some((value, ty)) = self.value(Some(*entry), Rule::Any) else { return true };
+                let key = format!("params.{}", name.text);
+                let value = self.noting_draws(&key, |reader| reader.value(Some(*entry), Rule::Any));
+                let Some((value, ty)) = value else { return true };
                 self.vocabulary.settings.push((name.text.clone(), ty, value));
                 false
             });

@@ -126,3 +126,59 @@ fn a_formula_that_looks_a_few_steps_ahead_is_decided_in_an_infinite_system() {
         );
     }
 }
+
+#[test]
+fn what_the_seed_or_a_range_draws_is_not_taken_for_one_value() {
+    let spec = |guard: &str| {
+        format!(
+            "param k = 0\nvar n = 0.0\nP = when ({guard}) die!.0 else tick.P\n\
+             assert never die!\nassert after die! then tick before die!"
+        )
+    };
+    let run = "run = { ticks = 2, seed = 1 }\n";
+    for (scene, guard) in [
+        (format!("params.p = 'uniform(0, 1)'\n{ANT}params.k = 'p'"), "k > 0.8"),
+        (format!("params = {{ p = 'random(9)', q = 'p + 1' }}\n{ANT}vars.n = 'q'"), "n == 1"),
+        (
+            format!("params.p = 0.0\n{ANT}params.k = 'p'\n[expect.ranges]\nparams.p = [0, 9]"),
+            "k > 8",
+        ),
+        (format!("{ANT}[expect.ranges]\nactors.ant.params.k = [0.0, 1.0]"), "k > 0.2 and k < 0.8"),
+        (format!("{ANT}[expect.ranges]\nactors.ant.vars.n = [0, 9]"), "n > 8"),
+        (format!("{ANT}[expect.ranges]\nworld.dt = [1.0, 3.0]"), "dt > 2"),
+        (
+            format!(
+                "params.p = 9\nworld.size = ['p', 9]\n{ANT}[expect.ranges]\nparams.p = [9, 30]"
+            ),
+            "extent.x > 20",
+        ),
+    ] {
+        let scene = format!("{run}{scene}");
+        let spec = spec(guard);
+        assert_eq!(on_scene(&scene, &spec, "test", &["--seeds", "60"]).0, 1, "{scene}");
+        for more in [&[][..], &["--together", "ant=1"]] {
+            let (_, data) = on_scene(&scene, &spec, "check", more);
+            assert!(
+                matches!(verdicts(&data)[..], ["depends" | "fails", "proved"]),
+                "{scene}\n{data}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_value_that_is_set_is_not_drawn_from_its_range() {
+    let scene = format!("run.ticks = 2\n{ANT}[expect.ranges]\nactors.ant.params.k = [1, 9]");
+    let spec = "param k = 1\nP = when (k > 5) die!.0 else tick.P\nassert never die!";
+    for command in ["test", "check"] {
+        assert_ne!(on_scene(&scene, spec, command, &[]).0, 0);
+        assert_eq!(on_scene(&scene, spec, command, &["--set", "actors.ant.params.k=4"]).0, 0);
+    }
+}
+
+#[test]
+fn several_actors_whose_one_condition_cannot_be_judged_do_not_pass() {
+    let scene = format!("{ANT}[expect]\nalways = ['count(a.position.x > 0 for a in ant) <= 1']");
+    let (status, data) = on_scene(&scene, "P = tick.P", "check", &["--together", "ant=2"]);
+    assert!(status == 3 && data["holds"].is_null(), "{data}");
+}

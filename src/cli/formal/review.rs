@@ -27,6 +27,8 @@ pub struct Review<'a> {
     /// Of the processes that no kind starts as.
     unused: Vec<String>,
     pub(super) exceeded: Option<Exceeded>,
+    /// The scene has conditions on several actors, and all are beyond the checker.
+    pub(super) has_judged_no_condition: bool,
 }
 
 impl<'a> Review<'a> {
@@ -43,6 +45,7 @@ impl<'a> Review<'a> {
             scenarios,
             unused,
             exceeded: None,
+            has_judged_no_condition: false,
         }
     }
 
@@ -290,8 +293,11 @@ impl<'a> Review<'a> {
         let fails = has(&findings, "severity", json!("error"))
             || has(&self.assertions, "holds", json!(false));
         let may_deadlock = has(&self.processes, "deadlock", Value::Null);
-        let is_open =
-            self.exceeded.is_some() || may_deadlock || has(&self.assertions, "holds", Value::Null);
+        let has_no_answer = self.has_judged_no_condition && self.assertions.is_empty();
+        let is_open = has_no_answer
+            || self.exceeded.is_some()
+            || may_deadlock
+            || has(&self.assertions, "holds", Value::Null);
         let deadlock = has(&self.processes, "deadlock", json!(true));
         // The first process answers for the file, as it does in a `.ccs` file.
         let mut data = self.processes.first().cloned().unwrap_or(json!({}));

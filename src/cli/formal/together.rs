@@ -50,6 +50,7 @@ impl Review<'_> {
                 breach => self.conclude(heading, breach, &all, model),
             }
         }
+        self.has_judged_no_condition = group.conditions.is_empty() && !others.is_empty();
         for condition in others {
             self.skip(condition.span, "it reads more than the actors' vars and ids", sources);
         }

@@ -1,11 +1,12 @@
-//! Params that a scene's events change. The checker must allow for each of their values.
+//! Params that a scene's events change, or that a run draws. The checker must allow for each of their values.
 
-use super::{Checker, Setting};
+use super::{Checker, Instance, Setting};
 use crate::base::diagnostic::Span;
 use crate::base::math::Key;
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::expr::{Draw, Expr, Form};
-use crate::lang::types::Value;
+use crate::lang::syntax::Name;
+use crate::lang::types::{Type, Value};
 use std::sync::Arc;
 
 /// Gives each param the value with which it starts.
@@ -30,6 +31,22 @@ impl Checker<'_> {
         let (ty, span) = (first.ty, first.span);
         let form = Form::OneOf { key: !place.start, is_open: false };
         self.node(form, [first].into_iter().chain(later).collect(), ty, span)
+    }
+
+    /// The first value of a spec's param or var, or anything if a test draws that from a range.
+    pub(super) fn as_tested(
+        &mut self,
+        name: &Name,
+        first: Arc<Expr>,
+        instance: &Instance,
+    ) -> Arc<Expr> {
+        let range = instance.ranged.iter().find(|(known, _)| *known == name.text);
+        let Some((_, is_whole)) = range.filter(|_| !first.ty.is_array()) else { return first };
+        let span = first.span;
+        let widens = first.ty == Type::Integer && !is_whole;
+        let first = if widens { self.coerce(first, Type::Number, span) } else { first };
+        let ty = first.ty;
+        self.node(Form::OneOf { key: !name.span.end, is_open: true }, vec![first], ty, span)
     }
 
     /// The value of what is the same for every actor, before any event.

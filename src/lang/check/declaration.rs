@@ -48,13 +48,9 @@ impl<'a> Checker<'a> {
         for found in &declared {
             let meaning = self.within(Some(found.module), |checker| match found.declaration {
                 Declaration::Param { name, value } => Some(checker.param(name, value, instance)),
-                Declaration::Var { name, range, value, is_input } => Some(checker.declare_var(
-                    name,
-                    range.as_deref(),
-                    value,
-                    given(&instance.vars, name),
-                    *is_input,
-                )),
+                Declaration::Var { name, range, value, is_input } => {
+                    Some(checker.declare_var(name, range.as_deref(), value, instance, *is_input))
+                }
                 Declaration::Signal { name, payload } => {
                     Some(checker.signal(name, payload.as_ref()))
                 }
@@ -156,6 +152,7 @@ impl<'a> Checker<'a> {
         let later =
             later.map(|(_, value)| self.initial(default, Some(value), Type::Kind)).collect();
         let initial = self.one_of(initial, later, name.span);
+        let initial = self.as_tested(name, initial, instance);
         self.program.params.extend(initial.constant().map(|value| (name.text.clone(), value)));
         if is_fixed(&initial) || initial.ty == Type::Unknown {
             return Meaning::Value(initial);
@@ -176,7 +173,7 @@ impl<'a> Checker<'a> {
         name: &Name,
         range: Option<&[Expression; 2]>,
         default: &Expression,
-        given: Option<&Expression>,
+        instance: &Instance,
         is_input: bool,
     ) -> Meaning {
         let text = name.text.as_str();
@@ -188,7 +185,8 @@ impl<'a> Checker<'a> {
             );
         }
         let range = range.and_then(|bounds| self.range(bounds));
-        let initial = self.initial(default, given, Type::Kind);
+        let initial = self.initial(default, given(&instance.vars, name), Type::Kind);
+        let initial = self.as_tested(name, initial, instance);
         let index = self.vocabulary.field(text).unwrap_or_else(|| {
             self.vocabulary.fields.push(SharedVar {
                 name: text.into(),

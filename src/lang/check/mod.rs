@@ -53,6 +53,8 @@ pub struct Instance {
     pub vars: Vec<(Name, Expression)>,
     /// What events give the params later. Empty but for the checker.
     pub later_params: Vec<(Name, Expression)>,
+    /// The params and vars that a test draws, each with whether it draws integers. Likewise empty.
+    pub ranged: Vec<(String, bool)>,
 }
 
 /// Checks a spec. It adds its vars, signals and enumerations to `vocabulary`.
