@@ -80,8 +80,14 @@ impl Layer {
         amount: f64,
     ) -> f64 {
         let held = self.number_of(self.lane(solids, voxel));
-        let taken = amount.min(held.max(0.0));
-        self.add(solids, voxel, -taken).map_or(0.0, |()| taken)
+        let least = held - amount.min(held.max(0.0));
+        // Rounded up, so that nobody gets more than they ask for, or more than the voxel loses.
+        let left = match (self.ty, least as f32) {
+            (Type::Integer, _) => least.ceil(),
+            (_, left) if f64::from(left) < least => left.next_up().into(),
+            (_, left) => left.into(),
+        };
+        self.add(solids, voxel, left - held).map_or(0.0, |()| held - left)
     }
 }
 

@@ -54,6 +54,15 @@ impl MovingSolids {
 }
 
 impl Environment {
+    /// Does some work as if no solid that moves were there.
+    pub fn among_fixed_solids<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(fixed) = self.moving_solids.fixed.take() else { return work(self) };
+        let all = std::mem::replace(&mut self.solids, fixed);
+        let outcome = work(self);
+        self.moving_solids.fixed = Some(std::mem::replace(&mut self.solids, all));
+        outcome
+    }
+
     pub(in crate::environment) fn restore_moving_solids(
         &mut self,
         scene: &Scene,

@@ -41,7 +41,13 @@ impl Model {
                 )));
             };
             let (field, rule) = waiting.remove(ready);
-            fill_by(rule, *field, environment, engine, pool).map_err(fail)?;
+            let fill = |environment: &mut _| fill_by(rule, *field, environment, engine, pool);
+            let filled = match field {
+                // A solid that moves only hides a layer.
+                VoxelField::Layer(_) => environment.among_fixed_solids(fill),
+                VoxelField::Scent(_) => fill(environment),
+            };
+            filled.map_err(fail)?;
         }
         Ok(())
     }

@@ -142,3 +142,13 @@ fn mistakes_on_the_lattice_are_located() {
     let said = Simulation::from_texts(&files, &Options::new()).err().unwrap().to_string();
     assert!(said.contains("a.csv:3") && said.contains("not free"), "{said}");
 }
+
+#[test]
+fn an_actor_that_is_put_on_a_face_takes_the_voxel_above_it() {
+    for tenth in 0..=10 {
+        let at = format!("lattice = true; at = [{:?}, 0]", f64::from(tenth) / 10.0);
+        let scene = format!("world = {{ size = [1, 1], voxel = 0.1 }}\n{}", kind("peg", "A", &at));
+        let found = after(0, &scene, "A = 0").actors().next().unwrap().position();
+        assert_near(found, [f64::from(tenth.min(9)) / 10.0 + 0.05, 0.05, 0.0]);
+    }
+}

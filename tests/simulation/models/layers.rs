@@ -224,3 +224,28 @@ fn mistakes_with_layers_are_located() {
         assert_refused(&ants(1, layers), spec, words);
     }
 }
+
+#[test]
+fn a_layer_has_its_first_values_under_a_solid_that_then_moves_away() {
+    let scene = "world.size = [20, 1]\nlayers.lit.initial = 'if position.x > 0 then 1 else 0'\n\
+        metrics.bare = 'field(lit, [4.5, 0.5])'\n[[solids]]\nshape = 'box'\nsize = [2, 4]\n\
+        keyframes = [{ time = 0, at = [5, 0.5] }, { time = 5, at = [15, 0.5] }]";
+    assert_eq!([0, 10].map(|ticks| metric(&after(ticks, scene, ""), "bare")), [0.0, 1.0]);
+}
+
+#[test]
+fn an_actor_gets_just_what_a_layer_loses_however_much_that_holds() {
+    let spec = "var got = 0.0\nA = absorb!(grass, 0.001).tick.B\nB = absorbed(grass)?some.set(got: got + some).A else A";
+    for held in [0.25, 1000.0, 50_000.0] {
+        let scene = format!(
+            "world.size = [1, 1]\nlayers.grass.initial = {held:?}\nmetrics.left = 'total(grass)'\n{}",
+            kind("cow", "A", "")
+        );
+        let mut simulation = after(100, &scene, spec);
+        let lost = held - metric(&simulation, "left");
+        simulation.step().unwrap();
+        let got = numbers(&simulation, "got")[0];
+        assert!((got - lost).abs() < 1e-7 && got <= 0.100_001, "{got} and {lost} of {held}");
+        assert!(held > 1000.0 || got > 0.09, "{got} of {held}");
+    }
+}
