@@ -236,3 +236,36 @@ fn a_wrong_physique_is_refused() {
     let mut runaway = lone(0, "mass = 1e-30; swimming = {}", "A = push!([1e30, 0, 0]).tick.A");
     assert!(runaway.step().unwrap_err().to_string().contains("too large to hold"));
 }
+
+#[test]
+fn a_light_swimmer_never_passes_its_top_speed_however_long_a_tick_is() {
+    for (mass, dt) in [(0.1, 1.0), (0.0005, 0.1), (0.1, 0.02)] {
+        for request in ["move!([5, 0, 0])", "push!([9, 0, 0])"] {
+            let body = format!("mass = {mass}; swimming = {{ drag = 0.5, thrust = 0.5 }}");
+            let scene = scene(&body).replace(&format!("dt = {DT}"), &format!("dt = {dt}"));
+            let simulation = after(0, &scene, &format!("A = {request}.tick.A"));
+            let speeds = series(simulation, 100, |now| velocity(now).x);
+            assert!(speeds.iter().all(|speed| *speed < 1.000_01), "{speeds:?}");
+            assert_close(speeds[100], 1.0, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_glide_and_the_tightest_circle_do_not_depend_on_the_tick() {
+    for dt in [0.1, 0.5, 1.0] {
+        let flown = |body: &str, spec: &str| {
+            let scene = scene(body).replace(&format!("dt = {DT}"), &format!("dt = {dt}"));
+            after((300.0 / dt) as u64, &scene, spec)
+        };
+        let gliding = velocity(&flown("speed = 10; flight = { lift = 0.2, drag = 0.02 }", "A = 0"));
+        assert_close(gliding.x / -gliding.z, 10.0, 0.02);
+
+        let body = "speed = 10; max_bank = '30deg'; flight = { lift = 0.5, drag = 0.02 }";
+        let mut circling = flown(body, "A = move!(10 * unit([-heading.y, heading.x, 0])).tick.A");
+        let before = velocity(&circling);
+        circling.step().unwrap();
+        let radius = before.length() * dt / before.angle_between(velocity(&circling));
+        assert_close(radius, 100.0 / (G * libm::tan(PI / 6.0)), 0.6);
+    }
+}

@@ -1,6 +1,6 @@
 //! From a request to a velocity, for a kind with a physique: inertia, banking, flight and swimming.
 
-use super::flight::Flyer;
+use super::flight::fly;
 use super::kinematics::Kinematics;
 use super::requests::{Intent, Motion};
 use super::stroke::Stroke;
@@ -103,9 +103,8 @@ fn advance(
         Medium::None => (stroke.swim(wanted, 0.0, is_striving), None),
         Medium::Water { buoyancy, .. } => (stroke.swim(wanted, buoyancy - 1.0, is_striving), None),
         Medium::Air { lift, min_speed } => {
-            let flyer = Flyer::new(&stroke, lift, min_speed, own(BANK));
-            let (velocity, bank) =
-                if is_idle { flyer.glide() } else { flyer.pursue(wanted, is_striving) };
+            let wanted = (!is_idle).then_some(wanted);
+            let (velocity, bank) = fly(&stroke, (lift, min_speed), own(BANK), wanted, is_striving);
             (velocity, Some(bank))
         }
     };

@@ -3,6 +3,7 @@
 
 use super::stroke::Stroke;
 use super::turning::{SHARPEST, by_way_of_level, pitch, pitched, rotation, yaw};
+use crate::base::limits;
 use glam::DVec3;
 
 /// The speed that a flyer keeps to, over its speed of stall. That leaves it the lift to turn.
@@ -11,8 +12,35 @@ const SPEED_MARGIN: f64 = 1.2;
 const FORESIGHT: f64 = 1.0;
 /// The seconds in which one that is only pushed comes most of the way back to level.
 const LEVELLING: f64 = 2.0;
+/// A longer tick is flown in legs of at most so many seconds, since lift and drag follow the speed.
+const LONGEST_LEG: f64 = 0.1;
 
-pub struct Flyer<'a> {
+/// A flyer's velocity and bank after a tick. One that `is_striving` named the velocity that it wants,
+/// and did not just push.
+pub fn fly(
+    stroke: &Stroke<'_>,
+    (lift, min_speed): (f64, Option<f64>),
+    mut bank: f64,
+    wanted: Option<DVec3>,
+    is_striving: bool,
+) -> (DVec3, f64) {
+    let legs = (stroke.dt / LONGEST_LEG - 1e-9).ceil().clamp(1.0, limits::SUB_STEPS.into());
+    let mut leg = Stroke { dt: stroke.dt / legs, ..*stroke };
+    let mut velocity = stroke.velocity;
+    for _ in 0..legs as u32 {
+        let flyer = Flyer::new(&leg, lift, min_speed, bank);
+        (velocity, bank) = match wanted {
+            None => flyer.glide(),
+            Some(wanted) if is_striving || legs == 1.0 => flyer.pursue(wanted, is_striving),
+            Some(pushed) => flyer.pursue(leg.velocity + (pushed - stroke.velocity) / legs, false),
+        };
+        leg.velocity = velocity.clamp_length_max(stroke.max_speed);
+        leg.heading = velocity.normalize_or(leg.heading);
+    }
+    (velocity, bank)
+}
+
+struct Flyer<'a> {
     stroke: &'a Stroke<'a>,
     lift: f64,
     min_speed: f64,
@@ -23,7 +51,7 @@ pub struct Flyer<'a> {
 }
 
 impl<'a> Flyer<'a> {
-    pub fn new(stroke: &'a Stroke<'a>, lift: f64, min_speed: Option<f64>, bank: f64) -> Self {
+    fn new(stroke: &'a Stroke<'a>, lift: f64, min_speed: Option<f64>, bank: f64) -> Self {
         let stall = (stroke.mass * stroke.physique.gravity / lift).sqrt();
         let usual = if stall.is_finite() { SPEED_MARGIN * stall } else { 0.0 };
         let ahead = stroke.velocity.normalize_or(stroke.heading);
@@ -39,12 +67,12 @@ impl<'a> Flyer<'a> {
     }
 
     /// With no request, it holds its height for as long as it can. It gives its velocity and its bank.
-    pub fn glide(&self) -> (DVec3, f64) {
+    fn glide(&self) -> (DVec3, f64) {
         self.fly(self.ahead.with_z(0.0).normalize_or(self.stroke.heading), 0.0)
     }
 
-    /// Likewise, toward a velocity. One that `is_striving` named it, and did not just push.
-    pub fn pursue(&self, wanted: DVec3, is_striving: bool) -> (DVec3, f64) {
+    /// Likewise, toward a velocity.
+    fn pursue(&self, wanted: DVec3, is_striving: bool) -> (DVec3, f64) {
         let Stroke { physique, dt, .. } = *self.stroke;
         let wanted = if is_striving { wanted } else { self.turning_for_braking(wanted) };
         let to_hold = |speed: f64| {
@@ -117,7 +145,8 @@ impl<'a> Flyer<'a> {
         let lifted = free + up * raise + left * aside;
         // Lift does no work, so the sideways part must not add to the speed.
         let borne = free + up * raise.min(-fall.dot(up)).max(0.0);
-        (lifted.clamp_length_max(borne.length()) / stroke.braking(), bank)
+        let velocity = lifted.clamp_length_max(borne.length()) / stroke.braking();
+        (stroke.within_top_speed(velocity, stroke.most_effort() + physique.gravity * dt), bank)
     }
 
     /// The sideways acceleration from which it can still roll level within a turn of this angle.

@@ -2,6 +2,7 @@
 
 pub mod collisions;
 pub mod displacement;
+mod drift;
 pub mod dynamics;
 mod flight;
 pub mod hindrance;
@@ -164,8 +165,8 @@ fn advance_one<const AXES: usize>(
     if own(RADIUS) == 0.0 && (velocity != DVec3::ZERO || gait.drift > 0.0) {
         let from = vector::<AXES>(|axis| rows.position[axis][index]);
         let Physics { solids, wind, dt, .. } = *physics;
-        let in_air = || if gait.step_height.is_some() { solids.in_air(from) } else { from };
-        let attempt = Attempt::new(gait, velocity, dt, || wind.at(solids, in_air()));
+        let wind = || drift::mean_wind(wind, solids, gait, from, velocity, dt);
+        let attempt = Attempt::new(gait, velocity, dt, wind);
         let (to, moved) = slide(solids, gait.hull(0.0), from, attempt.step);
         velocity = attempt.velocity_after(gait, moved, dt, physics.world.voxel);
         if attempt.is_hindered(moved, physics.world.voxel) {

@@ -48,10 +48,27 @@ impl Stroke<'_> {
 
     /// Thrust acts any way. `rise` is the net upward force, in weights.
     pub fn swim(&self, wanted: DVec3, rise: f64, is_striving: bool) -> DVec3 {
-        let adrift = self.velocity + DVec3::Z * (rise * self.physique.gravity * self.dt);
+        let lifting = DVec3::Z * (rise * self.physique.gravity * self.dt);
+        let adrift = self.velocity + lifting;
         let effort =
             if is_striving { wanted * self.braking() - adrift } else { wanted - self.velocity };
-        (adrift + effort.clamp_length_max(self.most_effort())) / self.braking()
+        let made = effort.clamp_length_max(self.most_effort());
+        let has_more_to_give = is_striving && made == effort;
+        let drive = match has_more_to_give {
+            true => self.most_effort() + lifting.length(),
+            false => (made + lifting).length(),
+        };
+        self.within_top_speed((adrift + made) / self.braking(), drive)
+    }
+
+    /// Braking goes by the speed before the tick, so a light body would leap past the speed at which
+    /// drag balances its forces. `drive` is the most that those add to its velocity.
+    pub fn within_top_speed(&self, velocity: DVec3, drive: f64) -> DVec3 {
+        if self.physique.drag == 0.0 {
+            return velocity;
+        }
+        let top = (drive * self.mass / (self.physique.drag * self.dt)).sqrt();
+        velocity.clamp_length_max(top.max(self.velocity.length()))
     }
 
     /// The roll at which lift would give this acceleration to the left. The right side down is positive.

@@ -2,6 +2,7 @@
 
 use super::pairs::{Sphere, Standing};
 use crate::base::math::{Key, Stream};
+use crate::environment::motion::drift::mean_wind;
 use crate::environment::motion::hindrance::Attempt;
 use crate::environment::{Environment, Handle, View};
 use glam::DVec3;
@@ -55,7 +56,9 @@ impl Crowd {
         let position = view.position(handle);
         let gait = population.info.gait;
         let velocity = population.velocity(row).as_dvec3();
-        let attempt = Attempt::new(gait, velocity, view.vocabulary().dt, || view.wind_at(position));
+        let dt = view.vocabulary().dt;
+        let wind = || mean_wind(view.wind(), view.solids(), gait, position, velocity, dt);
+        let attempt = Attempt::new(gait, velocity, dt, wind);
         let length = attempt.step.length();
         let voxel = view.world().voxel;
         // It can climb a step or a slope at each line of the grid that it crosses.
