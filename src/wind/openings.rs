@@ -33,7 +33,7 @@ pub enum Patch {
 pub enum Draught {
     /// It is open to clean air, and lets through whatever comes.
     Free,
-    /// In m/s, straight out of each face. One that sucks is negative.
+    /// In m/s, straight out of the surface. One that sucks is negative.
     Speed(f64),
     /// Out of the faces that it points away from.
     Velocity(DVec3),
@@ -60,16 +60,15 @@ impl Openings {
         self.vents.iter().map(speed).fold(0.0, f64::max)
     }
 
-    /// That of the vent on one side of a voxel of air, which has no air across that side.
-    pub fn draught(&self, solids: &Solids, voxel: IVec3, side: usize) -> Option<Draught> {
-        let vent = self.vents.iter().find(|vent| vent.patch.covers(solids, voxel, side));
-        vent.map(|vent| vent.draught)
+    /// That on one side of a voxel of air, which has no air across that side.
+    pub(super) fn vent_at(&self, solids: &Solids, voxel: IVec3, side: usize) -> Option<&Vent> {
+        self.vents.iter().find(|vent| vent.patch.covers(solids, voxel, side))
     }
 
     /// Whether there is clean air across such a side, for scent to spread into.
     pub fn is_open(&self, solids: &Solids, voxel: IVec3, side: usize) -> bool {
-        match self.draught(solids, voxel, side) {
-            Some(draught) => draught == Draught::Free,
+        match self.vent_at(solids, voxel, side) {
+            Some(vent) => vent.draught == Draught::Free,
             None => self.sides[side] && solids.material_at(voxel + step_across(side)).is_none(),
         }
     }
@@ -98,15 +97,27 @@ pub(super) fn is_blown_at(side: usize, towards: IVec3) -> bool {
     towards[side / 2] == -outward(side)
 }
 
-impl Draught {
-    /// The speed into a voxel through one of its sides, if that is given.
-    pub(super) fn inflow(self, side: usize) -> Option<f64> {
-        match self {
-            Self::Free => None,
-            Self::Speed(speed) => Some(speed),
-            Self::Velocity(velocity) => Some(velocity.dot(-step_across(side).as_dvec3()).max(0.0)),
-        }
+impl Vent {
+    /// The speed into a voxel through one of its sides, if that is given. The flows through all the
+    /// faces add up to that through the true surface, whatever the size of a voxel.
+    pub(super) fn inflow(&self, solids: &Solids, voxel: IVec3, side: usize) -> Option<f64> {
+        let across = step_across(side).as_dvec3();
+        let speed = match self.draught {
+            Draught::Free => return None,
+            Draught::Speed(speed) => speed * squareness(solids, voxel, across),
+            Draught::Velocity(velocity) => velocity.dot(-across).max(0.0),
+        };
+        Some(speed * self.patch.area_of(solids, voxel, side))
     }
+}
+
+/// The cosine between a way out of a voxel and the normal of the surface that it leads to. The
+/// voxels of a slope have more area than the slope does.
+fn squareness(solids: &Solids, voxel: IVec3, way: DVec3) -> f64 {
+    let world = solids.world();
+    let surface = solids.viewpoint(world.centre_of(voxel)).cast_with_normal(way, 2.0 * world.voxel);
+    let normal = surface.and_then(|surface| surface.normal.try_normalize());
+    normal.map_or(1.0, |normal| normal.dot(way).abs())
 }
 
 impl Patch {
@@ -125,6 +136,23 @@ impl Patch {
                 })
             }
         }
+    }
+
+    /// How much of it a face that it covers stands for, in faces. One at the rim of a box takes all
+    /// that lies beyond, up to that rim.
+    fn area_of(&self, solids: &Solids, voxel: IVec3, side: usize) -> f64 {
+        let Self::Box(Bounds { low, high }) = self else { return 1.0 };
+        let has_face = |voxel| solids.is_air(voxel) && !solids.is_air(voxel + step_across(side));
+        let length = |axis: usize| {
+            let middle = f64::from(voxel[axis]) + 0.5;
+            let reach = |to_rim: f64, is_last: bool, step: IVec3| {
+                if is_last && (to_rim <= 0.5 || has_face(voxel + step)) { to_rim } else { 0.5 }
+            };
+            let (below, above) = (middle - low[axis], high[axis] - middle);
+            reach(below, below < 1.0, -IVec3::AXES[axis])
+                + reach(above, above <= 1.0, IVec3::AXES[axis])
+        };
+        (0..solids.world().axes()).filter(|axis| *axis != side / 2).map(length).product()
     }
 
     /// Chunks that hold all the air beside it, or that touch those.

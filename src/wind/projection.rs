@@ -178,7 +178,8 @@ impl Problem<'_> {
         if self.solids.is_air(beyond) {
             return (Some(RimKind::Border), guess);
         }
-        match self.openings.draught(self.solids, voxel, side).map(|it| it.inflow(side)) {
+        let vent = self.openings.vent_at(self.solids, voxel, side);
+        match vent.map(|vent| vent.inflow(self.solids, voxel, side)) {
             Some(None) => (Some(RimKind::Free), guess),
             Some(Some(inflow)) if self.has_fans => (Some(RimKind::Driven), -inflow),
             None if self.openings.sides[side] && self.solids.material_at(beyond).is_none() => {

@@ -74,3 +74,22 @@ pub(super) fn velocity(vectors: &[&str], asked: Option<&str>) -> Result<usize, R
         }),
     }
 }
+
+/// The metres a second in the unit that a velocity's heading names. With none, that is the unit.
+pub(super) fn speed_unit(heading: &str) -> Result<f64, Refusal> {
+    let Some((_, unit)) = heading.split_once('(').or_else(|| heading.split_once(" [")) else {
+        return Ok(1.0);
+    };
+    let letters: String = unit.chars().filter(|it| it.is_alphabetic()).collect();
+    match &*letters.to_lowercase() {
+        "" | "ms" | "msec" | "mps" => Ok(1.0),
+        "cms" => Ok(0.01),
+        "mms" => Ok(0.001),
+        "kmh" => Ok(1.0 / 3.6),
+        "fts" => Ok(0.3048),
+        _ => Err(refusal(
+            format!("the unit of `{heading}` is none that is known"),
+            "give the velocities in m/s, cm/s, mm/s, km/h or ft/s",
+        )),
+    }
+}

@@ -16,6 +16,8 @@ type Vector = (String, [Option<usize>; 3]);
 struct Columns {
     position: [Option<usize>; 3],
     velocity: [Option<usize>; 3],
+    /// In m/s, for each of those.
+    units: DVec3,
     /// ParaView marks the points that it sampled outside the mesh with a zero here.
     mask: Option<usize>,
     times: Vec<usize>,
@@ -80,9 +82,13 @@ impl Columns {
         let headed = |names: &'static [&str]| {
             (0..header.width()).filter(move |it| names.contains(&&*header.text(*it).to_lowercase()))
         };
+        let velocity = others[names::velocity(&other_names, array)?].1;
+        let [x, y, z] =
+            velocity.map(|it| it.map_or(Ok(1.0), |it| names::speed_unit(header.text(it))));
         Ok(Self {
             position: position.1,
-            velocity: others[names::velocity(&other_names, array)?].1,
+            velocity,
+            units: DVec3::new(x?, y?, z?),
             mask: headed(&["vtkvalidpointmask"]).next(),
             times: headed(&["time", "timestep"]).collect(),
         })
@@ -103,7 +109,7 @@ impl Columns {
             Ok::<_, Diagnostic>(DVec3::new(x?, y?, z?))
         };
         samples.points.push(vector(self.position)?);
-        samples.velocities.push(vector(self.velocity)?.as_vec3());
+        samples.velocities.push((vector(self.velocity)? * self.units).as_vec3());
         Ok(())
     }
 }

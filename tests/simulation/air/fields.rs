@@ -2,9 +2,12 @@
 
 use super::{FEEL, concentration, ledger};
 use crate::support::*;
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use flate2::{Compression, read::ZlibEncoder};
 use sillage::{Error, Options, Simulation};
 use std::f64::consts::PI;
 use std::fs;
+use std::io::Read;
 use std::path::Path;
 use tempfile::TempDir;
 
@@ -271,5 +274,85 @@ fn in_the_room_that_openfoam_solved_the_scent_is_within_a_fifth_of_its_own() {
             println!("{file} {at:?}: {found:.3} for {expected}");
             assert!((found / expected - 1.0).abs() < 0.2, "{file}: {found} at {at:?}");
         }
+    }
+}
+
+#[test]
+fn a_drifting_body_keeps_its_distance_from_the_middle_of_an_eddy() {
+    let centre = |cell: usize| (cell as f32 + 0.5) / 4.0 - 5.0;
+    let eddy: Vec<_> = (0..1600).flat_map(|cell| [-centre(cell % 40), centre(cell / 40)]).collect();
+    for (dt, radius) in [(0.1, 0.0), (0.1, 0.2), (1.0, 0.0)] {
+        let scene = format!(
+            "[world]\nsize = [10, 10]\nvoxel = 0.25\ndt = {dt}\n\
+             [actors.seed]\nat = [7, 5]\ndrift = 1\nradius = {radius}"
+        );
+        let mut simulation = with_field(&singles("(40, 40, 2)", &eddy), &scene).unwrap();
+        simulation.advance((20.0 / dt) as u64).unwrap();
+        let found = simulation.actors().next().unwrap().position();
+        let exact = [5.0 + 2.0 * libm::cos(20.0), 5.0 + 2.0 * libm::sin(20.0), 0.0];
+        assert!(distance(found, exact) < 0.15, "{found:?} at {dt}");
+        assert!((distance(found, [5.0, 5.0, 0.0]) - 2.0).abs() < 0.02, "{found:?} at {dt}");
+    }
+}
+
+#[test]
+fn a_velocity_is_read_in_the_unit_that_its_heading_names() {
+    let felt = |unit: &str| {
+        let text = table(&format!("x,y,z,u {unit},v {unit},w {unit}"), [0, 1, 2, 3, 4, 5]);
+        let mut simulation = in_the_hall("a.csv", &text, "")?;
+        simulation.step().map(|()| vector(&simulation, "felt")[0])
+    };
+    let plain = felt("").unwrap();
+    for (unit, share) in
+        [("[ m s^-1 ]", 1.0), ("(m/s)", 1.0), ("[mm/s]", 0.001), ("(km/h)", 1.0 / 3.6)]
+    {
+        assert!((felt(unit).unwrap() / plain / share - 1.0).abs() < 1e-4, "{unit}");
+    }
+    assert!(felt("[px/frame]").unwrap_err().problems()[0].message.contains("`u [px/frame]`"));
+}
+
+/// The same mesh with each array in compressed blocks, of which the last is full, as VTK marks that.
+fn in_full_blocks(ascii: &str, word: usize, is_appended: bool) -> String {
+    let mut appended = String::new();
+    let array = |part: &str| {
+        let Some((head, rest)) = part.split_once(" format='ascii'>") else {
+            return part.to_owned();
+        };
+        let (numbers, rest) = rest.split_once('<').unwrap();
+        let bytes_of = |number: &str| match head.split('\'').nth(1).unwrap() {
+            "Float64" => number.parse::<f64>().unwrap().to_le_bytes().to_vec(),
+            "Int64" => number.parse::<i64>().unwrap().to_le_bytes().to_vec(),
+            _ => vec![number.parse().unwrap()],
+        };
+        let bytes: Vec<_> = numbers.split(' ').flat_map(bytes_of).collect();
+        let mut block = Vec::new();
+        ZlibEncoder::new(&bytes[..], Compression::fast()).read_to_end(&mut block).unwrap();
+        let header = [1, bytes.len(), 0, block.len()].map(|it| (it as u64).to_le_bytes());
+        let header: Vec<_> = header.iter().flat_map(|it| &it[..word]).copied().collect();
+        let letters = BASE64_STANDARD.encode(header) + &BASE64_STANDARD.encode(block);
+        if !is_appended {
+            return format!("{head} format='binary'>\n  {letters}<{rest}");
+        }
+        let offset = appended.len();
+        appended += &letters;
+        format!("{head} format='appended' offset='{offset}'><{rest}")
+    };
+    let text = ascii.split("<DataArray").map(array).collect::<Vec<_>>().join("<DataArray");
+    let head =
+        format!("header_type='UInt{}' compressor='vtkZLibDataCompressor' byte_order", 8 * word);
+    let tail = format!("<AppendedData encoding='base64'>_{appended}</AppendedData></VTKFile>");
+    text.replace("byte_order", &head)
+        .replace("</VTKFile>", if is_appended { &tail } else { "</VTKFile>" })
+}
+
+#[test]
+fn a_compressed_mesh_whose_last_blocks_are_full_is_read_whole() {
+    let felt = |text: &str| {
+        let mut simulation = in_the_hall("a.vtu", text, "").unwrap();
+        simulation.step().unwrap();
+        vector(&simulation, "felt")
+    };
+    for (word, is_appended) in [(4, false), (8, false), (4, true), (8, true)] {
+        assert_eq!(felt(&in_full_blocks(&mesh(), word, is_appended)), felt(&mesh()));
     }
 }

@@ -104,3 +104,32 @@ fn the_slope_points_at_the_source_from_every_side() {
         .collect();
     assert!(mean(&degrees) < 2.0, "{}", mean(&degrees));
 }
+
+#[test]
+fn an_inlet_blows_through_its_true_area_whatever_the_voxels() {
+    let fan = |shape: &str| {
+        format!(
+            "solids = [{{ name = 'fan', at = [4, 4], {shape} }}]\ninlets = [{{ solid = 'fan', speed = 1 }}]"
+        )
+    };
+    let slot = |at: f64, width: f64| {
+        format!("inlets = [{{ at = [0, {at}], size = [0.1, {width}], speed = 1 }}]")
+    };
+    for (voxel, inlet, metres, error) in [
+        (0.4, slot(4.0, 1.0), 1.0, 1e-3),
+        (0.25, slot(4.0, 0.3), 0.3, 1e-3),
+        (0.25, slot(3.93, 1.61), 1.61, 1e-3),
+        // Only the part that is on the wall counts.
+        (0.25, slot(0.2, 0.6), 0.5, 1e-3),
+        (0.1, fan("shape = 'box', size = [2, 2]"), 8.0, 1e-3),
+        (0.1, fan("shape = 'box', size = [2, 2], rotate = 45"), 8.0, 0.05),
+        (0.1, fan("shape = 'circle', radius = 1"), std::f64::consts::TAU, 0.05),
+    ] {
+        let scene = format!(
+            "world = {{ size = [24, 8], voxel = {voxel} }}\n{inlet}\noutlets = [{{ at = [24, 4], size = [0.1, 8] }}]\n{}",
+            kind("vane", "Feel", "at = [22, 4]")
+        );
+        let flow = 8.0 * vector(&after(1, &scene, super::FEEL), "felt")[0];
+        assert!((flow / metres - 1.0).abs() < error, "{flow} from {inlet}");
+    }
+}
