@@ -111,3 +111,20 @@ fn on_random_ground_a_walker_that_is_offered_a_route_arrives() {
     let [refused, arrived] = counts.get();
     assert!(refused >= 10 && arrived >= 100, "{refused} were refused, and {arrived} arrived");
 }
+
+#[test]
+fn a_route_leads_into_a_strip_along_a_wall_that_has_room_at_no_voxels_centre() {
+    let spec = "var left = -1.0\nsensor pilot = planner()\nA = plan!(pilot, door).tick.Go\n\
+        Go = route(pilot)?way.set(left: way.remaining).move!(limit(way.offset / dt, 1)).tick.Go";
+    for (z, height, gait) in [("", "", ""), (", 1", ", 2", "; walks = true; height = 1.7")] {
+        for count in [1, 3] {
+            let scene = format!(
+                "world = {{ size = [20, 10{height}], voxel = 0.5, dt = 0.1 }}\n\
+                 regions.door = {{ at = [10, 0.25{z}], size = [2, 0.5{height}] }}\n{}",
+                kind("person", "A", &format!("radius = 0.3; count = {count}{gait}"))
+            );
+            let spec = spec.replace("Go = ", "Go = when (left == 0) die!.0 else ");
+            assert_eq!(after(400, &scene, &spec).actors().count(), 0, "{scene}");
+        }
+    }
+}

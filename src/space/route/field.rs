@@ -101,7 +101,9 @@ impl DistanceField {
         let rest = nodes.next().map(|node| node.voxel);
 
         let world = solids.world();
-        let end = self.blocks.as_ref().and_then(|blocks| blocks.voxels().next()).unwrap_or(start);
+        let any_end = self.blocks.as_ref().and_then(|blocks| blocks.voxels().next());
+        let end = taken.last().filter(|_| rest.is_none()).map(|it| it.voxel).or(any_end);
+        let end = end.unwrap_or(start);
         let last = self.goal.last_point(solids, body, end);
         let tail = |last| body.level(world.offset(position_in(solids, body, end), last)).length();
         let tail = last.map_or(0.0, tail);

@@ -9,6 +9,11 @@ use serde::{Deserialize, Serialize};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+/// How far into a region a route leads, in voxels, where it cannot end at a voxel's centre there.
+const INSETS: [f64; 2] = [0.25, 1e-3];
+/// A region of up to so many voxels is looked through for room.
+const SMALL_REGION: f64 = 65_536.0;
+
 /// In metres. No part of it is NaN.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Goal {
@@ -47,11 +52,30 @@ impl Goal {
         })
     }
 
-    /// The point itself, if the body can go straight to it from the last voxel of its route.
+    /// The point itself, or one just inside a region, if the body can go straight to it from the last
+    /// voxel of its route and is not there yet.
     pub(super) fn last_point(&self, solids: &Solids, body: Hull, last: IVec3) -> Option<DVec3> {
-        let Self::Point(point) = self else { return None };
-        let point = if body.legs.is_some() { solids.footing(body, *point)? } else { *point };
-        solids.leads_straight(body, position_in(solids, body, last), point).then_some(point)
+        let from = position_in(solids, body, last);
+        let reached = |point: DVec3| {
+            let point = if body.legs.is_some() { solids.footing(body, point)? } else { point };
+            solids.leads_straight(body, from, point).then_some(point)
+        };
+        match self {
+            Self::Point(point) => reached(*point),
+            Self::Regions(_) if self.holds(solids, body, from) => None,
+            Self::Regions(regions) => {
+                let world = solids.world();
+                let way_in = |region: &Bounds, inset: f64| {
+                    let offset = world.offset(world.wrap(region.centre()), from);
+                    let half = (0.5 * region.size() - inset * world.voxel).max(DVec3::ZERO);
+                    body.level(offset.clamp(-half, half) - offset)
+                };
+                let ways = regions.iter().flat_map(|it| INSETS.map(|inset| way_in(it, inset)));
+                ways.filter(|way| way.abs().max_element() <= 2.0 * world.voxel)
+                    .filter_map(|way| reached(world.wrap(from + way)))
+                    .find(|point| self.holds(solids, body, *point))
+            }
+        }
     }
 
     /// `None` for a point that has no voxel with room.
@@ -71,9 +95,33 @@ impl Goal {
             Self::Regions(regions) => regions
                 .iter()
                 .filter_map(|it| voxels_of(solids, for_feet(solids, body, *it)))
+                .flat_map(|block| self.ways_into(block, solids, body, roadmap))
                 .collect(),
         };
         (!blocks.is_empty()).then_some(Blocks { blocks, walks: body.legs.is_some() })
+    }
+
+    /// A region's own block. If the body fits at none of its centres, as in a strip along a wall, then
+    /// each voxel beside it from which the body can step in.
+    fn ways_into(
+        &self,
+        [low, high]: [IVec3; 2],
+        solids: &Solids,
+        body: Hull,
+        roadmap: &mut Roadmap,
+    ) -> Vec<[IVec3; 2]> {
+        if (high - low + 1).as_dvec3().element_product() > SMALL_REGION
+            || chunk::coordinates(low, high).any(|voxel| roadmap.fits(solids, voxel))
+        {
+            return vec![[low, high]];
+        }
+        let margin = IVec3::new(1, 1, i32::from(!solids.world().planar));
+        let beside = chunk::coordinates(low - margin, high + margin).map(|it| solids.wrap(it));
+        let fitting = beside.filter(|voxel| roadmap.fits(solids, *voxel));
+        fitting
+            .filter(|it| self.last_point(solids, body, *it).is_some())
+            .map(|it| [it; 2])
+            .collect()
     }
 }
 
