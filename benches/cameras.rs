@@ -84,7 +84,7 @@ fn mean_depth(town: &Simulation, at: [f64; 3], heading: [f32; 3]) -> f64 {
         let middle = ahead + DVec3::Z * ((height - 1.0 - 2.0 * f64::from(row)) / width);
         for column in 0..SIZE[0] {
             let way = middle + left * ((width - 1.0 - 2.0 * f64::from(column)) / width);
-            sum += town.cast(eye.into(), way.into(), RANGE).map_or(RANGE, |far| far / way.length());
+            sum += town.look(eye.into(), way.into(), RANGE).map_or(RANGE, |far| far / way.length());
         }
     }
     sum / (width * height)

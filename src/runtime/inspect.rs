@@ -240,6 +240,14 @@ impl Simulation {
         self.environment.solids.cast(from, direction, range, &[]).map(|hit| hit.distance)
     }
 
+    /// As [`Self::cast`], but to the true surface that a camera sees, and not to its voxels.
+    #[doc(hidden)]
+    pub fn look(&self, from: [f64; 3], direction: [f64; 3], range: f64) -> Option<f64> {
+        let from = Some(DVec3::from(from)).filter(|from| from.is_finite())?;
+        let direction = DVec3::from(direction).try_normalize()?;
+        self.environment.solids.viewpoint(from).cast(direction, range).map(|hit| hit.distance)
+    }
+
     /// The conditions of `[expect]` that have failed: `always` so far, and `finally` once the run is over.
     pub fn unmet_expectations(&self) -> Vec<Problem> {
         let unmet = self.observer.unmet(self.context());
