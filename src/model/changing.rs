@@ -11,8 +11,9 @@ impl Model {
     /// No run can be made of it.
     pub fn with_all_its_changes(&self) -> Result<Self, Error> {
         let mut scene = self.scene.changed(&[])?;
-        scene.vocabulary.changing = self.changing_params();
-        scene.vocabulary.changing.extend(self.varying_words());
+        let varying = self.varying_params();
+        scene.vocabulary.changing = self.changing_params(&varying);
+        scene.vocabulary.changing.extend(self.varying_words(&varying));
         for range in &self.scene.expect.ranges {
             let keys: Vec<_> = range.key.split('.').collect();
             let ["actors", kind, "params" | "vars", name, ..] = keys[..] else { continue };
@@ -62,8 +63,7 @@ impl Model {
     }
 
     /// The words for the world's values, where those differ from run to run.
-    fn varying_words(&self) -> Vec<Changing> {
-        let params = self.varying_params();
+    fn varying_words(&self, params: &[&str]) -> Vec<Changing> {
         let world = self.scene.document.entries_in("world");
         let varies = |key: &str| {
             let mut items = world.iter().filter(|(name, _)| name.text == key);
@@ -71,7 +71,7 @@ impl Model {
                 || items.any(|(_, item)| {
                     let may_draw =
                         item.text().is_some() || item.items().iter().any(|it| it.text().is_some());
-                    reads(item, &params)
+                    reads(item, params)
                         || may_draw && self.scene.drawn.iter().any(|it| it == "world")
                 })
         };
@@ -83,7 +83,7 @@ impl Model {
     }
 
     /// Those of the scene's params that vary or that events set, and those that are worked out from them.
-    fn changing_params(&self) -> Vec<Changing> {
+    fn changing_params(&self, varying: &[&str]) -> Vec<Changing> {
         let mut settings: Vec<(&str, &Item, Option<Value>)> = Vec::new();
         for (event, values) in self.scene.events.iter().zip(&self.measures.values) {
             for ((change, _), value) in event.changes.iter().zip(values) {
@@ -97,7 +97,6 @@ impl Model {
             }
         }
         let params = self.scene.document.entries_in("params");
-        let varying = self.varying_params();
         let names = settings.iter().map(|setting| setting.0).chain(varying.iter().copied());
         let names = self.with_derived(names.collect());
         let changing = params.iter().filter(|(name, _)| names.contains(&&*name.text));

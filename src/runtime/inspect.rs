@@ -235,16 +235,14 @@ impl Simulation {
     /// A direction of zero meets nothing.
     #[doc(hidden)]
     pub fn cast(&self, from: [f64; 3], direction: [f64; 3], range: f64) -> Option<f64> {
-        let from = Some(DVec3::from(from)).filter(|from| from.is_finite())?;
-        let direction = DVec3::from(direction).try_normalize()?;
+        let (from, direction) = ray(from, direction)?;
         self.environment.solids.cast(from, direction, range, &[]).map(|hit| hit.distance)
     }
 
     /// As [`Self::cast`], but to the true surface that a camera sees, and not to its voxels.
     #[doc(hidden)]
     pub fn look(&self, from: [f64; 3], direction: [f64; 3], range: f64) -> Option<f64> {
-        let from = Some(DVec3::from(from)).filter(|from| from.is_finite())?;
-        let direction = DVec3::from(direction).try_normalize()?;
+        let (from, direction) = ray(from, direction)?;
         self.environment.solids.viewpoint(from).cast(direction, range).map(|hit| hit.distance)
     }
 
@@ -440,4 +438,10 @@ impl fmt::Display for Value {
             Self::Actor(None) => write!(formatter, "nobody"),
         }
     }
+}
+
+/// Its start and its unit direction, if it has both.
+fn ray(from: [f64; 3], direction: [f64; 3]) -> Option<(DVec3, DVec3)> {
+    let from = Some(DVec3::from(from)).filter(|from| from.is_finite())?;
+    Some((from, DVec3::from(direction).try_normalize()?))
 }

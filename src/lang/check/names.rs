@@ -223,10 +223,7 @@ impl<'a> Checker<'a> {
         };
         match name {
             "pi" | "nobody" => Some(self.constant(value, ty, span)),
-            "dt" if world.knows_world => {
-                Some(self.as_it_changes("world.dt", self.constant(value, ty, span)))
-            }
-            "extent" | "period" if world.knows_world => {
+            "dt" | "extent" | "period" if world.knows_world => {
                 Some(self.as_it_changes(&format!("world.{name}"), self.constant(value, ty, span)))
             }
             _ if world.knows_world => Some(self.constant(value, ty, span)),
