@@ -7,6 +7,7 @@ use super::nodes::{NIL, NodeId, Nodes, Shape, Sharing};
 use crate::lang::ccs::{Program, Term, TermId};
 use crate::verify::budget::{Budget, Exceeded, Meter};
 use crate::verify::graph::{Edge, TAU};
+use std::convert::identity;
 use std::ops::Range;
 
 /// Finding a node takes a trip to main memory, which is worth several steps of work.
@@ -125,6 +126,7 @@ impl<'a> Semantics<'a> {
     }
 
     /// Calls `visit` on each move of `node`, perhaps more than once.
+    #[inline]
     pub fn each_move(
         &mut self,
         node: NodeId,
@@ -170,6 +172,7 @@ impl<'a> Semantics<'a> {
     }
 
     /// The moves of the operands must be known.
+    #[inline]
     fn apply_rules(
         &mut self,
         node: NodeId,
@@ -208,6 +211,7 @@ impl<'a> Semantics<'a> {
         charge(&mut self.meter, &self.nodes, &self.known, offered)
     }
 
+    #[inline]
     fn parallel_rules(
         &mut self,
         left: NodeId,
@@ -220,12 +224,16 @@ impl<'a> Semantics<'a> {
         let right_moves = known.of(right);
         meter.spend(left_moves.len() + right_moves.len())?;
         let mut offered = 0;
-        let mut offer = |label, left, right, cause| {
-            let Some(label) = nodes.filters.apply(filter, label) else { return Ok(()) };
-            visit(Edge { label, target: nodes.parallel(left, right, filter) }, cause);
-            offered += 1;
-            charge(meter, nodes, known, offered)
-        };
+        // As a call, it costs a tenth of the rate. Only an argument can take the attribute.
+        let mut offer = identity(
+            #[inline(always)]
+            |label, left, right, cause| {
+                let Some(label) = nodes.filters.apply(filter, label) else { return Ok(()) };
+                visit(Edge { label, target: nodes.parallel(left, right, filter) }, cause);
+                offered += 1;
+                charge(meter, nodes, known, offered)
+            },
+        );
         for &own in left_moves {
             offer(own.label, own.target, right, Cause::Operand(left, own))?;
         }
@@ -245,6 +253,7 @@ impl<'a> Semantics<'a> {
 }
 
 /// Pays for one more move of a node, which has `offered` so far.
+#[inline]
 fn charge(
     meter: &mut Meter,
     nodes: &Nodes,
