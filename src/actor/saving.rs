@@ -153,12 +153,7 @@ impl ControlColumns {
     }
 
     /// Their part of the state hash.
-    pub fn digest(
-        &self,
-        population: &Population,
-        automaton: &Automaton,
-        view: View<'_>,
-    ) -> [u8; 8] {
+    pub fn digest(&self, population: &Population, automaton: &Automaton, view: View<'_>) -> u64 {
         let program = &automaton.program;
         let mut states = Vec::new();
         for state in automaton.states() {

@@ -1,17 +1,18 @@
 //! The environment's part of the state hash.
 //!
-//! Each actor is hashed apart, with references as ids, and those hashes are added up. So neither the
-//! order of the rows nor the way that they are shared out can change the whole.
+//! Each actor, chunk, tile and filament is hashed apart, with references as ids, and those hashes are
+//! added up. So neither their order nor the way that they are shared out can change the whole.
 
 use super::bodies::population::{BODY_COLUMNS, VARS};
 use super::{Column, Environment, Handle, Population, View};
 use crate::base::math::Key;
 use crate::lang::Type;
+use crate::scent::Airborne;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 /// The sum of a hash for each of many things.
-pub fn sum_of_hashes(hashes: impl IntoIterator<Item = Key>) -> [u8; 8] {
-    hashes.into_iter().fold(0u64, |sum, hash| sum.wrapping_add(hash.bits())).to_le_bytes()
+pub fn sum_of_hashes(hashes: impl IntoIterator<Item = Key>) -> u64 {
+    hashes.into_iter().map(Key::bits).fold(0, u64::wrapping_add)
 }
 
 fn hash_of(parts: impl IntoIterator<Item = u32>) -> Key {
@@ -19,24 +20,25 @@ fn hash_of(parts: impl IntoIterator<Item = u32>) -> Key {
 }
 
 impl Environment {
-    pub fn digest(&self, hasher: &mut Xxh3) {
+    /// Gives the sums. What is no sum goes to the hasher.
+    pub fn digest(&self, hasher: &mut Xxh3) -> Vec<u64> {
         let view = self.view();
         hasher.update(&self.now.to_le_bytes());
         hasher.update(&self.ids_used.to_le_bytes());
-        self.populations.iter().for_each(|population| hasher.update(&population.digest(view)));
-        self.air.digest(hasher);
         self.moving_solids.digest(hasher);
-        self.layers.iter().for_each(|layer| layer.digest(hasher));
         for links in &self.links {
-            hasher
-                .update(&sum_of_hashes(links.pairs().map(|pair| hash_of(<[u32; 2]>::from(pair)))));
+            let hashes = links.pairs().map(|pair| hash_of(<[u32; 2]>::from(pair)));
+            hasher.update(&sum_of_hashes(hashes).to_le_bytes());
         }
+        let mut sums: Vec<_> = self.populations.iter().map(|it| it.digest(view)).collect();
+        sums.extend(self.air.scents.iter().map(Airborne::digest));
+        sums.extend(self.layers.iter().map(|layer| layer.digest(hasher)));
+        let intakes = self.air.intakes.iter().map(|&((id, scent), it)| [id, scent, it.to_bits()]);
+        sums.push(sum_of_hashes(intakes.map(hash_of)));
         let catches = self.catches.iter().map(|(winner, prey)| [*winner, *prey]);
-        hasher.update(&sum_of_hashes(
-            catches.map(|pair| hash_of(pair.map(|it| view.id_or_nobody(it)))),
-        ));
+        sums.push(sum_of_hashes(catches.map(|pair| hash_of(pair.map(|it| view.id_or_nobody(it))))));
         // The order of one actor's messages is part of the state.
-        hasher.update(&sum_of_hashes(self.inboxes.by_recipient().map(|inbox| {
+        sums.push(sum_of_hashes(self.inboxes.by_recipient().map(|inbox| {
             let messages =
                 inbox.map(|message| message.renamed(view, |it| view.id_or_nobody(Handle(it))));
             hash_of(messages.flat_map(|message| {
@@ -45,11 +47,12 @@ impl Environment {
                     .chain(message.value)
             }))
         })));
+        sums
     }
 }
 
 impl Population {
-    fn digest(&self, view: View<'_>) -> [u8; 8] {
+    fn digest(&self, view: View<'_>) -> u64 {
         let start = |(row, id): (usize, &u32)| hash_of([*id, u32::from(row < self.living)]);
         let mut hashes: Vec<_> = self.ids.iter().enumerate().map(start).collect();
         for axis in &self.positions.0 {

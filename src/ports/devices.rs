@@ -57,8 +57,8 @@ impl Devices {
     }
 
     /// Their part of the state hash.
-    pub fn digest(&self) -> [u8; 8] {
-        self.0.iter().map(|store| store.digest()).fold(0, u64::wrapping_add).to_le_bytes()
+    pub fn digest(&self) -> u64 {
+        self.0.iter().map(|store| store.digest()).fold(0, u64::wrapping_add)
     }
 
     pub fn save(&self, saver: &mut Saver) {

@@ -261,13 +261,14 @@ impl Simulation {
     /// A fingerprint of the whole state. It depends on the scene, the specs and the seed alone.
     pub fn state_hash(&self) -> String {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        self.environment.digest(&mut hasher);
-        hasher.update(&self.devices.digest());
+        let mut sums = self.environment.digest(&mut hasher);
+        sums.push(self.devices.digest());
         for ((controls, automaton), population) in
             self.controls.iter().zip(&*self.automata).zip(&self.environment.populations)
         {
-            hasher.update(&controls.digest(population, automaton, self.environment.view()));
+            sums.push(controls.digest(population, automaton, self.environment.view()));
         }
+        sums.iter().for_each(|sum| hasher.update(&sum.to_le_bytes()));
         format!("{:016x}", hasher.digest())
     }
 

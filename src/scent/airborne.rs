@@ -4,7 +4,6 @@ use super::{Filaments, Ledger, Overflow, ScentField};
 use crate::base::archive::{CorruptState, Restorer, Saver};
 use crate::space::Solids;
 use glam::DVec3;
-use xxhash_rust::xxh3::Xxh3;
 
 #[expect(clippy::large_enum_variant, reason = "there is one for each scent")]
 pub enum Airborne {
@@ -68,10 +67,10 @@ impl Airborne {
         Ok(())
     }
 
-    pub fn digest(&self, hasher: &mut Xxh3) {
+    pub fn digest(&self) -> u64 {
         match self {
-            Self::Voxels(field) => field.digest(hasher),
-            Self::Filaments(filaments) => filaments.digest(hasher),
+            Self::Voxels(field) => field.digest(),
+            Self::Filaments(filaments) => filaments.digest(),
         }
     }
 

@@ -8,6 +8,7 @@ use super::physics::Rates;
 use super::transport::{self, Losses};
 use super::{Ledger, Overflow, Physics};
 use crate::base::limits;
+use crate::base::math::ExactSum;
 use crate::base::pool::Pool;
 use crate::space::chunk::{self, EDGE};
 use crate::space::{Period, Solids, World};
@@ -15,7 +16,7 @@ use crate::wind::{Flow, Openings};
 use fearless_simd::Level;
 use glam::{DVec3, IVec3};
 use std::collections::BTreeMap;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Sub-steps between two looks for chunks to drop.
 const TIDY_EVERY: u64 = 16;
@@ -231,23 +232,22 @@ impl ScentField {
 
     /// It reads every voxel that holds scent.
     pub fn ledger(&self) -> Ledger {
-        let chunks =
-            self.whole.scented().map(|(_, layers)| values(layers).map(f64::from).sum::<f64>());
-        Ledger {
-            present: chunks.fold(0.0, |all, chunk| all + chunk) * self.voxel_volume(),
-            ..self.ledger
-        }
+        let mut sum = ExactSum::default();
+        self.whole.scented().for_each(|(_, layers)| sum.add(values(layers).map(f64::from).sum()));
+        Ledger { present: sum.double() * self.voxel_volume(), ..self.ledger }
     }
 
     /// Hashes the concentrations alone, so tracking contributors changes no hash.
-    pub fn digest(&self, hasher: &mut Xxh3) {
+    pub fn digest(&self) -> u64 {
         let mut bytes = Vec::new();
-        for (coordinate, layers) in self.whole.scented() {
+        let chunks = self.whole.scented().filter(|(_, layers)| layers.iter().any(Layer::holds_any));
+        let hashes = chunks.map(|(coordinate, layers)| {
             bytes.clear();
             bytes.extend(coordinate.to_array().into_iter().flat_map(i32::to_le_bytes));
             bytes.extend(values(layers).flat_map(f32::to_le_bytes));
-            hasher.update(&bytes);
-        }
+            xxh3_64(&bytes)
+        });
+        hashes.fold(0, u64::wrapping_add)
     }
 
     #[inline]

@@ -54,13 +54,6 @@ impl Air {
             intakes: Vec::new(),
         })
     }
-
-    pub(super) fn digest(&self, hasher: &mut xxhash_rust::xxh3::Xxh3) {
-        self.scents.iter().for_each(|scent| scent.digest(hasher));
-        let lanes =
-            self.intakes.iter().flat_map(|((id, scent), moles)| [*id, *scent, moles.to_bits()]);
-        lanes.for_each(|lane| hasher.update(&lane.to_le_bytes()));
-    }
 }
 
 impl Environment {

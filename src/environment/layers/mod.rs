@@ -19,7 +19,7 @@ use crate::lang::{Precision, Type, Value};
 use crate::space::{Solids, World, chunk};
 use glam::IVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 pub struct Layer {
     pub ty: Type,
@@ -142,16 +142,17 @@ impl Layer {
         whole.try_into().map(Value::Integer).map_err(|_| Failure::integer_overflow())
     }
 
-    pub(super) fn digest(&self, hasher: &mut Xxh3) {
+    /// Gives the sum of its tiles' hashes.
+    pub(super) fn digest(&self, hasher: &mut Xxh3) -> u64 {
         hasher.update(&self.background.to_le_bytes());
-        let mut lanes = [0; TILE];
-        for (tile, column) in self.in_order() {
+        let hash = |(tile, column): (&IVec3, &Column)| {
+            let mut lanes = [0; TILE];
             column.copy_to(0, &mut lanes);
-            if lanes != [self.background; TILE] {
-                let words = tile.to_array().map(i32::cast_unsigned).into_iter().chain(lanes);
-                hasher.update(&words.flat_map(u32::to_le_bytes).collect::<Vec<_>>());
-            }
-        }
+            let words = tile.to_array().map(i32::cast_unsigned).into_iter().chain(lanes);
+            let bytes: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
+            (lanes != [self.background; TILE]).then(|| xxh3_64(&bytes))
+        };
+        self.tiles.iter().filter_map(hash).fold(0, u64::wrapping_add)
     }
 
     pub(super) fn save(&self, saver: &mut Saver) {

@@ -11,7 +11,7 @@ use super::displace::Change;
 use super::{Ledger, Overflow, Physics, ScentField};
 use crate::base::archive::{CorruptState, Restorer, Saver, fits};
 use crate::base::limits;
-use crate::base::math::Key;
+use crate::base::math::{ExactSum, Key};
 use crate::base::pool::Pool;
 use crate::space::Solids;
 use crate::wind::{Flow, Openings};
@@ -21,7 +21,7 @@ use motion::Drift;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const FILAMENTS_PER_TASK: usize = 512;
 /// A filament takes about the memory of so many voxels.
@@ -147,9 +147,9 @@ impl Filaments {
 
     /// In mol/m³.
     pub fn concentration(&self, solids: &Solids, point: DVec3) -> f32 {
-        let mut sum = 0.0;
-        self.index(solids).each_at(solids, point, |_, concentration| sum += concentration);
-        (sum as f32).min(f32::MAX)
+        let mut sum = ExactSum::default();
+        self.index(solids).each_at(solids, point, |_, concentration| sum.add(concentration));
+        sum.single().min(f32::MAX)
     }
 
     pub fn contributors(&self, solids: &Solids, point: DVec3) -> Vec<u32> {
@@ -177,6 +177,8 @@ impl Filaments {
                     (concentration * voxel * voxel * voxel).min(self.all[at].moles),
                 ));
             });
+            // The index gives them in an order that depends on filaments far away.
+            takings[first..].sort_unstable_by_key(|taking| taking.1);
             let in_reach: f64 = takings[first..].iter().map(|taking| taking.2).sum();
             for (_, at, moles) in &mut takings[first..] {
                 *moles *= (asked / in_reach).min(1.0);
@@ -228,7 +230,9 @@ impl Filaments {
     }
 
     pub fn ledger(&self) -> Ledger {
-        Ledger { present: self.all.iter().fold(0.0, |sum, it| sum + it.moles), ..self.ledger }
+        let mut sum = ExactSum::default();
+        self.all.iter().for_each(|filament| sum.add(filament.moles));
+        Ledger { present: sum.double(), ..self.ledger }
     }
 
     pub fn steps(&self) -> u64 {
@@ -239,11 +243,12 @@ impl Filaments {
         VOXELS_EACH * self.all.len() as u64
     }
 
-    pub fn digest(&self, hasher: &mut Xxh3) {
-        for Filament { position, moles, variance, .. } in &self.all {
-            let numbers = [position.x, position.y, position.z, *moles, *variance];
-            hasher.update(numbers.map(f64::to_le_bytes).as_flattened());
-        }
+    pub fn digest(&self) -> u64 {
+        let hash = |&Filament { position, moles, variance, serial, .. }: &Filament| {
+            let numbers = [position.x, position.y, position.z, moles, variance];
+            xxh3_64_with_seed(numbers.map(f64::to_le_bytes).as_flattened(), serial)
+        };
+        self.all.iter().map(hash).fold(0, u64::wrapping_add)
     }
 
     pub fn save(&self, saver: &mut Saver) {

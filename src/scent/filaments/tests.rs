@@ -158,9 +158,7 @@ fn threads_change_no_bit() {
         let wind = Wind { velocity: DVec3::X, ..Wind::default() };
         let mut plume = scattered(sized([30, 20, 9], Boundary::Open, 1.0), 0.1, wind, 2);
         plume.run(0.1, 0.01, 5, &Pool::new(threads).unwrap());
-        let mut hasher = Xxh3::new();
-        plume.filaments.digest(&mut hasher);
-        (hasher.digest(), plume.filaments.ledger())
+        (plume.filaments.digest(), plume.filaments.ledger())
     });
     assert!(one == three && one.1.escaped > 0.0);
 }

@@ -14,7 +14,6 @@ use glam::{DVec3, IVec3, Vec3Swizzles};
 use proptest::prelude::*;
 use proptest::sample::select;
 use std::f64::consts::PI;
-use xxhash_rust::xxh3::Xxh3;
 
 fn still(diffusivity: f64) -> Physics {
     Physics { diffusivity, decay: 0.0, floor: Physics::DEFAULT_FLOOR }
@@ -359,9 +358,7 @@ fn threads_and_vector_widths_change_no_bit() {
         air.blow([0.3, -0.2, 0.1]);
         air.wind.field = Some(rough_field(1));
         air.run(&still(0.01), 2);
-        let mut hasher = Xxh3::new();
-        air.field.digest(&mut hasher);
-        (hasher.digest(), air.field.ledger())
+        (air.field.digest(), air.field.ledger())
     };
     let expected = outcome(1, Vectors::Baseline, 40);
     for (threads, vectors) in [(2, Vectors::Widest), (3, Vectors::Avx2), (8, Vectors::Widest)] {
