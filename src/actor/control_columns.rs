@@ -91,14 +91,32 @@ impl ControlColumns {
         self.states.collapse();
         if let Some(order) = permutation.order(kind) {
             self.rows = order.len();
-            let columns =
-                self.kept.values_mut().chain(self.owed.values_mut()).chain([&mut self.states]);
-            reorderer.reorder(order, columns.filter_map(Column::differing), &mut [], pool);
+            reorderer.reorder(order, self.columns().filter_map(Column::differing), &mut [], pool);
         }
+        self.rename(automaton, |actor| permutation.follow(actor));
+    }
+
+    /// Drops the rows from this one on.
+    pub fn truncate(&mut self, rows: usize) {
+        let dropped = rows..std::mem::replace(&mut self.rows, rows);
+        self.columns().for_each(|column| column.remove(dropped.clone()));
+    }
+
+    /// The last rows, which are ghosts, get the order that their bodies have been given.
+    pub fn follow_ghosts(&mut self, order: &[u32]) {
+        self.columns().for_each(|column| column.reorder_tail(order));
+    }
+
+    fn columns(&mut self) -> impl Iterator<Item = &mut Column> {
+        self.kept.values_mut().chain(self.owed.values_mut()).chain([&mut self.states])
+    }
+
+    /// Rewrites the handles that the actors keep.
+    pub fn rename(&mut self, automaton: &Automaton, mut rename: impl FnMut(Handle) -> Handle) {
         for ((cell, _), column) in &mut self.kept {
             if matches!(cell, Cell::Kept(_, local) if automaton.program.local_type(*local) == Type::Actor)
             {
-                column.update(|actor| permutation.follow(Handle(actor)).0);
+                column.update(|actor| rename(Handle(actor)).0);
             }
         }
     }

@@ -3,15 +3,15 @@
 use super::{Automaton, ControlColumns};
 use crate::base::archive::{CorruptState, fits};
 use crate::base::math::Key;
-use crate::environment::saving::IdIndex;
-use crate::environment::{Column, Handle, Population, View, sum_of_hashes};
+
+use crate::environment::{Column, Distant, Handle, Population, View, sum_of_hashes};
 use crate::lang::control::Config;
 use crate::lang::{Cell, Channel, Local, Precision, Program, TermId, Type};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub fn control_of(kind: &str) -> String {
@@ -101,55 +101,77 @@ fn describe(cell: Cell, program: &Program) -> (u8, &String, Type) {
 }
 
 impl ControlColumns {
-    pub fn saved(&self, automaton: &Automaton, view: View<'_>) -> SavedControl<'_> {
-        let Self { owed: _, rows: _, states, kept } = self;
-        let program = &automaton.program;
-        let kept = kept.iter().map(|((cell, lane), column)| {
-            let (slot, address, ty) = describe(*cell, program);
-            let column = match ty {
-                Type::Actor => Cow::Owned(column.mapped(|it| view.id_or_nobody(Handle(it)))),
-                _ => Cow::Borrowed(column),
-            };
-            ((slot, address.clone(), *lane), column)
+    /// For some rows, without the names that they keep.
+    pub fn saved_states(&self, rows: &[u32], automaton: &Automaton) -> SavedControl<'static> {
+        let mut states = self.states.picked(rows);
+        let mut met = FxHashMap::default();
+        let mut configs = Vec::new();
+        states.update(|state| {
+            *met.entry(state).or_insert_with(|| {
+                configs.push(SavedConfig::of(
+                    &automaton.state(state).unfolded.config,
+                    &automaton.program,
+                ));
+                configs.len() as u32 - 1
+            })
         });
-        let met = automaton.states().into_iter();
-        SavedControl {
-            configs: met.map(|state| SavedConfig::of(&state.unfolded.config, program)).collect(),
-            states: Cow::Borrowed(states),
-            kept: kept.collect(),
-        }
+        SavedControl { configs, states: Cow::Owned(states), kept: BTreeMap::new() }
     }
 
-    pub fn restore(
-        saved: SavedControl<'_>,
-        program: &Arc<Program>,
-        rows: usize,
-        id_index: &IdIndex<'_>,
-    ) -> Result<(Self, Automaton), CorruptState> {
+    pub fn saved(
+        &self,
+        rows: &[u32],
+        automaton: &Automaton,
+        view: View<'_>,
+    ) -> SavedControl<'static> {
+        let Self { owed: _, rows: _, states: _, kept } = self;
+        let kept = kept.iter().map(|((cell, lane), column)| {
+            let (slot, address, ty) = describe(*cell, &automaton.program);
+            let mut column = column.picked(rows);
+            if ty == Type::Actor {
+                column.update(|actor| view.id_or_nobody(Handle(actor)));
+            }
+            ((slot, address.clone(), *lane), Cow::Owned(column))
+        });
+        SavedControl { kept: kept.collect(), ..self.saved_states(rows, automaton) }
+    }
+
+    /// What some rows owe to each monitor.
+    pub fn debts(&self, rows: &[u32]) -> impl Iterator<Item = (usize, Column)> {
+        self.owed.iter().map(|(monitor, column)| (*monitor, column.picked(rows)))
+    }
+
+    /// Adds so many rows. Whom they refer to is left [`Distant`].
+    pub fn add_saved(
+        &mut self,
+        (saved, debts): (SavedControl<'_>, Vec<(usize, Column)>),
+        count: usize,
+        automaton: &Automaton,
+        distant: &mut Distant,
+    ) -> Result<(), CorruptState> {
+        let program = &automaton.program;
         let numbers = Numbers::of(program);
-        let configs = saved.configs.iter().map(|config| numbers.config(config));
-        let configs: Vec<_> = configs.collect::<Option<_>>().ok_or(CorruptState)?;
-        let automaton =
-            Automaton::with_states(program.clone(), configs).map_err(|_| CorruptState)?;
-        let mut controls = Self {
-            owed: BTreeMap::new(),
-            rows,
-            states: saved.states.into_owned(),
-            kept: BTreeMap::new(),
-        };
-        let count = automaton.states().len();
-        fits(count == saved.configs.len() && controls.states.fits(rows))?;
-        fits((0..rows).all(|row| (controls.state(row) as usize) < count))?;
+        let number = |config| automaton.number(numbers.config(config)?).ok();
+        let states: Vec<_> =
+            saved.configs.iter().map(number).collect::<Option<_>>().ok_or(CorruptState)?;
+        fits(saved.states.fits(count))?;
+        fits((0..count.max(1)).all(|row| (saved.states.get(row) as usize) < states.len()))?;
+        let mut kept = BTreeMap::new();
         for ((slot, address, lane), column) in saved.kept {
             let local = Local(*numbers.locals.get(address.as_str()).ok_or(CorruptState)?);
             let mut column = column.into_owned();
-            fits(column.fits(rows))?;
+            fits(column.fits(count))?;
             if program.local_type(local) == Type::Actor {
-                column.update(|id| id_index.handle(id));
+                column.update(|id| distant.handle(id).0);
             }
-            controls.kept.insert((Cell::Kept(slot, local), lane), column);
+            kept.insert((Cell::Kept(slot, local), lane), column);
         }
-        Ok((controls, automaton))
+        fits(debts.iter().all(|(_, column)| column.fits(count)))?;
+        self.states.append(&saved.states.mapped(|state| states[state as usize]), count, self.rows);
+        append(&mut self.kept, kept, count, self.rows, Column::common);
+        append(&mut self.owed, debts.into_iter().collect(), count, self.rows, |_| None);
+        self.rows += count;
+        Ok(())
     }
 
     /// Their part of the state hash.
@@ -181,5 +203,20 @@ impl ControlColumns {
                 },
             )
         }))
+    }
+}
+
+/// Adds `count` rows to columns of so many `rows`. Where `more` has none, they are `filler` or else zero.
+fn append<Name: Ord + Copy>(
+    own: &mut BTreeMap<Name, Column>,
+    more: BTreeMap<Name, Column>,
+    count: usize,
+    rows: usize,
+    filler: fn(&Column) -> Option<u32>,
+) {
+    more.keys().for_each(|name| _ = own.entry(*name).or_default());
+    for (name, column) in own {
+        let blank = Column::filled(filler(column).unwrap_or(0));
+        column.append(more.get(name).unwrap_or(&blank), count, rows);
     }
 }

@@ -3,6 +3,9 @@
 //! A section has a version of its own, and one that is missing is empty. So new state takes a new
 //! section, and breaks no stored run.
 //!
+//! What grows with a run is cut into numbered blocks, each a set of sections of its own. So ranks can
+//! write and read a state without any holding the whole.
+//!
 //! Each part saves itself in a `saving.rs` of its own, and takes itself apart there without `..`,
 //! so that a field added later does not compile until it is either saved or named as not needed.
 
@@ -11,6 +14,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::io::{self, BufRead, Read, Seek};
 
 /// How a checkpoint is cut into sections. What one section holds goes by that section's version.
 pub const FORMAT: u32 = 2;
@@ -20,6 +24,9 @@ pub const SEMANTICS: u32 = 2;
 
 /// A saver with an outlet holds about this many bytes.
 const PORTION: usize = 1 << 20;
+
+/// The name of a block's section is this and its number.
+const BLOCK: &str = "block/";
 
 type Outlet<'a> = &'a mut dyn FnMut(&[u8]);
 
@@ -67,6 +74,18 @@ impl<'a> Saver<'a> {
     /// Adds a section that holds one value.
     pub fn value<T: Serialize>(&mut self, name: &str, version: u32, value: &T) {
         self.section(name, version, |saver| saver.put(value));
+    }
+
+    /// Adds a section that holds a list, unless that is empty.
+    pub fn list<T: Serialize>(&mut self, name: &str, items: impl Iterator<Item = T>) {
+        let items: Vec<_> = items.collect();
+        if !items.is_empty() {
+            self.value(name, 1, &items);
+        }
+    }
+
+    pub fn block(&mut self, number: u64, sections: &[u8]) {
+        self.section(&format!("{BLOCK}{number:012}"), 1, |saver| saver.put_bytes(sections));
     }
 
     /// Adds bytes as they are, without their length.
@@ -144,6 +163,18 @@ impl<'a> Sections<'a> {
         fits(restorer.0.is_empty()).map(|()| Some(restored))
     }
 
+    /// Visits the blocks whose numbers pass a test, in order.
+    pub fn each_block(
+        &self,
+        is_wanted: impl Fn(u64) -> bool,
+        mut visit: impl FnMut(&Sections<'_>) -> Result<(), CorruptState>,
+    ) -> Result<(), CorruptState> {
+        for name in self.0.keys().filter(|name| block_number(name).is_some_and(&is_wanted)) {
+            self.open(name, 1, |block| visit(&Sections::read(std::mem::take(&mut block.0))?))?;
+        }
+        Ok(())
+    }
+
     /// A section that holds one value.
     pub fn get<T: DeserializeOwned>(
         &self,
@@ -152,6 +183,30 @@ impl<'a> Sections<'a> {
     ) -> Result<Option<T>, CorruptState> {
         self.open(name, version, |restorer| restorer.take())
     }
+}
+
+fn block_number(section: &str) -> Option<u64> {
+    section.strip_prefix(BLOCK)?.parse().ok()
+}
+
+/// Adds the sections of a saved state to `bytes`, but for the blocks whose numbers fail a test.
+pub fn read_without_blocks(
+    from: &mut (impl BufRead + Seek),
+    is_wanted: impl Fn(u64) -> bool,
+    bytes: &mut Vec<u8>,
+) -> io::Result<()> {
+    let mut room = vec![0; PORTION];
+    while !from.fill_buf()?.is_empty() {
+        let (head, _): ((String, u32, u32), _) =
+            postcard::from_io((&mut *from, &mut room)).map_err(io::Error::other)?;
+        if block_number(&head.0).is_none_or(&is_wanted) {
+            bytes.extend(postcard::to_stdvec(&head).map_err(io::Error::other)?);
+            from.take(head.2.into()).read_to_end(bytes)?;
+        } else {
+            from.seek_relative(head.2.into())?;
+        }
+    }
+    Ok(())
 }
 
 pub fn fits(condition: bool) -> Result<(), CorruptState> {

@@ -103,7 +103,7 @@ pub const HANDSHAKES: usize = 1 << 20;
 pub const STEPS_IN_A_TICK: u32 = 100_000;
 /// Kinds of actor in a scene.
 pub const KINDS: usize = 127;
-/// Living actors.
+/// Living actors in one process.
 pub const ACTORS: usize = 1 << 25;
 /// Actors that a population may grow to, unless `run.max_actors` says otherwise.
 pub const POPULATION: u64 = 10_000_000;

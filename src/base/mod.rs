@@ -8,3 +8,4 @@ pub mod interrupt;
 pub mod limits;
 pub mod math;
 pub mod pool;
+pub mod ranks;

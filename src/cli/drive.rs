@@ -66,7 +66,10 @@ pub fn drive(mut session: Session, start: Start<'_>, output: &Output) -> Result<
         run_picture: session
             .has_picture
             .then(|| RunPicture::begin(simulation, &session.extra_state)),
-        bar: progress_bar("tick", first, first + simulation.ticks_left()),
+        bar: match simulation.ranks().is_leader() {
+            true => progress_bar("tick", first, first + simulation.ticks_left()),
+            false => ProgressBar::hidden(),
+        },
     };
     stand_by(&signals, &session, observers.bar.clone(), output.clone());
     observers.trace(simulation);
@@ -88,11 +91,12 @@ pub fn drive(mut session: Session, start: Start<'_>, output: &Output) -> Result<
     let mut report = Report::new(&session, resumed_from, breaches);
     if report.interrupted {
         output.result(&report, &stopped(session.simulation.now(), &report.folder));
-        return Ok(signals.status().expect("only a signal stops a run early"));
+        // The signal may have come to another rank alone.
+        return Ok(signals.status().unwrap_or(Status::Terminated));
     }
     let recorded = Reading::of(&session);
     if let Some(run_picture) = observers.run_picture {
-        session.keep_picture(|path| run_picture.draw(&session.simulation, path))?;
+        draw(run_picture, &session, output)?;
     }
     report.add_the_rest_of_the_time(set_up, recorded, Reading::of(&session));
     report.warnings.iter().for_each(|problem| output.warning(problem));
@@ -100,6 +104,20 @@ pub fn drive(mut session: Session, start: Start<'_>, output: &Output) -> Result<
     // The run is whole, but whoever pressed Ctrl-C wants no next one.
     let status = if report.has_breaches() { Status::Failed } else { Status::Done };
     Ok(signals.status().filter(|it| *it == Status::Interrupted).unwrap_or(status))
+}
+
+fn draw(run_picture: RunPicture, session: &Session, output: &Output) -> Result<(), Error> {
+    let excerpt = session.simulation.excerpt()?;
+    if !session.simulation.ranks().is_leader() {
+        return Ok(());
+    }
+    if excerpt.as_ref().is_some_and(|(_, has_voxels)| !has_voxels) {
+        output.note(
+            "The picture leaves out the scents and the layers, which are too large for one rank.",
+        );
+    }
+    let shown = excerpt.as_ref().map_or(&session.simulation, |(excerpt, _)| excerpt);
+    session.keep_picture(|path| run_picture.draw(shown, path))
 }
 
 /// The stop flag breaks off the actors' turn. This sees to a tick that is long in another phase.

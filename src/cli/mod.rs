@@ -6,6 +6,7 @@ mod devices;
 mod drive;
 mod export;
 mod formal;
+mod job;
 mod new;
 mod output;
 mod profile;
@@ -23,6 +24,7 @@ mod voxelize;
 
 use crate::base::diagnostic::{Error, ErrorKind};
 use clap::{Parser, Subcommand};
+use job::Job;
 pub use output::Answer;
 use output::{Output, Status};
 use std::ffi::OsString;
@@ -67,13 +69,13 @@ enum Command {
 }
 
 impl Command {
-    fn execute(self, output: &Output) -> Result<Status, Error> {
+    fn execute(self, job: &Job, output: &Output) -> Result<Status, Error> {
         match self {
             Self::New(command) => command.execute(output),
             Self::View(command) => command.execute(output),
-            Self::Run(command) => command.execute(output),
-            Self::Resume(command) => command.execute(output),
-            Self::Fork(command) => command.execute(output),
+            Self::Run(command) => command.execute(job, output),
+            Self::Resume(command) => command.execute(job, output),
+            Self::Fork(command) => command.execute(job, output),
             Self::Sweep(command) => command.execute(output),
             Self::Render(command) => command.execute(output),
             Self::Export(command) => command.execute(output),
@@ -95,20 +97,34 @@ pub fn main() -> ExitCode {
 /// The same on other arguments, of which the first is the program's name. It takes over the
 /// process's signals, and may end it.
 pub fn main_with(arguments: Vec<OsString>) -> u8 {
-    let arguments = Arguments::parse_from(arguments);
-    let output = Output::new(arguments.json);
-    match arguments.command {
-        Command::Run(_) | Command::Resume(_) | Command::Fork(_) => signals::prepare(),
-        Command::Render(_) | Command::Export(_) => signals::end_tidily(),
-        _ => {}
-    }
-    let status = arguments.command.execute(&output).unwrap_or_else(|error| {
+    let Arguments { command, json } = Arguments::parse_from(&arguments);
+    let output = Output::new(json);
+    let joined = match command {
+        Command::Run(_) | Command::Resume(_) | Command::Fork(_) => {
+            signals::prepare();
+            Job::join(&arguments, &output)
+        }
+        Command::Render(_) | Command::Export(_) => {
+            signals::end_tidily();
+            Ok(Job::default())
+        }
+        _ => Ok(Job::default()),
+    };
+    let is_leader = joined.as_ref().map_or(true, |job| job.ranks.is_leader());
+    let output = if is_leader { output } else { Output::kept() };
+    let execute = |job: &Job| job.ranks.together(|| command.execute(job, &output));
+    let status = joined.as_ref().map_err(Clone::clone).and_then(execute).unwrap_or_else(|error| {
         output.error(&error);
         match error.kind() {
             ErrorKind::Input => Status::BadInput,
             ErrorKind::Fault => Status::Failed,
         }
     });
+    drop(joined);
+    if !is_leader {
+        // The job ends with the leader's status.
+        return Status::Done as u8;
+    }
     if status == Status::Interrupted {
         signals::exit(status);
     }
@@ -124,6 +140,6 @@ pub fn call(arguments: Vec<OsString>) -> Result<Answer, Error> {
         Error::input(text.lines().next().unwrap_or_default().trim_start_matches("error: "), "")
     })?;
     let output = Output::kept();
-    parsed.command.execute(&output)?;
+    parsed.command.execute(&Job::default(), &output)?;
     Ok(output.answer().map(|mut answer| std::mem::take(&mut *answer)).unwrap_or_default())
 }

@@ -69,13 +69,18 @@ impl Output {
 
     /// Prints words while a command runs. With `--json`, standard output is kept for its one object.
     pub fn aside(&self, words: &str) {
+        if self.kept.is_some() {
+            return;
+        }
         let text = printable(words);
         let _ = if self.json { writeln!(stderr(), "{text}") } else { writeln!(stdout(), "{text}") };
     }
 
     /// Says what the command is doing, apart from its results.
     pub fn note(&self, words: &str) {
-        let _ = writeln!(stderr(), "{words}");
+        if self.kept.is_none() {
+            let _ = writeln!(stderr(), "{words}");
+        }
     }
 
     pub fn warning(&self, problem: &Problem) {

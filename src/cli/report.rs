@@ -4,7 +4,7 @@ use super::output::problem_json;
 use super::profile::{self, Reading};
 use crate::base::diagnostic::{Diagnostic, Error, Problem};
 use crate::record::{Session, Thinned};
-use crate::runtime::{Profile, SignalCounts, Simulation, Summary, Value};
+use crate::runtime::{Profile, Sharing, SignalCounts, Simulation, Summary, Value};
 use serde::Serialize;
 use std::fmt::Write;
 
@@ -27,6 +27,9 @@ pub struct Report {
     pub folder: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     profile: Option<Profile>,
+    /// On several ranks.
+    #[serde(flatten)]
+    sharing: Option<Sharing>,
     #[serde(skip)]
     pub warnings: Vec<Problem>,
 }
@@ -89,6 +92,7 @@ impl Report {
             breaches: simulation.monitored_claims().map(|_| breaches),
             folder: session.folder().display().to_string(),
             profile: simulation.profile(),
+            sharing: simulation.sharing(),
         }
     }
 
@@ -167,6 +171,12 @@ impl Report {
         }
         let thinned = self.thinned.iter();
         rows.extend(thinned.map(|(table, how)| ("thinned".into(), format!("{table}: {how}"))));
+        rows.extend(self.sharing.as_ref().map(|Sharing { most_uneven, ranks }| {
+            (
+                "ranks".into(),
+                format!("{}, none with over {most_uneven:.2} times an even share", ranks.len()),
+            )
+        }));
         rows.extend(self.resumed_from.map(|tick| ("resumed from".into(), format!("tick {tick}"))));
         rows.extend([
             ("state hash".into(), summary.state_hash.clone()),

@@ -1,10 +1,12 @@
 //! The commands `resume` and `fork`.
 
 use super::drive::{Start, drive};
+use super::job::Job;
 use super::output::{Output, Status};
-use super::run::{Out, Settings, means};
+use super::run::{Out, Settings};
 use crate::base::diagnostic::Error;
 use crate::record::{self, Session};
+use crate::runtime::Options;
 use std::path::PathBuf;
 
 /// Go on with a run from its last checkpoint
@@ -39,9 +41,9 @@ pub struct Fork {
 }
 
 impl Resume {
-    pub fn execute(self, output: &Output) -> Result<Status, Error> {
+    pub fn execute(self, job: &Job, output: &Output) -> Result<Status, Error> {
         drive(
-            Session::resume(&self.folder, self.ticks, &means(self.threads))?,
+            Session::resume(&self.folder, self.ticks, &job.options(Options::new(), self.threads))?,
             Start::FromCheckpoint,
             output,
         )
@@ -49,11 +51,11 @@ impl Resume {
 }
 
 impl Fork {
-    pub fn execute(self, output: &Output) -> Result<Status, Error> {
+    pub fn execute(self, job: &Job, output: &Output) -> Result<Status, Error> {
         let Settings { ticks, seed, threads, changes } = self.settings;
         let fork = record::ForkRequest { from: &self.from, seed, ticks, changes: &changes };
         drive(
-            Session::fork(&fork, &means(threads), &self.out.destination())?,
+            Session::fork(&fork, &job.options(Options::new(), threads), &self.out.destination())?,
             Start::FromCheckpoint,
             output,
         )

@@ -1,6 +1,7 @@
 //! The command `run`.
 
 use super::drive::{Start, drive};
+use super::job::Job;
 use super::output::{Output, Status, quoted};
 use super::trace::Tracer;
 use crate::base::diagnostic::Error;
@@ -12,7 +13,8 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sillage run scenes/digiflies.toml
-  sillage run scenes/flocking.toml --ticks 500 --set actors.bird.count=2000 --json")]
+  sillage run scenes/flocking.toml --ticks 500 --set actors.bird.count=2000 --json
+  mpirun -n 64 sillage run scenes/flocking.toml --set params.birds=1e8")]
 pub struct Command {
     /// The scene, a TOML file
     scene: PathBuf,
@@ -97,8 +99,14 @@ impl Out {
 }
 
 impl Command {
-    pub fn execute(self, output: &Output) -> Result<Status, Error> {
-        let options = self.settings.options();
+    pub fn execute(self, job: &Job, output: &Output) -> Result<Status, Error> {
+        if self.trace.is_some() && !job.ranks.is_alone() {
+            return Err(Error::input(
+                "--trace cannot be run on several ranks",
+                "run it without `mpirun`, which gives the same steps",
+            ));
+        }
+        let options = job.options(self.settings.options(), self.settings.threads);
         let options = if self.monitor { options.monitor() } else { options };
         let destination = self.out.destination();
         let mut session = Session::begin(&self.scene, &options, &destination)?;

@@ -1,5 +1,6 @@
 //! The command `sweep`.
 
+use super::job::is_one_of_several_ranks;
 use super::output::{Output, Status, progress_bar};
 use super::run::Settings;
 use crate::base::diagnostic::{Error, Problem};
@@ -60,14 +61,6 @@ fn shard(text: &str) -> Result<Shard, &'static str> {
     }
 }
 
-/// Whether `mpirun` or `srun` started this process as one of several ranks.
-fn is_one_of_several_ranks() -> bool {
-    let size = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"]
-        .into_iter()
-        .find_map(|name| std::env::var(name).ok());
-    size.is_some_and(|size| size != "1")
-}
-
 /// Slurm counts the tasks of one submission. For `--array=0,2` that is 2, and 2/2 is 0/2 again.
 fn expect_whole_array(shard: Shard) -> Result<(), Error> {
     let told = |name| std::env::var(format!("SLURM_ARRAY_TASK_{name}")).ok()?.parse::<u64>().ok();
@@ -100,16 +93,15 @@ impl Command {
 
     #[cfg(feature = "mpi")]
     fn execute_as_rank(mut self, output: &Output) -> Result<Status, Error> {
-        let ranks = crate::record::Ranks::join()?;
-        self.settings.threads.get_or_insert(ranks.threads);
-        if !ranks.is_leader {
-            return ranks
-                .follow(&self.out, self.settings.options().thread_count())
-                .map(|()| Status::Done);
+        let job = crate::base::ranks::MpiJob::join()?;
+        self.settings.threads.get_or_insert(job.threads);
+        if !job.ranks.is_leader() {
+            let threads = self.settings.options().thread_count();
+            return crate::record::follow_sweep(&self.out, threads).map(|()| Status::Done);
         }
         let sweep = self.open(output);
         let bar = progress_bar("run", 0, sweep.as_ref().map_or(0, |sweep| sweep.to_do));
-        let worked = ranks.lead(sweep.as_ref().ok(), &|| bar.inc(1));
+        let worked = crate::record::lead_sweep(sweep.as_ref().ok(), &|| bar.inc(1));
         bar.finish_and_clear();
         Ok(self.report(&Tally { ran_by_rank: worked?, ..sweep?.finish()? }, output))
     }

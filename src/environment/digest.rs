@@ -20,7 +20,7 @@ fn hash_of(parts: impl IntoIterator<Item = u32>) -> Key {
 }
 
 impl Environment {
-    /// Gives the sums. What is no sum goes to the hasher.
+    /// Gives this rank's part of each sum. What is no sum goes to the hasher.
     pub fn digest(&self, hasher: &mut Xxh3) -> Vec<u64> {
         let view = self.view();
         hasher.update(&self.now.to_le_bytes());
@@ -54,7 +54,8 @@ impl Environment {
 impl Population {
     fn digest(&self, view: View<'_>) -> u64 {
         let start = |(row, id): (usize, &u32)| hash_of([*id, u32::from(row < self.living)]);
-        let mut hashes: Vec<_> = self.ids.iter().enumerate().map(start).collect();
+        let mut hashes: Vec<_> =
+            self.ids[..self.own_rows()].iter().enumerate().map(start).collect();
         for axis in &self.positions.0 {
             for (hash, coordinate) in hashes.iter_mut().zip(axis) {
                 *hash = hash.with(coordinate.to_bits());

@@ -3,10 +3,13 @@
 use super::{Environment, Handle, Population, Requests, View};
 use crate::base::diagnostic::Error;
 use crate::base::math::{Key, Stream};
+use crate::base::ranks::Audience;
 use crate::space::Solids;
 use crate::space::chunk::{self, Mask};
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+use std::convert::Infallible;
 use std::ops::Range;
 
 /// Blind draws for a free voxel, before the free ones are listed.
@@ -23,7 +26,18 @@ pub struct Hop {
     pub choices: Option<Range<usize>>,
 }
 
-/// The voxels that lattice actors hold.
+/// A hop as every rank hears it.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Turn<'a> {
+    key: Key,
+    /// The actor, as its own rank knows it.
+    rank: usize,
+    actor: Handle,
+    from: IVec3,
+    choices: Option<Cow<'a, [IVec3]>>,
+}
+
+/// The voxels that lattice actors hold. Like the solids, they are known to every rank.
 #[derive(Default)]
 pub struct Occupancy {
     held: FxHashMap<IVec3, Mask>,
@@ -39,6 +53,13 @@ impl Occupancy {
         {
             for row in population.lattice_rows() {
                 occupancy.take(view.world().voxel_at(population.positions.get(row)));
+            }
+        }
+        if !view.ranks().is_alone() && view.populations().iter().any(|it| it.info.is_on_lattice) {
+            let own: Vec<_> = occupancy.held.iter().map(|(chunk, mask)| (*chunk, mask.0)).collect();
+            for (chunk, theirs) in view.ranks().gather(own).concat() {
+                let held = occupancy.held.entry(chunk).or_insert(Mask::EMPTY);
+                *held = held.or(Mask(theirs));
             }
         }
         occupancy
@@ -75,6 +96,24 @@ impl Occupancy {
         own.insert(chunk::index_of(voxel));
         self.held.entry(chunk::holding(voxel)).and_modify(|held| *held = held.without(own));
         self.listed.iter_mut().for_each(|listed| listed.push(voxel));
+    }
+
+    /// The voxel that an actor gets, if any.
+    fn hop(&mut self, solids: &Solids, turn: &Turn<'_>, is_on_lattice: bool) -> Option<IVec3> {
+        let everywhere = [IVec3::ZERO, solids.world().voxels().unwrap_or_default() - 1];
+        let voxel = match &turn.choices {
+            Some(all) => {
+                all.iter().copied().find(|it| *it == turn.from || self.is_free(solids, *it))
+            }
+            None => self.draw(solids, everywhere, |_| true, turn.key),
+        }?;
+        if is_on_lattice {
+            self.leave(turn.from);
+            self.take(voxel);
+        } else if turn.choices.is_none() {
+            self.listed.iter_mut().for_each(|listed| listed.push(voxel));
+        }
+        Some(voxel)
     }
 
     /// Any free voxel between two corners that passes a test. Each call must be given the same.
@@ -140,9 +179,8 @@ impl Occupancy {
 
 impl Population {
     fn lattice_rows(&self) -> impl Iterator<Item = usize> {
-        let rows = if self.info.is_on_lattice { self.ids.len() } else { 0 };
-        let remains = self.living..self.living + self.remains;
-        (0..rows).filter(move |row| !remains.contains(row) && !self.is_dying(*row))
+        let rows = self.info.is_on_lattice.then(|| (0..self.living).chain(self.new_rows()));
+        rows.into_iter().flatten().filter(|row| !self.is_dying(*row))
     }
 }
 
@@ -166,54 +204,44 @@ impl Environment {
     pub(super) fn hop(&mut self, requests: &[&Requests]) {
         let view = self.view();
         let order = Key::new(self.seed, Stream::Hop).with(self.now);
-        let mut hops = Vec::new();
+        let here = self.ranks.rank();
+        let mut turns = Vec::new();
         for batch in requests {
-            let living = batch
-                .hops
-                .iter()
-                .rev()
-                .filter(|hop| !view.population(hop.actor).is_dying(hop.actor.row()));
-            hops.extend(living.map(|Hop { actor, choices }| {
-                (
-                    order.with(view.id(*actor).into()),
-                    *actor,
-                    choices.clone().map(|it| &batch.ranked[it]),
-                )
+            let hops = batch.hops.iter().rev();
+            let living = hops.filter(|hop| !view.population(hop.actor).is_dying(hop.actor.row()));
+            turns.extend(living.map(|&Hop { actor, ref choices }| Turn {
+                key: order.with(view.id(actor).into()),
+                rank: here,
+                actor,
+                from: view.world().voxel_at(view.position(actor)),
+                choices: choices.clone().map(|it| batch.ranked[it].into()),
             }));
         }
-        if hops.is_empty() {
+        if !self.ranks.any(!turns.is_empty()) {
             return;
         }
-        hops.sort_by_key(|hop| hop.0);
-        hops.dedup_by_key(|hop| hop.1);
+        turns.sort_by_key(|turn| turn.key);
+        turns.dedup_by_key(|turn| turn.actor);
         let mut occupancy = Occupancy::new(view, &[]);
-        let Self { world, solids, populations, .. } = self;
-        let everywhere = [IVec3::ZERO, world.voxels().unwrap_or_default() - 1];
-        for (key, actor, choices) in hops {
-            let population = &mut populations[actor.kind()];
-            let own = world.voxel_at(population.positions.get(actor.row()));
-            let chosen = match choices {
-                Some(all) => {
-                    all.iter().copied().find(|it| *it == own || occupancy.is_free(solids, *it))
+        let Self { world, solids, populations, ranks, .. } = self;
+        let Ok(()) = ranks.in_order(
+            turns,
+            |turn| turn.key,
+            Audience::Everyone,
+            |lot| {
+                for turn in lot {
+                    let population = &mut populations[turn.actor.kind()];
+                    let centre = occupancy
+                        .hop(solids, &turn, population.info.is_on_lattice)
+                        .map(|it| world.centre_of(it));
+                    if let Some(centre) = centre.filter(|it| turn.rank == here && world.holds(*it))
+                    {
+                        population.place(turn.actor.row(), centre);
+                    }
                 }
-                None => occupancy.draw(solids, everywhere, |_| true, key),
-            };
-            let Some(voxel) = chosen else { continue };
-            if population.info.is_on_lattice {
-                occupancy.leave(own);
-                occupancy.take(voxel);
-            } else {
-                occupancy
-                    .listed
-                    .iter_mut()
-                    .filter(|_| choices.is_none())
-                    .for_each(|it| it.push(voxel));
-            }
-            let centre = world.centre_of(voxel);
-            if world.holds(centre) {
-                population.place(actor.row(), centre);
-            }
-        }
+                Ok::<_, Infallible>(())
+            },
+        );
     }
 
     /// Gives a voxel of its own again to each lattice actor that a moving solid has pushed.

@@ -3,8 +3,10 @@
 
 mod air;
 mod bodies;
+mod clusters;
 mod colours;
 mod digest;
+mod domain;
 mod invariants;
 mod lattice;
 pub mod layers;
@@ -13,6 +15,7 @@ mod links;
 mod motion;
 mod parcel;
 mod query;
+mod references;
 mod replayed;
 mod requests;
 pub mod saving;
@@ -37,6 +40,7 @@ pub use motion::kinematics_simd::LANES as MOVED_TOGETHER;
 pub use motion::meeting::meeting;
 pub use motion::requests::Motions;
 pub use parcel::{Parcel, ParcelKind};
+pub use references::Distant;
 pub use replayed::Stride;
 pub use requests::{Birth, Payload, Recipients, Requests, Sending};
 pub use signals::inboxes::Message;
@@ -45,6 +49,7 @@ pub use view::View;
 
 use crate::base::diagnostic::Error;
 use crate::base::pool::Pool;
+use crate::base::ranks::Ranks;
 use crate::lang::{Datum, Vocabulary};
 use crate::scene::Scene;
 use crate::space::{Bounds, Path, Solids, World};
@@ -54,6 +59,10 @@ use std::sync::{Arc, OnceLock};
 
 pub struct Environment {
     pub world: World,
+    pub ranks: Ranks,
+    /// One process has none.
+    pub domain: Option<Box<domain::Domain>>,
+    pub distant: Distant,
     /// As they stand now.
     pub solids: Solids,
     pub moving_solids: motion::moving_solids::MovingSolids,
@@ -81,6 +90,8 @@ pub struct Environment {
     /// What the last tick brought. Nothing in a run depends on it.
     pub life_events: Vec<LifeEvent>,
     pub inboxes: signals::inboxes::Inboxes,
+    /// This tick's signals, from the actors' turn until they are delivered.
+    outgoing: Vec<Sending>,
     /// Each winner of last tick's contests and its prey, in the order of the winners.
     catches: Vec<(Handle, Handle)>,
     sort_scratch: bodies::sort::SortScratch,
@@ -106,15 +117,20 @@ impl Environment {
         kind_infos: Vec<KindInfo>,
         scanned: Option<Solids>,
         level: Level,
-        pool: &Pool,
+        (ranks, pool): (&Ranks, &Pool),
     ) -> Result<Self, Error> {
         let (moving_solids, solids) = match scanned {
             Some(solids) => (Default::default(), solids),
             None => motion::moving_solids::MovingSolids::new(scene, pool)?,
         };
+        let domain = domain::Domain::new(ranks, &scene.world, kind_infos.len());
+        let owners = domain.as_ref().map(|domain| &domain.voxel_owners);
         Ok(Self {
             world: scene.world,
-            air: air::Air::new(scene, &solids)?,
+            ranks: ranks.clone(),
+            distant: Distant::default(),
+            outgoing: Vec::new(),
+            air: air::Air::new(scene, &solids, ranks, owners)?,
             solids,
             moving_solids,
             solid_of: scene.materials.iter().map(|material| material.solid).collect(),
@@ -125,7 +141,7 @@ impl Environment {
             layers: vocabulary
                 .layers
                 .iter()
-                .map(|it| layers::Layer::new(&scene.world, it.1))
+                .map(|it| layers::Layer::new(&scene.world, it.1, owners.cloned()))
                 .collect(),
             links: scene.links.iter().map(|link| Links::new(link.is_directed)).collect(),
             last_measures: FxHashMap::default(),
@@ -144,6 +160,7 @@ impl Environment {
             catches: Vec::new(),
             sort_scratch: bodies::sort::SortScratch::default(),
             farthest_step: 0.0,
+            domain,
         })
     }
 
@@ -151,13 +168,14 @@ impl Environment {
         View(self)
     }
 
+    /// On all ranks.
     pub fn living(&self) -> usize {
-        self.populations.iter().map(Population::living).sum()
+        self.populations.iter().map(Population::census).sum()
     }
 
     /// The values in the vars of all the living.
     pub fn values(&self) -> u64 {
-        self.populations.iter().map(|population| population.values_of(population.living())).sum()
+        self.populations.iter().map(|population| population.values_of(population.census())).sum()
     }
 
     /// The first part of settling a tick: vars, contests, deaths, moves, collisions, hops and links.
@@ -168,10 +186,9 @@ impl Environment {
         for batch in requests {
             self.populations[batch.kind].publish(&batch.vars);
         }
-        self.catches = life::contests::settle(self, requests);
-        for (_, prey) in &self.catches {
-            self.populations[prey.kind()].dying.push(prey.row() as u32);
-        }
+        let prey;
+        (self.catches, prey) = life::contests::settle(self, requests);
+        prey.iter().for_each(|prey| self.populations[prey.kind()].dying.push(prey.row() as u32));
         for batch in requests {
             self.populations[batch.kind].dying.extend(&batch.deaths);
         }
@@ -184,6 +201,7 @@ impl Environment {
         motion::hindrance::note(self, requests, hindered);
         self.hop(requests);
         self.note_meals_and_deaths();
+        self.post(requests);
         self.relink(requests)
     }
 

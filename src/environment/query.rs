@@ -4,6 +4,7 @@ use super::{Handle, Nearby, View};
 use crate::lang::eval::Fault;
 use crate::lang::operation::Failure;
 use crate::lang::{Datum, Expr, Field, Form, Precision, Query, Setting, Type, Value, VoxelField};
+use crate::space::Bounds;
 use glam::{DVec3, Vec3};
 
 impl<'a> View<'a> {
@@ -148,14 +149,20 @@ impl<'a> View<'a> {
         } else {
             libm::cbrtf(0.18 * count as f32)
         };
-        let cell = cells.fold(f64::INFINITY, f64::min) as f32;
+        let mut cell = cells.fold(f64::INFINITY, f64::min) as f32;
+        // A rank with next to none of a kind cannot tell how far apart they are.
+        if !self.ranks().is_alone() && !(1e-20..f32::INFINITY).contains(&cell) {
+            cell = self.world().voxel as f32;
+        }
+        let is_known =
+            |radius| kinds().all(|kind| self.covers(kind, Bounds::at(self.position(me)), radius));
         let mut radius = if count == 0 { range } else { cell * share };
         let start = nearby.found.len;
         loop {
             kinds().for_each(|kind| {
                 self.search(kind, self.position(me), radius.min(range), me, nearby)
             });
-            if nearby.found.len - start >= count || radius >= range {
+            if nearby.found.len - start >= count || radius >= range || !is_known(radius) {
                 return nearby.found.split_off(start);
             }
             nearby.found.len = start;
@@ -192,26 +199,5 @@ impl<'a> View<'a> {
         let mut found = self.at_least(me, target, range, count, nearby);
         self.keep_closest(&mut found, count);
         found
-    }
-
-    /// The groups in which each member is within range of some other, by flooding each in turn.
-    fn clusters(self, target: u32, range: f32) -> i64 {
-        let mut is_reached: Vec<_> =
-            self.populations().iter().map(|it| vec![false; it.living()]).collect();
-        let mut reach =
-            |actor: Handle| !std::mem::replace(&mut is_reached[actor.kind()][actor.row()], true);
-        let mut nearby = Nearby::default();
-        let mut count = 0;
-        for kind in self.vocabulary().kinds_of(target).iter().map(|kind| *kind as usize) {
-            for first in (0..self.populations()[kind].living()).map(|row| Handle::new(kind, row)) {
-                let mut pending = Vec::from_iter(reach(first).then_some(first));
-                count += pending.len() as i64;
-                while let Some(actor) = pending.pop() {
-                    let found = self.at_least(actor, target, range, 0, &mut nearby).into_iter();
-                    pending.extend(found.map(|(other, _)| Handle(other)).filter(|it| reach(*it)));
-                }
-            }
-        }
-        count
     }
 }

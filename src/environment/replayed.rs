@@ -3,7 +3,7 @@
 //! A body is shoved by the shortest of a fixed set of offsets that clears it, and shoves the next in
 //! turn. If one of such a chain has nowhere to go, they all stay, and the replayed body passes through.
 
-use super::bodies::placement::{CLEARANCE, PointGrid};
+use super::bodies::point_grid::{CLEARANCE, PointGrid};
 use super::{Environment, Handle, LifeEventKind, View};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;

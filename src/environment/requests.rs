@@ -23,14 +23,14 @@ pub struct Birth {
     pub vars: Box<[(usize, Datum)]>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Recipients {
     Within(f32),
     Hearing(super::Sound),
     One(Handle),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Sending {
     pub sender: Handle,
     pub signal: u32,

@@ -5,6 +5,7 @@ use super::signals::inboxes::Message;
 use super::{Environment, Handle, Population};
 use crate::base::limits;
 use crate::base::math::Clock;
+use crate::base::ranks::Ranks;
 use crate::lang::operation::Failure;
 use crate::lang::{Field, NOBODY, Type, Value, Vocabulary};
 use crate::scent::Airborne;
@@ -22,6 +23,11 @@ impl<'a> View<'a> {
     #[inline(always)]
     pub fn world(self) -> &'a World {
         &self.0.world
+    }
+
+    #[inline(always)]
+    pub fn ranks(self) -> &'a Ranks {
+        &self.0.ranks
     }
 
     /// As they stand now.
@@ -85,10 +91,12 @@ impl<'a> View<'a> {
         Clock::new(self.vocabulary().dt).at(self.now())
     }
 
+    /// On all ranks.
     pub fn living(self) -> usize {
         self.0.living()
     }
 
+    /// On this rank.
     pub fn scent_voxels(self) -> u64 {
         self.0.scent_voxels()
     }
@@ -177,7 +185,7 @@ impl<'a> View<'a> {
             .populations
             .get(actor.kind())
             .and_then(|population| population.ids.get(actor.row()));
-        id.copied().unwrap_or(NOBODY)
+        id.copied().or_else(|| self.0.distant.id(actor)).unwrap_or(NOBODY)
     }
 
     pub fn radius(self, actor: Handle) -> f64 {
@@ -188,10 +196,16 @@ impl<'a> View<'a> {
         self.world().offset(self.position(from), self.position(to))
     }
 
+    #[inline]
     pub fn is_alive(self, actor: Handle) -> bool {
-        self.populations()
-            .get(actor.kind())
-            .is_some_and(|population| actor.row() < population.living)
+        let population = self.populations().get(actor.kind());
+        population.map_or_else(
+            || {
+                self.note_read(actor);
+                false
+            },
+            |it| it.is_alive(actor.row()),
+        )
     }
 
     /// Where a body that is put at a point comes to be, if the solids leave it room. One that walks
@@ -219,6 +233,7 @@ impl<'a> View<'a> {
         let Some(population) =
             self.populations().get(of.kind()).filter(|population| of.row() < population.ids.len())
         else {
+            self.note_read(of);
             return Err(Failure::new(
                 "this reads a field of `nobody`, or of an actor long dead",
                 "test it with `alive` first",

@@ -3,6 +3,7 @@
 use super::precision::Precision;
 use super::types::Value;
 use glam::DVec3;
+use std::borrow::Cow;
 
 /// Arithmetic takes operands of one type, and works on a vector a part at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,15 +78,15 @@ impl Math {
 }
 
 /// Why an expression has no value, and what to change.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Failure {
     pub what: String,
-    pub hint: &'static str,
+    pub hint: Cow<'static, str>,
 }
 
 impl Failure {
     pub fn new(what: impl Into<String>, hint: &'static str) -> Self {
-        Self { what: what.into(), hint }
+        Self { what: what.into(), hint: hint.into() }
     }
 
     pub fn overflow() -> Self {

@@ -5,8 +5,13 @@ pub fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
     let place = share * values.len().checked_sub(1)? as f64;
     let (_, low, above) = values.select_nth_unstable_by(place as usize, f64::total_cmp);
     let high = above.iter().copied().reduce(f64::min).unwrap_or(*low);
+    Some(between(*low, high, place))
+}
+
+/// The quantile at a place among values in order, from the value before it and the one after.
+pub fn between(low: f64, high: f64, place: f64) -> f64 {
     let weight = place.fract();
-    Some(if high == *low { high } else { *low * (1.0 - weight) + high * weight } + 0.0)
+    (if high == low { high } else { low * (1.0 - weight) + high * weight }) + 0.0
 }
 
 /// Counts take their shares of the draw outwards from the likeliest, so the cost is the mean's root.

@@ -8,13 +8,14 @@ use crate::base::math::ExactSum;
 use glam::DVec3;
 
 /// A sum of integers, numbers or vectors.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Total {
     pub integer: i128,
     pub parts: [ExactSum; 3],
 }
 
 /// The member with the least or the greatest value so far.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Best {
     greatest: bool,
     /// Its value, its id, and itself.
@@ -85,6 +86,11 @@ impl Best {
 
     pub fn merge(&mut self, other: &Self) {
         other.leader.into_iter().for_each(|(value, id, member)| self.offer(value, id, member));
+    }
+
+    /// Gives the member another name, by its id.
+    pub fn rename(&mut self, name: impl FnOnce(u32) -> Value) {
+        self.leader = self.leader.map(|(value, id, _)| (value, id, name(id)));
     }
 
     /// The value or the member, as the run asks.

@@ -42,7 +42,7 @@ pub fn draw_a_voxel(
 
 /// At least so many points over a region's box, about evenly spaced, in rows along x. Those
 /// outside a ball are left out.
-pub fn rows(region: &Region, planar: bool, count: usize) -> impl Iterator<Item = DVec3> {
+pub fn rows(region: &Region, planar: bool, count: usize) -> impl Iterator<Item = DVec3> + Clone {
     let [low, high] = corners(region, planar).unwrap_or_default();
     let size = high - low;
     let mut axes: Vec<_> = (0..3).filter(|axis| size[*axis] > 0.0).collect();

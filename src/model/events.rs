@@ -8,19 +8,19 @@ use super::metrics::{MetricContext, Observer, Valued};
 use crate::base::diagnostic::{Diagnostic, Error, Sources, Span};
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
-use crate::environment::{Environment, Handle, LifeEventKind, Patches};
+use crate::environment::{Environment, Handle, LifeEventKind, Patches, View};
 use crate::lang::Value;
 use crate::scene::{Change, Event, Place, Quantity, Trigger};
 
 /// Which events have fired.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Script {
     pub(super) fired: Vec<usize>,
     /// What has been set, oldest first. Of an event that repeats, only the last time counts.
     pub(super) settings: Vec<AppliedChange>,
 }
 
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub enum AppliedChange {
     /// One of an event's changes, with its value if that read the world.
     Event { event: usize, change: usize, value: Option<Value> },
@@ -138,7 +138,7 @@ impl Model {
             EventAction::Add { kind, count, place } => {
                 let first = environment.populations[*kind].ids.len();
                 self.populate(environment, *kind, *count, place, pool)?;
-                for row in first..first + count {
+                for row in first..environment.populations[*kind].ids.len() {
                     let birth =
                         environment.life_event(LifeEventKind::Birth, Handle::new(*kind, row), None);
                     environment.life_events.push(birth);
@@ -155,9 +155,9 @@ impl Model {
                 let changed = self
                     .changed_in_place(&self.scene.sources, changes, *span)
                     .map_err(|error| error.during_run(environment.now))?;
+                let now = environment.now;
                 changed
-                    .update_the_living(environment, changes)
-                    .map_err(|error| self.failure(environment.now, error))?;
+                    .update_the_living(environment, changes, |error| self.failure(now, error))?;
                 Ok(Some(changed))
             }
         }
@@ -287,7 +287,8 @@ impl Model {
         &self,
         environment: &mut Environment,
         changes: &[Change],
-    ) -> Result<(), Diagnostic> {
+        fail: impl Fn(Diagnostic) -> Error,
+    ) -> Result<(), Error> {
         environment.vocabulary = self.vocabulary.clone();
         environment.paths = self.scene.paths.clone();
         environment.regions = self.scene.regions.clone();
@@ -304,27 +305,45 @@ impl Model {
                         .any(|change| change.sets_var(&kind.name.text, &vars[*var].name))
             };
             let (set, kept): (Vec<_>, Vec<_>) = (0..vars.len()).partition(is_set);
-            let mut patches = Patches::default();
-            for row in 0..environment.populations[at].living() {
-                let population = &mut environment.populations[at];
-                if kind.max_speed.is_some() || kind.max_turn.is_some() {
-                    let drawn = self.body(at, population.ids[row])?;
-                    population.set_limits(row, drawn.max_speed, drawn.max_turn);
-                }
-                if !set.is_empty() {
-                    let given: Vec<_> =
-                        kept.iter().map(|var| (*var, population.datum(*var, row))).collect();
-                    let body = population.body(row);
-                    let lanes =
-                        self.vars(&body, Handle::new(at, row), environment.view(), &given)?;
-                    lanes
-                        .into_iter()
-                        .enumerate()
-                        .for_each(|(lane, bits)| patches.push(lane, row, &[bits]));
-                }
+            let population = &mut environment.populations[at];
+            let has_limits = kind.max_speed.is_some() || kind.max_turn.is_some();
+            for row in (0..population.living()).filter(|_| has_limits) {
+                let drawn = self.body(at, population.ids[row]).map_err(&fail)?;
+                population.set_limits(row, drawn.max_speed, drawn.max_turn);
             }
+            if set.is_empty() {
+                continue;
+            }
+            let patches = environment.reading_voxels(|view| self.vars_anew(view, at, &kept))?;
+            let patches = patches.map_err(|(id, error)| {
+                environment.ranks.blame(id);
+                fail(error)
+            })?;
             environment.populations[at].publish(&patches);
         }
         Ok(())
+    }
+
+    /// For the living of a kind, with the first values of all vars but those that are `kept`. The fault is that of the lowest id.
+    fn vars_anew(
+        &self,
+        view: View<'_>,
+        kind: usize,
+        kept: &[usize],
+    ) -> Result<Patches<usize>, (u32, Diagnostic)> {
+        let population = &view.populations()[kind];
+        let mut patches = Patches::default();
+        let faults = (0..population.living()).filter_map(|row| {
+            let given: Vec<_> =
+                kept.iter().map(|var| (*var, population.datum(*var, row))).collect();
+            let lanes = self.vars(&population.body(row), Handle::new(kind, row), view, &given);
+            lanes
+                .iter()
+                .flatten()
+                .enumerate()
+                .for_each(|(lane, bits)| patches.push(lane, row, &[*bits]));
+            Some((population.ids[row], lanes.err()?))
+        });
+        faults.min_by_key(|(id, _)| *id).map_or(Ok(patches), Err)
     }
 }

@@ -1,5 +1,6 @@
 //! A scene bound to its specs: who is born where, and what is measured, expected and made to happen.
 
+mod admission;
 mod arrangement;
 mod births;
 mod changing;
@@ -9,10 +10,12 @@ mod events;
 mod frames;
 mod link_table;
 pub mod metrics;
+mod one_process;
 mod placement;
 mod references;
 mod replay;
 pub mod saving;
+mod spawning;
 mod standing;
 mod start_table;
 mod track_columns;

@@ -58,7 +58,14 @@ impl Model {
             let me = handles[id as usize];
             for (var, heading) in &referring {
                 let Some(column) = start_table.columns.filled(&row, heading) else { continue };
-                let other = handles[look_up(directory, &row, column)? as usize];
+                let other = look_up(directory, &row, column)?;
+                if me == Handle::NOBODY {
+                    continue;
+                }
+                let other = match handles[other as usize] {
+                    Handle::NOBODY => environment.distant.handle(other),
+                    own => own,
+                };
                 let population = &mut environment.populations[kind];
                 let mut patch = Patches::default();
                 patch.push(population.var_lane(*var), me.row(), &[other.0]);
@@ -134,6 +141,7 @@ fn expect_no_total<'a>(
     }
 }
 
+/// Nobody for an actor of another rank's.
 fn handles_by_id(environment: &Environment) -> Vec<Handle> {
     let mut handles = vec![Handle::NOBODY; environment.ids_used as usize];
     for population in &environment.populations {

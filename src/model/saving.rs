@@ -85,8 +85,7 @@ impl Amendment {
     /// Makes them as an event would, and gives the model to go on with.
     pub fn make(self, script: &mut Script, environment: &mut Environment) -> Result<Model, Error> {
         let Self { model, changes, texts } = self;
-        let updated = model.update_the_living(environment, &changes);
-        updated.map_err(|problem| model.scene.sources.error(vec![problem]))?;
+        model.update_the_living(environment, &changes, |it| model.scene.sources.error(vec![it]))?;
         for text in texts {
             script.settings.retain(
                 |old| !matches!(old, AppliedChange::Fork(old) if Change::have_one_key(old, &text)),

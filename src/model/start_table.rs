@@ -7,12 +7,16 @@ use super::references::expect_distinct_ids;
 use super::standing::{nudges, resting};
 use crate::base::diagnostic::{Diagnostic, Error, suggest_or_list};
 use crate::base::limits;
-use crate::environment::{Body, Environment, FreeSpace, Handle, Occupancy, View};
+use crate::base::pool::Pool;
+use crate::environment::{Body, Environment, FreeSpace, Occupancy, View};
 use crate::import::csv::{CsvTable, Row};
 use crate::lang::{Datum, NOBODY, Type, Value, Var};
 use crate::scene::Tracking;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
+
+/// Rows that are read at a time.
+const LOT: usize = 4096;
 
 /// A kind's file. Each pass reads it again, since its rows take far more memory than its text.
 pub(super) struct StartTable<'a> {
@@ -59,7 +63,12 @@ impl<'a> StartTable<'a> {
 
 impl Model {
     /// Adds the actors of a kind that has a `from`. Their ids follow the order of the rows.
-    pub fn add_start_table(&self, environment: &mut Environment, kind: usize) -> Result<(), Error> {
+    pub fn add_start_table(
+        &self,
+        environment: &mut Environment,
+        kind: usize,
+        pool: &Pool,
+    ) -> Result<(), Error> {
         let fail = |error| self.scene.sources.error(vec![error]);
         if self.scene.kinds[kind].replay().is_some() {
             return Ok(());
@@ -68,13 +77,13 @@ impl Model {
         if let Some(tracking) = start_table.tracking {
             start_table.expect_one_moment(tracking).map_err(fail)?;
         }
-        let mut rows = start_table.rows().take(limits::ACTORS + 1);
+        let mut rows = start_table.rows().take(limits::ACTORS * environment.ranks.count() + 1);
         let count = rows.try_fold(0, |count, row| row.map(|_| count + 1)).map_err(fail)?;
         let first = self.reserve_ids(environment, &[(kind, count)])?;
         if !self.scene.sources.were_admitted {
             expect_distinct_ids(&start_table).map_err(fail)?;
         }
-        self.add_rows(environment, &start_table, first).map_err(fail)
+        self.add_rows(environment, &start_table, first, pool)
     }
 
     /// Refuses a file whose header will not do. Gives a warning for each column of remarks.
@@ -121,59 +130,64 @@ impl Model {
         Ok(Some(StartTable { model: self, kind, csv_table, tracking, header, columns, read }))
     }
 
+    /// Every rank reads every row, and keeps its share of the actors.
     fn add_rows(
         &self,
         environment: &mut Environment,
         start_table: &StartTable<'_>,
         first_id: u32,
-    ) -> Result<(), Diagnostic> {
+        pool: &Pool,
+    ) -> Result<(), Error> {
+        let fail = |error| self.scene.sources.error(vec![error]);
         let kind = start_table.kind;
-        let columns = &start_table.columns;
-        let mut widest = 0.0f32;
-        if self.scene.kinds[kind].radius.is_some() || columns.by_name.contains_key("radius") {
-            for (row, id) in start_table.rows().zip(first_id..) {
-                widest = widest.max(self.body_of(&row?, start_table, id, None)?.0.radius);
-            }
-        }
-        let courses = start_table.courses()?;
-        let mut room = FreeSpace::new(environment, widest);
+        let x = start_table.columns.by_name["x"];
+        let courses = start_table.courses().map_err(fail)?;
+        let mut room = FreeSpace::new(environment, &[]);
         let is_on_lattice = self.scene.kinds[kind].is_on_lattice;
         let mut occupancy = is_on_lattice.then(|| Occupancy::new(environment.view(), &[]));
-        for (row, id) in start_table.rows().zip(first_id..) {
-            let row = row?;
-            let (mut body, velocity) = self.body_of(&row, start_table, id, courses.of(&row)?)?;
-            body.position = match start_table.tracking {
-                Some(_) => place_nearby(environment.view(), start_table, &body, &mut room),
-                None => place(environment.view(), kind, &body, &mut room)
-                    .map_err(|(message, hint)| (message, hint.into())),
-            }
-            .map_err(|(message, hint)| row.error(columns.by_name["x"], message, hint))?;
-            if let Some(occupancy) = &mut occupancy {
-                let refuse = |message, hint| row.error(columns.by_name["x"], message, hint);
-                if body.radius > 0.0 || body.speed > 0.0 {
-                    return Err(refuse(
-                        "an actor on the lattice has no radius and no velocity",
-                        "clear them",
-                    ));
-                }
-                let centre = occupancy.claim(&environment.solids, body.position);
-                body.position = centre.ok_or_else(|| {
-                    refuse(
-                        "this actor's voxel is not free",
-                        "on the lattice, give each a voxel of its own",
-                    )
-                })?;
-            }
-            let given = self.vars_of(&row, start_table)?;
-            let me = Handle::new(kind, environment.populations[kind].ids.len());
-            body.vars = self.vars(&body, me, environment.view(), &given)?;
-            let population = &mut environment.populations[kind];
-            population.add([&body].into_iter());
-            if let Some(velocity) = velocity.map(|velocity| velocity.as_vec3()) {
+        let mut rows = start_table.rows().zip(first_id..).peekable();
+        while rows.peek().is_some() {
+            let lot = rows.by_ref().take(LOT).map(|(row, id)| row.map(|row| (row, id)));
+            let lot: Vec<_> = lot.collect::<Result<_, _>>().map_err(fail)?;
+            let view = environment.view();
+            let (bodies, placed) = room.in_turn(view, lot.len(), &mut (), |room, (), at| {
+                let (row, id) = &lot[at];
+                let (body, velocity) = self.body_of(row, start_table, *id, courses.of(row)?)?;
+                let position = match start_table.tracking {
+                    Some(_) => place_nearby(view, start_table, &body, room),
+                    None => place(view, kind, &body, room)
+                        .map_err(|(message, hint)| (message, hint.into())),
+                };
+                let position = position.map_err(|(message, hint)| row.error(x, message, hint))?;
+                Ok((Body { position, ..body }, velocity))
+            });
+
+            let mut own = Vec::new();
+            let read =
+                bodies.into_iter().zip(&lot).try_for_each(|((mut body, velocity), (row, id))| {
+                    if let Some(occupancy) = &mut occupancy {
+                        body.position = place_on_lattice(view, &body, occupancy)
+                            .map_err(|(message, hint)| row.error(x, message, hint))?;
+                    }
+                    let given = self.vars_of(row, start_table)?;
+                    own.extend(
+                        view.ranks().is_dealt((*id).into()).then_some((body, velocity, given)),
+                    );
+                    Ok(())
+                });
+
+            // The rows before a bad one may have faults of their own, which come first.
+            let first_row = environment.populations[kind].ids.len();
+            let arrivals = own.iter().map(|(body, _, given)| (kind, body.clone(), &given[..]));
+            self.admit(environment, arrivals.collect(), pool, fail)?;
+            read.and(placed).map_err(fail)?;
+            for (row, (body, velocity, _)) in (first_row..).zip(own) {
+                let Some(velocity) = velocity.map(|velocity| velocity.as_vec3()) else { continue };
                 // One that a run wrote may be over the top speed by its rounding, and keeps its bits.
                 let is_too_fast = velocity.length() > body.max_speed * (1.0 + 1e-6);
                 let capped = velocity.clamp_length_max(body.max_speed);
-                population.set_velocity(me.row(), if is_too_fast { capped } else { velocity });
+                environment.populations[kind]
+                    .set_velocity(row, if is_too_fast { capped } else { velocity });
             }
         }
         Ok(())
@@ -403,7 +417,7 @@ fn place_nearby(
     view: View<'_>,
     start_table: &StartTable<'_>,
     body: &Body,
-    room: &mut FreeSpace,
+    room: &mut FreeSpace<'_>,
 ) -> Result<DVec3, (&'static str, String)> {
     let (kind, mut body) = (start_table.kind, body.clone());
     if !view.world().planar && start_table.columns.of("z").is_none() {
@@ -422,7 +436,7 @@ fn place(
     view: View<'_>,
     kind: usize,
     body: &Body,
-    room: &mut FreeSpace,
+    room: &mut FreeSpace<'_>,
 ) -> Result<DVec3, (&'static str, &'static str)> {
     let point = view.world().wrap(body.position);
     let hull = view.populations()[kind].info.gait.hull(body.radius.into());
@@ -432,7 +446,19 @@ fn place(
             "this actor is outside the world, in a solid or over no ground",
             "move it into the air",
         )),
-        Some(position) if room.claim(view, position, body.radius, &[]) => Ok(position),
+        Some(position) if room.claim(view, position, body.radius) => Ok(position),
         Some(_) => Err(("this actor overlaps an earlier one", "move it, or make them smaller")),
     }
+}
+
+fn place_on_lattice(
+    view: View<'_>,
+    body: &Body,
+    occupancy: &mut Occupancy,
+) -> Result<DVec3, (&'static str, &'static str)> {
+    if body.radius > 0.0 || body.speed > 0.0 {
+        return Err(("an actor on the lattice has no radius and no velocity", "clear them"));
+    }
+    let centre = occupancy.claim(view.solids(), body.position);
+    centre.ok_or(("this actor's voxel is not free", "on the lattice, give each a voxel of its own"))
 }

@@ -36,6 +36,7 @@ pub trait Device: Arguments + Send + Sync + 'static {
     fn settle(_state: &mut Option<Self::State>, _requests: &[Self::Request], _: &mut Owner<'_>) {}
 
     /// Follows [`Self::settle`], for work that devices can share. They come in no particular order.
+    /// On several ranks, all call it together.
     fn settle_together<'a>(
         _states: impl Iterator<Item = (Handle, &'a mut Self::State)>,
         _: &mut Self::Cache,
@@ -70,7 +71,7 @@ pub trait Device: Arguments + Send + Sync + 'static {
 pub enum Phase {
     /// The world is as the actors sensed it.
     BeforeMotion,
-    /// Bodies and solids have moved.
+    /// Bodies and solids have moved. It may read its own actor and the solids, and nothing else.
     AfterMotion,
 }
 

@@ -49,7 +49,9 @@ impl Devices {
 
     /// Must come before the sort, which removes them.
     pub fn forget_the_dying(&mut self, populations: &[Population]) {
-        self.0.iter_mut().for_each(|store| store.forget_the_dying(populations));
+        self.0.iter_mut().for_each(|store| {
+            store.forget(&mut populations.iter().flat_map(Population::dying_ids))
+        });
     }
 
     pub fn are_empty(&self) -> bool {
@@ -61,12 +63,22 @@ impl Devices {
         self.0.iter().map(|store| store.digest()).fold(0, u64::wrapping_add)
     }
 
-    pub fn save(&self, saver: &mut Saver) {
-        self.0.iter().for_each(|store| store.save(saver));
+    /// Reads all that settling them before the motion will, so that ranks find out what they lack.
+    pub fn rehearse(&self, view: View<'_>, outboxes: &[&Outbox], pool: &Pool) {
+        self.0.iter().for_each(|store| store.rehearse(view, outboxes, pool));
     }
 
-    pub fn restore(&mut self, sections: &Sections<'_>) -> Result<(), CorruptState> {
-        self.0.iter_mut().try_for_each(|store| store.restore(sections))
+    /// Those of the actors with these ids.
+    pub fn save(&self, ids: &[u32], saver: &mut Saver) {
+        self.0.iter().for_each(|store| store.save(ids, saver));
+    }
+
+    pub fn add_saved(&mut self, sections: &Sections<'_>) -> Result<(), CorruptState> {
+        self.0.iter_mut().try_for_each(|store| store.add_saved(sections))
+    }
+
+    pub fn forget(&mut self, ids: &[u32]) {
+        self.0.iter_mut().for_each(|store| store.forget(&mut ids.iter().copied()));
     }
 }
 

@@ -89,6 +89,7 @@ impl Act for Take {
     const NAME: &str = "take";
 
     fn act(self, call: Call<'_>, outbox: &mut Outbox) -> Result<(), Failure> {
+        call.view.note_read(self.target);
         outbox.requests.takes.push((call.me, self.target));
         Ok(())
     }

@@ -5,7 +5,7 @@ use super::{Outbox, Reports, uses};
 use crate::base::archive::{CorruptState, Saver, Sections};
 use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::pool::Pool;
-use crate::environment::{Handle, Population, View};
+use crate::environment::{Handle, View};
 use crate::lang::{Expr, Program};
 use crate::scene::Scene;
 use std::any::Any;
@@ -33,11 +33,13 @@ pub trait AnyStore: Any + Send + Sync {
         outboxes: &[&Outbox],
         pool: &Pool,
     ) -> Result<(), Error>;
-    fn forget_the_dying(&mut self, populations: &[Population]);
+    fn rehearse(&self, view: View<'_>, outboxes: &[&Outbox], pool: &Pool);
+
+    fn forget(&mut self, ids: &mut dyn Iterator<Item = u32>);
     fn is_empty(&self) -> bool;
     fn digest(&self) -> u64;
-    fn save(&self, saver: &mut Saver);
-    fn restore(&mut self, sections: &Sections<'_>) -> Result<(), CorruptState>;
+    fn save(&self, ids: &[u32], saver: &mut Saver);
+    fn add_saved(&mut self, sections: &Sections<'_>) -> Result<(), CorruptState>;
 }
 
 pub struct Store<D: Device> {
@@ -101,7 +103,7 @@ impl<D: Device> AnyStore for Store<D> {
         if matches!(D::SETTLES, Settles::EveryTick { .. }) {
             states.clear();
         }
-        if jobs.is_empty() {
+        if jobs.is_empty() && view.ranks().is_alone() {
             return Ok(());
         }
 
@@ -143,12 +145,24 @@ impl<D: Device> AnyStore for Store<D> {
         Ok(())
     }
 
-    fn forget_the_dying(&mut self, populations: &[Population]) {
-        if self.states.is_empty() {
+    /// Each device starts from no state here, so what it reads must not depend on that.
+    fn rehearse(&self, view: View<'_>, outboxes: &[&Outbox], pool: &Pool) {
+        if D::PHASE != Phase::BeforeMotion || !self.users.iter().any(|user| user.has_any) {
             return;
         }
-        for actor in populations.iter().flat_map(Population::dying_ids) {
-            self.states.extract_if(keys_of(actor), |_, _| true).for_each(drop);
+        let mut jobs = due(&self.states, &self.users, view, outboxes);
+        pool.map(jobs.chunks_mut(MOST_IN_A_TASK), |jobs| {
+            let mut scratch = Reports::default();
+            for job in jobs {
+                job.run(None, &mut Owner { view, me: job.actor, scratch: &mut scratch });
+                job.state = None;
+            }
+        });
+    }
+
+    fn forget(&mut self, ids: &mut dyn Iterator<Item = u32>) {
+        if !self.states.is_empty() {
+            ids.for_each(|id| self.states.extract_if(keys_of(id), |_, _| true).for_each(drop));
         }
     }
 
@@ -166,14 +180,18 @@ impl<D: Device> AnyStore for Store<D> {
         self.states.iter().map(hash).fold(0, u64::wrapping_add)
     }
 
-    fn save(&self, saver: &mut Saver) {
-        if !self.states.is_empty() {
-            saver.value(&section_of(D::NAME), 1, &self.states);
-        }
+    fn save(&self, ids: &[u32], saver: &mut Saver) {
+        let ids = ids.iter().take_while(|_| !self.states.is_empty());
+        saver.list(&section_of(D::NAME), ids.flat_map(|id| self.states.range(keys_of(*id))));
     }
 
-    fn restore(&mut self, sections: &Sections<'_>) -> Result<(), CorruptState> {
-        self.states = sections.get(&section_of(D::NAME), 1)?.unwrap_or_default();
+    fn add_saved(&mut self, sections: &Sections<'_>) -> Result<(), CorruptState> {
+        self.states.extend(
+            sections
+                .get::<Vec<(DeviceKey, D::State)>>(&section_of(D::NAME), 1)?
+                .into_iter()
+                .flatten(),
+        );
         Ok(())
     }
 }

@@ -34,7 +34,8 @@ fn only_the_living_keep_states_and_those_are_bounded() {
     let living: BTreeSet<_> = simulation.actors().map(|actor| actor.id()).collect();
     assert!(living.len() + 20 < *living.last().unwrap() as usize, "some must have died");
     let mut devices = Devices::new(simulation.scene(), &simulation.model().programs).unwrap();
-    devices.restore(&Sections::read(&saved(&simulation)).unwrap()).unwrap();
+    let state = saved(&simulation);
+    Sections::read(&state).unwrap().each_block(|_| true, |block| devices.add_saved(block)).unwrap();
     let noses = &devices.store::<Olfaction>().states;
     let memories = &devices.store::<Memory>().states;
     assert!(!noses.is_empty());

@@ -23,7 +23,7 @@ pub use run::readback::{StoredKind, Tables};
 pub use run::replay::{Intervention, Replay};
 pub use run::session::{Destination, ForkRequest, RunObserver, Session, last_state};
 #[cfg(feature = "mpi")]
-pub use sweep::ranks::Ranks;
+pub use sweep::ranks::{follow_sweep, lead_sweep};
 pub use sweep::{FailedRun, Plan, Shard, Sweep, Tally};
 pub use tables::columns::columns_of_actors;
 pub use tables::schedule::LONGEST_ARRAY;

@@ -26,10 +26,10 @@ impl LayerVoxels<'_> {
         self.layer.number_of(self.layer.background)
     }
 
-    /// Each voxel of air with another value, in an order that depends on the state alone.
+    /// Each of this rank's voxels of air with another value, in an order that depends on the state alone.
     pub fn others(self) -> impl Iterator<Item = (IVec3, f64)> {
         let Self { layer, solids } = self;
-        let mut tiles: Vec<_> = layer.tiles().collect();
+        let mut tiles: Vec<_> = layer.own_tiles().collect();
         tiles.sort_unstable_by_key(|tile| [tile.z, tile.y, tile.x]);
         tiles.into_iter().flat_map(move |tile| {
             let mut lanes = [0; TILE];
@@ -88,7 +88,7 @@ impl Simulation {
         self.observer.has_ended
     }
 
-    /// Whether any device holds anything.
+    /// Whether any device on this rank holds anything.
     pub(crate) fn has_device_states(&self) -> bool {
         !self.devices.are_empty()
     }

@@ -173,6 +173,13 @@ impl Simulation {
         Self::restore_on(self.origin.clone(), model, self.pool.clone(), state)
     }
 
+    /// The same for one process, whatever ranks this one is shared with.
+    pub(super) fn alone_with_state(&self, state: &[u8]) -> Result<Self, Error> {
+        let Origin { model, options, .. } = &*self.origin;
+        let origin = Origin::new(model, &options.clone().on(Default::default()));
+        Self::restore_on(origin, model.seeded(self.model.seed)?, self.pool.clone(), state)
+    }
+
     /// The state, with the scene's texts and its overrides, for [`Self::from_bytes`]. Meshes, rasters
     /// and other data files are not in it, and must stay where they are.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {

@@ -16,6 +16,7 @@ impl Simulation {
             None => (actor, fault),
         };
         let view = self.view();
+        self.ranks().blame(view.id(actor));
         let message =
             format!("{} at tick {}: {}", view.describe(actor), view.now(), fault.failure.what);
         self.model.scene.sources.fault(Diagnostic::new(fault.span, message, fault.failure.hint))

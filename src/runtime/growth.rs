@@ -13,12 +13,14 @@ pub(super) struct Size {
 }
 
 impl Simulation {
+    /// On all ranks.
     pub(super) fn size(&self) -> Size {
-        Size {
-            actors: self.environment.living() as u64,
-            values: self.values(Population::living),
-            scent_voxels: self.environment.scent_voxels(),
-        }
+        let populations = &self.environment.populations;
+        let own = (self.environment.scent_voxels(), self.values(Population::census));
+        // Each rank reckons all actors' values by the names that its own have kept.
+        let (scent_voxels, values) =
+            self.ranks().reduce(own, |all, more| (all.0 + more.0, all.1.max(more.1)));
+        Size { actors: populations.iter().map(|it| it.census() as u64).sum(), values, scent_voxels }
     }
 
     /// The values of the vars and the kept names, for so many `rows` of each population.

@@ -131,7 +131,7 @@ impl Simulation {
     /// Each kind's name with the number of its living, in the scene's order.
     pub fn kinds(&self) -> Vec<(String, usize)> {
         let kinds = self.scene().kinds.iter().zip(&self.environment.populations);
-        kinds.map(|(kind, population)| (kind.name.text.clone(), population.living())).collect()
+        kinds.map(|(kind, population)| (kind.name.text.clone(), population.census())).collect()
     }
 
     /// The names of the metrics, and then those of the probes.
@@ -268,7 +268,7 @@ impl Simulation {
         {
             sums.push(controls.digest(population, automaton, self.environment.view()));
         }
-        sums.iter().for_each(|sum| hasher.update(&sum.to_le_bytes()));
+        self.ranks().sums(sums).iter().for_each(|sum| hasher.update(&sum.to_le_bytes()));
         format!("{:016x}", hasher.digest())
     }
 
@@ -282,12 +282,12 @@ impl Simulation {
             seed: environment.seed,
             actors: environment.living(),
             kinds: self.kinds(),
-            unborn: self.unborn,
+            unborn: self.ranks().sum(self.unborn),
             signals: self.named_signal_counts(),
             held_up: self.environment.moving_solids.held_up,
-            stuck: environment.stuck(),
+            stuck: self.ranks().sum(environment.stuck() as u64) as usize,
             actor_steps: self.actor_steps,
-            voxel_updates: environment.air.voxel_updates,
+            voxel_updates: self.ranks().sum(environment.air.voxel_updates),
             step_seconds: self.stepping.as_secs_f64(),
             state_hash: self.state_hash(),
             metrics: scene.metrics.iter().map(|(name, _)| measured(&name.text)).collect(),

@@ -53,11 +53,13 @@ impl Simulation {
             let kind = outcome.outbox.requests.kind;
             let is_new = |it: &&Breach| known.iter().all(|known| known.claim != (kind, it.monitor));
             let breaches = outcome.breaches.iter().filter(is_new);
-            new.extend(
-                breaches
-                    .map(|it| ((kind, it.monitor), view.id(Handle::new(kind, it.row)), &it.fault)),
-            );
+            new.extend(breaches.map(|it| {
+                ((kind, it.monitor), view.id(Handle::new(kind, it.row)), it.fault.clone())
+            }));
         }
+        new.sort_by_key(|(claim, actor, _)| (*claim, *actor));
+        new.dedup_by_key(|(claim, ..)| *claim);
+        let mut new = view.ranks().gather(new).concat();
         new.sort_by_key(|(claim, actor, _)| (*claim, *actor));
         new.dedup_by_key(|(claim, ..)| *claim);
         let tick = view.now();

@@ -6,6 +6,7 @@ use crate::base::interrupt::Interrupt;
 use crate::base::limits;
 use crate::base::math::Vectors;
 use crate::base::pool::Pool;
+use crate::base::ranks::Ranks;
 use crate::environment::Layout;
 use crate::lang::syntax::Name;
 use crate::model::Model;
@@ -26,6 +27,7 @@ pub struct Options {
     pub(super) engine: Engine,
     pub(super) layout: Layout,
     pub(crate) interrupt: Interrupt,
+    pub(crate) ranks: Ranks,
 }
 
 impl Options {
@@ -79,6 +81,11 @@ impl Options {
     #[doc(hidden)]
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
+    }
+
+    /// The run is shared with these other processes.
+    pub(crate) fn on(self, ranks: Ranks) -> Self {
+        Self { ranks, ..self }
     }
 
     /// The same as [`Self::set`], for a value that `--vary` gave.

@@ -44,8 +44,10 @@ impl Simulation {
         self.scratches.iter_mut().for_each(|scratch| scratch.times = Some(BTreeMap::new()));
     }
 
-    /// Gives the time since the last lap to a phase, or with `None` to nothing.
+    /// Gives the time since the last lap to a phase, or with `None` to nothing. A fault in a later
+    /// phase gives way to one in an earlier, on whichever rank.
     pub(super) fn lap(&mut self, phase: Option<&'static str>) {
+        self.ranks().next_stage();
         let Some(Stopwatch { last, phases }) = &mut self.stopwatch else { return };
         let (since, shared_before) =
             std::mem::replace(last, (Instant::now(), self.pool.time_shared()));

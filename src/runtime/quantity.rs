@@ -2,7 +2,7 @@
 
 use super::{Array, Simulation, Values, place_among};
 use crate::base::diagnostic::{Error, suggest_or_list};
-use crate::environment::saving::IdIndex;
+
 use crate::environment::{Environment, Handle, View};
 use crate::lang::precision::{from_halves, halves};
 use crate::lang::{BODY_FIELDS, Field, NOBODY, Precision, Type, Var, Vocabulary};
@@ -312,8 +312,7 @@ impl Quantity {
         } else if !is_whole {
             return Ok(());
         } else if self.ty == Type::Actor {
-            let ids = IdIndex::new(view);
-            let is_alive = |id: u32| view.is_alive(Handle(ids.handle(id)));
+            let is_alive = |id: u32| view.handle_of(id).is_some();
             let place = first_that(&|it| {
                 it != -1.0 && (f64::from(it as u32) != it || !is_alive(it as u32))
             });
@@ -349,8 +348,8 @@ impl Quantity {
         let handles: Vec<f64>;
         let mut numbers = numbers;
         if self.ty == Type::Actor {
-            let ids = IdIndex::new(environment.view());
-            let handle = |id: &f64| if *id < 0.0 { NOBODY } else { ids.handle(*id as u32) };
+            let actor = |id: &f64| environment.view().handle_of(*id as u32).filter(|_| *id >= 0.0);
+            let handle = |id: &f64| actor(id).map_or(NOBODY, |actor| actor.0);
             handles = numbers.iter().map(|id| (handle(id) as i32).into()).collect();
             numbers = &handles;
         }

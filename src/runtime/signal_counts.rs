@@ -2,6 +2,8 @@
 
 use super::Simulation;
 use crate::actor::Outcome;
+use crate::base::diagnostic::Error;
+use crate::base::pool::Pool;
 use serde::{Deserialize, Serialize};
 
 /// What became of one signal, up to the last tick. Those sent in that tick are still on their way.
@@ -29,16 +31,26 @@ impl Simulation {
         }
     }
 
-    /// After this tick's signals have been delivered.
-    pub(super) fn count_lost_sendings(&mut self) {
-        for (signal, reached) in self.environment.inboxes.reach() {
-            self.signal_counts[signal as usize].reached_nobody += u64::from(reached == 0);
+    /// It follows the sort, so a broadcast reaches those who are in range once all have moved.
+    pub(super) fn deliver_signals(&mut self, pool: &Pool) -> Result<(), Error> {
+        if self.signal_counts.is_empty() {
+            return Ok(());
         }
+        let addressed = self.reading(pool, |it| it.environment.address(pool))?;
+        for signal in self.environment.deliver(addressed) {
+            self.signal_counts[signal as usize].reached_nobody += 1;
+        }
+        self.renew_ghosts(pool)
     }
 
-    /// By name.
+    /// By name, for all ranks.
     pub(super) fn named_signal_counts(&self) -> Vec<(String, SignalCounts)> {
         let names = self.model.vocabulary.signals.iter().map(|signal| signal.0.clone());
-        names.zip(self.signal_counts.iter().copied()).collect()
+        let of_all = |&SignalCounts { arrived, unread, reached_nobody }: &SignalCounts| {
+            let [arrived, unread, reached_nobody] =
+                [arrived, unread, reached_nobody].map(|it| self.ranks().sum(it));
+            SignalCounts { arrived, unread, reached_nobody }
+        };
+        names.zip(self.signal_counts.iter().map(of_all)).collect()
     }
 }

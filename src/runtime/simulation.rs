@@ -10,11 +10,12 @@ use crate::base::diagnostic::{Error, Sources};
 use crate::base::interrupt::Interrupt;
 use crate::base::limits;
 use crate::base::pool::Pool;
+use crate::base::ranks::{Stop, Traffic};
 use crate::environment::{Environment, Permutation, Reorderer};
 use crate::model::{MetricContext, Model, Observer, Script};
 use crate::ports::Devices;
 use crate::space::Solids;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -61,6 +62,8 @@ pub struct Simulation {
     pub(super) stepping: Duration,
     pub(super) last_tick_took: Duration,
     pub(super) stopwatch: Option<super::profile::Stopwatch>,
+    /// In ticks, to other ranks.
+    pub(super) traffic: Traffic,
     /// A tick that failed is half done, so nothing can follow it.
     pub(super) fault: Option<Error>,
     pub(super) outgrown: Option<Error>,
@@ -95,7 +98,7 @@ impl Simulation {
         let pool = Arc::new(options.pool()?);
         let mut simulation = Self::empty(Origin::new(&model, options), model, pool, None, None)?;
         let pool = simulation.pool.clone();
-        pool.enter(|| contained(|| simulation.begin(&pool)))?;
+        pool.enter(|| contained(|| options.ranks.together(|| simulation.begin(&pool))))?;
         Ok(simulation)
     }
 
@@ -108,11 +111,23 @@ impl Simulation {
         automata: Option<&Arc<[Automaton]>>,
     ) -> Result<Self, Error> {
         let options = &origin.options;
+        if !options.ranks.is_alone()
+            && let refusals = model.refusals_on_ranks()
+            && !refusals.is_empty()
+        {
+            return Err(model.scene.sources.error(refusals));
+        }
         let kinds = 0..model.programs.len();
         let vocabulary = model.vocabulary.clone();
         let level = options.vectors.level();
-        let mut environment =
-            Environment::new(&model.scene, vocabulary, model.kind_infos(), solids, level, &pool)?;
+        let mut environment = Environment::new(
+            &model.scene,
+            vocabulary,
+            model.kind_infos(),
+            solids,
+            level,
+            (&options.ranks, &pool),
+        )?;
         environment.seed = model.seed;
         environment.set_layout(options.layout);
         let fit = |automata: &&Arc<[Automaton]>| {
@@ -139,9 +154,14 @@ impl Simulation {
             stepping: Duration::ZERO,
             last_tick_took: Duration::MAX,
             stopwatch: None,
+            traffic: Traffic::default(),
             fault: None,
             outgrown: None,
-            stop_flag: StopFlag { raised: options.interrupt.clone(), has_cut_a_tick: false },
+            stop_flag: StopFlag {
+                raised: options.interrupt.clone(),
+                request: None,
+                has_cut_a_tick: false,
+            },
             scratches: (0..pool.size()).map(|_| Scratch::default()).collect(),
             outcomes: Vec::new(),
             permutation: Permutation::default(),
@@ -208,7 +228,7 @@ impl Simulation {
                 break;
             }
         }
-        Ok(())
+        self.ready_to_inspect(pool)
     }
 
     /// Runs the rest of the scene's ticks, or until its `run.until` holds.
@@ -233,7 +253,7 @@ impl Simulation {
             return Err(scene.sources.fault(unmet));
         }
         match view.broken_invariant() {
-            Some(broken) => Err(Error::fault(format!("at tick {}, {broken}", view.now()), BUG)),
+            Some(broken) => Err(Error::bug(format!("at tick {}, {broken}", view.now()))),
             None => Ok(()),
         }
     }
@@ -267,7 +287,7 @@ impl Simulation {
     ) -> Result<(), Error> {
         let pool = self.pool.clone();
         pool.enter(|| {
-            while self.ticks_left() > 0 && !self.stop_flag.is_raised() {
+            while self.ticks_left() > 0 && !self.is_told_to_stop() {
                 self.timed_tick(&pool)?;
                 if std::mem::take(&mut self.stop_flag.has_cut_a_tick) {
                     break;
@@ -278,13 +298,21 @@ impl Simulation {
                     break;
                 }
             }
-            Ok(())
+            self.ready_to_inspect(&pool)
         })
+    }
+
+    fn is_told_to_stop(&self) -> bool {
+        let request = self.stop_flag.request.as_ref();
+        self.stop_flag.is_raised() || request.is_some_and(|it| self.ranks().any(it.is_raised()))
     }
 
     /// From now on, raising this flag ends a run at its last whole tick.
     pub(crate) fn stop_on(&mut self, flag: Arc<AtomicBool>) {
-        self.stop_flag.raised = Interrupt(flag);
+        match self.ranks().is_alone() {
+            true => self.stop_flag.raised = Interrupt(flag),
+            false => self.stop_flag.request = Some(Interrupt(flag)),
+        }
     }
 
     /// The bound of the scene's that the last tick grew past, if any. The state is whole all the same.
@@ -299,14 +327,17 @@ impl Simulation {
     fn timed_tick(&mut self, pool: &Pool) -> Result<(), Error> {
         self.admit_change()?;
         let start = Instant::now();
+        let ranks = self.ranks().clone();
+        let traffic = ranks.traffic();
         let before = self.size();
         let actor_steps = self.actor_steps;
-        self.fault = contained(|| self.tick(pool)).err();
+        self.fault = contained(|| ranks.together(|| self.tick(pool))).err();
         if self.stop_flag.has_cut_a_tick {
             self.fault = None;
             self.actor_steps = actor_steps;
         }
         self.outgrown = self.excess(before);
+        self.traffic.add_since(traffic, ranks.traffic());
         self.last_tick_took = start.elapsed();
         self.stepping += self.last_tick_took;
         self.tell_witness(|witness, simulation| {
@@ -321,16 +352,13 @@ impl Simulation {
     }
 }
 
-const BUG: &str = "this is a bug in Sillage; please report it with the scene and the seed";
-
 /// Turns a panic, on this thread or a worker's, into an error.
 pub(crate) fn contained(work: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let cause = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or_else(|| panic.downcast_ref::<&str>().copied());
-        Err(Error::fault(format!("a worker failed: {}", cause.unwrap_or("no cause is known")), BUG))
+        if panic.is::<Stop>() {
+            resume_unwind(panic)
+        }
+        Err(Error::of_panic(&*panic))
     })
 }
 

@@ -24,26 +24,29 @@ impl Simulation {
         let mut first_ids = Vec::new();
         for kind in 0..self.controls.len() {
             first_ids.push(self.environment.ids_used);
-            self.model.add_start_table(&mut self.environment, kind)?;
+            self.model.add_start_table(&mut self.environment, kind, pool)?;
             let own = &self.model.scene.kinds[kind];
             self.model.populate(&mut self.environment, kind, own.count, &own.place, pool)?;
             self.sort_bodies(pool)?;
         }
         self.model.settle_references(&mut self.environment, &first_ids)?;
         self.model.add_links(&mut self.environment, &first_ids)?;
+        self.renew_ghosts(pool)?;
         let warm_up = |environment: &mut _, tick| {
             self.stop_flag.raised.check()?;
             self.model.step_voxels(environment, tick, self.engine, pool)
         };
         self.environment.prepare_air(&self.model.scene, pool, warm_up)?;
-        self.observe(pool)
+        self.observe(pool)?;
+        self.ready_to_inspect(pool)
     }
 
     pub(super) fn tick(&mut self, pool: &Pool) -> Result<(), Error> {
         self.actor_steps += self.environment.living() as u64;
         let mut outcomes = std::mem::take(&mut self.outcomes);
         self.lap(None);
-        self.act(&mut outcomes, pool)?;
+        self.reading(pool, |it| it.act(&mut outcomes, pool))?;
+        self.keep_own_state(&outcomes)?;
         self.note_breaches(&outcomes);
         self.count_messages(&outcomes);
         self.lap(Some("actors"));
@@ -67,8 +70,7 @@ impl Simulation {
         self.lap(Some("devices"));
         self.sort_bodies(pool)?;
         self.lap(Some("sorting"));
-        self.environment.deliver(&requests, &self.permutation, pool)?;
-        self.count_lost_sendings();
+        self.deliver_signals(pool)?;
         self.lap(Some("signals"));
         let now = self.environment.now as i64;
         self.model.step_voxels(&mut self.environment, now, self.engine, pool)?;
@@ -184,6 +186,15 @@ impl Simulation {
         if let Err((actor, fault)) = done {
             return Err(self.blame(actor, fault));
         }
+        if !view.ranks().is_alone() {
+            let outboxes: Vec<_> = outcomes.iter().map(|outcome| &outcome.outbox).collect();
+            self.devices.rehearse(view, &outboxes, pool);
+        }
+        Ok(())
+    }
+
+    /// Each actor's new control state, and the names that it keeps.
+    fn keep_own_state(&mut self, outcomes: &[Outcome]) -> Result<(), Error> {
         outcomes
             .iter()
             .for_each(|outcome| self.controls[outcome.outbox.requests.kind].widen(outcome));
@@ -196,6 +207,7 @@ impl Simulation {
     }
 
     pub(super) fn sort_bodies(&mut self, pool: &Pool) -> Result<(), Error> {
+        self.drop_ghosts();
         self.admit_values(self.values(Population::living_or_new))?;
         self.controls
             .iter_mut()
@@ -203,39 +215,65 @@ impl Simulation {
             .for_each(|(controls, population)| controls.grow(population.ids.len()));
         self.devices.forget_the_dying(&self.environment.populations);
         self.environment.forget_the_dying();
+        self.migrate()?;
+        self.sort_rows(pool);
+        self.fetch_ghosts(pool)
+    }
+
+    pub(super) fn sort_rows(&mut self, pool: &Pool) {
         self.environment.sort_bodies(&mut self.permutation, pool);
         for (kind, (controls, automaton)) in
             self.controls.iter_mut().zip(&*self.automata).enumerate()
         {
             controls.follow(kind, &self.permutation, automaton, &mut self.reorderer, pool);
         }
-        Ok(())
     }
 
     /// Measures the settled world, then lets the events that are due change it.
     fn observe(&mut self, pool: &Pool) -> Result<(), Error> {
-        self.with_observer(Observer::observe);
-        self.environment.last_measures = self.observer.for_specs().collect();
-        let context = MetricContext {
-            model: &self.model,
-            view: self.environment.view(),
-            automata: &self.automata,
-            controls: &self.controls,
-            pool,
-            engine: self.engine,
-        };
-        let actions = self.script.due(&self.observer, context)?;
+        self.environment.fetch_voxels()?;
+        let actions = self.reading(pool, |it| {
+            it.with_observer(Observer::observe);
+            it.environment.last_measures = it.observer.for_specs().collect();
+            let Self { model, environment, engine, observer, automata, controls, script, .. } = it;
+            script.due(
+                observer,
+                MetricContext {
+                    model,
+                    view: environment.view(),
+                    automata,
+                    controls,
+                    pool,
+                    engine: *engine,
+                },
+            )
+        })?;
         for action in &actions {
             if let Some(model) = self.model.perform(action, &mut self.environment, pool)? {
                 self.adopt(model)?;
             }
             self.sort_bodies(pool)?;
         }
-        if !actions.is_empty() {
-            self.with_observer(Observer::notice_change);
+        self.judge_the_instant(!actions.is_empty(), pool)
+    }
+
+    /// Sees whether the run has ended, after any change within this tick.
+    pub(super) fn judge_the_instant(
+        &mut self,
+        has_changed: bool,
+        pool: &Pool,
+    ) -> Result<(), Error> {
+        if !has_changed && self.model.measures.until.is_none() {
+            self.observer.has_ended = false;
+            return Ok(());
         }
-        self.with_observer(Observer::judge_end);
-        Ok(())
+        self.reading(pool, |it| {
+            if has_changed {
+                it.with_observer(Observer::notice_change);
+            }
+            it.with_observer(Observer::judge_end);
+            Ok(())
+        })
     }
 
     pub(super) fn with_observer(&mut self, act: impl FnOnce(&mut Observer, MetricContext<'_>)) {

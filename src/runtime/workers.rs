@@ -9,6 +9,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 #[derive(Default)]
 pub struct StopFlag {
     pub raised: Interrupt,
+    /// On several ranks, what asks this one to stop. All stop together, after a whole tick.
+    pub(super) request: Option<Interrupt>,
     /// The actors' turn was broken off. They only read the world, so it is as before that tick.
     pub(super) has_cut_a_tick: bool,
 }

@@ -242,7 +242,7 @@ impl Reader<'_> {
     }
 
     pub fn headcount(&mut self, table: &Table<'_>) -> usize {
-        self.count(table.get("count"), limits::ACTORS as u64).unwrap_or(1) as usize
+        self.count(table.get("count"), limits::IDS.into()).unwrap_or(1) as usize
     }
 
     fn overrides(&mut self, entry: Option<Entry<'_>>) -> Vec<(Name, Expression)> {

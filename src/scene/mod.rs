@@ -89,7 +89,7 @@ pub struct Scene {
     pub emitters: Vec<Source>,
     pub probes: Vec<Probe>,
     pub solids: Vec<Arc<Node>>,
-    solid_spans: Vec<Span>,
+    pub solid_spans: Vec<Span>,
     /// Of the solids that move.
     pub tracks: Vec<Track>,
     /// The mesh files that were read, the buffers of each glTF among them, the wind field, the rasters

@@ -34,7 +34,7 @@ impl Run {
 
     /// The changes to a scene that let it grow as far as the fixed limits.
     pub fn without_bounds() -> [String; 3] {
-        let actors = format!("run.max_actors={}", limits::ACTORS);
+        let actors = format!("run.max_actors={}", limits::IDS);
         [actors, "run.max_values=1e12".into(), "run.max_scent_voxels=1e12".into()]
     }
 
@@ -260,9 +260,8 @@ impl Reader<'_> {
         let checkpoint_every = self.interval(table.get("checkpoint_every"), limits::TICKS);
         let checkpoint_seconds =
             self.number(table.get("checkpoint_seconds"), Rule::Positive).unwrap_or(300.0);
-        let max_actors = self
-            .count(table.get("max_actors"), limits::ACTORS as u64)
-            .unwrap_or(limits::POPULATION);
+        let max_actors =
+            self.count(table.get("max_actors"), limits::IDS.into()).unwrap_or(limits::POPULATION);
         let max_values = self.count(table.get("max_values"), u64::MAX).unwrap_or(limits::VALUES);
         let max_scent_voxels =
             self.count(table.get("max_scent_voxels"), u64::MAX).unwrap_or(limits::SCENT_VOXELS);

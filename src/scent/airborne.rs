@@ -2,7 +2,8 @@
 
 use super::{Filaments, Ledger, Overflow, ScentField};
 use crate::base::archive::{CorruptState, Restorer, Saver};
-use crate::space::Solids;
+use crate::base::ranks::Ranks;
+use crate::space::{Copies, Solids};
 use glam::DVec3;
 
 #[expect(clippy::large_enum_variant, reason = "there is one for each scent")]
@@ -81,14 +82,50 @@ impl Airborne {
         }
     }
 
+    /// What [`Self::save`] leaves out.
+    pub fn blocks(&self) -> Box<dyn Iterator<Item = Vec<u8>> + '_> {
+        match self {
+            Self::Voxels(field) => Box::new(field.blocks()),
+            Self::Filaments(filaments) => Box::new(filaments.blocks()),
+        }
+    }
+
     pub fn restore(
         &mut self,
         restorer: &mut Restorer<'_>,
         solids: &Solids,
+        ranks: &Ranks,
     ) -> Result<(), CorruptState> {
         match self {
-            Self::Voxels(field) => field.restore(restorer, solids),
-            Self::Filaments(filaments) => filaments.restore(restorer, solids),
+            Self::Voxels(field) => field.restore(restorer, solids, ranks),
+            Self::Filaments(filaments) => filaments.restore(restorer),
+        }
+    }
+
+    pub fn add_block(
+        &mut self,
+        block: &mut Restorer<'_>,
+        solids: &Solids,
+    ) -> Result<(), CorruptState> {
+        match self {
+            Self::Voxels(field) => field.add_block(block, solids),
+            Self::Filaments(filaments) => filaments.add_block(block, solids),
+        }
+    }
+
+    /// Fetches what this rank reads of the others' scent.
+    pub fn fetch_copies(&mut self, solids: &Solids) -> Result<(), Overflow> {
+        match self {
+            Self::Voxels(field) => return field.fetch_copies(solids),
+            Self::Filaments(filaments) => filaments.fetch_copies(solids.world()),
+        }
+        Ok(())
+    }
+
+    pub fn copies(&mut self) -> &mut Copies {
+        match self {
+            Self::Voxels(field) => &mut field.copies,
+            Self::Filaments(filaments) => filaments.copies(),
         }
     }
 }

@@ -83,7 +83,8 @@ impl Sweep<'_> {
             if self.cloud.is_scented[place] {
                 self.look_around(place, &mut scratch);
                 self.give(simd, drift, place, &mut scratch, next);
-                escaped += self.send_out(place, &mut scratch, outbox);
+                let left = self.send_out(place, &mut scratch, outbox);
+                escaped += if self.cloud.is_own(place) { left } else { 0.0 };
                 self.pass_within(simd, &scratch, next);
             } else {
                 next.fill(Layer::EMPTY);

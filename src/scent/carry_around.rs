@@ -94,7 +94,8 @@ impl Task<'_> {
             }
             sweep.look_around(place, &mut scratch);
             self.measure(place, &mut volumes);
-            escaped += self.give(simd, place, &mut scratch, &mut volumes, next);
+            let left = self.give(simd, place, &mut scratch, &mut volumes, next);
+            escaped += if sweep.cloud.is_own(place) { left } else { 0.0 };
             sweep.send_out(place, &mut scratch, outbox);
             for (end, air) in air.iter_mut().enumerate() {
                 let near = sweep.border(place, end);

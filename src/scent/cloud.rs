@@ -3,11 +3,12 @@
 use super::Overflow;
 use super::carry::Outbox;
 use super::kernel::{Layer, value, value_mut};
+use super::sharing::Role;
 use super::site::Site;
 use crate::base::limits;
 use crate::base::pool::Pool;
 use crate::space::chunk::{self, EDGE, Mask};
-use crate::space::{Solids, World};
+use crate::space::{Owners, Solids, World};
 use crate::wind::Openings;
 use dashmap::DashMap;
 use glam::IVec3;
@@ -34,17 +35,20 @@ pub struct Cloud {
     pub spare: Vec<Layer>,
     /// Where wind leaves what passes between chunks.
     pub outboxes: Vec<Outbox>,
-    /// The voxels of these chunks that are in the world.
+    /// The voxels of its own chunks that are in the world.
     pub voxels: u64,
     pub(super) directory: FxHashMap<IVec3, u32>,
     /// Chunks that may have a door to a missing neighbour.
     pub(super) frontier: Vec<u32>,
     /// The chunks before this are in spatial order. Newer ones follow.
     pub(super) sorted: usize,
+    /// On several ranks: who owns which voxels, and what each chunk is to this one.
+    pub(super) owners: Option<Owners>,
+    pub(super) roles: Vec<Role>,
 }
 
 impl Cloud {
-    pub fn new(world: World, openings: Openings) -> Self {
+    pub fn new(world: World, openings: Openings, owners: Option<Owners>) -> Self {
         Self {
             world,
             openings,
@@ -59,12 +63,14 @@ impl Cloud {
             directory: FxHashMap::default(),
             frontier: Vec::new(),
             sorted: 0,
+            owners,
+            roles: Vec::new(),
         }
     }
 
     /// A cloud with no scent, in the same world.
     pub fn emptied(&self) -> Self {
-        Self::new(self.world, self.openings.clone())
+        Self::new(self.world, self.openings.clone(), self.owners.clone())
     }
 
     pub fn len(&self) -> usize {
@@ -86,9 +92,10 @@ impl Cloud {
         }
     }
 
-    /// The chunks that hold scent, in spatial order.
+    /// Its own chunks that hold scent, in spatial order.
     pub fn scented(&self) -> impl Iterator<Item = (IVec3, &[Layer])> {
-        let places = self.in_order(|place| self.is_scented[place]).into_iter();
+        let places =
+            self.in_order(|place| self.is_scented[place] && self.is_own(place)).into_iter();
         places.map(|place| (self.sites[place].coordinate, self.chunk(place)))
     }
 
@@ -150,9 +157,11 @@ impl Cloud {
                 for side in self.unlinked_doors(place).filter(|side| self.is_at_door(place, *side))
                 {
                     let next = self.world.chunk_across(self.sites[place].coordinate, side);
-                    reached
-                        .entry(next)
-                        .or_insert_with(|| Site::new(&self.world, &self.openings, solids, next));
+                    if self.owns(next * EDGE) {
+                        reached.entry(next).or_insert_with(|| {
+                            Site::new(&self.world, &self.openings, solids, next)
+                        });
+                    }
                 }
             }
         });
@@ -211,7 +220,10 @@ impl Cloud {
                 self.links[other as usize][side ^ 1] = place as u32;
             }
         }
-        self.voxels += u64::from(self.world.voxels_of_chunk(coordinate).count());
+        self.roles.extend(self.owners.as_ref().map(|it| Role::of(coordinate, self.depth, it)));
+        if self.is_own(place) {
+            self.voxels += u64::from(self.world.voxels_of_chunk(coordinate).count());
+        }
         self.frontier.push(place as u32);
         self.sites.push(site);
         self.is_scented.push(false);

@@ -5,13 +5,15 @@ use super::carry_around::{Leg, carry_around};
 use super::cloud::Cloud;
 use super::kernel::Layer;
 use super::physics::Rates;
+use super::sharing::Role;
 use super::transport::{self, Losses};
 use super::{Ledger, Overflow, Physics};
 use crate::base::limits;
 use crate::base::math::ExactSum;
 use crate::base::pool::Pool;
+use crate::base::ranks::Ranks;
 use crate::space::chunk::{self, EDGE};
-use crate::space::{Period, Solids, World};
+use crate::space::{Copies, Owners, Period, Solids, World};
 use crate::wind::{Flow, Openings};
 use fearless_simd::Level;
 use glam::{DVec3, IVec3};
@@ -31,12 +33,19 @@ pub struct ScentField {
     /// All but `present`, which is added up when it is asked for.
     pub(super) ledger: Ledger,
     pub(super) sub_steps: u64,
+    pub(super) copies: Copies,
 }
 
 impl ScentField {
     pub fn new(world: World, openings: Openings, tracked: bool) -> Self {
+        Self::shared(world, openings, tracked, None)
+    }
+
+    /// With `owners`, it is this rank's part. What is given to any other voxel is then left to its owner.
+    pub fn shared(world: World, openings: Openings, tracked: bool, owners: Option<Owners>) -> Self {
         Self {
-            whole: Cloud::new(world, openings),
+            whole: Cloud::new(world, openings, owners),
+            copies: Copies::default(),
             shares: tracked.then(BTreeMap::new),
             chunks_in_shares: 0,
             period: world.voxel_period(),
@@ -60,6 +69,9 @@ impl ScentField {
             return Err(Overflow::Concentration);
         }
         let voxel = self.wrap(voxel);
+        if !self.whole.owns(voxel) {
+            return Ok(());
+        }
         let concentration = moles / self.voxel_volume();
         let coordinate = chunk::holding(voxel);
         let index = chunk::index_of(voxel);
@@ -111,6 +123,9 @@ impl ScentField {
         concentration: f64,
         contributor: Option<u32>,
     ) -> Result<(), Overflow> {
+        if !self.whole.owns(voxel) {
+            return Ok(());
+        }
         let lack = (concentration - f64::from(self.concentration(voxel))) * self.voxel_volume();
         if lack < 0.0 {
             self.absorb(voxel, -lack);
@@ -125,13 +140,16 @@ impl ScentField {
             return Ok(());
         }
         let last = chunk::holding(self.whole.world.voxels().ok_or(Overflow::Chunks)? - 1);
-        if (last + 1).as_dvec3().element_product() > limits::SCENT_CHUNKS as f64 {
+        if (last + 1).as_dvec3().element_product()
+            > (limits::SCENT_CHUNKS * self.ranks().count()) as f64
+        {
             return Err(Overflow::Chunks);
         }
         let mut voxels = 0;
-        for coordinate in
-            chunk::coordinates(IVec3::ZERO, last).filter(|each| !solids.air_in(*each).is_empty())
-        {
+        for coordinate in chunk::coordinates(IVec3::ZERO, last) {
+            if !self.whole.owns(coordinate * EDGE) || solids.air_in(coordinate).is_empty() {
+                continue;
+            }
             let place = self.whole.reach(solids, coordinate, limits::SCENT_CHUNKS)?;
             let air = self.whole.sites[place].air;
             let mut outcome = Ok(());
@@ -203,13 +221,18 @@ impl ScentField {
 
     /// Voxels that take memory, those of the contributors' shares included.
     pub fn voxels_held(&self) -> u64 {
-        (chunk::VOLUME * (self.whole.len() + self.chunks_in_shares)) as u64
+        let copies = self.whole.roles.iter().filter(|role| matches!(role, Role::Copy)).count();
+        (chunk::VOLUME * (self.whole.len() - copies + self.chunks_in_shares)) as u64
     }
 
     /// In mol/m³.
     #[inline]
     pub fn concentration(&self, voxel: IVec3) -> f32 {
-        self.whole.concentration(self.wrap(voxel))
+        let voxel = self.wrap(voxel);
+        if let Some(owners) = self.whole.owners.as_ref().filter(|owners| !owners.owns(voxel)) {
+            self.copies.note(voxel, &owners.ranks);
+        }
+        self.whole.concentration(voxel)
     }
 
     /// The ids, in order, of those whose own scent in a voxel is above the floor.
@@ -223,18 +246,26 @@ impl ScentField {
 
     /// Visits each voxel that holds scent, with its concentration.
     pub fn for_each_voxel(&self, mut visit: impl FnMut(IVec3, f32)) {
-        for (coordinate, layers) in self.whole.scented() {
-            for (index, value) in values(layers).enumerate().filter(|(_, value)| *value > 0.0) {
-                visit(coordinate * EDGE + chunk::offset_of(index), value);
-            }
-        }
+        self.voxels().for_each(|(voxel, concentration)| visit(voxel, concentration));
+    }
+
+    /// The same as a list.
+    pub fn voxels(&self) -> impl Iterator<Item = (IVec3, f32)> {
+        self.whole.scented().flat_map(|(coordinate, layers)| {
+            let scented = values(layers).enumerate().filter(|(_, value)| *value > 0.0);
+            scented.map(move |(index, value)| (coordinate * EDGE + chunk::offset_of(index), value))
+        })
+    }
+
+    pub(super) fn ranks(&self) -> Ranks {
+        self.whole.owners.as_ref().map_or_else(Ranks::default, |owners| owners.ranks.clone())
     }
 
     /// It reads every voxel that holds scent.
     pub fn ledger(&self) -> Ledger {
         let mut sum = ExactSum::default();
         self.whole.scented().for_each(|(_, layers)| sum.add(values(layers).map(f64::from).sum()));
-        Ledger { present: sum.double() * self.voxel_volume(), ..self.ledger }
+        self.ledger.of_all(sum, self.voxel_volume(), &self.ranks())
     }
 
     /// Hashes the concentrations alone, so tracking contributors changes no hash.
@@ -291,6 +322,7 @@ impl Tick<'_> {
         };
         let even = flow.even().filter(is_open);
         for (done, axis) in self.axes.iter().enumerate() {
+            cloud.copy_borders(solids)?;
             cloud.spread(solids, pool, room)?;
             losses.escaped += match even {
                 Some(velocity) => {
@@ -304,6 +336,7 @@ impl Tick<'_> {
             };
         }
         for number in self.sub_steps.clone() {
+            cloud.copy_borders(solids)?;
             if number.is_multiple_of(TIDY_EVERY) {
                 cloud.tidy();
             }

@@ -1,6 +1,8 @@
 //! Where every mole has gone, and what can go wrong.
 
 use crate::base::limits;
+use crate::base::math::ExactSum;
+use crate::base::ranks::Ranks;
 
 /// In moles. Each term is measured on its own, so their balance is a check on the solver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
@@ -24,6 +26,26 @@ pub struct Ledger {
 }
 
 impl Ledger {
+    /// The sum of each rank's own. What is `present` is in units of so many moles.
+    pub(super) fn of_all(self, present: ExactSum, unit: f64, ranks: &Ranks) -> Self {
+        let Self { present: _, emitted, decayed, escaped, pruned, absorbed, reacted } = self;
+        let own = (present, [emitted, decayed, escaped, pruned, absorbed, reacted]);
+        let (present, terms) = ranks.reduce(own, |(mut present, terms), more| {
+            present.merge(&more.0);
+            (present, std::array::from_fn(|term| terms[term] + more.1[term]))
+        });
+        let [emitted, decayed, escaped, pruned, absorbed, reacted] = terms;
+        Self {
+            present: present.double() * unit,
+            emitted,
+            decayed,
+            escaped,
+            pruned,
+            absorbed,
+            reacted,
+        }
+    }
+
     /// The share of what was emitted or made that rounding has made or lost.
     pub fn drift(&self) -> f64 {
         let accounted = self.present + self.decayed + self.escaped + self.pruned + self.absorbed;

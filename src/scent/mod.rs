@@ -14,6 +14,7 @@ mod prefetch;
 mod puffs;
 mod reaction;
 mod saving;
+mod sharing;
 mod site;
 #[cfg(test)]
 mod tests;

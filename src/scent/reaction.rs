@@ -58,9 +58,9 @@ impl ScentField {
         if unsound == [0; 8] { Ok(()) } else { Err(Overflow::Concentration) }
     }
 
-    /// In moles.
+    /// In moles, on all ranks.
     pub fn reacted(&self) -> f64 {
-        self.ledger.reacted
+        self.ranks().reduce(self.ledger.reacted, |all, more| all + more)
     }
 
     pub fn restore_reacted(&mut self, moles: f64) {

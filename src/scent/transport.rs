@@ -112,10 +112,13 @@ impl Task<'_> {
                     }
                 },
             );
+            *is_scented = totals.peak.simd_gt(0.0).any_true();
+            if !cloud.is_own(place) {
+                continue;
+            }
             decayed += folded(totals.decayed);
             pruned += folded(totals.pruned);
             peak = peak.max(totals.peak);
-            *is_scented = totals.peak.simd_gt(0.0).any_true();
             if let Some(exits) = &site.exits {
                 escaped += leaving(own, exits, &rates);
             }

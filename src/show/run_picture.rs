@@ -31,8 +31,9 @@ impl RunPicture {
         }
         let kinds = simulation.scene().kinds.iter().zip(simulation.view().populations());
         let trails = kinds.map(|(kind, population)| {
-            let first = population.ids[..population.living()].iter().copied().min().unwrap_or(0);
-            (first, vec![Vec::new(); kind.trails.min(population.living())])
+            let own = population.ids[..population.living()].iter().copied().min();
+            let first = simulation.ranks().gather(own).into_iter().flatten().min().unwrap_or(0);
+            (first, vec![Vec::new(); kind.trails.min(population.census())])
         });
         let mut run_picture = Self { interval, trails: trails.collect() };
         run_picture.watch(simulation);
@@ -54,11 +55,17 @@ impl RunPicture {
         for ((first, trails), population) in
             populations.filter(|((_, trails), _)| !trails.is_empty())
         {
-            for (row, id) in population.ids[..population.living()].iter().enumerate() {
-                if let Some(trail) = trails.get_mut(id.wrapping_sub(*first) as usize) {
-                    trail.push(population.positions.get(row));
-                }
-            }
+            let places = population.ids[..population.living()]
+                .iter()
+                .map(|id| id.wrapping_sub(*first) as usize);
+            let own = places.enumerate().filter(|(_, place)| *place < trails.len());
+            let own = own.map(|(row, place)| (place, population.positions.get(row))).collect();
+            // Only the leader draws.
+            simulation
+                .ranks()
+                .route(own, |_| 0)
+                .into_iter()
+                .for_each(|(place, point): (usize, _)| trails[place].push(point));
         }
     }
 

@@ -17,10 +17,19 @@ impl Bounds {
     }
 
     #[inline]
+    pub fn at(point: DVec3) -> Self {
+        Self { low: point, high: point }
+    }
+
+    /// A point on an upper face is not in it.
+    #[inline]
+    pub fn has(self, point: DVec3) -> bool {
+        self.low.cmple(point).all() && point.cmplt(self.high).all()
+    }
+
+    #[inline]
     pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
-        points
-            .into_iter()
-            .fold(Self::EMPTY, |all, point| all.union(Self { low: point, high: point }))
+        points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self::at(point)))
     }
 
     #[inline]

@@ -23,6 +23,9 @@ pub fn field(
 ) -> Result<(), Faulted> {
     let (field, _, part) = what;
     let of = &of[..to.len()];
+    if view.has_distant() && field.first_lane().is_none() {
+        of.iter().for_each(|actor| view.note_read(Handle(*actor)));
+    }
     let exists = |actor: Handle| {
         view.populations()
             .get(actor.kind())

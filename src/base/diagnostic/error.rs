@@ -1,6 +1,8 @@
 //! The error that leaves the library, and how it is shown.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use serde::{Deserialize, Serialize};
+use std::any::Any;
 use std::{fmt, ops::Range, path::Path};
 
 /// Why something could not be done. `Display` shows each problem with its line and a caret.
@@ -48,6 +50,34 @@ pub struct Location {
     pub(super) marked: Range<usize>,
 }
 
+/// An [`Error`] on its way to another rank: whether it is a fault, each problem, and those not shown.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SentError(bool, Vec<(String, String, Option<SentLocation>)>, usize);
+
+type SentLocation = (String, usize, usize, String, Range<usize>);
+
+impl From<Error> for SentError {
+    fn from(Error { kind, problems, unshown }: Error) -> Self {
+        let place = |it: Location| (it.file, it.line, it.column, it.text, it.marked);
+        let problems = problems.into_iter().map(|it| (it.message, it.hint, it.location.map(place)));
+        Self(kind == ErrorKind::Fault, problems.collect(), unshown)
+    }
+}
+
+impl From<SentError> for Error {
+    fn from(SentError(is_fault, problems, unshown): SentError) -> Self {
+        let place =
+            |(file, line, column, text, marked)| Location { file, line, column, text, marked };
+        let problem = |(message, hint, location): (_, _, Option<_>)| Problem {
+            message,
+            hint,
+            location: location.map(place),
+        };
+        let kind = if is_fault { ErrorKind::Fault } else { ErrorKind::Input };
+        Self { kind, problems: problems.into_iter().map(problem).collect(), unshown }
+    }
+}
+
 impl Error {
     pub(crate) fn input(message: impl Into<String>, hint: impl Into<String>) -> Self {
         let problem = Problem { message: message.into(), hint: hint.into(), location: None };
@@ -56,6 +86,21 @@ impl Error {
 
     pub(crate) fn fault(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Fault, ..Self::input(message, hint) }
+    }
+
+    pub(crate) fn bug(message: impl Into<String>) -> Self {
+        Self::fault(
+            message,
+            "this is a bug in Sillage; please report it with the scene and the seed",
+        )
+    }
+
+    pub(crate) fn of_panic(panic: &(dyn Any + Send)) -> Self {
+        let cause = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref::<&str>().copied());
+        Self::bug(format!("a worker failed: {}", cause.unwrap_or("no cause is known")))
     }
 
     pub(crate) fn unwritable(path: &Path, cause: impl fmt::Display) -> Self {

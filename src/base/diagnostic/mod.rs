@@ -5,6 +5,7 @@ mod source;
 
 use super::limits::CHOICES_SHOWN;
 
+pub(crate) use error::SentError;
 pub use error::{Error, ErrorKind, Location, Problem};
 pub use source::{FileId, Sources, Span, tidy_path};
 

@@ -9,7 +9,7 @@ const LARGE: f64 = 1e280;
 const DIGITS: usize = 68;
 
 /// The exact sum of up to 2³¹ numbers. It is rounded only when it is read.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct ExactSum {
     high: f64,
     /// What rounding took from `high`.
@@ -19,9 +19,10 @@ pub struct ExactSum {
 }
 
 /// A whole number of the least `f64`, 2⁻¹⁰⁷⁴. Carries wait in the digits until it is read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 struct FixedPoint {
-    digits: [i64; DIGITS],
+    /// There are [`DIGITS`].
+    digits: Vec<i64>,
     /// The sum of the terms that are not finite, which no order changes either.
     unbounded: f64,
 }
@@ -76,7 +77,7 @@ impl ExactSum {
         self.add(other.low);
         if let Some(theirs) = &other.rest {
             let rest = self.rest.get_or_insert_default();
-            rest.digits.iter_mut().zip(theirs.digits).for_each(|(digit, more)| *digit += more);
+            rest.digits.iter_mut().zip(&theirs.digits).for_each(|(digit, more)| *digit += more);
             rest.unbounded += theirs.unbounded;
         }
     }
@@ -113,7 +114,7 @@ impl ExactSum {
 
 impl Default for FixedPoint {
     fn default() -> Self {
-        Self { digits: [0; DIGITS], unbounded: 0.0 }
+        Self { digits: vec![0; DIGITS], unbounded: 0.0 }
     }
 }
 
@@ -136,8 +137,8 @@ impl FixedPoint {
     /// The digits of its product with `sign`, and whether that is below zero.
     fn carried(&self, sign: i64) -> ([u32; DIGITS], bool) {
         let mut carry = 0;
-        let digits = self.digits.map(|digit| {
-            let sum = sign * digit + carry;
+        let digits = std::array::from_fn(|place| {
+            let sum = sign * self.digits[place] + carry;
             carry = sum >> 32;
             sum as u32
         });

@@ -24,7 +24,9 @@ pub enum Stream {
 }
 
 /// The name of one random draw, built up a part at a time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Key(u64);
 
 impl Key {

@@ -2,12 +2,15 @@
 
 use super::overflowed;
 use crate::base::diagnostic::Error;
+use crate::base::ranks::Audience;
 use crate::environment::{Environment, Handle, Requests, View};
 use crate::lang::VoxelField;
 use crate::scene::Scene;
 use crate::scent::{Airborne, Overflow, Release};
 use crate::space::World;
 use glam::{DVec3, IVec3};
+use serde::{Deserialize, Serialize};
+use std::convert::Infallible;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Exchange {
@@ -33,57 +36,127 @@ pub enum ExchangeKind {
 /// An actor's id and a scent, and the moles of it that the actor got.
 pub type Intake = ((u32, u32), f32);
 
+/// What an actor asks of a voxel.
+#[derive(Serialize, Deserialize)]
+struct Claim {
+    scent: u32,
+    voxel: IVec3,
+    id: u32,
+    moles: f32,
+}
+
+/// What an actor gives, evenly along a line.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Gift {
+    id: u32,
+    scent: u32,
+    start: DVec3,
+    end: DVec3,
+    moles: f32,
+}
+
 impl Environment {
     /// Follows [`Self::settle_bodies`]. All absorbing is done first, then the marks, and then actors
     /// give in the order of their ids.
     pub fn exchange_scent(&mut self, scene: &Scene, requests: &[&Requests]) -> Result<(), Error> {
+        let is_asked = requests.iter().any(|it| !it.exchanges.is_empty() || !it.marks.is_empty());
+        self.air.intakes.clear();
+        if self.air.scents.is_empty() && self.layers.is_empty() || !self.ranks.any(is_asked) {
+            return Ok(());
+        }
         let mut exchanges: Vec<_> = requests.iter().flat_map(|batch| &batch.exchanges).collect();
         exchanges.sort_by_cached_key(|exchange| self.view().id(exchange.actor));
         let (taking, giving): (Vec<_>, Vec<_>) =
             exchanges.into_iter().partition(|exchange| exchange.kind == ExchangeKind::Absorb);
         self.absorb(taking);
         self.mark(requests)?;
-        giving.into_iter().try_for_each(|exchange| match VoxelField::from_index(exchange.scent) {
-            VoxelField::Layer(layer) => self.add_to_layer(layer as usize, exchange),
-            VoxelField::Scent(scent) => (self.give_off(scene, exchange))
+        let gifts = giving.into_iter().map(|exchange| self.gift(exchange));
+        let (to_filaments, to_voxels) = gifts.partition(|gift| self.is_in_filaments(gift.scent));
+        self.route_to_voxels(to_voxels).iter().try_for_each(|gift| self.give(scene, gift))?;
+        let ranks = self.ranks.clone();
+        let give = |lot: Vec<_>| lot.iter().try_for_each(|gift| self.give(scene, gift));
+        ranks.in_order::<Gift, _, _>(to_filaments, |gift| gift.id, Audience::Everyone, give)?;
+        self.outdate_voxels();
+        Ok(())
+    }
+
+    fn is_in_filaments(&self, index: u32) -> bool {
+        matches!(VoxelField::from_index(index), VoxelField::Scent(scent) if matches!(self.air.scents[scent as usize], Airborne::Filaments(_)))
+    }
+
+    fn gift(&self, &Exchange { actor, from, scent, kind, moles }: &Exchange) -> Gift {
+        let end = self.view().in_air(self.view().position(actor));
+        let start = if kind == ExchangeKind::Lay { from } else { end };
+        Gift { id: self.view().id(actor), scent, start, end, moles }
+    }
+
+    /// The gifts of all ranks that reach a voxel of this one's, in the order of their ids.
+    fn route_to_voxels(&self, gifts: Vec<Gift>) -> Vec<Gift> {
+        if self.ranks.is_alone() {
+            return gifts;
+        }
+        let mut lists = self.ranks.lists();
+        let mut owners = Vec::new();
+        for gift in gifts {
+            let Ok(()) = along::<Infallible>(&self.world, gift.start, gift.end, |voxel, _| {
+                let owner = self.view().owner_of_voxel(voxel);
+                owners.extend((!owners.contains(&owner)).then_some(owner));
+                Ok(())
+            });
+            owners.drain(..).for_each(|owner| lists[owner].push(gift));
+        }
+        let mut gifts = self.ranks.send(lists).concat();
+        gifts.sort_by_key(|gift| gift.id);
+        gifts
+    }
+
+    fn give(&mut self, scene: &Scene, gift: &Gift) -> Result<(), Error> {
+        let given = match VoxelField::from_index(gift.scent) {
+            VoxelField::Layer(layer) => self.add_to_layer(layer as usize, gift),
+            VoxelField::Scent(scent) => (self.give_off(scene, gift))
                 .map_err(|overflow| overflowed(scene, scent as usize, self.now, overflow)),
-        })
+        };
+        given.inspect_err(|_| self.ranks.blame(gift.id))
     }
 
-    /// Where what an actor gives starts and ends.
-    fn stretch(&self, exchange: &Exchange) -> (DVec3, DVec3) {
-        let end = self.view().in_air(self.view().position(exchange.actor));
-        (if exchange.kind == ExchangeKind::Lay { exchange.from } else { end }, end)
-    }
-
-    fn add_to_layer(&mut self, layer: usize, exchange: &Exchange) -> Result<(), Error> {
-        let (start, end) = self.stretch(exchange);
-        let added = along(&self.world, start, end, |voxel, [from, to]| {
-            self.layers[layer].add(&self.solids, voxel, f64::from(exchange.moles) * (to - from))
+    fn add_to_layer(&mut self, layer: usize, gift: &Gift) -> Result<(), Error> {
+        let added = along(&self.world, gift.start, gift.end, |voxel, [from, to]| {
+            self.layers[layer].add(&self.solids, voxel, f64::from(gift.moles) * (to - from))
         });
         added.map_err(|excess| self.layer_fault(layer, excess))
     }
 
     fn absorb(&mut self, mut claims: Vec<&Exchange>) {
-        let world = self.world;
-        claims.sort_by_cached_key(|claim| (claim.scent, world.voxel_at(claim.from).to_array()));
-        let mut intakes = Vec::new();
-        for claims in claims.chunk_by(|first, second| first.scent == second.scent) {
-            let asked: Vec<_> = claims.iter().map(|it| (it.from, f64::from(it.moles))).collect();
-            let got = match VoxelField::from_index(claims[0].scent) {
-                VoxelField::Layer(layer) => absorb_by_voxel(&world, &asked, |voxel, amount| {
-                    self.layers[layer as usize].absorb(&self.solids, voxel, amount)
-                }),
-                VoxelField::Scent(scent) => match &mut self.air.scents[scent as usize] {
-                    Airborne::Voxels(field) => {
-                        absorb_by_voxel(&world, &asked, |voxel, moles| field.absorb(voxel, moles))
-                    }
-                    Airborne::Filaments(filaments) => filaments.absorb(&self.solids, &asked),
-                },
+        claims.sort_by_key(|claim| claim.scent);
+        let (of_filaments, of_voxels): (Vec<_>, Vec<_>) =
+            claims.into_iter().partition(|claim| self.is_in_filaments(claim.scent));
+        let taker = |claim: &&Exchange| (self.view().id(claim.actor), claim.scent);
+        let takers: Vec<_> = of_voxels.iter().chain(&of_filaments).map(taker).collect();
+
+        let claim =
+            |(&&Exchange { scent, from, moles, .. }, &(id, _)): (&&Exchange, &(u32, u32))| Claim {
+                scent,
+                voxel: self.world.voxel_at(from),
+                id,
+                moles,
             };
-            let takers = claims.iter().map(|claim| (self.view().id(claim.actor), claim.scent));
-            intakes.extend(takers.zip(got));
+        let claims = of_voxels.iter().zip(&takers).map(claim).collect();
+        let owners = self.view().voxel_owners().cloned();
+        let owner = |claim: &Claim| owners.as_ref().map_or(0, |owners| owners.owner(claim.voxel));
+        let mut got =
+            self.ranks.clone().ask(claims, owner, |claims| self.absorb_from_voxels(&claims));
+        for index in 0..self.air.scents.len() {
+            let own = of_filaments.iter().filter(|claim| claim.scent as usize == index);
+            let own: Vec<_> =
+                own.map(|it| (self.view().id(it.actor), it.from, f64::from(it.moles))).collect();
+            if let Airborne::Filaments(filaments) = &mut self.air.scents[index]
+                && self.ranks.any(!own.is_empty())
+            {
+                got.extend(filaments.absorb(&self.solids, &own));
+            }
         }
+
+        let mut intakes: Vec<_> = takers.into_iter().zip(got).collect();
         intakes.sort_by_key(|(taker, _)| *taker);
         self.air.intakes = intakes
             .chunk_by(|first, second| first.0 == second.0)
@@ -92,13 +165,38 @@ impl Environment {
             .collect();
     }
 
-    fn give_off(&mut self, scene: &Scene, exchange: &Exchange) -> Result<(), Overflow> {
-        let id = self.view().id(exchange.actor);
-        let (start, end) = self.stretch(exchange);
+    /// Those who ask one voxel for more than it holds each get the same share of what they ask.
+    fn absorb_from_voxels(&mut self, claims: &[Claim]) -> Vec<f64> {
+        let source = |at: &usize| (claims[*at].scent, claims[*at].voxel.to_array());
+        let mut order: Vec<_> = (0..claims.len()).collect();
+        order.sort_by_cached_key(|at| (source(at), claims[*at].id));
+        let mut got = vec![0.0; claims.len()];
+        for rivals in order.chunk_by(|first, second| source(first) == source(second)) {
+            let Claim { scent, voxel, .. } = claims[rivals[0]];
+            let asked: f64 = rivals.iter().map(|at| f64::from(claims[*at].moles)).sum();
+            let taken = match VoxelField::from_index(scent) {
+                VoxelField::Layer(layer) => {
+                    self.layers[layer as usize].absorb(&self.solids, voxel, asked)
+                }
+                VoxelField::Scent(scent) => match &mut self.air.scents[scent as usize] {
+                    Airborne::Voxels(field) => field.absorb(voxel, asked),
+                    Airborne::Filaments(_) => unreachable!("these claims are on voxels"),
+                },
+            };
+            rivals.iter().for_each(|at| got[*at] = f64::from(claims[*at].moles) * (taken / asked));
+        }
+        got
+    }
+
+    fn give_off(
+        &mut self,
+        scene: &Scene,
+        &Gift { id, scent, start, end, moles }: &Gift,
+    ) -> Result<(), Overflow> {
         let Self { air, solids, world, .. } = self;
-        let scent = exchange.scent as usize;
+        let scent = scent as usize;
         along(world, start, end, |voxel, [from, to]| {
-            let moles = f64::from(exchange.moles) * (to - from);
+            let moles = f64::from(moles) * (to - from);
             match &mut air.scents[scent] {
                 Airborne::Voxels(field) => field.deposit(solids, voxel, moles, Some(id)),
                 Airborne::Filaments(filaments) => {
@@ -111,24 +209,6 @@ impl Environment {
             }
         })
     }
-}
-
-/// Those who ask one voxel for more than it holds each get the same share of what they ask. They must
-/// be listed together.
-fn absorb_by_voxel(
-    world: &World,
-    claims: &[(DVec3, f64)],
-    mut take: impl FnMut(IVec3, f64) -> f64,
-) -> Vec<f64> {
-    let mut got = Vec::new();
-    for rivals in
-        claims.chunk_by(|first, second| world.voxel_at(first.0) == world.voxel_at(second.0))
-    {
-        let asked: f64 = rivals.iter().map(|(_, moles)| moles).sum();
-        let share = take(world.voxel_at(rivals[0].0), asked) / asked;
-        got.extend(rivals.iter().map(|(_, moles)| moles * share));
-    }
-    got
 }
 
 impl View<'_> {

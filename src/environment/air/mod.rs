@@ -9,9 +9,10 @@ use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::limits;
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
+use crate::base::ranks::Ranks;
 use crate::scene::{Scene, Scent};
 use crate::scent::{Airborne, Filaments, Overflow, ScentField, Step};
-use crate::space::Solids;
+use crate::space::{Owners, Solids};
 use crate::wind::Flow;
 use exchange::Intake;
 use sources::Interval;
@@ -27,8 +28,19 @@ pub struct Air {
 }
 
 impl Air {
+    /// Those of one actor.
+    pub(super) fn intakes_of(&self, id: u32) -> impl Iterator<Item = &Intake> {
+        let first = self.intakes.partition_point(|((taker, _), _)| *taker < id);
+        self.intakes[first..].iter().take_while(move |((taker, _), _)| *taker == id)
+    }
+
     /// [`Environment::follow_wind`] must come before its wind is read.
-    pub(super) fn new(scene: &Scene, solids: &Solids) -> Result<Self, Error> {
+    pub(super) fn new(
+        scene: &Scene,
+        solids: &Solids,
+        ranks: &Ranks,
+        owners: Option<&Owners>,
+    ) -> Result<Self, Error> {
         let misplaced =
             [sources::buried(scene, solids), winds::faceless_vents(scene, solids)].concat();
         if !misplaced.is_empty() {
@@ -37,9 +49,14 @@ impl Air {
         let start = |scent: &Scent| {
             let openings = scent.openings.clone();
             if scent.shedding.is_some() {
-                return Ok(Airborne::Filaments(Filaments::new(openings, scent.tracked)));
+                return Ok(Airborne::Filaments(Filaments::new(
+                    openings,
+                    scent.tracked,
+                    ranks.clone(),
+                )));
             }
-            let mut field = ScentField::new(scene.world, openings, scent.tracked);
+            let mut field =
+                ScentField::shared(scene.world, openings, scent.tracked, owners.cloned());
             field.fill(solids, scent.initial).map_err(|overflow| {
                 let problem =
                     Diagnostic::new(scent.name.span, overflow.to_string(), overflow.hint());
@@ -74,6 +91,7 @@ impl Environment {
                 .and_then(|()| self.hold_concentrations(scene, scent))
                 .map_err(|overflow| overflowed(scene, scent, self.now, overflow))?;
         }
+        self.outdate_voxels();
         (-(scene.run.warmup as i64)..0).try_for_each(|tick| step(self, tick))?;
         self.air.voxel_updates = 0;
         self.follow_wind(scene, pool)

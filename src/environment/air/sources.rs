@@ -2,6 +2,7 @@
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::math::{Key, Stream};
+use crate::base::ranks::Audience;
 use crate::environment::Environment;
 use crate::scene::{Emitter, Scene, Source};
 use crate::scent::{Airborne, Overflow, Puffs, Release, Shedding};
@@ -140,11 +141,28 @@ impl Environment {
                     visit(&mut self.air.scents[scent], &self.solids, source, &nozzle)?;
                 }
                 Emitter::Carriers(target) => {
-                    for (id, point) in self.carriers(target) {
-                        nozzle = Nozzle { carrier: Some(id), key: key.with(id.into()), ..nozzle };
-                        nozzle.move_to(point, &self.solids);
-                        visit(&mut self.air.scents[scent], &self.solids, source, &nozzle)?;
+                    let mut carriers = self.carriers(target);
+                    let view = self.view();
+                    let mut ranks = self.ranks.clone();
+                    // A voxel hears only of those that are in it, but filaments are numbered on all ranks alike.
+                    if matches!(self.air.scents[scent], Airborne::Voxels(_)) {
+                        carriers = ranks
+                            .route(carriers, |it| view.owner_of_voxel(view.world().voxel_at(it.1)));
+                        ranks = Default::default();
                     }
+                    carriers.sort_unstable_by_key(|(id, _)| *id);
+                    ranks.in_order(
+                        carriers,
+                        |(id, _)| *id,
+                        Audience::Everyone,
+                        |lot| {
+                            lot.into_iter().try_for_each(|(id, point)| {
+                                (nozzle.carrier, nozzle.key) = (Some(id), key.with(id.into()));
+                                nozzle.move_to(point, &self.solids);
+                                visit(&mut self.air.scents[scent], &self.solids, source, &nozzle)
+                            })
+                        },
+                    )?;
                 }
             }
         }
@@ -159,7 +177,6 @@ impl Environment {
             let place = |row| self.view().in_air(population.positions.get(row));
             carriers.extend(rows.map(|row| (population.ids[row], place(row))));
         }
-        carriers.sort_unstable_by_key(|(id, _)| *id);
         carriers
     }
 }

@@ -71,8 +71,39 @@ impl Column {
         }
     }
 
-    pub fn update(&mut self, change: impl Fn(u32) -> u32) {
-        self.common = change(self.common);
+    /// Adds so many rows of another column likewise.
+    pub fn append(&mut self, other: &Self, more: usize, rows: usize) {
+        if rows == 0 || other.common().is_none() || other.common() != self.common() {
+            self.extend((0..more).map(|row| other.get(row)), rows);
+        }
+    }
+
+    pub fn remove(&mut self, rows: std::ops::Range<usize>) {
+        if !self.values.is_empty() {
+            self.values.drain(rows);
+        }
+    }
+
+    /// With these rows alone, of which there is at least one.
+    pub fn picked(&self, rows: &[u32]) -> Self {
+        if self.values.is_empty() {
+            return self.clone();
+        }
+        let mut picked =
+            Self { values: rows.iter().map(|row| self.values[*row as usize]).collect(), common: 0 };
+        picked.collapse();
+        picked
+    }
+
+    /// The values, if it keeps one for each row.
+    pub fn varying(&mut self) -> Option<&mut [u32]> {
+        Some(&mut self.values[..]).filter(|values| !values.is_empty())
+    }
+
+    pub fn update(&mut self, mut change: impl FnMut(u32) -> u32) {
+        if self.values.is_empty() {
+            self.common = change(self.common);
+        }
         self.values.iter_mut().for_each(|value| *value = change(*value));
     }
 
@@ -81,7 +112,7 @@ impl Column {
         self.values.is_empty() || self.values.len() == rows
     }
 
-    pub fn mapped(&self, change: impl Fn(u32) -> u32) -> Self {
+    pub fn mapped(&self, change: impl FnMut(u32) -> u32) -> Self {
         let mut mapped = self.clone();
         mapped.update(change);
         mapped

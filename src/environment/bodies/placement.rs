@@ -1,113 +1,219 @@
 //! Finding room for a body that is put into the world.
 
+use super::point_grid::PointGrid;
 use crate::environment::{Environment, Handle, Nearby, View};
 use crate::space::{SURE_SHARE_OF_RADIUS, World};
-use glam::{DVec3, I64Vec3};
+use glam::DVec3;
 use rustc_hash::FxHashMap;
-use std::iter::successors;
-use std::num::NonZeroU32;
 
-/// Keeps a displaced body clear of the skin at which moving bodies stop.
-pub(in crate::environment) const CLEARANCE: f64 = 1.0 + 2e-6;
+/// The bodies that ranks place before they compare notes.
+const LOT: usize = if cfg!(test) { 64 } else { 2048 };
+/// The most places that one body tries in a round, without knowing whether they are free.
+const MOST_GUESSES: usize = 64;
 
-/// The bodies placed since the last sort, which no population's grid knows yet.
-pub struct FreeSpace {
-    /// Each with its radius.
-    placed: PointGrid<f64>,
+/// Where bodies fit, among those that are there and those that it has been claimed for.
+///
+/// Bodies are placed one after another, so on several ranks each goes through them all. Whether a
+/// place is clear of the other ranks' bodies it must guess, and it starts again once it has been told.
+pub struct FreeSpace<'a> {
+    /// Those placed since the last sort, which no population's grid knows yet. Ranks each keep a share.
+    placed: Spheres,
+    /// The kinds that are not in the way.
+    lifted: &'a [u32],
     /// How far a body may have gone since its population's grid was made.
     strayed: f64,
     nearby: Nearby,
+    guesses: Option<Guesses>,
 }
 
-/// Things at points, in cells so wide that two bodies can overlap only if their cells touch.
-pub(in crate::environment) struct PointGrid<T> {
-    cell: DVec3,
-    planar: bool,
-    /// Along each axis, if any wraps. One that does not has more than can be reached.
-    cells: Option<I64Vec3>,
-    /// A cell's first thing and its last. With a `Vec` for each cell, millions would not fit.
-    ends: FxHashMap<I64Vec3, [u32; 2]>,
-    things: Vec<(DVec3, T)>,
-    /// For each thing, the next in its cell.
-    next: Vec<Option<NonZeroU32>>,
+struct Spheres {
+    /// Each with its radius.
+    grid: PointGrid<f32>,
+    /// No less than any radius that has been asked about.
+    widest: f32,
 }
 
-impl FreeSpace {
-    /// For placing bodies with a radius of at most `widest`.
-    pub fn new(environment: &Environment, widest: f32) -> Self {
+/// What a rank knows while it places one lot.
+struct Guesses {
+    /// The lot's own, so far.
+    placed: Spheres,
+    is_blocked: FxHashMap<([u64; 3], u32), bool>,
+    unknown: Vec<(DVec3, f32)>,
+    /// How many more unknown places the present body takes for blocked, so as to learn of others too.
+    doubts: usize,
+}
+
+impl<'a> FreeSpace<'a> {
+    pub fn new(environment: &Environment, lifted: &'a [u32]) -> Self {
         Self {
-            placed: PointGrid::new(&environment.world, widest),
+            placed: Spheres::new(&environment.world, 0.0),
+            lifted,
             strayed: environment.farthest_step,
             nearby: Nearby::default(),
+            guesses: None,
         }
     }
 
-    /// Takes the place if a body fits among the others there, if only just. The populations in `lifted` are not in its way.
-    pub fn claim(&mut self, view: View<'_>, position: DVec3, radius: f32, lifted: &[u32]) -> bool {
-        let radius = f64::from(radius);
+    /// What `place` gives for each of so many bodies in turn, up to the first that fails. Every rank must
+    /// be given the same. `place` may be called again for a body, and may change nothing but the state.
+    pub fn in_turn<State: Clone, Placed, Failure>(
+        &mut self,
+        view: View<'_>,
+        count: usize,
+        state: &mut State,
+        place: impl Fn(&mut Self, &mut State, usize) -> Result<Placed, Failure>,
+    ) -> (Vec<Placed>, Result<(), Failure>) {
+        let mut placed = Vec::with_capacity(count);
+        if view.ranks().is_alone() {
+            let outcome =
+                (0..count).try_for_each(|at| place(self, state, at).map(|it| placed.push(it)));
+            return (placed, outcome);
+        }
+        for first in (0..count).step_by(LOT) {
+            let before = state.clone();
+            let mut doubts = 0;
+            let outcome = loop {
+                placed.truncate(first);
+                *state = before.clone();
+                let outcome = (first..count.min(first + LOT)).try_for_each(|at| {
+                    self.guesses.get_or_insert_with(|| Guesses::new(view.world())).doubts = doubts;
+                    place(self, state, at).map(|it| placed.push(it))
+                });
+                if self.compare_notes(view) {
+                    break outcome;
+                }
+                doubts = (2 * doubts + 1).min(MOST_GUESSES);
+            };
+            if outcome.is_err() {
+                return (placed, outcome);
+            }
+        }
+        (placed, Ok(()))
+    }
+
+    /// If the lot was placed without a guess, it stands. Otherwise the ranks tell each other what they know.
+    fn compare_notes(&mut self, view: View<'_>) -> bool {
+        let Some(mut guesses) = self.guesses.take() else { return true };
+        if guesses.unknown.is_empty() {
+            for (_, (position, radius)) in
+                (0..).zip(guesses.placed.grid.things).filter(|it| view.ranks().is_dealt(it.0))
+            {
+                self.placed.add(view.world(), position, radius);
+            }
+            return true;
+        }
+        let own: Vec<_> =
+            guesses.unknown.iter().map(|it| self.is_blocked(view, it.0, it.1)).collect();
+        let all = view
+            .ranks()
+            .reduce(own, |all, more| all.iter().zip(more).map(|it| it.0 | it.1).collect());
+        guesses.is_blocked.extend(guesses.unknown.drain(..).map(bits).zip(all));
+        self.guesses =
+            Some(Guesses { placed: Spheres::new(view.world(), guesses.placed.widest), ..guesses });
+        false
+    }
+
+    /// Takes the place if a body fits among the others there, if only just. It is for [`Self::in_turn`].
+    pub fn claim(&mut self, view: View<'_>, position: DVec3, radius: f32) -> bool {
         if radius == 0.0 {
             return true;
         }
-        let overlaps = |other: DVec3, theirs: f64| {
-            view.world().offset(position, other).length() < (radius + theirs) * SURE_SHARE_OF_RADIUS
-        };
-        let standing =
-            view.obstacles(position, radius + self.strayed, Handle::NOBODY, &mut self.nearby);
-        let is_in_the_way = |other: Handle| {
-            let is_there = !lifted.contains(&(other.kind() as u32))
-                && !view.population(other).is_dying(other.row());
-            is_there && overlaps(view.position(other), view.radius(other))
-        };
-        if standing.iter().any(|(other, _)| is_in_the_way(*other))
-            || self.placed.around(position).any(|(other, theirs)| overlaps(*other, *theirs))
-        {
-            return false;
+        if let Some(guesses) = &mut self.guesses {
+            return guesses.claim(view.world(), position, radius);
         }
-        self.placed.add(position, radius);
-        true
+        let is_free = !self.is_blocked(view, position, radius);
+        if is_free {
+            self.placed.add(view.world(), position, radius);
+        }
+        is_free
+    }
+
+    /// By any body of this rank's.
+    fn is_blocked(&mut self, view: View<'_>, position: DVec3, radius: f32) -> bool {
+        let standing = view
+            .populations()
+            .iter()
+            .filter(|it| it.widest > 0.0 && !self.lifted.contains(&(it.kind as u32)));
+        for population in standing {
+            let range = population.range_to_touch(f64::from(radius) + self.strayed);
+            self.nearby.found.len = 0;
+            view.search_own(population.kind, position, range, Handle::NOBODY, &mut self.nearby);
+            let rows = self.nearby.found.drain(0).map(|(other, _)| Handle(other).row());
+            let mut rows =
+                rows.filter(|row| population.radius(*row) > 0.0 && !population.is_dying(*row));
+            if rows.any(|row| {
+                overlap(
+                    view.world(),
+                    (position, radius),
+                    (population.positions.get(row), population.radius(row)),
+                )
+            }) {
+                return true;
+            }
+        }
+        self.placed.meet(view.world(), position, radius)
     }
 }
 
-impl<T> PointGrid<T> {
-    pub fn new(world: &World, widest: f32) -> Self {
-        let side = DVec3::splat(2.0 * f64::from(widest).max(1e-9) * CLEARANCE);
-        let period = world.period();
-        let cells = period.map(|period| (period / side).floor().max(DVec3::ONE));
+fn overlap(world: &World, one: (DVec3, f32), other: (DVec3, f32)) -> bool {
+    world.offset(one.0, other.0).length()
+        < (f64::from(one.1) + f64::from(other.1)) * SURE_SHARE_OF_RADIUS
+}
+
+fn bits((position, radius): (DVec3, f32)) -> ([u64; 3], u32) {
+    (position.to_array().map(f64::to_bits), radius.to_bits())
+}
+
+impl Guesses {
+    fn new(world: &World) -> Self {
         Self {
-            cell: period.zip(cells).map_or(side, |(period, cells)| (period / cells).max(side)),
-            planar: world.planar,
-            cells: cells
-                .map(|cells| I64Vec3::select(world.wrapping(), cells.as_i64vec3(), I64Vec3::MAX)),
-            ends: FxHashMap::default(),
-            things: Vec::new(),
-            next: Vec::new(),
+            placed: Spheres::new(world, 0.0),
+            is_blocked: FxHashMap::default(),
+            unknown: Vec::new(),
+            doubts: 0,
         }
     }
 
-    pub fn add(&mut self, point: DVec3, thing: T) {
-        let cell = self.cell_of(point, I64Vec3::ZERO);
-        let new = self.things.len() as u32;
-        let link = |[_, last]: &mut [u32; 2]| {
-            self.next[*last as usize] = NonZeroU32::new(new);
-            *last = new;
-        };
-        self.ends.entry(cell).and_modify(link).or_insert([new; 2]);
-        self.things.push((point, thing));
-        self.next.push(None);
+    fn claim(&mut self, world: &World, position: DVec3, radius: f32) -> bool {
+        if self.placed.meet(world, position, radius) {
+            return false;
+        }
+        let is_blocked =
+            self.is_blocked.get(&bits((position, radius))).copied().unwrap_or_else(|| {
+                self.unknown.push((position, radius));
+                self.doubts.checked_sub(1).map(|left| self.doubts = left).is_some()
+            });
+        if !is_blocked {
+            self.placed.add(world, position, radius);
+        }
+        !is_blocked
+    }
+}
+
+impl Spheres {
+    fn new(world: &World, widest: f32) -> Self {
+        Self { grid: PointGrid::new(world, widest), widest }
     }
 
-    /// All in the point's cell and in those that touch it. In a small wrapped world some come twice.
-    pub fn around(&self, point: DVec3) -> impl Iterator<Item = &(DVec3, T)> {
-        let touching = if self.planar { 9..18 } else { 0..27 };
-        let shifts = touching.map(|index| I64Vec3::new(index % 3, index / 3 % 3, index / 9) - 1);
-        let after = |index: &u32| self.next[*index as usize].map(NonZeroU32::get);
-        let first = move |shift| self.ends.get(&self.cell_of(point, shift)).map(|ends| ends[0]);
-        let indices = shifts.flat_map(move |shift| successors(first(shift), after));
-        indices.map(|index| &self.things[index as usize])
+    fn make_room(&mut self, world: &World, radius: f32) {
+        if radius > self.widest {
+            // With some to spare where radii differ, so that this seldom happens again.
+            let widest = if self.widest > 0.0 { 1.1 * radius } else { radius };
+            let old = std::mem::replace(self, Self::new(world, widest));
+            old.grid
+                .things
+                .into_iter()
+                .for_each(|(position, radius)| self.grid.add(position, radius));
+        }
     }
 
-    fn cell_of(&self, point: DVec3, shift: I64Vec3) -> I64Vec3 {
-        let cell = (point / self.cell).floor().as_i64vec3().saturating_add(shift);
-        self.cells.map_or(cell, |cells| cell.rem_euclid(cells))
+    fn add(&mut self, world: &World, position: DVec3, radius: f32) {
+        self.make_room(world, radius);
+        self.grid.add(position, radius);
+    }
+
+    fn meet(&mut self, world: &World, position: DVec3, radius: f32) -> bool {
+        self.make_room(world, radius);
+        self.grid.around(position).any(|other| overlap(world, (position, radius), *other))
     }
 }

@@ -1,17 +1,18 @@
 //! The bodies of one kind, a column for each quantity.
 //!
-//! Every column has the same rows, which come in three runs:
+//! Every column has the same rows, which come in runs. Only a rank among several has ghosts.
 //!
 //! ```text
-//!  0                          living                  living + remains       ids.len()
-//!  | the living, cell by cell | died in the last tick | added since the sort |
-//!  | the grid covers these    | can still be read     | in no grid yet       |
+//!  0                          living                  own_rows()                                   ids.len()
+//!  | the living, cell by cell | died in the last tick | ghosts               | added since the sort |
+//!  | the grid covers these    | can still be read     | in a grid of theirs  | in no grid yet       |
 //! ```
 //!
 //! A death only lists a row in `dying`, and a birth only adds one. The sort then makes the runs anew.
 //! `columns` has a lane of 32 bits in each: the body's, from `VELOCITY`, then the vars', from `VARS`.
 
 use super::column::{Column, Patches};
+use super::ghosts::Ghosts;
 use crate::lang::{Datum, Field, NOBODY, Precision, Type, Value};
 use crate::scene::{Gait, Physique};
 use crate::space::neighbours::{Grid, Points};
@@ -53,7 +54,9 @@ pub(in crate::environment) const BODY_COLUMNS: [(&str, Range<usize>); 12] = [
 
 /// An actor as a value of the language: its kind and its row. Rows change from tick to tick, and
 /// every stored handle is rewritten when they do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Handle(pub u32);
 
 impl Handle {
@@ -138,6 +141,11 @@ pub struct Population {
     pub(in crate::environment) keeps_remains: bool,
     /// Rows that leave the living at the next sort, in order.
     pub(in crate::environment) dying: Vec<u32>,
+    /// Rows that have gone to another rank, which the next sort drops, in order.
+    pub(in crate::environment) leaving: Vec<u32>,
+    pub(in crate::environment) ghosts: Ghosts,
+    /// The living on all ranks, if there are several.
+    pub(in crate::environment) everywhere: Option<usize>,
     pub(in crate::environment) has_moved: bool,
     /// No less than any body's radius.
     pub widest: f32,
@@ -163,6 +171,9 @@ impl Population {
             remains: 0,
             keeps_remains: true,
             dying: Vec::new(),
+            leaving: Vec::new(),
+            ghosts: Ghosts::default(),
+            everywhere: None,
             has_moved: false,
             widest: 0.0,
             axes,
@@ -180,17 +191,64 @@ impl Population {
         debug_assert!(self.positions.0[..self.axes].iter().all(|axis| axis.len() == rows));
     }
 
+    /// On this rank.
     pub fn living(&self) -> usize {
         self.living
     }
 
+    /// The living on all ranks.
+    pub fn census(&self) -> usize {
+        self.everywhere.unwrap_or(self.living)
+    }
+
+    /// The living and the remains.
+    #[inline]
+    pub fn own_rows(&self) -> usize {
+        self.living + self.remains
+    }
+
+    /// Those added since the sort.
+    pub fn new_rows(&self) -> Range<usize> {
+        self.own_rows() + self.ghosts.count()..self.ids.len()
+    }
+
+    /// This rank's that will outlast the next sort, alive or not.
+    pub(in crate::environment) fn lasting_rows(&self) -> [Range<usize>; 2] {
+        [0..if self.keeps_remains { self.own_rows() } else { self.living }, self.new_rows()]
+    }
+
+    #[inline]
+    pub fn is_alive(&self, row: usize) -> bool {
+        row < self.living || self.ghosts.alive.contains(&row)
+    }
+
+    /// Of every row.
+    pub fn handles_by_id(&self) -> impl Iterator<Item = (u32, Handle)> {
+        self.ids.iter().enumerate().map(|(row, id)| (*id, Handle::new(self.kind, row)))
+    }
+
+    /// Those at which it is known to be sought.
+    pub(super) fn radii_searched(&self) -> Vec<f64> {
+        let contact = (self.widest > 0.0).then(|| 3.0 * f64::from(self.widest));
+        self.info.sensed_within.iter().copied().chain(contact).collect()
+    }
+
+    /// Rewrites the handles in its vars.
+    pub(in crate::environment) fn rename(&mut self, mut rename: impl FnMut(Handle) -> Handle) {
+        for (_, lane) in
+            self.info.vars.iter().zip(&self.var_lanes).filter(|it| it.0.0 == Type::Actor)
+        {
+            self.columns[VARS + lane].update(|actor| rename(Handle(actor)).0);
+        }
+    }
+
     /// With those that join the living at the next sort.
     pub fn living_or_new(&self) -> usize {
-        self.ids.len() - self.remains
+        self.living + self.new_rows().len()
     }
 
     pub fn cell_size(&self) -> f64 {
-        self.grid.cell_size()
+        if self.living == 0 { self.ghosts.grid.cell_size() } else { self.grid.cell_size() }
     }
 
     pub fn is_dying(&self, row: usize) -> bool {

@@ -2,7 +2,7 @@
 
 use super::population::Handle;
 use crate::environment::View;
-use crate::space::neighbours::{Candidates, Found, Points, Searches};
+use crate::space::neighbours::{Candidates, Found, PointSet, Points, Searches};
 use glam::DVec3;
 use std::ops::ControlFlow;
 
@@ -34,12 +34,12 @@ impl Queries {
         self.except.push(except.0);
     }
 
-    /// Visits the place of each query in turn, with the handles of those of one kind whom it finds.
+    /// Visits the place of each query in turn, with the handles of those whom it finds.
     #[inline]
     pub fn run(
         &mut self,
         view: View<'_>,
-        kind: usize,
+        sources: &[PointSet<'_>],
         mut visit: impl FnMut(usize, &[u32]) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let Self { centres, radii, except, candidates, found } = self;
@@ -54,9 +54,9 @@ impl Queries {
                 keeps_handles: true,
             };
             found.len = 0;
-            let source = [view.source(kind, &[])];
+
             let groups = [&mut starts[next..], &mut lengths[next..]];
-            let done = searches.run(view.level(), &source, candidates, found, groups, FINDS);
+            let done = searches.run(view.level(), sources, candidates, found, groups, FINDS);
             let handles = found.handles();
             for query in next..next + done {
                 visit(query, &handles[starts[query] as usize..][..lengths[query] as usize])?;
@@ -64,5 +64,23 @@ impl Queries {
             next += done;
         }
         ControlFlow::Continue(())
+    }
+}
+
+impl<'a> View<'a> {
+    /// The living of one kind on this rank.
+    pub(in crate::environment) fn own_source(self, kind: usize) -> [PointSet<'a>; 1] {
+        [self.source(kind, &[])]
+    }
+}
+
+impl Queries {
+    /// All the living of one kind that these queries can find, whichever rank has them.
+    pub fn sources<'a>(&self, view: View<'a>, kind: usize) -> Vec<PointSet<'a>> {
+        if !view.ranks().is_alone() && !self.radii.is_empty() {
+            let radius = self.radii.iter().map(|bits| f32::from_bits(*bits)).fold(0.0, f32::max);
+            view.covers(kind, self.centres.bounds(0..self.radii.len()), radius);
+        }
+        view.own_source(kind).into_iter().chain(view.ghost_source(kind, &[])).collect()
     }
 }

@@ -5,6 +5,7 @@ use super::tag_index::TagIndex;
 use crate::base::limits;
 use crate::environment::{View, as_run};
 use crate::lang::{Field, Type};
+use crate::space::Bounds;
 use crate::space::neighbours::{Candidates, ColumnIndex, Found, MOST_FIELDS, PointSet, Searches};
 use glam::{DVec3, Vec3};
 use std::borrow::Cow;
@@ -24,7 +25,7 @@ pub type FieldLane = (Field, Type, usize);
 pub struct Nearby {
     pub found: Found,
     pub handles: Handles,
-    /// For each kind.
+    /// For each kind, and then for its ghosts.
     candidates: Vec<Candidates>,
     /// For searches in bulk.
     shared_candidates: Candidates,
@@ -88,12 +89,74 @@ impl<'a> View<'a> {
         except: Handle,
         nearby: &mut Nearby,
     ) {
-        if nearby.candidates.len() <= kind {
-            nearby.candidates.resize_with(kind + 1, Candidates::default);
+        self.search_own(kind, centre, radius, except, nearby);
+        if self.0.domain.is_some() {
+            self.search_ghosts(kind, centre, radius, except, nearby);
         }
-        let candidates = &mut nearby.candidates[kind];
-        let found = &mut nearby.found;
-        self.source(kind, &[]).search(self.level(), centre, radius, except.0, candidates, found);
+    }
+
+    /// The same among this rank's own.
+    #[inline]
+    pub(super) fn search_own(
+        self,
+        kind: usize,
+        centre: DVec3,
+        radius: f32,
+        except: Handle,
+        nearby: &mut Nearby,
+    ) {
+        if nearby.candidates.len() <= 2 * kind {
+            nearby.candidates.resize_with(2 * kind + 2, Candidates::default);
+        }
+        let Nearby { candidates, found, .. } = nearby;
+        self.source(kind, &[]).search(
+            self.level(),
+            centre,
+            radius,
+            except.0,
+            &mut candidates[2 * kind],
+            found,
+        );
+    }
+
+    fn search_ghosts(
+        self,
+        kind: usize,
+        centre: DVec3,
+        radius: f32,
+        except: Handle,
+        nearby: &mut Nearby,
+    ) {
+        self.covers(kind, Bounds::at(centre), radius);
+        if let Some(ghosts) = self
+            .ghost_source(kind, &[])
+            .filter(|_| self.may_leave_the_region(Bounds::at(centre), radius))
+        {
+            let Nearby { candidates, found, .. } = nearby;
+            ghosts.search(
+                self.level(),
+                centre,
+                radius,
+                except.0,
+                &mut candidates[2 * kind + 1],
+                found,
+            );
+        }
+    }
+
+    /// Whether any of the searchers could find a ghost.
+    fn reach_ghosts(self, searchers: &Searchers<'_>, kinds: &[u32]) -> bool {
+        if self.0.domain.is_none() {
+            return false;
+        }
+        let Searchers { first, places, radii, .. } = *searchers;
+        let radius = radii.iter().map(|bits| f32::from_bits(*bits)).fold(0.0, larger);
+        let rows =
+            places.iter().fold((u16::MAX, 0), |(low, high), it| (low.min(*it), high.max(*it)));
+        let rows = first.row() + usize::from(rows.0)..first.row() + usize::from(rows.1) + 1;
+        let centres = self.population(first).positions.bounds(rows);
+        kinds.iter().for_each(|kind| _ = self.covers(*kind as usize, centres, radius));
+        self.may_leave_the_region(centres, radius)
     }
 
     /// The same round many actors, for a kind or a tag. `groups` gets where each one's
@@ -107,7 +170,10 @@ impl<'a> View<'a> {
     ) {
         let kinds = self.vocabulary().kinds_of(target);
         let populations = kinds.iter().map(|kind| &self.0.populations[*kind as usize]);
-        let populations: Vec<_> = populations.filter(|population| population.living > 0).collect();
+        let has_ghosts = self.reach_ghosts(searchers, kinds);
+        let is_found =
+            |it: &&Population| it.living > 0 || has_ghosts && !it.ghosts.alive.is_empty();
+        let populations: Vec<_> = populations.filter(is_found).collect();
         let lanes = (searchers.fields.iter()).flat_map(|&(field, ty)| {
             (0..ty.lanes(field.precision())).map(move |lane| (field, ty, lane))
         });
@@ -136,11 +202,12 @@ impl<'a> View<'a> {
         let columns: Vec<Vec<_>> = (populations.iter())
             .map(|population| lanes.iter().filter_map(|lane| population.column(*lane)).collect())
             .collect();
-        let sources = populations
-            .iter()
-            .zip(&columns)
-            .map(|(population, columns)| self.source(population.kind, columns));
-        self.search_in(searchers, &sources.collect::<Vec<_>>(), lanes, nearby, groups);
+        let mut sources = Vec::new();
+        for (population, columns) in populations.iter().zip(&columns) {
+            sources.push(self.source(population.kind, columns));
+            sources.extend(self.ghost_source(population.kind, columns).filter(|_| has_ghosts));
+        }
+        self.search_in(searchers, &sources, lanes, nearby, groups);
     }
 
     /// `lanes` says what the sources' fields hold.
@@ -187,6 +254,17 @@ impl<'a> View<'a> {
         PointSet { world: &self.0.world, grid, points, first_handle, handles: &[], fields: columns }
     }
 
+    #[inline]
+    pub(super) fn ghost_source(
+        self,
+        kind: usize,
+        columns: &'a [&'a [u32]],
+    ) -> Option<PointSet<'a>> {
+        let ghosts = &self.0.populations[kind].ghosts;
+        (!ghosts.alive.is_empty())
+            .then(|| PointSet { grid: &ghosts.grid, ..self.source(kind, columns) })
+    }
+
     /// The bodies with a radius whose surface may be within `reach` of a point, and their offsets.
     pub fn obstacles(
         self,
@@ -225,11 +303,22 @@ impl<'a> View<'a> {
     }
 }
 
+/// How far to search for bodies no wider than `widest` whose surface may be within `reach` of a point.
+#[inline]
+pub fn range_to_touch(reach: f64, widest: f32) -> f32 {
+    (reach as f32 + widest) * 1.001
+}
+
+/// Unlike `max`, it is done in vectors.
+fn larger(one: f32, other: f32) -> f32 {
+    if other > one { other } else { one }
+}
+
 impl Population {
-    /// How far to search for the bodies whose surface may be within `reach` of a point.
+    /// The same as [`range_to_touch`], for these bodies.
     #[inline]
     pub fn range_to_touch(&self, reach: f64) -> f32 {
-        (reach as f32 + self.widest) * 1.001
+        range_to_touch(reach, self.widest)
     }
 
     /// A lane's values, and what stands for any row beyond them, if it is kept just so.

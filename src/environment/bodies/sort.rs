@@ -1,12 +1,12 @@
 //! Putting the populations back in order after moves, deaths and births.
 
 use super::column::Column;
-use super::population::{Handle, Population, VARS};
+use super::population::{Handle, Population};
 use super::reorder::Reorderer;
 use crate::base::math::Key;
 use crate::base::pool::Pool;
 use crate::environment::Environment;
-use crate::lang::Type;
+
 use crate::space::World;
 use crate::space::neighbours::{Sorter, Unsorted};
 use fearless_simd::Level;
@@ -88,7 +88,8 @@ impl Environment {
             moved.happened = population.has_moved
                 || has_newcomers
                 || drops_remains
-                || !population.dying.is_empty();
+                || !population.dying.is_empty()
+                || !population.leaving.is_empty();
             moved.old_len = population.ids.len();
             moved.inverse = OnceLock::new();
             if moved.happened {
@@ -97,20 +98,9 @@ impl Environment {
             population.keeps_remains = true;
             population.debug_assert_sorted();
         }
-        for population in &mut self.populations {
-            for var in (0..population.info.vars.len())
-                .filter(|var| population.info.vars[*var].0 == Type::Actor)
-                .collect::<Vec<_>>()
-            {
-                let column = VARS + population.var_lane(var);
-                population.columns[column].update(|actor| permutation.follow(Handle(actor)).0);
-            }
-        }
-        self.catches
-            .iter_mut()
-            .for_each(|catch| *catch = (permutation.follow(catch.0), permutation.follow(catch.1)));
+        self.rename(|actor| permutation.follow(actor));
         self.catches.sort_unstable();
-        self.inboxes.follow(permutation, &self.vocabulary);
+        self.inboxes.follow(permutation);
     }
 }
 
@@ -123,11 +113,17 @@ impl SortScratch {
         pool: &Pool,
         level: Level,
     ) {
+        let leaving = std::mem::take(&mut population.leaving);
+        let stays = |row: &u32| leaving.binary_search(row).is_err();
         let mut left_out = std::mem::take(&mut population.dying);
+        left_out.retain(stays);
         let newly_dead = left_out.len();
-        left_out.extend(population.living as u32..(population.living + population.remains) as u32);
-        let contact = (population.widest > 0.0).then(|| 3.0 * f64::from(population.widest));
-        let radii: Vec<_> = population.info.sensed_within.iter().copied().chain(contact).collect();
+        left_out.extend((population.living as u32..population.own_rows() as u32).filter(stays));
+        let remains = if population.keeps_remains { left_out.len() } else { newly_dead };
+        left_out.extend(&leaving);
+        let radii = population.radii_searched();
+        let staying = population.ids.len() - left_out.len();
+        population.grid.elsewhere = population.everywhere.map_or(0, |all| all - staying);
         population.grid.scale = self.layout.cell_scale;
         let unsorted =
             Unsorted { world, points: &population.positions, left_out: &left_out, radii: &radii };
@@ -141,11 +137,7 @@ impl SortScratch {
         }
 
         population.living = order.len();
-        order.extend(if population.keeps_remains {
-            &left_out[..]
-        } else {
-            &left_out[..newly_dead]
-        });
+        order.extend(&left_out[..remains]);
         population.remains = order.len() - population.living;
         population.has_moved = false;
         let lanes = population

@@ -26,10 +26,12 @@ impl TagIndex {
         let mut handles = Vec::new();
         let mut radii = Vec::new();
         for population in populations() {
-            for (all, own) in points.0.iter_mut().zip(&population.positions.0) {
-                all.extend(own.iter().take(population.living));
+            for rows in [0..population.living, population.ghosts.alive.clone()] {
+                for (all, own) in points.0.iter_mut().zip(&population.positions.0) {
+                    all.extend(own.get(rows.clone()).unwrap_or_default());
+                }
+                handles.extend(rows.map(|row| Handle::new(population.kind, row).0));
             }
-            handles.extend((0..population.living).map(|row| Handle::new(population.kind, row).0));
             radii.extend(&population.info.sensed_within);
         }
         let mut grid = Grid::default();

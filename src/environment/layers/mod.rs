@@ -3,6 +3,7 @@
 //! Only the tiles that differ from a layer's background are kept, and one that holds a single value
 //! takes next to no memory. A solid hides the values under it, which read as zero.
 
+mod sharing;
 mod sums;
 mod tiling;
 pub(super) mod writing;
@@ -11,15 +12,18 @@ pub use sums::sum_of_neighbours;
 pub use tiling::{Lanes, Square, TILE, Tiling};
 
 use super::Column;
-use crate::base::archive::{CorruptState, Restorer, Saver, fits};
+use crate::base::archive::{CorruptState, Restorer, fits};
 use crate::base::limits;
 use crate::base::math::ExactSum;
+use crate::base::ranks::encode;
 use crate::lang::operation::Failure;
 use crate::lang::{Precision, Type, Value};
-use crate::space::{Solids, World, chunk};
+use crate::space::{Copies, Owners, Solids, World, chunk};
 use glam::IVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+const TILES_IN_A_BLOCK: usize = if cfg!(test) { 8 } else { 1024 };
 
 pub struct Layer {
     pub ty: Type,
@@ -32,12 +36,24 @@ pub struct Layer {
     pub changed: FxHashSet<IVec3>,
     /// The tiles where its rule may give another value, though no layer changes. `None` is not known.
     pub restless: Option<Vec<IVec3>>,
+    /// One process has none.
+    owners: Option<Owners>,
+    pub(super) copies: Copies,
 }
 
 impl Layer {
-    pub(super) fn new(world: &World, ty: Type) -> Self {
-        let (tiles, changed) = Default::default();
-        Self { ty, tiling: Tiling::of(world), background: 0, tiles, changed, restless: None }
+    pub(super) fn new(world: &World, ty: Type, owners: Option<Owners>) -> Self {
+        let (tiles, changed, copies) = Default::default();
+        Self {
+            ty,
+            tiling: Tiling::of(world),
+            background: 0,
+            tiles,
+            changed,
+            restless: None,
+            owners,
+            copies,
+        }
     }
 
     /// Those that are kept, in no order.
@@ -45,16 +61,17 @@ impl Layer {
         self.tiles.keys().copied()
     }
 
-    fn in_order(&self) -> Vec<(IVec3, &Column)> {
-        let mut all: Vec<_> = self.tiles.iter().map(|(tile, lanes)| (*tile, lanes)).collect();
-        all.sort_unstable_by_key(|(tile, _)| chunk::spatial_order(*tile));
-        all
+    fn own(&self) -> impl Iterator<Item = (&IVec3, &Column)> {
+        self.tiles.iter().filter(|(tile, _)| self.owns(self.tiling.voxel(**tile, 0)))
     }
 
     /// The lane of a voxel, which need not be wrapped.
     #[inline]
     pub fn lane(&self, solids: &Solids, voxel: IVec3) -> u32 {
         let voxel = solids.wrap(voxel);
+        if let Some(owners) = self.owners.as_ref().filter(|owners| !owners.owns(voxel)) {
+            self.copies.note(voxel, &owners.ranks);
+        }
         let tile = self.tiles.get(&self.tiling.holding(voxel));
         match tile {
             _ if !solids.is_air(voxel) => 0,
@@ -82,9 +99,14 @@ impl Layer {
         }
     }
 
-    /// A tile's lanes, or else none and the one that they all are.
+    /// A tile's lanes, or else none and the one that they all are. It must be this rank's, or beside one that is.
     #[inline]
     pub fn lanes_of(&self, tile: IVec3) -> (&[u32], u32) {
+        if let Some(owners) = self.owners.as_ref().filter(|_| !self.copies.are_fresh())
+            && !owners.owns(self.tiling.voxel(tile, 0))
+        {
+            owners.ranks.miss();
+        }
         self.tiles.get(&tile).map_or((&[], self.background), Column::parts)
     }
 
@@ -108,8 +130,8 @@ impl Layer {
 
     /// The sum over all air, which is exact but for one product, and rounded once.
     pub fn total(&self, solids: &Solids) -> Result<Value, Failure> {
-        let (mut sum, mut whole, mut others) = (ExactSum::default(), 0i128, 0);
-        for (tile, lanes) in &self.tiles {
+        let (mut sum, mut whole, mut others) = (ExactSum::default(), 0i128, 0i128);
+        for (tile, lanes) in self.own() {
             let air = self.tiling.air(*tile, solids);
             let lanes = (0..TILE).filter(|at| air[*at] != 0).map(|at| lanes.get(at));
             for lane in lanes.filter(|lane| *lane != self.background) {
@@ -119,6 +141,12 @@ impl Layer {
                     _ => whole += self.number_of(lane) as i128,
                 }
             }
+        }
+        if let Some(owners) = &self.owners {
+            (sum, whole, others) = owners.ranks.reduce((sum, whole, others), |mut all, more| {
+                all.0.merge(&more.0);
+                (all.0, all.1 + more.1, all.2 + more.2)
+            });
         }
         let voxels = solids
             .world()
@@ -152,20 +180,23 @@ impl Layer {
             let bytes: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
             (lanes != [self.background; TILE]).then(|| xxh3_64(&bytes))
         };
-        self.tiles.iter().filter_map(hash).fold(0, u64::wrapping_add)
+        self.own().filter_map(hash).fold(0, u64::wrapping_add)
     }
 
-    pub(super) fn save(&self, saver: &mut Saver) {
-        saver.put(&self.background);
-        self.in_order().iter().for_each(|tile| saver.put(tile));
+    /// Its own tiles.
+    pub(super) fn blocks(&self) -> impl Iterator<Item = Vec<u8>> {
+        let mut tiles: Vec<_> = self.own().collect();
+        tiles.sort_unstable_by_key(|(tile, _)| chunk::spatial_order(**tile));
+        let firsts = (0..tiles.len()).step_by(TILES_IN_A_BLOCK);
+        firsts.map(move |first| encode(&tiles[first..tiles.len().min(first + TILES_IN_A_BLOCK)]))
     }
 
-    pub(super) fn restore(&mut self, restorer: &mut Restorer<'_>) -> Result<(), CorruptState> {
-        self.background = restorer.take()?;
+    /// On several ranks, [`Self::deal_out`] must follow the last.
+    pub(super) fn add_block(&mut self, block: &mut Restorer<'_>) -> Result<(), CorruptState> {
+        self.owners = None;
         let farthest = self.tiling.holding(self.tiling.reach() * limits::VOXEL_COORDINATE)
             + self.tiling.reach();
-        while !restorer.0.is_empty() {
-            let (tile, lanes): (IVec3, Column) = restorer.take()?;
+        for (tile, lanes) in block.take::<Vec<(IVec3, Column)>>()? {
             let is_near = tile.cmple(farthest).all() && tile.cmpge(-farthest).all();
             fits(lanes.fits(TILE) && is_near && self.tiling.contains(self.tiling.voxel(tile, 0)))?;
             self.tiles.insert(tile, lanes);

@@ -10,7 +10,7 @@ use crate::space::Solids;
 use glam::IVec3;
 
 /// A `mark!`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Mark {
     pub id: u32,
     pub layer: u32,
@@ -57,6 +57,9 @@ impl Layer {
         voxel: IVec3,
         amount: f64,
     ) -> Result<(), Excess> {
+        if !self.owns(voxel) {
+            return Ok(());
+        }
         let sum = self.number_of(self.lane(solids, voxel)) + amount;
         match self.ty {
             Type::Integer if sum <= i32::MAX.into() => {
@@ -100,10 +103,11 @@ impl Environment {
     /// They are made in a drawn order, so of several actors in a voxel a draw picks one.
     pub(in crate::environment) fn mark(&mut self, requests: &[&Requests]) -> Result<(), Error> {
         let order = Key::new(self.seed, Stream::Mark).with(self.now);
-        let marks = requests.iter().flat_map(|batch| &batch.marks);
-        let mut marks: Vec<_> = marks.map(|mark| (order.with(mark.id.into()), mark)).collect();
-        marks.sort_by_key(|(turn, _)| *turn);
-        marks.into_iter().try_for_each(|(_, &Mark { layer, voxel, lane, .. })| {
+        let marks = requests.iter().flat_map(|batch| &batch.marks).copied().collect();
+        let mut marks =
+            self.ranks.route(marks, |mark: &Mark| self.view().owner_of_voxel(mark.voxel));
+        marks.sort_by_cached_key(|mark| order.with(mark.id.into()));
+        marks.into_iter().try_for_each(|Mark { layer, voxel, lane, .. }| {
             let set = self.layers[layer as usize].set(&self.solids, voxel, lane);
             set.map_err(|excess| self.layer_fault(layer as usize, excess))
         })

@@ -3,16 +3,21 @@
 use crate::environment::{Environment, Handle};
 use glam::DVec3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// In the order in which a tick has them.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub enum LifeEventKind {
-    Birth,
-    Death,
     Meal,
+    Death,
+    Birth,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct LifeEvent {
     pub what: LifeEventKind,
+    /// Those of one sort come in this order.
+    pub turn: u64,
     pub id: u32,
     pub kind: usize,
     pub position: DVec3,
@@ -28,9 +33,15 @@ impl Environment {
         other: Option<Handle>,
     ) -> LifeEvent {
         let view = self.view();
+        let id = view.id(actor);
         LifeEvent {
             what,
-            id: view.id(actor),
+            turn: if what == LifeEventKind::Meal {
+                super::contests::turn(self, id).bits()
+            } else {
+                id.into()
+            },
+            id,
             kind: actor.kind(),
             position: view.position(actor),
             other: other.map(|other| (view.id(other), other.kind())),
@@ -53,5 +64,6 @@ impl Environment {
         );
         life_events[self.catches.len()..].sort_unstable_by_key(|death| death.id);
         self.life_events = life_events;
+        self.catches.sort_unstable();
     }
 }

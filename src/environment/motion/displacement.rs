@@ -3,7 +3,7 @@
 //! Each body is displaced at most once, by the shortest of a fixed set of offsets that leaves it clear
 //! of the solids and of those displaced before it. Whoever it then overlaps is displaced in turn.
 
-use crate::environment::bodies::placement::{CLEARANCE, PointGrid};
+use crate::environment::bodies::point_grid::{CLEARANCE, PointGrid};
 use crate::environment::{Handle, View};
 use crate::space::{Bounds, Hull, Solids};
 use glam::DVec3;

@@ -58,11 +58,15 @@ pub fn settle(
 ) -> Result<Vec<Handle>, Error> {
     let advance_all = if environment.world.planar { advance_all::<2> } else { advance_all::<3> };
     let Mishaps { runaways, hindered } = match dynamics::settle(environment, requests, pool) {
-        runaways if runaways.is_empty() => advance_all(environment, requests, pool),
+        runaways if runaways.is_empty() => {
+            environment.ranks.next_stage();
+            advance_all(environment, requests, pool)
+        }
         runaways => Mishaps { runaways, hindered: Vec::new() },
     };
     let runaway = runaways.into_iter().min_by_key(|actor| environment.view().id(*actor));
     runaway.map_or(Ok(hindered), |actor| {
+        environment.ranks.blame(environment.view().id(actor));
         let who = environment.view().describe(actor);
         let now = environment.now;
         let message = format!("{who} at tick {now}: its velocity grew too large to hold");

@@ -5,9 +5,9 @@ use crate::base::diagnostic::Error;
 use crate::base::limits;
 use crate::base::pool::Pool;
 use crate::environment::bodies::queries::Queries;
-use crate::environment::bodies::sort::Permutation;
 use crate::environment::requests::{Recipients, Requests, Sending};
 use crate::environment::{Environment, Handle, Population, View};
+use rustc_hash::FxHashSet;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -15,25 +15,24 @@ const CHUNK: usize = 1024;
 /// A chunk adds its arrivals to the total once it has so many new ones, so that threads seldom meet there.
 const COUNTED_TOGETHER: usize = 4096;
 
+/// Whom this tick's signals reach.
+pub struct Addressed(Vec<Unsorted>);
+
 impl Environment {
-    /// Addresses this tick's signals, after the sort: a broadcast reaches those then in range.
-    pub fn deliver(
-        &mut self,
-        requests: &[&Requests],
-        permutation: &Permutation,
-        pool: &Pool,
-    ) -> Result<(), Error> {
+    /// Takes this tick's signals. They stay in the order of their senders' rows, so that each search is near the last.
+    pub(in crate::environment) fn post(&mut self, requests: &[&Requests]) {
+        self.outgoing.reserve_exact(requests.iter().map(|batch| batch.sendings.len()).sum());
+        requests.iter().for_each(|batch| self.outgoing.extend(&batch.sendings));
+    }
+
+    /// Follows the sort: a broadcast reaches those then in range.
+    pub fn address(&self, pool: &Pool) -> Result<Addressed, Error> {
         let view = self.view();
-        // They stay in the order of their senders' old rows, so that each search is near the last.
-        let mut sendings = Vec::with_capacity(requests.iter().map(|it| it.sendings.len()).sum());
-        for batch in requests {
-            let own = batch.sendings.iter();
-            sendings.extend(own.map(|sending| sending.followed(permutation, &self.vocabulary)));
-        }
         let total = AtomicUsize::new(0);
-        let parts = pool.map((0..).step_by(CHUNK).zip(sendings.chunks(CHUNK)), |(first, own)| {
-            arrivals_of(view, first, own, &total)
-        });
+        let parts = pool
+            .map((0..).step_by(CHUNK).zip(self.outgoing.chunks(CHUNK)), |(first, own)| {
+                arrivals_of(view, first, own, &total)
+            });
         if parts.iter().map(Vec::len).sum::<usize>() > limits::MESSAGES {
             let message = format!(
                 "at tick {}, more than {} signals would arrive at once",
@@ -42,11 +41,59 @@ impl Environment {
             );
             return Err(Error::fault(message, "shorten a signal's `range`, or send it less often"));
         }
-        let turn = |it: &Sending| u64::from(it.signal) << 32 | u64::from(view.id(it.sender));
+        Ok(Addressed(parts))
+    }
+
+    /// Fills the inboxes. It gives the signal of each sending that has reached nobody.
+    pub fn deliver(&mut self, Addressed(mut parts): Addressed) -> Vec<u32> {
+        let mut rows = possible_recipients(self.view(), &self.outgoing);
+        let own = self.outgoing.len();
+        let forwarded = self.forward(&mut parts, &mut rows);
+        let sendings = std::mem::take(&mut self.outgoing);
+        let view = self.view();
+        let turn =
+            |it: &Sending| u64::from(it.signal) << 32 | u64::from(view.id_or_nobody(it.sender));
         let turns: Vec<_> = sendings.iter().map(turn).collect();
-        let rows = possible_recipients(view, &sendings);
         self.inboxes.fill(sendings, &parts, &turns, &rows, self.level);
-        Ok(())
+        let reach = (0..own as u32).zip(self.inboxes.reach());
+        let lost =
+            reach.filter(|(place, (_, reached))| *reached == 0 && !forwarded.contains(place));
+        lost.map(|(_, (signal, _))| signal).collect()
+    }
+
+    /// Hands what has reached a ghost to the rank that owns it, and adds what others hand to this one.
+    /// It gives the places of the sendings that have gone to others.
+    fn forward(&mut self, parts: &mut Vec<Unsorted>, rows: &mut [usize]) -> FxHashSet<u32> {
+        let mut forwarded = FxHashSet::default();
+        if self.ranks.is_alone() {
+            return forwarded;
+        }
+        let view = self.view();
+        let mut lists = self.ranks.lists();
+        for part in parts.iter_mut() {
+            part.retain(|&(to, Arrival { sending, loudness })| {
+                let Some(owner) = view.population(to).owner(to.row()) else { return true };
+                let sent = Sending { to: Recipients::One(to), ..self.outgoing[sending as usize] };
+                lists[owner].push((
+                    sent.renamed(view.vocabulary(), |it| Handle(view.id_or_nobody(it))),
+                    view.id(to),
+                    loudness,
+                ));
+                forwarded.insert(sending);
+                false
+            });
+        }
+        let received = self.ranks.send(lists).concat();
+        let own = view.handles_of(&received.iter().map(|(_, to, _)| *to).collect());
+        let mut arrivals = Unsorted::new();
+        for (sending, to, loudness) in received {
+            let to = own[&to];
+            rows[to.kind()] = self.populations[to.kind()].living();
+            arrivals.push((to, Arrival { sending: self.outgoing.len() as u32, loudness }));
+            self.outgoing.push(sending.renamed(&self.vocabulary, |id| self.distant.handle(id.0)));
+        }
+        parts.push(arrivals);
+        forwarded
     }
 }
 
@@ -87,7 +134,9 @@ fn arrivals_of(view: View<'_>, first: u32, sendings: &[Sending], total: &AtomicU
             ControlFlow::Continue(())
         };
         let mut hearers = hearers(view, alike[0].signal);
-        if hearers.try_for_each(|hearer| queries.run(view, hearer.kind, &mut note)).is_break() {
+        let mut search =
+            |it: &Population| queries.run(view, &queries.sources(view, it.kind), &mut note);
+        if hearers.try_for_each(&mut search).is_break() {
             break;
         }
     }

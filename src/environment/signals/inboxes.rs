@@ -45,7 +45,7 @@ pub struct Inboxes {
 
 impl Message {
     /// With other names for the actors in it: ids for handles, or handles for ids.
-    pub fn renamed(mut self, view: View<'_>, rename: impl Fn(u32) -> u32) -> Self {
+    pub fn renamed(mut self, view: View<'_>, mut rename: impl FnMut(u32) -> u32) -> Self {
         if view.vocabulary().signals[self.signal as usize].1 == Some(Type::Actor) {
             self.value[0] = rename(self.value[0]);
         }
@@ -54,15 +54,19 @@ impl Message {
 }
 
 impl Sending {
-    /// With the handles that its actors have after a sort.
+    /// With other names for its actors.
     #[inline]
-    pub(super) fn followed(mut self, permutation: &Permutation, vocabulary: &Vocabulary) -> Self {
-        self.sender = permutation.follow(self.sender);
+    pub(in crate::environment) fn renamed(
+        mut self,
+        vocabulary: &Vocabulary,
+        mut rename: impl FnMut(Handle) -> Handle,
+    ) -> Self {
+        self.sender = rename(self.sender);
         if let Recipients::One(to) = &mut self.to {
-            *to = permutation.follow(*to);
+            *to = rename(*to);
         }
         if vocabulary.signals[self.signal as usize].1 == Some(Type::Actor) {
-            self.value[0] = permutation.follow(Handle(self.value[0])).0;
+            self.value[0] = rename(Handle(self.value[0])).0;
         }
         self
     }
@@ -136,11 +140,21 @@ impl Inboxes {
         own.iter().map(move |arrival| self.message(to, arrival))
     }
 
-    pub fn follow(&mut self, permutation: &Permutation, vocabulary: &Vocabulary) {
+    pub(in crate::environment) fn sendings_mut(&mut self) -> &mut [Sending] {
+        &mut self.sendings
+    }
+
+    /// In the order in which it reads them.
+    pub fn all_to(&self, to: Handle) -> impl Iterator<Item = Message> {
+        self.inbox(to).iter().map(move |arrival| self.message(to, arrival))
+    }
+
+    /// Moves each inbox to its actor's new row.
+    pub fn follow(&mut self, permutation: &Permutation) {
         if self.sendings.is_empty() {
             return;
         }
-        self.sendings.iter_mut().for_each(|it| *it = it.followed(permutation, vocabulary));
+
         let mut all = std::mem::take(&mut self.restored);
         all.extend(self.inboxes().flat_map(|(to, inbox)| inbox.iter().map(move |it| (to, *it))));
         all.iter_mut().for_each(|(to, _)| *to = permutation.follow(*to));

@@ -6,7 +6,7 @@ use glam::DVec3;
 /// In metres. A listener nearer than this counts as this near, so that loudness stays finite.
 const NEAREST: f64 = 1e-3;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Sound {
     /// At one metre. The faintest sound that is heard has a loudness of 1.
     pub loudness: f32,

@@ -14,7 +14,7 @@ use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::math::Key;
 use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Fault {
     pub span: Span,
     pub failure: Failure,

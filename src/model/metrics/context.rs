@@ -36,7 +36,7 @@ impl MetricContext<'_> {
     /// The living of a kind or a tag, as a group.
     pub(super) fn everyone(&self, target: u32) -> Value {
         let kinds = self.view.vocabulary().kinds_of(target).iter();
-        let len = kinds.map(|kind| self.view.populations()[*kind as usize].living() as u32).sum();
+        let len = kinds.map(|kind| self.view.populations()[*kind as usize].census() as u32).sum();
         Value::Group { start: target, len }
     }
 

@@ -2,10 +2,10 @@
 
 use super::ever::{self, Watched};
 use super::plan::Plan;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits;
 use crate::lang::syntax::Name;
-use crate::lang::{Expr, Form, Precision, Setting, Type, Vocabulary, check_formula};
+use crate::lang::{Expr, Form, Member, Precision, Query, Setting, Type, Vocabulary, check_formula};
 use crate::scene::{Formula, Scene, Trigger};
 use dashmap::DashMap;
 use std::collections::BTreeMap;
@@ -158,7 +158,36 @@ impl Measures {
         Self { evers, ..measures }
     }
 
-    fn all(&self) -> impl Iterator<Item = &Arc<Expr>> {
+    /// Where a run over actors needs a result of all ranks that differs from member to member.
+    pub fn nested_runs(&self, planar: bool) -> Vec<Span> {
+        let mut spans = Vec::new();
+        let mut within = |run: &Expr| {
+            let plan = Plan::new(run, planar);
+            for own in [&plan.filter].into_iter().chain(&plan.value) {
+                own.walk(&mut |part| {
+                    let is_of_all =
+                        matches!(part.form, Form::Everyone(_) | Form::Query(Query::Clusters(_)));
+                    spans.extend(is_of_all.then_some(part.span));
+                });
+            }
+        };
+        let is_a_run = |part: &Expr| {
+            matches!(part.form, Form::Reduce(..))
+                && part.operands[0].ty == Type::Group(Member::Actor)
+        };
+        self.all().for_each(|expr| {
+            expr.walk(&mut |part| {
+                if is_a_run(part) {
+                    within(part)
+                }
+            })
+        });
+        spans.sort_unstable();
+        spans.dedup();
+        spans
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Expr>> {
         let of_events = self.conditions.iter().chain(self.values.iter().flatten()).flatten();
         let conditions =
             self.always.iter().chain(&self.finally).chain(&self.likely).chain(&self.until);

@@ -10,6 +10,7 @@ mod measures;
 mod observer;
 mod plan;
 mod price;
+mod quantile;
 pub mod saving;
 mod scan;
 

@@ -23,7 +23,7 @@ pub struct Observer {
 }
 
 /// What looking adds to.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Notes {
     pub known: Values,
     pub held: Held,
@@ -38,6 +38,19 @@ pub enum Valued {
     /// The `when` of this event.
     When(usize),
     Until,
+}
+
+impl Clone for Observer {
+    fn clone(&self) -> Self {
+        let Self { last, current, broken, has_ended, notes: _ } = self;
+        Self {
+            last: last.clone(),
+            current: current.clone(),
+            broken: broken.clone(),
+            has_ended: *has_ended,
+            notes: self.notes().clone().into(),
+        }
+    }
 }
 
 impl Observer {
@@ -79,7 +92,7 @@ impl Observer {
     /// Done now and then, when enough may be dead to pay for it.
     fn forget_the_dead(&mut self, MetricContext { view, .. }: MetricContext<'_>) {
         let held = &mut self.notes().held;
-        if view.now() % 256 == 255 && held.len() > view.living() {
+        if view.now() % 256 == 255 && held.len() > view.living() / view.ranks().count() {
             let living: FxHashSet<_> =
                 view.populations().iter().flat_map(|population| &population.ids).collect();
             held.retain(|(_, id)| id.is_none_or(|id| living.contains(&id)));
@@ -143,7 +156,7 @@ impl Observer {
             };
             let message =
                 format!("{name} first had no value at tick {tick}: {}", fault.failure.what);
-            Diagnostic::new(fault.span, message, fault.failure.hint)
+            Diagnostic::new(fault.span, message, &*fault.failure.hint)
         };
         self.notes().gaps.iter().map(describe).collect()
     }

@@ -64,7 +64,8 @@ impl Pricer<'_> {
                 INTERPRETED_PART * f64::from(NEIGHBOURS) * self.view.living() as f64
             }
             Form::Query(Query::Total(VoxelField::Layer(at))) => {
-                COMPILED_PART * (TILE * self.view.layers()[at as usize].tiles().len()) as f64
+                let own = self.view.layers()[at as usize].own_tiles().count();
+                COMPILED_PART * self.view.ranks().sum((TILE * own) as u64) as f64
             }
             _ => expr.operands.iter().map(|operand| self.of(operand)).sum(),
         }
@@ -77,7 +78,7 @@ impl Pricer<'_> {
                 .vocabulary()
                 .kinds_of(target)
                 .iter()
-                .map(|kind| view.populations()[*kind as usize].living())
+                .map(|kind| view.populations()[*kind as usize].census())
                 .sum(),
             _ => view.living(),
         };

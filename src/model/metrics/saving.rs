@@ -29,6 +29,22 @@ fn element_keys(index: usize) -> impl Iterator<Item = u64> {
 }
 
 impl Observer {
+    /// Each `ever` that has held for one of these actors, as its site and the id.
+    pub fn held_for(&self, ids: &[u32], measures: &Measures) -> Vec<(u64, Option<u32>)> {
+        let notes = self.notes();
+        let all = measures.evers.keys().flat_map(|site| ids.iter().map(|id| (*site, Some(*id))));
+        all.filter(|entry| notes.held.contains(entry)).collect()
+    }
+
+    pub fn add_held(&mut self, entries: Vec<(u64, Option<u32>)>) {
+        self.notes().held.extend(entries);
+    }
+
+    pub fn forget(&mut self, ids: &[u32], measures: &Measures) {
+        self.held_for(ids, measures).iter().for_each(|entry| _ = self.notes().held.remove(entry));
+    }
+
+    /// All but what [`Self::held_for`] gives.
     pub fn saved(&self) -> SavedMetrics {
         let Notes { known: _, held, gaps } = &*self.notes();
         let words = |fault: &Fault| fault.failure.what.clone();
@@ -52,7 +68,7 @@ impl Observer {
         SavedMetrics {
             last: in_words(&self.last),
             current: in_words(&self.current),
-            held: held.iter().copied().collect(),
+            held: held.iter().copied().filter(|(_, id)| id.is_none()).collect(),
             broken: broken.collect(),
             gaps: gaps.iter().map(|(what, (tick, fault))| (*what, (*tick, words(fault)))).collect(),
         }

@@ -4,6 +4,7 @@
 
 use super::context::MetricContext;
 use super::plan::{Plan, fits_a_lane};
+use super::quantile::quantile_of_all;
 use crate::actor::{Engine, ROWS_AT_ONCE, Scratch};
 use crate::base::math::Key;
 use crate::base::pool::Pool;
@@ -14,7 +15,6 @@ use crate::lang::precision::from_halves;
 use crate::lang::total::{Best, Total};
 use crate::lang::{
     Cell, Datum, Draw, Expr, Field, Form, Precision, Query, Reduction, Setting, Type, Value,
-    quantile,
 };
 use fearless_simd::{Simd, dispatch};
 use std::ops::Range;
@@ -38,11 +38,13 @@ pub struct Scan<'a> {
 }
 
 /// What some of the members came to.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Findings {
     count: i64,
     total: Total,
     best: Best,
-    /// Each value, for a quantile.
+    /// Each value, for a quantile. They stay on their rank.
+    #[serde(skip)]
     values: Vec<f64>,
     pub ids: Vec<u32>,
     /// That of the member with the lowest id.
@@ -199,16 +201,26 @@ impl Scan<'_> {
         {
             return Ok(Value::Integer(group.members().len() as i64));
         }
+        let ranks = self.context.view.ranks();
         let mut findings = self.of(group);
+        let mut values = std::mem::take(&mut findings.values);
+        let mut findings = ranks.reduce(findings, Findings::merged);
         if let Some((_, fault)) = findings.fault {
             return Err(fault);
         }
         let value = match self.reduction() {
             Reduction::Count => Ok(Value::Integer(findings.count)),
-            Reduction::Best { .. } => findings.best.result(self.run),
-            Reduction::Quantile(share) => quantile(&mut findings.values, f64::from_bits(share))
-                .map(Value::Number)
-                .ok_or_else(Failure::no_member),
+            Reduction::Best { member, .. } => {
+                if member && !ranks.is_alone() {
+                    findings.best.rename(|id| Value::Index(self.context.view.find(id).0));
+                }
+                findings.best.result(self.run)
+            }
+            Reduction::Quantile(share) => {
+                quantile_of_all(&mut values, f64::from_bits(share), ranks)
+                    .map(Value::Number)
+                    .ok_or_else(Failure::no_member)
+            }
             _ => findings.total.result(self.run, findings.count),
         };
         value.map_err(|failure| Fault { span: self.run.span, failure })

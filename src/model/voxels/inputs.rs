@@ -179,6 +179,10 @@ pub fn kept_tiles(view: View<'_>, field: VoxelField) -> Vec<IVec3> {
         VoxelField::Layer(at) => view.layers()[at as usize].tiles().collect(),
         VoxelField::Scent(at) => {
             let scent = &view.scents()[at as usize];
+            if matches!(scent, Airborne::Filaments(_)) && !view.ranks().is_alone() {
+                // No rank knows where all of them are.
+                return tiling.all(limits::LAYER_TILES).unwrap_or_default();
+            }
             let tiles =
                 scent.voxels(view.solids()).chunks().map(|it| tiling.holding(it * chunk::EDGE));
             let tiles = in_order(tiles.collect());

@@ -1,9 +1,9 @@
 //! A step of every layer. A tile is left alone until something that its rule reads has changed.
 
 use super::inputs::{in_order, kept_tiles};
-use super::rule::{Rule, Worker};
+use super::rule::{Rule, Worker, work_out};
 use crate::actor::Engine;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::limits;
 use crate::base::pool::Pool;
 use crate::environment::layers::{Layer, TILE};
@@ -23,27 +23,29 @@ pub fn step(
     environment: &mut Environment,
     engine: Engine,
     pool: &Pool,
-) -> Result<(), Diagnostic> {
-    let view = environment.view();
+    fail: impl Fn(Diagnostic) -> Error,
+) -> Result<(), Error> {
     let mut all = Vec::new();
     for (at, rule) in rules.iter().enumerate().filter_map(|(at, rule)| Some((at, rule.as_ref()?))) {
-        let layer = &view.layers()[at];
-        // A scent does not say where it has changed, nor where it has just gone from.
-        let scented = rule.readers(view, |field| match field {
-            VoxelField::Scent(_) => kept_tiles(view, field),
-            VoxelField::Layer(_) => Vec::new(),
-        });
-        let tiles = in_order([awake(rule, layer, view, engine)?, scented.clone()].concat());
-        let stepped = rule.each_tile(&tiles, (view, engine, pool), |worker, tile, found| {
-            step_tile(worker, layer, tile, found)
-        })?;
-        all.push((at, rule, stepped, scented));
+        all.push(work_out(environment, &fail, |view| {
+            let layer = &view.layers()[at];
+            // A scent does not say where it has changed, nor where it has just gone from.
+            let scented = rule.readers(view, |field| match field {
+                VoxelField::Scent(_) => kept_tiles(view, field),
+                VoxelField::Layer(_) => Vec::new(),
+            });
+            let tiles = in_order([awake(rule, layer, view, engine)?, scented.clone()].concat());
+            let stepped = rule.each_tile(&tiles, (view, engine, pool), |worker, tile, found| {
+                step_tile(worker, layer, tile, found)
+            })?;
+            Ok((at, rule, stepped, scented))
+        })?);
     }
     environment.layers.iter_mut().for_each(|layer| layer.changed.clear());
     for (at, rule, stepped, mut restless) in all {
         restless.extend(stepped.iter().flat_map(|it| &it.restless));
         environment.layers[at].restless = Some(restless);
-        write(&mut environment.layers[at], rule, stepped)?;
+        write(&mut environment.layers[at], rule, stepped).map_err(&fail)?;
     }
     Ok(())
 }

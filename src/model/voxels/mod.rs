@@ -8,13 +8,13 @@ mod start;
 
 use super::Model;
 use crate::actor::Engine;
-use crate::base::diagnostic::{Diagnostic, Error};
+use crate::base::diagnostic::{Diagnostic, Error, Span};
 use crate::base::pool::Pool;
 use crate::environment::Environment;
 use crate::lang::{Type, Vocabulary, VoxelField, VoxelRule, check_voxel_rule};
 use crate::scene::{Formula, Initial, Scene};
 use reaction::Reactions;
-use rule::Rule;
+use rule::{Rule, work_out};
 
 #[derive(Default)]
 pub struct VoxelRules {
@@ -23,6 +23,16 @@ pub struct VoxelRules {
     /// By layer.
     next: Vec<Option<Rule>>,
     reactions: Option<Reactions>,
+}
+
+impl VoxelRules {
+    /// Where each rule stands that reads such a field in every tick.
+    pub fn that_read(&self, is_meant: impl Fn(VoxelField) -> bool) -> impl Iterator<Item = Span> {
+        let rules = self.next.iter().flatten().chain(self.reactions.as_ref().map(|it| &it.rule));
+        rules
+            .filter(move |rule| rule.inputs.iter().filter_map(|it| it.field()).any(&is_meant))
+            .map(|rule| rule.span)
+    }
 }
 
 /// Each layer and scent that has an `initial` of this sort, layers first.
@@ -116,15 +126,20 @@ impl Model {
     ) -> Result<(), Error> {
         let now = environment.now;
         let fail = |error| self.scene.sources.fault(error).during_run(now);
-        let reacted = self
-            .voxel_rules
-            .reactions
-            .as_ref()
-            .map(|it| it.work_out(&self.scene, environment.view(), engine, pool));
-        let reacted = reacted.transpose().map_err(fail)?.unwrap_or_default();
-        if tick >= 0 && !environment.layers.is_empty() {
-            layers::step(&self.voxel_rules.next, environment, engine, pool).map_err(fail)?;
+        let VoxelRules { next, reactions, .. } = &*self.voxel_rules;
+        let steps_layers = tick >= 0 && !environment.layers.is_empty();
+        environment.balance_voxels(tick)?;
+        if steps_layers || reactions.is_some() {
+            environment.fetch_voxels()?;
         }
+        let react = |it: &Reactions| {
+            work_out(environment, fail, |view| it.work_out(&self.scene, view, engine, pool))
+        };
+        let reacted = reactions.as_ref().map(react).transpose()?.unwrap_or_default();
+        if steps_layers {
+            layers::step(next, environment, engine, pool, fail)?;
+        }
+        environment.outdate_voxels();
         reacted.before.add_to(&self.scene, environment)?;
         environment.step_scents(&self.scene, tick, pool)?;
         reacted.after.add_to(&self.scene, environment)

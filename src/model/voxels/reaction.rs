@@ -4,7 +4,7 @@
 //! diffusion does. Any other takes steps of Heun's, each as long as its error allows.
 
 use super::inputs::{in_order, kept_tiles};
-use super::rule::{Rule, TILES_PER_TASK, Worker};
+use super::rule::{Rule, RuleFault, TILES_PER_TASK, Worker};
 use crate::actor::Engine;
 use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::limits;
@@ -31,7 +31,7 @@ type Numbers = [f32; TILE];
 
 pub struct Reactions {
     /// It gives each one's rate.
-    rule: Rule,
+    pub rule: Rule,
     /// Each scent that has a reaction, and its place among the inputs.
     scents: Vec<(usize, usize)>,
 }
@@ -68,7 +68,7 @@ impl Reactions {
         view: View<'_>,
         engine: Engine,
         pool: &Pool,
-    ) -> Result<Reacted, Diagnostic> {
+    ) -> Result<Reacted, RuleFault> {
         let mut worker = self.rule.worker(view, engine);
         let makes_nothing = worker.run_on_the_background()
             && worker.outputs[..self.scents.len()]

@@ -1,17 +1,18 @@
 //! Working out a rule for the voxels of a tile: by a kernel, or by the interpreter.
 
 use crate::actor::{Engine, Formula, Scratch, voxel_key};
-use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Error, Span};
 use crate::base::math::Key;
 use crate::base::pool::Pool;
-use crate::environment::View;
 use crate::environment::layers::{Lanes, TILE, Tiling};
+use crate::environment::{Environment, View};
 use crate::lang::eval::{Evaluator, Fault, Host};
 use crate::lang::operation::Failure;
 use crate::lang::{
     Cell, Datum, Draw, Expr, Field, Form, Precision, Query, Setting, Type, Value, Vocabulary,
     VoxelInput,
 };
+use crate::space::chunk;
 use glam::IVec3;
 use std::sync::Arc;
 
@@ -25,6 +26,31 @@ pub struct Rule {
     /// Then whether the voxel came to anything but its inputs: a draw, the clock or a metric.
     exprs: Vec<Arc<Expr>>,
     formula: Formula,
+}
+
+/// A fault, with where its tile comes in the order of tiles.
+pub struct RuleFault {
+    place: [i32; 3],
+    diagnostic: Diagnostic,
+}
+
+/// One that is no tile's comes before any that is.
+impl From<Diagnostic> for RuleFault {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { place: [i32::MIN; 3], diagnostic }
+    }
+}
+
+/// What `work` makes of the voxels, whichever ranks own them.
+pub fn work_out<T>(
+    environment: &mut Environment,
+    fail: impl Fn(Diagnostic) -> Error,
+    work: impl FnMut(View<'_>) -> Result<T, RuleFault>,
+) -> Result<T, Error> {
+    environment.reading_voxels(work)?.map_err(|RuleFault { place, diagnostic }| {
+        environment.ranks.order_fault(place.map(i64::from));
+        fail(diagnostic)
+    })
 }
 
 /// One worker's means to work a rule out.
@@ -72,23 +98,32 @@ impl Rule {
         }
     }
 
-    /// Visits tiles on all threads. Each task gathers what it finds in one `T`, and they come back in order.
+    /// Visits those of the tiles that are this rank's, on all threads. Each task gathers what it finds in one `T`, and they come back in order.
     pub fn each_tile<T: Default + Send>(
         &self,
         tiles: &[IVec3],
         (view, engine, pool): (View<'_>, Engine, &Pool),
         visit: impl Fn(&mut Worker<'_>, IVec3, &mut T) -> Result<(), Diagnostic> + Sync,
-    ) -> Result<Vec<T>, Diagnostic> {
+    ) -> Result<Vec<T>, RuleFault> {
+        let tiling = Tiling::of(view.world());
         let task = |tiles: &[IVec3]| {
             let mut worker = self.worker(view, engine);
             let mut found = T::default();
-            tiles.iter().try_for_each(|tile| visit(&mut worker, *tile, &mut found)).map(|()| found)
+            for tile in tiles.iter().copied().filter(|tile| view.owns_voxel(tiling.voxel(*tile, 0)))
+            {
+                visit(&mut worker, tile, &mut found).map_err(|error| (tile, error))?;
+            }
+            Ok(found)
         };
         let tasks = tiles.chunks(TILES_PER_TASK);
-        match tiles.len() > TILES_PER_TASK {
+        let found: Result<_, _> = match tiles.len() > TILES_PER_TASK {
             true => pool.map(tasks, task).into_iter().collect(),
             false => tasks.map(task).collect(),
-        }
+        };
+        found.map_err(|(tile, diagnostic)| RuleFault {
+            place: chunk::spatial_order(tile),
+            diagnostic,
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The first values of layers and scents.
 
 use super::layers::{step_tile, write};
-use super::rule::Rule;
+use super::rule::{Rule, work_out};
 use crate::actor::Engine;
 use crate::base::diagnostic::{Diagnostic, Error, Span};
 use crate::base::pool::Pool;
@@ -12,6 +12,7 @@ use crate::lang::{Form, Precision, Query, Type, Value, VoxelField};
 use crate::model::Model;
 use crate::scene::Initial;
 use crate::scent::Airborne;
+use crate::space::chunk;
 use glam::IVec3;
 
 impl Model {
@@ -41,13 +42,15 @@ impl Model {
                 )));
             };
             let (field, rule) = waiting.remove(ready);
-            let fill = |environment: &mut _| fill_by(rule, *field, environment, engine, pool);
+            let fill =
+                |environment: &mut _| fill_by(rule, *field, environment, (engine, pool), fail);
             let filled = match field {
                 // A solid that moves only hides a layer.
                 VoxelField::Layer(_) => environment.among_fixed_solids(fill),
                 VoxelField::Scent(_) => fill(environment),
             };
-            filled.map_err(fail)?;
+            filled?;
+            environment.outdate_voxels();
         }
         Ok(())
     }
@@ -62,37 +65,40 @@ fn fill_by(
     rule: &Rule,
     field: VoxelField,
     environment: &mut Environment,
-    engine: Engine,
-    pool: &Pool,
-) -> Result<(), Diagnostic> {
-    let view = environment.view();
+    (engine, pool): (Engine, &Pool),
+    fail: impl Fn(Diagnostic) -> Error,
+) -> Result<(), Error> {
     let VoxelField::Layer(at) = field else {
-        let found = rule.each_tile(
-            &rule.every_tile(view)?,
-            (view, engine, pool),
-            |worker, tile, found: &mut Vec<_>| {
-                worker
-                    .load(tile)
-                    .and_then(|()| worker.run(tile))
-                    .map(|()| found.push((tile, worker.outputs[0])))
-            },
-        )?;
-        return found
-            .iter()
-            .flatten()
-            .try_for_each(|(tile, lanes)| give(field, *tile, lanes, rule.span, environment));
+        let found = work_out(environment, &fail, |view| {
+            rule.each_tile(
+                &rule.every_tile(view)?,
+                (view, engine, pool),
+                |worker, tile, found: &mut Vec<_>| {
+                    worker.load(tile).and_then(|()| worker.run(tile))?;
+                    found.push((tile, worker.outputs[0]));
+                    Ok(())
+                },
+            )
+        })?;
+        let mut tiles = found.iter().flatten();
+        return tiles
+            .try_for_each(|(tile, lanes)| give(field, *tile, lanes, rule.span, environment))
+            .map_err(fail);
     };
-    let mut worker = rule.worker(view, engine);
-    if rule.inputs.is_empty() && worker.run_on_the_background() {
-        environment.layers[at as usize].background = worker.outputs[0][0];
+    let background = environment.reading_voxels(|view| {
+        let mut worker = rule.worker(view, engine);
+        (rule.inputs.is_empty() && worker.run_on_the_background()).then(|| worker.outputs[0][0])
+    })?;
+    if let Some(background) = background {
+        environment.layers[at as usize].background = background;
         return Ok(());
     }
-    let layer = &view.layers()[at as usize];
-    let stepped =
+    let stepped = work_out(environment, &fail, |view| {
         rule.each_tile(&rule.every_tile(view)?, (view, engine, pool), |worker, tile, found| {
-            step_tile(worker, layer, tile, found)
-        })?;
-    write(&mut environment.layers[at as usize], rule, stepped)
+            step_tile(worker, &view.layers()[at as usize], tile, found)
+        })
+    })?;
+    write(&mut environment.layers[at as usize], rule, stepped).map_err(fail)
 }
 
 /// Where it has no data, the value is zero.
@@ -112,7 +118,9 @@ fn fill_from(
         ));
     }
     let [width, depth, _] = raster.size;
-    for tile in tiling.all(usize::MAX).unwrap_or_default() {
+    let mut tiles = tiling.all(usize::MAX).unwrap_or_default();
+    tiles.retain(|tile| environment.view().owns_voxel(tiling.voxel(*tile, 0)));
+    for tile in tiles {
         let lanes = std::array::from_fn(|lane| {
             let voxel = Some(tiling.voxel(tile, lane)).filter(|it| tiling.contains(*it));
             let number = voxel.map(|it| {
@@ -138,7 +146,7 @@ fn give(
     span: Span,
     environment: &mut Environment,
 ) -> Result<(), Diagnostic> {
-    let Environment { air, layers, solids, world, .. } = environment;
+    let Environment { air, layers, solids, world, ranks, .. } = environment;
     let scent = match field {
         VoxelField::Layer(at) => {
             layers[at as usize].write(tile, Column::of(lanes));
@@ -152,6 +160,7 @@ fn give(
     for lane in (0..TILE).filter(|lane| air[*lane] != 0) {
         let (voxel, concentration) = (tiling.voxel(tile, lane), f32::from_bits(lanes[lane]));
         if concentration < 0.0 {
+            ranks.order_fault(chunk::spatial_order(tile).map(i64::from));
             let centre = world.centre_of(voxel).to_array();
             let message = format!(
                 "the concentration at {:?} would be {concentration}",

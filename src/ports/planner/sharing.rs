@@ -37,11 +37,22 @@ struct Member<'a> {
 
 struct Group<'a> {
     hull: Hull,
-    /// Those that hold a route, or have asked for one.
+    /// Those on all ranks that hold a route, or have asked for one.
     size: usize,
     is_shared: bool,
-    /// Those that need a search, or more points.
+    /// Those of this rank's that need a search, or more points.
     needy: Vec<Member<'a>>,
+}
+
+/// A group that is being given routes from its field.
+struct Service<'a> {
+    key: Key,
+    group: Group<'a>,
+    field: DistanceField,
+    /// The voxels that the field may settle for one route.
+    most: u32,
+    /// Those with no route yet, the nearest first: how far each is and its id, its first voxel, and its place among the needy.
+    waiting: Vec<((u64, u32), IVec3, usize)>,
 }
 
 pub fn traveller(view: View<'_>, actor: Handle) -> Traveller<'_> {
@@ -58,7 +69,8 @@ fn is_needy(route: &Route) -> bool {
 
 impl Fields {
     pub fn settle(&mut self, routes: Vec<(Handle, &mut Route)>, view: View<'_>, pool: &Pool) {
-        if !routes.iter().any(|(_, route)| is_needy(route)) {
+        let ranks = view.ranks();
+        if !ranks.any(routes.iter().any(|(_, route)| is_needy(route))) {
             return;
         }
         let mut kept = std::mem::take(&mut self.fields);
@@ -67,23 +79,31 @@ impl Fields {
         }
         let points = AtomicUsize::new(routes.iter().map(|(_, route)| route.size()).sum());
         let (groups, mut members) = grouped(routes, view);
-        let tasks: Vec<_> = groups.into_iter().map(|it| (kept.remove(&it.0), it)).collect();
-        drop(kept);
-        let voxels = AtomicUsize::new(0);
-        let served = pool.map(tasks, |(mut field, (key, mut group))| {
-            if !group.needy.is_empty() && (group.size > 1 || group.is_shared) {
-                let new = || DistanceField::new(view.solids(), group.hull, key.0.clone());
-                group.serve(field.get_or_insert_with(new), view, &points);
+        let own = groups.iter().map(|(key, group)| (key.clone(), (group.size, group.is_shared)));
+        let totals = ranks.combine(own.collect(), |all, more| (all.0 + more.0, all.1 || more.1));
+        let (mut tasks, mut idle) = (Vec::new(), Vec::new());
+        for ((key, group), (size, is_shared)) in groups.into_iter().zip(totals) {
+            let field = kept.remove(&key);
+            if group.needy.is_empty() || size == 1 && !is_shared {
+                idle.extend(field.map(|field| (key, field)));
+                members.extend(group.needy);
+            } else {
+                tasks.push((key, Group { size, is_shared, ..group }, field));
             }
-            let has_room = |field: &DistanceField| {
-                voxels.fetch_add(field.size(), Relaxed) + field.size() <= limits::FIELD_VOXELS
-            };
-            (field.filter(has_room).map(|field| (key, field)), group.needy)
-        });
-        for (field, needy) in served {
-            self.fields.extend(field);
-            members.extend(needy);
         }
+        drop(kept);
+        let mut services =
+            pool.map(tasks, |(key, group, field)| Service::new(key, group, field, view));
+        serve(&mut services, view, &points, pool);
+        let mut voxels = 0;
+        let served = services.into_iter().map(|Service { key, group, field, .. }| {
+            members.extend(group.needy);
+            (key, field)
+        });
+        self.fields.extend(served.chain(idle).filter(|(_, field)| {
+            voxels += field.size();
+            voxels <= limits::FIELD_VOXELS
+        }));
         let in_a_task = (members.len() / (4 * pool.size())).clamp(1, ROUTES_IN_A_TASK);
         pool.map(members.chunks_mut(in_a_task), |members| {
             // Past the limit the tick is lost, and more routes would only fill the memory.
@@ -132,17 +152,34 @@ fn grouped<'a>(
     (groups, alone)
 }
 
-impl Group<'_> {
-    /// Gives routes from the field to all that it reaches for no more than their own searches would cost.
-    fn serve(&mut self, field: &mut DistanceField, view: View<'_>, points: &AtomicUsize) {
+/// Gives routes from each field to all that it reaches for no more than their own searches would cost.
+/// What those cost is learnt from the farthest of a group, on whichever rank that is.
+fn serve(services: &mut [Service<'_>], view: View<'_>, points: &AtomicUsize, pool: &Pool) {
+    let ranks = view.ranks();
+    for trial in 0..=TRIALS {
+        pool.map(services.iter_mut(), |service| service.serve_the_waiting(view, points));
+        let mut open: Vec<_> = services.iter_mut().filter(|it| !it.waiting.is_empty()).collect();
+        if trial == TRIALS || !ranks.any(!open.is_empty()) {
+            return;
+        }
+        let own = open.iter().map(|it| (it.key.clone(), it.waiting[it.waiting.len() - 1].0));
+        let farthest = ranks.combine(own.collect(), Ord::max);
+        let searched = pool.map(open.iter_mut().zip(farthest), |(service, farthest)| {
+            (service.key.clone(), service.try_alone(farthest, view, points))
+        });
+        for (service, searched) in open.into_iter().zip(ranks.combine(searched, Ord::max)) {
+            service.allow(searched);
+        }
+    }
+}
+
+impl<'a> Service<'a> {
+    fn new(key: Key, mut group: Group<'a>, field: Option<DistanceField>, view: View<'_>) -> Self {
         let solids = view.solids();
-        // To see that a moving solid has cut a route, an actor needs all of it.
-        let at_a_time =
-            if self.size < LARGE || view.has_moving_solids() { usize::MAX } else { STRETCH };
-        let for_all = |each: u32| (self.size as u64 * u64::from(each)).min(u32::MAX.into()) as u32;
-        let mut most = if self.is_shared { for_all(self.needy[0].route.request.budget) } else { 0 };
-        let mut waiting: Vec<(IVec3, &mut Member<'_>)> = Vec::new();
-        for member in &mut self.needy {
+        let mut field =
+            field.unwrap_or_else(|| DistanceField::new(solids, group.hull, key.0.clone()));
+        let mut waiting = Vec::new();
+        for (place, member) in group.needy.iter_mut().enumerate() {
             let Traveller { hull, position, .. } = member.traveller;
             match member
                 .route
@@ -153,32 +190,68 @@ impl Group<'_> {
                 // Its body has changed since it planned, so it searches again.
                 Some(Err(_)) => member.route.points.clear(),
                 None => {
-                    waiting.extend(field.doorstep(solids, hull, position).map(|it| (it, member)))
+                    let start = field.doorstep(solids, hull, position);
+                    waiting.extend(
+                        start.map(|it| ((field.remoteness(solids, it), member.id), it, place)),
+                    );
                 }
             }
         }
-        waiting.sort_by_cached_key(|(start, member)| (field.remoteness(solids, *start), member.id));
-        let mut is_served = |start: IVec3, member: &mut Member<'_>, most: u32| {
-            let found = field.route(solids, member.traveller.hull, start, most, at_a_time);
-            let is_settled = !matches!(found, Err(NoRoute::OverBudget));
-            if is_settled {
-                member.route.begin(found, true);
-                points.fetch_add(member.route.size(), Relaxed);
-            }
-            is_settled
-        };
-        for trial in 0..=TRIALS {
-            waiting
-                .retain_mut(|(start, member)| has_room(points) && !is_served(*start, member, most));
-            let Some((start, farthest)) = waiting.pop().filter(|_| trial < TRIALS) else { break };
-            let searches = farthest.route.searches;
-            farthest.route.search(farthest.traveller);
-            most = most.max(for_all(farthest.route.searched));
-            // It joins the field too, so that those who come later know that there is one.
-            farthest.route.searches = searches;
-            if !is_served(start, farthest, most) {
-                farthest.route.searches = searches.saturating_add(1);
-            }
+        waiting.sort_unstable_by_key(|(turn, ..)| *turn);
+        let budget = if group.is_shared { key.2 } else { 0 };
+        let mut service = Self { key, group, field, most: 0, waiting };
+        service.allow(budget);
+        service
+    }
+
+    /// Lets the field settle so many voxels for each of the group.
+    fn allow(&mut self, each: u32) {
+        let for_all = (self.group.size as u64 * u64::from(each)).min(u32::MAX.into());
+        self.most = self.most.max(for_all as u32);
+    }
+
+    fn serve_the_waiting(&mut self, view: View<'_>, points: &AtomicUsize) {
+        let mut waiting = std::mem::take(&mut self.waiting);
+        waiting.retain(|(_, start, place)| {
+            has_room(points) && !self.is_served(*start, *place, view, points)
+        });
+        self.waiting = waiting;
+    }
+
+    /// The farthest searches by itself, if it is this rank's. It gives the voxels that took.
+    fn try_alone(&mut self, farthest: (u64, u32), view: View<'_>, points: &AtomicUsize) -> u32 {
+        let Some((_, start, place)) = self.waiting.pop_if(|it| it.0 == farthest) else { return 0 };
+        let Member { route, traveller, .. } = &mut self.group.needy[place];
+        let searches = route.searches;
+        route.search(*traveller);
+        let searched = route.searched;
+        // It joins the field too, so that those who come later know that there is one.
+        route.searches = searches;
+        self.allow(searched);
+        if !self.is_served(start, place, view, points) {
+            self.group.needy[place].route.searches = searches.saturating_add(1);
         }
+        searched
+    }
+
+    fn is_served(
+        &mut self,
+        start: IVec3,
+        place: usize,
+        view: View<'_>,
+        points: &AtomicUsize,
+    ) -> bool {
+        // To see that a moving solid has cut a route, an actor needs all of it.
+        let at_a_time =
+            if self.group.size < LARGE || view.has_moving_solids() { usize::MAX } else { STRETCH };
+        let member = &mut self.group.needy[place];
+        let found =
+            self.field.route(view.solids(), member.traveller.hull, start, self.most, at_a_time);
+        let is_settled = !matches!(found, Err(NoRoute::OverBudget));
+        if is_settled {
+            member.route.begin(found, true);
+            points.fetch_add(member.route.size(), Relaxed);
+        }
+        is_settled
     }
 }

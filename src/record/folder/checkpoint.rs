@@ -4,13 +4,17 @@
 //! bytes of magic, the XXH3 of all that follows, and the format's number, both little-endian.
 
 use super::manifest;
-use crate::base::archive::{CorruptState, FORMAT, Restorer, SEMANTICS, Saver, Sections};
+use crate::base::archive::{
+    CorruptState, FORMAT, Restorer, SEMANTICS, Saver, Sections, read_without_blocks,
+};
 use crate::base::diagnostic::{Error, Problem};
 use crate::base::files::{self, ANY_SIZE};
+use crate::base::ranks::Ranks;
 use crate::record::disk;
 use crate::record::disk::Outlet;
 use crate::record::tables::series::Progress;
-use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -76,10 +80,11 @@ impl Checkpoint {
         disk::prune(&folder, EXTENSION, |other| other == tick || Some(other) == before)
     }
 
-    pub fn read(path: &Path, run: u64) -> Result<Self, Unusable> {
+    /// On several ranks, each gets only its own share of the blocks.
+    pub fn read(path: &Path, run: u64, ranks: &Ranks) -> Result<Self, Unusable> {
         let damaged = |why: &str| Unusable::Damaged(format!("{} {why}", path.display()));
         // A file that cannot be read now may be sound, so it is not given up.
-        let mut bytes = files::read(path, ANY_SIZE).map_err(|cause| {
+        let (mut bytes, checksum) = read_share(path, ranks).map_err(|cause| {
             let message = format!("cannot read {}: {cause}", path.display());
             Unusable::Refused(Error::input(
                 message,
@@ -87,7 +92,7 @@ impl Checkpoint {
             ))
         })?;
         let field = |start: usize| Some(u64::from_le_bytes(*bytes.get(start..)?.first_chunk()?));
-        let checksum = bytes.get(VERSION..).map(xxh3_64);
+
         match field(VERSION).filter(|_| bytes.starts_with(MAGIC) && field(CHECKSUM) == checksum) {
             None => Err(damaged("is damaged")),
             Some(format) if format > FORMAT.into() => {
@@ -111,11 +116,12 @@ impl Checkpoint {
     pub fn latest(
         folder: &Path,
         run: u64,
+        ranks: &Ranks,
         warnings: &mut Vec<Problem>,
     ) -> Result<Option<Self>, Error> {
         let mut damaged = Vec::new();
         for (tick, path) in list(folder).into_iter().rev() {
-            match Self::read(&path, run) {
+            match Self::read(&path, run, ranks) {
                 Ok(checkpoint) => {
                     warnings.extend(damaged.into_iter().map(|why| Problem {
                         message: format!("{why}; falling back to the checkpoint of tick {tick}"),
@@ -134,6 +140,33 @@ impl Checkpoint {
         let message = format!("no checkpoint is sound: {}", damaged.join("; "));
         Err(Error::input(message, "remove them, and `resume` will start again from tick 0"))
     }
+}
+
+/// The file without other ranks' blocks, and the checksum of the whole.
+fn read_share(path: &Path, ranks: &Ranks) -> io::Result<(Vec<u8>, Option<u64>)> {
+    if ranks.is_alone() {
+        let bytes = files::read(path, ANY_SIZE)?;
+        let checksum = bytes.get(VERSION..).map(xxh3_64);
+        return Ok((bytes, checksum));
+    }
+    let mut file = BufReader::new(File::open(path)?);
+    let mut hasher = Xxh3::new();
+    if ranks.is_leader() {
+        file.seek(SeekFrom::Start(VERSION as u64))?;
+        io::copy(&mut file, &mut hasher)?;
+        file.rewind()?;
+    }
+    let checksum = ranks.by_leader(|| hasher.digest());
+    let mut bytes = Vec::new();
+    file.by_ref().take(BODY as u64).read_to_end(&mut bytes)?;
+    let holds =
+        |start: usize, value: u64| bytes.get(start..start + 8) == Some(&value.to_le_bytes());
+    if holds(CHECKSUM, checksum) && holds(VERSION, FORMAT.into()) {
+        read_without_blocks(&mut file, |number| ranks.is_dealt(number), &mut bytes)?;
+    } else if holds(CHECKSUM, checksum) {
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok((bytes, Some(checksum)))
 }
 
 fn encode(out: &mut BufWriter<Outlet>, run: u64, save: impl FnOnce(&mut Saver)) -> io::Result<()> {

@@ -79,6 +79,6 @@ impl HashTrail {
 /// Whether a hash costs no more than so many rows of actors.
 fn costs_no_more_than(rows: usize, simulation: &Simulation) -> bool {
     let world = simulation.view();
-    let size = world.living() as u64 + world.scent_voxels() / VOXELS_IN_A_ROW;
-    !simulation.has_device_states() && size <= 2 * rows as u64
+    let size = world.living() as u64 + world.ranks().sum(world.scent_voxels()) / VOXELS_IN_A_ROW;
+    !world.ranks().any(simulation.has_device_states()) && size <= 2 * rows as u64
 }

@@ -33,7 +33,8 @@ pub struct Folder {
     pub path: PathBuf,
     /// Of the last results, which are removed when a run goes on and written again at its end.
     modes: Vec<(&'static str, Permissions)>,
-    _lock: File,
+    /// Only the leader of several ranks has it.
+    lock: Option<File>,
 }
 
 impl Folder {
@@ -60,7 +61,17 @@ impl Folder {
             Some((name, file.permissions()))
         };
         let modes = [FINAL_STATE, PICTURE].into_iter().filter_map(mode).collect();
-        Ok(Self { path: path.into(), modes, _lock: lock })
+        Ok(Self { path: path.into(), modes, lock: Some(lock) })
+    }
+
+    /// For a rank that is not the leader, and so writes nothing.
+    pub fn of_the_leader() -> Self {
+        Self { path: PathBuf::new(), modes: Vec::new(), lock: None }
+    }
+
+    /// Does what changes the folder, unless that is the leader's to do.
+    pub fn write(&self, write: impl FnOnce(&Path) -> Result<(), Error>) -> Result<(), Error> {
+        if self.lock.is_some() { write(&self.path) } else { Ok(()) }
     }
 
     /// Removes the drafts that a crash left. The folder must not be shared.

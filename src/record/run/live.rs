@@ -18,7 +18,7 @@ pub struct LiveRun {
 impl LiveRun {
     /// The simulation must be as it was loaded or reset.
     pub fn begin(simulation: &Simulation, to: &Destination) -> Result<Self, Error> {
-        to.check()?;
+        to.check(simulation.ranks())?;
         let (manifest, contents) = to.manifest(simulation, simulation.overrides()?)?;
         let trail = HashTrail::default();
         let writer = to.create(simulation, manifest, &contents, trail, WallTime::start(), None)?;

@@ -50,7 +50,8 @@ impl Replay {
         let ending = Folder::ending(folder, &manifest);
         let mut warnings = Vec::from_iter(ending.warning(folder));
         manifest.inputs.read(folder)?;
-        let checkpoint = Checkpoint::latest(folder, manifest.fingerprint(), &mut warnings)?;
+        let checkpoint =
+            Checkpoint::latest(folder, manifest.fingerprint(), &Default::default(), &mut warnings)?;
         let saved = checkpoint.map(|checkpoint| checkpoint.body);
         // The run got this far, even if that is where it outgrew a bound.
         manifest.overrides.extend(Run::without_bounds());

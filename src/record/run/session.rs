@@ -3,6 +3,7 @@
 use super::writer::{EmergencyStop, RunWriter, WallTime};
 use crate::base::archive::{CorruptState, SEMANTICS};
 use crate::base::diagnostic::{Error, Problem};
+use crate::base::ranks::Ranks;
 use crate::model::Model;
 use crate::record::disk;
 use crate::record::disk::Claim;
@@ -24,7 +25,7 @@ use crate::record::tables::series::Progress;
 use crate::record::tables::thinning::{SavedThinned, Thinned};
 use crate::runtime::{Options, Simulation};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub struct Session {
     pub simulation: Simulation,
@@ -73,7 +74,7 @@ struct Stored {
 impl Session {
     pub fn begin(scene: &Path, options: &Options, to: &Destination) -> Result<Self, Error> {
         let wall_time = WallTime::start();
-        to.check()?;
+        to.check(&options.ranks)?;
         let simulation = Simulation::load(scene, options)?;
         let (manifest, contents) = to.manifest(&simulation, options.changes())?;
         let writer =
@@ -85,11 +86,16 @@ impl Session {
     pub fn resume(path: &Path, ticks: Option<u64>, means: &Options) -> Result<Self, Error> {
         let mut wall_time = WallTime::start();
         read_run(path)?;
-        let folder = Folder::take(path, Claim::Sole)?;
+        let ranks = &means.ranks;
+        let folder = if ranks.is_leader() {
+            Folder::take(path, Claim::Sole)?
+        } else {
+            Folder::of_the_leader()
+        };
         let (mut manifest, run) = read_run(path)?;
         let mut warnings = Vec::new();
         manifest.inputs.read(path)?;
-        let checkpoint = Checkpoint::latest(path, manifest.fingerprint(), &mut warnings)?;
+        let checkpoint = Checkpoint::latest(path, manifest.fingerprint(), ranks, &mut warnings)?;
         if checkpoint.is_none() && !run.forks.is_empty() {
             return Err(no_checkpoint(path, "fork it again, with --force"));
         }
@@ -103,18 +109,29 @@ impl Session {
         wall_time.earlier_seconds = seconds;
         let edits = EditLog::open(path)?;
         edits.expect_past_of(&simulation)?;
+        if !ranks.is_alone() && edits.next_tick(&simulation).is_some() {
+            let message =
+                "a program's edits after the last checkpoint cannot be made again on several ranks";
+            return Err(Error::input(
+                message,
+                "resume it without `mpirun` until it has a later checkpoint",
+            ));
+        }
         let is_saved = tables.is_some();
-        let mut recorder = Recorder::new(simulation.model(), &run.tables, path)?;
+        let mut recorder =
+            Recorder::new(simulation.model(), &run.tables, ranks.is_leader().then_some(path))?;
         tables.map(|tables| recorder.restore(tables, thinned)).transpose()?;
 
         warnings.extend(manifest.go_on_from(simulation.now(), semantics));
         manifest.ending = Some(Ending::Unfinished);
-        manifest.write(path)?;
-        folder.remove_drafts()?;
-        checkpoint::remove_after(path, simulation.now())?;
-        disk::remove(&path.join(FINAL_STATE))?;
-        link_files(path, &run).try_for_each(|file| disk::remove(&file))?;
-        run.picture.then(|| disk::remove(&path.join(PICTURE))).transpose()?;
+        folder.write(|path| {
+            manifest.write(path)?;
+            folder.remove_drafts()?;
+            checkpoint::remove_after(path, simulation.now())?;
+            disk::remove(&path.join(FINAL_STATE))?;
+            link_files(path, &run).try_for_each(|file| disk::remove(&file))?;
+            run.picture.then(|| disk::remove(&path.join(PICTURE))).unwrap_or(Ok(()))
+        })?;
         warnings.extend(recorder.cut_back()?.iter().map(|file| Problem {
             message: format!("{} is missing, so its table has a gap", file.display()),
             hint: "the run goes on all the same".into(),
@@ -151,17 +168,19 @@ impl Session {
                 "choose another folder, or use `sillage resume` to go on in this one",
             ));
         }
-        to.check()?;
+        to.check(&means.ranks)?;
         let (mut old, Run { mut forks, .. }) = read_run(&parent)?;
         let contents = old.inputs.read(&parent)?;
         let mut warnings = Vec::from_iter(Folder::ending(&parent, &old).warning(&parent));
         let checkpoint = if is_file {
-            Checkpoint::read(fork.from, old.fingerprint()).map_err(|why| match why {
-                Unusable::Damaged(why) => Error::input(why, "fork from another checkpoint"),
-                Unusable::Refused(error) => error,
-            })?
+            Checkpoint::read(fork.from, old.fingerprint(), &means.ranks).map_err(
+                |why| match why {
+                    Unusable::Damaged(why) => Error::input(why, "fork from another checkpoint"),
+                    Unusable::Refused(error) => error,
+                },
+            )?
         } else {
-            Checkpoint::latest(&parent, old.fingerprint(), &mut warnings)?
+            Checkpoint::latest(&parent, old.fingerprint(), &means.ranks, &mut warnings)?
                 .ok_or_else(|| no_checkpoint(&parent, "resume it first"))?
         };
         let semantics = checkpoint.semantics;
@@ -236,18 +255,24 @@ impl Session {
     /// Runs until the end or until it is told to stop, and leaves a checkpoint either way.
     pub fn run(&mut self, observer: &mut impl RunObserver) -> Result<(), Error> {
         let Self { simulation, writer, .. } = self;
+        let ranks = simulation.ranks().clone();
         let edited = hold(writer).make_logged_edits(simulation);
         let ran = edited.and_then(|()| {
-            simulation.run_watched(|simulation| {
-                let mut writer = hold(writer);
-                writer.after_tick(simulation, observer)?;
-                writer.make_logged_edits(simulation).map(|()| true)
+            ranks.together(|| {
+                simulation.run_watched(|simulation| {
+                    let writer = &mut *hold(writer);
+                    simulation.work_out(|it| writer.measures_due(it.now()))?;
+                    writer.after_tick(simulation, observer)?;
+                    writer.make_logged_edits(simulation).map(|()| true)
+                })
             })
         });
         let mut writer = hold(writer);
         let is_over = simulation.ticks_left() == 0;
-        ran.and_then(|()| writer.close(simulation, &observer.extra_state(), is_over))
-            .inspect_err(|error| writer.fail(simulation, error))
+        ran.and_then(|()| {
+            ranks.together(|| writer.close(simulation, &observer.extra_state(), is_over))
+        })
+        .inspect_err(|error| writer.fail(simulation, error))
     }
 }
 
@@ -256,8 +281,9 @@ pub(super) fn release(writer: Arc<Mutex<RunWriter>>) -> RunWriter {
     Arc::into_inner(writer).and_then(|it| it.into_inner().ok()).expect("no other thread has had it")
 }
 
+/// A fault on another rank unwinds this one while it holds the writer, which must still note that.
 fn hold(writer: &Mutex<RunWriter>) -> MutexGuard<'_, RunWriter> {
-    writer.lock().expect("no thread has panicked with it")
+    writer.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Destination {
@@ -285,12 +311,30 @@ impl Destination {
     ) -> Result<RunWriter, Error> {
         let Work::Run(Run { tables, .. }) = &manifest.work else { unreachable!("it is a run's") };
         // Bad input leaves no folder behind.
-        Recorder::new(simulation.model(), tables, Path::new(""))?;
+        let recorder = Recorder::new(simulation.model(), tables, None)?;
+        let ranks = simulation.ranks();
+        if ranks.any(ranks.by_leader(|| manifest.fingerprint()) != manifest.fingerprint()) {
+            return Err(Error::input(
+                "the ranks have read different files",
+                "put the scene where all of them see the same",
+            ));
+        }
+        if !ranks.is_leader() {
+            let mut writer = RunWriter::new(
+                Folder::of_the_leader(),
+                manifest,
+                recorder,
+                trail,
+                EditLog::default(),
+                wall_time,
+            );
+            return writer.begin(simulation).map(|()| writer);
+        }
         let scene = Path::new(&manifest.inputs.scene);
         let path = self.folder.clone().map_or_else(|| Folder::fresh(scene), Ok)?;
-        let recorder = Recorder::new(simulation.model(), tables, &path)?;
+        let recorder = Recorder::new(simulation.model(), tables, Some(&path))?;
         let folder = Folder::take(&path, Claim::Sole)?;
-        self.check()?;
+        self.check(ranks)?;
         folder.begin(&manifest, contents)?;
         folder.remove_drafts()?;
         earlier_edits.map(|log| log.copy_past_of(simulation, &path)).transpose()?;
@@ -304,8 +348,10 @@ impl Destination {
         Run { tables: schedule(simulation), picture: self.picture, forks, links }
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
-        let Some(folder) = &self.folder else { return Ok(()) };
+    pub(super) fn check(&self, ranks: &Ranks) -> Result<(), Error> {
+        let Some(folder) = self.folder.as_ref().filter(|_| ranks.is_leader()) else {
+            return Ok(());
+        };
         Guard::default().admit(folder)?;
         if self.force { Ok(()) } else { Folder::expect_empty(folder) }
     }
@@ -316,8 +362,9 @@ pub fn last_state(folder: &Path, means: &Options) -> Result<(Simulation, Vec<Pro
     let (manifest, _) = read_run(folder)?;
     let mut warnings = Vec::from_iter(Folder::ending(folder, &manifest).warning(folder));
     manifest.inputs.read(folder)?;
-    let checkpoint = Checkpoint::latest(folder, manifest.fingerprint(), &mut warnings)?
-        .ok_or_else(|| no_checkpoint(folder, "resume it first"))?;
+    let checkpoint =
+        Checkpoint::latest(folder, manifest.fingerprint(), &means.ranks, &mut warnings)?
+            .ok_or_else(|| no_checkpoint(folder, "resume it first"))?;
     Ok((load(folder, &manifest, Some(checkpoint), means)?.simulation, warnings))
 }
 

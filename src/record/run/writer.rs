@@ -1,6 +1,7 @@
 //! All that a run writes to its folder as it goes.
 
 use super::session::RunObserver;
+use crate::base::archive::Saver;
 use crate::base::diagnostic::Error;
 use crate::record::folder::Folder;
 use crate::record::folder::checkpoint::{
@@ -122,7 +123,7 @@ impl RunWriter {
         self.recorder.record(simulation, true)?;
         self.note_thinning()?;
         self.trail.add(simulation);
-        self.trail.write(&self.folder.path)
+        self.folder.write(|path| self.trail.write(path))
     }
 
     /// Goes on from a checkpoint. If that was of a run's end, it may lack a row of its tick.
@@ -131,7 +132,7 @@ impl RunWriter {
         self.reached = simulation.now();
         self.saved = Some(simulation.now());
         self.saved_edits = simulation.edits_made();
-        self.trail.write(&self.folder.path)
+        self.folder.write(|path| self.trail.write(path))
     }
 
     pub fn expect_no_end(&mut self) {
@@ -143,6 +144,10 @@ impl RunWriter {
         self.manifest.set_total(ticks);
     }
 
+    pub fn measures_due(&self, now: u64) -> Vec<usize> {
+        self.recorder.measures_due(now)
+    }
+
     pub fn after_tick(
         &mut self,
         simulation: &Simulation,
@@ -150,7 +155,7 @@ impl RunWriter {
     ) -> Result<(), Error> {
         self.record(simulation)?;
         observer.watch(simulation);
-        if self.is_checkpoint_due(simulation) {
+        if simulation.ranks().any(self.is_checkpoint_due(simulation)) {
             self.checkpoint(simulation, &observer.extra_state())?;
         }
         Ok(())
@@ -249,14 +254,18 @@ impl RunWriter {
         let thinned = self.recorder.thinned().into_iter();
         let thinned: SavedThinned = thinned.map(|(table, how)| (table, how.saved())).collect();
         let progress = self.recorder.progress()?;
-        Checkpoint::write(&self.folder.path, now, self.manifest.fingerprint(), |saver| {
+        let save = |saver: &mut Saver| {
             saver.section(TABLES, 1, |saver| saver.put(&progress));
             saver.section(THINNED, 1, |saver| saver.put(&thinned));
             saver.section(SECONDS, 1, |saver| saver.put(&self.wall_time.seconds()));
             saver.section(HASH_TRAIL, 1, |saver| saver.put(&self.trail));
             saver.section(PICTURE_TRAILS, 1, |saver| saver.put(&extra_state));
             simulation.save(saver);
-        })?;
+        };
+        match simulation.ranks().is_leader() {
+            true => Checkpoint::write(&self.folder.path, now, self.manifest.fingerprint(), save)?,
+            false => Saver::stream(&mut |_| {}, save),
+        }
         self.saved = Some(now);
         self.saved_edits = simulation.edits_made();
         self.saved_at = Instant::now();
@@ -267,7 +276,7 @@ impl RunWriter {
     fn flush(&mut self) -> Result<(), Error> {
         self.edits.sync()?;
         self.recorder.flush()?;
-        self.trail.write(&self.folder.path)
+        self.folder.write(|path| self.trail.write(path))
     }
 
     /// The manifest of a run that is killed must tell that its tables are thinned.
@@ -279,6 +288,6 @@ impl RunWriter {
     fn mark(&mut self, ending: Ending) -> Result<(), Error> {
         self.manifest.thinned = self.recorder.thinned();
         self.manifest.ending = Some(ending);
-        self.manifest.write(&self.folder.path)
+        self.folder.write(|path| self.manifest.write(path))
     }
 }

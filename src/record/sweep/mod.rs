@@ -1,8 +1,7 @@
 //! Sweeps: many runs of one scene, and a table of their results.
 
 mod adoption;
-#[cfg(any(test, feature = "mpi"))]
-mod cores;
+
 mod journal;
 mod plan;
 mod points;

@@ -2,13 +2,12 @@
 
 use super::journal::Entry;
 use super::runner::{Job, Runner};
-use super::{Sweep, cores, work};
+use super::{Sweep, work};
 use crate::base::diagnostic::Error;
 use crate::record::folder::manifest::Manifest;
-use mpi::Threading;
-use mpi::environment::Universe;
+
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Root, Source};
+use mpi::traits::{Communicator, Destination, Root, Source};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -20,66 +19,37 @@ const FAREWELL: i32 = 1;
 /// A blocking receive would spin, on a core that a run needs.
 const POLL: Duration = Duration::from_millis(1);
 
-/// This process's part in an MPI job. Every rank must call [`Self::lead`] or [`Self::follow`], once.
-pub struct Ranks {
-    _universe: Universe,
-    pub is_leader: bool,
-    /// Its share of this machine's cores.
-    pub threads: usize,
+/// For rank 0 of a job that has been joined. `None` tells the other ranks that there is nothing to do. Gives the runs that each rank did.
+pub fn lead_sweep(sweep: Option<&Sweep>, progress: &(impl Fn() + Sync)) -> Result<Vec<u64>, Error> {
+    let world = SimpleCommunicator::world();
+    world.process_at_rank(0).broadcast_into(&mut sweep.is_some());
+    let Some(sweep) = sweep else { return Ok(Vec::new()) };
+    std::thread::scope(|scope| {
+        let dealer = scope.spawn(|| deal(sweep, progress));
+        let worked = sweep.work(progress);
+        let mut dealt = dealer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        dealt[0] = sweep.to_do - dealt.iter().sum::<u64>();
+        worked.map(|()| dealt)
+    })
 }
 
-impl Ranks {
-    pub fn join() -> Result<Self, Error> {
-        match mpi::initialize_with_threading(Threading::Serialized) {
-            Some((universe, threading)) if threading >= Threading::Serialized => {
-                let world = universe.world();
-                let machine = world.split_shared(0);
-                let mut bindings = vec![0u64; machine.size() as usize];
-                machine.all_gather_into(&cores::binding(), &mut bindings[..]);
-                let cores = std::thread::available_parallelism().map_or(1, usize::from);
-                let threads = cores::threads_of(machine.rank() as usize, &bindings, cores);
-                Ok(Self { _universe: universe, is_leader: world.rank() == 0, threads })
-            }
-            _ => Err(Error::input("this MPI cannot be called from threads", "use --shard I/N")),
-        }
+/// For every other rank. One that cannot read the folder leaves its share to the others.
+pub fn follow_sweep(folder: &Path, threads: Result<usize, Error>) -> Result<(), Error> {
+    let world = SimpleCommunicator::world();
+    let mut is_on = false;
+    world.process_at_rank(0).broadcast_into(&mut is_on);
+    if !is_on {
+        return Ok(());
     }
-
-    /// `None` tells the other ranks that there is nothing to do. Gives the runs that each rank did.
-    pub fn lead(
-        &self,
-        sweep: Option<&Sweep>,
-        progress: &(impl Fn() + Sync),
-    ) -> Result<Vec<u64>, Error> {
-        let world = SimpleCommunicator::world();
-        world.process_at_rank(0).broadcast_into(&mut sweep.is_some());
-        let Some(sweep) = sweep else { return Ok(Vec::new()) };
-        std::thread::scope(|scope| {
-            let dealer = scope.spawn(|| deal(sweep, progress));
-            let worked = sweep.work(progress);
-            let mut dealt = dealer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            dealt[0] = sweep.to_do - dealt.iter().sum::<u64>();
-            worked.map(|()| dealt)
+    let line = Mutex::new(());
+    let worked = runner(folder).and_then(|runner| {
+        work(&runner, threads?, 1, |result| {
+            let _alone = line.lock().unwrap_or_else(PoisonError::into_inner);
+            ask(result.as_ref())
         })
-    }
-
-    /// A rank that cannot read the folder leaves its share to the others.
-    pub fn follow(&self, folder: &Path, threads: Result<usize, Error>) -> Result<(), Error> {
-        let world = SimpleCommunicator::world();
-        let mut is_on = false;
-        world.process_at_rank(0).broadcast_into(&mut is_on);
-        if !is_on {
-            return Ok(());
-        }
-        let line = Mutex::new(());
-        let worked = runner(folder).and_then(|runner| {
-            work(&runner, threads?, 1, |result| {
-                let _alone = line.lock().unwrap_or_else(PoisonError::into_inner);
-                ask(result.as_ref())
-            })
-        });
-        world.process_at_rank(0).send_with_tag(&[0u8; 0][..], FAREWELL);
-        worked
-    }
+    });
+    world.process_at_rank(0).send_with_tag(&[0u8; 0][..], FAREWELL);
+    worked
 }
 
 fn runner(folder: &Path) -> Result<Runner, Error> {

@@ -2,6 +2,7 @@
 
 use super::sample::{Share, Subset};
 use crate::base::diagnostic::Error;
+use crate::base::ranks::{Audience, decode, encode};
 use crate::environment::{Handle, View};
 use crate::lang::{Type, Value};
 use crate::model::Model;
@@ -9,7 +10,8 @@ use crate::record::disk;
 use crate::record::rows::{Cell, CsvWriter, Heading, Sort, add_headings};
 use crate::runtime::Simulation;
 use rustc_hash::FxHashMap;
-use std::io::Write;
+use std::convert::Infallible;
+use std::io::{self, Write};
 use std::path::Path;
 
 /// A column of a var or a metric. A vector has three, and an array has those of each element.
@@ -131,15 +133,35 @@ impl Bodies {
         add_headings(headings, "var", self.vars.iter().map(|(var, _)| (var.heading(), var.sort)));
     }
 
-    /// Visits a row for each actor, which starts with `first`. Gives how many each kind had.
+    /// Visits a row for each actor, which starts with `first`. Gives how many each kind had. On several
+    /// ranks, the leader visits the rows of all.
     pub fn for_each<E>(
         &self,
         simulation: &Simulation,
         first: &[Cell<'static>],
-        visit: impl FnMut(&[Cell<'_>]) -> Result<(), E>,
+        mut visit: impl FnMut(&[Cell<'_>]) -> Result<(), E>,
     ) -> Result<Vec<Share>, E> {
         let sample = self.subset.sample(simulation);
-        self.rows(simulation, &sample.actors, &simulation.state_names(), first, visit)?;
+        let states = simulation.state_names();
+        if simulation.ranks().is_alone() {
+            return self
+                .rows(simulation, &sample.actors, &states, first, visit)
+                .map(|()| sample.shares);
+        }
+        let rows = sample.actors.chunks(1).map(|actor| {
+            let mut row = Vec::new();
+            let Ok(()) = self.rows(simulation, actor, &states, first, |cells| {
+                row = encode(cells);
+                Ok::<_, Infallible>(())
+            });
+            (actor[0].0, row)
+        });
+        simulation.ranks().in_order(
+            rows,
+            |(id, _)| *id,
+            Audience::Leader,
+            |lot| lot.iter().try_for_each(|(_, row)| visit(&decode::<Vec<Cell<'_>>>(row))),
+        )?;
         Ok(sample.shares)
     }
 
@@ -194,6 +216,7 @@ impl Bodies {
 const CELLS_IN_A_TASK: usize = 1 << 15;
 const TASKS_FOR_A_THREAD: usize = 4;
 
+/// Only the leader of several ranks writes to the path.
 pub fn write_final_state(simulation: &Simulation, path: &Path) -> Result<(), Error> {
     let everyone = Subset::everyone(simulation.model().programs.len());
     let bodies = Bodies::new(simulation.model(), everyone, Purpose::FinalState, |_| true);
@@ -204,18 +227,38 @@ pub fn write_final_state(simulation: &Simulation, path: &Path) -> Result<(), Err
     let lines_of = |actors: &[(u32, Handle)]| {
         let mut lines = Vec::new();
         let mut table = CsvWriter::without_header(&mut lines);
-        bodies.rows(simulation, actors, &states, &[], |cells| table.row(cells.iter().copied()))?;
-        table.finish().map(|()| lines)
+        let written =
+            bodies.rows(simulation, actors, &states, &[], |cells| table.row(cells.iter().copied()));
+        written.and_then(|()| table.finish()).expect("it writes to memory");
+        lines
     };
     let pool = simulation.pool();
     let rows_in_a_task = CELLS_IN_A_TASK.div_ceil(headings.len());
-    disk::replace(path, |out| {
+    let ranks = simulation.ranks();
+    let lots = actors.chunks(TASKS_FOR_A_THREAD * pool.size() * rows_in_a_task);
+    let mut texts = lots.flat_map(|actors| pool.map(actors.chunks(rows_in_a_task), lines_of));
+    let mut write = |out: &mut dyn Write| {
         CsvWriter::new(&mut *out, headings.iter().map(|heading| &*heading.name))?.finish()?;
-        for actors in actors.chunks(TASKS_FOR_A_THREAD * pool.size() * rows_in_a_task) {
-            for lines in pool.map(actors.chunks(rows_in_a_task), lines_of) {
-                out.write_all(&lines?)?;
-            }
+        if ranks.is_alone() {
+            return texts.try_for_each(|text| out.write_all(&text));
         }
-        Ok(())
-    })
+        // No cell has a line break, since every text is a name.
+        let lines = |text: Vec<u8>| {
+            String::from_utf8_lossy(&text)
+                .split_inclusive('\n')
+                .map(String::from)
+                .collect::<Vec<_>>()
+        };
+        let lines = actors.iter().map(|(id, _)| *id).zip(texts.by_ref().flat_map(lines));
+        ranks.in_order(
+            lines,
+            |(id, _)| *id,
+            Audience::Leader,
+            |lot| lot.iter().try_for_each(|(_, line)| out.write_all(line.as_bytes())),
+        )
+    };
+    match ranks.is_leader() {
+        true => disk::replace(path, |out| write(out)),
+        false => write(&mut io::sink()).map_err(|cause| Error::unwritable(path, cause)),
+    }
 }

@@ -40,8 +40,8 @@ impl Table {
 }
 
 impl Recorder {
-    /// Writes nothing yet.
-    pub fn new(model: &Model, schedule: &Schedule, folder: &Path) -> Result<Self, Error> {
+    /// Writes nothing yet. A rank that is not the leader has no folder.
+    pub fn new(model: &Model, schedule: &Schedule, folder: Option<&Path>) -> Result<Self, Error> {
         let recording = &model.scene.recording;
         let mut tables = Vec::new();
         for wanted in &recording.tables {
@@ -49,7 +49,8 @@ impl Recorder {
             let Some(rate) = schedule.get(name).cloned() else { continue };
             let Some(contents) = TableContents::new(model, wanted, &rate)? else { continue };
             let headings = contents.headings(wanted.topic);
-            let series = Series::new(folder.join(name), headings, recording.rows_per_file);
+            let series =
+                Series::new(folder.map(|it| it.join(name)), headings, recording.rows_per_file);
             tables.push(Table {
                 name,
                 contents,
@@ -86,6 +87,12 @@ impl Recorder {
             }
         }
         Ok(frame)
+    }
+
+    /// The metrics and probes that a row is due to have at this tick.
+    pub fn measures_due(&self, now: u64) -> Vec<usize> {
+        let tables = self.0.iter().filter(|table| now.is_multiple_of(table.rate.every));
+        tables.flat_map(|table| table.contents.measures_due(now)).collect()
     }
 
     /// For a run that goes on for as long as a program steps it.

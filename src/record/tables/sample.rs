@@ -14,9 +14,9 @@ pub struct Subset {
 
 /// The actors that a table has at one tick.
 pub struct Sample {
-    /// In the order of their ids.
+    /// Those of this rank, in the order of their ids.
     pub actors: Vec<(u32, Handle)>,
-    /// By kind.
+    /// By kind, on all ranks.
     pub shares: Vec<Share>,
 }
 
@@ -44,9 +44,10 @@ impl Subset {
     pub fn sample(&self, simulation: &Simulation) -> Sample {
         let living: Vec<_> = self.living(simulation).collect();
         let quota = self.most_actors.map_or(usize::MAX, |most| quota(&living, most));
+        let ranks = simulation.ranks();
         let mut sample = Sample { actors: Vec::new(), shares: Vec::new() };
         for (population, living) in simulation.view().populations().iter().zip(living) {
-            let rows = population.ids[..living].iter().enumerate();
+            let rows = population.ids[..living.min(population.living())].iter().enumerate();
             let mut chosen: Vec<_> = rows
                 .filter(|(_, id)| self.has(population.kind, **id))
                 .map(|(row, id)| (*id, Handle::new(population.kind, row)))
@@ -55,7 +56,16 @@ impl Subset {
                 chosen.select_nth_unstable_by_key(quota, |(id, _)| precedence(*id));
                 chosen.truncate(quota);
             }
-            sample.shares.push(Share { recorded: chosen.len(), living });
+            let mut recorded = ranks.sum(chosen.len() as u64) as usize;
+            if recorded > quota {
+                let mut all = ranks
+                    .gather(chosen.iter().map(|(id, _)| precedence(*id)).collect::<Vec<_>>())
+                    .concat();
+                let first_left_out = *all.select_nth_unstable(quota).1;
+                chosen.retain(|(id, _)| precedence(*id) < first_left_out);
+                recorded = quota;
+            }
+            sample.shares.push(Share { recorded, living });
             sample.actors.append(&mut chosen);
         }
         sample.actors.sort_unstable_by_key(|(id, _)| *id);
@@ -66,7 +76,7 @@ impl Subset {
     fn living<'a>(&'a self, simulation: &'a Simulation) -> impl Iterator<Item = usize> + 'a {
         let populations = simulation.view().populations().iter();
         populations
-            .map(|population| if self.kinds[population.kind] { population.living() } else { 0 })
+            .map(|population| if self.kinds[population.kind] { population.census() } else { 0 })
     }
 }
 

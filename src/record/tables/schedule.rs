@@ -78,7 +78,7 @@ fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
     let is_chosen = |kind| wanted.kinds.as_ref().is_none_or(|kinds| kinds.contains(&(kind as u32)));
     let actors: f64 = populations
         .filter(|population| is_chosen(population.kind))
-        .map(|population| population.living() as f64)
+        .map(|population| population.census() as f64)
         .sum();
     let programs = simulation.model().programs.iter().enumerate();
     let vars = programs.filter(|(kind, _)| is_chosen(*kind)).flat_map(|(_, program)| &program.vars);
@@ -163,7 +163,7 @@ fn price_of_tick(simulation: &Simulation) -> f64 {
     let air = if model.scene.scents.is_empty() { 0.0 } else { 10.0 * TICK };
     TICK + air
         + populations
-            .map(|population| population.living() as f64 * price(population.kind))
+            .map(|population| population.census() as f64 * price(population.kind))
             .sum::<f64>()
 }
 

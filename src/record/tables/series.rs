@@ -14,7 +14,8 @@ use std::thread::JoinHandle;
 pub const EXTENSION: &str = "parquet";
 
 pub struct Series {
-    folder: PathBuf,
+    /// `None` on a rank that leaves the writing to the leader.
+    folder: Option<PathBuf>,
     rows_per_file: usize,
     pub progress: Progress,
     /// The rows that the last file has on disk.
@@ -32,26 +33,31 @@ pub struct Progress {
 }
 
 impl Series {
-    pub fn new(folder: PathBuf, headings: Vec<Heading>, rows_per_file: usize) -> Self {
+    pub fn new(folder: Option<PathBuf>, headings: Vec<Heading>, rows_per_file: usize) -> Self {
         let rows_per_file = rows_per_file.min(limits::CELLS_IN_A_FILE / headings.len());
         let progress = Progress { full_files: 0, rows: Rows::new(headings), tick: None };
         Self { folder, rows_per_file, progress, written: None, writing: None }
     }
 
     pub fn push(&mut self, cells: &[Cell<'_>]) -> Result<(), Error> {
+        if self.folder.is_none() {
+            return Ok(());
+        }
         self.progress.rows.push(cells);
-        if self.progress.rows.len() >= self.rows_per_file {
+        if self.progress.rows.len() >= self.rows_per_file
+            && let Some(folder) = &self.folder.clone()
+        {
             let spare =
                 self.wait()?.unwrap_or_else(|| Rows::new(self.progress.rows.headings.clone()));
             let mut rows = std::mem::replace(&mut self.progress.rows, spare);
-            let path = file(&self.folder, self.progress.full_files);
-            disk::make_folder(&self.folder)?;
+            let path = file(folder, self.progress.full_files);
+            disk::make_folder(folder)?;
             let writing = disk::in_background(move || {
                 write(&path, &rows)?;
                 rows.clear();
                 Ok(rows)
             });
-            self.writing = Some(writing.map_err(|cause| Error::unwritable(&self.folder, cause))?);
+            self.writing = Some(writing.map_err(|cause| Error::unwritable(folder, cause))?);
             self.progress.full_files += 1;
             self.written = None;
         }
@@ -67,10 +73,11 @@ impl Series {
     /// Puts every row so far on disk. A table with no row gets a file too, which has its columns.
     pub fn flush(&mut self) -> Result<(), Error> {
         self.wait()?;
+        let Some(folder) = &self.folder else { return Ok(()) };
         let Progress { full_files, rows, .. } = &self.progress;
         if self.has_last_file() && self.written != Some(rows.len()) {
-            disk::make_folder(&self.folder)?;
-            write(&file(&self.folder, *full_files), rows)?;
+            disk::make_folder(folder)?;
+            write(&file(folder, *full_files), rows)?;
             self.written = Some(rows.len());
         }
         Ok(())
@@ -78,10 +85,11 @@ impl Series {
 
     /// Removes what was written after `progress`, and gives a file that should be there and is not.
     pub fn cut_back(&mut self) -> Result<Option<PathBuf>, Error> {
+        let Some(folder) = &self.folder.clone() else { return Ok(None) };
         let files = self.progress.full_files + u64::from(self.has_last_file());
-        disk::prune(&self.folder, EXTENSION, |number| number < files)?;
+        disk::prune(folder, EXTENSION, |number| number < files)?;
         self.flush()?;
-        Ok((0..files).map(|number| file(&self.folder, number)).find(|path| !path.exists()))
+        Ok((0..files).map(|number| file(folder, number)).find(|path| !path.exists()))
     }
 
     fn has_last_file(&self) -> bool {

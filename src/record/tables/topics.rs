@@ -5,12 +5,14 @@ use super::sample::{Share, Subset};
 use super::schedule::Rate;
 use super::series::Series;
 use crate::base::diagnostic::{Diagnostic, Error, suggest_or_list};
+use crate::base::ranks::{Audience, Ranks, Wire};
 use crate::environment::LifeEventKind;
 use crate::model::Model;
 use crate::record::rows::{Cell, Heading, Sort, add_headings};
 use crate::runtime::Simulation;
 use crate::scene::{Topic, Wanted};
-use crate::scent::Ledger;
+use crate::scent::{Airborne, Ledger};
+use crate::space::chunk;
 use glam::IVec3;
 
 pub enum TableContents {
@@ -142,6 +144,11 @@ impl TableContents {
         headings
     }
 
+    pub fn measures_due(&self, now: u64) -> impl Iterator<Item = usize> {
+        let measures = if let Self::Measures(measures) = self { &measures[..] } else { &[] };
+        measures.iter().filter(move |it| now.is_multiple_of(it.every)).map(|it| it.index)
+    }
+
     /// The trajectories give how many of each kind they got.
     pub fn record(
         &self,
@@ -151,7 +158,7 @@ impl TableContents {
     ) -> Result<Option<Vec<Share>>, Error> {
         let scene = simulation.scene();
         let view = simulation.view();
-        let now = view.now();
+        let (now, ranks) = (view.now(), view.ranks());
         let tick = Cell::Integer(now as i64);
         let time = Cell::Double(simulation.view().time());
         let kind = |kind: usize| Cell::Text(&scene.kinds[kind].name.text);
@@ -164,31 +171,38 @@ impl TableContents {
                     .map(Some);
             }
             Self::Events(subset) => {
-                let all = simulation.life_events().iter();
-                all.filter(|each| subset.has(each.kind, each.id)).try_for_each(|each| {
-                    let event = Cell::Text(match each.what {
-                        LifeEventKind::Birth => "birth",
-                        LifeEventKind::Death => "death",
-                        LifeEventKind::Meal => "meal",
-                    });
-                    let id = Cell::Integer(each.id.into());
-                    let [x, y, z] = each.position.to_array().map(Cell::Double);
-                    let other =
-                        each.other.map_or(Cell::Missing, |(id, _)| Cell::Integer(id.into()));
-                    let other_kind = each.other.map_or(Cell::Missing, |other| kind(other.1));
-                    series.push(&[
-                        tick,
-                        time,
-                        event,
-                        id,
-                        kind(each.kind),
-                        x,
-                        y,
-                        z,
-                        other,
-                        other_kind,
-                    ])
-                })
+                let all = simulation.life_events().iter().copied();
+                let mut own: Vec<_> = all.filter(|each| subset.has(each.kind, each.id)).collect();
+                own.sort_by_key(|each| (each.what, each.turn));
+                each_in_order(
+                    ranks,
+                    own,
+                    |each| (each.what, each.turn),
+                    |each| {
+                        let event = Cell::Text(match each.what {
+                            LifeEventKind::Birth => "birth",
+                            LifeEventKind::Death => "death",
+                            LifeEventKind::Meal => "meal",
+                        });
+                        let id = Cell::Integer(each.id.into());
+                        let [x, y, z] = each.position.to_array().map(Cell::Double);
+                        let other =
+                            each.other.map_or(Cell::Missing, |(id, _)| Cell::Integer(id.into()));
+                        let other_kind = each.other.map_or(Cell::Missing, |other| kind(other.1));
+                        series.push(&[
+                            tick,
+                            time,
+                            event,
+                            id,
+                            kind(each.kind),
+                            x,
+                            y,
+                            z,
+                            other,
+                            other_kind,
+                        ])
+                    },
+                )
             }
             Self::Measures(measures) => {
                 let mut cells = vec![tick, time];
@@ -215,33 +229,48 @@ impl TableContents {
             Self::Layers(layers) => layers.iter().try_for_each(|index| {
                 let name = Cell::Text(&scene.layers[*index].name.text);
                 let layer = simulation.layer_voxels(*index);
-                let rest = Some(([Cell::Missing; 3], layer.background())).filter(|it| it.1 != 0.0);
-                let own = layer.others().map(|(voxel, value)| (centre(voxel), value));
-                rest.into_iter().chain(own).try_for_each(|([x, y, z], value)| {
+                let mut push = |[x, y, z]: [Cell<'_>; 3], value| {
                     series.push(&[tick, time, name, x, y, z, Cell::Double(value)])
+                };
+                if layer.background() != 0.0 {
+                    push([Cell::Missing; 3], layer.background())?;
+                }
+                let tiling = view.layers()[*index].tiling;
+                let order = |(voxel, _): &(IVec3, f64)| {
+                    (chunk::spatial_order(tiling.holding(*voxel)), tiling.lane_of(*voxel))
+                };
+                each_in_order(ranks, layer.others(), order, |(voxel, value)| {
+                    push(centre(voxel), value)
                 })
             }),
             Self::Voxels(scents) => scents.iter().try_for_each(|index| {
-                let mut outcome = Ok(());
-                view.scents()[*index].voxels(view.solids()).for_each_voxel(
-                    |voxel, concentration| {
-                        let [x, y, z] = centre(voxel);
-                        if outcome.is_ok() {
-                            outcome = series.push(&[
-                                tick,
-                                time,
-                                scent(*index),
-                                x,
-                                y,
-                                z,
-                                Cell::Single(concentration),
-                            ]);
-                        }
-                    },
-                );
-                outcome
+                let spread;
+                let field = match (&view.scents()[*index], view.voxel_owners()) {
+                    (Airborne::Filaments(filaments), Some(owners)) => {
+                        spread = filaments.spread(view.solids(), Some(owners.clone()));
+                        &spread
+                    }
+                    (scent, _) => scent.voxels(view.solids()),
+                };
+                let order = |(voxel, _): &(IVec3, f32)| {
+                    (chunk::spatial_order(chunk::holding(*voxel)), chunk::index_of(*voxel))
+                };
+                each_in_order(ranks, field.voxels(), order, |(voxel, concentration)| {
+                    let [x, y, z] = centre(voxel);
+                    series.push(&[tick, time, scent(*index), x, y, z, Cell::Single(concentration)])
+                })
             }),
         };
         pushed.map(|()| None)
     }
+}
+
+/// The leader visits the items of all ranks, in the order that one process has them in.
+fn each_in_order<T: Wire, Key: Wire + Ord>(
+    ranks: &Ranks,
+    own: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> Key,
+    mut visit: impl FnMut(T) -> Result<(), Error>,
+) -> Result<(), Error> {
+    ranks.in_order(own, key, Audience::Leader, |lot| lot.into_iter().try_for_each(&mut visit))
 }

@@ -1,5 +1,7 @@
 //! Whichever call to the disk fails, the error is clear and nothing that was safe is lost.
 
+mod ranks;
+
 use super::disk::faults::{self, Fault};
 use super::folder::checkpoint::{CHECKPOINTS, EXTENSION};
 use super::{Destination, Plan, RunObserver, Session, Sweep, disk};

@@ -117,10 +117,12 @@ pub fn migrate(saved: &Sections<'_>, model: &Model) -> Result<Option<Vec<u8>>, C
     saved.open("format-1", 1, |old| {
         let mut new = Saver::default();
         copy::<(Vec<(u32, u64)>, Vec<usize>, Vec<Setting>)>(old, &mut new, EVENTS)?;
-        let ids = environment(old, &mut new, model)?;
+        let mut actors = Saver::default();
+        let ids = environment(old, &mut new, &mut actors, model)?;
         for (program, kind) in model.programs.iter().zip(&model.scene.kinds) {
-            new.value(&control_of(&kind.name.text), 1, &control(old.take()?, program, &ids)?);
+            actors.value(&control_of(&kind.name.text), 1, &control(old.take()?, program, &ids)?);
         }
+        new.block(0, &actors.0);
         new.value(METRICS, 1, &metrics(old.take()?));
         copy::<(u64, u64, u64, Duration)>(old, &mut new, COUNTS)?;
         Ok(new.0)
@@ -148,23 +150,26 @@ fn copy_as_far_as(
     Ok(())
 }
 
+/// What is any one actor's goes to `actors`.
 fn environment(
     old: &mut Restorer<'_>,
     new: &mut Saver,
+    actors: &mut Saver,
     model: &Model,
 ) -> Result<Ids, CorruptState> {
     let voxel_updates: u64 = old.take()?;
     copy::<(u64, u64, u32)>(old, new, sections::CLOCK)?;
     let messages: Vec<Message> = old.take()?;
     let catches: Vec<[u32; 2]> = old.take()?;
-    copy::<BTreeMap<DeviceKey, Vec<f32>>>(old, new, &section_of("olfaction"))?;
-    copy::<BTreeMap<DeviceKey, OccupancyMap>>(old, new, &section_of("memory"))?;
+    copy::<BTreeMap<DeviceKey, Vec<f32>>>(old, actors, &section_of("olfaction"))?;
+    copy::<BTreeMap<DeviceKey, OccupancyMap>>(old, actors, &section_of("memory"))?;
     let routes: BTreeMap<DeviceKey, PlannedRoute> = old.take()?;
     let routes: BTreeMap<_, _> = routes.into_iter().map(|(key, old)| (key, route(old))).collect();
-    new.value(&section_of("planner"), 1, &routes);
-    copy::<BTreeMap<DeviceKey, Atlas>>(old, new, &section_of("atlas"))?;
+    actors.value(&section_of("planner"), 1, &routes);
+    copy::<BTreeMap<DeviceKey, Atlas>>(old, actors, &section_of("atlas"))?;
     let intakes: Vec<((u32, u32), f32)> = old.take()?;
-    new.value(sections::AIR, 1, &(voxel_updates, intakes));
+    new.value(sections::VOXEL_UPDATES, 1, &voxel_updates);
+    actors.value(sections::INTAKES, 1, &intakes);
     copy::<(Vec<u64>, u64)>(old, new, sections::MOVING_SOLIDS)?;
 
     let populations: Vec<Population> =
@@ -173,13 +178,14 @@ fn environment(
     for ((population, program), kind) in
         populations.into_iter().zip(&model.programs).zip(&model.scene.kinds)
     {
-        new.value(&sections::bodies_of(&kind.name.text), 1, &bodies(population, program, &ids)?);
+        actors.value(&sections::bodies_of(&kind.name.text), 1, &bodies(population, program, &ids)?);
     }
     let messages =
         messages.iter().map(|old| message(old, model, &ids)).collect::<Result<Vec<_>, _>>()?;
-    new.section(sections::SIGNALS, 1, |new| messages.iter().for_each(|message| new.put(message)));
+    actors
+        .section(sections::SIGNALS, 1, |new| messages.iter().for_each(|message| new.put(message)));
     let catches: Vec<_> = catches.iter().map(|pair| pair.map(|actor| ids.of(actor))).collect();
-    new.value(sections::CATCHES, 1, &catches);
+    actors.value(sections::CATCHES, 1, &catches);
     let layers_in_a_chunk = if model.scene.world.planar { 1 } else { 8 };
     for scent in &model.vocabulary.scents {
         let skip = |old: &mut Restorer<'_>| skip_scent(old, layers_in_a_chunk);

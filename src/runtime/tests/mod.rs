@@ -1,4 +1,5 @@
 mod engines;
+mod ranks;
 
 use super::simulation::contained;
 use super::workers::run_batches;

@@ -1,9 +1,11 @@
 //! A scent as Gaussian puffs that the wind carries, after Farrell, Murlis, Long, Li and Cardé (2002).
 
+mod absorbing;
 mod index;
 mod motion;
 mod profile;
 mod raster;
+mod sharing;
 #[cfg(test)]
 mod tests;
 
@@ -13,17 +15,19 @@ use crate::base::archive::{CorruptState, Restorer, Saver, fits};
 use crate::base::limits;
 use crate::base::math::{ExactSum, Key};
 use crate::base::pool::Pool;
-use crate::space::Solids;
+use crate::base::ranks::{Ranks, encode};
+use crate::space::{Copies, Owners, Solids};
 use crate::wind::{Flow, Openings};
 use glam::DVec3;
 use index::Index;
 use motion::Drift;
-use rustc_hash::FxHashMap;
+
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const FILAMENTS_PER_TASK: usize = 512;
+const FILAMENTS_IN_A_BLOCK: usize = if cfg!(test) { 64 } else { 1 << 15 };
 /// A filament takes about the memory of so many voxels.
 const VOXELS_EACH: u64 = 16;
 
@@ -73,11 +77,18 @@ pub struct Filaments {
     /// These two are made when they are first needed after a change.
     index: OnceLock<Index>,
     voxels: OnceLock<Box<ScentField>>,
+    ranks: Ranks,
+    /// On several ranks: where this one smells, and the filaments that reach there.
+    copies: Copies,
+    copied: Vec<Filament>,
 }
 
 impl Filaments {
-    pub fn new(openings: Openings, is_tracked: bool) -> Self {
+    pub fn new(openings: Openings, is_tracked: bool, ranks: Ranks) -> Self {
         Self {
+            ranks,
+            copies: Copies::default(),
+            copied: Vec::new(),
             openings,
             is_tracked,
             all: Vec::new(),
@@ -94,7 +105,8 @@ impl Filaments {
         self.voxels.take();
     }
 
-    /// One that is given off in a solid, or outside the world, is counted as pruned.
+    /// One that is given off in a solid, or outside the world, is counted as pruned. Every rank must be
+    /// told of each, and one keeps it.
     pub fn release(&mut self, solids: &Solids, release: Release) -> Result<(), Overflow> {
         let Release { position, moles, width, contributor, delay } = release;
         if moles == 0.0 {
@@ -113,6 +125,9 @@ impl Filaments {
         }
         motion::check_distance(world, position)?;
         self.released += 1;
+        if !self.ranks.is_dealt(filament.serial) {
+            return Ok(());
+        }
         self.ledger.emitted += moles;
         match solids.is_air(world.voxel_at(position)) {
             true => self.all.push(filament),
@@ -141,62 +156,30 @@ impl Filaments {
         Ok(())
     }
 
-    fn index(&self, solids: &Solids) -> &Index {
-        self.index.get_or_init(|| Index::new(&self.all, solids))
+    /// Visits each filament that is smelt at a point, with its concentration there.
+    #[inline]
+    fn each_at(&self, solids: &Solids, point: DVec3, mut visit: impl FnMut(&Filament, f64)) {
+        self.note_read(solids.world(), point);
+        let filaments = self.in_reach();
+        let index = self.index.get_or_init(|| Index::new(filaments, solids));
+        index.each_at(solids, point, |at, concentration| visit(&filaments[at], concentration));
     }
 
     /// In mol/m³.
     pub fn concentration(&self, solids: &Solids, point: DVec3) -> f32 {
         let mut sum = ExactSum::default();
-        self.index(solids).each_at(solids, point, |_, concentration| sum.add(concentration));
+        self.each_at(solids, point, |_, concentration| sum.add(concentration));
         sum.single().min(f32::MAX)
     }
 
     pub fn contributors(&self, solids: &Solids, point: DVec3) -> Vec<u32> {
         let mut ids = Vec::new();
         if self.is_tracked {
-            self.index(solids).each_at(solids, point, |at, _| ids.extend(self.all[at].contributor));
+            self.each_at(solids, point, |filament, _| ids.extend(filament.contributor));
         }
         ids.sort_unstable();
         ids.dedup();
         ids
-    }
-
-    /// Each claim is a point and the moles that are asked for there. It gets at most a voxel of the
-    /// air at that point, from each filament by its share of that. Returns what each got.
-    pub fn absorb(&mut self, solids: &Solids, claims: &[(DVec3, f64)]) -> Vec<f64> {
-        let voxel = solids.world().voxel;
-        let mut demands = FxHashMap::<usize, f64>::default();
-        let mut takings = Vec::new();
-        for (claim, &(point, asked)) in claims.iter().enumerate() {
-            let first = takings.len();
-            self.index(solids).each_at(solids, point, |at, concentration| {
-                takings.push((
-                    claim,
-                    at,
-                    (concentration * voxel * voxel * voxel).min(self.all[at].moles),
-                ));
-            });
-            // The index gives them in an order that depends on filaments far away.
-            takings[first..].sort_unstable_by_key(|taking| taking.1);
-            let in_reach: f64 = takings[first..].iter().map(|taking| taking.2).sum();
-            for (_, at, moles) in &mut takings[first..] {
-                *moles *= (asked / in_reach).min(1.0);
-                *demands.entry(*at).or_default() += *moles;
-            }
-        }
-        demands
-            .iter_mut()
-            .for_each(|(at, demand)| *demand = (self.all[*at].moles / *demand).min(1.0));
-        let mut got = vec![0.0; claims.len()];
-        for (claim, at, moles) in takings {
-            let moles = (moles * demands[&at]).min(self.all[at].moles);
-            self.all[at].moles -= moles;
-            self.ledger.absorbed += moles;
-            got[claim] += moles;
-        }
-        self.note_change();
-        got
     }
 
     /// Goes on among the `new` solids. A filament that they cover is squeezed to the nearest air.
@@ -226,13 +209,18 @@ impl Filaments {
     }
 
     pub fn voxels(&self, solids: &Solids) -> &ScentField {
-        self.voxels.get_or_init(|| Box::new(raster::spread(&self.all, solids)))
+        self.voxels.get_or_init(|| Box::new(self.spread(solids, None)))
+    }
+
+    /// The same, made anew. With `owners`, each rank gets its own voxels of all ranks' filaments.
+    pub fn spread(&self, solids: &Solids, owners: Option<Owners>) -> ScentField {
+        raster::spread(&self.all, solids, &self.ranks, owners)
     }
 
     pub fn ledger(&self) -> Ledger {
         let mut sum = ExactSum::default();
         self.all.iter().for_each(|filament| sum.add(filament.moles));
-        Ledger { present: sum.double(), ..self.ledger }
+        self.ledger.of_all(sum, 1.0, &self.ranks)
     }
 
     pub fn steps(&self) -> u64 {
@@ -251,34 +239,61 @@ impl Filaments {
         self.all.iter().map(hash).fold(0, u64::wrapping_add)
     }
 
+    /// All but the filaments, which are in [`Self::blocks`].
     pub fn save(&self, saver: &mut Saver) {
-        let Self { openings: _, is_tracked: _, index: _, voxels: _, all, ledger, released, steps } =
-            self;
-        let Ledger { present: _, reacted: _, emitted, decayed, escaped, pruned, absorbed } = ledger;
+        let Self {
+            openings: _,
+            is_tracked: _,
+            index: _,
+            voxels: _,
+            ranks: _,
+            copies: _,
+            copied: _,
+            all: _,
+            ledger: _,
+            released,
+            steps,
+        } = self;
+        let Ledger { present: _, reacted: _, emitted, decayed, escaped, pruned, absorbed } =
+            self.ledger();
         saver.put(&(released, steps, emitted, decayed, escaped, pruned, absorbed));
-        saver.put(all);
     }
 
-    pub fn restore(
-        &mut self,
-        restorer: &mut Restorer<'_>,
-        solids: &Solids,
-    ) -> Result<(), CorruptState> {
+    pub fn blocks(&self) -> impl Iterator<Item = Vec<u8>> {
+        self.all.chunks(FILAMENTS_IN_A_BLOCK).map(encode)
+    }
+
+    /// Only the leader keeps the ledger. After the blocks, [`Self::deal_out`] must follow.
+    pub fn restore(&mut self, restorer: &mut Restorer<'_>) -> Result<(), CorruptState> {
         let Ledger { present: _, reacted: _, emitted, decayed, escaped, pruned, absorbed } =
             &mut self.ledger;
         (self.released, self.steps, *emitted, *decayed, *escaped, *pruned, *absorbed) =
             restorer.take()?;
-        self.all = restorer.take()?;
-        self.note_change();
+        if !self.ranks.is_leader() {
+            self.ledger = Ledger::default();
+        }
+        fits(self.released.max(self.steps) < 1 << 62)
+    }
+
+    pub fn add_block(
+        &mut self,
+        block: &mut Restorer<'_>,
+        solids: &Solids,
+    ) -> Result<(), CorruptState> {
+        let filaments: Vec<Filament> = block.take()?;
         let world = solids.world();
         let is_sound = |filament: &Filament| {
             motion::check_distance(world, filament.position).is_ok()
                 && solids.is_air(world.voxel_at(filament.position))
                 && filament.variance.is_normal()
                 && filament.delay == 0.0
+                && filament.serial < self.released
                 && (0.0..f64::MAX).contains(&filament.peak(world))
         };
-        fits(self.all.iter().all(is_sound) && self.released.max(self.steps) < 1 << 62)
+        fits(filaments.iter().all(is_sound))?;
+        self.all.extend(filaments);
+        self.note_change();
+        Ok(())
     }
 }
 

@@ -2,10 +2,12 @@
 
 use super::Filament;
 use crate::base::math::Key;
+use crate::base::ranks::{Audience, Ranks};
 use crate::scent::ScentField;
-use crate::space::{Solids, chunk, floor};
+use crate::space::{Owners, Solids, chunk, floor};
 use crate::wind::Openings;
 use glam::{DVec3, IVec3};
+use std::convert::Infallible;
 use std::f64::consts::SQRT_2;
 
 /// All filaments together are worked out in about this many voxels, though each in at least so many.
@@ -16,21 +18,36 @@ const OWN_VOXELS: f64 = 512.0;
 const NARROW: f64 = 0.7;
 
 /// Each filament's moles go to the voxels that it reaches, so the whole is the ledger's.
-pub(super) fn spread(filaments: &[Filament], solids: &Solids) -> ScentField {
-    let mut field = ScentField::new(*solids.world(), Openings::default(), false);
-    let most_voxels = (ALL_VOXELS / filaments.len() as f64).max(OWN_VOXELS);
-    for filament in filaments {
-        let mut weights = weights(filament, solids, most_voxels);
-        if weights.is_empty() {
-            weights.push((solids.world().voxel_at(filament.position), 1.0));
-        }
-        let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
-        for (voxel, weight) in weights {
-            // Past the limit on chunks, the rest is left out.
-            _ = field.deposit(solids, voxel, filament.moles * weight / total, None);
-        }
-    }
+pub(super) fn spread(
+    own: &[Filament],
+    solids: &Solids,
+    ranks: &Ranks,
+    owners: Option<Owners>,
+) -> ScentField {
+    let mut field = ScentField::shared(*solids.world(), Openings::default(), false, owners);
+    let most_voxels = (ALL_VOXELS / ranks.sum(own.len() as u64) as f64).max(OWN_VOXELS);
+    let Ok(()) = ranks.in_order(
+        own.iter().copied(),
+        |it| it.serial,
+        Audience::Everyone,
+        |lot| {
+            lot.iter().for_each(|filament| deposit(filament, &mut field, solids, most_voxels));
+            Ok::<_, Infallible>(())
+        },
+    );
     field
+}
+
+fn deposit(filament: &Filament, field: &mut ScentField, solids: &Solids, most_voxels: f64) {
+    let mut weights = weights(filament, solids, most_voxels);
+    if weights.is_empty() {
+        weights.push((solids.world().voxel_at(filament.position), 1.0));
+    }
+    let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
+    for (voxel, weight) in weights {
+        // Past the limit on chunks, the rest is left out.
+        _ = field.deposit(solids, voxel, filament.moles * weight / total, None);
+    }
 }
 
 /// A filament that reaches more than so many voxels gets every second or third along each axis.

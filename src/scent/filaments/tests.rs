@@ -6,6 +6,7 @@ use crate::wind::Wind;
 use crate::wind::tests::{air_of, among_rubble, fitted, openings_of, solved, winds, worlds};
 use glam::IVec3;
 use proptest::prelude::*;
+use rustc_hash::FxHashMap;
 
 struct Plume {
     solids: Solids,
@@ -16,7 +17,11 @@ struct Plume {
 impl Plume {
     fn new(solids: Solids, wind: Wind) -> Self {
         let flow = solved(&fitted(wind, solids.world()), &solids).flow;
-        Self { filaments: Filaments::new(openings_of(solids.world()), true), flow, solids }
+        Self {
+            filaments: Filaments::new(openings_of(solids.world()), true, Default::default()),
+            flow,
+            solids,
+        }
     }
 
     fn release(&mut self, position: impl Into<DVec3>, width: f64) {

@@ -10,10 +10,12 @@ fn a_saved_scent_that_points_outside_its_chunks_does_not_fit() {
         air.run(&still(0.1), 3);
         damage(&mut air.field);
         air.field.save(&mut saver);
-        Air::new(PLANE, []).field.restore(&mut Restorer(&saver.0), &air.solids).is_ok()
+        let mut new = Air::new(PLANE, []).field;
+        new.restore(&mut Restorer(&saver.0), &air.solids, &Default::default()).is_ok()
+            && air.field.blocks().all(|it| new.add_block(&mut Restorer(&it), &air.solids).is_ok())
     };
     assert!(fits_after(|_| {}));
-    assert!(!fits_after(|field| field.whole.frontier.push(99)));
+    assert!(!fits_after(|field| field.whole.sites[1].coordinate = field.whole.sites[0].coordinate));
     assert!(!fits_after(|field| field.chunks_in_shares = 0));
     assert!(!fits_after(|field| field.whole.sites[0].coordinate.x = i32::MIN));
 }

@@ -16,6 +16,8 @@ const MARGIN: f64 = 1.0 + 1e-6;
 pub struct Grid {
     /// A factor on the side of a cell. It changes the speed, and no result.
     pub scale: f64,
+    /// The points that lie in other parts of the world, in other grids. They count for the size of a cell.
+    pub elsewhere: usize,
     origin: DVec3,
     per_metre: DVec3,
     pub(super) buckets: [i64; 3],
@@ -68,6 +70,7 @@ impl Default for Grid {
     fn default() -> Self {
         Self {
             scale: 1.0,
+            elsewhere: 0,
             origin: DVec3::ZERO,
             per_metre: DVec3::ZERO,
             buckets: [1; 3],
@@ -84,7 +87,8 @@ impl Grid {
             world.size.map_or_else(|| bounds(points), |size| (DVec3::ZERO, size));
         // A wrapped axis holds whole cells. If it is a whole number of sides, a margin would cost one.
         let margin = if world.period().is_some() { 1.0 } else { MARGIN * MARGIN };
-        let side = fitted(spacing(&extent.to_array()[..axes], count), radii) * margin * self.scale;
+        let crowd = count + world.size.map_or(0, |_| self.elsewhere);
+        let side = fitted(spacing(&extent.to_array()[..axes], crowd), radii) * margin * self.scale;
         let side = side.max(extent.max_element() * 1e-12).max(1e-30);
         let mut cells = [1; 3];
         (0..axes).for_each(|axis| {
@@ -111,6 +115,11 @@ impl Grid {
     /// How many points it covers. They are the first rows.
     pub fn rows(&self) -> usize {
         self.starts.last().map_or(0, |end| *end as usize)
+    }
+
+    /// Makes it that of the same points, after so many other rows.
+    pub fn move_rows(&mut self, first: usize) {
+        self.starts.iter_mut().for_each(|start| *start += first as u32);
     }
 
     /// The rows of each bucket.

@@ -29,7 +29,9 @@ pub use found::{ColumnIndex, Found};
 pub use grid::Grid;
 pub use sort::{Sorter, Unsorted};
 
+use super::Bounds;
 use glam::DVec3;
+use std::ops::Range;
 
 /// Finds are read this many at a time.
 pub const BLOCK: usize = 8;
@@ -53,6 +55,57 @@ impl Points {
         {
             column[row] = point[axis];
         }
+    }
+
+    /// Visits each row of a run that lies outside a box. Nearly all must lie within, for it to be quick.
+    pub fn each_outside(&self, rows: Range<usize>, bounds: Bounds, mut visit: impl FnMut(usize)) {
+        const RUN: usize = 64;
+        let ends = |axis: usize| bounds.low[axis]..bounds.high[axis];
+        let is_cut = |axis: &usize| {
+            ends(*axis) != (f64::NEG_INFINITY..f64::INFINITY) && !self.0[*axis].is_empty()
+        };
+        let axes: Vec<_> = (0..3).filter(is_cut).collect();
+        for first in rows.clone().step_by(RUN) {
+            let run = first..rows.end.min(first + RUN);
+            let has_any = |axis: &usize| {
+                let Range { start, end } = ends(*axis);
+                self.0[*axis][run.clone()]
+                    .iter()
+                    .fold(false, |any, it| any | (*it < start) | (*it >= end))
+            };
+            if axes.iter().any(has_any) {
+                let is_outside = |row: &usize| {
+                    axes.iter().any(|axis| !ends(*axis).contains(&self.0[*axis][*row]))
+                };
+                run.filter(is_outside).for_each(&mut visit);
+            }
+        }
+    }
+
+    /// Of a run of rows that is not empty.
+    pub fn bounds(&self, rows: Range<usize>) -> Bounds {
+        let ends = self.0.each_ref().map(|axis| {
+            let Some(run) = axis.get(rows.clone()) else { return (0.0, 0.0) };
+            // Several at once, since each comparison waits for the last.
+            let (mut low, mut high) = ([run[0]; 8], [run[0]; 8]);
+            for block in run.chunks(8) {
+                for ((low, high), value) in low.iter_mut().zip(&mut high).zip(block) {
+                    *low = if *value < *low { *value } else { *low };
+                    *high = if *value > *high { *value } else { *high };
+                }
+            }
+            (low.into_iter().fold(run[0], f64::min), high.into_iter().fold(run[0], f64::max))
+        });
+        Bounds { low: ends.map(|it| it.0).into(), high: ends.map(|it| it.1).into() }
+    }
+
+    /// Those of some rows.
+    pub fn picked(&self, rows: impl Iterator<Item = usize> + Clone) -> Self {
+        Self(
+            self.0
+                .each_ref()
+                .map(|axis| rows.clone().filter_map(|row| axis.get(row).copied()).collect()),
+        )
     }
 
     pub fn push(&mut self, point: DVec3, axes: usize) {

@@ -44,7 +44,7 @@ fn fault_at(system: &System, span: Span, is_run: bool) -> Option<Finding> {
         ),
     };
     let story = Some(system.story(&witness.whole_path(), None));
-    Some(Finding { sort, diagnostic: Diagnostic::new(span, message, *hint), story })
+    Some(Finding { sort, diagnostic: Diagnostic::new(span, message, &**hint), story })
 }
 
 /// A tick with more steps than a run allows, in a system in which every loop ticks.
@@ -108,7 +108,7 @@ pub fn empty_choices(program: &Program, definition: usize) -> Vec<Finding> {
     let finding = |(_, run): &(_, &Expr)| {
         Finding::new(
             Sort::MayFault,
-            Diagnostic::new(run.span, format!("a run may fault: {what}"), hint),
+            Diagnostic::new(run.span, format!("a run may fault: {what}"), &*hint),
         )
     };
     untested.take(limits::PROBLEMS_SHOWN).map(finding).collect()

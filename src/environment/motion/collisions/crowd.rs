@@ -27,6 +27,8 @@ pub struct Crowd {
     attempts: Vec<Attempt>,
     /// The place of each kind's first member.
     pub firsts: Vec<usize>,
+    /// The ids of other ranks' bodies. They come last, and have no handle and no attempt.
+    pub visitors: Vec<u32>,
 }
 
 impl Crowd {
@@ -69,6 +71,13 @@ impl Crowd {
         attempt
     }
 
+    #[inline]
+    pub fn id(&self, view: View<'_>, member: usize) -> u32 {
+        self.handles
+            .get(member)
+            .map_or_else(|| self.visitors[member - self.handles.len()], |it| view.id(*it))
+    }
+
     pub fn standing(&self, view: View<'_>) -> Standing<'_> {
         Standing { spheres: &self.spheres, period: view.world().period() }
     }
@@ -78,7 +87,9 @@ impl Crowd {
         let dt = environment.vocabulary.dt;
         let voxel = environment.world.voxel;
         let mut hindered = Vec::new();
-        for (own, sphere) in self.spheres.iter().enumerate().filter(|(_, it)| it.radius > 0.0) {
+        for (own, sphere) in
+            self.spheres[..self.handles.len()].iter().enumerate().filter(|(_, it)| it.radius > 0.0)
+        {
             let handle = self.handles[own];
             let moved = self.progress[own].moved;
             let population = &mut environment.populations[handle.kind()];

@@ -1,8 +1,10 @@
 //! Those of a crowd that are under way, a chunk at a time, with whom each might meet.
 
+use super::border::Border;
 use super::crowd::{Crowd, Progress};
 use super::pairs::{Pairs, Sphere};
 use crate::environment::bodies::queries::Queries;
+use crate::environment::bodies::search::range_to_touch;
 use crate::environment::{Handle, View};
 use glam::DVec3;
 use std::ops::ControlFlow;
@@ -21,7 +23,13 @@ pub struct Movers {
 
 impl Movers {
     /// The chunk begins at `first`, and no leash is longer than `longest`.
-    pub fn new(crowd: &Crowd, view: View<'_>, first: usize, longest: f64) -> Self {
+    pub fn new(
+        crowd: &Crowd,
+        border: Option<&Border>,
+        view: View<'_>,
+        first: usize,
+        longest: f64,
+    ) -> Self {
         let members = first..crowd.handles.len().min(first + CHUNK);
         let moving = members.filter(|own| crowd.progress[*own].to_go != DVec3::ZERO);
         let movers: Vec<_> = moving.map(|own| (own, Progress::default())).collect();
@@ -29,18 +37,20 @@ impl Movers {
         let mut rivals = Pairs::default();
         let mut others = Vec::new();
         let mut queries = Queries::default();
-        for population in view.populations().iter().filter(|population| population.widest > 0.0) {
+        let with_radii = view.populations().iter().filter(|population| population.widest > 0.0);
+        let own = with_radii.map(|it| (view.own_source(it.kind), it.widest, crowd.firsts[it.kind]));
+        let visitors =
+            border.and_then(|it| Some((it.source(view)?, it.widest, crowd.handles.len())));
+        for (source, widest, first_member) in own.chain(visitors) {
             queries.clear();
             for (own, _) in &movers {
                 let Sphere { position, radius } = crowd.spheres[*own];
-                let range =
-                    population.range_to_touch(radius + crowd.progress[*own].leash + longest);
+                let range = range_to_touch(radius + crowd.progress[*own].leash + longest, widest);
                 queries.add(view, position, range, crowd.handles[*own]);
             }
-            let _ = queries.run(view, population.kind, |query, found| {
+            let _ = queries.run(view, &source, |query, found| {
                 let own = movers[query].0;
-                let member =
-                    |name: &u32| (crowd.firsts[population.kind] + Handle(*name).row()) as u32;
+                let member = |name: &u32| (first_member + Handle(*name).row()) as u32;
                 others.clear();
                 others.extend(found.iter().map(member));
                 others.retain(|other| crowd.spheres[*other as usize].radius > 0.0);

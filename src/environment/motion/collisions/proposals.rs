@@ -46,7 +46,7 @@ impl Crowd {
             places[own % CHUNK] = place;
         }
         let place = |pair: Pair| usize::from(places[pair.own as usize % CHUNK]);
-        let id = |member: usize| view.id(self.handles[member]);
+        let id = |member: usize| self.id(view, member);
         for (pair, part) in self.in_the_way::<AXES>(view, &chunk.neighbours, steps) {
             let other = pair.other as usize;
             let first = &mut trials[place(pair)].body;
