@@ -85,10 +85,10 @@ class Run:
     def export(self, file: StrPath, **options: object) -> None:
         """Writes a page, a picture, a film or another format, by the file's extension.
 
-        The options are those of `sillage export`, or for `.png` and `.gif` of `sillage render`:
+        The options are those of `sillage export`, or for pictures and films of `sillage render`:
         `run.export("flight.gif", to=600, every=4)`. Write `from_` for `--from`.
         """
-        command = "render" if Path(file).suffix.lower() in {".png", ".gif"} else "export"
+        command = "render" if Path(file).suffix.lower() in {".png", ".gif", ".mp4"} else "export"
         named = {name.rstrip("_"): value for name, value in options.items()}
         call(command, self.folder, output=Path(file), **named)
 

@@ -29,6 +29,12 @@ pub const SCAN_TESTS: usize = 64 << 20;
 pub const MESH_FILE_BYTES: u64 = 1 << 30;
 /// Commas and opening brackets in the JSON of a glTF, or chunks in a MagicaVoxel file.
 pub const MESH_ENTRIES: usize = 1 << 23;
+/// Points in the file of a path.
+pub const PATH_POINTS: usize = 100_000;
+/// Pixels along a side of a mesh's texture. A larger one gives no colour.
+pub const TEXTURE_SIDE: usize = 8192;
+/// Textures of one mesh that give colours.
+pub const TEXTURES: usize = 256;
 /// Triangles in a mesh file with its instances written out, and in a scene's files together.
 pub const TRIANGLES: usize = 10_000_000;
 /// Triangles in a scene, counting each use of a mesh.
@@ -191,6 +197,8 @@ pub const PICTURE_SIDE: u32 = 8192;
 pub const FRAMES: u64 = 100_000;
 /// Actors times frames in a `.usda` or a `.glb`.
 pub const EXPORTED_POSES: usize = 10_000_000;
+/// Values of vars in a `.usda` or a `.glb`.
+pub const EXPORTED_VALUES: usize = 100_000_000;
 /// Actors in a `.glb`, where each is a node.
 pub const EXPORTED_NODES: usize = 200_000;
 /// Voxels in the box of a `.vti` or a `.npy`, or cells in a raster, a floor plan or a height map.

@@ -11,8 +11,8 @@ use serde_json::json;
 #[derive(clap::Args)]
 #[command(after_help = "Formats:
   .html   the viewer with the run in it, as one file
-  .usda   solids, and actors as a point instancer
-  .glb    solids, and actors as animated nodes
+  .usda   solids, cameras, and actors as a point instancer with their vars
+  .glb    solids, cameras, and actors as animated nodes with their vars
   .pvd    actors and voxels over time, for ParaView
   .vti    scents, layers and solids at one tick, for ParaView
   .npy    one scent or layer at one tick, for NumPy

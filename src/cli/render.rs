@@ -8,11 +8,12 @@ use crate::show::film::{Direction, Medium, shoot};
 
 const SIDES: std::ops::RangeInclusive<i64> = 16..=PICTURE_SIDE as i64;
 
-/// Draw a run as a picture, a GIF or numbered frames, with no browser or GPU
+/// Draw a run as a picture, a GIF, a video or numbered frames, with no browser or GPU
 #[derive(clap::Args)]
 #[command(after_help = "Formats:
   .png    one tick, or numbered frames if the name has a run of # for the number
   .gif    an animation
+  .mp4    a video, if ffmpeg is installed
 
 Examples:
   sillage render runs/digiflies-1 -o end.png
@@ -33,9 +34,9 @@ pub struct Command {
     /// How far back trails reach [default: to the start, or in a film 40 frames]
     #[arg(long, value_name = "TICKS")]
     trail: Option<u64>,
-    /// Frames a second
-    #[arg(long, value_name = "N", default_value = "20", value_parser = frame_rate)]
-    fps: f64,
+    /// Frames a second [default: 20, or for an .mp4 the run's own rate if that is from 10 to 120]
+    #[arg(long, value_name = "N", value_parser = frame_rate)]
+    fps: Option<f64>,
 }
 
 impl Command {

@@ -25,7 +25,7 @@ impl RunSource {
                         "{} is a finished run, so only its looks can change",
                         self.path.display()
                     ),
-                    "--set takes `cameras`, and `colour`, `shape`, `length` and `trails`; for \
+                    "--set takes `cameras` and `water`, and `colour`, `shape`, `length` and `trails`; for \
                      anything else give the scene, or use `sillage fork`",
                 ));
             }
@@ -49,7 +49,8 @@ fn is_a_look(change: &str) -> bool {
         .collect();
     matches!(
         keys[..],
-        ["cameras", ..]
+        ["cameras" | "water", ..]
+            | ["actors", _, "shape", _]
             | ["actors", _, "colour" | "shape" | "length" | "trails"]
             | ["scents" | "layers", _, "colour"]
     )

@@ -22,7 +22,12 @@ impl Colours {
     }
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    /// For each solid that moves, the stages of its track that it has gone through.
+    pub fn stages(self) -> &'a [u64] {
+        &self.0.moving_solids.stages
+    }
+
     /// For each solid that moves, in order: from where it is now to where its patterns are.
     pub fn ways_home(self) -> Vec<(u32, DAffine3)> {
         (self.colours().tracks.iter().zip(&self.0.moving_solids.stages))

@@ -4,5 +4,6 @@ pub mod csv;
 pub mod floor_plan;
 pub mod height_map;
 pub mod mesh;
+pub mod polyline;
 pub mod raster;
 pub mod wind;

@@ -4,9 +4,11 @@ use super::physique::{self, Physique};
 use super::quantity::{Quantity, Rule};
 use super::reader::{Entry, Reader, Table};
 use super::tracking::Tracking;
+use super::wind_field::Beside;
 use crate::base::diagnostic::Span;
 use crate::base::limits;
 use crate::import::csv::Mark;
+use crate::import::mesh::Library;
 use crate::lang::Instance;
 use crate::lang::syntax::{Expression, Name};
 use crate::space::{Hull, Legs};
@@ -135,12 +137,26 @@ pub enum Region {
 }
 
 impl Reader<'_> {
-    pub fn kinds(&mut self, top: &Table<'_>) -> Vec<Kind> {
+    pub fn kinds(
+        &mut self,
+        top: &Table<'_>,
+        beside: Beside<'_>,
+        library: &mut Library,
+    ) -> Vec<Kind> {
         let entries = self.named(top.get("actors")).into_iter().enumerate();
-        entries.map(|(index, (name, entry))| self.kind(name, entry, index)).collect()
+        entries
+            .map(|(index, (name, entry))| self.kind(name, entry, index, beside, library))
+            .collect()
     }
 
-    fn kind(&mut self, name: &Name, entry: Entry<'_>, index: usize) -> Kind {
+    fn kind(
+        &mut self,
+        name: &Name,
+        entry: Entry<'_>,
+        index: usize,
+        beside: Beside<'_>,
+        library: &mut Library,
+    ) -> Kind {
         let table = self.table(Some(entry), &[KEYS, &physique::KEYS].concat());
         let instance = Instance {
             later_params: Vec::new(),
@@ -191,7 +207,7 @@ impl Reader<'_> {
                 .count(table.get("trails"), limits::TRAILS)
                 .unwrap_or(if super::looks::is_on_lattice(&table) { 0 } else { 3 })
                 as usize,
-            look: self.look(&table),
+            look: self.look(&table, beside, library),
         }
     }
 

@@ -1,10 +1,10 @@
-//! `[fields]`, `[paths]` and `[regions]`: what a scene lays over its world for specs to read.
+//! `[fields]` and `[regions]`: what a scene lays over its world for specs to read.
 
 use super::quantity::Rule;
 use super::reader::{Entry, Reader, Table};
 use crate::lang::syntax::Name;
 use crate::lang::{ScalarField, check_field};
-use crate::space::{Bounds, Path};
+use crate::space::Bounds;
 use std::sync::Arc;
 
 impl Reader<'_> {
@@ -23,16 +23,6 @@ impl Reader<'_> {
     }
 
     /// Each with its place among the vocabulary's targets.
-    pub fn paths(&mut self, top: &Table<'_>) -> Vec<(u32, Path)> {
-        let mut paths = Vec::new();
-        for (name, entry) in self.named(top.get("paths")) {
-            let target = self.new_target(name, "path");
-            self.vocabulary.paths.push(target);
-            paths.extend(self.polyline(entry).map(|path| (target, path)));
-        }
-        paths
-    }
-
     /// Each is one box or several, with its place among the vocabulary's targets.
     pub fn regions(&mut self, top: &Table<'_>) -> Vec<(u32, Arc<[Bounds]>)> {
         let mut regions = Vec::new();
@@ -50,7 +40,7 @@ impl Reader<'_> {
         regions
     }
 
-    fn new_target(&mut self, name: &Name, sort: &str) -> u32 {
+    pub(super) fn new_target(&mut self, name: &Name, sort: &str) -> u32 {
         self.identifier(name);
         if !self.vocabulary.target_named(&name.text).kinds.is_empty() {
             let message = format!("`{}` is a kind or a tag already", name.text);
@@ -65,21 +55,5 @@ impl Reader<'_> {
         let centre = self.vector(at, Rule::Position(self.world));
         let size = self.vector(size, Rule::Size)?;
         Some(Bounds::around(centre?, 0.5 * if self.world.planar { size.with_z(0.0) } else { size }))
-    }
-
-    fn polyline(&mut self, entry: Entry<'_>) -> Option<Path> {
-        let table = self.table(Some(entry), &["points", "closed"]);
-        let is_closed = self.flag(table.get("closed")).unwrap_or(false);
-        let listed = self.required(&table, "points")?;
-        let points = (self.list(Some(listed)).into_iter())
-            .map(|point| self.vector(Some(point), Rule::Position(self.world)))
-            .collect::<Option<Vec<_>>>()?;
-        Path::through(&points, is_closed, &self.world).or_else(|| {
-            self.error(
-                listed.span(),
-                "this path has no length",
-                "give two or more different points",
-            )
-        })
     }
 }

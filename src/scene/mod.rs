@@ -2,6 +2,7 @@
 
 mod air;
 mod atlases;
+mod cameras;
 mod document;
 mod expect;
 mod kinds;
@@ -9,6 +10,7 @@ mod landscape;
 mod layers;
 mod links;
 mod looks;
+mod paths;
 mod pattern;
 mod physique;
 mod places;
@@ -29,12 +31,13 @@ mod wind_field;
 mod world;
 
 pub use air::{Emitter, Probe, Scent, Source};
+pub use cameras::{Followed, Keyframe, Viewpoint};
 pub use document::{Change, Document, Item};
 pub use expect::{Expectations, Likelihood, Range};
 pub use kinds::{Gait, Kind, Place, Region};
 pub use layers::{Initial, Layer};
 pub use links::Link;
-pub use looks::{Followed, Look, Shape, Viewpoint};
+pub use looks::{Look, OwnMesh, Shape, Water};
 pub use physique::{Medium, Physique};
 pub use quantity::Quantity;
 pub use recording::{Recording, Topic, Wanted};
@@ -56,10 +59,10 @@ use reader::Reader;
 use std::{path::PathBuf, sync::Arc};
 use wind_field::{Beside, WindFiles};
 
-const SECTIONS: [&str; 22] = [
+const SECTIONS: [&str; 23] = [
     "params", "world", "run", "scents", "sources", "probes", "solids", "groups", "actors",
     "metrics", "events", "expect", "record", "wind", "fields", "paths", "regions", "cameras",
-    "inlets", "outlets", "layers", "links",
+    "inlets", "outlets", "layers", "links", "water",
 ];
 
 pub struct Scene {
@@ -92,7 +95,7 @@ pub struct Scene {
     solid_spans: Vec<Span>,
     /// Of the solids that move.
     pub tracks: Vec<Track>,
-    /// The mesh files that were read, the buffers of each glTF among them, the wind field, the rasters
+    /// The mesh files that were read, the files that those name, the wind field, the rasters, the paths
     /// and the atlases.
     pub data_files: Vec<PathBuf>,
     library: mesh::Library,
@@ -103,6 +106,7 @@ pub struct Scene {
     pub regions: Vec<(u32, Arc<[crate::space::Bounds]>)>,
     pub kinds: Vec<Kind>,
     pub cameras: Vec<Viewpoint>,
+    pub water: Option<Water>,
     /// For each kind, the saved atlas that it starts with.
     pub atlases: Vec<Option<(Name, Arc<Atlas>)>>,
     atlas_files: atlases::AtlasFiles,
@@ -181,24 +185,25 @@ impl Scene {
         reader.learn_layers(&top);
         let links = reader.links(&top);
         reader.fields(&top);
-        let paths = reader.paths(&top);
+        let beside = Beside(&sources, top.span().file);
+        let paths = reader.paths(&top, beside, &mut raster_files);
         let regions = reader.regions(&top);
         let (solids, solid_spans, materials, tracks) =
             reader.solids(&top, &sources, &mut library, &mut raster_files, dt);
-        let beside = Beside(&sources, top.span().file);
         let (mut wind, wind_spans) = reader.wind(&top, beside, &mut wind_files);
         let mut scents = reader.scents(&top, &mut wind, dt);
         reader.first_concentrations(&top, &mut scents, beside, &mut raster_files);
         let layers = reader.layers(&top, beside, &mut raster_files);
         let emitters = reader.sources(&top, &scents);
         let probes = reader.probes(&top);
-        let kinds = reader.kinds(&top);
+        let kinds = reader.kinds(&top, beside, &mut library);
         let metrics = reader.metrics(&top);
         let events = reader.events(&top);
         let atlases = reader.atlases(&top, &sources, &mut atlas_files);
         let expect = reader.expectations(&top);
         let recording = reader.recording(&top);
         let cameras = reader.cameras(&top);
+        let water = reader.body_of_water(&top);
         let has_lattice = kinds.iter().any(|kind| kind.is_on_lattice);
         if !solids.is_empty() || !scents.is_empty() || !layers.is_empty() || has_lattice {
             reader.fits_voxels(&top);
@@ -249,6 +254,7 @@ impl Scene {
             regions,
             kinds,
             cameras,
+            water,
             metrics,
             events,
             expect,

@@ -1,9 +1,10 @@
-//! The files of layers, floor plans and height maps. Each is read once.
+//! The files of layers, floor plans, height maps and paths. Each is read once.
 
 use super::reader::Reader;
 use super::wind_field::Beside;
 use crate::base::{files, limits};
 use crate::import::height_map::HeightMap;
+use crate::import::polyline::Polyline;
 use crate::import::raster::{Raster, Refusal};
 use crate::lang::syntax::Name;
 use crate::space::Cells;
@@ -17,6 +18,7 @@ pub struct RasterFiles {
     pub layers: Cache<Raster>,
     pub plans: Cache<Cells<bool>>,
     pub height_maps: Cache<HeightMap>,
+    pub polylines: Cache<Polyline>,
 }
 
 pub struct Cache<T> {
@@ -54,11 +56,16 @@ impl RasterFiles {
             layers: self.layers.closed(),
             plans: self.plans.closed(),
             height_maps: self.height_maps.closed(),
+            polylines: self.polylines.closed(),
         }
     }
 
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.layers.paths().chain(self.plans.paths()).chain(self.height_maps.paths())
+        self.layers
+            .paths()
+            .chain(self.plans.paths())
+            .chain(self.height_maps.paths())
+            .chain(self.polylines.paths())
     }
 }
 
@@ -76,7 +83,7 @@ impl Reader<'_> {
             return Some(known.clone());
         }
         if cache.is_closed {
-            let message = "a run cannot take on a new raster, or read one in a new way";
+            let message = "a run cannot take on a new raster or path, or read one in a new way";
             return self.error(
                 name.span,
                 message,

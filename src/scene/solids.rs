@@ -34,6 +34,8 @@ pub struct Material {
     /// The place in `[[solids]]` of the tree that it belongs to.
     pub solid: u32,
     pub colour: [u8; 3],
+    /// The scene gives its colour, which then covers a mesh's own.
+    pub is_painted: bool,
     facade: Option<Arc<Facade>>,
     pub glass: bool,
     /// Its own name and those of its ancestors.
@@ -102,6 +104,7 @@ impl Reader<'_> {
         let plain = |solid| Material {
             solid,
             colour: [170, 170, 175],
+            is_painted: false,
             facade: None,
             glass: false,
             names: Vec::new(),
@@ -311,6 +314,7 @@ impl Reader<'_> {
     fn material(&mut self, table: &Table<'_>, parent: &Material) -> Material {
         let mut material = parent.clone();
         material.colour = self.colour(table).unwrap_or(parent.colour);
+        material.is_painted |= table.get("colour").is_some();
         material.glass = self.flag(table.get("glass")).unwrap_or(parent.glass);
         material.names.extend(
             self.text(table.get("name"))

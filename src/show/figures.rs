@@ -2,15 +2,55 @@
 //!
 //! A figure is 1 long (a walker, 1 tall) about the origin, with x ahead, y to the left and z up.
 
-use crate::scene::Shape;
-use glam::{Quat, Vec3, vec3};
+use crate::scene::{Look, OwnMesh, Shape};
+use crate::space::Bounds;
+use glam::{DVec3, Quat, Vec3, vec3};
 use std::f32::consts::TAU;
+
+/// Of a figure that has no beat of its own, in a second of a film.
+pub const BEATS_A_SECOND: f64 = 3.3;
+
+/// Spreads the actors' ids evenly over a beat, so that they do not all flap together.
+pub fn first_phase(id: u32) -> f64 {
+    (0.618_034 * f64::from(id)).fract()
+}
 
 #[derive(Clone, Copy)]
 pub struct Triangle {
     pub corners: [Vec3; 3],
     /// The share of the kind's colour that it has.
     pub shade: f32,
+    /// That of a user's mesh, which it has in place of the kind's.
+    pub colour: Option<[u8; 3]>,
+}
+
+/// A kind's own mesh, which is rigid, or else its shape at a phase.
+pub fn figure_of(look: &Look, phase: f32) -> Vec<Triangle> {
+    let (Some(mesh), Some(length)) = (&look.mesh, own_length(look)) else {
+        return figure(look.shape, phase);
+    };
+    let middle = turned_bounds(mesh).centre();
+    let triangle = |number| {
+        let (corners, colour) = mesh.triangles.face(number);
+        Triangle {
+            corners: corners.map(|corner| ((mesh.turn * corner - middle) / length).as_vec3()),
+            shade: 1.0,
+            colour: colour.filter(|_| !mesh.is_painted),
+        }
+    };
+    (0..mesh.triangles.count()).map(triangle).collect()
+}
+
+/// The length that a kind's own mesh has in its file, or for a walker its height.
+pub fn own_length(look: &Look) -> Option<f64> {
+    let size = turned_bounds(look.mesh.as_ref()?).size();
+    let length = size.dot(if look.shape == Shape::Walker { DVec3::Z } else { DVec3::X });
+    // A card that is flat that way goes by its longest side.
+    Some(if length > 1e-3 * size.max_element() { length } else { size.max_element() })
+}
+
+fn turned_bounds(mesh: &OwnMesh) -> Bounds {
+    mesh.triangles.bounds().mapped(mesh.turn)
 }
 
 /// `phase` is the share of a wing beat, a tail beat or a pair of steps. The triangles always come
@@ -105,7 +145,7 @@ impl Mesh {
         let points: Vec<_> = points.into_iter().collect();
         let corners = points[1..].windows(2).map(|pair| [points[0], pair[0], pair[1]]);
         let whole = corners.filter(|[a, b, c]| (b - a).cross(c - a).length() > 1e-7);
-        self.0.extend(whole.map(|corners| Triangle { corners, shade }));
+        self.0.extend(whole.map(|corners| Triangle { corners, shade, colour: None }));
     }
 
     /// A skin over rings that each have as many points.

@@ -15,6 +15,7 @@ pub struct Selection {
 }
 
 /// Ticks that are `every` apart, but for the last, and for those that a folder lacks.
+#[derive(Clone)]
 pub struct Frames {
     /// In order. There is at least one.
     pub ticks: Vec<u64>,

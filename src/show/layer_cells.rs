@@ -27,6 +27,8 @@ pub struct LayerCells {
     pub scale: Scale,
     /// In a volume, a cell's opacity for each 127th that its shade is from the background.
     pub density: f32,
+    /// How many of those 127ths a line of sight meets on average.
+    depth: f32,
 }
 
 /// The least value and the greatest.
@@ -58,6 +60,14 @@ pub fn extent(layer: LayerVoxels<'_>) -> Bounds {
     if centres.is_empty() { centres } else { Bounds { high: centres.high + 1.0, ..centres } }
 }
 
+/// Makes the layers that fill much of a volume together hide no more than one of them may.
+pub fn thin_out(layers: &mut [LayerCells]) {
+    let is_dense = |layer: &&mut LayerCells| layer.density * layer.depth > 0.25 * MEAN_DEPTH;
+    let dense: Vec<_> = layers.iter_mut().filter(is_dense).collect();
+    let share = MEAN_DEPTH / dense.len() as f32;
+    dense.into_iter().for_each(|layer| layer.density = layer.density.min(share / layer.depth));
+}
+
 impl LayerCells {
     pub fn of(layer: LayerVoxels<'_>, world: World) -> Self {
         let rest = layer.background();
@@ -72,6 +82,7 @@ impl LayerCells {
                 background,
                 scale,
                 density: 0.0,
+                depth: 0.0,
             };
         }
         let [low, high] = [extent.low, extent.high - 1.0].map(|corner| corner.as_i64vec3());
@@ -113,7 +124,7 @@ impl LayerCells {
         let density = (DENSEST / strongest).min(MEAN_DEPTH / depth);
         let bounds =
             Bounds { low: first.as_dvec3() * cell, high: (first + counts).as_dvec3() * cell };
-        Self { bounds, counts: counts.as_ivec3(), shades, background, scale, density }
+        Self { bounds, counts: counts.as_ivec3(), shades, background, scale, density, depth }
     }
 
     /// The size of a cell, in voxels.

@@ -13,11 +13,14 @@ mod playhead;
 mod plottable;
 mod poses;
 mod preview;
+mod rig;
 mod run_picture;
+mod set;
 mod snapshot;
 mod streaks;
 mod survey;
 pub mod viewer;
+mod waves;
 mod written;
 
 pub use bitmap::{Bitmap, encode_png};

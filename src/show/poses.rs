@@ -1,11 +1,13 @@
 //! Where the actors and the solids are, and how large the actors are drawn. Lengths are in metres.
 
+use super::figures::own_length;
 use super::layer_cells;
 use super::moment::{Group, Moment};
+use super::set::Set;
 use crate::base::diagnostic::Error;
 use crate::base::limits;
 use crate::scene::{Followed, Shape};
-use crate::space::{Bounds, Facet};
+use crate::space::{Bounds, Facet, Solids};
 use glam::{DVec3, Mat3, Quat, Vec3};
 use std::f32::consts::TAU;
 
@@ -20,6 +22,7 @@ pub struct Stage {
     pub bounds: Bounds,
     /// It has edges or solids, so the actors cannot stray far from it.
     pub is_anchored: bool,
+    pub set: Set,
     is_planar: bool,
     /// By kind.
     appearances: Vec<Appearance>,
@@ -31,6 +34,8 @@ struct Appearance {
     length: f32,
     /// The scene gives the length, so a body's radius does not change it.
     is_given: bool,
+    /// A cube keeps to the grid, whichever way it heads.
+    is_square: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -88,21 +93,34 @@ impl Stage {
                 Shape::Walker if kind.gait.height > 0.0 => Some(kind.gait.height),
                 _ => None,
             };
-            let given = kind.look.length.or(natural);
-            Appearance { shape, length: given.unwrap_or(usual) as f32, is_given: given.is_some() }
+            let given = kind.look.length.or(natural).or(own_length(&kind.look));
+            let is_square = shape == Shape::Cube && kind.look.mesh.is_none();
+            Appearance {
+                shape,
+                length: given.unwrap_or(usual) as f32,
+                is_given: given.is_some(),
+                is_square,
+            }
         });
         let is_anchored = whole.is_some() || !solids.is_empty();
-        Self { bounds, is_anchored, is_planar: world.planar, appearances: appearances.collect() }
+        Self {
+            bounds,
+            is_anchored,
+            set: Set::of(moment),
+            is_planar: world.planar,
+            appearances: appearances.collect(),
+        }
     }
 
-    /// Solids are drawn as their voxels, so a walker whose feet are within those is raised onto them.
+    /// A walker whose feet are within the voxels that are drawn is raised onto them.
     pub fn visible_pose(&self, moment: &Moment<'_>, group: Group<'_>, row: usize) -> Pose {
         let pose = self.pose(group, row);
         if moment.model.scene.kinds[group.kind].gait.step_height.is_none() {
             return pose;
         }
         let feet = pose.position - DVec3::Z * f64::from(group.radius(row));
-        Pose { lift: pose.lift + (moment.solids.in_air(feet).z - feet.z).max(0.0) as f32, ..pose }
+        let voxels = self.set.fixed_voxels(moment.solids);
+        Pose { lift: pose.lift + (voxels.in_air(feet).z - feet.z).max(0.0) as f32, ..pose }
     }
 
     pub fn pose(&self, group: Group<'_>, row: usize) -> Pose {
@@ -116,7 +134,7 @@ impl Stage {
         let stands = appearance.shape == Shape::Walker;
         let heading = if stands { group.heading(row).with_z(0.0) } else { group.heading(row) };
         let [bank, tail_beat, tail_phase] = group.pose(row);
-        let is_square = appearance.shape == Shape::Cube;
+        let is_square = appearance.is_square;
         Pose {
             id: group.ids()[row],
             kind: group.kind as u8,
@@ -160,11 +178,16 @@ pub fn whereabouts(moment: &Moment<'_>, followed: &Followed) -> Option<DVec3> {
     }
 }
 
-/// The surface of the solids, in voxels.
+/// The surface of all the solids, in voxels.
 pub fn facets(moment: &Moment<'_>) -> Result<Vec<Facet>, Error> {
+    facets_of(moment.solids, moment)
+}
+
+/// The surface of some of the moment's solids, in voxels.
+pub fn facets_of(solids: &Solids, moment: &Moment<'_>) -> Result<Vec<Facet>, Error> {
     let materials = &moment.model.scene.materials;
     let is_glass = |material: u16| materials[usize::from(material)].glass;
-    moment.solids.skin(is_glass, limits::FACETS).ok_or_else(|| {
+    solids.skin(is_glass, limits::FACETS).ok_or_else(|| {
         let message = format!("the surface of the solids is over {} rectangles", limits::FACETS);
         Error::input(message, "use larger voxels, or `sillage render`, which has no such limit")
     })

@@ -10,16 +10,5 @@ const CLAY: Paint = Paint { colour: [214, 196, 170], glass: false };
 
 /// Writes a PNG of solids that are all of material 0.
 pub fn preview(world: World, solids: &Solids, path: &Path, pool: &Pool) -> Result<(), Error> {
-    let picture = Picture {
-        world,
-        solids,
-        paints: vec![CLAY],
-        scents: Vec::new(),
-        layers: Vec::new(),
-        links: Vec::new(),
-        bodies: Vec::new(),
-        trails: Vec::new(),
-        wind: None,
-    };
-    draw(&picture, path, pool)
+    draw(&Picture::bare(world, solids, vec![CLAY]), path, pool)
 }

@@ -68,7 +68,7 @@ pub enum Up {
 
 impl Up {
     /// The turn about x that brings it to z.
-    pub(super) fn upright(self) -> DAffine3 {
+    pub fn upright(self) -> DAffine3 {
         match self {
             Self::Y => DAffine3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y, DVec3::ZERO),
             Self::Z => DAffine3::IDENTITY,

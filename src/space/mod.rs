@@ -30,10 +30,11 @@ mod walking;
 mod world;
 
 pub use bounds::Bounds;
+pub use box_tree::BoxTree;
 pub use graph::{Node, Shape, Up, placement};
 pub use gridded::{Cells, FloorPlan, Gridded, Terrain};
 pub use hull::{Hull, Legs};
-pub use path::Path;
+pub use path::{Path, hermite};
 pub use rays::Entry;
 pub use route::{DistanceField, Goal, NoRoute, Router, Stretch};
 pub use scan::{Cause, Refusal, Unseen};

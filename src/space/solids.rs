@@ -120,7 +120,7 @@ impl Solids {
         self.fixed.chunks.len() + self.moved.as_ref().map_or(0, |moved| moved.chunks.len())
     }
 
-    pub(super) fn has_movers(&self) -> bool {
+    pub fn has_movers(&self) -> bool {
         self.moved.is_some()
     }
 

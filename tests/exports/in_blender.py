@@ -1,5 +1,8 @@
 """Imports the exports of scene.toml into Blender, and compares them with the run's own table.
 
+python in_blender.py SILLAGE
+
+The Python needs `bpy`. Blender itself runs it too:
 blender --background --factory-startup --python-exit-code 1 --python in_blender.py -- SILLAGE
 """
 

@@ -249,6 +249,77 @@ def check_edge_cases(folder: Path) -> None:
     assert_array_equal(np.add(np.unravel_index(array.argmax(), array.shape), origin[:2]), [-8, 20])
 
 
+def check_drivers(folder: Path) -> None:
+    """Vars of each sort, two kinds that disagree on one, and names that USD would misread."""
+    (folder / "a.act").write_text(
+        "enum Mood = {calm, cross}\nvar mood = calm\nvar scale = 1.5\nvar é = 2\n"
+        "var way = [1.0, 2.0, 3.0]\nvar tally = array(7 + i for i in 0..1)\nvar mate = nobody\n"
+        "Wait = tick.Walk\nWalk = set(mood: cross, mate: self).move!([0.83, 0, 0]).tick.Walk",
+        encoding="utf-8",
+    )
+    (folder / "b.act").write_text("var way = true\nvar scale = 4.0\nSit = tick.Sit")
+    scene = folder / "drivers.toml"
+    scene.write_text(
+        "world.size = [20, 20, 9]\nrun.ticks = 5\nwater.level = 6\n"
+        'actors.a = { spec = "a.act", at = [2, 2, 2], shape = "walker", length = 2 }\n'
+        'actors.b = { spec = "b.act", at = [9, 9, 2] }\n'
+        "cameras.'1 \"x\"'.keyframes = [{ time = 0, at = [1, 2, 3] }, { time = 5, angle = 1 }]"
+    )
+    sillage("export", scene, "-o", folder / "drivers.usda", "--up", "y")
+    stage = Usd.Stage.Open(str(folder / "drivers.usda"))
+    primvars = UsdGeom.PrimvarsAPI(stage.GetPrimAtPath("/World/Actors")).GetAuthoredPrimvars()
+    assert {it.GetInterpolation() for it in primvars} == {"vertex"}
+    found = {it.GetPrimvarName(): np.array(it.Get(5)).tolist() for it in primvars}
+    named = {it.GetPrimvarName(): it.GetAttr().GetCustomDataByKey("names") for it in primvars}
+    assert [named["sillage:state"][it] for it in found.pop("sillage:state")] == ["Walk", "Sit"]
+    assert list(named["mood"]) == ["calm", "cross"]
+    # Four ticks of 0.83 m are two strides of a walker who is 2 m tall.
+    assert_allclose(found.pop("sillage:phase")[0], 2, atol=1e-5)
+    assert found == {
+        "mood": [1, 0],
+        "scale_": [1.5, 4],
+        "_": [2, 0],
+        "way": [[1, 3, -2], [0, 0, 0]],
+        "way_b": [0, 1],
+        "tally_0": [7, 0],
+        "tally_1": [8, 0],
+        "mate": [0, -1],
+    }, found
+    (prim,) = stage.GetPrimAtPath("/World/Cameras").GetChildren()
+    frustum = UsdGeom.Camera(prim).GetCamera(5).frustum
+    assert prim.GetDisplayName() == '1 "x"'
+    assert_allclose(z_up(np.array(frustum.position)), [1, 2, 3])
+    way = np.array([9, 8, 1.5])
+    assert_allclose(z_up(np.array(frustum.ComputeViewDirection())), way / np.linalg.norm(way), 1e-5)
+    assert_allclose(np.radians(frustum.GetFOV(True)), 1, 1e-5)
+    water = UsdGeom.Mesh.Get(stage, "/World/Solids/water").GetPointsAttr().Get()
+    assert_allclose(np.array(water)[:, 1], 6, atol=0.1)
+
+    sillage("export", scene, "-o", folder / "drivers.glb")
+    validate_glb(folder / "drivers.glb")
+    root = Glb(folder / "drivers.glb").root
+    (extras,) = (node["extras"] for node in root["nodes"] if node["name"] == "a 0")
+    assert extras["vars"]["mate"] == [-1, -1, 0, 0, 0, 0] and extras["vars"]["é"] == [2] * 6
+    assert root["scenes"][0]["extras"]["names"]["a"] == {"mood": ["calm", "cross"]}
+
+
+def check_video(folder: Path) -> None:
+    """An odd size, a name like an option, and a rate that is the run's own."""
+    scene, video = folder / "video.toml", folder / "-a:b.mp4"
+    scene.write_text(
+        "world = { size = [9, 9], dt = 0.04 }\nrun.ticks = 49\n"
+        'actors.a = { at = [4.5, 4.5], radius = 4, shape = "cube", colour = "#c83214" }'
+    )
+    sillage("render", scene, "-o", video, "--width", 101, "--height", 75)
+    probe = ["ffprobe", "-v", "error", "-show_streams", "-of", "json", str(video)]
+    (stream,) = json.loads(subprocess.check_output(probe))["streams"]
+    facts = [stream[key] for key in ("codec_name", "width", "height", "nb_frames", "duration")]
+    assert facts == ["h264", 102, 76, "50", "2.000000"], facts
+    decode = ["ffmpeg", "-v", "error", "-i", str(video), "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    frames = np.frombuffer(subprocess.check_output(decode), np.uint8).reshape(50, 76, 102, 3)
+    assert_allclose(frames[-1, 37, 50].astype(int), [200, 50, 20], atol=4)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         run = Path(scratch) / "run"
@@ -262,6 +333,8 @@ def main() -> None:
         check_edge_cases(Path(scratch))
         check_usd_between_frames(Path(scratch))
         check_old_run(Path(scratch))
+        check_drivers(Path(scratch))
+        check_video(Path(scratch))
     print("exports: usd-core, the glTF validator, VTK and NumPy read what the run recorded")
 
 

@@ -1,11 +1,15 @@
 //! `view`, `render`, `export` and `new`, as a user meets them. .ci/viewer tests the page in a
 //! browser, and .ci/exports reads the exports back with other programs.
 
+mod cameras;
 mod files;
 mod films;
 mod layers_and_links;
+mod meshes;
+mod paths;
 mod pictures;
 mod projects;
+mod scents_and_water;
 mod stored;
 mod viewer;
 

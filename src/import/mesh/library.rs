@@ -24,7 +24,7 @@ impl Library {
             if self.is_closed {
                 return Err(Flaw::new(
                     "a run cannot take on a new mesh",
-                    "list it in `[[solids]]` from the start",
+                    "name it in the scene from the start",
                 ));
             }
             let mesh = Mesh::read(path)?;
@@ -39,10 +39,11 @@ impl Library {
         mesh.clone()
     }
 
-    /// Every file that was read, in order, with the buffers of each glTF.
+    /// Every file that was read, in order, with those that the meshes name.
     pub fn files(&self) -> Vec<PathBuf> {
         let companions = self.meshes.values().flatten().flat_map(|mesh| &mesh.companions);
-        let mut files: Vec<_> = self.meshes.keys().chain(companions).cloned().collect();
+        let read = self.meshes.iter().filter(|(_, mesh)| mesh.is_ok()).map(|(path, _)| path);
+        let mut files: Vec<_> = read.chain(companions).cloned().collect();
         files.sort();
         files.dedup();
         files

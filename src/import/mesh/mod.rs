@@ -1,9 +1,12 @@
 //! Mesh files: OBJ, STL, PLY, glTF and MagicaVoxel, each read to triangles.
 
+mod colour;
+mod companions;
 mod errors;
 mod file;
 mod gltf;
 mod library;
+mod mtl;
 mod obj;
 mod ply;
 mod soup;
@@ -12,12 +15,14 @@ mod stl;
 mod tests;
 mod vox;
 
+pub use colour::linear_of_bytes;
 pub use errors::{explain, span_in_words};
 pub use library::Library;
 
 use crate::base::diagnostic::Error;
 use crate::base::limits;
 use crate::space::{Shape, Triangles, Up};
+use companions::Companions;
 use soup::Soup;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -32,7 +37,7 @@ pub struct Mesh {
     up: Up,
     /// Whether the file holds cubes, of which `triangles` are the outer faces.
     is_voxels: bool,
-    /// Other files that it read: a glTF's buffers.
+    /// Other files that it read: buffers, materials and textures.
     companions: Vec<PathBuf>,
 }
 
@@ -98,12 +103,12 @@ impl Mesh {
     pub fn parse(path: &Path, bytes: impl FnOnce() -> Result<Vec<u8>, Flaw>) -> Result<Self, Flaw> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let mut soup = Soup::default();
-        let mut companions = Vec::new();
+        let mut companions = Companions::of(path);
         match extension.as_str() {
-            "obj" => obj::read(&bytes()?, &mut soup)?,
+            "obj" => obj::read(&bytes()?, &mut companions, &mut soup)?,
             "stl" => stl::read(bytes()?, &mut soup)?,
             "ply" => ply::read(&bytes()?, &mut soup)?,
-            "gltf" | "glb" => companions = gltf::read(&bytes()?, path, &mut soup)?,
+            "gltf" | "glb" => gltf::read(&bytes()?, &mut companions, &mut soup)?,
             "vox" => vox::read(&bytes()?, &mut soup)?,
             _ => {
                 return Err(Flaw::new(
@@ -113,11 +118,20 @@ impl Mesh {
             }
         }
         Ok(Self {
-            triangles: Arc::new(Triangles::new(path.display().to_string(), soup.finish()?)),
+            triangles: Arc::new(soup.finish(path.display().to_string())?),
             up: if matches!(extension.as_str(), "obj" | "gltf" | "glb") { Up::Y } else { Up::Z },
             is_voxels: extension == "vox",
-            companions,
+            companions: companions.files,
         })
+    }
+
+    pub fn triangles(&self) -> &Arc<Triangles> {
+        &self.triangles
+    }
+
+    /// What its format takes for up.
+    pub fn up(&self) -> Up {
+        self.up
     }
 
     /// Those of the file, with its instances written out. A file of cubes has none.

@@ -1,6 +1,6 @@
 //! Wavefront OBJ.
 
-use super::{Flaw, Soup, file};
+use super::{Companions, Flaw, Soup, file, mtl};
 use crate::base::limits;
 use glam::DVec3;
 
@@ -38,7 +38,7 @@ const IGNORED: [&str; 30] = [
     "end",
 ];
 
-pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
+pub fn read(bytes: &[u8], companions: &mut Companions, soup: &mut Soup) -> Result<(), Flaw> {
     let text = file::text(bytes);
     let (geometry, vertices) = geometry(&text)?;
     let mut unread = geometry.as_bytes();
@@ -55,6 +55,7 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
         })?;
 
     let mut corners = Vec::new();
+    let mut colours = mtl::face_colours(&text, companions).into_iter();
     for tobj::Mesh { positions, indices, face_arities, .. } in
         models.iter().map(|model| &model.mesh)
     {
@@ -66,6 +67,7 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
             let face = indices.by_ref().take(arities.next().map_or(3, |arity| *arity as usize));
             corners.clear();
             corners.extend(face.map(|index| DVec3::from(points[*index as usize])));
+            soup.colour = colours.next().flatten();
             soup.add_face(&corners)?;
         }
     }

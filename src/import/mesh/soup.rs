@@ -2,12 +2,16 @@
 
 use super::Flaw;
 use crate::base::limits;
-use crate::space::Triangle;
-use glam::DVec3;
+use crate::space::{Triangle, Triangles};
+use glam::{DAffine3, DVec3};
 
 #[derive(Default)]
 pub struct Soup {
+    /// That of the faces which are added from now on.
+    pub colour: Option<[u8; 3]>,
     triangles: Vec<Triangle>,
+    /// By triangle, as far as the last that has one.
+    colours: Vec<Option<[u8; 3]>>,
 }
 
 impl Soup {
@@ -23,6 +27,10 @@ impl Soup {
     pub fn add(&mut self, triangle: Triangle) -> Result<(), Flaw> {
         self.reserve(1)?;
         check(&triangle)?;
+        if self.colour.is_some() {
+            self.colours.resize(self.triangles.len(), None);
+            self.colours.push(self.colour);
+        }
         self.triangles.push(triangle);
         Ok(())
     }
@@ -54,14 +62,26 @@ impl Soup {
         ears.iter().try_for_each(|ear| self.add(ear.map(|place| corners[place as usize])))
     }
 
-    pub fn finish(self) -> Result<Vec<Triangle>, Flaw> {
+    pub fn count(&self) -> usize {
+        self.triangles.len()
+    }
+
+    /// Adds a copy of other triangles, with their colours.
+    pub fn add_placed(&mut self, other: &Self, placed: DAffine3) -> Result<(), Flaw> {
+        other.triangles.iter().enumerate().try_for_each(|(number, triangle)| {
+            self.colour = other.colours.get(number).copied().flatten();
+            self.add(triangle.map(|corner| placed.transform_point3(corner)))
+        })
+    }
+
+    pub fn finish(self, name: String) -> Result<Triangles, Flaw> {
         if self.triangles.is_empty() {
             return Err(Flaw::new(
                 "it holds no surface",
                 "export its faces too; points and lines are not read",
             ));
         }
-        Ok(self.triangles)
+        Ok(Triangles::new(name, self.triangles).coloured(self.colours))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Flaw, Soup, file};
 use crate::base::limits;
 use crate::space::chunk::{self, EDGE, Mask};
-use dot_vox::{Dict, DotVoxData, Model, SceneNode};
+use dot_vox::{Dict, DotVoxData, Model, SceneNode, Voxel};
 use glam::{DAffine3, DMat3, DVec3, IVec3, UVec3};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -21,6 +21,13 @@ struct Contents {
     layer_chunks: usize,
 }
 
+struct Face {
+    cube: IVec3,
+    axis: usize,
+    /// -1 or 1.
+    side: i32,
+}
+
 pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
     let contents = contents(bytes)?;
     let data = dot_vox::load_bytes(bytes).map_err(Flaw::damaged)?;
@@ -31,10 +38,10 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
         return Err(Flaw::damaged("a model, a node or a layer is incomplete"));
     }
     let mut cubes = Cubes::new();
-    for (model, placed) in placements(&data, &contents)? {
+    let placements = placements(&data, &contents)?;
+    for (model, placed) in &placements {
         for voxel in &model.voxels {
-            let centre = DVec3::from([voxel.x, voxel.y, voxel.z].map(f64::from)) + 0.5;
-            let cube = placed.transform_point3(centre).floor();
+            let cube = place(voxel, placed);
             if cube.abs().max_element() > f64::from(limits::VOXEL_COORDINATE) {
                 return Err(Flaw::damaged(format!("a cube is at {cube}")));
             }
@@ -45,7 +52,25 @@ pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
             return Err(Flaw::too_many(limits::SOLID_CHUNKS, "chunks of cubes"));
         }
     }
-    add_faces(&cubes, soup)
+    let faces = outer_faces(&cubes)?;
+    let mut colours: FxHashMap<_, _> = faces.iter().map(|face| (face.cube, None)).collect();
+    for (model, placed) in &placements {
+        for voxel in &model.voxels {
+            let colour = data.palette.get(usize::from(voxel.i)).map(|it| [it.r, it.g, it.b]);
+            colours.entry(place(voxel, placed).as_ivec3()).and_modify(|known| *known = colour);
+        }
+    }
+    faces.into_iter().try_for_each(|Face { cube, axis, side }| {
+        let [next, last] = [1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3]);
+        let corner = (cube + side.max(0) * IVec3::AXES[axis]).as_dvec3();
+        soup.colour = colours[&cube];
+        soup.add_face(&[corner, corner + next, corner + next + last, corner + last])
+    })
+}
+
+/// The low corner of a cube.
+fn place(voxel: &Voxel, placed: &DAffine3) -> DVec3 {
+    placed.transform_point3(DVec3::from([voxel.x, voxel.y, voxel.z].map(f64::from)) + 0.5).floor()
 }
 
 /// Walks the file's chunks, since the crate passes over a damaged one in silence.
@@ -168,7 +193,8 @@ fn transform(frame: &Dict) -> Result<DAffine3, Flaw> {
     Ok(placed)
 }
 
-fn add_faces(cubes: &Cubes, soup: &mut Soup) -> Result<(), Flaw> {
+fn outer_faces(cubes: &Cubes) -> Result<Vec<Face>, Flaw> {
+    let mut faces = Vec::new();
     for (coordinate, mask) in
         cubes.iter().map(|(coordinate, mask)| (IVec3::from(*coordinate), *mask))
     {
@@ -176,14 +202,13 @@ fn add_faces(cubes: &Cubes, soup: &mut Soup) -> Result<(), Flaw> {
             let beyond = cubes.get(&(coordinate + side * IVec3::AXES[axis]).to_array());
             let beyond =
                 beyond.map_or(Mask::EMPTY, |beyond| beyond.shifted(axis, side * (EDGE - 1)));
-            let mut bare = Vec::new();
-            mask.without(mask.shifted(axis, -side).or(beyond)).for_each(|index| bare.push(index));
-            let [next, last] = [1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3]);
-            for cube in bare.into_iter().map(|index| coordinate * EDGE + chunk::offset_of(index)) {
-                let corner = (cube + side.max(0) * IVec3::AXES[axis]).as_dvec3();
-                soup.add_face(&[corner, corner + next, corner + next + last, corner + last])?;
-            }
+            mask.without(mask.shifted(axis, -side).or(beyond)).for_each(|index| {
+                faces.push(Face { cube: coordinate * EDGE + chunk::offset_of(index), axis, side });
+            });
+        }
+        if 2 * faces.len() > limits::TRIANGLES {
+            return Err(Flaw::too_many(limits::TRIANGLES, "triangles"));
         }
     }
-    Ok(())
+    Ok(faces)
 }

@@ -1,20 +1,26 @@
 //! All the frames of an animation, for the formats that lay them out by actor or by attribute.
 
+use super::drivers::{Channels, Drivers, Earlier, phase};
+use super::surface::{Paint, Surface};
 use super::{FEWER, Request, Written};
 use crate::base::diagnostic::Error;
 use crate::base::limits;
-use crate::scene::Material;
+use crate::scene::{Kind, Material, Scene};
 use crate::show::Playhead;
-use crate::show::figures::figure;
+use crate::show::figures::figure_of;
 use crate::show::frames::Frames;
 use crate::show::moment::Moment;
-use crate::show::poses::{Pose, Stage, facets};
-use crate::space::World;
-use glam::Vec3;
+use crate::show::poses::{Pose, Stage, facets_of};
+use crate::show::rig::{Lens, Rig, run_up};
+use crate::show::set::PlacedMesh;
+use crate::space::{Solids, World};
+use glam::{DAffine3, DVec3, Mat3, Quat, Vec3};
 
 /// Unless an interval is asked for, there are about this many poses at most, and frames.
 const USUAL_POSES: usize = 1_000_000;
 const USUAL_FRAMES: u64 = 2000;
+/// A camera's width over its height.
+pub const ASPECT: f64 = 16.0 / 9.0;
 
 pub struct Animation {
     pub world: World,
@@ -24,9 +30,15 @@ pub struct Animation {
     pub pace: f64,
     /// By frame, each in the order of the ids.
     pub poses: Vec<Vec<Pose>>,
+    /// Likewise.
+    pub drivers: Vec<Vec<Drivers>>,
+    pub channels: Channels,
     /// By material.
     pub solids: Vec<Solid>,
+    /// The imported meshes, and the water.
+    pub props: Vec<Prop>,
     pub kinds: Vec<Appearance>,
+    pub cameras: Vec<Shot>,
 }
 
 pub struct Solid {
@@ -35,90 +47,157 @@ pub struct Solid {
     pub shapes: Vec<(usize, Vec<Vec3>)>,
 }
 
+pub struct Prop {
+    pub name: String,
+    pub surface: Surface,
+    /// Its place and its turn in each frame. One that stays put has none, and is in the world's frame.
+    pub motion: Vec<(Vec3, Quat)>,
+}
+
 pub struct Appearance {
     pub name: String,
-    pub paint: Paint,
-    /// Three to a triangle.
-    pub corners: Vec<Vec3>,
+    pub surface: Surface,
 }
 
-#[derive(Clone, Copy)]
-pub struct Paint {
-    /// Linear, as both formats want it.
-    pub colour: [f32; 3],
-    pub opacity: f32,
+pub struct Shot {
+    pub name: String,
+    /// By frame.
+    pub lenses: Vec<Lens>,
+    /// The nearest and the farthest that it shows, in metres.
+    pub range: [f32; 2],
 }
 
-impl Paint {
-    fn new(bytes: [u8; 3], is_glass: bool) -> Self {
-        let linear = |byte: u8| match f32::from(byte) / 255.0 {
-            dark @ ..=0.04045 => dark / 12.92,
-            level => libm::powf((level + 0.055) / 1.055, 2.4),
-        };
-        Self { colour: bytes.map(linear), opacity: if is_glass { 0.25 } else { 1.0 } }
-    }
+/// What has been gathered so far.
+struct Take {
+    stage: Stage,
+    /// Each with its transform in each frame, if it moves.
+    meshes: Vec<(PlacedMesh, Vec<DAffine3>)>,
+    fingerprint: Option<u64>,
+    poses: usize,
+    values: usize,
+    facets: usize,
 }
 
 impl Animation {
     pub fn of(playhead: &mut Playhead, request: &Request) -> Result<Self, Error> {
-        let frames = request.frames(playhead, USUAL_POSES, USUAL_FRAMES)?;
-        let solid =
-            |it: &Material| Solid { paint: Paint::new(it.colour, it.glass), shapes: Vec::new() };
-        let mut solids: Vec<_> = playhead.model().scene.materials.iter().map(solid).collect();
-        let mut poses = Vec::new();
-        let mut stage = None;
-        let mut known = None;
-        let mut pose_count = 0;
-        let mut facet_count = 0;
-        frames.each(playhead, |moment, frame| {
-            let stage = &*stage.get_or_insert_with(|| Stage::of(moment));
-            let mut all: Vec<_> = (moment.groups.iter())
-                .flat_map(|group| {
-                    group.rows_by_id(request.one_in).into_iter().map(|row| stage.pose(*group, row))
-                })
-                .collect();
-            all.sort_by_key(|pose| pose.id);
-            pose_count += all.len();
-            poses.push(all);
-            let fingerprint = moment.solids.fingerprint();
-            if known.replace(fingerprint) != Some(fingerprint) {
-                facet_count += reshape(&mut solids, moment, frame)?;
+        let channels = Channels::of(playhead.model());
+        let usual_poses = USUAL_POSES.min(limits::EXPORTED_VALUES / 4 / channels.widest().max(1));
+        let frames = request.frames(playhead, usual_poses, USUAL_FRAMES)?;
+        let mut rigs: Vec<_> = playhead.model().scene.cameras.iter().map(Rig::new).collect();
+        run_up(&mut rigs, playhead, frames.first())?;
+        playhead.seek(frames.first())?;
+        let mut take = Take::new(&playhead.moment());
+        let mut animation = Self::empty(&playhead.model().scene, frames.clone(), request, channels);
+        let mut lenses = vec![Vec::new(); rigs.len()];
+        frames.walk(playhead, |moment, frame| {
+            rigs.iter_mut().for_each(|rig| rig.watch(moment, frame.is_some()));
+            let Some(frame) = frame else { return Ok(()) };
+            for (rig, lenses) in rigs.iter().zip(&mut lenses) {
+                lenses.push(rig.lens(moment, take.stage.bounds.centre()));
             }
-            let excess = match () {
-                () if pose_count > limits::EXPORTED_POSES => {
-                    (limits::EXPORTED_POSES, "poses of actors")
-                }
-                () if facet_count > limits::FACETS => {
-                    (limits::FACETS, "rectangles of moving solids")
-                }
-                () => return Ok(()),
-            };
-            Err(Error::input(
-                format!("the export would hold over {} {}", excess.0, excess.1),
-                FEWER,
-            ))
+            animation.add_actors(moment, frame, request.one_in, &mut take);
+            animation.add_solids(moment, frame, &mut take)?;
+            take.check_size()
         })?;
         let scene = &playhead.model().scene;
-        let kinds = scene.kinds.iter().enumerate().map(|(index, kind)| {
-            let first = poses.iter().flatten().find(|pose| usize::from(pose.kind) == index);
-            let lift = Vec3::Z * first.map_or(0.0, |pose| pose.lift / pose.length);
-            let corners = figure(kind.look.shape, 0.0).into_iter().flat_map(|it| it.corners);
-            Appearance {
-                name: kind.name.text.clone(),
-                paint: Paint::new(kind.colour, false),
-                corners: corners.map(|corner| corner + lift).collect(),
-            }
+        let bounds = take.stage.bounds;
+        let start = frames.first() as f64 * scene.dt;
+        let water = scene.water.map(|water| Prop {
+            name: "water".into(),
+            surface: Surface::of_water(&water, bounds, start),
+            motion: Vec::new(),
         });
+        animation.props = take.meshes.iter().enumerate().map(Prop::of_mesh).chain(water).collect();
+        animation.kinds =
+            scene.kinds.iter().enumerate().map(|it| animation.appearance(it)).collect();
+        let shots = scene.cameras.iter().zip(lenses);
+        animation.cameras =
+            shots.map(|(it, lenses)| Shot::new(&it.name, lenses, bounds.size())).collect();
+        Ok(animation)
+    }
+
+    fn empty(scene: &Scene, frames: Frames, request: &Request, channels: Channels) -> Self {
+        let solid =
+            |it: &Material| Solid { paint: Paint::new(it.colour, it.glass), shapes: Vec::new() };
         let seconds = scene.dt * frames.every as f64;
-        Ok(Self {
+        Self {
             world: scene.world,
             frames,
             fps: request.fps.unwrap_or(1.0 / seconds),
             pace: request.fps.map_or(1.0, |fps| fps * seconds),
-            kinds: kinds.collect(),
-            poses,
-            solids,
+            poses: Vec::new(),
+            drivers: Vec::new(),
+            channels,
+            solids: scene.materials.iter().map(solid).collect(),
+            props: Vec::new(),
+            kinds: Vec::new(),
+            cameras: Vec::new(),
+        }
+    }
+
+    fn add_actors(&mut self, moment: &Moment<'_>, frame: usize, one_in: u32, take: &mut Take) {
+        let mut all = Vec::new();
+        for (group, states) in moment.groups.iter().zip(moment.state_names()) {
+            for row in group.rows_by_id(one_in) {
+                let pose = take.stage.pose(*group, row);
+                let phase = phase(moment, &pose, group.pose(row)[1], self.earlier(frame, pose.id));
+                all.push((pose, self.channels.read(*group, row, &states, phase)));
+            }
+        }
+        all.sort_by_key(|(pose, _)| pose.id);
+        take.poses += all.len();
+        take.values += all.iter().map(|(_, drivers)| drivers.value_count()).sum::<usize>();
+        let (poses, drivers) = all.into_iter().unzip();
+        self.poses.push(poses);
+        self.drivers.push(drivers);
+    }
+
+    fn earlier(&self, frame: usize, id: u32) -> Option<Earlier<'_>> {
+        let frame = frame.checked_sub(1)?;
+        let place = self.poses[frame].binary_search_by_key(&id, |pose| pose.id).ok()?;
+        let shown = self.seconds_after(frame);
+        Some(Earlier {
+            pose: &self.poses[frame][place],
+            phase: self.drivers[frame][place].phase,
+            seconds: [shown * self.pace, shown],
         })
+    }
+
+    fn add_solids(
+        &mut self,
+        moment: &Moment<'_>,
+        frame: usize,
+        take: &mut Take,
+    ) -> Result<(), Error> {
+        let standing = take.stage.set.at(moment);
+        let voxels = standing.voxels(moment.solids);
+        let fingerprint = voxels.fingerprint();
+        if take.fingerprint.replace(fingerprint) != Some(fingerprint) {
+            take.facets += reshape(&mut self.solids, voxels, moment, frame)?;
+        }
+        let tracks = &moment.model.scene.tracks;
+        for (mesh, transforms) in &mut take.meshes {
+            let solid = mesh.material.solid;
+            if tracks.iter().any(|track| track.solid == solid as usize) {
+                let now = standing.meshes.iter().find(|it| it.material.solid == solid);
+                transforms.push(now.unwrap_or(mesh).outer);
+            }
+        }
+        Ok(())
+    }
+
+    fn appearance(&self, (index, kind): (usize, &Kind)) -> Appearance {
+        let first = self.poses.iter().flatten().find(|pose| usize::from(pose.kind) == index);
+        let lift = Vec3::Z * first.map_or(0.0, |pose| pose.lift / pose.length);
+        let faces = figure_of(&kind.look, 0.0).into_iter().map(|triangle| {
+            (triangle.corners.map(|corner| corner + lift), triangle.colour.unwrap_or(kind.colour))
+        });
+        Appearance { name: kind.name.text.clone(), surface: Surface::new(faces, false) }
+    }
+
+    /// Of the animation, from a frame to the next.
+    pub fn seconds_after(&self, frame: usize) -> f64 {
+        (self.frames.time(frame + 1) - self.frames.time(frame)) / self.fps
     }
 
     pub fn written(&self) -> Written {
@@ -132,12 +211,76 @@ impl Animation {
     }
 }
 
+impl Take {
+    fn new(first: &Moment<'_>) -> Self {
+        let stage = Stage::of(first);
+        let meshes =
+            stage.set.at(first).meshes.into_iter().map(|mesh| (mesh, Vec::new())).collect();
+        Self { stage, meshes, fingerprint: None, poses: 0, values: 0, facets: 0 }
+    }
+
+    fn check_size(&self) -> Result<(), Error> {
+        let counts = [
+            (self.poses, limits::EXPORTED_POSES, "poses of actors"),
+            (self.values, limits::EXPORTED_VALUES, "values of vars"),
+            (self.facets, limits::FACETS, "rectangles of moving solids"),
+        ];
+        counts.iter().find(|(count, limit, _)| count > limit).map_or(Ok(()), |(_, limit, what)| {
+            Err(Error::input(format!("the export would hold over {limit} {what}"), FEWER))
+        })
+    }
+}
+
+impl Prop {
+    fn of_mesh((number, (mesh, transforms)): (usize, &(PlacedMesh, Vec<DAffine3>))) -> Self {
+        let scaled =
+            DAffine3::from_scale(mesh.outer.to_scale_rotation_translation().0) * mesh.inner;
+        let faces = mesh.faces(if transforms.is_empty() { mesh.placed() } else { scaled });
+        let faces = faces.map(|(corners, colour)| (corners.map(|it| it.as_vec3()), colour));
+        let rigid = |transform: &DAffine3| {
+            let (_, turn, place) = transform.to_scale_rotation_translation();
+            (place.as_vec3(), turn.as_quat().normalize())
+        };
+        Self {
+            name: format!("mesh_{number}"),
+            surface: Surface::new(faces, mesh.material.glass),
+            motion: transforms.iter().map(rigid).collect(),
+        }
+    }
+}
+
+impl Shot {
+    fn new(name: &str, lenses: Vec<Lens>, stage: DVec3) -> Self {
+        let distances = || lenses.iter().map(|lens| lens.at.distance(lens.towards));
+        let nearest = 0.01 * distances().fold(f64::MAX, f64::min).max(0.1);
+        let farthest = 10.0 * distances().fold(stage.length(), f64::max).max(100.0);
+        Self { name: name.into(), range: [nearest as f32, farthest as f32], lenses }
+    }
+
+    /// Its place and its turn in each frame. In both formats a camera looks along its own -z, with y up.
+    pub fn motion(&self, is_y_up: bool) -> Vec<(Vec3, Quat)> {
+        let world = |it: DVec3| if is_y_up { stood_on_y(it.as_vec3()) } else { it.as_vec3() };
+        let motion = self.lenses.iter().map(|lens| {
+            let axes = lens.axes();
+            let turn =
+                Mat3::from_cols(world(axes.x_axis), -world(axes.y_axis), -world(axes.z_axis));
+            (world(lens.at), Quat::from_mat3(&turn).normalize())
+        });
+        motion.collect()
+    }
+}
+
 /// Gives each solid that has changed its new shape, and counts the rectangles of those.
-fn reshape(solids: &mut [Solid], moment: &Moment<'_>, frame: usize) -> Result<usize, Error> {
+fn reshape(
+    solids: &mut [Solid],
+    voxels: &Solids,
+    moment: &Moment<'_>,
+    frame: usize,
+) -> Result<usize, Error> {
     let mut shapes = vec![Vec::new(); solids.len()];
     let mut count = 0;
     let place = |corner: glam::IVec3| (corner.as_dvec3() * moment.world().voxel).as_vec3();
-    for facet in facets(moment)? {
+    for facet in facets_of(voxels, moment)? {
         shapes[usize::from(facet.material)].extend(facet.corners.map(place));
     }
     for (solid, corners) in solids.iter_mut().zip(shapes) {
@@ -155,6 +298,6 @@ pub fn stood_on_y(vector: Vec3) -> Vec3 {
 }
 
 /// The same rotation, between figures and a world that are both [`stood_on_y`].
-pub fn turned_on_y(rotation: glam::Quat) -> glam::Quat {
-    glam::Quat::from_vec4(stood_on_y(rotation.xyz()).extend(rotation.w))
+pub fn turned_on_y(rotation: Quat) -> Quat {
+    Quat::from_vec4(stood_on_y(rotation.xyz()).extend(rotation.w))
 }

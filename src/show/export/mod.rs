@@ -1,9 +1,11 @@
 //! A run in the formats of other programs.
 
 mod animation;
+mod drivers;
 mod gltf;
 mod grid;
 mod html;
+mod surface;
 mod usd;
 mod vtk;
 

@@ -1,40 +1,47 @@
-//! Renders a run as one PNG, as numbered PNGs, or as a GIF.
+//! Renders a run as one PNG, as numbered PNGs, as a GIF or as a video.
 
 mod gif;
 mod palette;
 mod sequence;
 mod tracks;
+mod video;
 
+use super::figures::BEATS_A_SECOND;
 use super::frames::Frames;
 use super::layer_cells;
 use super::moment::Moment;
-use super::picture::{Camera, Image, Lens, Renderer, Size, Trail, render};
-use super::poses::{Stage, whereabouts};
+use super::picture::{Camera, Image, Renderer, Size, Trail, render};
+use super::poses::Stage;
+use super::rig::{Lens, Rig, run_up};
 use super::snapshot::snapshot;
 use super::{Playhead, Selection, Written};
 use crate::base::diagnostic::{Error, suggest_or_list};
 use crate::model::Model;
 use crate::record::replace_file;
-use crate::scene::Viewpoint;
 use gif::{FASTEST, GifWriter};
 use glam::{DVec3, dvec3};
 use sequence::Sequence;
 use std::io;
 use std::path::Path;
 use tracks::Tracks;
+use video::Video;
 
 const USUAL_FRAMES: u64 = 150;
+const USUAL_VIDEO_FRAMES: u64 = 750;
+const USUAL_FPS: f64 = 20.0;
+/// A video keeps the run's own time if that takes a rate within these.
+const VIDEO_FPS: std::ops::RangeInclusive<f64> = 10.0..=120.0;
 const STILL_WIDTH: u32 = 1100;
 const GIF_WIDTH: u32 = 640;
 /// How many frames a film's trails reach back.
 const TRAIL_FRAMES: u64 = 40;
-const BEATS_A_SECOND: f64 = 3.3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Medium {
     Still,
     Sequence,
     Gif,
+    Video,
 }
 
 pub struct Direction {
@@ -45,7 +52,7 @@ pub struct Direction {
     pub camera: Option<String>,
     /// In ticks.
     pub trail: Option<u64>,
-    pub fps: f64,
+    pub fps: Option<f64>,
 }
 
 impl Medium {
@@ -55,9 +62,10 @@ impl Medium {
             Some((stem, "png")) if stem.contains('#') => Ok(Self::Sequence),
             Some((_, "png")) => Ok(Self::Still),
             Some((_, "gif")) => Ok(Self::Gif),
+            Some((_, "mp4")) => Ok(Self::Video),
             _ => Err(Error::input(
                 format!("cannot tell what to draw in {}", path.display()),
-                "end its name with .png or .gif, or with ####.png for numbered frames",
+                "end its name with .png or .gif or .mp4, or with ####.png for numbered frames",
             )),
         }
     }
@@ -70,15 +78,22 @@ pub fn shoot(
     path: &Path,
     progress: impl Fn(u64, u64),
 ) -> Result<Written, Error> {
-    let viewpoint = viewpoint(playhead.model(), direction.camera.as_deref())?;
+    let mut rig = rig(playhead.model(), direction.camera.as_deref())?;
     let usual = if direction.medium == Medium::Gif { GIF_WIDTH } else { STILL_WIDTH };
     let size = Size { width: direction.width.unwrap_or(usual), height: direction.height };
     if direction.medium == Medium::Still {
-        still(playhead, direction, viewpoint.as_ref(), size)?.write(path)?;
+        still(playhead, direction, rig, size)?.write(path)?;
         return Ok(Written::of_tick(playhead.now()));
     }
-    let mut frames = direction.selection.frames(playhead, USUAL_FRAMES)?;
-    let mut fps = direction.fps;
+    let is_video = direction.medium == Medium::Video;
+    if is_video {
+        video::expect_ffmpeg()?;
+    }
+    let usual = if is_video { USUAL_VIDEO_FRAMES } else { USUAL_FRAMES };
+    let mut frames = direction.selection.frames(playhead, usual)?;
+    let own = Some(1.0 / (playhead.model().scene.dt * frames.every as f64));
+    let own = own.filter(|fps| is_video && VIDEO_FPS.contains(fps));
+    let mut fps = direction.fps.or(own).unwrap_or(USUAL_FPS);
     if direction.medium == Medium::Gif && fps > FASTEST {
         // With fewer frames it lasts as long as was asked.
         frames.thin((frames.count() as f64 * FASTEST / fps).round() as usize);
@@ -87,14 +102,15 @@ pub fn shoot(
     let (stage, overview) = survey(playhead, &frames, size)?;
     let mut film = |keep: &mut dyn FnMut(Image, usize) -> Result<(), Error>| {
         let mut tracks = Tracks::new(direction.trail.unwrap_or(TRAIL_FRAMES * frames.every));
-        let mut anchor = stage.bounds.centre();
+        run_up(rig.as_mut_slice(), playhead, frames.first())?;
         let mut renderer = Renderer::default();
         frames.walk(playhead, |moment, frame| {
             tracks.watch(moment, frame.is_some());
+            rig.iter_mut().for_each(|rig| rig.watch(moment, frame.is_some()));
             let Some(frame) = frame else { return Ok(()) };
             let beats = BEATS_A_SECOND * frame as f64 / fps;
             let picture = snapshot(moment, &stage, tracks.trails(moment), beats);
-            let camera = aim(overview, viewpoint.as_ref(), moment, &mut anchor, size);
+            let camera = aim(overview, rig.as_ref(), moment, &stage, size);
             progress(frame as u64, frames.count() as u64);
             keep(renderer.render(&picture, &camera, moment.pool), frame)
         })
@@ -111,6 +127,10 @@ pub fn shoot(
             }
         });
         filmed.and(written)?;
+    } else if is_video {
+        let mut video = Video::new(path, fps);
+        film(&mut |image, _| video.add(&image))?;
+        video.finish()?;
     } else {
         let sequence = Sequence::begin(path, frames.count())?;
         film(&mut |image, frame| image.write(&sequence.file(frame)))?;
@@ -120,21 +140,21 @@ pub fn shoot(
 }
 
 /// The one that is named, or else the scene's first. `overview` names none.
-fn viewpoint(model: &Model, name: Option<&str>) -> Result<Option<Viewpoint>, Error> {
+fn rig(model: &Model, name: Option<&str>) -> Result<Option<Rig>, Error> {
     let cameras = &model.scene.cameras;
     match (name, cameras.iter().find(|camera| name.is_none_or(|name| name == camera.name))) {
         (Some(name), None) if name != "overview" => {
             let known = cameras.iter().map(|camera| &*camera.name).chain(["overview"]);
             Err(Error::input(format!("there is no camera `{name}`"), suggest_or_list(name, known)))
         }
-        (_, found) => Ok(found.cloned()),
+        (_, found) => Ok(found.map(Rig::new)),
     }
 }
 
 fn still(
     playhead: &mut Playhead,
     direction: &Direction,
-    viewpoint: Option<&Viewpoint>,
+    mut rig: Option<Rig>,
     size: Size,
 ) -> Result<Image, Error> {
     let last = direction.selection.ends(playhead)?.1;
@@ -142,15 +162,17 @@ fn still(
     let reach = direction.trail.unwrap_or(if has_trails { last } else { 0 }).min(last);
     let mut tracks = Tracks::new(reach);
     let trailed = Frames { ticks: vec![last - reach, last], every: reach.max(1) };
+    run_up(rig.as_mut_slice(), playhead, trailed.first())?;
     trailed.walk(playhead, |moment, _| {
         tracks.watch(moment, moment.tick == last);
+        rig.iter_mut().for_each(|rig| rig.watch(moment, moment.tick == last));
         Ok(())
     })?;
     let moment = playhead.moment();
     let stage = Stage::of(&moment);
     let picture = snapshot(&moment, &stage, tracks.trails(&moment), 0.0);
     let overview = Camera::fitting(&picture, size);
-    let camera = aim(overview, viewpoint, &moment, &mut stage.bounds.centre(), size);
+    let camera = aim(overview, rig.as_ref(), &moment, &stage, size);
     Ok(render(&picture, &camera, moment.pool))
 }
 
@@ -177,22 +199,15 @@ fn survey(playhead: &mut Playhead, frames: &Frames, size: Size) -> Result<(Stage
     Ok((stage, camera))
 }
 
-/// `anchor` is where what it follows was last seen.
 fn aim(
     overview: Camera,
-    viewpoint: Option<&Viewpoint>,
+    rig: Option<&Rig>,
     moment: &Moment<'_>,
-    anchor: &mut DVec3,
+    stage: &Stage,
     size: Size,
 ) -> Camera {
-    let Some(viewpoint) = viewpoint else { return overview };
-    let (at, towards) = match &viewpoint.follow {
-        None => (viewpoint.at, viewpoint.towards.unwrap_or(*anchor)),
-        Some(followed) => {
-            *anchor = whereabouts(moment, followed).unwrap_or(*anchor);
-            (*anchor + viewpoint.at, *anchor + viewpoint.towards.unwrap_or_default())
-        }
-    };
+    let Some(rig) = rig else { return overview };
+    let Lens { at, towards, angle } = rig.lens(moment, stage.bounds.centre());
     let voxel = moment.world().voxel;
-    overview.aimed(Lens { at: at / voxel, towards: towards / voxel, angle: viewpoint.angle }, size)
+    overview.aimed(Lens { at: at / voxel, towards: towards / voxel, angle }, size)
 }

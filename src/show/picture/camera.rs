@@ -2,6 +2,7 @@
 
 use super::{Picture, glow};
 use crate::scene::Shape;
+use crate::show::rig::{Lens, axes};
 use crate::space::{Bounds, chunk};
 use glam::{DMat3, DVec2, DVec3, IVec3, Vec2, Vec3Swizzles};
 
@@ -28,18 +29,13 @@ pub struct Size {
     pub height: Option<u32>,
 }
 
-/// A camera of the scene's. `angle` is from the top of the picture to the bottom.
-pub struct Lens {
-    pub at: DVec3,
-    pub towards: DVec3,
-    pub angle: f64,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub struct Camera {
     /// The box that is shown. Its bottom is the floor.
     pub stage: Bounds,
     pub planar: bool,
+    /// It is one of the scene's, which sees past the edges of the world.
+    pub is_aimed: bool,
     /// In samples.
     pub width: usize,
     pub height: usize,
@@ -61,7 +57,7 @@ impl Camera {
     }
 
     pub fn fitting(picture: &Picture, size: Size) -> Self {
-        let scents = picture.scents.iter().map(|(field, _)| glow::extent(field));
+        let scents = picture.scents.iter().map(|scent| glow::extent(scent.field));
         let world =
             picture.world.voxels().map(|size| Bounds { low: DVec3::ZERO, high: size.as_dvec3() });
         let layers = picture.layers.iter().map(|layer| {
@@ -70,6 +66,10 @@ impl Camera {
         let fixed: Vec<_> = scents
             .chain(layers)
             .chain([picture.solids.extent()])
+            .chain(picture.water.zip(world).map(|(water, world)| Bounds {
+                high: world.high.with_z(water.level / picture.world.voxel),
+                ..world
+            }))
             .filter(|bounds| !bounds.is_empty())
             .collect();
         let stage = stage(picture, &fixed);
@@ -79,6 +79,7 @@ impl Camera {
         let mut camera = Self {
             stage,
             planar,
+            is_aimed: false,
             width: 0,
             height: 0,
             scale: 1.0,
@@ -107,7 +108,7 @@ impl Camera {
         camera
     }
 
-    /// The same stage through a lens.
+    /// The same stage through a lens, which is placed in voxels.
     pub fn aimed(self, lens: Lens, size: Size) -> Self {
         let height = size.height.unwrap_or((AIMED_HEIGHT * f64::from(size.width)) as u32);
         let [width, height] = [size.width, height].map(|side| side as usize * SAMPLES);
@@ -116,6 +117,7 @@ impl Camera {
         Self {
             stage: self.stage,
             planar: false,
+            is_aimed: true,
             width,
             height,
             scale: 0.5 * height as f64 / (distance * libm::tan(0.5 * lens.angle)),
@@ -152,15 +154,15 @@ impl Camera {
         (self.focus + aside, self.axes.z_axis + aside * self.convergence)
     }
 
+    /// Only a view from straight above has none.
+    pub fn eye(&self) -> Option<DVec3> {
+        (self.convergence > 0.0).then(|| self.focus - self.axes.z_axis / self.convergence)
+    }
+
     /// Half the depth of the stage.
     pub fn half_depth(&self) -> f64 {
         0.5 * self.stage.size().dot(self.axes.z_axis.abs())
     }
-}
-
-fn axes(away: DVec3) -> DMat3 {
-    let right = away.cross(DVec3::Z).normalize_or(DVec3::X);
-    DMat3::from_cols(right, away.cross(right), away)
 }
 
 fn corners(bounds: Bounds) -> impl Iterator<Item = DVec3> {
@@ -171,8 +173,11 @@ fn corners(bounds: Bounds) -> impl Iterator<Item = DVec3> {
 /// The points of the trails, and two corners of each body.
 fn moving_points(picture: &Picture) -> impl Iterator<Item = DVec3> {
     let bodies = picture.bodies.iter().flat_map(|body| {
-        let reach =
-            if body.guise.shape == Shape::Cube { 0.5 * body.guise.length } else { body.radius };
+        let reach = if body.guise.shape == Shape::Cube || body.guise.figure.is_some() {
+            0.5 * body.guise.length
+        } else {
+            body.radius
+        };
         [-reach, reach].map(|reach| body.position + f64::from(reach))
     });
     let trails = picture.trails.iter().flat_map(|trail| trail.points.iter().copied());

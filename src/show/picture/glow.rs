@@ -3,21 +3,25 @@
 use super::camera::Camera;
 use super::colour;
 use crate::scent::ScentField;
-use crate::space::Bounds;
+use crate::space::{Bounds, World};
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
 /// Powers of ten from the brightest line of sight down to the faintest that shows.
-const DECADES: f32 = 4.0;
+pub const DECADES: f32 = 4.0;
 const BRIGHTEST_OPACITY: f32 = 0.5;
 /// A scent that is everywhere is dimmed to this opacity on average, lest it hide the rest.
 const MEAN_OPACITY: f32 = 0.045;
 const SLICES: usize = 32;
 /// The least width of a cell, in samples.
 const FINEST_CELL: f64 = 6.0;
+/// A voxel counts as at most this many times as wide as one at the focus, since it is added to one cell.
+const NEAREST_SIZE: f64 = 1.5;
 /// Cells beyond each edge of the picture.
 const BORDER: f32 = 3.0;
 
 pub struct Glow {
+    /// The amount on the brightest line of sight, in mol/m². In a plane it is in mol/m³.
+    pub brightest: f64,
     colour: Vec3,
     opacity: f32,
     /// For each cell of the picture and each depth, the brightness of the scent in front, up to 1.
@@ -44,7 +48,7 @@ pub fn extent(field: &ScentField) -> Bounds {
 }
 
 impl Glow {
-    pub fn new(field: &ScentField, colour: [u8; 3], camera: &Camera) -> Self {
+    pub fn new(field: &ScentField, colour: [u8; 3], camera: &Camera, world: World) -> Self {
         let cell = (camera.scale * if camera.planar { 1.0 } else { 0.6 }).max(FINEST_CELL) as f32;
         let slices = if camera.planar { 1 } else { SLICES };
         let [columns, rows] = [camera.width, camera.height]
@@ -58,6 +62,7 @@ impl Glow {
         let counts = [columns, rows, slices + 1];
         let brightness = vec![0.0; counts.iter().product()];
         let mut glow = Self {
+            brightest: 0.0,
             colour: colour::to_light(colour),
             opacity: 0.0,
             brightness,
@@ -69,7 +74,9 @@ impl Glow {
         field.for_each_voxel(|voxel, concentration| {
             let at = camera.project(voxel.as_dvec3() + DVec3::splat(0.5));
             if at.z > camera.nearest() {
-                glow.add(at.as_vec3(), concentration);
+                // A nearer voxel covers more of the picture.
+                let size = (camera.scale_at(at.z) / camera.scale).min(NEAREST_SIZE) as f32;
+                glow.add(at.as_vec3(), concentration * size * size);
             }
         });
         if !camera.planar {
@@ -88,7 +95,10 @@ impl Glow {
         let whole_lines = glow.brightness.iter().skip(slices).step_by(counts[2]);
         let mean =
             whole_lines.map(|line| line * line * line).sum::<f32>() / (columns * rows) as f32;
-        Self { opacity: BRIGHTEST_OPACITY.min(MEAN_OPACITY / mean), ..glow }
+        let width = camera.scale / f64::from(cell);
+        let brightest =
+            f64::from(most) * width * width * if world.planar { 1.0 } else { world.voxel };
+        Self { brightest, opacity: BRIGHTEST_OPACITY.min(MEAN_OPACITY / mean), ..glow }
     }
 
     /// A colour at some depth, seen through the scent in front of it.
@@ -104,6 +114,12 @@ impl Glow {
             let far = self.brightness[line + slice + 1];
             sum + weight * (near + (far - near) * (along - slice as f32))
         });
+        self.lit(colour, brightness)
+    }
+
+    /// A colour behind scent of a brightness from 0 to 1.
+    #[inline]
+    pub fn lit(&self, colour: Vec3, brightness: f32) -> Vec3 {
         let square = brightness * brightness;
         let light = self.colour.lerp(Vec3::ONE, 0.12 * square * square * square);
         colour + (Vec3::ONE - colour) * light * (self.opacity * square * brightness)

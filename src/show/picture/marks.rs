@@ -4,12 +4,12 @@ use super::camera::{Camera, SAMPLES};
 use super::colour::to_light;
 use super::{Dot, Guise, Picture, Trail, scenery};
 use crate::scene::Shape;
-use crate::show::figures::figure;
+use crate::show::figures::{Triangle, figure};
 use crate::show::links;
 use crate::show::streaks::{self, streaks};
 use crate::space::Bounds;
 use crate::space::chunk::EDGE;
-use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use std::ops::Range;
 
 const PIXEL: f32 = SAMPLES as f32;
@@ -19,6 +19,8 @@ const DART: (f32, f32) = (0.5 * PIXEL, 8.5 * PIXEL);
 const SMALLEST_DART: f32 = 1.5 * PIXEL;
 /// A shorter figure is only a dart or a dot.
 const SMALLEST_FIGURE: f32 = 5.0 * PIXEL;
+/// A user's mesh may be far wider than it is long.
+const SMALLEST_MESH: f32 = 1.5 * PIXEL;
 const MOST_SHADOWS: usize = 500;
 const TRAIL_HALF_WIDTH: f32 = 0.65 * PIXEL;
 /// A trail is drawn in strokes of about this length, each at its own depth.
@@ -59,8 +61,11 @@ enum Figure {
     Square {
         half: f32,
     },
-    /// Its corners, from the centre.
-    Triangle([Vec2; 3]),
+    /// Its corners are from the centre. `slope` is how its depth grows across the picture.
+    Triangle {
+        corners: [Vec2; 3],
+        slope: Vec2,
+    },
 }
 
 pub fn of(picture: &Picture, camera: &Camera) -> Vec<Mark> {
@@ -80,7 +85,7 @@ pub fn of(picture: &Picture, camera: &Camera) -> Vec<Mark> {
 fn add_specks(picture: &Picture, camera: &Camera, marks: &mut Vec<Mark>) {
     if camera.scale < 0.5 {
         let radius = if camera.scale < 0.01 { 2.0 * PIXEL } else { PIXEL };
-        marks.extend(picture.solids.samples().map(|(voxel, material)| {
+        marks.extend(picture.set.voxels(picture.solids).samples().map(|(voxel, material)| {
             // It sits behind its chunk, to show only where no ray has hit.
             let at = camera.project(voxel.as_dvec3()) + DVec3::Z * f64::from(2 * EDGE);
             Mark::new(
@@ -112,7 +117,8 @@ fn add_body(
     let radius = samples(body.radius, at.z);
     let length = samples(body.guise.length, at.z);
     let size = if length > 0.0 { (0.5 * length).max(DART.0) } else { least_size.max(0.9 * radius) };
-    if body.guise.shape == Shape::Cube {
+    let own = body.guise.figure.map(|kind| &picture.figures[usize::from(kind)]);
+    if body.guise.shape == Shape::Cube && own.is_none() {
         if camera.planar || length < SMALLEST_FIGURE {
             return marks.push(Mark::new(at, Figure::Square { half: size }, colour, 1.0));
         }
@@ -124,11 +130,15 @@ fn add_body(
         let behind_all = below.as_vec3().with_z(f32::MAX);
         marks.push(Mark::new(behind_all, Figure::Shadow { radius }, Vec3::ZERO, 0.5));
     }
+    if let Some(triangles) = own.filter(|_| length >= SMALLEST_MESH) {
+        return add_figure(body.guise, triangles, position, colour, picture, camera, marks);
+    }
     if body.guise.shape == Shape::Ball && size >= SMALLEST_DART {
         return marks.push(Mark::new(at, Figure::Ball { radius: size }, colour, 1.0));
     }
     if body.guise.shape != Shape::Dart && length >= SMALLEST_FIGURE {
-        return add_figure(body.guise, position, colour, picture, camera, marks);
+        let triangles = figure(body.guise.shape, body.guise.phase);
+        return add_figure(body.guise, &triangles, position, colour, picture, camera, marks);
     }
     if size < SMALLEST_DART || body.heading == Vec3::ZERO {
         // In a crowd, dimming the far ones is all that shows depth.
@@ -151,6 +161,7 @@ fn add_body(
 
 fn add_figure(
     guise: Guise,
+    triangles: &[Triangle],
     position: DVec3,
     colour: Vec3,
     picture: &Picture,
@@ -159,17 +170,30 @@ fn add_figure(
 ) {
     let length = f64::from(guise.length) / picture.world.voxel;
     let lifted = if camera.planar { position.with_z(2.0 + length) } else { position };
-    for triangle in figure(guise.shape, guise.phase) {
+    for triangle in triangles {
         let [a, b, c] = triangle.corners.map(|corner| guise.rotation * corner);
         let facing = (b - a).cross(c - a).normalize_or_zero().dot(scenery::TOWARD_SUN.as_vec3());
         let corners = [a, b, c].map(|it| camera.project(lifted + it.as_dvec3() * length));
-        if corners.iter().all(|corner| corner.z > camera.nearest()) {
+        if corners.iter().all(|corner| corner.z > camera.nearest()) && may_cover(corners, camera) {
             let centre = corners.iter().sum::<DVec3>() / 3.0;
-            let figure = Figure::Triangle(corners.map(|corner| (corner - centre).xy().as_vec2()));
+            let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+            let figure = Figure::Triangle {
+                corners: corners.map(|corner| (corner - centre).xy().as_vec2()),
+                slope: (-normal.xy() / normal.z).as_vec2(),
+            };
+            let colour = triangle.colour.map_or(colour, to_light);
             let light = triangle.shade * (0.5 + 0.6 * facing.abs());
             marks.push(Mark::new(centre.as_vec3(), figure, colour * light, 1.0));
         }
     }
+}
+
+/// Whether the box round a triangle holds a sample. Most triangles of a fine mesh fall between them.
+fn may_cover(corners: [DVec3; 3], camera: &Camera) -> bool {
+    let Bounds { low, high } = Bounds::of(corners);
+    let last = DVec2::new(camera.width as f64, camera.height as f64) - 1.0;
+    let first = (low.xy() - 0.5).ceil().max(DVec2::ZERO);
+    first.cmple((high.xy() - 0.5).min(last)).all()
 }
 
 /// The faces that are turned to the eye. They share one depth, so that cubes that touch do not mingle.
@@ -190,7 +214,7 @@ fn add_cube(
         if (b - a).perp_dot(c - a) < 0.0 && corners.iter().all(|it| it.z > camera.nearest()) {
             marks.push(Mark::new(
                 at.as_vec3(),
-                Figure::Triangle([a, b, c]),
+                Figure::Triangle { corners: [a, b, c], slope: Vec2::ZERO },
                 colour * triangle.shade,
                 1.0,
             ));
@@ -281,6 +305,18 @@ impl Mark {
         Self { depth: at.z, centre: at.xy(), figure, colour, opacity }
     }
 
+    pub fn is_a_face(&self) -> bool {
+        matches!(self.figure, Figure::Triangle { .. })
+    }
+
+    #[inline]
+    pub fn depth_at(&self, place: Vec2) -> f32 {
+        match self.figure {
+            Figure::Triangle { slope, .. } => self.depth + slope.dot(place - self.centre),
+            _ => self.depth,
+        }
+    }
+
     /// The columns (axis 0) or rows (axis 1) of `within` that it may touch.
     pub fn extent(&self, axis: usize, within: Range<usize>) -> Range<usize> {
         let reach = 0.5
@@ -289,7 +325,7 @@ impl Mark {
                 Figure::Ball { radius } | Figure::Shadow { radius } => radius,
                 Figure::Square { half } => half,
                 Figure::Dart { nose, span } => nose[axis].abs() + span,
-                Figure::Triangle(corners) => {
+                Figure::Triangle { corners, .. } => {
                     corners.iter().fold(0f32, |most, it| most.max(it[axis].abs()))
                 }
             };
@@ -317,7 +353,7 @@ impl Mark {
                 (1.0, (1.0 - (offset * Vec2::new(1.0, 2.2) / radius).length_squared()).max(0.0))
             }
             Figure::Square { half } => (1.0, f32::from(offset.abs().max_element() <= half)),
-            Figure::Triangle([a, b, c]) => {
+            Figure::Triangle { corners: [a, b, c], .. } => {
                 let sides =
                     [(a, b), (b, c), (c, a)].map(|(from, to)| (to - from).perp_dot(offset - from));
                 let is_inside =

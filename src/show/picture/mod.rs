@@ -7,20 +7,25 @@ mod camera;
 mod colour;
 mod glow;
 mod layers;
+mod legend;
 mod marks;
+mod meshes;
 mod renderer;
 mod scenery;
 #[cfg(test)]
 mod tests;
+mod water;
 
-pub use camera::{Camera, Lens, Size};
+pub use camera::{Camera, Size};
 pub use layers::PaintedLayer;
 pub use renderer::{Renderer, render};
 
 use super::bitmap::encode_png;
+use super::figures::Triangle;
+use super::set::Standing;
 use crate::base::diagnostic::Error;
 use crate::base::pool::Pool;
-use crate::scene::Shape;
+use crate::scene::{Shape, Water};
 use crate::scent::ScentField;
 use crate::space::{Solids, World};
 use crate::wind::Flow;
@@ -30,15 +35,48 @@ use std::path::Path;
 pub struct Picture<'a> {
     pub world: World,
     pub solids: &'a Solids,
+    pub set: Standing,
     /// By material.
     pub paints: Vec<Paint>,
-    pub scents: Vec<(&'a ScentField, [u8; 3])>,
+    pub scents: Vec<Plume<'a>>,
     pub layers: Vec<PaintedLayer>,
     /// The ends of each line, in metres.
     pub links: Vec<[DVec3; 2]>,
     pub bodies: Vec<Dot>,
+    /// By kind. Only those of users' meshes are used.
+    pub figures: Vec<Vec<Triangle>>,
     pub trails: Vec<Trail>,
     pub wind: Option<&'a Flow>,
+    pub water: Option<Water>,
+    /// In seconds, for the waves.
+    pub time: f64,
+}
+
+pub struct Plume<'a> {
+    pub name: &'a str,
+    pub field: &'a ScentField,
+    pub colour: [u8; 3],
+}
+
+impl<'a> Picture<'a> {
+    /// Of solids alone, as their voxels.
+    pub fn bare(world: World, solids: &'a Solids, paints: Vec<Paint>) -> Self {
+        Self {
+            world,
+            solids,
+            set: Standing::default(),
+            paints,
+            scents: Vec::new(),
+            layers: Vec::new(),
+            links: Vec::new(),
+            bodies: Vec::new(),
+            figures: Vec::new(),
+            trails: Vec::new(),
+            wind: None,
+            water: None,
+            time: 0.0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +97,8 @@ pub struct Dot {
 #[derive(Clone, Copy, Debug)]
 pub struct Guise {
     pub shape: Shape,
+    /// Its place among the picture's figures, if it has one of those in place of a shape.
+    pub figure: Option<u8>,
     /// In metres.
     pub length: f32,
     pub rotation: Quat,

@@ -4,7 +4,7 @@ use super::camera::{Camera, SAMPLES};
 use super::glow::Glow;
 use super::marks::{self, Mark};
 use super::scenery::{Pane, Scenery, Sight};
-use super::{Image, Picture, colour};
+use super::{Image, Picture, colour, legend};
 use crate::base::pool::Pool;
 use glam::{Vec2, Vec3};
 use std::ops::Range;
@@ -40,17 +40,22 @@ impl Renderer {
     /// It gives the same pixels as [`render`].
     pub fn render(&mut self, picture: &Picture, camera: &Camera, pool: &Pool) -> Image {
         let is_small = camera.width * camera.height <= MOST_SAMPLES_KEPT;
-        self.draw(picture, camera, pool, is_small && picture.layers.is_empty())
+        self.draw(
+            picture,
+            camera,
+            pool,
+            is_small && picture.layers.is_empty() && picture.water.is_none(),
+        )
     }
 
     fn draw(&mut self, picture: &Picture, camera: &Camera, pool: &Pool, keeps: bool) -> Image {
-        let subject = keeps.then(|| (*camera, picture.solids.edition()));
+        let subject = keeps.then(|| (*camera, picture.set.voxels(picture.solids).edition()));
         if std::mem::replace(&mut self.subject, subject) != subject {
             self.bands.clear();
         }
         self.bands.resize_with(camera.height.div_ceil(BAND), || None);
         let glows: Vec<_> =
-            pool.map(&picture.scents, |(field, colour)| Glow::new(field, *colour, camera));
+            pool.map(&picture.scents, |it| Glow::new(it.field, it.colour, camera, picture.world));
         let scenery = Scenery::new(picture, camera);
         let marks = marks::of(picture, camera);
         let mut by_band = vec![Vec::new(); self.bands.len()];
@@ -71,16 +76,24 @@ impl Renderer {
             *kept = keeps.then_some(band);
             pixels
         });
-        Image {
+        let mut image = Image {
             width: camera.width / SAMPLES,
             height: camera.height / SAMPLES,
             pixels: pixels.concat(),
-        }
+        };
+        legend::add(&mut image, picture, &glows);
+        image
     }
 }
 
 fn centre(x: usize, y: usize) -> Vec2 {
     Vec2::new(x as f32, y as f32) + 0.5
+}
+
+/// A colour at some depth, seen through each scent.
+#[inline]
+fn lit(glows: &[Glow], colour: Vec3, place: Vec2, depth: f32) -> Vec3 {
+    glows.iter().fold(colour, |colour, glow| glow.over(colour, place, depth))
 }
 
 fn places(rows: Range<usize>, width: usize) -> impl Iterator<Item = Vec2> {
@@ -120,33 +133,38 @@ impl Band {
         pixels
     }
 
-    #[inline]
-    fn seen(&self, glows: &[Glow], index: usize, place: Vec2, colour: Vec3, depth: f32) -> Vec3 {
-        let glazed = self.sights[index].through_glass(&self.panes, colour, depth);
-        glows.iter().fold(glazed, |colour, glow| glow.over(colour, place, depth))
-    }
-
     fn fill(&mut self, glows: &[Glow]) {
-        let sights = self.sights.iter().zip(places(self.rows.clone(), self.width)).enumerate();
-        let samples =
-            sights.map(|(at, (it, place))| self.seen(glows, at, place, it.colour, it.depth));
+        let sights = self.sights.iter().zip(places(self.rows.clone(), self.width));
+        let samples = sights.map(|(it, place)| lit(glows, it.seen(&self.panes), place, it.depth));
         self.samples = samples.collect();
     }
 
     /// `note` is told of each sample that changes, with what it was.
     fn paint(&mut self, glows: &[Glow], mut marks: Vec<&Mark>, mut note: impl FnMut(usize, Vec3)) {
         marks.sort_by(|first, second| second.depth.total_cmp(&first.depth));
+        // The depth of the nearest triangle at each sample, since the faces of a figure may cross.
+        let has_faces = marks.iter().any(|mark| mark.is_a_face());
+        let mut nearest = vec![f32::INFINITY; if has_faces { self.sights.len() } else { 0 }];
         for mark in marks {
             let columns = mark.extent(0, 0..self.width);
             for y in mark.extent(1, self.rows.clone()) {
                 for x in columns.clone() {
                     let index = (y - self.rows.start) * self.width + x;
                     let (colour, opacity) = mark.ink(centre(x, y));
-                    if opacity > 0.0 && mark.depth < self.sights[index].depth {
-                        let seen = self.seen(glows, index, centre(x, y), colour, mark.depth);
-                        note(index, self.samples[index]);
-                        self.samples[index] = self.samples[index].lerp(seen, opacity);
+                    let depth = mark.depth_at(centre(x, y));
+                    if !(opacity > 0.0 && depth < self.sights[index].depth) {
+                        continue;
                     }
+                    if mark.is_a_face() {
+                        if depth > nearest[index] {
+                            continue;
+                        }
+                        nearest[index] = depth;
+                    }
+                    let seen = self.sights[index].mark_seen(&self.panes, colour, depth);
+                    let seen = lit(glows, seen, centre(x, y), depth);
+                    note(index, self.samples[index]);
+                    self.samples[index] = self.samples[index].lerp(seen, opacity);
                 }
             }
         }

@@ -9,21 +9,17 @@ const GREEN: [u8; 3] = [0, 255, 0];
 
 fn bare(world: World, solids: &Solids) -> Picture<'_> {
     let paints = [false, true].map(|glass| Paint { colour: GREEN, glass }).into();
-    Picture {
-        world,
-        solids,
-        paints,
-        scents: Vec::new(),
-        layers: Vec::new(),
-        links: Vec::new(),
-        bodies: Vec::new(),
-        trails: Vec::new(),
-        wind: None,
-    }
+    Picture::bare(world, solids, paints)
 }
 
 fn ball(position: DVec3) -> Dot {
-    let guise = Guise { shape: Shape::Dart, length: 0.0, rotation: Quat::IDENTITY, phase: 0.0 };
+    let guise = Guise {
+        shape: Shape::Dart,
+        figure: None,
+        length: 0.0,
+        rotation: Quat::IDENTITY,
+        phase: 0.0,
+    };
     Dot { position, heading: Vec3::ZERO, radius: 0.5, colour: RED, guise }
 }
 
@@ -87,7 +83,10 @@ fn a_thousandth_of_the_scent_still_glows() {
     for (x, moles) in [(0, 1.0), (20, 0.1), (10, 0.001)] {
         field.deposit(&solids, IVec3::X * x, moles, None).unwrap();
     }
-    let picture = Picture { scents: vec![(&field, RED)], ..bare(PLANE, &solids) };
+    let picture = Picture {
+        scents: vec![Plume { name: "a", field: &field, colour: RED }],
+        ..bare(PLANE, &solids)
+    };
     let reds =
         pixels_at(&picture, [0.5, 20.5, 10.5, 5.5].map(|x| [x, 0.5, 0.0])).map(|pixel| pixel[0]);
     assert!(reds.is_sorted_by(|first, second| first > second), "{reds:?}");

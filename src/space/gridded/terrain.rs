@@ -6,7 +6,7 @@
 
 use super::cells::{Cells, legs};
 use super::{Gridded, Hit, Visit, clip};
-use crate::space::Bounds;
+use crate::space::{Bounds, Triangle};
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -47,6 +47,28 @@ struct Tracer<'a> {
 }
 
 impl Terrain {
+    /// The ground, and the sides that go down from its edges.
+    pub fn triangles(&self) -> Vec<Triangle> {
+        let size = self.heights.size();
+        let point = |x: i32, y: i32| {
+            let place = (IVec2::new(x, y).as_dvec2() + 0.5).clamp(DVec2::ZERO, size.as_dvec2());
+            (place * self.cell).extend(self.heights.get(IVec2::new(x, y)))
+        };
+        let squares = (-1..size.y).flat_map(|y| (-1..size.x).map(move |x| (x, y)));
+        let ground = squares
+            .map(|(x, y)| [point(x, y), point(x + 1, y), point(x + 1, y + 1), point(x, y + 1)]);
+        let along_x = (-1..size.x).flat_map(|x| {
+            [[point(x + 1, -1), point(x, -1)], [point(x, size.y), point(x + 1, size.y)]]
+        });
+        let along_y = (-1..size.y).flat_map(|y| {
+            [[point(-1, y), point(-1, y + 1)], [point(size.x, y + 1), point(size.x, y)]]
+        });
+        let sides = along_x
+            .chain(along_y)
+            .map(|[from, to]| [from, to, to.with_z(self.bottom), from.with_z(self.bottom)]);
+        ground.chain(sides).flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect()
+    }
+
     fn on_the_grid(&self, point: DVec3) -> DVec3 {
         (point.xy() / self.cell - 0.5).extend(point.z)
     }

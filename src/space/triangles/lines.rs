@@ -65,6 +65,12 @@ impl Triangles {
 
     /// The first `t` from 0 to `range` at which that line crosses the surface.
     pub fn first_crossing(&self, origin: DVec3, direction: DVec3, range: f64) -> Option<f64> {
+        self.first_face(origin, direction, range).map(|(depth, _)| depth)
+    }
+
+    /// The same, with the number of the triangle.
+    #[inline]
+    pub fn first_face(&self, origin: DVec3, direction: DVec3, range: f64) -> Option<(f64, usize)> {
         let turn = looking_along(direction);
         let mut first = None;
         self.tree.along_ray(
@@ -74,8 +80,9 @@ impl Triangles {
             range,
             |number, range| {
                 let depth = depth_at(self.all[number].map(|it| turn * (it - origin)), DVec2::ZERO);
-                first = depth.filter(|depth| (0.0..=range).contains(depth)).or(first);
-                first.unwrap_or(range)
+                let depth = depth.filter(|depth| (0.0..=range).contains(depth));
+                first = depth.map(|depth| (depth, number)).or(first);
+                depth.unwrap_or(range)
             },
         );
         first

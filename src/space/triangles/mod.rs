@@ -23,6 +23,8 @@ pub struct Triangles {
     /// The file that they came from.
     pub name: String,
     all: Vec<Triangle>,
+    /// By triangle, as far as the last that has one. Only pictures and exports show them.
+    colours: Vec<Option<[u8; 3]>>,
     tree: BoxTree<LEAF>,
     openness: OnceLock<f64>,
 }
@@ -44,7 +46,16 @@ impl Triangles {
     /// There must be at least one, and every corner must be finite.
     pub fn new(name: String, all: Vec<Triangle>) -> Self {
         let tree = BoxTree::new(all.len(), |number| Bounds::of(all[number]));
-        Self { name, all, tree, openness: OnceLock::new() }
+        Self { name, all, colours: Vec::new(), tree, openness: OnceLock::new() }
+    }
+
+    pub fn coloured(self, colours: Vec<Option<[u8; 3]>>) -> Self {
+        Self { colours, ..self }
+    }
+
+    /// A triangle, with its colour if the file gives it one.
+    pub fn face(&self, number: usize) -> (Triangle, Option<[u8; 3]>) {
+        (self.all[number], self.colours.get(number).copied().flatten())
     }
 
     pub fn count(&self) -> usize {

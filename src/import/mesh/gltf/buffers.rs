@@ -3,24 +3,24 @@
 use super::find;
 use super::schema::{Accessor, Root, Whole};
 use crate::base::limits;
-use crate::import::mesh::{Flaw, file};
+use crate::import::mesh::colour::Texture;
+use crate::import::mesh::{Companions, Flaw};
 use base64::Engine;
 use rustc_hash::FxHashMap;
+use serde_json::Value;
 use std::borrow::Cow;
-use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-pub struct Buffers<'a> {
-    /// Those that were read from beside the glTF.
-    pub files: Vec<PathBuf>,
+pub struct Buffers<'a, 'mesh> {
+    companions: &'a mut Companions<'mesh>,
     root: &'a Root,
-    path: &'a Path,
     embedded: Option<&'a [u8]>,
     loaded: FxHashMap<usize, Cow<'a, [u8]>>,
     /// By accessor and width.
     decoded: FxHashMap<(usize, usize), Rc<[f64]>>,
-    bytes_left: u64,
     numbers_left: usize,
+    /// Colours have room of their own, so that they never crowd out a shape.
+    colour_numbers_left: usize,
 }
 
 /// How the elements of an accessor lie in a view.
@@ -64,18 +64,21 @@ impl ComponentType {
     }
 }
 
-impl<'a> Buffers<'a> {
-    pub fn new(root: &'a Root, path: &'a Path, embedded: Option<&'a [u8]>) -> Self {
+impl<'a, 'mesh> Buffers<'a, 'mesh> {
+    pub fn new(
+        root: &'a Root,
+        companions: &'a mut Companions<'mesh>,
+        embedded: Option<&'a [u8]>,
+    ) -> Self {
         Self {
-            files: Vec::new(),
             root,
-            path,
+            companions,
             embedded,
             loaded: FxHashMap::default(),
             decoded: FxHashMap::default(),
-            bytes_left: limits::MESH_FILE_BYTES,
             // Three indices and nine coordinates a triangle.
             numbers_left: 12 * limits::TRIANGLES,
+            colour_numbers_left: 12 * limits::TRIANGLES,
         }
     }
 
@@ -96,8 +99,29 @@ impl<'a> Buffers<'a> {
         Ok(numbers)
     }
 
+    /// The same for colours and places in textures, which a mesh can do without.
+    pub fn colour_numbers(&mut self, index: Whole, width: usize) -> Option<Rc<[f64]>> {
+        std::mem::swap(&mut self.numbers_left, &mut self.colour_numbers_left);
+        let numbers = self.numbers(index, width);
+        std::mem::swap(&mut self.numbers_left, &mut self.colour_numbers_left);
+        numbers.ok()
+    }
+
+    pub fn texture(&mut self, image: &Value) -> Option<Texture> {
+        let bytes = match image["uri"].as_str() {
+            Some(uri) if uri.starts_with("data:") => self.fetch(uri).ok()?,
+            Some(uri) => return self.companions.texture(&file_name(uri)),
+            None => {
+                let view = self.root.buffer_views.get(image["bufferView"].as_f64()? as usize)?;
+                let rest = self.buffer(view.buffer).ok()?.get(view.byte_offset.0..)?;
+                rest.get(..view.byte_length.0)?.to_vec()
+            }
+        };
+        self.companions.decode(&bytes)
+    }
+
     fn decode(&mut self, accessor: &Accessor, width: usize) -> Result<Vec<f64>, Flaw> {
-        let shapes = [("SCALAR", 1), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
+        let shapes = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
         let component = ComponentType::from_code(accessor.component_type)
             .filter(|_| shapes.contains(&(&*accessor.shape, width)))
             .ok_or_else(|| Flaw::damaged("the type is wrong for its use"))?;
@@ -176,23 +200,12 @@ impl<'a> Buffers<'a> {
                 .decode(encoded.trim_end_matches('=')))
             .map_err(|cause| Flaw::damaged(format!("the buffer is not base64: {cause}")));
         }
-        let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-        // A downloaded model must not pull other files into a run's folder.
-        let is_beside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        if name.contains(':') || !Path::new(&name).components().all(is_beside) {
-            let message =
-                format!("the buffer `{}` is outside the mesh's folder", file::excerpt(&name));
-            return Err(Flaw::new(message, "put it beside the mesh, or export one .glb"));
-        }
-        let path = self.path.with_file_name(name);
-        let bytes = file::read(&path, self.bytes_left).map_err(|flaw| Flaw {
-            message: format!("the buffer {}: {}", path.display(), flaw.message),
-            ..flaw
-        })?;
-        self.bytes_left = self.bytes_left.saturating_sub(bytes.len() as u64);
-        self.files.push(path);
-        Ok(bytes)
+        self.companions.read("buffer", &file_name(uri))
     }
+}
+
+fn file_name(uri: &str) -> Cow<'_, str> {
+    percent_encoding::percent_decode_str(uri).decode_utf8_lossy()
 }
 
 fn number(component: ComponentType, bytes: &[u8]) -> f64 {

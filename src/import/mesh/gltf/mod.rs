@@ -2,19 +2,19 @@
 
 mod buffers;
 mod container;
+mod paint;
 mod schema;
 mod skin;
 
-use super::{Flaw, Soup, file};
+use super::{Companions, Flaw, Soup, file};
 use crate::base::limits;
-use crate::space::Triangle;
 use buffers::Buffers;
 use glam::{DAffine3, DQuat, DVec3};
+use paint::{Paint, Textures};
 use rustc_hash::{FxHashMap, FxHashSet};
-use schema::{Mesh, Node, Primitive, Root, Whole};
+use schema::{Node, Primitive, Root, Whole};
 use skin::{Skins, Weights};
 use std::collections::hash_map::Entry;
-use std::path::{Path, PathBuf};
 
 /// Words in the names of extensions that are read, or that leave shape alone.
 const HARMLESS: [&str; 6] = [
@@ -30,8 +30,7 @@ const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
 const FAN: usize = 6;
 
-/// Returns the other files that it read.
-pub fn read(bytes: &[u8], path: &Path, soup: &mut Soup) -> Result<Vec<PathBuf>, Flaw> {
+pub fn read(bytes: &[u8], companions: &mut Companions, soup: &mut Soup) -> Result<(), Flaw> {
     let (root, embedded) = container::unpack(bytes)?;
     let is_harmless = |name: &&String| HARMLESS.iter().any(|word| name.contains(word));
     if let Some(name) = root.extensions_required.iter().find(|name| !is_harmless(name)) {
@@ -39,34 +38,38 @@ pub fn read(bytes: &[u8], path: &Path, soup: &mut Soup) -> Result<Vec<PathBuf>, 
         return Err(Flaw::new(message, "export it again without compression"));
     }
 
-    let mut buffers = Buffers::new(&root, path, embedded);
+    let mut buffers = Buffers::new(&root, companions, embedded);
     let mut skins = Skins::default();
+    let mut textures = Textures::default();
     let mut surfaces = FxHashMap::default();
     for (index, placed) in placements(&root, &roots(&root)?)? {
         let node = &root.nodes[index];
         let Some(mesh) = node.mesh else { continue };
-        let triangles = match surfaces.entry((mesh.0, node.skin.map(|skin| skin.0))) {
+        let surface = match surfaces.entry((mesh.0, node.skin.map(|skin| skin.0))) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let joints =
                     node.skin.map(|it| skins.joints(&root, it, &mut buffers)).transpose()?;
-                let mesh = find(&root.meshes, mesh, "mesh")?;
-                new.insert(surface(mesh, joints.as_deref(), &mut buffers)?)
+                let surface = new.insert(Soup::default());
+                for primitive in &find(&root.meshes, mesh, "mesh")?.primitives {
+                    let paint = Paint::of(primitive, &root, &mut textures, &mut buffers);
+                    add_primitive(primitive, &paint, joints.as_deref(), &mut buffers, surface)?;
+                }
+                surface
             }
         };
-        if triangles.is_empty() {
+        // A mesh of lines or points has none.
+        if surface.count() == 0 {
             continue;
         }
         let placed = if node.skin.is_some() { DAffine3::IDENTITY } else { placed };
         let copies = instances(node, &mut buffers)?;
-        soup.reserve(copies.len().saturating_mul(triangles.len()))?;
+        soup.reserve(copies.len().saturating_mul(surface.count()))?;
         for placed in copies.map(|copy| placed * copy) {
-            let place =
-                |triangle: &Triangle| triangle.map(|corner| placed.transform_point3(corner));
-            triangles.iter().try_for_each(|triangle| soup.add(place(triangle)))?;
+            soup.add_placed(surface, placed)?;
         }
     }
-    Ok(buffers.files)
+    Ok(())
 }
 
 fn find<'a, T>(list: &'a [T], index: Whole, what: &str) -> Result<&'a T, Flaw> {
@@ -135,21 +138,9 @@ fn instances(
     Ok((0..count).map(copy))
 }
 
-/// A mesh of lines or points has none.
-fn surface(
-    mesh: &Mesh,
-    joints: Option<&[DAffine3]>,
-    buffers: &mut Buffers,
-) -> Result<Vec<Triangle>, Flaw> {
-    let mut soup = Soup::default();
-    for primitive in &mesh.primitives {
-        add_primitive(primitive, joints, buffers, &mut soup)?;
-    }
-    Ok(soup.finish().unwrap_or_default())
-}
-
 fn add_primitive(
     primitive: &Primitive,
+    paint: &Paint,
     joints: Option<&[DAffine3]>,
     buffers: &mut Buffers,
     soup: &mut Soup,
@@ -171,8 +162,8 @@ fn add_primitive(
     if !count.is_multiple_of(step) {
         return Err(Flaw::damaged(format!("a list of triangles has {count} corners")));
     }
-    let corner = |place: usize| {
-        let index = indices.as_ref().map_or(place, |indices| indices[place] as usize);
+    let vertex = |place: usize| indices.as_ref().map_or(place, |indices| indices[place] as usize);
+    let corner = |index: usize| {
         let point = points.get(index).map(|point| DVec3::from(*point)).ok_or_else(|| {
             Flaw::damaged(format!("a triangle uses vertex {index} of {}", points.len()))
         })?;
@@ -180,6 +171,9 @@ fn add_primitive(
     };
     (2..count).step_by(step).try_for_each(|last| {
         let first = if mode == FAN { 0 } else { last - 2 };
-        soup.add([corner(first)?, corner(last - 1)?, corner(last)?])
+        let vertices = [first, last - 1, last].map(vertex);
+        let [first, second, third] = vertices.map(corner);
+        soup.colour = paint.colour(vertices);
+        soup.add([first?, second?, third?])
     })
 }

@@ -1,7 +1,9 @@
-//! The parts of a glTF's JSON that bear on shape. A fault in any other does not matter.
+//! The parts of a glTF's JSON that bear on shape. A fault in any other does not matter, so those that
+//! bear on colour are left as they are written.
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 use serde::Deserialize;
+use serde_json::Value;
 use std::collections::BTreeMap;
 
 /// A count, an offset or a place in a list. JSON may write 8 as `8.0`.
@@ -29,7 +31,7 @@ pub struct Preface {
 
 #[derive(Deserialize)]
 pub struct Asset {
-    pub version: serde_json::Value,
+    pub version: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -44,6 +46,9 @@ pub struct Root {
     pub buffer_views: Vec<View>,
     pub buffers: Vec<Buffer>,
     pub extensions_required: Vec<String>,
+    pub materials: Value,
+    pub textures: Value,
+    pub images: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -87,6 +92,8 @@ pub struct Primitive {
     pub attributes: Attributes,
     pub indices: Option<Whole>,
     pub mode: Option<Whole>,
+    #[serde(default)]
+    pub material: Value,
 }
 
 #[derive(Default, Deserialize)]

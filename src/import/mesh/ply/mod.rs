@@ -3,10 +3,10 @@
 mod header;
 mod values;
 
-use super::{Flaw, Soup, file};
+use super::{Flaw, Soup, colour, file};
 use crate::base::limits;
 use glam::DVec3;
-use header::{Element, Format, Header, Property};
+use header::{Element, Format, Header, Property, Scalar};
 use values::{Binary, Text, Values};
 
 const CORNER_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
@@ -21,6 +21,9 @@ struct Polygons {
     /// How many of the corners each face has.
     sizes: Vec<u32>,
     triangles: usize,
+    /// By vertex and by face, if the file has them.
+    tints: Vec<[u8; 3]>,
+    colours: Vec<[u8; 3]>,
 }
 
 pub fn read(bytes: &[u8], soup: &mut Soup) -> Result<(), Flaw> {
@@ -79,12 +82,20 @@ impl Polygons {
 
     fn read_one(&mut self, element: &Element, values: &mut impl Values) -> Result<(), Flaw> {
         let mut point = DVec3::ZERO;
+        let mut colour = [None; 3];
         for property in &element.properties {
             let Some(length) = property.length else {
                 match (&*element.name, &*property.name) {
                     ("vertex", "x") => point.x = values.number(property.value)?,
                     ("vertex", "y") => point.y = values.number(property.value)?,
                     ("vertex", "z") => point.z = values.number(property.value)?,
+                    (_, "red" | "diffuse_red") => colour[0] = Some(level(property.value, values)?),
+                    (_, "green" | "diffuse_green") => {
+                        colour[1] = Some(level(property.value, values)?)
+                    }
+                    (_, "blue" | "diffuse_blue") => {
+                        colour[2] = Some(level(property.value, values)?)
+                    }
                     _ => values.skip(property.value)?,
                 }
                 continue;
@@ -102,6 +113,13 @@ impl Polygons {
             }
         }
         self.vertices.extend((element.name == "vertex").then_some(point));
+        match (&*element.name, colour) {
+            ("vertex", [Some(red), Some(green), Some(blue)]) => self.tints.push([red, green, blue]),
+            ("face", [Some(red), Some(green), Some(blue)]) => {
+                self.colours.resize(self.sizes.len(), [red, green, blue]);
+            }
+            _ => {}
+        }
         Ok(())
     }
 
@@ -162,11 +180,16 @@ impl Polygons {
     }
 
     fn add_to(self, soup: &mut Soup) -> Result<(), Flaw> {
-        let mut indices = self.corners.iter();
+        let mut unread = &self.corners[..];
         let mut corners = Vec::new();
         for (size, number) in self.sizes.iter().zip(1usize..) {
             corners.clear();
-            for index in indices.by_ref().take(*size as usize) {
+            let indices = unread.split_off(..*size as usize).unwrap_or_default();
+            let tint =
+                |at: &u32| self.tints.get(*at as usize).copied().map(colour::linear_of_bytes);
+            let tinted = || colour::mean(indices.iter().map(tint)).map(colour::to_bytes);
+            soup.colour = self.colours.get(number - 1).copied().or_else(tinted);
+            for index in indices {
                 corners.push(*self.vertices.get(*index as usize).ok_or_else(|| {
                     let count = self.vertices.len();
                     Flaw::damaged(format!("face {number} uses vertex {index} of {count}"))
@@ -179,6 +202,16 @@ impl Polygons {
         }
         Ok(())
     }
+}
+
+/// One channel of a colour. A word that is no number counts as 0, since it leaves the shape whole.
+fn level(scalar: Scalar, values: &mut impl Values) -> Result<u8, Flaw> {
+    let full = match scalar {
+        Scalar::Single | Scalar::Double => 1.0,
+        Scalar::Unsigned(2) => 65535.0,
+        _ => 255.0,
+    };
+    Ok((255.0 * values.number_or_zero(scalar)? / full).round() as u8)
 }
 
 fn lists_corners(property: &Property) -> bool {

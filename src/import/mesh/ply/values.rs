@@ -6,6 +6,9 @@ use std::str::SplitWhitespace;
 
 pub trait Values {
     fn number(&mut self, scalar: Scalar) -> Result<f64, Flaw>;
+    fn number_or_zero(&mut self, scalar: Scalar) -> Result<f64, Flaw> {
+        self.number(scalar)
+    }
     /// A value that is not needed may be anything.
     fn skip(&mut self, scalar: Scalar) -> Result<(), Flaw>;
     /// At least as many as the values that are left.
@@ -51,6 +54,10 @@ impl<'a, Lines: Iterator<Item = (&'a str, usize)>> Values for Text<'a, Lines> {
     fn number(&mut self, _: Scalar) -> Result<f64, Flaw> {
         let number = self.word()?.parse();
         number.map_err(|_| Flaw::not_a_number(self.number, self.line))
+    }
+
+    fn number_or_zero(&mut self, _: Scalar) -> Result<f64, Flaw> {
+        Ok(self.word()?.parse().unwrap_or(0.0))
     }
 
     fn skip(&mut self, _: Scalar) -> Result<(), Flaw> {
