@@ -320,6 +320,20 @@ def check_video(folder: Path) -> None:
     assert_allclose(frames[-1, 37, 50].astype(int), [200, 50, 20], atol=4)
 
 
+def check_jpeg_texture(folder: Path) -> None:
+    paint = ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "color=0x00ff00:size=16x16"]
+    subprocess.run([*paint, "-frames:v", "1", str(folder / "skin.jpg")], check=True)
+    (folder / "skin.mtl").write_text("newmtl skin\nmap_Kd skin.jpg\n")
+    face = "v 0 0 0\nv 3 0 0\nv 0 3 0\nvt 0 0\nf 1/1 2/1 3/1\n"
+    (folder / "skin.obj").write_text("mtllib skin.mtl\nusemtl skin\n" + face)
+    (folder / "skin.toml").write_text(
+        'run.ticks = 1\nactors.a = { at = [0, 0, 0], shape = "skin.obj" }'
+    )
+    sillage("export", folder / "skin.toml", "-o", folder / "skin.glb")
+    (material,) = Glb(folder / "skin.glb").root["materials"]
+    assert_allclose(material["pbrMetallicRoughness"]["baseColorFactor"], [0, 1, 0, 1], atol=0.03)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         run = Path(scratch) / "run"
@@ -335,6 +349,7 @@ def main() -> None:
         check_old_run(Path(scratch))
         check_drivers(Path(scratch))
         check_video(Path(scratch))
+        check_jpeg_texture(Path(scratch))
     print("exports: usd-core, the glTF validator, VTK and NumPy read what the run recorded")
 
 

@@ -97,13 +97,12 @@ def check_usd(path: Path, truth: Truth) -> None:
         birds = (it for it in everything if it.is_instance and it.object.type == "MESH")
         for bird, row in zip(birds, rows, strict=True):
             check_bird(bird.matrix_world, bird.object.data, row)
-        geometry = evaluated("Actors").evaluated_geometry()
-        carried = geometry.instances_pointcloud().attributes
+        carried = evaluated("Vars").data.attributes
         assert [it.value for it in carried["neighbours"].data] == [
             int(it["neighbours"]) for it in rows
         ]
         for course, row in zip(carried["course"].data, rows, strict=True):
-            assert (course.vector - vector(row, "course_")).length < 1e-5
+            assert (course.vector - vector(row, "course.")).length < 1e-5
         states = {
             (it.value, row["state"])
             for it, row in zip(carried["sillage:state"].data, rows, strict=True)

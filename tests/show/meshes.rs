@@ -99,6 +99,25 @@ fn each_format_gives_its_colours_and_a_fault_in_those_is_no_error() {
 }
 
 #[test]
+fn a_cube_has_the_colour_of_its_place_in_the_palette() {
+    let home = Home::new();
+    let chunk = |name: &[u8], own: &[u8], children: &[u8]| {
+        let lengths = [own, children].map(|part| (part.len() as u32).to_le_bytes());
+        [name, lengths.as_flattened(), own, children].concat()
+    };
+    let mut palette = [[255, 0, 0, 255]; 256];
+    palette[6] = [0, 0, 255, 255];
+    let parts = [
+        chunk(b"SIZE", [[1, 0, 0, 0]; 3].as_flattened(), &[]),
+        chunk(b"XYZI", &[1, 0, 0, 0, 0, 0, 0, 7], &[]),
+        chunk(b"RGBA", palette.as_flattened(), &[]),
+    ];
+    let file = [&b"VOX \x96\0\0\0"[..], &chunk(b"MAIN", &[], &parts.concat())].concat();
+    fs::write(home.path("a.vox"), file).unwrap();
+    assert_eq!(exported_colour(&home, "a.vox"), [0, 0, 100]);
+}
+
+#[test]
 fn a_set_is_drawn_as_its_triangles_unless_it_is_cut() {
     let home = Home::new();
     home.write("a.mtl", MATERIALS);
@@ -133,9 +152,9 @@ fn terrain_is_drawn_with_its_own_slope() {
     let header = "ncols 10\nnrows 10\nxllcorner 0\nyllcorner 0\ncellsize 1\n";
     home.write("a.asc", &(header.to_owned() + &row.repeat(10)));
     let (width, pixels) = picture(&home, "solids = [{ terrain = 'a.asc', colour = '#00ff00' }]");
-    let skyline = |x| (0..200).position(|y| pixels[y * width + x][1] > 100).unwrap();
+    let skyline = |x: usize| (0..200).position(|y: usize| pixels[y * width + x][1] > 100).unwrap();
     let heights: Vec<_> = (75..125).step_by(5).map(skyline).collect();
-    assert!(heights.array_windows().all(|[left, right]| left > right), "{heights:?}");
+    assert!(heights.is_sorted_by(|left, right| left > right), "{heights:?}");
 }
 
 /// An arrow 2 long and 2 tall, with y up and its red point toward z.
@@ -157,7 +176,7 @@ fn a_figure_faces_its_way_at_its_own_size_and_a_run_keeps_its_files() {
         );
     };
     near(blob(&kind("shape = { mesh = 'a.obj', ahead = '-z' }\nlength = 6"), 0), (90.0, 900));
-    near(blob(&kind("shape = 'a.obj'\ncolour = '#0000ff'"), 2), (100.0, 200));
+    near(blob(&kind("shape = 'a.obj'\ncolour = '#00ff00'"), 1), (100.0, 200));
     let own = kind("shape = 'a.obj'");
     near(blob(&own, 0), (103.3, 100));
     near(blob(&own, 1), (96.7, 100));

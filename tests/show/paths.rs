@@ -40,9 +40,9 @@ fn a_smooth_path_goes_through_its_points_without_a_corner() {
     // Midway along a side, the spline round a square is out by an eighth of the side.
     let side = metrics(&home, "", &path, "at = [20, 10]");
     assert!((side["gap"].as_f64().unwrap() - 2.5).abs() < 0.02, "{side}");
-    let wrapped = "points = [[30, 30], [10, 30], [10, 10], [30, 10]], closed = true, smooth = true";
+    let wrapped = "points = [[32, 30], [8, 30], [8, 14], [32, 14]], closed = true, smooth = true";
     let seam = metrics(&home, ", boundary = 'wrap'", wrapped, "at = [0, 30]");
-    assert!((seam["gap"].as_f64().unwrap() - 2.5).abs() < 0.02, "{seam}");
+    assert!((seam["gap"].as_f64().unwrap() - 2.0).abs() < 0.02, "{seam}");
 }
 
 #[test]

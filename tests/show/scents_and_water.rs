@@ -49,7 +49,7 @@ fn water_halves_a_things_contrast_at_its_visibility_and_changes_no_result() {
 #[test]
 fn dense_layers_hide_no_creature() {
     let home = Home::new();
-    let scene = "world.size = [20, 20, 20]\n\
+    let scene = "world.size = [20, 20, 20]\ncameras.c.at = [10, -20, 14]\n\
                  actors.a = { at = [10, 10, 10], radius = 1.5, colour = '#ff0000' }\n";
     let layer =
         |name| format!("layers.{name} = {{ initial = 'uniform(0, 1)', colour = '#00c0c0' }}\n");

@@ -1,5 +1,6 @@
 //! What the picture takes in, and from where.
 
+use super::legend::Layout;
 use super::{Picture, glow};
 use crate::scene::Shape;
 use crate::show::rig::{Lens, axes};
@@ -96,14 +97,18 @@ impl Camera {
         let width = f64::from(size.width);
         let given = size.height.map(f64::from);
         let (least, most) = given.map_or((HEIGHT.0 * width, HEIGHT.1 * width), |it| (it, it));
+        // The scales of scents go under the stage.
+        let scales =
+            Layout::new(size.width as usize, least as usize, picture.scents.len()).height() as f64;
         let margins = 2.0 * MARGIN * width.min(most / HEIGHT.1);
         let pixels_per_voxel =
-            ((DVec2::new(width, most) - margins) / seen.size().xy()).min_element();
-        let height = (seen.size().y * pixels_per_voxel + margins).max(least).min(most);
+            ((DVec2::new(width, most - scales) - margins) / seen.size().xy()).min_element();
+        let height = (seen.size().y * pixels_per_voxel + margins + scales).max(least).min(most);
         camera.width = size.width as usize * SAMPLES;
         camera.height = height as usize * SAMPLES;
         camera.scale = pixels_per_voxel * SAMPLES as f64;
-        camera.middle = 0.5 * DVec2::new(camera.width as f64, camera.height as f64)
+        camera.middle = 0.5
+            * DVec2::new(camera.width as f64, camera.height as f64 - scales * SAMPLES as f64)
             - seen.centre().xy() * camera.scale;
         camera
     }

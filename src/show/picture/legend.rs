@@ -1,4 +1,4 @@
-//! The scale of each scent, in the bottom left corner of a picture.
+//! The scale of each scent, along the bottom of a picture.
 
 use super::glow::{DECADES, Glow};
 use super::scenery::BACKDROP;
@@ -19,16 +19,38 @@ const WIDE: usize = 900;
 const LONGEST_NAME: usize = 19;
 const INK: Rgb888 = Rgb888::new(200, 208, 225);
 
-/// A picture that is too small for a scale gets none.
+/// Where the scales go in a picture.
+pub struct Layout {
+    /// Pixels along the side of a dot.
+    dot: usize,
+    columns: usize,
+    rows: usize,
+}
+
+impl Layout {
+    /// They take at most a quarter of its height, and a picture that is too small gets none.
+    pub fn new(width: usize, height: usize, scents: usize) -> Self {
+        let dot = (width / WIDE).max(1);
+        let columns = width / dot / PANEL.width as usize;
+        let most = if columns < 2 { 0 } else { height / dot / 4 / PANEL.height as usize };
+        Self { dot, columns, rows: scents.div_ceil(columns.max(1)).min(most) }
+    }
+
+    /// In pixels.
+    pub fn height(&self) -> usize {
+        self.rows * self.dot * PANEL.height as usize
+    }
+}
+
 pub fn add(image: &mut Image, picture: &Picture, glows: &[Glow]) {
-    let dot = image.width / WIDE + usize::from(image.width < WIDE);
+    let Layout { dot, columns, rows } = Layout::new(image.width, image.height, glows.len());
     let mut sheet = Sheet { image, dot };
-    let room = sheet.size();
-    let fitting = if room.width < 2 * PANEL.width { 0 } else { room.height / 2 / PANEL.height };
+    let bottom = sheet.size().height as i32;
     let unit = if picture.world.planar { "mol/m³" } else { "mol/m²" };
     let shown = picture.scents.iter().zip(glows).filter(|(_, glow)| glow.brightest > 0.0);
-    for ((scent, glow), row) in shown.zip(1..=fitting) {
-        let corner = Point::new(0, (room.height - row * PANEL.height) as i32);
+    for (place, (scent, glow)) in shown.take(rows * columns).enumerate() {
+        let [column, row] = [place % columns, place / columns + 1].map(|it| it as i32);
+        let corner = Point::new(column * PANEL.width as i32, bottom - row * PANEL.height as i32);
         let name: String = scent.name.chars().take(LONGEST_NAME).collect();
         let Ok(()) = scale(&mut sheet.translated(corner), &format!("{name}, {unit}"), glow);
     }

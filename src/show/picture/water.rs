@@ -11,7 +11,7 @@ use crate::space::Bounds;
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
 /// The opacity of the surface in a trough and on a crest, from above and from below.
-const FROM_ABOVE: (f32, f32) = (0.02, 0.12);
+const FROM_ABOVE: (f32, f32) = (0.15, 0.4);
 const FROM_BELOW: (f32, f32) = (0.25, 0.9);
 const SKY: Vec3 = to_light([190, 228, 245]);
 /// As good as endless, in voxels.
@@ -82,7 +82,8 @@ impl Sea {
         (depth > self.nearest && self.bounds.nearest(point) == point).then_some(())?;
         let (trough, crest) = if self.holds_the_eye { FROM_BELOW } else { FROM_ABOVE };
         let height = 0.5 + 0.5 * swell(&self.water, point.xy() * self.voxel, self.time) as f32;
-        let colour = to_light(self.water.colour).lerp(SKY, 0.15 + 0.85 * height * height);
+        let sky = if self.holds_the_eye { 0.15 + 0.85 * height * height } else { 0.2 * height };
+        let colour = to_light(self.water.colour).lerp(SKY, sky);
         Some((depth as f32, colour, trough + (crest - trough) * height))
     }
 

@@ -9,6 +9,7 @@ use glam::{DVec3, Vec3};
 use std::fmt::Display;
 use std::io;
 
+const INHERITS: &str = "(prepend inherits = </World/Shared>)";
 /// USD or Blender gives each of these a meaning of its own, so a var of that name gets a `_` after it.
 const RESERVED: [&str; 16] = [
     "displayColor",
@@ -43,17 +44,15 @@ impl Layer<'_> {
         if animation.kinds.is_empty() {
             return Ok(());
         }
-        writeln!(self.out, "\n    def PointInstancer \"Actors\"\n    {{")?;
+        self.shared()?;
+        self.points()?;
+        writeln!(self.out, "\n    def PointInstancer \"Actors\" {INHERITS}\n    {{")?;
         write!(self.out, "        rel prototypes = ")?;
         let paths = self.kinds.iter().map(|name| format!("</World/Actors/Kinds/{name}>"));
         list(self.out, paths)?;
         writeln!(self.out)?;
-        self.samples("int64[] ids", |_, pose, _| pose.id)?;
         self.samples("int[] protoIndices", |_, pose, _| pose.kind)?;
-        self.samples("point3f[] positions", |_, pose, _| triple(pose.position.as_vec3(), is_y_up))?;
-        self.samples("vector3f[] velocities", |frame, pose, _| {
-            triple(velocity(animation, frame, pose), is_y_up)
-        })?;
+        self.positions("positions")?;
         self.samples("vector3f[] angularVelocities", |frame, pose, _| {
             triple(spin(animation, frame, pose), is_y_up)
         })?;
@@ -62,13 +61,39 @@ impl Layer<'_> {
             format!("({:.4}, {:.4}, {:.4}, {:.4})", turn.w, turn.x, turn.y, turn.z)
         })?;
         self.samples("float3[] scales", |_, pose, _| format!("({0}, {0}, {0})", pose.length))?;
-        self.drivers()?;
         writeln!(self.out, "\n        def Scope \"Kinds\"\n        {{")?;
         for (prim, kind) in self.kinds.iter().zip(&animation.kinds) {
             let names = Names { prim, shown: &kind.name, material: &format!("kind_{prim}") };
             self.surface(12, &names, &kind.surface, &[])?;
         }
         writeln!(self.out, "        }}\n    }}")
+    }
+
+    /// What the instancer and the points both have.
+    fn shared(&mut self) -> io::Result<()> {
+        let Self { animation, is_y_up, .. } = *self;
+        writeln!(self.out, "\n    class \"Shared\"\n    {{")?;
+        self.samples("int64[] ids", |_, pose, _| pose.id)?;
+        self.samples("vector3f[] velocities", |frame, pose, _| {
+            triple(velocity(animation, frame, pose), is_y_up)
+        })?;
+        self.drivers()?;
+        writeln!(self.out, "    }}")
+    }
+
+    /// Blender drops an instancer's primvars, and keeps those of points. These have no size.
+    fn points(&mut self) -> io::Result<()> {
+        writeln!(self.out, "\n    def Points \"Vars\" {INHERITS}\n    {{")?;
+        writeln!(self.out, "        float[] widths = [0] (interpolation = \"constant\")")?;
+        self.positions("points")?;
+        writeln!(self.out, "    }}")
+    }
+
+    fn positions(&mut self, name: &str) -> io::Result<()> {
+        let is_y_up = self.is_y_up;
+        self.samples(&format!("point3f[] {name}"), |_, pose, _| {
+            triple(pose.position.as_vec3(), is_y_up)
+        })
     }
 
     fn drivers(&mut self) -> io::Result<()> {
