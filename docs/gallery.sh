@@ -19,7 +19,7 @@ moment() {
     case $1 in
         ants) echo "--trail 0 $(from 58,56,105 58,56,0)" ;;
         bottleneck) echo "--at 200 --trail 60" ;;
-        digiflies) echo "--at 290 --trail 60 --set actors.digifly.length=1.6 $(from 70,-14,27 56,15,17)" ;;
+        digiflies) echo "--at 290 --trail 60 --set actors.digifly.length=0.8 $(from 70,-14,27 56,15,17)" ;;
         explorer) echo "--at 220 --trail 220 --set actors.explorer.length=2.5" ;;
         maze) echo "--at 220 --trail 220" ;;
         epidemic) echo "--at 16 $(from 45,45,40 45,45,0)" ;;
