@@ -1,7 +1,8 @@
-//! The README and the tutorial work as they are written, and the manual points at what exists.
+//! The README, the tutorial and the guides work as they are written, and the manual points at what exists.
 
 use super::{Home, SILLAGE};
 use crate::support::files;
+use sillage::{Options, Simulation};
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -55,6 +56,94 @@ fn the_readme_works_as_written() {
 #[test]
 fn the_tutorial_works_as_written() {
     assert_eq!(follow("docs/tutorial.md"), 7);
+}
+
+#[test]
+fn the_guide_works_as_written() {
+    assert_eq!(follow("docs/guide.md"), 11);
+}
+
+#[test]
+fn the_guides_last_cure_proves_both_claims() {
+    let page = fs::read_to_string("docs/guide.md").unwrap().replace("\r\n", "\n");
+    let mut specs = page.split("```act\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let spec = specs.find(|spec| spec.contains("assert")).unwrap();
+    let flight = spec.lines().find(|line| line.contains("?foxes")).unwrap();
+    let head = format!("Head =\n{} else", flight.replace("Forage", "Head"));
+    let home = Home::new();
+    home.write("hen.act", spec.replace("Head =", &head));
+    assert_eq!(perform(&home, "check hen.act").matches("proved").count(), 2);
+}
+
+#[test]
+fn the_page_for_netlogo_and_mesa_works_as_written() {
+    assert_eq!(follow("docs/netlogo-mesa.md"), 3);
+}
+
+/// The code in the last column of the table that ends in this heading.
+fn last_column(page: &str, heading: &str) -> Vec<String> {
+    let table = page.lines().skip_while(|line| !line.ends_with(&format!("| {heading} |"))).skip(2);
+    let cells = table.map_while(|row| row.rsplit('|').nth(1));
+    let forms = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2));
+    let forms: Vec<_> = forms.map(String::from).collect();
+    assert!(forms.len() >= 6, "{heading}");
+    forms
+}
+
+#[test]
+fn each_translation_from_netlogo_and_mesa_runs() {
+    const SCENE: &str = "world.size = [9, 9]
+        layers.grass.initial = 1.0
+        scents.chemical = {}
+        links.friend = {}
+        actors.rabbit = { spec = 'a.act', count = 9 }
+        metrics.rabbits = 'count(rabbit)'";
+    let run = |action: &str, options: Options| {
+        let spec = format!(
+            "var energy = 5.0
+             A = near(rabbit, 20)?flock.let (other: nearest(flock)) {action}.tick.A"
+        );
+        let texts = [("a.toml", SCENE), ("a.act", &spec)];
+        Simulation::from_texts(&texts, &options).unwrap().advance(2).unwrap();
+    };
+    let page = fs::read_to_string("docs/netlogo-mesa.md").unwrap();
+    for action in last_column(&page, "an action") {
+        run(&action, Options::new());
+    }
+    for value in last_column(&page, "a value") {
+        run(&format!("let (value: {value}) tau"), Options::new());
+    }
+    for line in last_column(&page, "a line of the scene") {
+        run("tau", Options::new().set(line));
+    }
+    let examples: String = page.split("```").skip(1).step_by(2).collect();
+    last_column(&page, "in the example")
+        .iter()
+        .for_each(|it| assert!(examples.contains(it), "{it}"));
+}
+
+/// The anchor that a heading gets on a page.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    words.chars().filter(|it| it.is_alphanumeric() || "-_".contains(*it)).collect()
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading_that_exist() {
+    for page in files(Path::new("docs"), "md").into_iter().chain(["README.md".into()]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (name, wanted) = link.split_once('#').unwrap_or((link, ""));
+            let target = if name.is_empty() { page.clone() } else { page.with_file_name(name) };
+            assert!(target.exists(), "{}: {link}", page.display());
+            if !wanted.is_empty() {
+                let text = fs::read_to_string(target).unwrap();
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                assert!(headings.any(|it| anchor(it) == wanted), "{}: {link}", page.display());
+            }
+        }
+    }
 }
 
 #[test]
