@@ -19,6 +19,7 @@ mod atlas;
 mod base;
 #[doc(hidden)]
 pub mod cli;
+mod editor;
 mod environment;
 #[cfg(any(test, feature = "fuzzing"))]
 #[doc(hidden)]

@@ -6,6 +6,7 @@ mod act;
 mod ccs;
 mod corridor;
 mod crowds;
+mod editor;
 mod fish;
 mod layers;
 mod meshes;

@@ -80,6 +80,10 @@ pub const STEPS_PER_STATE: usize = 256;
 pub const BYTES_PER_STATE: usize = 160;
 /// A lower `--max-states` than this lowers the limit on states alone.
 pub const LEAST_BUDGET_STATES: usize = 100_000;
+/// States that the language server explores in a system as you type.
+pub const EDITOR_STATES: usize = 20_000;
+/// Folders in which the language server looks for the scenes that use a spec.
+pub const EDITOR_FOLDERS: usize = 2_000;
 /// Steps of a trace that are shown.
 pub const TRACE_STEPS_SHOWN: usize = 100_000;
 /// Bytes in a line of a `.aut` file, with its line break.

@@ -6,6 +6,7 @@ mod devices;
 mod drive;
 mod export;
 mod formal;
+mod lsp;
 mod new;
 mod output;
 mod profile;
@@ -63,6 +64,7 @@ enum Command {
     Voxelize(voxelize::Command),
     #[command(flatten)]
     Formal(formal::Command),
+    Lsp(lsp::Command),
     Completions(completions::Command),
 }
 
@@ -82,6 +84,7 @@ impl Command {
             Self::Test(command) => command.execute(output),
             Self::Voxelize(command) => command.execute(output),
             Self::Formal(command) => command.execute(output),
+            Self::Lsp(command) => command.execute(),
             Self::Completions(command) => Ok(command.execute(output)),
         }
     }

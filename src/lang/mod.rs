@@ -34,7 +34,7 @@ pub use operation::Op;
 pub use precision::Precision;
 pub use program::{Action, Actuator, Address, Channel, Program, Sensor, Term, TermId, Var};
 pub use signature::{Parameter, Role, Signature, Takes};
-pub use spec::Spec;
+pub use spec::{LIBRARY, PRELUDE, Spec};
 pub use statistics::quantile;
 pub use types::{Datum, Member, NOBODY, Record, RecordType, Type, Value, VoxelField};
 pub use vocabulary::{Changing, ScalarField, Target, Vocabulary};

@@ -5,7 +5,7 @@ use crate::base::diagnostic::{Diagnostic, FileId, Sources, suggest_or_list};
 use crate::base::limits;
 use std::path::{Path, PathBuf};
 
-const PRELUDE: &str = include_str!("../../specs/std/prelude.act");
+pub const PRELUDE: &str = include_str!("../../specs/std/prelude.act");
 
 /// The standard library: what `use NAME` can name.
 pub const LIBRARY: [(&str, &str); 5] = [

@@ -45,7 +45,7 @@ pub struct Location {
     /// In characters, from 1.
     pub column: usize,
     pub(crate) text: String,
-    pub(super) marked: Range<usize>,
+    pub(crate) marked: Range<usize>,
 }
 
 impl Error {

@@ -6,28 +6,31 @@ use super::tree::{Declaration, Name};
 use crate::base::diagnostic::{Diagnostic, suggest};
 
 /// `input` is no keyword, so a spec may have it for a name too.
-const OPENINGS: [&str; 9] =
+pub const OPENINGS: [&str; 9] =
     ["use", "param", "var", "input", "enum", "signal", "sensor", "fn", "assert"];
 
 impl Parser<'_> {
     pub fn declarations(&mut self) -> Vec<Declaration> {
         let mut declarations = Vec::new();
         while self.peek().class != Class::End {
-            let start = self.at;
-            self.start_afresh();
-            match self.declaration() {
-                Ok(declaration) => declarations.push(declaration),
-                Err(error) => {
-                    self.errors.push(error);
-                    while self.peek().class != Class::End
-                        && (self.at == start || !self.starts_declaration())
-                    {
-                        self.advance();
-                    }
-                }
-            }
+            declarations.extend(self.declaration_or_skip());
         }
         declarations
+    }
+
+    /// After an error, it stops at the next declaration.
+    pub fn declaration_or_skip(&mut self) -> Option<Declaration> {
+        let start = self.at;
+        self.start_afresh();
+        let error = match self.declaration() {
+            Ok(declaration) => return Some(declaration),
+            Err(error) => error,
+        };
+        self.errors.push(error);
+        while self.peek().class != Class::End && (self.at == start || !self.starts_declaration()) {
+            self.advance();
+        }
+        None
     }
 
     fn declaration(&mut self) -> Parsed<Declaration> {

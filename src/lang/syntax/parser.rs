@@ -8,7 +8,7 @@ use crate::base::limits;
 pub type Parsed<T> = Result<T, Diagnostic>;
 
 pub struct Parser<'a> {
-    tokens: Vec<Token<'a>>,
+    pub tokens: Vec<Token<'a>>,
     pub at: usize,
     depth: usize,
     /// The most levels above any part of what `nested` is reading.
