@@ -8,6 +8,7 @@ mod automaton;
 mod columns;
 mod control_columns;
 mod formula;
+mod kept;
 mod kernel;
 mod plan;
 mod reference;

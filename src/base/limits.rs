@@ -29,6 +29,12 @@ pub const SCAN_TESTS: usize = 64 << 20;
 pub const MESH_FILE_BYTES: u64 = 1 << 30;
 /// Commas and opening brackets in the JSON of a glTF, or chunks in a MagicaVoxel file.
 pub const MESH_ENTRIES: usize = 1 << 23;
+/// Points in the file of a path.
+pub const PATH_POINTS: usize = 100_000;
+/// Pixels along a side of a mesh's texture. A larger one gives no colour.
+pub const TEXTURE_SIDE: usize = 8192;
+/// Textures of one mesh that give colours.
+pub const TEXTURES: usize = 256;
 /// Triangles in a mesh file with its instances written out, and in a scene's files together.
 pub const TRIANGLES: usize = 10_000_000;
 /// Triangles in a scene, counting each use of a mesh.
@@ -80,6 +86,10 @@ pub const STEPS_PER_STATE: usize = 256;
 pub const BYTES_PER_STATE: usize = 160;
 /// A lower `--max-states` than this lowers the limit on states alone.
 pub const LEAST_BUDGET_STATES: usize = 100_000;
+/// States that the language server explores in a system as you type.
+pub const EDITOR_STATES: usize = 20_000;
+/// Folders in which the language server looks for the scenes that use a spec.
+pub const EDITOR_FOLDERS: usize = 2_000;
 /// Steps of a trace that are shown.
 pub const TRACE_STEPS_SHOWN: usize = 100_000;
 /// Bytes in a line of a `.aut` file, with its line break.
@@ -191,6 +201,8 @@ pub const PICTURE_SIDE: u32 = 8192;
 pub const FRAMES: u64 = 100_000;
 /// Actors times frames in a `.usda` or a `.glb`.
 pub const EXPORTED_POSES: usize = 10_000_000;
+/// Values of vars in a `.usda` or a `.glb`.
+pub const EXPORTED_VALUES: usize = 100_000_000;
 /// Actors in a `.glb`, where each is a node.
 pub const EXPORTED_NODES: usize = 200_000;
 /// Voxels in the box of a `.vti` or a `.npy`, or cells in a raster, a floor plan or a height map.

@@ -7,6 +7,7 @@ mod drive;
 mod export;
 mod formal;
 mod job;
+mod lsp;
 mod new;
 mod output;
 mod profile;
@@ -65,6 +66,7 @@ enum Command {
     Voxelize(voxelize::Command),
     #[command(flatten)]
     Formal(formal::Command),
+    Lsp(lsp::Command),
     Completions(completions::Command),
 }
 
@@ -84,6 +86,7 @@ impl Command {
             Self::Test(command) => command.execute(output),
             Self::Voxelize(command) => command.execute(output),
             Self::Formal(command) => command.execute(output),
+            Self::Lsp(command) => command.execute(),
             Self::Completions(command) => Ok(command.execute(output)),
         }
     }

@@ -1,9 +1,9 @@
 //! The command `view`.
 
-use super::output::{Output, Status};
+use super::output::{Output, Status, quoted};
 use super::run_source::RunSource;
 use crate::base::diagnostic::Error;
-use crate::show::viewer::{Server, ViewerState};
+use crate::show::viewer::{Invocation, Server, ViewerState};
 use serde_json::json;
 use std::io::{IsTerminal, stdout};
 use std::process::Stdio;
@@ -16,6 +16,12 @@ use std::process::Stdio;
 pub struct Command {
     #[command(flatten)]
     source: RunSource,
+    /// Open at this tick, and paused
+    #[arg(long, value_name = "TICK")]
+    at: Option<u64>,
+    /// The page's controls, as its "Copy as a command" writes them: 'colour=state&pick=3'
+    #[arg(long, value_name = "CONTROLS")]
+    show: Option<String>,
     /// The port on 127.0.0.1; 0 is any free one [default: 7455, or the next that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
@@ -28,12 +34,23 @@ impl Command {
     pub fn execute(self, output: &Output) -> Result<Status, Error> {
         let playhead = self.source.open(output)?;
         let RunSource { path, settings } = &self.source;
-        let viewer = if path.is_dir() {
-            ViewerState::replay(playhead)?
-        } else {
+        if !path.is_dir() {
             playhead.model().warnings().iter().for_each(|problem| output.warning(problem));
-            ViewerState::live(playhead, path, settings.options())?
+        }
+        if let Some(tick) = self.at.filter(|tick| *tick > playhead.last()) {
+            let hint = format!("the run ends at tick {}", playhead.last());
+            return Err(Error::input(format!("there is no tick {tick}"), hint));
+        }
+        let invocation = Invocation {
+            seed: settings.seed,
+            ticks: settings.ticks,
+            changes: settings.changes.clone(),
+            options: settings.options(),
+            at: self.at,
+            show: self.show.unwrap_or_default(),
+            ..Invocation::of(path.clone(), quoted)
         };
+        let viewer = ViewerState::new(playhead, invocation)?;
         let server = Server::bind(self.port)?;
         let address = server.address();
         let words = format!("Showing {} at {address}\nPress Ctrl-C to stop.", path.display());

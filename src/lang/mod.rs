@@ -11,6 +11,7 @@ pub mod control;
 pub mod eval;
 mod expr;
 mod members;
+mod mentions;
 pub mod monitor;
 pub mod operation;
 pub mod precision;
@@ -30,11 +31,12 @@ pub use check::{
     check_voxel_rule,
 };
 pub use expr::{Binder, Cell, Draw, Expr, Field, Form, Local, Query, Reduction, Setting};
+pub use mentions::Mentions;
 pub use operation::Op;
 pub use precision::Precision;
 pub use program::{Action, Actuator, Address, Channel, Program, Sensor, Term, TermId, Var};
 pub use signature::{Parameter, Role, Signature, Takes};
-pub use spec::Spec;
+pub use spec::{LIBRARY, PRELUDE, Spec};
 pub use statistics::{between, quantile};
 pub use types::{Datum, Member, NOBODY, Record, RecordType, Type, Value, VoxelField};
 pub use vocabulary::{Changing, ScalarField, Target, Vocabulary};

@@ -11,6 +11,8 @@ mod frames;
 mod link_table;
 pub mod metrics;
 mod one_process;
+mod params_read;
+mod past;
 mod placement;
 mod references;
 mod replay;
@@ -67,7 +69,8 @@ impl Model {
         let (start_tables, link_tables) =
             (load_tables(&mut scene, of_kinds)?, load_tables(&mut scene, of_links)?);
         let mut model = Self { start_tables, link_tables, ..Self::check(scene, specs)? };
-        let errors = [model.piles(), model.meddling()].concat();
+        let errors =
+            [model.piles(), model.meddling(), model.scene.stray_sliders(&model.programs)].concat();
         if !errors.is_empty() {
             return Err(model.scene.sources.error(errors));
         }

@@ -9,6 +9,8 @@ mod growth;
 mod inspect;
 mod monitoring;
 mod options;
+mod past;
+mod processes;
 mod profile;
 mod quantity;
 mod ranks;

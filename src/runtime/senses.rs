@@ -76,9 +76,9 @@ impl Simulation {
 
 /// An actor between two ticks.
 #[derive(Clone, Copy)]
-struct Resting<'a> {
-    view: View<'a>,
-    me: Handle,
+pub(super) struct Resting<'a> {
+    pub view: View<'a>,
+    pub me: Handle,
 }
 
 impl Resting<'_> {

@@ -130,9 +130,31 @@ impl Document {
         Err(Diagnostic::new(name.span, message, others.unwrap_or_default() + &hint))
     }
 
+    /// The name and the keys of the event that `+events.NAME={ … }` adds, if the scene lacks it.
+    fn new_event<'a>(&self, change: &'a Change) -> Option<(&'a Name, &'a Item)> {
+        let [section, name] = &change.path[..] else { return None };
+        let is_known = place_in(self.0.get("events").map_or(&[], Item::items), name).is_ok();
+        (change.adds && section.text == "events" && !is_known).then_some((name, &change.value))
+    }
+
+    fn add_event(&mut self, name: &Name, event: &Item) -> Result<(), Diagnostic> {
+        let key = |text: &str| Name { text: text.into(), span: name.span };
+        let mut event = event.clone();
+        if let Data::Table(entries) = &mut event.data {
+            let data = Data::Text(name.text.clone(), name.span);
+            entries.push((key("name"), Item { data, span: name.span }));
+        }
+        let events = [self.0.get("events").map_or(&[][..], Item::items), &[event]].concat();
+        let value = Item { data: Data::List(events), span: name.span };
+        self.change(&Change { path: vec![key("events")], value, adds: false })
+    }
+
     /// Tables on the way are made as needed. In a list, a key is a place from 0, or an entry's `name`.
     pub fn change(&mut self, change: &Change) -> Result<(), Diagnostic> {
         self.check_name(change)?;
+        if let Some((name, event)) = self.new_event(change) {
+            return self.add_event(name, event);
+        }
         let mut item = &mut self.0;
         for key in &change.path {
             item = match &mut item.data {

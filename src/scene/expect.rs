@@ -4,6 +4,7 @@ use super::document::Data;
 use super::quantity::Rule;
 use super::reader::{Entry, Reader, Table};
 use super::script::Formula;
+use crate::base::diagnostic::Span;
 
 const USUAL_MARGIN: f64 = 0.05;
 const USUAL_ERROR: f64 = 0.01;
@@ -25,13 +26,14 @@ pub struct Likelihood {
     pub error: f64,
 }
 
-/// The values of one key that a test draws from. Both ends count.
+/// The values of one key that a test draws from, or that a slider spans. Both ends count.
 #[derive(Clone, Debug)]
 pub struct Range {
     pub key: String,
     pub low: f64,
     pub high: f64,
     pub is_whole: bool,
+    pub span: Span,
 }
 
 impl Reader<'_> {
@@ -72,7 +74,7 @@ impl Reader<'_> {
     }
 
     /// A key may be dotted in quotes or without, and TOML makes nested tables of the second.
-    fn ranges(&mut self, table: Option<Entry<'_>>, above: &str) -> Vec<Range> {
+    pub(super) fn ranges(&mut self, table: Option<Entry<'_>>, above: &str) -> Vec<Range> {
         let mut ranges = Vec::new();
         for (name, entry) in self.named(table) {
             let key = format!("{above}{}", name.text);
@@ -89,7 +91,7 @@ impl Reader<'_> {
             let is_whole = ends.iter().all(|end| matches!(end.data, Data::Integer(_)));
             ranges.extend(match number(0).zip(number(1)) {
                 Some((low, high)) if ends.len() == 2 && low < high && (high - low).is_finite() => {
-                    Some(Range { key, low, high, is_whole })
+                    Some(Range { key, low, high, is_whole, span: name.span })
                 }
                 _ => self.error(
                     entry.span(),

@@ -42,6 +42,7 @@ pub enum Trigger {
 
 #[derive(Clone, Debug)]
 pub struct Event {
+    pub name: Option<String>,
     pub trigger: Trigger,
     /// Each with its value as a formula if it is one of `[params]`, which may read the world.
     pub changes: Vec<(Change, Option<Formula>)>,
@@ -95,7 +96,7 @@ impl Reader<'_> {
     fn event(&mut self, entry: Entry<'_>) -> Option<Event> {
         let table =
             self.table(Some(entry), &["name", "at", "when", "repeat", "set", "add", "place"]);
-        self.text(table.get("name"));
+        let name = self.text(table.get("name")).map(|name| name.text);
         self.exclusive(&table, "at", "when");
         self.exclusive(&table, "at", "repeat");
         if ["set", "add", "place"].iter().all(|key| table.get(key).is_none()) {
@@ -131,7 +132,7 @@ impl Reader<'_> {
                 );
             }
         };
-        Some(Event { trigger, changes, adds, moves, span: entry.span() })
+        Some(Event { name, trigger, changes, adds, moves, span: entry.span() })
     }
 
     /// A key may be dotted in quotes or without, and TOML makes nested tables of the second.

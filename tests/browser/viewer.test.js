@@ -1,48 +1,7 @@
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { Bench, blob, browser, screenshot, scrub, shows } from "./harness.js";
-
-/** @import { Page } from "playwright-core" */
-
-const [RED, GREEN, BLUE] = [0, 1, 2];
-const WITHIN = { timeout: 300_000 };
-
-const SPEC = `param pace = 1.0
-var steps = 0
-sensor eye = vision(range: 9, angle: 90deg)
-
-Walk = see(eye, post)?posts.Wait
-  else set(steps: steps + 1).move!([pace, 0]).tick.Walk
-
-Wait = move!([0, 0]).tick.Wait
-`;
-
-const SCENE = `world = { size = [40, 20] }
-run = { ticks = 30 }
-metrics = { walked = "sum(w.steps for w in walker)" }
-actors.walker = { spec = "walker.act", at = [5, 15], heading = [1, 0], shape = "ball", length = 2, colour = "#ff0000", trails = 0 }
-actors.post = { at = [34, 15], radius = 1, colour = "#00ff00" }
-solids = [{ shape = "box", size = [2, 2], at = [20, 5], colour = "#0000ff", keyframes = [{ time = 0 }, { time = 10, at = [34, 5] }] }]
-`;
-
-/** @param {import("node:test").TestContext} context */
-function walkerBench(context) {
-  const bench = new Bench(context);
-  bench.write("a.toml", SCENE);
-  bench.write("walker.act", SPEC);
-  return bench;
-}
-
-/** Checks how far the walker is drawn from the post, by the solid that is 10 m south of them.
- * @param {Page} page @param {number} metres */
-async function assertGap(page, metres) {
-  const [walker, post, solid] = [await blob(page, RED), await blob(page, GREEN), await blob(page, BLUE)];
-  const drawn = (10 * (post.x - walker.x)) / (solid.y - post.y);
-  assert.ok(Math.abs(drawn - metres) < 0.5, `${drawn} m, not ${metres}`);
-  return { walker, post, solid };
-}
-
-after(() => browser.close());
+import { test } from "node:test";
+import { Bench, blob, box, GREEN, RED, screenshot, scrub, shows, WITHIN } from "./harness.js";
+import { assertGap, SCENE, SPEC, walkerBench } from "./walker.js";
 
 test(
   "a live scene loads, steps, scrubs, explains an actor, and plays to the hash of `run`",
@@ -84,10 +43,11 @@ test(
 
 test("the camera pans, zooms, orbits and follows", WITHIN, async (context) => {
   const page = await walkerBench(context).view("a.toml");
+  const { x } = await box(page, "#world");
   const drag = async (/** @type {"left" | "right"} */ button, /** @type {number} */ right) => {
-    await page.mouse.move(300, 250);
+    await page.mouse.move(x + 200, 250);
     await page.mouse.down({ button });
-    await page.mouse.move(300 + right, 250);
+    await page.mouse.move(x + 200 + right, 250);
     await page.mouse.up({ button });
     return blob(page, GREEN);
   };
@@ -96,12 +56,12 @@ test("the camera pans, zooms, orbits and follows", WITHIN, async (context) => {
   await page.mouse.wheel(0, -200);
   assert.ok((await blob(page, GREEN)).count > 1.5 * start.count);
   const turned = await drag("right", 200);
-  assert.ok(panned.x > turned.width / 2 && turned.x < turned.width / 2, "a quarter turn puts north to the left");
+  assert.ok(panned.x > turned.middle && turned.x < turned.middle, "a quarter turn puts north to the left");
   await page.fill("#pick", "0");
   await page.selectOption("#follow", "picked");
   await scrub(page, 10);
   const followed = await blob(page, RED);
-  assert.ok(Math.abs(followed.x - followed.width / 2) < 3);
+  assert.ok(Math.abs(followed.x - followed.middle) < 3);
 });
 
 test("a slider says that it changed the run, and a save restarts it or shows its error", WITHIN, async (context) => {
@@ -292,7 +252,7 @@ test("a layer shows voxel by voxel, with a legend, in a scene with no actors", W
   assert.ok(Math.abs(grown - 49 / 25) < 0.1, `${grown}`);
   await page.selectOption("#layer", "tilt");
   await shows(page, "#layer-legend", "tilt-109");
-  assert.ok((await blob(page, GREEN)).x > first.width / 2);
+  assert.ok((await blob(page, GREEN)).x > first.middle);
   await screenshot(page, "layer");
   await page.selectOption("#layer", "flat");
   await shows(page, "#layer-legend", "flat: 2.5 everywhere");

@@ -125,7 +125,7 @@ fn a_run_that_is_going_on_or_was_killed_or_hit_a_fault_is_shown_as_such() {
     let home = Home::new();
     let often = "--set run.checkpoint_every=50";
     let mut child = home.start(&format!("run scenes/a.toml {ENDLESS} {often} --out a"));
-    until(&mut child, || home.path("a/trajectories").exists());
+    until(&mut child, || home.path("a/trajectories/0000000000.parquet").exists());
     let (_, live, _) = home.ask("export a -o a.csv");
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!(live["ending"]["status"], "running");

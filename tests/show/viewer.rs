@@ -62,7 +62,7 @@ impl Drop for Viewer {
     }
 }
 
-fn position(frame: &Value) -> &str {
+pub fn position(frame: &Value) -> &str {
     frame["actor"]["vars"][1][1].as_str().unwrap()
 }
 
@@ -169,7 +169,7 @@ fn a_fork_replays_from_tick_0_through_its_parent() {
     assert_eq!(viewer.frame(10)["hash"], fork["state_hash"]);
     let status = viewer.ask(json!({ "ask": "set", "tick": 0, "key": "params.width", "value": 50 }));
     assert_eq!(status["changes"], json!(["actors.walker.params.pace=0.5 from tick 6"]));
-    assert!(status["problem"].as_str().unwrap().contains("no slider"));
+    assert!(status["problem"].as_str().unwrap().contains("no sliders"));
 }
 
 #[test]
@@ -203,7 +203,7 @@ fn a_slider_acts_from_its_tick_and_says_so_or_else_starts_the_run_again() {
     };
     let status = set(4, "actors.walker.params.pace", 2);
     assert_eq!(status["changes"], json!(["actors.walker.params.pace=2.0 from tick 4"]));
-    assert_eq!(status["charts"]["lines"][0]["values"], json!([0.0, 1.0, 2.0, 3.0, 4.0]));
+    assert_eq!(status["charts"]["lines"][0]["values"], json!([0.0, 1.0, 2.0, 3.0]));
     for (tick, place) in [(6, "[13, 10, 0]"), (2, "[7, 10, 0]"), (7, "[15, 10, 0]")] {
         assert_eq!(position(&viewer.frame(tick)), place);
     }
@@ -211,7 +211,7 @@ fn a_slider_acts_from_its_tick_and_says_so_or_else_starts_the_run_again() {
     assert_eq!(position(&viewer.frame(7)), "[15, 10, 0]");
     assert_eq!(set(7, "params.width", 60)["changes"][1], "params.width=60 from the start");
     assert_eq!(position(&viewer.frame(2)), "[9, 10, 0]");
-    assert_eq!(viewer.ask(json!({ "ask": "restart", "keep": false }))["changes"], json!([]));
+    assert_eq!(viewer.ask(json!({ "ask": "reset" }))["changes"], json!([]));
     assert_eq!(viewer.frame(30)["hash"], hash);
 }
 
@@ -284,8 +284,9 @@ fn it_thins_a_vast_crowd_and_leaves_vast_glass_without_outlines() {
         let at = f64::from(length) / 2.0;
         let rod =
             format!("shape = 'box', size = [{length}, 2, 2], at = [{at}, 0, 0], glass = true");
-        let solids = asked(format!("solids = [{{ {rod} }}]"), json!({ "ask": "solids" }));
-        solids["edges"][1].as_u64().unwrap() / 36
+        let question = json!({ "ask": "frame", "tick": 0, "solids": "" });
+        asked(format!("solids = [{{ {rod} }}]"), question)["scenery"]["edges"][1].as_u64().unwrap()
+            / 36
     };
     assert_eq!([24_996, 24_997].map(edges), [200_000, 0]);
 }

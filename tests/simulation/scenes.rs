@@ -131,3 +131,21 @@ fn groups_and_children_are_placed_in_their_parents_frames() {
         [true, true, false, false]
     );
 }
+
+#[test]
+fn a_solid_is_never_turned_by_radians_that_were_meant_as_degrees() {
+    let load = |rotate: &str| {
+        let scene = format!(
+            "params = {{ turn = '90deg', a2deg = 5 }}\n\
+             solids = [{{ shape = 'box', size = [4, 1, 1], rotate = {rotate} }}]"
+        );
+        crate::support::try_load(&scene, "", &sillage::Options::new())
+    };
+    for rotate in ["'90deg'", "'2 * 22.5deg'", "[0, '-30deg', 0]"] {
+        let error = load(rotate).err().unwrap().to_string();
+        assert!(error.contains("`rotate` is in degrees already"), "{error}");
+    }
+    for rotate in ["90", "'turn / 1deg'", "'a2deg'"] {
+        load(rotate).unwrap();
+    }
+}

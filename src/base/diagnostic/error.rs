@@ -47,7 +47,7 @@ pub struct Location {
     /// In characters, from 1.
     pub column: usize,
     pub(crate) text: String,
-    pub(super) marked: Range<usize>,
+    pub(crate) marked: Range<usize>,
 }
 
 /// An [`Error`] on its way to another rank: whether it is a fault, each problem, and those not shown.

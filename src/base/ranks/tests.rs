@@ -13,7 +13,10 @@ fn lists_of_any_length_are_merged_in_order() {
     for audience in [Audience::Everyone, Audience::Leader] {
         let seen = on_ranks(4, |ranks| {
             let mut seen = Vec::new();
-            let visit = |lot: Vec<_>| Ok::<_, ()>(seen.push(lot));
+            let visit = |lot: Vec<_>| {
+                seen.push(lot);
+                Ok::<_, ()>(())
+            };
             ranks.in_order(own(ranks.rank()), |it| (it.0, it.1), audience, visit).unwrap();
             assert!(seen.iter().all(|lot| lot.len() <= 512));
             seen.concat()

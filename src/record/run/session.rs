@@ -130,7 +130,7 @@ impl Session {
             checkpoint::remove_after(path, simulation.now())?;
             disk::remove(&path.join(FINAL_STATE))?;
             link_files(path, &run).try_for_each(|file| disk::remove(&file))?;
-            run.picture.then(|| disk::remove(&path.join(PICTURE))).unwrap_or(Ok(()))
+            if run.picture { disk::remove(&path.join(PICTURE)) } else { Ok(()) }
         })?;
         warnings.extend(recorder.cut_back()?.iter().map(|file| Problem {
             message: format!("{} is missing, so its table has a gap", file.display()),

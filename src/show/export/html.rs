@@ -6,10 +6,13 @@ use crate::base::limits;
 use crate::record::replace_file;
 use crate::show::Playhead;
 use crate::show::poses::Stage;
-use crate::show::viewer::{Charts, PAGE, Wanted, describe, frame_packet, solids_packet, status};
+use crate::show::viewer::{
+    Charts, PAGE, Packet, Wanted, add_fixed_meshes, add_solids, deaths, describe, frame_packet,
+    status,
+};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::DeflateEncoder};
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 use std::io::Write;
 use std::path::Path;
 
@@ -32,17 +35,29 @@ pub fn write(playhead: &mut Playhead, request: &Request, path: &Path) -> Result<
     playhead.seek(frames.first())?;
     let stage = Stage::of(&playhead.moment());
     let mut charts = Charts::new(playhead, frames.first(), frames.last())?;
-    let mut blocks = String::new();
+    let mut meshes = Packet::default();
+    add_fixed_meshes(&mut meshes, &playhead.moment(), &stage);
+    let mut blocks = block("meshes", &meshes.bytes());
     let mut sets = Vec::new();
+    // The ids of the last frame, in order, and the death of each that has been in any frame.
+    let mut shown = Vec::new();
+    let mut dead = Map::new();
     frames.walk(playhead, |moment, frame| {
         charts.watch(moment, [frames.first(), frames.last()].contains(&moment.tick));
+        let noted = moment.simulation.map(|it| deaths(it, |id| shown.binary_search(&id).is_ok()));
+        dead.extend(noted.into_iter().flatten().map(|(id, death)| (id.to_string(), json!(death))));
         let Some(frame) = frame else { return Ok(()) };
         let fingerprint = moment.solids.fingerprint();
         if !sets.contains(&fingerprint) {
             sets.push(fingerprint);
-            blocks += &block(&format!("solids-{fingerprint}"), &solids_packet(moment, &stage)?);
+            let mut packet = Packet::default();
+            add_solids(&mut packet, moment, &stage)?;
+            blocks += &block(&format!("solids-{fingerprint}"), &packet.bytes());
         }
         let mut packet = frame_packet(moment, &stage, &wanted);
+        shown = moment.groups.iter().flat_map(|group| group.ids()).copied().collect();
+        shown.retain(|id| id.is_multiple_of(request.one_in));
+        shown.sort_unstable();
         packet.head["previous"] = frames.ticks[frame.saturating_sub(1)].into();
         packet.head["next"] = frames.ticks.get(frame + 1).copied().into();
         blocks += &block(&format!("frame-{frame}"), &packet.bytes());
@@ -60,6 +75,7 @@ pub fn write(playhead: &mut Playhead, request: &Request, path: &Path) -> Result<
     let scene = describe(playhead.model(), &stage);
     let contents = json!({ "scene": scene, "status": status, "ticks": frames.ticks });
     blocks += &block("contents", contents.to_string().as_bytes());
+    blocks += &block("deaths", Value::Object(dead).to_string().as_bytes());
     replace_file(path, |out| out.write_all(page(&blocks).as_bytes()))?;
     Ok(Written::of(&frames))
 }
@@ -82,7 +98,8 @@ fn page(blocks: &str) -> String {
         let source = BASE64_STANDARD.encode(text(name).replace(" from \"./", " from \"sillage/"));
         (format!("sillage/{name}"), format!("data:text/javascript;base64,{source}").into())
     };
-    let names = PAGE.iter().map(|file| file.0).filter(|name| name.ends_with(".js"));
+    let names =
+        PAGE.iter().map(|file| file.0).filter(|name| name.ends_with(".js") && !name.contains('/'));
     let imports = json!({ "imports": names.map(module).collect::<Map<_, _>>() });
     let scripts = format!(
         "{blocks}<script type=\"importmap\">{imports}</script>\n\

@@ -18,9 +18,17 @@ export class Camera {
   yaw = 0;
   pitch = 0;
   angle = USUAL_ANGLE;
+  /** The picture's width over its height. */
+  aspect = 1;
+  /** The aspect of what it frames. In a narrower picture the angle goes by the width, so that the sides are not cropped. */
+  #subject = 1;
+  /** The aspect at which the angle is as given. */
+  #aimed = 1;
 
-  /** @param {Scene} scene @param {number} aspect */
-  overview({ size, planar }, aspect) {
+  /** @param {Scene} scene */
+  overview({ size, planar }) {
+    const { aspect } = this;
+    this.#frame(planar ? size[0] / size[1] : 1);
     const half = planar
       ? 0.58 * Math.max(size[1], size[0] / aspect)
       : (0.41 * Math.hypot(...size)) / Math.min(1, aspect);
@@ -33,10 +41,22 @@ export class Camera {
 
   /** @param {Viewpoint} viewpoint */
   adopt({ at, towards, angle }) {
+    this.#frame(Math.min(this.aspect, 1));
     const [x, y, z] = add(at, towards, -1);
     [this.anchor, this.target, this.angle] = [[0, 0, 0], towards, angle];
     this.distance = Math.hypot(x, y, z) || 1;
     [this.yaw, this.pitch] = [x || y ? Math.atan2(x, -y) : 0, Math.atan2(z, Math.hypot(x, y))];
+  }
+
+  /** All that says where it is and how it looks. */
+  get numbers() {
+    return [...this.anchor, ...this.target, this.distance, this.yaw, this.pitch, this.#aimed];
+  }
+
+  set numbers(numbers) {
+    [this.anchor, this.target] = [vec((axis) => numbers[axis]), vec((axis) => numbers[3 + axis])];
+    [this.distance, this.yaw, this.pitch, this.#aimed] = numbers.slice(6);
+    this.dolly(1);
   }
 
   get focus() {
@@ -60,18 +80,26 @@ export class Camera {
 
   /** Half heights of the picture to a metre, at a depth of 1. */
   get zoom() {
-    return 1 / Math.tan(this.angle / 2);
+    return Math.min(this.aspect, this.#subject) / this.#aimed / Math.tan(this.angle / 2);
   }
 
-  /** To clip space, by columns, with no far plane. @param {number} aspect */
-  matrix(aspect) {
+  /** From the eye through a pixel. @param {HTMLElement} canvas @param {[number, number]} pixel */
+  ray({ clientWidth, clientHeight }, [x, y]) {
+    const [[right, up, back], scale] = [this.axes, 2 / (clientHeight * this.zoom)];
+    const [across, down] = [(x - clientWidth / 2) * scale, (y - clientHeight / 2) * scale];
+    const way = vec((axis) => right[axis] * across - up[axis] * down - back[axis]);
+    return { from: this.eye, way: vec((axis) => way[axis] / Math.hypot(...way)) };
+  }
+
+  /** To clip space, by columns, with no far plane. */
+  matrix() {
     const [[right, up, back], eye] = [this.axes, this.eye];
     const row = (/** @type {Vec} */ axis, /** @type {number} */ scale, shift = 0) => [
       ...vec((at) => axis[at] * scale),
       shift - dot(axis, eye) * scale,
     ];
     const near = 0.01 * this.distance;
-    const rows = [row(right, this.zoom / aspect), row(up, this.zoom), row(back, -1, -2 * near), row(back, -1)];
+    const rows = [row(right, this.zoom / this.aspect), row(up, this.zoom), row(back, -1, -2 * near), row(back, -1)];
     return [0, 1, 2, 3].flatMap((column) => rows.map((numbers) => numbers[column]));
   }
 
@@ -91,13 +119,18 @@ export class Camera {
   dolly(factor) {
     this.distance = clamp(this.distance * factor, 1e-4, 1e12);
   }
+
+  /** @param {number} subject */
+  #frame(subject) {
+    [this.#subject, this.#aimed] = [subject, Math.min(this.aspect, subject)];
+  }
 }
 
 /**
  * A drag orbits, or in a plane pans. With Shift or the right button it does the other.
  * @param {HTMLCanvasElement} canvas
  * @param {Camera} camera
- * @param {{isPlanar: () => boolean, moved: () => void, clicked: (x: number, y: number) => void}} page
+ * @param {{isPlanar: () => boolean, moved: () => void, clicked: () => void}} page
  */
 export function steerByPointer(canvas, camera, { isPlanar, moved, clicked }) {
   /** @type {Map<number, PointerEvent>} */
@@ -127,7 +160,7 @@ export function steerByPointer(canvas, camera, { isPlanar, moved, clicked }) {
   canvas.addEventListener("pointercancel", (event) => pressed.delete(event.pointerId));
   canvas.addEventListener("pointerup", (event) => {
     const wasPressed = pressed.delete(event.pointerId);
-    if (wasPressed && event.button === 0 && travelled < CLICK_PIXELS) clicked(event.offsetX, event.offsetY);
+    if (wasPressed && event.button === 0 && travelled < CLICK_PIXELS) clicked();
   });
   const wheel = (/** @type {WheelEvent} */ event) => {
     event.preventDefault();

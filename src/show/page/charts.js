@@ -1,57 +1,138 @@
-// A small chart of each metric, with a line at the tick that shows and the value there.
+// The metrics over time, apart or together, with the tick that shows and the marks of events and forks.
 
-import { brief, make, setText } from "./dom.js";
+import { brief, css, make, setText, swatch } from "./dom.js";
+import { Plot } from "./plot.js";
+import { PALETTE, theme } from "./theme.js";
+import { vec } from "./vec.js";
 
-/** @import { Series } from "./types.js" */
+/** @import { Mark, Series, Status } from "./types.js" */
 
-export class Charts {
-  /** @type {{value: HTMLElement, canvas: HTMLCanvasElement}[]} */
-  #charts = [];
+/** A mark that is this near the pointer is named. */
+const MARK_PIXELS = 6;
 
-  /** @param {HTMLElement} panel @param {Series} series @param {(share: number) => void} jump */
-  constructor(panel, { lines }, jump) {
-    const parts = lines.map(({ name }) => {
-      const [value, canvas] = [make("span"), make("canvas")];
-      canvas.addEventListener("click", (event) => jump(event.offsetX / canvas.clientWidth));
-      this.#charts.push({ value, canvas });
-      return make("div", "chart", make("div", "pair", make("span", "faint", name), value), canvas);
+/** @param {number} line */
+const colourOf = (line) => vec((channel) => PALETTE[line % PALETTE.length][channel] * theme().figures);
+
+/**
+ * @typedef {object} Wishes
+ * @property {number[]} lines By their places among the metrics.
+ * @property {number[]} shown Those of them that it starts with.
+ * @property {(tick: number) => void} jump
+ * @property {(shown: number[]) => void} [enlarge] Without it, the chart is the large one, and a drag zooms in.
+ */
+
+export class Chart {
+  /** @type {[number, number]} */
+  #whole = [0, 1];
+  /** @type {[number, number] | null} */
+  #zoomed = null;
+  /** @type {Status | undefined} */
+  #status;
+  #tick = 0;
+  #rules = make("div");
+
+  /** @param {string[]} names Of all the metrics. @param {Wishes} wishes */
+  constructor(names, { lines, shown, jump, enlarge }) {
+    this.names = names;
+    this.lines = lines;
+    this.series = lines.map((line) => ({ isShown: shown.includes(line), colour: () => css(colourOf(line)) }));
+    /** @type {Plot} */
+    this.plot = new Plot({
+      series: this.series,
+      span: () => this.#span,
+      explain: (index, pointed) => this.#explain(index, pointed),
+      clicked: (tick) => jump(Math.round(tick)),
+      label: (tick) => (Number.isInteger(tick) ? String(tick) : null),
+      selected: enlarge ? undefined : (from, to) => this.#zoom([from, Math.max(to, from + 1)]),
     });
-    panel.replaceChildren(...parts);
+    this.plot.area.prepend(this.#rules);
+    this.plot.area.addEventListener("dblclick", () => this.#zoom(null));
+
+    this.values = lines.map(() => make("span"));
+    const key = make("div", "key", ...lines.map((line, at) => this.#row(line, at, shown.includes(line))));
+    const top = make("div", "pair", key);
+    if (enlarge) top.append(enlarger(() => enlarge(this.#shown)));
+    this.element = make("div", "chart", top, this.plot.element);
+    if (!enlarge) this.element.append(make("p", "faint", "Ticks. Drag to zoom in, and double-click to zoom out."));
   }
 
   /** Values are exact unless they change too fast to be read.
-   * @param {(number | null)[]} measures @param {boolean} isPlaying */
-  read(measures, isPlaying) {
-    for (const [index, number] of measures.entries()) {
-      setText(this.#charts[index].value, number === null ? "no value" : isPlaying ? brief(number) : String(number));
+   * @param {Status} status @param {{tick: number, last: number, isPlaying: boolean}} player @param {(number | null)[]} measures */
+  show(status, { tick, last, isPlaying }, measures) {
+    for (const [at, line] of this.lines.entries()) {
+      const number = measures[line];
+      setText(this.values[at], number === null ? "no value" : isPlaying ? brief(number) : String(number));
     }
+    [this.#tick, this.#whole] = [tick, [status.first, Math.max(last, status.first + 1)]];
+    if (status !== this.#status) this.plot.show(...withGaps(status.charts, this.lines));
+    this.#status = status;
+    this.#drawRules();
   }
 
-  /** @param {Series} series @param {number} first @param {number} last @param {number} tick */
-  draw({ every, ticks, lines }, first, last, tick) {
-    for (const [index, { canvas }] of this.#charts.entries()) {
-      const { values } = lines[index];
-      const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-      Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-      const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-      pen.scale(devicePixelRatio, devicePixelRatio);
-      const known = values.filter((number) => number !== null);
-      const [low, high] = [Math.min(...known), Math.max(...known)];
-      const x = (/** @type {number} */ at) => 1 + ((width - 2) * (at - first)) / (last - first || 1);
-      pen.fillStyle = "#919cba";
-      pen.fillRect(x(tick) - 0.5, 0, 1, height);
-      pen.textAlign = "right";
-      if (high > low) {
-        pen.fillText(brief(high), width - 4, 11);
-        pen.fillText(brief(low), width - 4, height - 4);
-      }
-      for (const [at, number] of values.entries()) {
-        if (number === null) continue;
-        const y = height - 4 - (height - 8) * (high > low ? (number - low) / (high - low) : 0.5);
-        if (ticks[at] - ticks[at - 1] <= every && values[at - 1] !== null) pen.lineTo(x(ticks[at]), y);
-        else pen.moveTo(x(ticks[at]), y);
-      }
-      Object.assign(pen, { strokeStyle: "#7cc4ff", lineWidth: 1.5, lineJoin: "round" }).stroke();
-    }
+  get #span() {
+    return this.#zoomed ?? this.#whole;
   }
+
+  get #shown() {
+    return this.lines.filter((_, at) => this.series[at].isShown);
+  }
+
+  /** @param {number} line @param {number} at @param {boolean} checked */
+  #row(line, at, checked) {
+    const name = this.names[line];
+    if (this.lines.length === 1) return make("div", "pair", make("span", "faint", name), this.values[at]);
+    const [box, label] = [Object.assign(make("input"), { type: "checkbox", checked }), swatch(colourOf(line), name)];
+    box.addEventListener("change", () => {
+      this.series[at].isShown = box.checked;
+      this.plot.draw();
+    });
+    label.prepend(box);
+    return make("label", "pair", label, this.values[at]);
+  }
+
+  /** @param {[number, number] | null} span */
+  #zoom(span) {
+    this.#zoomed = span;
+    this.plot.draw();
+    this.#drawRules();
+  }
+
+  #drawRules() {
+    const [from, to] = this.#span;
+    const rule = (/** @type {string} */ sort, /** @type {number} */ tick, ariaLabel = "") => {
+      const line = Object.assign(make("div", sort), { ariaLabel });
+      line.style.left = `${(100 * (tick - from)) / (to - from)}%`;
+      return tick < from || tick > to ? [] : [line];
+    };
+    const marks = (this.#status?.marks ?? []).flatMap(({ sort, tick, label }) => rule(`mark ${sort}`, tick, label));
+    this.#rules.replaceChildren(...marks, ...rule("playhead", this.#tick));
+  }
+
+  /** @param {number} index @param {number} pointed */
+  #explain(index, pointed) {
+    const { xs, ys, area } = this.plot;
+    const values = this.#shown.map((line) => {
+      const value = ys[this.lines.indexOf(line)][index];
+      return `${this.names[line]}: ${typeof value === "number" ? Number(value.toPrecision(12)) : "no value"}`;
+    });
+    const ticksNear = (MARK_PIXELS * (this.#span[1] - this.#span[0])) / area.clientWidth;
+    const isNear = (/** @type {Mark} */ { tick }) => Math.abs(tick - pointed) < ticksNear;
+    const marks = (this.#status?.marks ?? []).filter(isNear).map(({ tick, label }) => `${label}, at tick ${tick}`);
+    return [`tick ${xs[index]}`, ...values, ...marks].join("\n");
+  }
+}
+
+/** @param {() => void} enlarge */
+export function enlarger(enlarge) {
+  return Object.assign(make("button", "enlarge"), { ariaLabel: "Enlarge", title: "Enlarge", onclick: enlarge });
+}
+
+/** No line crosses ticks that have not been passed. @param {Series} series @param {number[]} lines
+ * @returns {[number[], (number | null)[][]]} */
+function withGaps({ every, ticks, lines: all }, lines) {
+  const isAfterGap = (/** @type {number} */ at) => ticks[at] - ticks[at - 1] > every;
+  return [
+    ticks.flatMap((tick, at) => (isAfterGap(at) ? [ticks[at - 1] + 1, tick] : [tick])),
+    lines.map((line) => all[line].values.flatMap((value, at) => (isAfterGap(at) ? [null, value] : [value]))),
+  ];
 }

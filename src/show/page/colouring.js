@@ -1,23 +1,12 @@
 // Colours actors by kind, by state or by a var, and says what the colours mean.
 
-import { brief, make, ramp, swatch } from "./dom.js";
+import { brief, make, ramp, stateName, swatch } from "./dom.js";
+import { PALETTE } from "./theme.js";
 import { mix, vec } from "./vec.js";
 
-/** @import { Frame, Population, Scene, Vec } from "./types.js" */
+/** @import { Crowd } from "./crowd.js" */
+/** @import { Population, Scene, Vec } from "./types.js" */
 
-/** For names, in turn. They differ to colour-blind eyes too. @type {Vec[]} */
-const PALETTE = [
-  [86, 180, 233],
-  [230, 159, 0],
-  [0, 178, 130],
-  [214, 131, 177],
-  [240, 228, 66],
-  [213, 94, 0],
-  [235, 235, 235],
-  [130, 120, 255],
-  [150, 110, 70],
-  [170, 230, 170],
-];
 /** For numbers, from low to high. @type {Vec[]} */
 const SCALE = [
   [88, 84, 220],
@@ -51,11 +40,11 @@ export class Colouring {
     this.vars = by.startsWith("var ") ? [by.slice(4)] : [];
   }
 
-  /** For each kind, each actor's colour and where it starts in its beat, and then the legend. @param {Frame} frame */
-  paint({ populations }) {
+  /** For each kind, each actor's colour and where it starts in its beat, and then the legend. @param {Crowd} crowd */
+  paint({ frame: { populations }, shown }) {
     /** @type {Map<string, number>} */
     const counts = new Map();
-    const columns = populations.map((population, kind) => this.#column(population, kind));
+    const columns = populations.map((population, kind) => (shown[kind] ? this.#column(population, kind) : {}));
     for (const { numbers, names } of columns) {
       for (const number of names ? [] : (numbers ?? [])) {
         [this.#low, this.#high] = [Math.min(this.#low, number), Math.max(this.#high, number)];
@@ -77,12 +66,15 @@ export class Colouring {
       }
       return tint;
     });
-    return { tints, legend: this.#legend(populations, counts) };
+    return { tints, legend: this.#legend(populations, shown, counts) };
   }
 
   /** @param {Population} population @param {number} kind @returns {{numbers?: Float32Array | Float64Array, names?: string[] | null}} */
   #column(population, kind) {
-    if (this.by === "state") return population.states ?? {};
+    if (this.by === "state") {
+      const { numbers, names } = population.states ?? {};
+      return { numbers, names: names?.map((name) => stateName(name, this.scene.kinds[kind])) };
+    }
     const own = this.scene.kinds[kind].vars.find(({ name, plottable }) => plottable && name === this.vars[0]);
     return own ? { numbers: population.vars.get(own.name), names: own.names } : {};
   }
@@ -98,11 +90,13 @@ export class Colouring {
     return colour;
   }
 
-  /** @param {Population[]} populations @param {Map<string, number>} counts */
-  #legend(populations, counts) {
+  /** @param {Population[]} populations @param {boolean[]} shown @param {Map<string, number>} counts */
+  #legend(populations, shown, counts) {
     const swatches =
       this.by === "kind"
-        ? this.scene.kinds.map(({ name, colour }, kind) => swatch(colour, `${populations[kind].living} ${name}`))
+        ? this.scene.kinds
+            .map(({ name, colour }, kind) => swatch(colour, `${populations[kind].living} ${name}`))
+            .filter((_, kind) => shown[kind])
         : [...this.#named]
             .filter(([name]) => counts.has(name))
             .map(([name, colour]) => swatch(colour, `${counts.get(name)} ${name}`));

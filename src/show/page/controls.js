@@ -1,6 +1,8 @@
 // The page's own elements, and what they offer for a scene.
 
-import { byId, offer, setText } from "./dom.js";
+import { byId, make, offer, setText } from "./dom.js";
+import { spreads } from "./histogram.js";
+import { complain, remark } from "./notices.js";
 
 /** @import { Player } from "./player.js" */
 /** @import { Scene, Status } from "./types.js" */
@@ -11,17 +13,33 @@ const input = (/** @type {string} */ id) => byId(id, HTMLInputElement);
 
 export const page = {
   world: byId("world", HTMLCanvasElement),
+  lens: byId("lens", HTMLCanvasElement),
+  keys: byId("keys", HTMLDialogElement),
+  undo: byId("undo", HTMLButtonElement),
+  reset: byId("reset", HTMLButtonElement),
+  restart: byId("restart", HTMLButtonElement),
+  reading: part("reading"),
+  show: part("show"),
   actor: part("actor"),
   actorLegend: part("actor-legend"),
   scentLegend: part("scent-legend"),
   layerLegend: part("layer-legend"),
   charts: part("charts"),
+  histograms: part("histograms"),
+  spread: part("spread"),
+  enlarged: part("enlarged"),
+  large: part("large"),
+  shrink: part("shrink"),
   sliders: part("sliders"),
   play: part("play"),
   back: part("back"),
   step: part("step"),
-  keep: part("keep"),
-  undo: part("undo"),
+  copy: part("copy"),
+  save: part("save"),
+  fill: part("fill"),
+  unfill: part("unfill"),
+  theme: part("theme"),
+  help: part("help"),
   camera: select("camera"),
   follow: select("follow"),
   colour: select("colour"),
@@ -31,14 +49,22 @@ export const page = {
   layer: select("layer"),
   links: select("links"),
   cut: select("cut"),
+  cutaway: select("cutaway"),
+  histogram: select("histogram"),
   speed: select("speed"),
   depth: input("depth"),
+  opening: input("opening"),
+  together: input("together"),
+  seed: input("seed"),
   pick: input("pick"),
   timeline: input("timeline"),
 };
 
+/** One for each kind, which is ticked if the kind is shown. */
+export const kindBoxes = () => [...part("kinds").querySelectorAll("input")];
+
 /** @param {Scene} scene @param {Status} status */
-export function presentScene(scene, { sliders, charts }) {
+export function presentScene(scene, { mode, charts }) {
   document.title = `${scene.title} · Sillage`;
   setText(part("title"), scene.title);
   const plottable = scene.kinds.flatMap((kind) => kind.vars).filter((each) => each.plottable);
@@ -53,34 +79,61 @@ export function presentScene(scene, { sliders, charts }) {
     all.length ? [...all.map(({ name }, at) => [`${at}`, name]), ["none", "none"]] : [];
   offer(page.scent, oneOrNone(scene.scents));
   offer(page.layer, oneOrNone(scene.layers));
-  part("params").hidden = !sliders.length;
-  part("metrics").hidden = !charts.lines.length;
+  offer(page.histogram, [["", "none"], ...spreads(scene)]);
+  const hidden = kindBoxes().flatMap(({ name, checked }) => (checked ? [] : [name]));
+  const box = (/** @type {string} */ name) =>
+    Object.assign(make("input"), { type: "checkbox", name, checked: !hidden.includes(name) });
+  part("kinds").replaceChildren(...scene.kinds.map(({ name }) => make("label", "", box(name), name)));
+  part("params").hidden = mode !== "live";
+  page.copy.hidden = mode === "file";
+  show(page.together, charts.lines.length > 1);
   presentChoices(scene);
 }
 
+/** With its label. @param {HTMLElement} control @param {boolean} isShown */
+const show = (control, isShown) => control.parentElement?.toggleAttribute("hidden", !isShown);
+
 /** @param {Scene} scene */
-export function presentChoices({ scents, layers, linked, planar, windy }) {
+export function presentChoices({ kinds, scents, layers, linked, planar, windy }) {
   const hasCut = !planar && (scents[Number(page.scent.value)] ?? layers[Number(page.layer.value)]) !== undefined;
-  const show = (/** @type {HTMLElement} */ control, /** @type {boolean} */ isShown) =>
-    control.parentElement?.toggleAttribute("hidden", !isShown);
   show(page.wind, windy);
   show(page.scent, scents.length > 0);
   show(page.layer, layers.length > 0);
   show(page.links, linked);
   show(page.cut, hasCut);
   show(page.depth, hasCut && page.cut.value !== "volume");
+  show(page.cutaway, !planar);
+  show(page.opening, !planar && page.cutaway.value !== "none");
+  show(part("kinds"), kinds.length > 0);
+  show(page.histogram, kinds.length > 0);
 }
 
-/** @param {Status} status */
-export function presentStatus({ mode, problem, notes, changes }) {
+/** @param {Status} status @param {string[]} moreNotes */
+export function presentStatus({ mode, problem, notes, changes, canUndo, canRestart }, moreNotes) {
   complain(problem);
-  setText(part("notes"), notes.map((note) => `${note[0].toUpperCase()}${note.slice(1)}.`).join("\n"));
-  part("notes").hidden = !notes.length;
-  const cause =
-    mode === "live" ? "Sliders have changed this run, so it is no longer the scene's own" : "This run is a fork";
-  setText(part("changes"), `${cause}: ${changes.join("; ")}.`);
+  remark([...notes, ...moreNotes]);
+  const cause = mode === "live" ? "This run is no longer the scene's own" : "This run is a fork";
+  setText(part("changed"), `${cause}: ${changes.join("; ")}.`);
   part("changed").hidden = !changes.length;
-  page.keep.hidden = page.undo.hidden = mode !== "live";
+  page.undo.disabled = !canUndo;
+  page.reset.disabled = !changes.length;
+  page.restart.disabled = page.seed.disabled = !canRestart;
+}
+
+/** @param {{label: string, pixels: number}} bar */
+export function presentScale({ label, pixels }) {
+  const rule = make("div");
+  rule.style.width = `${pixels}px`;
+  part("scale").replaceChildren(label, rule);
+}
+
+/** @param {{view: string, run: string | null}} commands @param {boolean} isCopied */
+export function presentCommands({ view, run }, isCopied) {
+  setText(part("copied"), isCopied ? "This is now on your clipboard." : "Copy this.");
+  setText(part("view-command"), view);
+  setText(part("run-command"), run ?? "");
+  show(part("run-command"), run !== null);
+  byId("commands", HTMLDialogElement).showModal();
 }
 
 /** @param {Scene} scene @param {Player} player */
@@ -95,10 +148,4 @@ export function presentTime({ dt }, { status, tick, target, last, isPlaying, hel
   const rest = target !== null && target !== tick ? `going to ${target}` : `${Number((tick * dt).toPrecision(12))} s`;
   setText(part("clock"), `tick ${tick} of ${last} · ${rest}`);
   Object.assign(page.timeline, { min: status.first, max: last, value: target ?? tick });
-}
-
-/** An empty text takes the last complaint away. @param {unknown} problem */
-export function complain(problem) {
-  setText(part("problem"), problem instanceof Error ? problem.message : String(problem));
-  part("problem").hidden = !problem;
 }

@@ -1,21 +1,20 @@
-// The actors between two frames: where each is, which is under the pointer, and their centre.
+// The actors between two frames: where each is, and their centre.
 
-import { add, clamp, dot, vec } from "./vec.js";
+import { add, clamp, vec } from "./vec.js";
 
-/** @import { Camera } from "./camera.js" */
 /** @import { Followed, Frame, Population, Scene, Vec } from "./types.js" */
 
 /** The numbers of one body, and the places of some. */
 export const BODY = { numbers: 9, length: 3, heading: 4, bank: 7 };
-const PICKING_PIXELS = 14;
 
 /** @typedef {{kind: number, row: number}} Seat */
 
 export class Crowd {
   blend = 0;
 
-  /** @param {Scene} scene @param {Frame} frame @param {Frame | undefined} next */
-  constructor(scene, frame, next) {
+  /** @param {Scene} scene @param {Frame} frame @param {Frame | undefined} next @param {boolean[]} shown By kind. */
+  constructor(scene, frame, next, shown) {
+    this.shown = shown;
     this.frame = frame;
     this.next = next;
     /** For each kind, its bodies as the next frame has them, in this frame's order. */
@@ -58,27 +57,6 @@ export class Crowd {
       }
     }
     return count ? vec((axis) => sum[axis] / count) : undefined;
-  }
-
-  /**
-   * The id of the actor that is drawn nearest a pixel, if any is near.
-   * @param {Camera} camera @param {HTMLElement} canvas @param {number} x @param {number} y
-   */
-  pick({ axes: [right, up, back], eye, zoom }, { clientWidth, clientHeight }, x, y) {
-    let best = { id: /** @type {number | null} */ (null), miss: 1 };
-    for (const [kind, { ids }] of this.frame.populations.entries()) {
-      for (let row = 0; row < ids.length; row += 1) {
-        const way = add(this.position({ kind, row }), eye, -1);
-        const pixels = (zoom * clientHeight) / (-2 * dot(way, back));
-        const gap = Math.hypot(
-          clientWidth / 2 + dot(way, right) * pixels - x,
-          clientHeight / 2 - dot(way, up) * pixels - y,
-        );
-        const miss = gap / (PICKING_PIXELS + 0.5 * this.length({ kind, row }) * pixels);
-        if (pixels > 0 && miss <= best.miss) best = { id: ids[row], miss };
-      }
-    }
-    return best.id;
   }
 }
 

@@ -1,6 +1,6 @@
 // Building the page. Text goes in only as text nodes, so no name in a scene can become markup.
 
-/** @import { Vec } from "./types.js" */
+/** @import { Kind, Vec } from "./types.js" */
 
 /**
  * @template {HTMLElement} T
@@ -41,11 +41,18 @@ export function offer(select, options) {
 /** @param {Vec} colour */
 export const css = (colour) => `rgb(${colour.map(Math.round).join(" ")})`;
 
-/** To four significant digits. @param {number} number */
+/** The process that has no more to do is `0`. @param {string} name @param {Kind} kind */
+export function stateName(name, { hasSpec }) {
+  if (name !== "0") return name;
+  return hasSpec ? "finished" : "without a process";
+}
+
+/** An integer in full, and any other number to four significant digits. @param {number} number */
 export function brief(number) {
+  if (Number.isSafeInteger(number)) return String(number);
   const size = Math.abs(number);
-  if (size && (size < 1e-3 || size >= 1e9)) return number.toExponential(2);
-  return String(Number.isInteger(number) ? number : Number(number.toPrecision(4)));
+  if (size < 1e-3 || size >= 1e9) return number.toExponential(2);
+  return String(Number(number.toPrecision(4)));
 }
 
 /** @param {Vec} colour @param {string} label */

@@ -13,11 +13,16 @@ export const SUNLIGHT = `
 /** For a fragment shader. Shadows are blended by their minimum, so they do not add up. */
 export const SHADOW = `
   uniform float isShadow;
-  uniform vec3 stage;
+  uniform vec3 stage, ground, shade;
   vec4 shadow(vec3 place, float depth) {
     if (any(lessThan(place.xy, vec2(0))) || any(greaterThan(place.xy, stage.xy))) discard;
-    return vec4(mix(vec3(0.118, 0.149, 0.235), vec3(0.06, 0.075, 0.13), depth), 1);
+    return vec4(mix(ground, shade, depth), 1);
   }`;
+
+/** Whether a point is beyond the cutaway plane. */
+export const CUTAWAY = `
+  uniform vec3 cutWay; uniform float cutAt;
+  bool isCutAway(vec3 point) { return dot(point, cutWay) > cutAt; }`;
 
 export class Program {
   /** @type {Map<string, {place: WebGLUniformLocation | null, type: number}>} */

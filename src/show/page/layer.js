@@ -2,6 +2,7 @@
 
 import { brief, ramp, swatch } from "./dom.js";
 import { Program } from "./gl.js";
+import { theme } from "./theme.js";
 import { mix, vec } from "./vec.js";
 
 /** @import { Uniforms } from "./gl.js" */
@@ -109,7 +110,7 @@ export class LayerCells {
 /** What the colours of a slice mean. @param {Layer} layer @param {Cells} cells @returns {Node[]} */
 export function layerLegend({ name, colours, boolean }, { ends }) {
   const colourOf = (/** @type {number} */ shade) =>
-    mix([30, 38, 60], colours[Number(shade < 0)], (COVER * Math.abs(shade)) / 127);
+    mix(theme().ground, colours[Number(shade < 0)], (COVER * Math.abs(shade)) / 127);
   const isTruth = boolean && ends.every(([value]) => Number.isInteger(value));
   const word = (/** @type {number} */ value) => (isTruth ? String(value > 0) : brief(value));
   const [[low, faintest], [high, strongest]] = ends;

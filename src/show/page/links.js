@@ -24,7 +24,7 @@ export class Links {
     }
     for (let at = 0; at < ids.length; at += 2) {
       const [from, to] = [seats.get(ids[at]), seats.get(ids[at + 1])];
-      if (from && to) this.#ends.push([from, to]);
+      if (from && to && crowd.shown[from.kind] && crowd.shown[to.kind]) this.#ends.push([from, to]);
     }
   }
 

@@ -40,6 +40,10 @@ export class Player {
     return this.held[0]?.frame.tick ?? this.status.first;
   }
 
+  get hasEnded() {
+    return this.target === null && this.tick >= this.last;
+  }
+
   /** How far it is from the first frame to the second. */
   get blend() {
     const next = this.held[1]?.frame.tick;
@@ -66,7 +70,7 @@ export class Player {
   }
 
   play() {
-    if (this.target === null && this.tick >= this.last) this.seek(0);
+    if (this.hasEnded) this.seek(0);
     this.isPlaying = true;
   }
 
@@ -112,15 +116,15 @@ export class Player {
   /** @param {number} tick */
   async #fetch(tick) {
     const [seeks, isSeek] = [this.#seeks, this.target !== null];
-    const frame = await this.source.frame(tick, this.needs());
+    const [known, needs] = [this.held.at(-1), this.needs()];
+    const { frame, solids } = await this.source.frame(tick, needs, known?.solids);
+    frame.asked = needs.actor;
     if ((frame.edition ?? 0) !== this.status.edition) {
       // The scene has been read again, and a new player is about to take this one's place.
       this.target = null;
       this.pause();
       return;
     }
-    const known = this.held.at(-1);
-    const solids = known?.frame.solids === frame.solids ? known.solids : await this.source.solids(frame.solids);
     this.last = frame.last ?? this.last;
     if (isSeek) {
       this.held = [{ frame, solids }];

@@ -1,9 +1,9 @@
 // Draws the floor, and solids of stone and of glass.
 
-import { Batch, Program, SHADOW, SUNLIGHT } from "./gl.js";
+import { Batch, CUTAWAY, Program, SHADOW, SUNLIGHT } from "./gl.js";
 
 /** @import { Layout, Uniforms } from "./gl.js" */
-/** @import { Scene, Solids, Vec } from "./types.js" */
+/** @import { Meshes, Scene, Solids, Vec } from "./types.js" */
 
 const FLOOR = [
   `uniform mat4 view; uniform vec3 low, size;
@@ -12,16 +12,16 @@ const FLOOR = [
      place = low.xy + size.xy * vec2(gl_VertexID & 1, gl_VertexID >> 1);
      gl_Position = view * vec4(place, 0, 1);
    }`,
-  `uniform vec3 low, size, gridShift; uniform float spacing, hasRim;
+  `uniform vec3 low, size, gridShift, ground, grid, rimColour; uniform float spacing, hasRim;
    in vec2 place; out vec4 pixel;
    void main() {
      vec2 width = fwidth(place), lines = (place + gridShift.xy) / spacing;
      vec2 fromLine = abs(lines - round(lines)) * spacing / width;
      vec2 fromRim = min(place - low.xy, low.xy + size.xy - place) / width;
-     vec3 ground = mix(vec3(0.18, 0.224, 0.337), vec3(0.118, 0.149, 0.235), min(min(fromLine.x, fromLine.y), 1.));
+     vec3 ruled = mix(grid, ground, min(min(fromLine.x, fromLine.y), 1.));
      float rim = hasRim * clamp(2. - min(fromRim.x, fromRim.y), 0., 1.);
      float fade = max(hasRim, 1. - smoothstep(0.1, 0.5, length((place - low.xy) / size.xy - 0.5)));
-     pixel = vec4(mix(ground, vec3(0.33, 0.4, 0.57), rim), 1) * fade;
+     pixel = vec4(mix(ruled, rimColour, rim), 1) * fade;
    }`,
 ];
 
@@ -29,37 +29,64 @@ const FACETS = [
   `${SUNLIGHT}
    uniform mat4 view; uniform float isShadow;
    in vec3 corner, across, along, colour;
-   out vec3 place; flat out vec3 lit, normal;
+   out vec3 place, own; flat out vec3 lit, normal, section;
    void main() {
      normal = abs(normalize(cross(across, along)));
-     lit = colour * dot(normal, vec3(0.58, 0.76, 1));
-     place = corner + across * float(gl_VertexID & 1) + along * float(gl_VertexID >> 1);
+     lit = colour * dot(normal * normal, vec3(0.58, 0.76, 1));
+     section = 0.3 * colour;
+     own = place = corner + across * float(gl_VertexID & 1) + along * float(gl_VertexID >> 1);
      if (isShadow > 0.) place = shadowOf(place);
      gl_Position = view * vec4(place, 1);
    }`,
-  `${SHADOW}
-   uniform float opacity, voxel; uniform vec3 voxelShift;
-   in vec3 place; flat in vec3 lit, normal; out vec4 pixel;
+  `${SHADOW} ${CUTAWAY}
+   uniform float opacity, voxel, isMesh; uniform vec3 voxelShift;
+   in vec3 place, own; flat in vec3 lit, normal, section; out vec4 pixel;
    void main() {
      vec3 cells = (place + voxelShift) / voxel, width = fwidth(cells) + 1e-6;
      vec3 lines = (1. - min(abs(cells - round(cells)) / width, 1.)) * (1. - smoothstep(0.05, 0.25, width));
-     lines *= 1. - normal;
+     lines *= (1. - normal) * (1. - isMesh);
      pixel = vec4(lit * (1. - 0.1 * max(lines.x, max(lines.y, lines.z))), 1) * opacity;
+     if (isCutAway(own)) discard;
+     // The inside of a solid shows only through a cut, and in one flat colour it looks like the cut's face.
+     if (!gl_FrontFacing && cutWay != vec3(0) && isMesh == 0.) pixel = vec4(section, 1) * opacity;
      if (isShadow > 0.) pixel = shadow(place, 0.45 + 0.4 * opacity);
    }`,
 ];
 
 const EDGES = [
-  `uniform mat4 view; in vec3 start, end, colour; flat out vec3 lit;
+  `uniform mat4 view; uniform vec3 peak; in vec3 start, end, colour; flat out vec3 lit; out vec3 place;
    void main() {
-     lit = mix(colour, vec3(1), 0.2);
-     gl_Position = view * vec4(gl_VertexID == 0 ? start : end, 1);
+     lit = mix(colour, peak, 0.2);
+     place = gl_VertexID == 0 ? start : end;
+     gl_Position = view * vec4(place, 1);
    }`,
-  "flat in vec3 lit; out vec4 pixel; void main() { pixel = vec4(lit, 1) * 0.2; }",
+  `${CUTAWAY}
+   flat in vec3 lit; in vec3 place; out vec4 pixel;
+   void main() {
+     if (isCutAway(place)) discard;
+     pixel = vec4(lit, 1) * 0.2;
+   }`,
 ];
 
 /** @param {string[]} names @returns {Layout[]} */
 const vectors = (...names) => [names.map((name) => [name, 3])];
+
+const FACET = vectors("corner", "across", "along", "colour");
+
+/** A triangle is drawn as the first half of a facet. Either side of one may be seen. */
+class Triangles {
+  /** @param {Program} facets */
+  constructor(facets) {
+    this.stone = new Batch(facets, FACET, true);
+    this.glass = new Batch(facets, FACET, true);
+  }
+
+  /** @param {Meshes} meshes */
+  load({ stone, glass }) {
+    this.stone.fill(stone);
+    this.glass.fill(glass);
+  }
+}
 
 export class Scenery {
   /** @type {Solids | undefined} */
@@ -71,8 +98,10 @@ export class Scenery {
     this.floor = new Program(gl, FLOOR);
     this.facets = new Program(gl, FACETS);
     this.lines = new Program(gl, EDGES);
-    this.stone = new Batch(this.facets, vectors("corner", "across", "along", "colour"), true);
-    this.glass = new Batch(this.facets, vectors("corner", "across", "along", "colour"), true);
+    this.stone = new Batch(this.facets, FACET, true);
+    this.glass = new Batch(this.facets, FACET, true);
+    this.fixed = new Triangles(this.facets);
+    this.moving = new Triangles(this.facets);
     this.edges = new Batch(this.lines, vectors("start", "end", "colour"), true);
   }
 
@@ -83,6 +112,7 @@ export class Scenery {
     this.stone.fill(solids.stone);
     this.glass.fill(solids.glass);
     this.edges.fill(solids.edges);
+    this.moving.load(solids.meshes);
   }
 
   /** Without edges, the floor fades away around the focus.
@@ -106,16 +136,20 @@ export class Scenery {
 
   /** @param {Uniforms} shared */
   drawStone(shared) {
-    this.facets.use({ ...shared, opacity: 1 });
+    this.facets.use({ ...shared, opacity: 1, isMesh: 0 });
     this.stone.draw(this.gl.TRIANGLE_STRIP, 4);
+    this.facets.use({ isMesh: 1 });
+    for (const { stone } of [this.fixed, this.moving]) stone.draw(this.gl.TRIANGLES, 3);
   }
 
   /** @param {Uniforms} shared */
   drawGlass(shared) {
     this.gl.enable(this.gl.CULL_FACE);
-    this.facets.use({ ...shared, opacity: 0.17 });
+    this.facets.use({ ...shared, opacity: 0.17, isMesh: 0 });
     this.glass.draw(this.gl.TRIANGLE_STRIP, 4);
     this.gl.disable(this.gl.CULL_FACE);
+    this.facets.use({ opacity: 0.1, isMesh: 1 });
+    for (const { glass } of [this.fixed, this.moving]) glass.draw(this.gl.TRIANGLES, 3);
     if (shared.isShadow) return;
     this.lines.use(shared);
     this.edges.draw(this.gl.LINES, 2);

@@ -1,13 +1,14 @@
 // Draws a scent on a log scale: as a stack of glowing sheets, or as one slice with a line at each power of ten.
 
 import { Program } from "./gl.js";
+import { isLight, theme } from "./theme.js";
 import { mix, vec } from "./vec.js";
 
 /** @import { Uniforms } from "./gl.js" */
 /** @import { Plume, Vec } from "./types.js" */
 
 /** Powers of ten that the server sends, and that are shown. */
-const SENT_DECADES = 6;
+export const SENT_DECADES = 6;
 export const SHOWN_DECADES = 5;
 const MOST_SHEETS = 32;
 
@@ -22,16 +23,18 @@ const VERTEX = `
   }`;
 
 const FRAGMENT = `
-  uniform sampler3D levels; uniform vec3 colour, axis, eye; uniform float shift, thickness, step;
+  uniform sampler3D levels; uniform vec3 colour, peak, axis, eye; uniform float isLight, shift, thickness, step;
   in vec3 within, place; out vec4 pixel;
   void main() {
     float noise = fract(52.98 * fract(dot(gl_FragCoord.xy, vec2(0.0671, 0.00584)) + 7.3 * dot(within, axis)));
     float level = texture(levels, within + axis * step * (noise - 0.5)).r;
     float decades = level * ${SENT_DECADES}. - shift, share = clamp(decades / ${SHOWN_DECADES}., 0., 1.);
-    vec3 light = mix(colour, vec3(1), 0.6 * smoothstep(0.8, 1., share));
+    vec3 light = mix(colour, peak, 0.6 * smoothstep(0.8, 1., share));
     float fromLine = abs(decades - round(decades)) / (fwidth(decades) + 1e-6);
     if (thickness > 0.) {
       float amount = thickness * share * share * share / max(abs(dot(normalize(place - eye), axis)), 0.4);
+      // On a light ground it takes away the light that its colour lacks.
+      if (isLight > 0.) light = 1. - 0.85 * light;
       pixel = vec4(floor(255. * light * min(amount, 1.) + noise) / 255., 0);
     } else {
       pixel = vec4(light, 1) * 0.8 * share * share * (1. + 0.3 * max(1. - fromLine, 0.));
@@ -40,7 +43,7 @@ const FRAGMENT = `
 
 /** The colour of a slice over the floor, a share of the way up the scale. @param {Vec} colour @param {number} share */
 export function sliceColour(colour, share) {
-  return mix([30, 38, 60], mix(colour, [255, 255, 255], Math.max(0, 3 * share - 2.4)), 0.8 * share * share);
+  return mix(theme().ground, mix(colour, theme().peak, Math.max(0, 3 * share - 2.4)), 0.8 * share * share);
 }
 
 export class Scent {
@@ -91,14 +94,15 @@ export class Scent {
       low,
       size,
       first,
+      isLight: Number(isLight()),
       axis: vec((at) => Number(at === axis)),
       step: slice ? 0 : 1 / sheets,
       thickness: slice ? 0 : (14 * size[axis]) / sheets / Math.hypot(...size),
       colour: colour.map((byte) => byte / 255),
       shift: SENT_DECADES - SHOWN_DECADES + this.top - plume.top,
     });
-    // Light that is screened adds up in any order.
-    if (!slice) gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_COLOR);
+    // Light that is screened or filtered adds up in any order.
+    if (!slice) gl.blendFunc(isLight() ? gl.ZERO : gl.ONE, gl.ONE_MINUS_SRC_COLOR);
     gl.bindVertexArray(null);
     gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, sheets);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);

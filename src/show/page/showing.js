@@ -1,20 +1,24 @@
 // One reading of a scene on show: it turns the player's frames into the picture and the panels.
 
-import { Charts } from "./charts.js";
 import { Colouring } from "./colouring.js";
-import { complain, page, presentTime } from "./controls.js";
+import { kindBoxes, page, presentScale, presentTime } from "./controls.js";
 import { Crowd } from "./crowd.js";
-import { make, ramp } from "./dom.js";
-import { Inspector } from "./inspector.js";
-import { layerLegend } from "./layer.js";
 import { Links } from "./links.js";
+import { complain } from "./notices.js";
+import { Panels } from "./panels.js";
+import { actorAt } from "./picking.js";
+import { savePicture } from "./picture.js";
 import { Player } from "./player.js";
-import { SHOWN_DECADES, sliceColour } from "./scent.js";
+import { pointedAt, readingAt } from "./reading.js";
+import { scaleBar } from "./scale.js";
+import { develop } from "./senses.js";
 import { halo, streaks, Trails } from "./trails.js";
+import { dot, vec } from "./vec.js";
 
 /** @import { Camera } from "./camera.js" */
+/** @import { Actions } from "./panels.js" */
 /** @import { Source } from "./source.js" */
-/** @import { Followed, Scene, Status } from "./types.js" */
+/** @import { Followed, Scene, Status, Vec } from "./types.js" */
 /** @import { World } from "./world.js" */
 
 const BEATS_A_SECOND = 3.3;
@@ -24,6 +28,10 @@ const PANEL_SECONDS = 0.2;
 export class Showing {
   /** @type {Crowd | undefined} */
   crowd;
+  /** The pixel of the world that the pointer is on. @type {[number, number] | null} */
+  pointer = null;
+  /** Which of the picked actor's cameras takes the world's place. @type {number | null} */
+  lens = null;
   /** @type {Links | undefined} */
   #links;
   #trails = new Trails();
@@ -37,18 +45,18 @@ export class Showing {
   #beats = 0;
   /** @type {Node[]} */
   #legend = [];
-  #inspector = new Inspector(page.actor);
 
-  /** @param {Source} source @param {Scene} scene @param {Status} status @param {World} world @param {Camera} camera */
-  constructor(source, scene, status, world, camera) {
+  /**
+   * @param {Source} source @param {Scene} scene @param {Status} status
+   * @param {{world: World, camera: Camera} & Omit<Actions, "jump">} viewer
+   */
+  constructor(source, scene, status, { world, camera, set, lookThrough }) {
     this.scene = scene;
     this.world = world;
     this.camera = camera;
     this.colouring = new Colouring(scene, page.colour.value);
     this.player = new Player(source, status, () => this.#needs(), complain);
-    this.charts = new Charts(page.charts, status.charts, (share) => {
-      this.jump(Math.round(status.first + share * (this.player.last - status.first)));
-    });
+    this.panels = new Panels(scene, status, { jump: (tick) => this.jump(tick), set, lookThrough });
     world.actors.cast(scene.kinds);
     world.scent.top = -Infinity;
     this.player.seek(status.first);
@@ -71,11 +79,21 @@ export class Showing {
     this.player.refresh();
   }
 
+  /** After the pointer has moved. While it plays, the next frames bring the values. */
+  read() {
+    this.#arePanelsStale = true;
+    if (!this.player.isPlaying && this.player.status.mode !== "file" && this.#point()) this.player.refresh();
+  }
+
   /** @param {Status} status */
   hear(status) {
-    this.#arePanelsStale ||= status.charts.ticks.length !== this.player.status.charts.ticks.length;
-    this.player.status = status;
-    this.player.last = status.last;
+    const { player } = this;
+    const plotted = (/** @type {Status} */ { charts, marks, last }) => JSON.stringify([charts, marks, last]);
+    this.#arePanelsStale ||= plotted(status) !== plotted(player.status);
+    const isChanged = status.revision !== player.status.revision;
+    player.status = status;
+    player.last = status.last;
+    if (isChanged) player.refresh();
   }
 
   /** @param {number} seconds Since the last call. */
@@ -98,6 +116,21 @@ export class Showing {
     if (this.#arePanelsStale && (!player.isPlaying || this.#sincePanels > PANEL_SECONDS)) this.#fillPanels(crowd);
   }
 
+  /** @param {[number, number]} pixel */
+  actorAt(pixel) {
+    const { way, at } = this.#cutaway;
+    const world = { isPlanar: this.scene.planar, isCutAway: (/** @type {Vec} */ place) => dot(place, way) > at };
+    return this.crowd ? actorAt(this.crowd, this.camera, page.world, pixel, world) : null;
+  }
+
+  savePicture() {
+    if (!this.crowd) return;
+    const name = `${this.scene.title}-${this.player.tick}`;
+    this.#draw(this.crowd);
+    if (page.lens.hidden) savePicture(page.world, scaleBar(this.camera, page.world.clientHeight), name);
+    else savePicture(page.lens, null, name);
+  }
+
   get #scent() {
     return page.scent.value === "none" ? -1 : page.scent.selectedIndex;
   }
@@ -106,12 +139,34 @@ export class Showing {
     return page.layer.value === "none" ? -1 : page.layer.selectedIndex;
   }
 
+  get #slice() {
+    const axis = Number(page.cut.value);
+    return Number.isNaN(axis) ? null : { axis, at: page.depth.valueAsNumber * this.scene.size[axis] };
+  }
+
+  /** It takes away what is above a level plane, or on the eye's side of an upright one. */
+  get #cutaway() {
+    const axis = this.scene.planar ? NaN : Number(page.cutaway.value);
+    if (Number.isNaN(axis)) return { way: vec(() => 0), at: 1 };
+    const at = page.opening.valueAsNumber * this.scene.size[axis];
+    const sense = axis === 2 || this.camera.eye[axis] > at ? 1 : -1;
+    return { way: vec((each) => (each === axis ? sense : 0)), at: sense * at };
+  }
+
+  #point() {
+    if (!this.pointer || (this.#scent < 0 && this.#layer < 0)) return null;
+    const ray = this.camera.ray(page.world, this.pointer);
+    return pointedAt(ray, this.scene, this.#slice, this.world.scent.plume, this.world.layer.cells);
+  }
+
   #needs() {
-    const { vars, by } = this.colouring;
+    const [{ vars, by }, plotted] = [this.colouring, this.panels.plots.needs];
     return {
       actor: this.picked,
+      point: this.#point(),
       wanted: {
-        vars,
+        vars: [...vars, ...plotted.vars],
+        speeds: plotted.speeds,
         states: by === "state",
         scents: this.#scent < 0 ? [] : [this.#scent],
         layers: this.#layer < 0 ? [] : [this.#layer],
@@ -124,9 +179,10 @@ export class Showing {
   #load() {
     const { scene, world } = this;
     const [{ frame, solids }, next] = this.player.held;
-    const crowd = new Crowd(scene, frame, next?.frame);
-    const { tints, legend } = this.colouring.paint(frame);
-    world.actors.load(crowd, tints);
+    const shown = kindBoxes().map((box) => box.checked);
+    const crowd = new Crowd(scene, frame, next?.frame, shown);
+    const { tints, legend } = this.colouring.paint(crowd);
+    world.actors.load(crowd, tints, this.colouring.by === "kind");
     world.scenery.load(solids);
     world.scent.load(frame.plumes[this.#scent] ?? null);
     world.layer.load(frame.layers[this.#layer] ?? null);
@@ -152,42 +208,36 @@ export class Showing {
   /** @param {Crowd} crowd */
   #draw(crowd) {
     const { scene, world, camera } = this;
+    this.isStale = false;
+    const photograph = crowd.frame.actor?.photographs[this.lens ?? -1];
+    page.lens.hidden = !photograph;
+    if (photograph) return void develop(photograph, page.lens);
     const [followed, seat] = [this.#followed(), crowd.find(this.picked)];
+    camera.aspect = world.aspect;
     camera.anchor = (followed && crowd.centre(followed)) ?? camera.anchor;
     const radius = seat ? Math.max(0.9 * crowd.length(seat), (0.025 * camera.distance) / camera.zoom) : 0;
     world.halo.fill(
       seat ? halo(crowd.position(seat), radius, camera.axes, crowd.frame.actor?.noticed ?? []) : new Float32Array(),
     );
     world.links.fill(this.#links?.lines(scene) ?? new Float32Array());
-    const axis = Number(page.cut.value);
-    const slice = Number.isNaN(axis) ? null : { axis, at: page.depth.valueAsNumber * scene.size[axis] };
     world.draw(scene, camera, {
       blend: crowd.blend,
       beats: this.#beats,
       scent: scene.scents[this.#scent]?.colour,
       layer: scene.layers[this.#layer],
-      slice,
+      slice: this.#slice,
+      cutaway: this.#cutaway,
     });
-    this.isStale = false;
+    presentScale(scaleBar(camera, page.world.clientHeight));
   }
 
   /** @param {Crowd} crowd */
   #fillPanels(crowd) {
-    const { scene, player } = this;
-    const [{ plume, top }, scent] = [this.world.scent, scene.scents[this.#scent]];
-    const powers = Array.from({ length: SHOWN_DECADES + 1 }, (_, at) => [
-      "10",
-      make("sup", "", `${top - SHOWN_DECADES + at}`),
-    ]);
-    const scale =
-      plume && scent ? ramp(`${scent.name}, mol/m³`, (share) => sliceColour(scent.colour, share), powers) : [];
-    page.scentLegend.replaceChildren(...scale);
-    const [{ cells }, layer] = [this.world.layer, scene.layers[this.#layer]];
-    page.layerLegend.replaceChildren(...(cells && layer ? layerLegend(layer, cells) : []));
-    page.actorLegend.replaceChildren(...this.#legend);
-    this.#inspector.show(scene, crowd, this.picked, player.status.mode === "file");
-    this.charts.read(crowd.frame.measures, player.isPlaying);
-    this.charts.draw(player.status.charts, player.status.first, player.last, player.tick);
+    const [{ scene, player }, scent, layer, point] = [this, this.#scent, this.#layer, this.#point()];
+    const isKnown = point && (crowd.frame.reading || player.status.mode === "file");
+    const reading = isKnown ? readingAt(scene, crowd.frame, point, scent, layer) : "";
+    this.panels.showLegends(this.world, { scent, layer, actors: this.#legend, reading });
+    this.panels.show(player, crowd, this.picked);
     [this.#arePanelsStale, this.#sincePanels] = [false, 0];
   }
 }

@@ -1,54 +1,59 @@
 // A slider and a box for each param.
 
-import { make } from "./dom.js";
+import { brief, make } from "./dom.js";
+import { clamp } from "./vec.js";
 
 /** @import { Slider } from "./types.js" */
 
 export class Sliders {
-  /** By key. @type {Map<string, {box: HTMLInputElement, bar: HTMLInputElement}>} */
-  #inputs = new Map();
+  /** @type {{box: HTMLInputElement, bar: HTMLInputElement}[]} */
+  #inputs = [];
+  /** Changes that the server has not answered yet. */
+  #pending = 0;
 
-  /** @param {HTMLElement} panel @param {Slider[]} sliders @param {(key: string, value: number) => void} set */
+  /** @param {HTMLElement} panel @param {Slider[]} sliders @param {(key: string, value: number) => Promise<void>} set */
   constructor(panel, sliders, set) {
-    const parts = sliders.map(({ key, sort, value }) => {
+    const parts = sliders.map(({ key, sort, ends: [min, max] }) => {
       const [box, bar] = [make("input"), make("input")];
-      const reach = 3 * Math.abs(value) || (sort === "integer" ? 10 : 1);
-      const step = sort === "integer" ? 1 : 10 ** Math.floor(Math.log10(reach / 100));
-      Object.assign(box, {
-        type: sort === "boolean" ? "checkbox" : "number",
-        step: sort === "integer" ? 1 : "any",
-        name: key,
+      const step = sort === "integer" ? 1 : "any";
+      const ends = sort === "integer" ? { min: Math.ceil(min), max: Math.floor(max) } : { min, max };
+      Object.assign(box, { type: sort === "boolean" ? "checkbox" : "number", step, name: key });
+      Object.assign(bar, { type: "range", ...ends, step, ariaLabel: key });
+      bar.addEventListener("input", () => {
+        box.value = sort === "integer" ? bar.value : String(rounded(bar.valueAsNumber, min, max));
       });
-      Object.assign(bar, {
-        type: "range",
-        min: value < 0 ? -reach : 0,
-        max: reach,
-        step,
-        ariaLabel: key,
-        hidden: sort === "boolean",
-      });
-      bar.addEventListener("input", () => (box.value = bar.value));
       for (const input of [box, bar]) {
-        input.addEventListener("change", () => {
-          const chosen = sort === "boolean" ? Number(box.checked) : input.valueAsNumber;
-          if (Number.isFinite(chosen)) set(key, chosen);
+        input.addEventListener("change", async () => {
+          const chosen = sort === "boolean" ? Number(box.checked) : box.valueAsNumber;
+          if (!Number.isFinite(chosen)) return;
+          this.#pending += 1;
+          await set(key, chosen);
+          this.#pending -= 1;
         });
       }
-      this.#inputs.set(key, { box, bar });
+      this.#inputs.push({ box, bar });
       const name = key.replace(/^params\.|^actors\./, "").replace(".params.", " · ");
-      return make("div", "slider", make("label", "pair", make("span", "faint", name), box), bar);
+      const track = sort === "boolean" ? [] : [make("div", "marks", brief(ends.min), bar, brief(ends.max))];
+      return make("div", "slider", make("label", "pair", make("span", "faint", name), box), ...track);
     });
     panel.replaceChildren(...parts);
-    this.update(sliders);
   }
 
-  /** Events and other params change them too. One that is in the user's hands is left alone. @param {Slider[]} sliders */
-  update(sliders) {
-    for (const { key, value } of sliders) {
-      const { box, bar } = this.#inputs.get(key) ?? {};
-      if (!box || !bar || bar.matches(":active") || box.matches("[type=number]:focus")) continue;
+  /** Events and other params change them too. One that is in the user's hands is left alone.
+   * @param {(number | null)[]} values */
+  update(values) {
+    for (const [at, { box, bar }] of this.#inputs.entries()) {
+      const value = values[at];
+      if (value === null || this.#pending || bar.matches(":active") || box.matches("[type=number]:focus")) continue;
       box.checked = value !== 0;
       box.value = bar.value = String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
     }
   }
+}
+
+/** To a power of ten that is about a hundredth of the range. @param {number} value @param {number} min @param {number} max */
+function rounded(value, min, max) {
+  const step = 10 ** Math.floor(Math.log10((max - min) / 100) + 1e-9);
+  if (value === min || value === max) return value;
+  return clamp(Number((Math.round(value / step) * step).toPrecision(12)), min, max);
 }

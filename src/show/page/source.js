@@ -2,7 +2,7 @@
 
 import { BODY } from "./crowd.js";
 
-/** @import { Frame, Needs, Scene, Solids, Status } from "./types.js" */
+/** @import { Death, Frame, Meshes, Needs, Scene, Solids, Status } from "./types.js" */
 
 /** @typedef {Served | Embedded} Source */
 /** @typedef {{head: any, slice: (place: [number, number]) => ArrayBuffer}} Packet */
@@ -13,44 +13,61 @@ export class Served {
     return (await ask({ ask: "scene" })).head;
   }
 
+  /** Those that stay put. */
+  async meshes() {
+    const packet = await ask({ ask: "meshes" });
+    return toMeshes(packet, packet.head.meshes);
+  }
+
   /** @returns {Promise<Status>} */
   async status(question = /** @type {object} */ ({ ask: "status" })) {
     return (await ask(question)).head;
   }
 
   /** It is of an earlier tick if this one is far off, and of a later one if this one was not recorded.
-   * @param {number} tick @param {Needs} needs */
-  async frame(tick, needs) {
-    return toFrame(await ask({ ask: "frame", tick, ...needs }));
+   * @param {number} tick @param {Needs} needs @param {Solids} [known] */
+  async frame(tick, needs, known) {
+    const packet = await ask({ ask: "frame", tick, solids: known?.key ?? "", ...needs });
+    const frame = toFrame(packet);
+    return { frame, solids: known?.key === frame.solids ? known : toSolids(packet, frame.solids) };
   }
 
-  async solids() {
-    return toSolids(await ask({ ask: "solids" }));
+  /** @param {number} tick @param {string} show @returns {Promise<{view: string, run: string | null}>} */
+  async commands(tick, show) {
+    return (await ask({ ask: "command", tick, show })).head;
   }
 }
 
 export class Embedded {
   /** @type {Promise<{scene: Scene, status: Status, ticks: number[]}>} */
-  #contents = inflate("contents").then((bytes) => JSON.parse(new TextDecoder().decode(bytes)));
+  #contents = inflate("contents").then(parse);
+  /** By id. @type {Promise<Record<number, Death>> | undefined} */
+  #deaths;
 
   async scene() {
     return (await this.#contents).scene;
+  }
+
+  async meshes() {
+    const packet = unpack(await inflate("meshes"));
+    return toMeshes(packet, packet.head.meshes);
   }
 
   async status() {
     return (await this.#contents).status;
   }
 
-  /** @param {number} tick */
-  async frame(tick) {
+  /** @param {number} tick @param {Needs} needs @param {Solids} [known] */
+  async frame(tick, { actor }, known) {
     const { ticks, status } = await this.#contents;
-    const number = ticks.findIndex((known) => known >= Math.min(tick, status.last));
-    return toFrame(unpack(await inflate(`frame-${number}`)));
-  }
-
-  /** @param {string} key */
-  async solids(key) {
-    return toSolids(unpack(await inflate(`solids-${key}`)));
+    const number = ticks.findIndex((each) => each >= Math.min(tick, status.last));
+    const frame = toFrame(unpack(await inflate(`frame-${number}`)));
+    if (actor !== null) {
+      this.#deaths ??= inflate("deaths").then(parse);
+      frame.death = (await this.#deaths)[actor];
+    }
+    const key = frame.solids;
+    return { frame, solids: known?.key === key ? known : toSolids(unpack(await inflate(`solids-${key}`)), key) };
   }
 }
 
@@ -76,11 +93,16 @@ function inflate(id) {
   return new Response(stream).arrayBuffer();
 }
 
+/** @param {ArrayBuffer} bytes */
+function parse(bytes) {
+  return JSON.parse(new TextDecoder().decode(bytes));
+}
+
 /** @param {ArrayBuffer} bytes @returns {Packet} */
 function unpack(bytes) {
   const end = 4 + new DataView(bytes).getUint32(0, true);
   return {
-    head: JSON.parse(new TextDecoder().decode(bytes.slice(4, end))),
+    head: parse(bytes.slice(4, end)),
     slice: ([start, length]) => bytes.slice(end + start, end + start + length),
   };
 }
@@ -94,6 +116,7 @@ function toFrame({ head, slice }) {
     population.ids = new Uint32Array(slice(population.ids));
     population.bodies = floats(population.bodies);
     population.vars = new Map(Object.entries(population.vars).map(([name, place]) => [name, doubles(place)]));
+    population.speeds &&= floats(population.speeds);
     population.positions &&= doubles(population.positions);
     for (let at = 0; at < (population.positions?.length ?? 0); at += 1) {
       population.bodies[Math.floor(at / 3) * BODY.numbers + (at % 3)] += population.positions[at] - head.origin[at % 3];
@@ -111,9 +134,16 @@ function toFrame({ head, slice }) {
   return head;
 }
 
-/** Solids that are too many to send come as a status, which says so.
- * @param {Packet} packet @returns {Solids} */
-function toSolids({ head, slice }) {
-  const floats = (/** @type {string} */ name) => new Float32Array(slice(head[name] ?? [0, 0]));
-  return { key: head.key, stone: floats("stone"), glass: floats("glass"), edges: floats("edges") };
+/** Solids that are too many to send are missing, and the status says so.
+ * @param {Packet} packet @param {string} key @returns {Solids} */
+function toSolids({ head, slice }, key) {
+  const floats = (/** @type {string} */ name) => new Float32Array(slice(head.scenery?.[name] ?? [0, 0]));
+  const meshes = toMeshes({ head, slice }, head.scenery?.meshes);
+  return { key, stone: floats("stone"), glass: floats("glass"), edges: floats("edges"), meshes };
+}
+
+/** @param {Packet} packet @param {Record<string, [number, number]>} [places] @returns {Meshes} */
+function toMeshes({ slice }, places) {
+  const floats = (/** @type {string} */ name) => new Float32Array(slice(places?.[name] ?? [0, 0]));
+  return { stone: floats("stone"), glass: floats("glass") };
 }

@@ -26,7 +26,7 @@ export class Trails {
   record(scene, crowd, amount, picked) {
     const { tick, populations } = crowd.frame;
     const seats = scene.kinds.flatMap(({ trails }, kind) => {
-      const wanted = { none: 0, few: trails }[amount] ?? Infinity;
+      const wanted = crowd.shown[kind] ? ({ none: 0, few: trails }[amount] ?? Infinity) : 0;
       return Array.from({ length: Math.min(wanted, MOST_TRAILS, populations[kind].ids.length) }, (_, row) => ({
         kind,
         row,

@@ -16,6 +16,7 @@
  * @property {Kind[]} kinds
  * @property {{name: string, colour: Vec}[]} scents
  * @property {Layer[]} layers
+ * @property {{name: string, ends: [number, number] | null}[]} histograms The metrics that are arrays.
  * @property {boolean} linked
  * @property {Viewpoint[]} cameras
  */
@@ -25,8 +26,9 @@
  * @property {string} name
  * @property {Vec} colour
  * @property {number} trails
+ * @property {boolean} hasSpec
  * @property {boolean} hops It keeps to the lattice, so it is never between two places.
- * @property {{phases: number, leans: boolean, round: boolean, corners: number[]}} figure
+ * @property {{phases: number, leans: boolean, round: boolean, isMesh: boolean, corners: number[]}} figure
  * @property {Var[]} vars
  */
 
@@ -40,6 +42,7 @@
  * @typedef {object} Status
  * @property {"live" | "replay" | "file"} mode
  * @property {number} edition Goes up at each restart.
+ * @property {number} revision Goes up at each change.
  * @property {number} first
  * @property {number} every
  * @property {number} last
@@ -48,9 +51,15 @@
  * @property {string[]} changes
  * @property {Slider[]} sliders
  * @property {Series} charts
+ * @property {Mark[]} marks
+ * @property {boolean} [canUndo]
+ * @property {boolean} [canRestart]
+ * @property {{tick: number | null, show: string}} [opening] What the command line asks for.
  */
 
-/** @typedef {{key: string, sort: "number" | "integer" | "boolean", value: number}} Slider */
+/** @typedef {{key: string, sort: "number" | "integer" | "boolean", ends: [number, number]}} Slider */
+/** @typedef {{tick: number, sort: "event" | "fork", label: string}} Mark */
+/** @typedef {{axis: number, at: number}} Slice */
 /** @typedef {{every: number, ticks: number[], lines: {name: string, values: (number | null)[]}[]}} Series */
 
 /**
@@ -60,6 +69,9 @@
  * @property {number | null} next
  * @property {string} seed
  * @property {(number | null)[]} measures One for each line of the charts.
+ * @property {(number[] | null)[]} histograms
+ * @property {(number | null)[]} [params] One for each slider.
+ * @property {number | null} born Every id below this has been given out. Tables do not say.
  * @property {number} oneIn
  * @property {string} solids Changes when they do.
  * @property {Population[]} populations
@@ -67,7 +79,10 @@
  * @property {(Cells | null)[]} layers
  * @property {Uint32Array} links Two ids to a link.
  * @property {Float32Array} wind Two ends to a line, each a place and how far along its streak it is.
+ * @property {number | null} [asked] The id that was picked when the frame was asked for.
  * @property {Insight | null} [actor]
+ * @property {Death | null} [death]
+ * @property {{at: Vec, scents: (number | null)[], layers: (string | null)[]} | null} [reading] Under the pointer.
  * @property {number} [last]
  * @property {number} [edition]
  * @property {string} [hash] Of the state, at the last tick.
@@ -78,6 +93,7 @@
  * @property {number} living
  * @property {Uint32Array} ids
  * @property {Float32Array} bodies For each: position, length, heading, bank, and phase, which is negative if it has none of its own.
+ * @property {Float32Array | undefined} speeds
  * @property {Float64Array | undefined} positions As the run has them, in a frame that has no insight to give.
  * @property {Map<string, Float64Array>} vars A vector has three numbers, an array has those of the elements that are sent, an actor is its id, and nobody is NaN.
  * @property {{names: string[], numbers: Float32Array} | undefined} states
@@ -86,12 +102,15 @@
 /** @typedef {{low: Vec, size: Vec, counts: Vec, top: number, levels: Uint8Array}} Plume */
 /** Shades run from -127 to 127. `ends` has the least value and the greatest, each with its shade.
  * @typedef {{low: Vec, size: Vec, counts: Vec, shades: Int8Array, background: number, density: number, ends: number[][]}} Cells */
-/** @typedef {{key: string, stone: Float32Array, glass: Float32Array, edges: Float32Array}} Solids */
+/** @typedef {{key: string, stone: Float32Array, glass: Float32Array, edges: Float32Array, meshes: Meshes}} Solids */
+/** Triangles, each as a corner, two sides and a colour. @typedef {{stone: Float32Array, glass: Float32Array}} Meshes */
 
 /**
  * @typedef {object} Insight
  * @property {number} id
+ * @property {number} kind
  * @property {string} state
+ * @property {{name: string, arguments: [string, string][]}[]} processes
  * @property {[string, string][]} vars
  * @property {{text: string, offered: boolean, report: string}[]} sensors
  * @property {Vec[]} noticed
@@ -102,8 +121,9 @@
  * @property {{name: string, pieces: [string, string, string][]}[]} specs
  */
 
+/** @typedef {{tick: number, kind: number | null, cause: {sort: "taken", id: number, kind: number} | {sort: "own" | "track"}}} Death */
 /** @typedef {{range: number, halfAngle: number, pitch: number, cells: [number, number, [number, Vec] | null][]}} Eye */
 /** Three bytes to a pixel, in base64. @typedef {{range: number, width: number, colours: string}} Photograph */
-/** @typedef {{actor: number | null, wanted: {vars: string[], scents: number[], layers: number[], links: boolean, states: boolean, wind: boolean}}} Needs */
+/** @typedef {{actor: number | null, point: Vec | null, wanted: {vars: string[], speeds: boolean, scents: number[], layers: number[], links: boolean, states: boolean, wind: boolean}}} Needs */
 
 export {};

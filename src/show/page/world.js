@@ -1,22 +1,30 @@
 // Draws the whole world, from the floor up.
 
 import { Actors } from "./actors.js";
-import { Batch, Program } from "./gl.js";
+import { Batch, CUTAWAY, Program } from "./gl.js";
 import { LayerCells } from "./layer.js";
 import { Scenery } from "./scenery.js";
 import { Scent } from "./scent.js";
+import { theme } from "./theme.js";
+import { vec } from "./vec.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Layout } from "./gl.js" */
-/** @import { Layer, Scene, Vec } from "./types.js" */
+/** @import { Layer, Scene, Slice, Vec } from "./types.js" */
 
 const LINES = [
-  `uniform mat4 view; in vec3 place; in vec4 colour; out vec4 ink;
+  `uniform mat4 view; uniform float lineLight; in vec3 place; in vec4 colour; out vec4 ink; out vec3 own;
    void main() {
-     ink = vec4(colour.rgb / 255., 1) * colour.a;
+     ink = vec4(colour.rgb * lineLight / 255., 1) * colour.a;
+     own = place;
      gl_Position = view * vec4(place, 1);
    }`,
-  "in vec4 ink; out vec4 pixel; void main() { pixel = ink; }",
+  `${CUTAWAY}
+   in vec4 ink; in vec3 own; out vec4 pixel;
+   void main() {
+     if (isCutAway(own)) discard;
+     pixel = ink;
+   }`,
 ];
 
 /** @type {Layout} */
@@ -25,7 +33,7 @@ const INK = [
   ["colour", 4],
 ];
 
-/** @typedef {{blend: number, beats: number, scent: Vec | undefined, layer: Layer | undefined, slice: {axis: number, at: number} | null}} Moment */
+/** @typedef {{blend: number, beats: number, scent: Vec | undefined, layer: Layer | undefined, slice: Slice | null, cutaway: {way: Vec, at: number}}} Moment */
 
 export class World {
   /** @param {HTMLCanvasElement} canvas */
@@ -43,7 +51,6 @@ export class World {
     this.links = new Batch(this.lines, [INK], false);
     this.wind = new Batch(this.lines, [INK], false);
     this.halo = new Batch(this.lines, [INK], false);
-    gl.clearColor(11 / 255, 14 / 255, 26 / 255, 1);
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
     gl.depthFunc(gl.LEQUAL);
@@ -54,11 +61,14 @@ export class World {
   }
 
   /** @param {Scene} scene @param {Camera} camera @param {Moment} moment */
-  draw(scene, camera, { blend, beats, scent, layer, slice }) {
+  draw(scene, camera, { blend, beats, scent, layer, slice, cutaway }) {
     const { gl, scenery, actors } = this;
     this.#begin();
     const shared = {
-      view: camera.matrix(this.aspect),
+      view: camera.matrix(),
+      ...themeUniforms(),
+      cutWay: cutaway.way,
+      cutAt: cutaway.at,
       eye: camera.eye,
       distance: camera.distance,
       pixels: (camera.zoom * this.canvas.height) / 2,
@@ -97,7 +107,7 @@ export class World {
     this.trails.draw(gl.LINES);
     scenery.drawGlass(shared);
     gl.disable(gl.DEPTH_TEST);
-    this.lines.use(shared);
+    this.lines.use({ ...shared, cutWay: [0, 0, 0], cutAt: 1 });
     this.halo.draw(gl.LINES);
   }
 
@@ -107,7 +117,18 @@ export class World {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * density));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     gl.viewport(0, 0, width, height);
+    gl.clearColor(...shares(theme().sky), 1);
     gl.depthMask(true);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
   }
+}
+
+/** @param {Vec} bytes */
+const shares = (bytes) => vec((channel) => bytes[channel] / 255);
+
+function themeUniforms() {
+  const { ground, grid, rim, shade, peak, figures, lines } = theme();
+  const colours = Object.entries({ ground, grid, rimColour: rim, shade, peak });
+  const uniforms = Object.fromEntries(colours.map(([name, colour]) => [name, shares(colour)]));
+  return { ...uniforms, figureLight: figures, lineLight: lines };
 }

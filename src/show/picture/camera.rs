@@ -1,7 +1,9 @@
 //! What the picture takes in, and from where.
 
+use super::legend::Layout;
 use super::{Picture, glow};
 use crate::scene::Shape;
+use crate::show::rig::{Lens, axes};
 use crate::space::{Bounds, chunk};
 use glam::{DMat3, DVec2, DVec3, IVec3, Vec2, Vec3Swizzles};
 
@@ -28,18 +30,13 @@ pub struct Size {
     pub height: Option<u32>,
 }
 
-/// A camera of the scene's. `angle` is from the top of the picture to the bottom.
-pub struct Lens {
-    pub at: DVec3,
-    pub towards: DVec3,
-    pub angle: f64,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub struct Camera {
     /// The box that is shown. Its bottom is the floor.
     pub stage: Bounds,
     pub planar: bool,
+    /// It is one of the scene's, which sees past the edges of the world.
+    pub is_aimed: bool,
     /// In samples.
     pub width: usize,
     pub height: usize,
@@ -61,7 +58,7 @@ impl Camera {
     }
 
     pub fn fitting(picture: &Picture, size: Size) -> Self {
-        let scents = picture.scents.iter().map(|(field, _)| glow::extent(field));
+        let scents = picture.scents.iter().map(|scent| glow::extent(scent.field));
         let world =
             picture.world.voxels().map(|size| Bounds { low: DVec3::ZERO, high: size.as_dvec3() });
         let layers = picture.layers.iter().map(|layer| {
@@ -70,6 +67,10 @@ impl Camera {
         let fixed: Vec<_> = scents
             .chain(layers)
             .chain([picture.solids.extent()])
+            .chain(picture.water.zip(world).map(|(water, world)| Bounds {
+                high: world.high.with_z(water.level / picture.world.voxel),
+                ..world
+            }))
             .filter(|bounds| !bounds.is_empty())
             .collect();
         let stage = stage(picture, &fixed);
@@ -79,6 +80,7 @@ impl Camera {
         let mut camera = Self {
             stage,
             planar,
+            is_aimed: false,
             width: 0,
             height: 0,
             scale: 1.0,
@@ -95,19 +97,23 @@ impl Camera {
         let width = f64::from(size.width);
         let given = size.height.map(f64::from);
         let (least, most) = given.map_or((HEIGHT.0 * width, HEIGHT.1 * width), |it| (it, it));
+        // The scales of scents go under the stage.
+        let scales =
+            Layout::new(size.width as usize, least as usize, picture.scents.len()).height() as f64;
         let margins = 2.0 * MARGIN * width.min(most / HEIGHT.1);
         let pixels_per_voxel =
-            ((DVec2::new(width, most) - margins) / seen.size().xy()).min_element();
-        let height = (seen.size().y * pixels_per_voxel + margins).max(least).min(most);
+            ((DVec2::new(width, most - scales) - margins) / seen.size().xy()).min_element();
+        let height = (seen.size().y * pixels_per_voxel + margins + scales).max(least).min(most);
         camera.width = size.width as usize * SAMPLES;
         camera.height = height as usize * SAMPLES;
         camera.scale = pixels_per_voxel * SAMPLES as f64;
-        camera.middle = 0.5 * DVec2::new(camera.width as f64, camera.height as f64)
+        camera.middle = 0.5
+            * DVec2::new(camera.width as f64, camera.height as f64 - scales * SAMPLES as f64)
             - seen.centre().xy() * camera.scale;
         camera
     }
 
-    /// The same stage through a lens.
+    /// The same stage through a lens, which is placed in voxels.
     pub fn aimed(self, lens: Lens, size: Size) -> Self {
         let height = size.height.unwrap_or((AIMED_HEIGHT * f64::from(size.width)) as u32);
         let [width, height] = [size.width, height].map(|side| side as usize * SAMPLES);
@@ -116,6 +122,7 @@ impl Camera {
         Self {
             stage: self.stage,
             planar: false,
+            is_aimed: true,
             width,
             height,
             scale: 0.5 * height as f64 / (distance * libm::tan(0.5 * lens.angle)),
@@ -152,15 +159,15 @@ impl Camera {
         (self.focus + aside, self.axes.z_axis + aside * self.convergence)
     }
 
+    /// Only a view from straight above has none.
+    pub fn eye(&self) -> Option<DVec3> {
+        (self.convergence > 0.0).then(|| self.focus - self.axes.z_axis / self.convergence)
+    }
+
     /// Half the depth of the stage.
     pub fn half_depth(&self) -> f64 {
         0.5 * self.stage.size().dot(self.axes.z_axis.abs())
     }
-}
-
-fn axes(away: DVec3) -> DMat3 {
-    let right = away.cross(DVec3::Z).normalize_or(DVec3::X);
-    DMat3::from_cols(right, away.cross(right), away)
 }
 
 fn corners(bounds: Bounds) -> impl Iterator<Item = DVec3> {
@@ -171,8 +178,11 @@ fn corners(bounds: Bounds) -> impl Iterator<Item = DVec3> {
 /// The points of the trails, and two corners of each body.
 fn moving_points(picture: &Picture) -> impl Iterator<Item = DVec3> {
     let bodies = picture.bodies.iter().flat_map(|body| {
-        let reach =
-            if body.guise.shape == Shape::Cube { 0.5 * body.guise.length } else { body.radius };
+        let reach = if body.guise.shape == Shape::Cube || body.guise.figure.is_some() {
+            0.5 * body.guise.length
+        } else {
+            body.radius
+        };
         [-reach, reach].map(|reach| body.position + f64::from(reach))
     });
     let trails = picture.trails.iter().flat_map(|trail| trail.points.iter().copied());

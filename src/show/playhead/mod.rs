@@ -108,19 +108,11 @@ impl Playhead {
 
     /// What forks and sliders have changed, each in words.
     pub fn changes(&self) -> Vec<String> {
-        let of_detour = |intervention: &Intervention| {
-            let seed = intervention.seed.map(|seed| format!("run.seed={seed}"));
-            let mut changes: Vec<_> =
-                seed.into_iter().chain(intervention.changes.clone()).collect();
-            if changes.is_empty() {
-                changes.push("no change".into());
-            }
-            changes
-                .iter()
-                .map(|it| format!("{it} from tick {}", intervention.tick))
-                .collect::<Vec<_>>()
+        let of_one = |intervention: &Intervention| {
+            let tick = intervention.tick;
+            described(intervention).into_iter().map(move |it| format!("{it} from tick {tick}"))
         };
-        self.interventions().iter().flat_map(of_detour).collect()
+        self.interventions().iter().flat_map(of_one).collect()
     }
 
     /// The warnings, each as one sentence.
@@ -173,4 +165,11 @@ impl Playhead {
             Source::Playback(_) => Ok(()),
         }
     }
+}
+
+/// Each thing that it changes, as `KEY=VALUE`.
+pub fn described(intervention: &Intervention) -> Vec<String> {
+    let seed = intervention.seed.map(|seed| format!("run.seed={seed}"));
+    let changes: Vec<_> = seed.into_iter().chain(intervention.changes.clone()).collect();
+    if changes.is_empty() { vec!["no change".into()] } else { changes }
 }

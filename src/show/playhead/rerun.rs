@@ -6,6 +6,7 @@ use crate::base::limits;
 use crate::model::Model;
 use crate::record::{EditLog, Ending, HashTrail, Intervention, Replay};
 use crate::runtime::{Options, Simulation};
+use crate::scene::Change;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
@@ -168,12 +169,33 @@ impl Rerun {
         let tick = self.now();
         let changes = vec![change];
         self.simulation.fork(None, &changes).inspect_err(|_| self.is_broken = true)?;
-        self.interventions.retain(|intervention| intervention.tick <= tick);
+        let is_replaced = |old: &Intervention| {
+            old.tick == tick && old.changes.iter().all(|it| Change::have_one_key(it, &changes[0]))
+        };
+        self.interventions.retain(|old| old.tick <= tick && !is_replaced(old));
         self.interventions.push(Intervention { tick, edits: 0, seed: None, changes });
         self.saved.retain(|saved, _| *saved < tick);
         self.last = tick + self.simulation.ticks_left();
         self.unsaved_work = Duration::MAX;
         Ok(())
+    }
+
+    /// Puts other interventions in the place of a scene's, and goes to the first tick that this
+    /// changes, which it gives.
+    pub fn rewrite(&mut self, interventions: Vec<Intervention>) -> Result<u64, Error> {
+        let pairs = self.interventions.iter().zip(&interventions);
+        let shared = pairs
+            .take_while(|(old, new)| (old.tick, &old.changes) == (new.tick, &new.changes))
+            .count();
+        let differing = self.interventions.get(shared).into_iter().chain(interventions.get(shared));
+        let Some(tick) = differing.map(|it| it.tick).min() else { return Ok(self.now()) };
+        self.interventions = interventions;
+        self.saved.retain(|saved, _| *saved < tick);
+        self.last = tick;
+        self.is_broken = true;
+        self.seek(tick)?;
+        self.last = self.now() + self.simulation.ticks_left();
+        Ok(tick)
     }
 
     /// Runs on to the next tick whose hash the folder has, and comes back.

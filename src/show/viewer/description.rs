@@ -1,12 +1,13 @@
 //! What the page needs to know of a run: its stage, kinds, scents and cameras, and its standing.
 
 use super::charts::Charts;
+use super::histograms::histograms;
 use super::packet::SENT_ELEMENTS;
 use crate::lang::{Type, Var, Vocabulary};
 use crate::model::Model;
 use crate::scene::{Followed, Kind, Shape, Viewpoint};
 use crate::show::Playhead;
-use crate::show::figures::figure;
+use crate::show::figures::figure_of;
 use crate::show::layer_cells::opposite;
 use crate::show::plottable::is_plottable;
 use crate::show::poses::Stage;
@@ -21,6 +22,7 @@ pub fn status(playhead: &Playhead, charts: &Charts) -> Value {
     json!({
         "mode": "replay",
         "edition": 0,
+        "revision": 0,
         "first": playhead.first(),
         "every": playhead.spacing(),
         "last": playhead.last(),
@@ -29,6 +31,7 @@ pub fn status(playhead: &Playhead, charts: &Charts) -> Value {
         "changes": playhead.changes(),
         "sliders": [],
         "charts": charts.series(),
+        "marks": charts.marks(playhead),
     })
 }
 
@@ -40,6 +43,7 @@ pub fn describe(model: &Model, stage: &Stage) -> Value {
             "name": kind.name.text,
             "colour": kind.colour,
             "trails": kind.trails,
+            "hasSpec": kind.spec.is_some(),
             "hops": kind.is_on_lattice,
             "figure": poses(kind),
             "vars": vars.map(|it| var(it, &model.vocabulary)).collect::<Vec<_>>(),
@@ -67,6 +71,7 @@ pub fn describe(model: &Model, stage: &Stage) -> Value {
         "windy": scene.wind.usual_speed() > 0.0 || !scene.wind.openings.vents.is_empty(),
         "scents": scents.collect::<Vec<_>>(),
         "layers": layers.collect::<Vec<_>>(),
+        "histograms": histograms(model),
         "linked": !scene.links.is_empty(),
         "cameras": scene.cameras.iter().map(|it| camera(it, stage)).collect::<Vec<_>>(),
     })
@@ -91,18 +96,29 @@ fn var(var: &Var, vocabulary: &Vocabulary) -> Value {
     })
 }
 
-/// For each phase, each corner's place and shade.
+/// For each phase, each corner's place and shade. A colour of the mesh's own takes the shade's place,
+/// as -1 less its 24 bits.
 fn poses(kind: &Kind) -> Value {
-    let shape = kind.look.shape;
-    let phases = if matches!(shape, Shape::Dart | Shape::Ball | Shape::Cube) { 1 } else { PHASES };
+    let (shape, is_mesh) = (kind.look.shape, kind.look.mesh.is_some());
+    let is_rigid = is_mesh || matches!(shape, Shape::Dart | Shape::Ball | Shape::Cube);
+    let phases = if is_rigid { 1 } else { PHASES };
     let triangles =
-        (0..phases).flat_map(|phase| figure(shape, f32::from(phase) / f32::from(phases)));
-    let corners =
-        triangles.flat_map(|it| it.corners.map(|corner| corner.extend(it.shade).to_array()));
-    let rounded = corners.flatten().map(|number| (f64::from(number) * 1e3).round() / 1e3);
+        (0..phases).flat_map(|phase| figure_of(&kind.look, f32::from(phase) / f32::from(phases)));
+    let corners = triangles.flat_map(|it| {
+        let packed = |[red, green, blue]: [u8; 3]| u32::from_be_bytes([0, red, green, blue]);
+        let shade = it.colour.map_or(it.shade, |colour| -1.0 - packed(colour) as f32);
+        it.corners.map(|corner| corner.extend(shade).to_array())
+    });
+    let rounded = corners.flatten().map(|number| (f64::from(number) * 1e4).round() / 1e4);
     let leans = kind.physique.is_none()
         && matches!(shape, Shape::Dart | Shape::Butterfly | Shape::Fish | Shape::Bird);
-    json!({ "phases": phases, "leans": leans, "round": shape == Shape::Ball, "corners": rounded.collect::<Vec<_>>() })
+    json!({
+        "phases": phases,
+        "leans": leans,
+        "round": shape == Shape::Ball && !is_mesh,
+        "isMesh": is_mesh,
+        "corners": rounded.collect::<Vec<_>>(),
+    })
 }
 
 fn camera(camera: &Viewpoint, stage: &Stage) -> Value {

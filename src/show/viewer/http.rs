@@ -212,7 +212,8 @@ fn answer(request: &Request, name: &str, viewer: &Mutex<ViewerState>) -> Result<
     let sort = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
-        _ => "text/javascript; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        _ => "text/plain; charset=utf-8",
     };
     Ok(Response::of("200 OK", sort, bytes.to_vec()))
 }
@@ -222,6 +223,7 @@ mod tests {
     use super::*;
     use crate::runtime::Options;
     use crate::show::Playhead;
+    use crate::show::viewer::Invocation;
 
     #[test]
     fn the_address_that_a_browser_is_started_with_leads_to_the_secret_once() {
@@ -229,7 +231,8 @@ mod tests {
         let scene = folder.path().join("a.toml");
         std::fs::write(&scene, "run.ticks = 1").unwrap();
         let playhead = Playhead::of_scene(&scene, &Options::new().threads(1)).unwrap();
-        let viewer = Mutex::new(ViewerState::replay(playhead).unwrap());
+        let invocation = Invocation::of(scene, str::to_owned);
+        let viewer = Mutex::new(ViewerState::new(playhead, invocation).unwrap());
         let server = Server::bind(Some(0)).unwrap();
         let visit = || {
             let path = format!("/{}/", server.admission.ticket);

@@ -41,9 +41,13 @@ pub fn inspect(simulation: &Simulation, id: u32) -> Option<Value> {
     let lines = steps
         .iter()
         .map(|step| json!({ "verb": step.verb, "text": step.quote.text, "note": step.note }));
+    let processes = simulation.processes(actor).into_iter();
+    let processes = processes.map(|it| json!({ "name": it.name, "arguments": it.arguments }));
     Some(json!({
         "id": id,
+        "kind": actor.kind(),
         "state": trace.state,
+        "processes": processes.collect::<Vec<_>>(),
         "vars": vars,
         "sensors": sensors.collect::<Vec<_>>(),
         "noticed": senses.noticed,

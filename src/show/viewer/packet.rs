@@ -4,18 +4,19 @@
 //! its length, in bytes. Positions are from the stage's low corner, so that they keep their precision.
 //! What the page shows as a number has 64 bits.
 
+use super::histograms::histogram_counts;
 use super::scent_texture::ScentTexture;
-use crate::base::diagnostic::Error;
 use crate::base::limits;
 use crate::lang::{Type, Var};
+use crate::runtime::Simulation;
 use crate::show::layer_cells::LayerCells;
 use crate::show::links::drawn_links;
 use crate::show::moment::{Group, Moment};
 use crate::show::plottable::charted;
-use crate::show::poses::{Stage, facets};
+use crate::show::poses::Stage;
 use crate::show::streaks::streaks;
-use crate::space::{Bounds, Facet, Solids};
-use glam::{DVec3, IVec3, Vec3};
+use crate::space::Bounds;
+use glam::{DVec3, Vec3};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -42,6 +43,7 @@ pub struct Wanted {
     pub links: bool,
     pub states: bool,
     pub wind: bool,
+    pub speeds: bool,
     /// As the run has them, and not as they are drawn.
     pub positions: bool,
     #[serde(skip)]
@@ -59,6 +61,7 @@ impl Default for Wanted {
             links: true,
             states: true,
             wind: true,
+            speeds: true,
             positions: false,
             one_in: 1,
             scent_cells: SCENT_CELLS,
@@ -79,7 +82,7 @@ impl Packet {
         json!([start, length])
     }
 
-    fn floats(&mut self, numbers: impl Iterator<Item = f32>) -> Value {
+    pub(super) fn floats(&mut self, numbers: impl Iterator<Item = f32>) -> Value {
         self.array(numbers.map(f32::to_le_bytes))
     }
 
@@ -118,6 +121,9 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         if wanted.positions {
             let positions = rows.iter().flat_map(|row| group.position(*row).to_array());
             part["positions"] = packet.doubles(positions);
+        }
+        if wanted.speeds {
+            part["speeds"] = packet.floats(rows.iter().map(|row| group.velocity(*row).length()));
         }
         if wanted.states {
             let state = |row: &usize| group.state(*row) as f32;
@@ -175,6 +181,8 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         "tick": moment.tick,
         "seed": moment.seed.to_string(),
         "measures": charted(moment.model).map(|(index, _)| moment.measure(index)).collect::<Vec<_>>(),
+        "histograms": histogram_counts(moment),
+        "born": moment.simulation.map(Simulation::ids_used),
         "origin": stage.bounds.low,
         "oneIn": one_in,
         "solids": moment.solids.fingerprint().to_string(),
@@ -204,48 +212,4 @@ fn vars(
     };
     let known = own.filter(|(index, var)| var.field.is_some() && group.has_var(*index));
     known.filter(|(_, var)| is_wanted(&var.name)).map(column).collect()
-}
-
-/// A facet is a corner, two sides and a colour. An edge is two ends and a colour.
-pub fn solids_packet(moment: &Moment<'_>, stage: &Stage) -> Result<Vec<u8>, Error> {
-    let materials = &moment.model.scene.materials;
-    let voxel = moment.world().voxel;
-    let mut packet = Packet::default();
-    let material = |facet: &Facet| &materials[usize::from(facet.material)];
-    let colour = |facet: &Facet| material(facet).colour.map(|byte| f32::from(byte) / 255.0);
-    let span = |span: IVec3| (span.as_dvec3() * voxel).as_vec3().to_array();
-    let place = |corner: IVec3| (corner.as_dvec3() * voxel - stage.bounds.low).as_vec3().to_array();
-    let numbers = |facet: &Facet| {
-        let [first, second, _, last] = facet.corners;
-        [place(first), span(second - first), span(last - first), colour(facet)]
-    };
-    let (glass, stone): (Vec<_>, Vec<_>) =
-        facets(moment)?.into_iter().partition(|facet| material(facet).glass);
-    let edges = glass.iter().flat_map(|facet| {
-        edges(moment.solids, *facet).map(|[from, to]| [place(from), place(to), colour(facet)])
-    });
-    let edges: Vec<_> = edges.take(limits::GLASS_EDGES + 1).collect();
-    let edges =
-        if edges.len() > limits::GLASS_EDGES { &[] } else { edges.as_flattened().as_flattened() };
-    packet.head = json!({
-        "key": moment.solids.fingerprint().to_string(),
-        "stone": packet.floats(stone.iter().flat_map(numbers).flatten()),
-        "glass": packet.floats(glass.iter().flat_map(numbers).flatten()),
-        "edges": packet.floats(edges.iter().copied()),
-    });
-    Ok(packet.bytes())
-}
-
-/// The stretches of a facet's rim, a voxel each, at which the surface folds away.
-fn edges(solids: &Solids, facet: Facet) -> impl Iterator<Item = [IVec3; 2]> {
-    (0..4).flat_map(move |side| {
-        let from = facet.corners[side];
-        let to = facet.corners[(side + 1) % 4];
-        let step = (to - from).signum();
-        let outward = step.cross(facet.normal);
-        let starts = (0..(to - from).abs().max_element()).map(move |count| from + step * count);
-        let beyond = (step + outward - facet.normal).min(IVec3::ZERO);
-        let folds = move |start: &IVec3| solids.material_at(start + beyond).is_none();
-        starts.filter(folds).map(move |start| [start, start + step])
-    })
 }

@@ -1,194 +1,211 @@
 //! The viewer's state, and its answer to each question of the page.
 
-use super::charts::Charts;
+use super::command::Invocation;
 use super::description::{describe, status};
-use super::inspection::inspect;
-use super::packet::{Packet, Wanted, frame_packet, solids_packet};
-use super::sliders::{Slider, sliders};
-use super::watcher::Watcher;
-use crate::base::diagnostic::Error;
-use crate::runtime::Options;
+use super::live::{Changes, Live};
+use super::packet::Packet;
+use super::run::{FrameQuestion, Run};
+use super::solids::add_fixed_meshes;
+use crate::base::diagnostic::{Error, Problem};
 use crate::show::Playhead;
-use crate::show::playhead::Source;
-use crate::show::poses::Stage;
 use serde::Deserialize;
-use serde_json::Value;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
-
-/// A far tick is reached over several answers, so that the page shows progress and can turn back.
-const ANSWER_WITHIN: Duration = Duration::from_millis(250);
+use serde_json::{Value, json};
 
 #[derive(Deserialize)]
 #[serde(tag = "ask", rename_all = "lowercase")]
 pub enum Question {
     Scene,
+    Meshes,
     Status,
-    Solids,
-    Frame {
-        tick: u64,
-        /// The id of one to look into.
-        actor: Option<u32>,
-        #[serde(default)]
-        wanted: Wanted,
-    },
+    Frame(FrameQuestion),
     /// Moves a slider.
     Set {
         tick: u64,
         key: String,
         value: f64,
     },
-    /// Starts again, with the sliders as they are or as the scene has them.
+    /// Starts again with the sliders as they are, and perhaps another seed.
     Restart {
-        keep: bool,
+        seed: Option<String>,
+    },
+    /// Takes the last change back.
+    Undo,
+    /// Takes them all back.
+    Reset,
+    Command {
+        tick: u64,
+        show: String,
     },
 }
 
 pub struct ViewerState {
-    playhead: Playhead,
-    stage: Stage,
-    charts: Charts,
+    invocation: Invocation,
+    run: Run,
+    /// A folder has none.
     live: Option<Live>,
     /// Goes up at each restart.
     edition: u64,
-    /// The last error, as the terminal would show it.
-    problem: String,
-}
-
-struct Live {
-    scene: PathBuf,
-    options: Options,
-    watcher: Watcher,
-    /// What sliders have set from the start, each as `KEY=VALUE`.
-    presets: Vec<String>,
+    /// Goes up at each change.
+    revision: u64,
 }
 
 impl ViewerState {
-    pub fn replay(mut playhead: Playhead) -> Result<Self, Error> {
-        playhead.seek(0)?;
-        let stage = Stage::of(&playhead.moment());
-        let last = playhead.last();
-        let charts = Charts::new(&mut playhead, 0, last)?;
-        Ok(Self { playhead, stage, charts, live: None, edition: 0, problem: String::new() })
-    }
-
-    /// `playhead` is of this scene with these options.
-    pub fn live(playhead: Playhead, scene: &Path, options: Options) -> Result<Self, Error> {
-        let watcher = Watcher::of(&playhead.model().scene);
-        let live = Live { scene: scene.into(), options, watcher, presets: Vec::new() };
-        Ok(Self { live: Some(live), ..Self::replay(playhead)? })
+    /// `playhead` is of what `invocation` names.
+    pub fn new(playhead: Playhead, invocation: Invocation) -> Result<Self, Error> {
+        let mut run = Run::new(playhead)?;
+        let Invocation { path, options, .. } = &invocation;
+        let live = (!path.is_dir()).then(|| Live::new(&run.playhead, path, options));
+        if live.is_none()
+            && let Err(error) = run.charts.read_tables(path, &run.playhead)
+        {
+            let warning = |problem: &Problem| Problem {
+                hint: "the charts fill in as ticks are passed".into(),
+                ..problem.clone()
+            };
+            run.playhead.warnings.extend(error.problems().iter().map(warning));
+        }
+        Ok(Self { invocation, run, live, edition: 0, revision: 0 })
     }
 
     pub(super) fn answer(&mut self, question: Question) -> Vec<u8> {
         let outcome = match question {
-            Question::Frame { tick, actor, wanted } => return self.frame(tick, actor, wanted),
+            Question::Frame(question) => return self.frame(question).bytes(),
             Question::Scene => {
-                return Packet::of(describe(self.playhead.model(), &self.stage)).bytes();
+                return Packet::of(describe(self.run.playhead.model(), &self.run.stage)).bytes();
             }
-            Question::Solids => match solids_packet(&self.playhead.moment(), &self.stage) {
-                Ok(bytes) => return bytes,
-                Err(error) => Err(error),
-            },
-            Question::Status if self.live.as_mut().is_some_and(|live| live.watcher.has_news()) => {
-                self.restart(Vec::new())
+            Question::Meshes => {
+                let mut packet = Packet::default();
+                add_fixed_meshes(&mut packet, &self.run.playhead.moment(), &self.run.stage);
+                return packet.bytes();
             }
-            Question::Status => Ok(()),
-            Question::Set { tick, key, value } => self.set(tick, &key, value),
-            Question::Restart { keep: true } => self.restart(self.settings()),
-            Question::Restart { keep: false } => self.restart(Vec::new()),
+            Question::Command { tick, show } => {
+                let presets = self.live.as_ref().map(|live| &live.presets[..]);
+                let commands = self.invocation.commands(&self.run.playhead, presets, tick, &show);
+                return Packet::of(commands).bytes();
+            }
+            Question::Status => self.follow_files(),
+            Question::Set { tick, key, value } => self.change(|it| it.set(tick, &key, value)),
+            Question::Restart { seed } => self.change(|it| it.restart(seed.as_deref())),
+            Question::Reset => self.change(|it| it.adopt(Changes::default())),
+            Question::Undo => self.undo(),
         };
-        outcome.unwrap_or_else(|error| self.problem = error.to_string());
+        outcome.unwrap_or_else(|error| self.run.problem = error.to_string());
         Packet::of(self.status()).bytes()
     }
 
-    fn frame(&mut self, tick: u64, actor: Option<u32>, mut wanted: Wanted) -> Vec<u8> {
-        let start = Instant::now();
-        let sought = self.playhead.seek_while(tick, |moment| {
-            self.charts.watch(moment, false);
-            start.elapsed() < ANSWER_WITHIN
-        });
-        if let Err(error) = sought {
-            self.problem = error.to_string();
-            self.charts.forget_after(self.playhead.last());
-            if self.playhead.seek(tick).is_err() {
-                return Packet::of(Value::Null).bytes();
-            }
+    fn frame(&mut self, question: FrameQuestion) -> Packet {
+        let mut packet = self.run.frame(question);
+        if !packet.head.is_null() {
+            let values = |live: &Live| live.sliders.values(self.run.playhead.model());
+            packet.head["params"] = self.live.as_ref().map_or(json!([]), values);
+            packet.head["edition"] = self.edition.into();
         }
-        let playhead = &self.playhead;
-        let moment = playhead.moment();
-        let is_last = moment.tick == playhead.last();
-        self.charts.watch(&moment, is_last);
-        // Without a state to look into, the page says what the frame has of the actor.
-        if actor.is_some() && moment.simulation.is_none() {
-            wanted = Wanted { vars: None, states: true, positions: true, ..wanted };
-        }
-        let mut packet = frame_packet(&moment, &self.stage, &wanted);
-        packet.head["actor"] = actor.and_then(|id| inspect(moment.simulation?, id)).into();
-        packet.head["previous"] = playhead.at_or_before(moment.tick.saturating_sub(1)).into();
-        packet.head["next"] = playhead.at_or_after(moment.tick + 1).into();
-        packet.head["last"] = playhead.last().into();
-        packet.head["edition"] = self.edition.into();
-        if is_last && let Source::Rerun(rerun) = &playhead.source {
-            packet.head["hash"] = rerun.simulation.state_hash().into();
-        }
-        packet.bytes()
+        packet
     }
 
     fn status(&self) -> Value {
-        let mut status = status(&self.playhead, &self.charts);
-        status["problem"] = self.problem.as_str().into();
+        let Run { playhead, charts, problem, .. } = &self.run;
+        let mut status = status(playhead, charts);
+        let broken = self.live.as_ref().and_then(|live| live.broken.as_ref());
+        status["problem"] = broken.unwrap_or(problem).as_str().into();
+        status["opening"] = json!({ "tick": self.invocation.at, "show": self.invocation.show });
         if let Some(live) = &self.live {
-            let presets = live.presets.iter().map(|change| format!("{change} from the start"));
             status["mode"] = "live".into();
             status["edition"] = self.edition.into();
-            status["changes"] = presets.chain(self.playhead.changes()).collect();
-            status["sliders"] =
-                sliders(self.playhead.model()).iter().map(Slider::describe).collect();
+            status["revision"] = self.revision.into();
+            status["changes"] = self.changes_in_words().into();
+            status["sliders"] = live.sliders.describe();
+            status["canUndo"] = (!live.history.is_empty()).into();
+            status["canRestart"] = live.broken.is_none().into();
         }
         status
     }
 
-    /// All that sliders have set, in order.
-    fn settings(&self) -> Vec<String> {
-        let presets = self.live.iter().flat_map(|live| &live.presets);
-        presets
-            .chain(self.playhead.interventions().iter().flat_map(|it| &it.changes))
-            .cloned()
-            .collect()
+    fn changes(&self) -> Changes {
+        let presets = self.live.iter().flat_map(|live| live.presets.clone()).collect();
+        Changes { presets, interventions: self.run.playhead.interventions().into() }
     }
 
-    /// What cannot change during a run, such as the size of the world, starts it again.
-    fn set(&mut self, tick: u64, key: &str, value: f64) -> Result<(), Error> {
-        let is_it = |slider: &Slider| self.live.is_some() && slider.key == key;
-        let slider = sliders(self.playhead.model()).into_iter().find(is_it);
-        let (Some(slider), Source::Rerun(rerun)) = (slider, &mut self.playhead.source) else {
-            let hint = "sliders are for `sillage view SCENE`; to change a run, use `sillage fork`";
-            return Err(Error::input(format!("there is no slider `{key}`"), hint));
-        };
-        let change = slider.change(value);
-        rerun.seek(tick)?;
-        if rerun.divert(change.clone()).is_err() {
-            return self.restart([self.settings(), vec![change]].concat());
-        }
-        self.charts.forget_after(self.playhead.now());
-        self.problem.clear();
-        Ok(())
+    fn changes_in_words(&self) -> Vec<String> {
+        let presets = self.changes().presets.into_iter().map(|it| format!("{it} from the start"));
+        presets.chain(self.run.playhead.changes()).collect()
     }
 
-    /// If the scene does not load, the run that was showing stays.
-    fn restart(&mut self, mut presets: Vec<String>) -> Result<(), Error> {
+    /// If a save leaves the scene broken, the run that was showing stays.
+    fn follow_files(&mut self) -> Result<(), Error> {
         let Some(live) = &mut self.live else { return Ok(()) };
-        let key = |change: &String| change.split('=').next().map(str::to_owned);
-        let is_last =
-            |at: &usize| presets[at + 1..].iter().all(|later| key(later) != key(&presets[*at]));
-        presets = (0..presets.len()).filter(is_last).map(|at| presets[at].clone()).collect();
-        let options = presets.iter().fold(live.options.clone(), Options::set);
-        let playhead = Playhead::of_scene(&live.scene, &options)
-            .inspect_err(|error| live.watcher.widen(error))?;
-        live.watcher.follow(&playhead.model().scene);
-        live.presets = presets;
-        let fresh = Self::replay(playhead)?;
-        *self = Self { live: self.live.take(), edition: self.edition + 1, ..fresh };
+        let saved = live.watcher.has_news().then(|| live.start_afresh());
+        saved.flatten().map_or(Ok(()), |playhead| self.replace_run(playhead))
+    }
+
+    fn replace_run(&mut self, playhead: Playhead) -> Result<(), Error> {
+        self.run = Run::new(playhead)?;
+        self.edition += 1;
         Ok(())
+    }
+
+    /// Makes a change that can be taken back.
+    fn change(&mut self, make: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
+        let (before, words) = (self.changes(), self.changes_in_words());
+        let made = make(self);
+        self.revision += 1;
+        if words != self.changes_in_words() {
+            self.live()?.history.push(before);
+        }
+        made
+    }
+
+    fn undo(&mut self) -> Result<(), Error> {
+        let Some(before) = self.live()?.history.last().cloned() else { return Ok(()) };
+        self.revision += 1;
+        self.adopt(before)?;
+        self.live()?.history.pop();
+        Ok(())
+    }
+
+    fn live(&mut self) -> Result<&mut Live, Error> {
+        let hint = "sliders are for `sillage view SCENE`; to change a run, use `sillage fork`";
+        self.live.as_mut().ok_or_else(|| Error::input("a finished run has no sliders", hint))
+    }
+
+    /// It starts again at either end of the run, where a change could not show otherwise, and for
+    /// what cannot change during a run, such as the size of the world.
+    fn set(&mut self, tick: u64, key: &str, value: f64) -> Result<(), Error> {
+        let live = self.live()?;
+        let can_restart = live.broken.is_none();
+        let Some(change) = live.sliders.change(key, value) else {
+            return Err(Error::input(format!("there is no slider `{key}`"), "reload the page"));
+        };
+        let from_the_start = self.changes().flattened(Some(change.clone()));
+        let is_made = (tick > 0 || !can_restart) && self.run.divert(tick, change)?;
+        let has_ended = self.run.playhead.now() == self.run.playhead.last();
+        if !is_made || has_ended && can_restart {
+            self.start(from_the_start.presets)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn restart(&mut self, seed: Option<&str>) -> Result<(), Error> {
+        let change = |text: &str| match text.trim().parse::<u64>() {
+            Ok(seed) => Ok(format!("run.seed={seed}")),
+            Err(_) => {
+                Err(Error::input(format!("`{text}` is not a seed"), "give a whole number, from 0"))
+            }
+        };
+        self.start(self.changes().flattened(seed.map(change).transpose()?).presets)
+    }
+
+    /// If the scene does not load with these, the run that was showing stays.
+    fn start(&mut self, presets: Vec<String>) -> Result<(), Error> {
+        let playhead = self.live()?.start(presets)?;
+        self.replace_run(playhead)
+    }
+
+    fn adopt(&mut self, Changes { presets, interventions }: Changes) -> Result<(), Error> {
+        if self.live()?.presets != presets {
+            self.start(presets)?;
+        }
+        self.run.rewrite(interventions)
     }
 }
