@@ -36,7 +36,9 @@ class Bench:
         flags = f"--ticks {ticks} --threads {threads} --set params.birds={birds}".split()
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as printed:
             command = [str(self.sillage), "run", str(SCENES / scene), *flags, "--out", folder]
-            child = subprocess.Popen([*launcher, *command, "--no-picture", "--json"], stdout=printed)
+            child = subprocess.Popen(
+                [*launcher, *command, "--no-picture", "--json"], stdout=printed
+            )
             _, ending, usage = os.wait4(child.pid, 0)
             if os.waitstatus_to_exitcode(ending) != 0:
                 sys.exit(f"{scene} failed on {ranks} ranks")
