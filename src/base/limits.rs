@@ -65,6 +65,8 @@ pub const DEAD_CARRIERS: usize = 64;
 pub const LINKS: usize = 1 << 28;
 /// Scent sub-steps in one tick.
 pub const SUB_STEPS: u32 = 100_000;
+/// Rounds in which reactions and movement take turns in one tick, unless a `decay` needs more.
+pub const REACTION_ROUNDS: u32 = 64;
 /// Filaments of one scent.
 pub const FILAMENTS: usize = 1 << 24;
 /// Voxels in which a wind is solved, in a source's box, or round an inlet's.

@@ -77,6 +77,7 @@ pub fn drive(mut session: Session, start: Start<'_>, output: &Output) -> Result<
     let ran = session.run(&mut observers);
     observers.bar.finish_and_clear();
     session.simulation.wind_warnings()[of_wind.len()..].iter().for_each(|it| output.warning(it));
+    session.simulation.late_warnings().iter().for_each(|it| output.warning(it));
     if ran.as_ref().err().is_some_and(|error| session.simulation.outgrown() == Some(error)) {
         output.aside(&format!(
             "Stopped with a checkpoint. To go on, raise the bound: sillage fork {} --set KEY=VALUE",

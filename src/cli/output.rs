@@ -109,6 +109,11 @@ impl Output {
     }
 }
 
+/// "1 state", "2 states".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 pub fn problem_json(problem: &Problem) -> serde_json::Value {
     let place = problem.location.as_ref();
     json!({

@@ -1,6 +1,6 @@
 //! What is said when a run is over.
 
-use super::output::problem_json;
+use super::output::{counted, problem_json};
 use super::profile::{self, Reading};
 use crate::base::diagnostic::{Diagnostic, Error, Problem};
 use crate::record::{Session, Thinned};
@@ -183,9 +183,9 @@ impl Report {
             ("written to".into(), self.folder.clone()),
         ]);
 
-        let mut words = format!(
-            "Ran {ticks} ticks with seed {seed} in {seconds:.2} s ({actor_steps} actor-steps).\n\n"
-        );
+        let (ticks, steps) =
+            (counted(*ticks as usize, "tick"), counted(*actor_steps as usize, "actor-step"));
+        let mut words = format!("Ran {ticks} with seed {seed} in {seconds:.2} s ({steps}).\n\n");
         let width = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
         for (label, text) in rows {
             let _ = writeln!(words, "  {label:width$}  {text}");

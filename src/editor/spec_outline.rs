@@ -103,7 +103,7 @@ impl<'a> Phrase<'a> {
     /// The place of the name that it defines.
     pub fn declared(&self) -> Option<usize> {
         let at = match self.text(0) {
-            "use" | "assert" => return None,
+            "use" | "assert" | "require" => return None,
             first if OPENINGS.contains(&first) => 1,
             first if first.starts_with(char::is_lowercase) => return None,
             _ => self.tokens.iter().find(|token| token.text == "=").map(|_| 0)?,

@@ -84,10 +84,7 @@ impl Occupancy {
     /// The centre of the voxel that holds a point, which it takes if that is free.
     pub fn claim(&mut self, solids: &Solids, point: DVec3) -> Option<DVec3> {
         let world = solids.world();
-        let point = world.wrap(point);
-        // A point on a face is in the voxel above it, though 0.3 / 0.1 is a hair under 3.
-        let raised = world.wrap(point + point.abs() * (4.0 * f64::EPSILON));
-        let voxel = world.voxel_at(if world.holds(raised) { raised } else { point });
+        let voxel = world.voxel_at(world.wrap(point));
         self.is_free(solids, voxel).then(|| self.take(voxel)).map(|()| world.centre_of(voxel))
     }
 

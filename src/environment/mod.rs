@@ -23,7 +23,7 @@ mod signals;
 mod view;
 
 pub use air::exchange::{Exchange, ExchangeKind};
-pub use air::overflowed;
+pub use air::{Interval, overflowed};
 pub use bodies::column::{Column, Patches};
 pub use bodies::placement::FreeSpace;
 pub use bodies::population::{Body, Handle, KindInfo, Population};
@@ -179,7 +179,7 @@ impl Environment {
     }
 
     /// The first part of settling a tick: vars, contests, deaths, moves, collisions, hops and links.
-    /// Births, [`Self::move_solids`], [`Self::sort_bodies`], [`Self::deliver`] and [`Self::step_scents`] follow.
+    /// Births, [`Self::move_solids`], [`Self::sort_bodies`], [`Self::deliver`] and [`Self::step_scent`] follow.
     pub fn settle_bodies(&mut self, requests: &[&Requests], pool: &Pool) -> Result<(), Error> {
         self.inboxes.clear();
         self.populations.iter_mut().for_each(Population::forget_remains);

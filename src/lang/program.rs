@@ -4,7 +4,7 @@ use super::addresses::Addresses;
 use super::assertion::Assertion;
 use super::expr::{Cell, Expr, Form, Local};
 use super::types::{Type, Value};
-use crate::base::diagnostic::Span;
+use crate::base::diagnostic::{Diagnostic, Span};
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
@@ -32,6 +32,8 @@ pub struct Program {
     pub assertions: Vec<Assertion>,
     /// The claims of the files that it uses.
     pub claims_elsewhere: Vec<Span>,
+    /// An error for each `require` that does not hold. They bind a scene, and not a spec on its own.
+    pub unmet: Vec<Diagnostic>,
     /// The names of the spec's own params, functions, sensors and signals that nothing mentions.
     pub unmentioned: Vec<Span>,
     /// Each field of a record that it reads, after the name of that record.

@@ -70,6 +70,29 @@ impl Model {
             .collect()
     }
 
+    /// A warning for each kind that steers, and has nothing to give it a speed.
+    fn standstills(&self) -> impl Iterator<Item = Diagnostic> {
+        self.scene.kinds.iter().zip(&self.programs).filter_map(|(kind, program)| {
+            let request = |names: &[&str]| {
+                let mut actions = program.reachable_actions(program.start);
+                actions
+                    .find(|it| ports::actuator_of(it.1).is_some_and(|name| names.contains(&name)))
+            };
+            let (.., span) = request(&["steer"])?;
+            let may_move = kind.speed.is_some()
+                || kind.from.is_some()
+                || kind.physique.is_some()
+                || request(&["move", "push", "hop"]).is_some();
+            let name = &kind.name.text;
+            let message =
+                format!("`steer!` only turns, and `{name}` has no speed, so it will not move");
+            let hint = format!(
+                "set `actors.{name}.speed`, or use `move!`; to turn on the spot, set it to 0"
+            );
+            (kind.count > 0 && !may_move).then(|| Diagnostic::new(span, message, hint))
+        })
+    }
+
     /// What the text of the specs shows, with no system built.
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = act::unheard_signals(&self.programs, &self.vocabulary);
@@ -92,6 +115,7 @@ impl Model {
             .clone()
             .into_iter()
             .chain(self.scene.blurs())
+            .chain(self.standstills())
             .chain(remarks)
             .chain(findings);
         all.take(limits::PROBLEMS_SHOWN).map(|each| self.scene.sources.problem(each)).collect()

@@ -274,7 +274,7 @@ impl Model {
                 "give what it sets a param of its own",
             )
         } else if layout(self) != layout(&changed) {
-            let hint = "keep the type and the range: start a number with a point, as in `1.0`, and a drawn param with a draw";
+            let hint = "keep the type and the range: for a number write `1.0` and not `1`, and give a drawn param a draw";
             ("this event would change the type of a value", hint)
         } else {
             return Ok(changed);

@@ -7,6 +7,7 @@ mod changing;
 mod checks;
 mod columns;
 mod events;
+mod fractions;
 mod frames;
 mod link_table;
 pub mod metrics;
@@ -68,7 +69,8 @@ impl Model {
         let of_links = scene.links.iter().map(|link| link.from.clone()).collect();
         let (start_tables, link_tables) =
             (load_tables(&mut scene, of_kinds)?, load_tables(&mut scene, of_links)?);
-        let mut model = Self { start_tables, link_tables, ..Self::check(scene, specs)? };
+        let model = Self::check(scene, specs)?.with_fractions_of_kinds()?;
+        let mut model = Self { start_tables, link_tables, ..model };
         let errors =
             [model.piles(), model.meddling(), model.scene.stray_sliders(&model.programs)].concat();
         if !errors.is_empty() {
@@ -94,7 +96,8 @@ impl Model {
     fn changed_from(&self, sources: Sources, changes: &[Change]) -> Result<Self, Error> {
         let seed = (self.seed != self.scene.run.seed).then(|| Change::of_seed(self.seed));
         let changes = [seed.as_slice(), changes].concat();
-        let changed = Self::check(self.scene.changed_from(sources, &changes)?, self.specs.clone())?;
+        let scene = self.scene.with_fractions(sources, &changes, self.numbers_set_by(&changes))?;
+        let changed = Self::check(scene, self.specs.clone())?;
         Ok(Self {
             forks: self.forks.clone(),
             start_tables: self.start_tables.clone(),
@@ -106,6 +109,10 @@ impl Model {
 
     fn check(scene: Scene, specs: Vec<Arc<Spec>>) -> Result<Self, Error> {
         let model = Self::typed(scene, specs)?;
+        let unmet: Vec<_> = model.programs.iter().flat_map(|it| it.unmet.clone()).collect();
+        if !unmet.is_empty() {
+            return Err(model.scene.sources.error(unmet));
+        }
         // What is wrong with a device is told before any run.
         Devices::new(&model.scene, &model.programs)
             .map_err(|it| model.scene.sources.error(vec![it]))?;
@@ -145,6 +152,13 @@ impl Model {
         }
         let measures = Measures::check(&scene, &mut vocabulary, &mut errors);
         if !errors.is_empty() {
+            let fractional = fractions::fractional_params(&scene, &vocabulary);
+            if !fractional.is_empty() {
+                return Self::typed(
+                    scene.with_fractions(scene.sources.clone(), &[], fractional)?,
+                    specs,
+                );
+            }
             return Err(scene.sources.error(errors));
         }
         let programs: Vec<_> = results.into_iter().flatten().map(Arc::new).collect();

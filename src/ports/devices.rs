@@ -1,6 +1,8 @@
 //! The state of every actor's devices, a store for each sort.
 
 use super::device::{Declared, Device, Phase};
+use super::planner::route::{RouteRequest, Traveller};
+use super::planner::{Planner, traveller};
 use super::port::Work;
 use super::ports;
 use super::store::{AnyStore, Store};
@@ -11,6 +13,7 @@ use crate::base::pool::Pool;
 use crate::environment::{Population, View};
 use crate::lang::Program;
 use crate::scene::Scene;
+use crate::space::NoRoute;
 use std::any::Any;
 use std::sync::Arc;
 
@@ -52,6 +55,16 @@ impl Devices {
         self.0.iter_mut().for_each(|store| {
             store.forget(&mut populations.iter().flat_map(Population::dying_ids))
         });
+    }
+
+    /// The actor of the lowest id whose search has found that there is no way, and what it asked for.
+    pub fn first_without_a_route<'a>(
+        &'a self,
+        view: View<'a>,
+    ) -> Option<(Traveller<'a>, &'a RouteRequest)> {
+        let mut routes = self.store::<Planner>().states.iter();
+        let (key, route) = routes.find(|(_, route)| route.failure == Some(NoRoute::Unreachable))?;
+        Some((traveller(view, view.handle_of(key.actor)?), &route.request))
     }
 
     pub fn are_empty(&self) -> bool {

@@ -39,7 +39,7 @@ pub use eye::image::{EyeImage, Obstruction};
 pub use inspect::Instruments;
 pub use memory::occupancy::OccupancyMap;
 pub use outbox::Outbox;
-pub use planner::route::{Route, RouteRequest};
+pub use planner::route::{Route, RouteRequest, Traveller};
 pub use reports::Reports;
 pub use store::section_of;
 
@@ -104,8 +104,14 @@ pub fn casts_rays(sensor: Sensor) -> bool {
     matches!(sensor, Sensor::Port(port) if matches!(ports()[port].work, Work::Sense { casts_rays: true, .. }))
 }
 
+/// The name of the port that it gives a request to.
+pub fn actuator_of(action: &Action) -> Option<&'static str> {
+    let Action::Act { actuator: Actuator::Port(port), .. } = action else { return None };
+    Some(ports()[*port].signature.name)
+}
+
 /// Whether it asks for a velocity or a force.
 pub fn moves(action: &Action) -> bool {
-    let is_motion = |name| motion::PORTS.iter().any(|port| port.signature.name == name);
-    matches!(action, Action::Act { actuator: Actuator::Port(port), .. } if is_motion(ports()[*port].signature.name))
+    actuator_of(action)
+        .is_some_and(|name| motion::PORTS.iter().any(|port| port.signature.name == name))
 }

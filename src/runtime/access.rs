@@ -76,6 +76,12 @@ impl Simulation {
         remarks.map(|remark| self.scene().sources.problem(remark)).collect()
     }
 
+    /// What else has been found amiss in the ticks so far.
+    pub(crate) fn late_warnings(&self) -> Vec<Problem> {
+        let found = self.environment.air.too_fast.clone().into_iter().chain(self.hidden_route());
+        found.map(|it| self.scene().sources.problem(it)).collect()
+    }
+
     /// Whether each condition of `expect.likely` holds now. One with no value does not.
     pub(crate) fn likely_outcomes(&self) -> Vec<bool> {
         let holds =

@@ -139,9 +139,9 @@ impl Simulation {
         self.model.vocabulary.measures.iter().map(|measure| &*measure.0)
     }
 
-    /// What the command warns of in the scene, its specs and its wind.
+    /// What the command warns of in the scene, its specs, and the ticks so far.
     pub fn warnings(&self) -> Vec<Problem> {
-        [self.model.warnings(), self.wind_warnings()].concat()
+        [self.model.warnings(), self.wind_warnings(), self.late_warnings()].concat()
     }
 
     /// The living, in the order of their ids.

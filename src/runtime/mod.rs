@@ -6,6 +6,7 @@ mod copies;
 mod edits;
 mod fault;
 mod growth;
+mod hidden_routes;
 mod inspect;
 mod monitoring;
 mod options;

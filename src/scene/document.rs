@@ -6,6 +6,7 @@ use crate::base::diagnostic::{Diagnostic, FileId, Sources, Span, suggest, sugges
 use crate::base::limits;
 use crate::lang::Value;
 use crate::lang::syntax::Name;
+use std::collections::BTreeSet;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -45,7 +46,11 @@ pub enum Data {
 }
 
 #[derive(Clone, Debug)]
-pub struct Document(Item);
+pub struct Document {
+    root: Item,
+    /// The keys of params and vars that are numbers, even if they are written as integers.
+    pub(super) fractional: BTreeSet<Vec<String>>,
+}
 
 /// A new value for a dotted key.
 #[derive(Clone, Debug)]
@@ -61,15 +66,16 @@ impl Document {
         let text = &*toml_repair::mended(sources.text(file));
         let table = toml_repair::parse(text).map_err(|error| not_toml(&error, text, file, 0))?;
         let place = Place { text, file, shift: 0 };
-        Ok(Self(Item { data: place.table(table.get_ref()), span: Span::new(file, 0..0) }))
+        let root = Item { data: place.table(table.get_ref()), span: Span::new(file, 0..0) };
+        Ok(Self { root, fractional: BTreeSet::new() })
     }
 
     pub(super) fn root(&self) -> &Item {
-        &self.0
+        &self.root
     }
 
     pub fn entries_in(&self, section: &str) -> &[(Name, Item)] {
-        self.0.get(section).map_or(&[], Item::entries)
+        self.root.get(section).map_or(&[], Item::entries)
     }
 
     pub fn names_in(&self, section: &str) -> impl Iterator<Item = &str> {
@@ -85,7 +91,7 @@ impl Document {
     #[must_use]
     pub fn without_param(&self, param: &str) -> Self {
         let mut copy = self.clone();
-        if let Data::Table(sections) = &mut copy.0.data
+        if let Data::Table(sections) = &mut copy.root.data
             && let Some((_, params)) = sections.iter_mut().find(|(name, _)| name.text == "params")
             && let Data::Table(params) = &mut params.data
         {
@@ -103,7 +109,7 @@ impl Document {
             parts.any(|(_, part)| params.iter().any(|param| part.mentions(param)))
         };
         let mut copy = self.clone();
-        if let Data::Table(sections) = &mut copy.0.data
+        if let Data::Table(sections) = &mut copy.root.data
             && let Some((_, events)) = sections.iter_mut().find(|(name, _)| name.text == "events")
             && let Data::List(events) = &mut events.data
         {
@@ -133,7 +139,7 @@ impl Document {
     /// The name and the keys of the event that `+events.NAME={ … }` adds, if the scene lacks it.
     fn new_event<'a>(&self, change: &'a Change) -> Option<(&'a Name, &'a Item)> {
         let [section, name] = &change.path[..] else { return None };
-        let is_known = place_in(self.0.get("events").map_or(&[], Item::items), name).is_ok();
+        let is_known = place_in(self.root.get("events").map_or(&[], Item::items), name).is_ok();
         (change.adds && section.text == "events" && !is_known).then_some((name, &change.value))
     }
 
@@ -144,7 +150,7 @@ impl Document {
             let data = Data::Text(name.text.clone(), name.span);
             entries.push((key("name"), Item { data, span: name.span }));
         }
-        let events = [self.0.get("events").map_or(&[][..], Item::items), &[event]].concat();
+        let events = [self.root.get("events").map_or(&[][..], Item::items), &[event]].concat();
         let value = Item { data: Data::List(events), span: name.span };
         self.change(&Change { path: vec![key("events")], value, adds: false })
     }
@@ -155,7 +161,7 @@ impl Document {
         if let Some((name, event)) = self.new_event(change) {
             return self.add_event(name, event);
         }
-        let mut item = &mut self.0;
+        let mut item = &mut self.root;
         for key in &change.path {
             item = match &mut item.data {
                 Data::Table(entries) => {

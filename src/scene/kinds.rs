@@ -158,7 +158,9 @@ impl Reader<'_> {
         library: &mut Library,
     ) -> Kind {
         let table = self.table(Some(entry), &[KEYS, &physique::KEYS].concat());
+        let own = self.fractional.iter().filter(|key| key.len() == 4 && key[1] == name.text);
         let instance = Instance {
+            fractional: own.map(|key| key[3].clone()).collect(),
             later_params: Vec::new(),
             ranged: Vec::new(),
             process: self.text(table.get("process")),

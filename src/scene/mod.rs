@@ -140,7 +140,18 @@ impl Scene {
 
     /// The same, where `sources` has the texts of the changes after this scene's own.
     pub fn changed_from(&self, sources: Sources, changes: &[Change]) -> Result<Self, Error> {
+        self.with_fractions(sources, changes, Vec::new())
+    }
+
+    /// The same, where the params and vars with these keys are numbers even if they are written as integers.
+    pub fn with_fractions(
+        &self,
+        sources: Sources,
+        changes: &[Change],
+        keys: Vec<Vec<String>>,
+    ) -> Result<Self, Error> {
         let mut document = self.document.clone();
+        document.fractional.extend(keys);
         changes
             .iter()
             .try_for_each(|change| document.change(change))
@@ -175,6 +186,7 @@ impl Scene {
         mut raster_files: rasters::RasterFiles,
     ) -> Result<Self, Error> {
         let mut reader = Reader::new(&prelude);
+        reader.fractional.clone_from(&document.fractional);
         let top = reader.table(Some(document.root()), &SECTIONS);
         reader.learn_names(&top);
         reader.params(&top);

@@ -5,6 +5,7 @@ use crate::base::diagnostic::{Diagnostic, Span, suggest_or_list};
 use crate::lang::syntax::{self, Name};
 use crate::lang::{Spec, Vocabulary};
 use crate::space::{Boundary, World};
+use std::collections::BTreeSet;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Colours for kinds and scents that name none, in turn. They differ to colour-blind eyes too.
@@ -20,6 +21,10 @@ pub struct Reader<'a> {
     pub has_drawn: bool,
     /// Those of the scene's params that are, as `params.NAME`, and `world` if any of its values is.
     pub drawn: Vec<String>,
+    /// As in the document.
+    pub fractional: BTreeSet<Vec<String>>,
+    /// The scene's params that are written with `deg`, and so hold radians.
+    pub angles: Vec<String>,
     pub errors: Vec<Diagnostic>,
     /// The warning, if the world's size had to be rounded.
     pub rounded: Option<Diagnostic>,
@@ -77,6 +82,8 @@ impl<'a> Reader<'a> {
             seed: 1,
             has_drawn: false,
             drawn: Vec::new(),
+            fractional: BTreeSet::new(),
+            angles: Vec::new(),
             errors: Vec::new(),
             rounded: None,
         }

@@ -24,13 +24,31 @@ pub const SHAPES: [(&str, &[&str]); 10] = [
 
 impl Reader<'_> {
     pub fn degrees(&mut self, table: &Table<'_>) -> Option<DVec3> {
-        if let Some(entry) = table.get("rotate").filter(|entry| is_in_radians(&entry.item.data)) {
-            let message = "`rotate` is in degrees already, and `deg` would turn it into radians";
-            return self.error(entry.span(), message, "leave out `deg`, as in `rotate = 90`");
+        if let Some(entry) =
+            table.get("rotate").filter(|entry| self.is_in_radians(&entry.item.data))
+        {
+            let message = "`rotate` is in degrees, and `deg` has turned this into radians";
+            return self.error(
+                entry.span(),
+                message,
+                "leave out `deg`, as in `rotate = 90`, or divide by `1deg`",
+            );
         }
         match table.get("rotate") {
             Some(about_each) if is_list(&about_each) => self.vector(Some(about_each), Rule::Triple),
             about_z => self.number(about_z, Rule::Number).map(|degrees| DVec3::Z * degrees),
+        }
+    }
+
+    /// Whether it has a number such as `90deg`, or is a param that has. Dividing by one gives degrees.
+    pub fn is_in_radians(&self, data: &Data) -> bool {
+        match data {
+            Data::Text(text, _) => {
+                let is_param = self.angles.iter().any(|it| it == text.trim_matches([' ', '-']));
+                is_param || has_factor_in_degrees(text)
+            }
+            Data::List(items) => items.iter().any(|item| self.is_in_radians(&item.data)),
+            _ => false,
         }
     }
 
@@ -145,16 +163,12 @@ fn is_list(entry: &Entry<'_>) -> bool {
     matches!(entry.item.data, Data::List(_))
 }
 
-/// Whether it has a number such as `90deg`. Dividing by one gives degrees.
-fn is_in_radians(data: &Data) -> bool {
-    let is_factor = |before: &str| {
-        let rest = before.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
+fn has_factor_in_degrees(text: &str) -> bool {
+    let numbers = text.match_indices("deg").filter_map(|(at, _)| {
+        let rest = text[..at].trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
         let is_in_a_name = rest.ends_with(|it: char| it.is_alphabetic() || it == '_');
-        rest.len() < before.len() && !is_in_a_name && !rest.trim_end().ends_with('/')
-    };
-    match data {
-        Data::Text(text, _) => text.match_indices("deg").any(|(at, _)| is_factor(&text[..at])),
-        Data::List(items) => items.iter().any(|item| is_in_radians(&item.data)),
-        _ => false,
-    }
+        (rest.len() < at && !is_in_a_name).then(|| rest.trim_end().ends_with('/'))
+    });
+    let are_divisors: Vec<_> = numbers.collect();
+    !are_divisors.is_empty() && !are_divisors.contains(&true)
 }

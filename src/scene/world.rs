@@ -6,7 +6,7 @@ use super::reader::{Entry, Reader, Table};
 use super::script::Formula;
 use crate::base::diagnostic::{Diagnostic, Span, suggest_or_list};
 use crate::base::limits;
-use crate::lang::Target;
+use crate::lang::{Target, Type, Value};
 use crate::space::{Boundary, World};
 use glam::DVec3;
 
@@ -127,7 +127,15 @@ impl Reader<'_> {
             waiting.retain(|(name, entry)| {
                 let key = format!("params.{}", name.text);
                 let value = self.noting_draws(&key, |reader| reader.value(Some(*entry), Rule::Any));
-                let Some((value, ty)) = value else { return true };
+                let Some((mut value, mut ty)) = value else { return true };
+                if ty == Type::Integer
+                    && self.fractional.iter().any(|it| it[..] == ["params", &name.text])
+                {
+                    (value, ty) = (Value::Number(value.number()), Type::Number);
+                }
+                if self.is_in_radians(&entry.item.data) {
+                    self.angles.push(name.text.clone());
+                }
                 self.vocabulary.settings.push((name.text.clone(), ty, value));
                 false
             });

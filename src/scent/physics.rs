@@ -11,6 +11,11 @@ const DAMPED_LOAD: f64 = 0.99;
 /// A share of a voxel's scent for each face and sub-step, below which rounding begins to tell.
 const SLOW_SPREAD: f32 = 0.05;
 
+/// The most decay between two releases. How far a steady source reaches is then within about 1%.
+const DECAY_IN_A_LEG: f64 = 0.05;
+/// A scent that would need more legs for its decay barely leaves the source's voxel.
+const MOST_LEGS_FOR_DECAY: f64 = 64.0;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Physics {
     /// In m²/s.
@@ -46,8 +51,22 @@ impl Physics {
         (count <= f64::from(limits::SUB_STEPS)).then_some(count as u32)
     }
 
+    /// Into how many legs so many seconds are cut, for a source to be steady. `None` is past the limit.
+    pub fn legs_for_a_source(&self, world: &World, seconds: f64) -> Option<u32> {
+        let for_decay = (self.decay * seconds / DECAY_IN_A_LEG).ceil().min(MOST_LEGS_FOR_DECAY);
+        Some(self.sub_steps(world, seconds)?.max(for_decay as u32))
+    }
+
+    /// The share of a leg's emission that is given off before the leg, with the rest after it. It is
+    /// about a half, and leaves exactly as much undecayed as a steady source would.
+    pub fn early_share(&self, seconds: f64) -> f64 {
+        let decay = self.decay * seconds;
+        // The two terms cancel where decay is slow.
+        if decay < 1e-4 { 0.5 + decay / 12.0 } else { -1.0 / libm::expm1(-decay) - 1.0 / decay }
+    }
+
     /// The most that diffusion takes from a voxel in `seconds`, as a share.
-    fn load(&self, world: &World, seconds: f64) -> f64 {
+    pub fn load(&self, world: &World, seconds: f64) -> f64 {
         2.0 * world.axes() as f64 * (self.diffusivity * seconds / world.voxel / world.voxel)
     }
 

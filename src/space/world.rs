@@ -125,10 +125,13 @@ impl World {
         }
     }
 
-    /// The voxel that holds a wrapped point.
+    /// The voxel that holds a wrapped point. One on a face is in the voxel above, though 0.3 / 0.1
+    /// is a hair under 3.
     #[inline]
     pub fn voxel_at(&self, point: DVec3) -> IVec3 {
-        super::floor(point / self.voxel)
+        let raised = point + point.abs() * (4.0 * f64::EPSILON);
+        let stays_inside = raised.cmplt(self.size.unwrap_or(DVec3::INFINITY));
+        super::floor(DVec3::select(stays_inside, raised, point) / self.voxel)
     }
 
     #[inline]

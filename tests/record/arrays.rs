@@ -60,7 +60,8 @@ fn wide_rows_come_less_often() {
     home.write("bug.act", SPEC.replace("0..64", "0..9999"));
     let every = |var: &str| {
         home.write("a.toml", SCENE.replace("every = 1", &format!("trajectories.vars = ['{var}']")));
-        let said = home.ok("run a.toml --out run --force --no-picture");
+        let said = home
+            .ok("run a.toml --out run --force --no-picture --ticks 100000 --set run.until=now==2");
         said["thinned"]["trajectories"]["every"].as_u64().unwrap()
     };
     assert!(every("long") >= 100 * every("genes"));

@@ -52,7 +52,7 @@ fn only_a_scene_with_a_reaction_tells_of_one() {
     home.write("b.toml", "world.size = [2, 2]\nrun.ticks = 3\nscents.u = { reaction = '0.5' }");
     let said = home.words("run b.toml --out run --no-picture");
     assert!(said.contains("its reaction made 6"), "{said}");
-    assert_eq!(column(&home.table("run", "ledgers"), "reacted"), ["0.0", "6.0"]);
+    assert_eq!(column(&home.table("run", "ledgers"), "reacted"), ["0.0", "2.0", "4.0", "6.0"]);
 }
 
 #[test]

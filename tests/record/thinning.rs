@@ -39,6 +39,18 @@ fn a_rare_kind_is_kept_whole_and_the_summary_and_the_export_say_what_is_not() {
 }
 
 #[test]
+fn a_small_run_is_recorded_at_every_tick() {
+    let home = Home::new();
+    home.write(
+        "b.toml",
+        "world.size = [30, 20]\nactors.snail.count = 40\nscents.slime.initial = 1\nrecord.scents = true",
+    );
+    assert_eq!(home.ok("run b.toml --ticks 60 --no-picture --out a")["thinned"], json!({}));
+    let rows = ["trajectories", "ledgers", "scents"].map(|table| home.table("a", table).len());
+    assert_eq!(rows, [40 * 61, 61, 600 * 61]);
+}
+
+#[test]
 fn the_sample_follows_a_population_that_grows_also_over_a_resume() {
     let home = Home::new();
     home.write("b.act", "Bud = when (now < 12) spawn!(kind).tick.Bud else tick.Bud");

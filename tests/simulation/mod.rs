@@ -12,6 +12,7 @@ mod life;
 mod metrics;
 mod models;
 mod moving_solids;
+mod newcomers;
 mod numbers;
 mod overrides;
 mod perception;

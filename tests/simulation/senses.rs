@@ -180,7 +180,7 @@ fn a_groups_centre_is_right_across_the_seam() {
 /// a face in a tick. On paper, emitting and then spreading gives [7, 1, 0]/8, then [106, 21, 1]/64,
 /// then 297/512 in the middle. A nose reads what the tick before has left.
 #[test]
-fn scent_is_emitted_then_spread_and_sensed_in_the_next_tick() {
+fn scent_is_emitted_through_a_tick_and_sensed_in_the_next() {
     let scene = "[world]\nsize = [3, 1]\n[scents.musk]\ndiffusivity = 0.125\n[[sources]]\nscent = 'musk'\nat = [0.5, 0.5]\nrate = 1\n\
                  [probes.middle]\nscent = 'musk'\nat = [1.5, 0.5]\n".to_owned() + &kind("one", "A", "at = [1.5, 0.5]");
     let mut simulation = after(
@@ -188,8 +188,9 @@ fn scent_is_emitted_then_spread_and_sensed_in_the_next_tick() {
         &scene,
         "sensor nose = olfaction(musk)\nvar smelt = -1.0\nA = smell(nose)?air.set(smelt: air.intensity).tick.A",
     );
+    // Half of each tick's mole is given off before that tick's diffusion, and half after.
     for (smelt, probe) in
-        [(-1.0, 1.0 / 8.0), (1.0 / 8.0, 21.0 / 64.0), (21.0 / 64.0, 297.0 / 512.0)]
+        [(-1.0, 1.0 / 16.0), (1.0 / 16.0, 29.0 / 128.0), (29.0 / 128.0, 465.0 / 1024.0)]
     {
         simulation.step().unwrap();
         assert!(
@@ -231,8 +232,8 @@ fn a_voxel_answers_with_a_parcel_for_each_thing_in_it() {
         at([5.5, 4.5, 4.5]),
         [
             (ParcelKind::Body, 100.0, vec![0]),
-            (scent("musk"), 20.0, vec![0, 1]),
-            (scent("rose"), 20.0, vec![])
+            (scent("musk"), 10.0, vec![0, 1]),
+            (scent("rose"), 10.0, vec![])
         ]
     );
     assert_eq!(at([1.5, 7.5, 7.5]), []);

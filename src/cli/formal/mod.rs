@@ -9,6 +9,7 @@ mod subject;
 mod together;
 mod words;
 
+use super::output::counted;
 use super::output::{Output, Status};
 use crate::base::diagnostic::Error;
 use crate::base::limits;
@@ -72,11 +73,6 @@ impl Limit {
             self.max_states
         )
     }
-}
-
-/// "1 state", "2 states".
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn size(lts: &crate::verify::Lts) -> String {

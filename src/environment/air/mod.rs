@@ -10,12 +10,12 @@ use crate::base::limits;
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
 use crate::base::ranks::Ranks;
-use crate::scene::{Scene, Scent};
+use crate::scene::{Scene, Scent, Source};
 use crate::scent::{Airborne, Filaments, Overflow, ScentField, Step};
 use crate::space::{Owners, Solids};
 use crate::wind::Flow;
 use exchange::Intake;
-use sources::Interval;
+pub use sources::Interval;
 use winds::Winds;
 
 pub struct Air {
@@ -23,6 +23,8 @@ pub struct Air {
     pub scents: Vec<Airborne>,
     pub voxel_updates: u64,
     pub winds: Winds,
+    /// The warning, once the reactions have needed more rounds than a tick can have.
+    pub too_fast: Option<Diagnostic>,
     /// What was absorbed in the last tick, in order.
     pub(super) intakes: Vec<Intake>,
 }
@@ -68,6 +70,7 @@ impl Air {
             scents: scene.scents.iter().map(start).collect::<Result<_, Error>>()?,
             voxel_updates: 0,
             winds: Winds::new(scene),
+            too_fast: None,
             intakes: Vec::new(),
         })
     }
@@ -122,17 +125,25 @@ impl Environment {
         })
     }
 
-    /// Sources emit, and every scent moves. A tick is cut into spells, in each of which the wind is steady.
-    pub fn step_scents(&mut self, scene: &Scene, tick: i64, pool: &Pool) -> Result<(), Error> {
-        for scent in 0..scene.scents.len() {
-            let whole = Interval::of_tick(tick, scene.dt);
-            for spell in whole.parts(scene.wind_of(scent).spells(scene.dt) as u32) {
-                let flow =
-                    self.blow(scene, Some(scent), 0.5 * (spell.start + spell.end), pool)?.clone();
-                self.step_scent(scene, scent, &flow, spell, pool)
-                    .map_err(|overflow| overflowed(scene, scent, self.now, overflow))?;
-            }
+    /// A scent's sources emit, and it moves. The time is cut into spells, in each of which the wind is steady.
+    pub fn step_scent(
+        &mut self,
+        scene: &Scene,
+        scent: usize,
+        time: Interval,
+        pool: &Pool,
+    ) -> Result<(), Error> {
+        for spell in time.parts(scene.wind_of(scent).spells(time.seconds) as u32) {
+            let flow =
+                self.blow(scene, Some(scent), 0.5 * (spell.start + spell.end), pool)?.clone();
+            self.step_in_a_steady_wind(scene, scent, &flow, spell, pool)
+                .map_err(|overflow| overflowed(scene, scent, self.now, overflow))?;
         }
+        Ok(())
+    }
+
+    /// Bounds the cost of `track`.
+    pub fn forget_dead_carriers(&mut self) {
         let mut scents = std::mem::take(&mut self.air.scents);
         for scent in &mut scents {
             if let Airborne::Voxels(field) = scent {
@@ -142,10 +153,9 @@ impl Environment {
             }
         }
         self.air.scents = scents;
-        Ok(())
     }
 
-    fn step_scent(
+    fn step_in_a_steady_wind(
         &mut self,
         scene: &Scene,
         scent: usize,
@@ -155,22 +165,26 @@ impl Environment {
     ) -> Result<(), Overflow> {
         let Scent { physics, shedding, .. } = &scene.scents[scent];
         let mut legs = flow.legs(&self.world, spell.seconds).ok_or(Overflow::SubSteps)?;
+        let is_lasting = |it: &Source| it.rate > 0.0 || it.concentration.is_some();
         if shedding.is_some() {
             // Each filament cuts its own way into legs.
             legs = 1;
-        } else if scene.emitters.iter().any(|it| it.scent == scent && it.concentration.is_some()) {
-            legs =
-                legs.max(physics.sub_steps(&self.world, spell.seconds).ok_or(Overflow::SubSteps)?);
+        } else if scene.emitters.iter().any(|it| it.scent == scent && is_lasting(it)) {
+            let for_sources = physics.legs_for_a_source(&self.world, spell.seconds);
+            legs = legs.max(for_sources.ok_or(Overflow::SubSteps)?);
         }
-        // Sources emit before each leg, or a fast wind would string their scent out in beads.
+        // Sources emit in each leg, or their scent would come in pulses, and a wind would string it out in beads.
         for leg in spell.parts(legs) {
-            self.release_rates(scene, scent, leg)?;
+            let [early, late] = leg.split(physics.early_share(leg.seconds));
+            // A filament knows when in the leg it was shed.
+            self.release_rates(scene, scent, if shedding.is_some() { leg } else { early })?;
             let Self { air, solids, seed, level, .. } = self;
             let seconds = leg.seconds;
             match &mut air.scents[scent] {
                 Airborne::Voxels(field) => {
                     air.voxel_updates +=
                         field.step(physics, flow, seconds, solids, pool, *level)?;
+                    self.release_rates(scene, scent, late)?;
                 }
                 Airborne::Filaments(filaments) => {
                     let growth = shedding.map_or(0.0, |shedding| shedding.growth);

@@ -11,7 +11,7 @@ use glam::{DVec3, IVec3};
 
 /// A stretch of time, in seconds.
 #[derive(Clone, Copy)]
-pub(super) struct Interval {
+pub struct Interval {
     pub start: f64,
     pub end: f64,
     /// Its length, which late in a run is more exact than the difference of its ends.
@@ -40,6 +40,16 @@ impl Interval {
             false => self.start + f64::from(part) * seconds,
         };
         (0..count).map(move |part| Self { start: at(part), end: at(part + 1), seconds })
+    }
+
+    /// That share of it, and the rest.
+    pub(super) fn split(self, share: f64) -> [Self; 2] {
+        let seconds = share * self.seconds;
+        let middle = (self.start + seconds).min(self.end);
+        [
+            Self { end: middle, seconds, ..self },
+            Self { start: middle, seconds: self.seconds - seconds, ..self },
+        ]
     }
 }
 
@@ -92,11 +102,7 @@ impl Environment {
         )
     }
 
-    pub(super) fn hold_concentrations(
-        &mut self,
-        scene: &Scene,
-        scent: usize,
-    ) -> Result<(), Overflow> {
+    pub fn hold_concentrations(&mut self, scene: &Scene, scent: usize) -> Result<(), Overflow> {
         self.each_nozzle(
             scene,
             scent,

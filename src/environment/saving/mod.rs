@@ -56,7 +56,7 @@ impl Environment {
             links,
             vocabulary,
             moving_solids,
-            air: Air { scents, voxel_updates, intakes: _, winds },
+            air: Air { scents, voxel_updates, intakes: _, too_fast: _, winds },
             populations,
             seed,
             now,

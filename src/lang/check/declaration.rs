@@ -5,7 +5,7 @@ use super::changing::is_fixed;
 use super::field::{BODY_FIELDS, RELATIVE_FIELDS};
 use super::names::{Found, Meaning, PRELUDE, is_value};
 use super::{Checker, Instance};
-use crate::base::diagnostic::suggest_or_list;
+use crate::base::diagnostic::{Diagnostic, suggest_or_list};
 use crate::lang::expr::Expr;
 use crate::lang::operation::Op;
 use crate::lang::precision::Precision;
@@ -71,6 +71,26 @@ impl<'a> Checker<'a> {
         self.overrides_exist(&instance.vars, "var", |declaration| {
             matches!(declaration, Declaration::Var { .. })
         });
+    }
+
+    /// Those of the spec, and of every file that it uses.
+    pub(super) fn requirements(&mut self) {
+        for (module, file) in self.spec.modules.iter().enumerate() {
+            for declaration in &file.declarations {
+                let Declaration::Require { reason, condition } = declaration else { continue };
+                let checked =
+                    self.within(Some(module), |it| it.expecting(condition, Type::Boolean));
+                let (message, hint) = match checked.constant() {
+                    Some(value) if value.is_true() => continue,
+                    Some(_) => (&**reason, "the spec requires this; change the scene to meet it"),
+                    None => (
+                        "this must be known before the run",
+                        "a `require` can read `dt`, and params that are not drawn",
+                    ),
+                };
+                self.program.unmet.push(Diagnostic::new(condition.span, message, hint));
+            }
+        }
     }
 
     /// Values and signals are one set for all files. A file may hide a function, a process or a sensor.
@@ -145,8 +165,22 @@ impl<'a> Checker<'a> {
         self.within(None, |checker| checker.flow(given, own.ty).0)
     }
 
+    fn as_set_by_events(
+        &mut self,
+        name: &Name,
+        initial: Arc<Expr>,
+        instance: &Instance,
+    ) -> Arc<Expr> {
+        let span = initial.span;
+        match initial.ty == Type::Integer && instance.fractional.contains(&name.text) {
+            true => self.coerce(initial, Type::Number, span),
+            false => initial,
+        }
+    }
+
     fn param(&mut self, name: &Name, default: &Expression, instance: &Instance) -> Meaning {
         let initial = self.initial(default, given(&instance.params, name), Type::Kind);
+        let initial = self.as_set_by_events(name, initial, instance);
         let later = instance.later_params.iter();
         let later = later.filter(|(known, _)| known.text == name.text && !initial.ty.is_array());
         let later =
@@ -186,6 +220,7 @@ impl<'a> Checker<'a> {
         }
         let range = range.and_then(|bounds| self.range(bounds));
         let initial = self.initial(default, given(&instance.vars, name), Type::Kind);
+        let initial = self.as_set_by_events(name, initial, instance);
         let initial = self.as_tested(name, initial, instance);
         let index = self.vocabulary.field(text).unwrap_or_else(|| {
             self.vocabulary.fields.push(SharedVar {

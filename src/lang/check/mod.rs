@@ -51,6 +51,8 @@ pub struct Instance {
     pub process: Option<Name>,
     pub params: Vec<(Name, Expression)>,
     pub vars: Vec<(Name, Expression)>,
+    /// The params and vars that are numbers even if they start as integers, since an event makes them so.
+    pub fractional: Vec<String>,
     /// What events give the params later. Empty but for the checker.
     pub later_params: Vec<(Name, Expression)>,
     /// The params and vars that a test draws, each with whether it draws integers. Likewise empty.
@@ -72,6 +74,7 @@ pub fn check_spec(
         checker.declarations(instance);
         checker.processes(instance.process.as_ref());
         checker.assertions();
+        checker.requirements();
         checker.publish_processes();
         if checker.inferred == before.0 && *checker.vocabulary == before.1 {
             checker.program.unmentioned = checker.unmentioned();

@@ -6,8 +6,8 @@ use super::tree::{Declaration, Name};
 use crate::base::diagnostic::{Diagnostic, suggest};
 
 /// `input` is no keyword, so a spec may have it for a name too.
-pub const OPENINGS: [&str; 9] =
-    ["use", "param", "var", "input", "enum", "signal", "sensor", "fn", "assert"];
+pub const OPENINGS: [&str; 10] =
+    ["use", "param", "var", "input", "enum", "signal", "sensor", "fn", "assert", "require"];
 
 impl Parser<'_> {
     pub fn declarations(&mut self) -> Vec<Declaration> {
@@ -43,13 +43,21 @@ impl Parser<'_> {
             self.expect("=", "a process is defined as `Name = …`")?;
             return Ok(Declaration::Process { name, parameters, body: self.process()? });
         }
-        if !OPENINGS.contains(&opening.text) || self.ahead(1).text == "=" && opening.text == "input"
-        {
+        let is_a_name = self.ahead(1).text == "=" && matches!(opening.text, "input" | "require");
+        if !OPENINGS.contains(&opening.text) || is_a_name {
             return Err(self.not_a_declaration());
         }
         self.advance();
         if opening.text == "assert" {
             return Ok(Declaration::Assert(self.assertion()?));
+        }
+        if opening.text == "require" {
+            if self.peek().class != Class::Quoted {
+                let hint = "write `require \"a step must be short\" dt <= 0.1`";
+                return Err(self.unexpected("a reason in quotes", hint));
+            }
+            let reason = self.advance().text.trim_matches('"').into();
+            return Ok(Declaration::Require { reason, condition: self.expression()? });
         }
         if opening.text == "use" && self.peek().class == Class::Quoted {
             let path = self.advance();

@@ -97,6 +97,9 @@ impl<'a> Parser<'a> {
         if token.class != Class::Name || !token.starts_line {
             return false;
         }
+        if token.text == "require" && self.ahead(1).class == Class::Quoted {
+            return true;
+        }
         if token.text == "input" && self.ahead(1).class == Class::Name {
             return !self.ahead(1).starts_line && matches!(self.ahead(2).text, "=" | ":");
         }

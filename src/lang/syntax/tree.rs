@@ -49,6 +49,11 @@ pub enum Declaration {
         body: Process,
     },
     Assert(Assertion<Name, Test>),
+    /// `require "why" condition`.
+    Require {
+        reason: String,
+        condition: Expression,
+    },
 }
 
 /// The least part of an assertion's condition.
@@ -63,7 +68,7 @@ impl Declaration {
     /// The name that it defines.
     pub fn name(&self) -> Option<&Name> {
         match self {
-            Self::UseFile(_) | Self::UseLibrary(_) | Self::Assert(_) => None,
+            Self::UseFile(_) | Self::UseLibrary(_) | Self::Assert(_) | Self::Require { .. } => None,
             Self::Param { name, .. }
             | Self::Var { name, .. }
             | Self::Enum { name, .. }

@@ -274,3 +274,8 @@ fn infer_precisions(scene: &Scene, vocabulary: &mut Vocabulary) {
         }
     }
 }
+
+/// `None` if it has an error.
+pub fn type_of(formula: &Formula, scene: &Scene, vocabulary: &Vocabulary) -> Option<Type> {
+    typed(formula, Type::Unknown, scene, vocabulary).ok().map(|expr| expr.ty)
+}

@@ -15,5 +15,5 @@ pub mod saving;
 mod scan;
 
 pub use context::MetricContext;
-pub use measures::Measures;
+pub use measures::{Measures, type_of};
 pub use observer::{Observer, Valued};

@@ -18,13 +18,22 @@ pub struct Stepped {
     restless: Vec<IVec3>,
 }
 
-pub fn step(
-    rules: &[Option<Rule>],
+/// A layer's next state, before it is written.
+pub struct Next<'a> {
+    layer: usize,
+    rule: &'a Rule,
+    stepped: Vec<Stepped>,
+    /// The tiles that read a scent.
+    scented: Vec<IVec3>,
+}
+
+pub fn work_out_next<'a>(
+    rules: &'a [Option<Rule>],
     environment: &mut Environment,
     engine: Engine,
     pool: &Pool,
     fail: impl Fn(Diagnostic) -> Error,
-) -> Result<(), Error> {
+) -> Result<Vec<Next<'a>>, Error> {
     let mut all = Vec::new();
     for (at, rule) in rules.iter().enumerate().filter_map(|(at, rule)| Some((at, rule.as_ref()?))) {
         all.push(work_out(environment, &fail, |view| {
@@ -38,14 +47,18 @@ pub fn step(
             let stepped = rule.each_tile(&tiles, (view, engine, pool), |worker, tile, found| {
                 step_tile(worker, layer, tile, found)
             })?;
-            Ok((at, rule, stepped, scented))
+            Ok(Next { layer: at, rule, stepped, scented })
         })?);
     }
-    environment.layers.iter_mut().for_each(|layer| layer.changed.clear());
-    for (at, rule, stepped, mut restless) in all {
+    Ok(all)
+}
+
+pub fn take_on(all: Vec<Next<'_>>, layers: &mut [Layer]) -> Result<(), Diagnostic> {
+    layers.iter_mut().for_each(|layer| layer.changed.clear());
+    for Next { layer, rule, stepped, scented: mut restless } in all {
         restless.extend(stepped.iter().flat_map(|it| &it.restless));
-        environment.layers[at].restless = Some(restless);
-        write(&mut environment.layers[at], rule, stepped).map_err(&fail)?;
+        layers[layer].restless = Some(restless);
+        write(&mut layers[layer], rule, stepped)?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 mod inputs;
 mod layers;
-mod reaction;
+mod reactions;
 mod rule;
 mod start;
 
@@ -10,11 +10,11 @@ use super::Model;
 use crate::actor::Engine;
 use crate::base::diagnostic::{Diagnostic, Error, Span};
 use crate::base::pool::Pool;
-use crate::environment::Environment;
+use crate::environment::{Environment, Interval};
 use crate::lang::{Type, Vocabulary, VoxelField, VoxelRule, check_voxel_rule};
 use crate::scene::{Formula, Initial, Scene};
-use reaction::Reactions;
-use rule::{Rule, work_out};
+use reactions::Reactions;
+use rule::Rule;
 
 #[derive(Default)]
 pub struct VoxelRules {
@@ -115,7 +115,7 @@ pub fn settle_a_type(scene: &Scene, vocabulary: &mut Vocabulary) -> bool {
 }
 
 impl Model {
-    /// Rules and reactions all read the voxels as they were before any of them. Layers stand still
+    /// Layers and scents each read the other as it was before either changed. Layers stand still
     /// in the warm-up, whose ticks are negative.
     pub fn step_voxels(
         &self,
@@ -132,16 +132,23 @@ impl Model {
         if steps_layers || reactions.is_some() {
             environment.fetch_voxels()?;
         }
-        let react = |it: &Reactions| {
-            work_out(environment, fail, |view| it.work_out(&self.scene, view, engine, pool))
-        };
-        let reacted = reactions.as_ref().map(react).transpose()?.unwrap_or_default();
-        if steps_layers {
-            layers::step(next, environment, engine, pool, fail)?;
+        let next_layers = steps_layers
+            .then(|| layers::work_out_next(next, environment, engine, pool, fail))
+            .transpose()?;
+        if let Some(reactions) = reactions {
+            reactions.step(&self.scene, environment, tick, engine, pool)?;
+        }
+        let whole = Interval::of_tick(tick, self.scene.dt);
+        for scent in 0..self.scene.scents.len() {
+            if !reactions.as_ref().is_some_and(|reactions| reactions.involve(scent)) {
+                environment.step_scent(&self.scene, scent, whole, pool)?;
+            }
+        }
+        if let Some(next) = next_layers {
+            layers::take_on(next, &mut environment.layers).map_err(fail)?;
         }
         environment.outdate_voxels();
-        reacted.before.add_to(&self.scene, environment)?;
-        environment.step_scents(&self.scene, tick, pool)?;
-        reacted.after.add_to(&self.scene, environment)
+        environment.forget_dead_carriers();
+        Ok(())
     }
 }

@@ -15,7 +15,8 @@ use crate::lang::operation::Failure;
 use crate::lang::{Record, RecordType, Type};
 use crate::space::{Goal, NoRoute};
 use route::{Route, RouteRequest};
-use sharing::{Fields, traveller};
+use sharing::Fields;
+pub use sharing::traveller;
 
 pub static PORTS: &[Port] = &[
     Port::device::<Planner>(),
@@ -42,7 +43,7 @@ static REASON: RecordType = RecordType {
 };
 
 arguments! {
-    struct Planner {
+    pub struct Planner {
         margin: Amount = 0.0,
         leg: Amount = 0.0,
         budget: Between<1, { limits::ROUTE_SEARCH }> = 1_000_000,

@@ -5,20 +5,23 @@
 
 use crate::lang::{Action, Type};
 use crate::runtime::Simulation;
-use crate::scene::{Topic, Wanted};
+use crate::scene::{Scene, Topic, Wanted};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The share of a run's time that one table may take.
 const SHARE: f64 = 0.025;
+/// The nanoseconds that it may take in any case, so that a small run is recorded whole.
+const UNNOTICED: f64 = 2e7;
 /// Nanoseconds: a tick with nobody in it, and the step of an actor of each sort.
 const TICK: f64 = 2000.0;
 const PLAIN_STEP: f64 = 10.0;
 const SENSING_STEP: f64 = 80.0;
 const SEEING_STEP: f64 = 2000.0;
-/// Nanoseconds: a row of an actor, and a probe.
+/// Nanoseconds: a row of an actor or a voxel, a probe, and a voxel in a ledger.
 const ROW: f64 = 200.0;
 const PROBE: f64 = 150.0;
+const LEDGER_VOXEL: f64 = 1.0;
 /// Nanoseconds: each column of an array in a row.
 const ARRAY_CELL: f64 = 10.0;
 /// The trajectories leave out a longer array, unless the scene names it.
@@ -26,7 +29,8 @@ pub const LONGEST_ARRAY: usize = 64;
 /// A metric is thinned only if it costs this many ticks, and this many nanoseconds.
 const DEAR_TICKS: f64 = 10.0;
 const DEAR: f64 = 1e5;
-/// A scent grows as it spreads, so the tables that read all of it have fixed intervals.
+/// A scent grows as it spreads, so the tables that read all of it have these intervals at most.
+/// They come more often only if that would go unnoticed with every voxel full.
 const LEDGERS_EVERY: u64 = 200;
 const SCENTS_EVERY: u64 = 100;
 /// Actors in a frame of the trajectories, and rows of them and of probes in a whole run.
@@ -72,8 +76,12 @@ pub fn schedule(simulation: &Simulation) -> Schedule {
 
 fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
     let scene = simulation.scene();
-    let budget = SHARE * price_of_tick(simulation);
     let ticks = scene.run.ticks as f64;
+    let unnoticed = UNNOTICED / ticks.max(1.0);
+    let budget = unnoticed.max(SHARE * price_of_tick(simulation));
+    let for_voxels = |fields: usize, price: f64| {
+        round_up(fields as f64 * most_voxels(scene) * price / unnoticed)
+    };
     let populations = simulation.view().populations().iter();
     let is_chosen = |kind| wanted.kinds.as_ref().is_none_or(|kinds| kinds.contains(&(kind as u32)));
     let actors: f64 = populations
@@ -113,14 +121,25 @@ fn rate(simulation: &Simulation, wanted: &Wanted) -> Rate {
         (Topic::Probes, _) => {
             round_up((scene.probes.len() as f64 * PROBE / budget).max(ticks / PROBE_ROWS))
         }
-        (Topic::Ledgers, _) => LEDGERS_EVERY,
-        (Topic::Scents | Topic::Layers, _) => SCENTS_EVERY,
+        (Topic::Ledgers, _) => {
+            let for_rows = round_up(scene.scents.len() as f64 * ROW / budget);
+            for_voxels(scene.scents.len(), LEDGER_VOXEL).max(for_rows).min(LEDGERS_EVERY)
+        }
+        (Topic::Scents, _) => for_voxels(scene.scents.len(), ROW).min(SCENTS_EVERY),
+        (Topic::Layers, _) => for_voxels(scene.layers.len(), ROW).min(SCENTS_EVERY),
     };
     let room = is_open
         .then(|| (TRAJECTORY_ROWS / weight * every as f64 / ticks.max(every as f64)).ceil() as u64);
     let is_left_to_us = wanted.topic == Topic::Metrics && wanted.every.is_none();
     let metrics = if is_left_to_us { dear_metrics(simulation, wanted) } else { BTreeMap::new() };
     Rate { every, one_in: one_in as u32, most_actors, room, metrics, arrays }
+}
+
+/// In a world without bounds, those that a scent reaches at a voxel in each tick.
+fn most_voxels(scene: &Scene) -> f64 {
+    let across = 2.0 * (scene.run.warmup + scene.run.ticks) as f64 + 1.0;
+    let unbounded = (0..scene.world.axes()).map(|_| across).product();
+    scene.world.voxels().map_or(unbounded, |voxels| voxels.as_dvec3().element_product())
 }
 
 /// The columns of an array, and 0 for anything else.

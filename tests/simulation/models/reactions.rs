@@ -40,6 +40,89 @@ fn a_stiff_balance_is_found_and_kept() {
     assert_close(&stirred(1, &[("a", 1.0, "-1e9 * a"), ("b", 0.0, "1e9 * a")]), &[0.0, 1.0], 1e-4);
 }
 
+/// What one voxel holds of a scent, with a source of so many mol/s in it.
+fn fed(ticks: u64, scent: &str, rate: f64) -> Simulation {
+    let scene = format!(
+        "world.size = [1, 1]
+         scents.a = {{ {scent} }}
+         sources = [{{ scent = 'a', at = [0.5, 0.5], rate = {rate:?} }}]
+         metrics.held = 'total(a)'"
+    );
+    run(ticks, &scene, "")
+}
+
+#[test]
+fn what_is_made_and_what_is_lost_balance_however_each_is_written() {
+    for (ticks, scent, rate, expected) in [
+        (9, "decay = 2, reaction = '1'", 0.0, 0.5),
+        (1, "decay = 40, reaction = '1'", 0.0, 0.025),
+        (9, "decay = 2", 1.0, 0.5),
+        (2, "decay = 1e4", 1e3, 0.1),
+        (9, "reaction = '-2 * a'", 1.0, 0.5),
+        (1, "reaction = '-2 * a'", 1.0, 0.5 * (1.0 - f64::exp(-2.0))),
+        (3, "reaction = '-20 * a'", 1.0, 0.05),
+        (9, "reaction = '-4 * a * a'", 1.0, 0.5),
+        (9, "decay = 1, reaction = '1 - 3 * a'", 1.0, 0.5),
+    ] {
+        let ran = fed(ticks, scent, rate);
+        assert_close(&[metric(&ran, "held")], &[expected], 0.01);
+        assert!(ran.warnings().is_empty(), "{scent}");
+    }
+}
+
+#[test]
+fn a_reaction_too_fast_to_keep_in_step_is_warned_of() {
+    let warnings = fed(2, "reaction = '-200 * a'", 1.0).warnings();
+    assert!(warnings.len() == 1 && warnings[0].message.contains("too fast"), "{warnings:?}");
+}
+
+#[test]
+fn slow_growth_keeps_its_rate_over_many_ticks() {
+    for scent in ["reaction = '0.05 * a'", "reaction = '0.1 * a', decay = 0.05"] {
+        let grown = metric(&fed(200, &format!("initial = 1e-3, {scent}"), 0.0), "held");
+        assert_close(&[grown], &[1e-3 * f64::exp(10.0)], 0.01);
+    }
+}
+
+#[test]
+fn a_puff_reacts_with_a_filter_that_it_crosses_within_a_tick() {
+    let scene = "world = { size = [80, 1], boundary = 'wrap' }
+        wind.velocity = [10, 0]
+        layers.filter.initial = 'if abs(position.x - 35) < 1 then 0.5 else 0'
+        scents.smoke = { diffusivity = 0, reaction = '-filter * smoke' }
+        sources = [{ scent = 'smoke', at = [10.5, 0.5], amount = 1 }]";
+    assert_close(&[run(5, scene, "").summary().scents[0].1.present], &[f64::exp(-0.1)], 0.002);
+}
+
+#[test]
+fn oxygen_reaches_as_far_into_tissue_as_its_uptake_lets_it() {
+    let (diffusivity, uptake) = (2.0_f64, 0.25);
+    let scene = format!(
+        "world.size = [40, 1]
+         scents.oxygen = {{ diffusivity = {diffusivity}, reaction = '-{uptake} * oxygen' }}
+         sources = [{{ scent = 'oxygen', at = [0.5, 0.5], concentration = 1 }}]
+         metrics = {{ vessel = 'field(oxygen, [0.5, 0.5])', deep = 'field(oxygen, [4.5, 0.5])' }}"
+    );
+    let ran = run(40, &scene, "");
+    let deep = f64::exp(-4.0 * (uptake / diffusivity).sqrt());
+    assert_close(&[metric(&ran, "vessel"), metric(&ran, "deep")], &[1.0, deep], 0.01);
+}
+
+#[test]
+fn a_steady_source_gives_the_steady_field_however_long_the_tick_is() {
+    for dt in [0.05, 1.0, 5.0] {
+        let scene = format!(
+            "world = {{ size = [20.25, 0.25], voxel = 0.25, dt = {dt:?} }}
+             scents.gas = {{ diffusivity = 1, decay = 0.25 }}
+             sources = [{{ scent = 'gas', at = [10.125, 0.1], rate = 0.0625 }}]
+             metrics = {{ close = 'field(gas, [10.625, 0.1])', far = 'field(gas, [14.125, 0.1])' }}"
+        );
+        let ran = run((40.0 / dt) as u64, &scene, "");
+        let exact = [0.5, 4.0].map(|metres| f64::exp(-0.5 * metres));
+        assert_close(&[metric(&ran, "close"), metric(&ran, "far")], &exact, 0.01);
+    }
+}
+
 #[test]
 fn what_is_used_at_a_fixed_rate_stops_at_zero() {
     assert_close(&stirred(3, &[("a", 1.0, "-0.3")]), &[0.1], 1e-5);
