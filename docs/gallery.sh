@@ -48,7 +48,7 @@ moment() {
 mkdir -p docs/images/gallery
 {
     printf '# Gallery\n\nEvery scene that comes with Sillage. The first command under each makes a copy and opens it in the\n'
-    printf '[viewer](viewing.md). The second [drew](shots.md) the picture. [gallery.sh](gallery.sh) writes this page.\n'
+    printf '[viewer](viewing.md). The second is the command that [drew](shots.md) the picture. [gallery.sh](gallery.sh) writes this page.\n'
     for scene in scenes/*.toml; do
         name=$(basename "$scene" .toml)
         read -ra options <<<"$(moment "$name") --width 690 --height 460"
@@ -69,6 +69,6 @@ END
 } >docs/gallery.md
 
 if is_wanted readme; then
-    "$sillage" render scenes/digiflies.toml -o docs/images/digiflies.gif --from 230 --to 470 --every 3 \
+    "$sillage" render scenes/digiflies.toml -o docs/images/digiflies.gif --from 230 --to 452 --every 3 \
         --width 720 --height 420 --set 'cameras.south={ at = [63, -52, 32], towards = [42, 30, 19] }'
 fi
