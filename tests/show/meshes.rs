@@ -98,6 +98,48 @@ fn each_format_gives_its_colours_and_a_fault_in_those_is_no_error() {
     }
 }
 
+/// All of it is blue.
+fn blue_texture(width: u32, height: u32) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    let pixels = [0, 0, 255].repeat((width * height) as usize);
+    encoder.write_header().unwrap().write_image_data(&pixels).unwrap();
+    bytes
+}
+
+#[test]
+fn a_texture_past_the_limit_on_its_sides_gives_no_colour() {
+    let home = Home::new();
+    home.write("a.gltf", &gltf(json!({ "baseColorTexture": { "index": 0 } }), "a.png"));
+    let colour = |(width, height)| {
+        fs::write(home.path("a.png"), blue_texture(width, height)).unwrap();
+        exported_colour(&home, "a.gltf")
+    };
+    assert_eq!([(8192, 1), (1, 8192)].map(colour), [[0, 0, 100]; 2]);
+    assert_eq!([(8193, 1), (1, 8193)].map(colour), [[40, 40, 43]; 2]);
+}
+
+#[test]
+fn a_texture_past_the_limit_on_their_number_gives_no_colour() {
+    let home = Home::new();
+    let colours = |count: usize| {
+        let (mut materials, mut faces) = (String::new(), String::new());
+        for at in 0..count {
+            fs::write(home.path(&format!("{at}.png")), blue_texture(1, 1)).unwrap();
+            materials += &format!("newmtl m{at}\nKd 1 0 0\nmap_Kd {at}.png\n");
+            faces += &format!("usemtl m{at}\nf 1/1 2/1 3/1\n");
+        }
+        home.write("a.mtl", &materials);
+        home.write("a.obj", &format!("mtllib a.mtl\nvt 0 0\n{}{faces}", vertices("v ", "")));
+        home.write("m.toml", "run.ticks = 1\nsolids = [{ mesh = 'a.obj' }]");
+        home.ok("export m.toml -o m.glb");
+        // A mesh has a colour for each corner only if its faces differ.
+        glb(&home, "m.glb")["meshes"].to_string().contains("COLOR_0")
+    };
+    assert_eq!([256, 257].map(colours), [false, true]);
+}
+
 #[test]
 fn a_cube_has_the_colour_of_its_place_in_the_palette() {
     let home = Home::new();

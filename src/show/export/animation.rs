@@ -95,7 +95,10 @@ impl Animation {
             for (rig, lenses) in rigs.iter().zip(&mut lenses) {
                 lenses.push(rig.lens(moment, take.stage.bounds.centre()));
             }
-            animation.add_actors(moment, frame, request.one_in, &mut take);
+            // Counted before they are read, since one frame alone may be too large to hold.
+            take.count_actors(moment, request.one_in, &animation.channels);
+            take.check_size()?;
+            animation.add_actors(moment, frame, request.one_in, &take);
             animation.add_solids(moment, frame, &mut take)?;
             take.check_size()
         })?;
@@ -135,7 +138,7 @@ impl Animation {
         }
     }
 
-    fn add_actors(&mut self, moment: &Moment<'_>, frame: usize, one_in: u32, take: &mut Take) {
+    fn add_actors(&mut self, moment: &Moment<'_>, frame: usize, one_in: u32, take: &Take) {
         let mut all = Vec::new();
         for (group, states) in moment.groups.iter().zip(moment.state_names()) {
             for row in group.rows_by_id(one_in) {
@@ -145,8 +148,6 @@ impl Animation {
             }
         }
         all.sort_by_key(|(pose, _)| pose.id);
-        take.poses += all.len();
-        take.values += all.iter().map(|(_, drivers)| drivers.value_count()).sum::<usize>();
         let (poses, drivers) = all.into_iter().unzip();
         self.poses.push(poses);
         self.drivers.push(drivers);
@@ -217,6 +218,14 @@ impl Take {
         let meshes =
             stage.set.at(first).meshes.into_iter().map(|mesh| (mesh, Vec::new())).collect();
         Self { stage, meshes, fingerprint: None, poses: 0, values: 0, facets: 0 }
+    }
+
+    fn count_actors(&mut self, moment: &Moment<'_>, one_in: u32, channels: &Channels) {
+        for group in &moment.groups {
+            let count = group.ids().iter().filter(|id| id.is_multiple_of(one_in)).count();
+            self.poses += count;
+            self.values += count * channels.width(group.kind);
+        }
     }
 
     fn check_size(&self) -> Result<(), Error> {

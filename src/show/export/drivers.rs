@@ -83,12 +83,6 @@ impl Channel {
     }
 }
 
-impl Drivers {
-    pub fn value_count(&self) -> usize {
-        self.values.len()
-    }
-}
-
 impl Channels {
     pub fn of(model: &Model) -> Self {
         let vars = model.programs.iter().map(|it| channels(&it.vars, &model.vocabulary));
@@ -99,10 +93,14 @@ impl Channels {
         self.vars[kind].iter().filter(|channel| channel.is_known)
     }
 
-    /// The numbers that an actor of the kind with the most has.
+    /// The numbers that an actor of this kind has.
+    pub fn width(&self, kind: usize) -> usize {
+        self.vars[kind].iter().map(|it| it.sort.width()).sum()
+    }
+
+    /// Those of the kind with the most.
     pub fn widest(&self) -> usize {
-        let width = |all: &Vec<Channel>| all.iter().map(|it| it.sort.width()).sum();
-        self.vars.iter().map(width).max().unwrap_or(0)
+        (0..self.vars.len()).map(|kind| self.width(kind)).max().unwrap_or(0)
     }
 
     /// `states` are the names of its kind's, at this moment.

@@ -34,6 +34,31 @@ fn the_nodes_and_the_voxels_of_an_export() {
     both_sides_in(&home, [510, 511], "134217728", voxels);
 }
 
+/// Each ant has 1,000 values.
+fn laden_ants(home: &Home, values: u64) -> String {
+    home.write("a.act", each(1000, |i| format!("var v{i} = true\n")) + "A = 0");
+    let ants = "world.size = [999, 999]\nrun.ticks = 0\nactors.ant = { spec = 'a.act', count = N }";
+    command(ants, "export a.toml -o a.usda --threads 1")(home, values / 1000)
+}
+
+const TOO_MANY_VALUES: &str = "would hold over 100000000 values of vars";
+
+#[test]
+fn an_export_with_too_many_values_is_refused_before_it_holds_them() {
+    let home = Home::new();
+    let export = laden_ants(&home, 100_001_000);
+    let (status, said) = home.ask(&export);
+    assert!(status == 2 && said.contains(TOO_MANY_VALUES) && said.contains("--one-in"), "{said}");
+    assert!(!home.path("a.usda").exists());
+    home.ok(&format!("{export} --one-in 1000"));
+}
+
+#[test]
+#[ignore = "takes gigabytes"]
+fn the_values_of_an_export() {
+    both_sides_in(&Home::roomy(), [100_000_000, 100_001_000], TOO_MANY_VALUES, laden_ants);
+}
+
 #[test]
 #[ignore = "takes gigabytes"]
 fn threads() {

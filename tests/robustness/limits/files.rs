@@ -281,3 +281,18 @@ fn long_lines() {
         format!("{voxelize} a.ply")
     });
 }
+
+#[test]
+fn the_points_of_a_path() {
+    let table = |n| format!("x,y,z\n{}", each(n, |i| format!("{i},1,1\n")));
+    let curve = |n| {
+        let corners = each(n, |i| format!("v {i} 1 1\n"));
+        format!("{corners}l{}\n", each(n, |i| format!(" {}", i + 1)))
+    };
+    for (name, text) in [("a.csv", &table as &dyn Fn(u64) -> String), ("a.obj", &curve)] {
+        both_sides(100_000, 100_001, "it has over 100000 points", |home, points| {
+            home.write(name, text(points));
+            scene(|_| format!("paths.road.file = '{name}'"))(home, points)
+        });
+    }
+}
