@@ -16,6 +16,8 @@ use crate::scene::{Change, Event, Place, Quantity, Trigger};
 #[derive(Clone, Default)]
 pub struct Script {
     pub(super) fired: Vec<usize>,
+    /// Those that fired in the latest tick. Nothing in a run depends on it, so it is not saved.
+    pub(super) just_fired: Vec<usize>,
     /// What has been set, oldest first. Of an event that repeats, only the last time counts.
     pub(super) settings: Vec<AppliedChange>,
 }
@@ -57,6 +59,7 @@ impl Script {
             observer.value(expr, context).map_err(|fault| model.failure(view.now(), fault.into()))
         };
         let mut actions = Vec::new();
+        self.just_fired.clear();
         for (index, event) in model.scene.events.iter().enumerate() {
             if matches!(event.trigger, Trigger::At(tick) if tick != view.now()) {
                 continue;
@@ -73,6 +76,7 @@ impl Script {
                 continue;
             }
             self.fired.extend((!has_fired).then_some(index));
+            self.just_fired.push(index);
             self.settings.retain(
                 |old| !matches!(old, AppliedChange::Event { event, .. } if *event == index),
             );

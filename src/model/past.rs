@@ -3,9 +3,9 @@
 use super::{Model, Script};
 
 impl Script {
-    /// The events that have fired, by their places in the scene, in the order of their first times.
-    pub fn fired(&self) -> &[usize] {
-        &self.fired
+    /// The events that fired in the latest tick, by their places in the scene.
+    pub fn just_fired(&self) -> &[usize] {
+        &self.just_fired
     }
 }
 

@@ -24,7 +24,7 @@ impl Model {
             measures: _,
             forks,
         } = self;
-        let Script { fired, settings } = script;
+        let Script { fired, just_fired: _, settings } = script;
         saver.put(&(forks, fired, settings));
     }
 

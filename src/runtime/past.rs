@@ -8,8 +8,8 @@ impl Simulation {
         self.environment.ids_used
     }
 
-    /// By their places in the scene, in the order of their first times.
-    pub(crate) fn fired_events(&self) -> &[usize] {
-        self.script.fired()
+    /// By their places in the scene. A state that has just been restored has none.
+    pub(crate) fn events_just_fired(&self) -> &[usize] {
+        self.script.just_fired()
     }
 }

@@ -4,6 +4,7 @@ use super::moment::Moment;
 use super::playhead::Playhead;
 use super::poses::whereabouts;
 use crate::base::diagnostic::Error;
+use crate::model::Model;
 use crate::scene::{Keyframe, Viewpoint};
 use crate::space::hermite;
 use glam::{DMat3, DVec3};
@@ -16,8 +17,10 @@ pub struct Lens {
     pub angle: f64,
 }
 
+#[derive(Clone, Copy)]
 pub struct Rig {
-    viewpoint: Viewpoint,
+    /// Its place among the scene's cameras.
+    camera: usize,
     /// Where what it follows was last seen.
     subject: Option<DVec3>,
     chase: Option<Chase>,
@@ -48,61 +51,78 @@ pub fn axes(away: DVec3) -> DMat3 {
 /// Shows the rigs that need it each tick before this one, so that a shot is the same wherever it is
 /// cut.
 pub fn run_up(rigs: &mut [Rig], playhead: &mut Playhead, tick: u64) -> Result<(), Error> {
-    if !rigs.iter().any(Rig::has_limits) {
-        return Ok(());
+    if !rigs.iter().any(|rig| rig.has_limits(playhead.model())) {
+        playhead.seek(tick)?;
+        if !rigs.iter().any(|rig| rig.needs_the_past(&playhead.moment())) {
+            return Ok(());
+        }
     }
     playhead.seek(playhead.first())?;
     while playhead.now() < tick {
-        rigs.iter_mut().for_each(|rig| rig.watch(&playhead.moment(), false));
+        rigs.iter_mut().for_each(|rig| rig.watch(&playhead.moment()));
         playhead.step()?;
     }
     Ok(())
 }
 
 impl Rig {
-    pub fn new(viewpoint: &Viewpoint) -> Self {
-        Self { viewpoint: viewpoint.clone(), subject: None, chase: None }
+    pub fn new(camera: usize) -> Self {
+        Self { camera, subject: None, chase: None }
     }
 
-    fn has_limits(&self) -> bool {
-        self.viewpoint.max_speed.min(self.viewpoint.max_acceleration).is_finite()
+    /// One for each of the scene's cameras.
+    pub fn all(model: &Model) -> Vec<Self> {
+        (0..model.scene.cameras.len()).map(Self::new).collect()
+    }
+
+    /// It is looked up at each tick, since an event may set a param that it reads.
+    fn viewpoint<'a>(&self, model: &'a Model) -> &'a Viewpoint {
+        &model.scene.cameras[self.camera]
+    }
+
+    pub fn has_limits(&self, model: &Model) -> bool {
+        let Viewpoint { max_speed, max_acceleration, .. } = self.viewpoint(model);
+        max_speed.is_finite() || max_acceleration.is_finite()
+    }
+
+    /// Whether earlier ticks bear on this one: it has limits, or what it follows is not alive.
+    pub fn needs_the_past(&self, moment: &Moment<'_>) -> bool {
+        let is_lost = |followed| whereabouts(moment, followed).is_none();
+        self.has_limits(moment.model)
+            || self.viewpoint(moment.model).follow.as_ref().is_some_and(is_lost)
     }
 
     /// To be called at each tick.
-    pub fn watch(&mut self, moment: &Moment<'_>, is_drawn: bool) {
-        let Some(followed) =
-            self.viewpoint.follow.as_ref().filter(|_| is_drawn || self.has_limits())
-        else {
-            return;
-        };
+    pub fn watch(&mut self, moment: &Moment<'_>) {
+        let viewpoint = self.viewpoint(moment.model);
+        let Some(followed) = &viewpoint.follow else { return };
         self.subject = whereabouts(moment, followed).or(self.subject);
-        if let Some(subject) = self.subject.filter(|_| self.has_limits()) {
+        if let Some(subject) = self.subject.filter(|_| self.has_limits(moment.model)) {
             let time = time_of(moment);
-            let goal = subject + self.keyed(time, DVec3::ZERO).at;
+            let goal = subject + keyed(viewpoint, time, DVec3::ZERO).at;
             let start = Chase { time, goal, position: goal, velocity: None };
-            self.chase =
-                Some(self.chase.map_or(start, |it| it.advanced(time, goal, &self.viewpoint)));
+            self.chase = Some(self.chase.map_or(start, |it| it.advanced(time, goal, viewpoint)));
         }
     }
 
     /// At the tick that it last watched. It looks at `middle` if it has nothing else to look at.
     pub fn lens(&self, moment: &Moment<'_>, middle: DVec3) -> Lens {
-        if self.viewpoint.follow.is_none() {
-            return self.keyed(time_of(moment), middle);
+        let viewpoint = self.viewpoint(moment.model);
+        if viewpoint.follow.is_none() {
+            return keyed(viewpoint, time_of(moment), middle);
         }
         let subject = self.subject.unwrap_or(middle);
-        let Lens { at, towards, angle } = self.keyed(time_of(moment), DVec3::ZERO);
+        let Lens { at, towards, angle } = keyed(viewpoint, time_of(moment), DVec3::ZERO);
         let at = self.chase.map_or(subject + at, |chase| chase.position);
         Lens { at, towards: subject + towards, angle }
     }
+}
 
-    fn keyed(&self, time: f64, usual_aim: DVec3) -> Lens {
-        let keyframes = &self.viewpoint.keyframes;
-        Lens {
-            at: spline(keyframes, time, |it| it.at),
-            towards: spline(keyframes, time, |it| it.towards.unwrap_or(usual_aim)),
-            angle: spline(keyframes, time, |it| DVec3::splat(it.angle)).x,
-        }
+fn keyed(Viewpoint { keyframes, .. }: &Viewpoint, time: f64, usual_aim: DVec3) -> Lens {
+    Lens {
+        at: spline(keyframes, time, |it| it.at),
+        towards: spline(keyframes, time, |it| it.towards.unwrap_or(usual_aim)),
+        angle: spline(keyframes, time, |it| DVec3::splat(it.angle)).x,
     }
 }
 

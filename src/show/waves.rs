@@ -1,4 +1,4 @@
-//! The surface of the water, as pictures and exports show it.
+//! The surface of the water, as pictures, exports and the viewer show it.
 
 use crate::scene::Water;
 use glam::{DVec2, dvec2};
@@ -15,12 +15,26 @@ const TRAINS: [(DVec2, f64, f64); 4] = [
     (dvec2(-0.8, -0.6), 0.27, 0.12),
 ];
 
-/// How far the surface is above its level, from -1 in the deepest trough to 1. Each train goes at
-/// the speed of a wave in deep water.
-pub fn swell(water: &Water, place: DVec2, time: f64) -> f64 {
-    let train = |(way, length, share): (DVec2, f64, f64)| {
+/// One of the sines that add up to the surface.
+#[derive(serde::Serialize)]
+pub struct Train {
+    way: DVec2,
+    /// In radians a metre, and in radians a second.
+    number: f64,
+    pace: f64,
+    share: f64,
+}
+
+/// Each goes at the speed of a wave in deep water. Calm water has none.
+pub fn trains(water: &Water) -> impl Iterator<Item = Train> {
+    TRAINS.into_iter().filter(|_| water.waves > 0.0).map(|(way, length, share)| {
         let number = TAU / (STEEPNESS * water.waves * length);
-        share * libm::sin(number * way.dot(place) - (GRAVITY * number).sqrt() * time)
-    };
-    if water.waves > 0.0 { TRAINS.into_iter().map(train).sum() } else { 0.0 }
+        Train { way, number, pace: (GRAVITY * number).sqrt(), share }
+    })
+}
+
+/// How far the surface is above its level, from -1 in the deepest trough to 1.
+pub fn swell(water: &Water, place: DVec2, time: f64) -> f64 {
+    let height = |it: Train| it.share * libm::sin(it.number * it.way.dot(place) - it.pace * time);
+    trains(water).map(height).fold(0.0, |sum, height| sum + height)
 }

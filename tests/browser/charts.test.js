@@ -102,6 +102,26 @@ test("charts give values on hover, go together, enlarge, zoom, and mark events a
   assert.ok(await page.isHidden("#enlarged"));
 });
 
+test("an event that repeats is marked at each firing, served and exported", WITHIN, async (context) => {
+  const bench = antBench(context);
+  const when = "now == 10 or now == 35 or (now >= 60 and now <= 75)";
+  bench.write("a.toml", `${SCENE}\n[[events]]\nname = "gust"\nwhen = "${when}"\nrepeat = true\nset.params.gain = 4`);
+  bench.sillage("export", "a.toml", "-o", "a.html", "--every", "20");
+  for (const page of [await bench.view("a.toml"), await bench.openFile("a.html")]) {
+    for (const tick of [100, 20, 80]) await scrub(page, tick);
+    await page.click("#charts .enlarge");
+    const gusts = page.locator('#large .mark[aria-label="gust"]');
+    await gusts.nth(2).waitFor();
+    const places = await gusts.evaluateAll((all) => all.map(({ style }) => `${style.left} + ${style.width}`));
+    assert.deepEqual(places, ["10% + 0%", "35% + 0%", "60% + 15%"]);
+    await point(page, "#large", 0.35);
+    await shows(page, "#large .tip", /gust, at tick 35$/);
+    await point(page, "#large", 0.7);
+    await shows(page, "#large .tip", /gust, at each tick from 60 to 75$/);
+    await screenshot(page, "firings");
+  }
+});
+
 test("histograms count a metric's bins or a var's values, served and exported", WITHIN, async (context) => {
   const bench = antBench(context);
   bench.sillage("export", "a.toml", "-o", "a.html", "--to", "3");
@@ -123,6 +143,11 @@ test("histograms count a metric's bins or a var's values, served and exported", 
     await shows(page, "#large .tip", /^3: 1$/);
     await screenshot(page, "histogram");
   }
+});
+
+test("a var that is the same for all has one colour in its legend", WITHIN, async (context) => {
+  const page = await antBench(context).view("a.toml", "--set", "actors.ant.vars.coins=7", "--show", "colour=var coins");
+  await shows(page, "#actor-legend", /^coins: 7$/);
 });
 
 test("integers print in full, while it plays too", WITHIN, async (context) => {

@@ -166,12 +166,8 @@ export function screenshot(page, name) {
   return page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
 }
 
-/**
- * The number of the world's pixels in which one of red, green and blue outshines the others, their middle
- * in the page, and the middle of the world.
- * @param {Page} page @param {number} channel
- */
-export async function blob(page, channel) {
+/** A PNG of the world with nothing over it, in base64. @param {Page} page */
+export async function worldPicture(page) {
   const style = "main > :not(canvas) { display: none !important }";
   await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
   const hide = (/** @type {string} */ rule) => {
@@ -180,10 +176,18 @@ export async function blob(page, channel) {
     document.adoptedStyleSheets = [sheet];
   };
   await page.evaluate(hide, style);
-  const clip = await box(page, "#world");
-  const png = await page.screenshot({ clip });
+  const png = await page.screenshot({ clip: await box(page, "#world") });
   await page.evaluate(hide, "");
-  return page.evaluate(findBlob, { base64: png.toString("base64"), channel, clip });
+  return png.toString("base64");
+}
+
+/**
+ * The number of the world's pixels in which one of red, green and blue outshines the others, their middle
+ * in the page, and the middle of the world.
+ * @param {Page} page @param {number} channel
+ */
+export async function blob(page, channel) {
+  return page.evaluate(findBlob, { base64: await worldPicture(page), channel, clip: await box(page, "#world") });
 }
 
 /** It runs in the page. @param {{base64: string, channel: number, clip: {x: number, y: number}}} screenshot */

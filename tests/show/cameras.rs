@@ -2,6 +2,8 @@
 
 use super::Home;
 use super::files::samples;
+use super::viewer::Viewer;
+use serde_json::json;
 
 /// The camera's x in each frame. The walker goes at 1 m/s from x = 5, and stops at 25.
 fn course(home: &Home, camera: &str, options: &str) -> Vec<f64> {
@@ -58,6 +60,91 @@ fn a_shot_is_the_same_wherever_it_is_cut() {
     assert!(
         home.read("3.png") == home.read("late1.png") && home.read("3.png") != home.read("2.png")
     );
+}
+
+/// The x of the viewer's first camera, once it has got to this tick.
+fn viewed(viewer: &Viewer, tick: usize) -> f64 {
+    let frames =
+        (0..1000).map(|_| viewer.ask(json!({ "ask": "frame", "tick": tick, "camera": 0 })));
+    let frame = { frames }.find(|frame| frame["tick"] == tick).unwrap();
+    frame["lenses"][0]["at"][0].as_f64().unwrap() + frame["origin"][0].as_f64().unwrap()
+}
+
+#[track_caller]
+fn assert_viewed(viewer: &Viewer, course: &[f64], ticks: &[usize]) {
+    for tick in ticks {
+        let (seen, exported) = (viewed(viewer, *tick), course[*tick]);
+        assert!((seen - exported).abs() < 1e-3, "tick {tick}: {seen}, not {exported}");
+    }
+}
+
+#[test]
+fn the_viewer_has_a_followers_pose_however_it_comes_to_a_tick() {
+    let home = Home::new();
+    home.write("walker.act", "var steps = 0\nWalk = move!([sin(now / 7), 0]).tick.Walk");
+    let camera = "{follow=0,at=[0,0,9],max_speed=0.4,max_acceleration=0.05}";
+    // This is more ticks than the viewer keeps a pose for.
+    let whole = course(&home, camera, "--ticks 40000 --every 1");
+    home.ok(&format!("run a.toml --ticks 40000 --set cameras.c={camera} --out run --no-picture"));
+    let viewer = Viewer::start(&home, "run");
+    assert_viewed(&viewer, &whole, &[40_000, 17, 16, 20_001, 39_999, 0, 3]);
+}
+
+#[test]
+fn a_slider_changes_the_course_of_a_follower_and_undo_brings_it_back() {
+    let home = Home::new();
+    let camera = "{follow=0,at=[0,0,9],max_acceleration=0.1}";
+    let own = course(&home, camera, "");
+    let event = "+events.slow={at=4,set={actors.walker.params.pace=0.25}}";
+    let slowed = course(&home, camera, &format!("--set {event}"));
+    assert!(own[15] > slowed[15] + 1.0);
+    let viewer = Viewer::start(&home, &format!("a.toml --set cameras.c={camera}"));
+    assert_viewed(&viewer, &own, &[30, 15]);
+    viewer
+        .ask(json!({ "ask": "set", "tick": 4, "key": "actors.walker.params.pace", "value": 0.25 }));
+    assert_viewed(&viewer, &slowed, &[15, 4, 30]);
+    viewer.ask(json!({ "ask": "undo" }));
+    assert_viewed(&viewer, &own, &[15]);
+}
+
+#[test]
+fn a_follower_stays_where_its_subject_died_whichever_ticks_are_drawn() {
+    let home = Home::new();
+    home.write(
+        "walker.act",
+        "var steps = 0\nWalk = when (now < 7) move!([1, 0]).tick.Walk else die!.0",
+    );
+    let camera = "{follow=0,at=[0,0,9]}";
+    let whole = course(&home, camera, "");
+    assert_eq!(whole[30], 12.0);
+    assert_eq!(course(&home, camera, "--every 10"), [5.0, 12.0, 12.0, 12.0]);
+    assert!(course(&home, camera, "--from 20").iter().all(|x| *x == 12.0));
+    home.ok(&format!("run a.toml --set cameras.c={camera} --out run --no-picture"));
+    assert_viewed(&Viewer::start(&home, "run"), &whole, &[30, 3, 20]);
+}
+
+#[test]
+fn a_camera_follows_a_param_that_an_event_sets() {
+    let home = Home::new();
+    let changes = "--set +params.x=1 --set +events.cut={at=10,set={params.x=7}}";
+    let camera = "{at=['x',0,9]}";
+    let whole = course(&home, camera, changes);
+    assert_eq!([whole[9], whole[10]], [1.0, 7.0]);
+    home.ok(&format!("run a.toml --set cameras.c={camera} {changes} --out run --no-picture"));
+    assert_viewed(&Viewer::start(&home, "run"), &whole, &[30, 9, 10]);
+}
+
+#[test]
+fn the_viewer_follows_through_a_run_that_is_played_from_its_tables() {
+    let home = Home::new();
+    let camera = "{follow=0,at=[0,0,9],max_speed=0.4}";
+    let whole = course(&home, camera, "");
+    let run = "run a.toml --out run --no-picture --set record.trajectories.every=1";
+    home.ok(&format!("{run} --set cameras.c={camera}"));
+    home.edit_json("run/manifest.json", |manifest| manifest["semantics"] = 77.into());
+    let viewer = Viewer::start(&home, "run");
+    assert!(viewer.status()["notes"].to_string().contains("played from what it recorded"));
+    assert_viewed(&viewer, &whole, &[12, 30, 5]);
 }
 
 #[test]

@@ -162,3 +162,22 @@ fn a_damaged_table_leaves_the_replay_to_fill_the_charts() {
     viewer.frame(3);
     assert_eq!(viewer.status()["charts"]["ticks"], json!([0, 1, 2, 3]));
 }
+
+#[test]
+fn an_event_that_fires_very_often_has_a_bounded_number_of_marks() {
+    let home = Home::new();
+    let event = "{when='now%3==1',repeat=true,place={kind='post'}}";
+    let viewer = Viewer::start(&home, &format!("a.toml --ticks 900 --set +events.often={event}"));
+    let marks = |tick| {
+        viewer.frame(tick);
+        viewer.status()["marks"].as_array().unwrap().clone()
+    };
+    let ticks: Vec<_> = marks(300).iter().map(|mark| mark["tick"].as_u64().unwrap()).collect();
+    assert_eq!(ticks, (1..300).step_by(3).collect::<Vec<_>>());
+    let stretch = json!({ "last": 898, "isUnbroken": false });
+    let joined = [json!({ "tick": 1, "sort": "event", "label": "often", "stretch": stretch })];
+    assert_eq!(marks(900), joined);
+    assert_eq!(marks(5), joined);
+    set(&viewer, 100, "actors.walker.params.pace", 0.5);
+    assert_eq!(viewer.status()["marks"][0]["stretch"]["last"], 100);
+}

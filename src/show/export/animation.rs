@@ -83,14 +83,14 @@ impl Animation {
         let channels = Channels::of(playhead.model());
         let usual_poses = USUAL_POSES.min(limits::EXPORTED_VALUES / 4 / channels.widest().max(1));
         let frames = request.frames(playhead, usual_poses, USUAL_FRAMES)?;
-        let mut rigs: Vec<_> = playhead.model().scene.cameras.iter().map(Rig::new).collect();
+        let mut rigs = Rig::all(playhead.model());
         run_up(&mut rigs, playhead, frames.first())?;
         playhead.seek(frames.first())?;
         let mut take = Take::new(&playhead.moment());
         let mut animation = Self::empty(&playhead.model().scene, frames.clone(), request, channels);
         let mut lenses = vec![Vec::new(); rigs.len()];
         frames.walk(playhead, |moment, frame| {
-            rigs.iter_mut().for_each(|rig| rig.watch(moment, frame.is_some()));
+            rigs.iter_mut().for_each(|rig| rig.watch(moment));
             let Some(frame) = frame else { return Ok(()) };
             for (rig, lenses) in rigs.iter().zip(&mut lenses) {
                 lenses.push(rig.lens(moment, take.stage.bounds.centre()));

@@ -6,9 +6,10 @@ use crate::base::limits;
 use crate::record::replace_file;
 use crate::show::Playhead;
 use crate::show::poses::Stage;
+use crate::show::rig::{Rig, run_up};
 use crate::show::viewer::{
     Charts, PAGE, Packet, Wanted, add_fixed_meshes, add_solids, deaths, describe, frame_packet,
-    status,
+    lens, status,
 };
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::DeflateEncoder};
@@ -32,6 +33,8 @@ pub fn write(playhead: &mut Playhead, request: &Request, path: &Path) -> Result<
         positions: true,
         ..Wanted::default()
     };
+    let mut rigs = Rig::all(playhead.model());
+    run_up(&mut rigs, playhead, frames.first())?;
     playhead.seek(frames.first())?;
     let stage = Stage::of(&playhead.moment());
     let mut charts = Charts::new(playhead, frames.first(), frames.last())?;
@@ -44,6 +47,7 @@ pub fn write(playhead: &mut Playhead, request: &Request, path: &Path) -> Result<
     let mut dead = Map::new();
     frames.walk(playhead, |moment, frame| {
         charts.watch(moment, [frames.first(), frames.last()].contains(&moment.tick));
+        rigs.iter_mut().for_each(|rig| rig.watch(moment));
         let noted = moment.simulation.map(|it| deaths(it, |id| shown.binary_search(&id).is_ok()));
         dead.extend(noted.into_iter().flatten().map(|(id, death)| (id.to_string(), json!(death))));
         let Some(frame) = frame else { return Ok(()) };
@@ -58,6 +62,7 @@ pub fn write(playhead: &mut Playhead, request: &Request, path: &Path) -> Result<
         shown = moment.groups.iter().flat_map(|group| group.ids()).copied().collect();
         shown.retain(|id| id.is_multiple_of(request.one_in));
         shown.sort_unstable();
+        packet.head["lenses"] = rigs.iter().map(|rig| lens(rig, moment, &stage)).collect();
         packet.head["previous"] = frames.ticks[frame.saturating_sub(1)].into();
         packet.head["next"] = frames.ticks.get(frame + 1).copied().into();
         blocks += &block(&format!("frame-{frame}"), &packet.bytes());

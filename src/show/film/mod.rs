@@ -106,7 +106,7 @@ pub fn shoot(
         let mut renderer = Renderer::default();
         frames.walk(playhead, |moment, frame| {
             tracks.watch(moment, frame.is_some());
-            rig.iter_mut().for_each(|rig| rig.watch(moment, frame.is_some()));
+            rig.iter_mut().for_each(|rig| rig.watch(moment));
             let Some(frame) = frame else { return Ok(()) };
             let beats = BEATS_A_SECOND * frame as f64 / fps;
             let picture = snapshot(moment, &stage, tracks.trails(moment), beats);
@@ -142,7 +142,7 @@ pub fn shoot(
 /// The one that is named, or else the scene's first. `overview` names none.
 fn rig(model: &Model, name: Option<&str>) -> Result<Option<Rig>, Error> {
     let cameras = &model.scene.cameras;
-    match (name, cameras.iter().find(|camera| name.is_none_or(|name| name == camera.name))) {
+    match (name, cameras.iter().position(|camera| name.is_none_or(|name| name == camera.name))) {
         (Some(name), None) if name != "overview" => {
             let known = cameras.iter().map(|camera| &*camera.name).chain(["overview"]);
             Err(Error::input(format!("there is no camera `{name}`"), suggest_or_list(name, known)))
@@ -165,7 +165,7 @@ fn still(
     run_up(rig.as_mut_slice(), playhead, trailed.first())?;
     trailed.walk(playhead, |moment, _| {
         tracks.watch(moment, moment.tick == last);
-        rig.iter_mut().for_each(|rig| rig.watch(moment, moment.tick == last));
+        rig.iter_mut().for_each(|rig| rig.watch(moment));
         Ok(())
     })?;
     let moment = playhead.moment();

@@ -1,6 +1,8 @@
 // Draws each kind's figure at each of its bodies. The GPU blends between two frames and two phases.
 
-import { Batch, CUTAWAY, Program, SHADOW, SUNLIGHT } from "./gl.js";
+import { Batch, CUTAWAY, Program } from "./gl.js";
+import { SHADOW, SUNLIGHT } from "./shadow.js";
+import { WATER } from "./water.js";
 
 /** @import { Crowd } from "./crowd.js" */
 /** @import { Layout, Uniforms } from "./gl.js" */
@@ -62,19 +64,20 @@ const FIGURES = [
    void main() {
      vec3 face = cross(dFdx(fromCentre), dFdy(fromCentre));
      float light = isRound > 0. ? 0.5 + dot(fromCentre, SUN) : abs(dot(face, SUN)) / (length(face) + 1e-30);
-     pixel = isShadow > 0. ? shadow(place, 1.) : vec4(colour * (0.62 + 0.44 * light), 1);
+     pixel = isShadow > 0. ? shadow(place, 1.) : vec4(throughWater(colour * (0.62 + 0.44 * light), place), 1);
    }`,
 ];
 
 const DOTS = [
-  `${CUTAWAY}
-   uniform mat4 view; uniform float blend, pixels, distance, figureLight;
+  `${CUTAWAY} ${WATER}
+   uniform mat4 view; uniform float blend, distance, figureLight;
    in vec4 body, nextBody, tint; flat out vec3 colour;
    void main() {
      vec3 centre = mix(body, nextBody, blend).xyz;
      gl_Position = isCutAway(centre) ? vec4(2, 2, 2, 1) : view * vec4(centre, 1);
      gl_PointSize = clamp(0.6 * body.w * pixels / gl_Position.w, 1., 48.);
      colour = tint.rgb * figureLight * clamp(2.4 * distance / gl_Position.w - 1.5, 0.35, 1.);
+     colour = throughWater(colour, centre);
    }`,
   `flat in vec3 colour; out vec4 pixel;
    void main() {

@@ -1,8 +1,8 @@
 // A camera that circles a point, and the pointer that moves it.
 
-import { add, clamp, dot, vec } from "./vec.js";
+import { add, clamp, dot, mix, vec } from "./vec.js";
 
-/** @import { Scene, Vec, Viewpoint } from "./types.js" */
+/** @import { Lens, Scene, Vec } from "./types.js" */
 
 const USUAL_ANGLE = 0.6;
 /** A pointer that moves fewer pixels than this has clicked. */
@@ -18,6 +18,8 @@ export class Camera {
   yaw = 0;
   pitch = 0;
   angle = USUAL_ANGLE;
+  /** It goes where the chosen one of the scene's cameras goes, since the user has not moved it. */
+  isDirected = false;
   /** The picture's width over its height. */
   aspect = 1;
   /** The aspect of what it frames. In a narrower picture the angle goes by the width, so that the sides are not cropped. */
@@ -39,23 +41,25 @@ export class Camera {
     [this.yaw, this.pitch] = planar ? [0, Math.PI / 2] : [0.45, 0.4];
   }
 
-  /** @param {Viewpoint} viewpoint */
+  /** It keeps its anchor. @param {Lens} lens */
   adopt({ at, towards, angle }) {
     this.#frame(Math.min(this.aspect, 1));
     const [x, y, z] = add(at, towards, -1);
-    [this.anchor, this.target, this.angle] = [[0, 0, 0], towards, angle];
+    [this.target, this.angle] = [add(towards, this.anchor, -1), angle];
     this.distance = Math.hypot(x, y, z) || 1;
     [this.yaw, this.pitch] = [x || y ? Math.atan2(x, -y) : 0, Math.atan2(z, Math.hypot(x, y))];
   }
 
   /** All that says where it is and how it looks. */
   get numbers() {
-    return [...this.anchor, ...this.target, this.distance, this.yaw, this.pitch, this.#aimed];
+    return [...this.anchor, ...this.target, this.distance, this.yaw, this.pitch, this.#aimed, this.angle];
   }
 
   set numbers(numbers) {
     [this.anchor, this.target] = [vec((axis) => numbers[axis]), vec((axis) => numbers[3 + axis])];
     [this.distance, this.yaw, this.pitch, this.#aimed] = numbers.slice(6);
+    this.angle = clamp(numbers[10], 1e-6, 3);
+    this.isDirected = false;
     this.dolly(1);
   }
 
@@ -127,6 +131,22 @@ export class Camera {
 }
 
 /**
+ * A share of the way from one frame's lens to the next's. With a period, it crosses a wrapped edge as its subject does.
+ * @param {Lens} from @param {Lens} to @param {number} share @param {Vec | null} period
+ * @returns {Lens}
+ */
+export function lensBetween(from, to, share, period) {
+  const between = (/** @type {Vec} */ start, /** @type {Vec} */ end) => {
+    const laps = vec((axis) =>
+      period?.[axis] ? Math.round((end[axis] - start[axis]) / period[axis]) * period[axis] : 0,
+    );
+    return mix(start, add(end, laps, -1), share);
+  };
+  const angle = from.angle + (to.angle - from.angle) * share;
+  return { at: between(from.at, to.at), towards: between(from.towards, to.towards), angle };
+}
+
+/**
  * A drag orbits, or in a plane pans. With Shift or the right button it does the other.
  * @param {HTMLCanvasElement} canvas
  * @param {Camera} camera
@@ -150,6 +170,7 @@ export function steerByPointer(canvas, camera, { isPlanar, moved, clicked }) {
     const other = [...pressed.values()].find((finger) => finger !== event);
     const [right, down] = [event.x - before.x, event.y - before.y].map((pixels) => pixels / canvas.clientHeight);
     travelled += gap(event, before);
+    if (travelled >= CLICK_PIXELS) camera.isDirected = false;
     if (other) {
       camera.dolly((gap(before, other) + 1) / (gap(event, other) + 1));
       camera.pan(right / 2, down / 2);
@@ -164,6 +185,7 @@ export function steerByPointer(canvas, camera, { isPlanar, moved, clicked }) {
   });
   const wheel = (/** @type {WheelEvent} */ event) => {
     event.preventDefault();
+    camera.isDirected = false;
     camera.dolly(Math.exp(clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200) / 700));
     moved();
   };

@@ -13,6 +13,15 @@ const MARK_PIXELS = 6;
 /** @param {number} line */
 const colourOf = (line) => vec((channel) => PALETTE[line % PALETTE.length][channel] * theme().figures);
 
+/** @param {Mark} mark */
+const lastOf = ({ tick, stretch }) => stretch?.last ?? tick;
+
+/** @param {Mark} mark */
+function inWords({ tick, label, stretch }) {
+  if (!stretch) return `${label}, at tick ${tick}`;
+  return `${label}, ${stretch.isUnbroken ? "at each tick from" : "on and off from tick"} ${tick} to ${stretch.last}`;
+}
+
 /**
  * @typedef {object} Wishes
  * @property {number[]} lines By their places among the metrics.
@@ -99,13 +108,21 @@ export class Chart {
 
   #drawRules() {
     const [from, to] = this.#span;
-    const rule = (/** @type {string} */ sort, /** @type {number} */ tick, ariaLabel = "") => {
-      const line = Object.assign(make("div", sort), { ariaLabel });
-      line.style.left = `${(100 * (tick - from)) / (to - from)}%`;
-      return tick < from || tick > to ? [] : [line];
+    const along = (/** @type {number} */ ticks) => `${(100 * ticks) / (to - from)}%`;
+    const rule = (/** @type {string} */ sort, /** @type {number} */ first, last = first) => {
+      const [line, start] = [make("div", sort), Math.max(first, from)];
+      Object.assign(line.style, { left: along(start - from), width: along(Math.min(last, to) - start) });
+      return line;
     };
-    const marks = (this.#status?.marks ?? []).flatMap(({ sort, tick, label }) => rule(`mark ${sort}`, tick, label));
-    this.#rules.replaceChildren(...marks, ...rule("playhead", this.#tick));
+    const marks = (this.#status?.marks ?? []).filter((mark) => mark.tick <= to && lastOf(mark) >= from);
+    const rules = marks.map((mark, at) => {
+      const isAgain = mark.sort === "event" && mark.label === marks[at - 1]?.label;
+      const line = rule(`mark ${mark.sort}${isAgain ? " again" : ""}`, mark.tick, lastOf(mark));
+      line.ariaLabel = mark.label;
+      return line;
+    });
+    if (this.#tick >= from && this.#tick <= to) rules.push(rule("playhead", this.#tick));
+    this.#rules.replaceChildren(...rules);
   }
 
   /** @param {number} index @param {number} pointed */
@@ -116,8 +133,8 @@ export class Chart {
       return `${this.names[line]}: ${typeof value === "number" ? Number(value.toPrecision(12)) : "no value"}`;
     });
     const ticksNear = (MARK_PIXELS * (this.#span[1] - this.#span[0])) / area.clientWidth;
-    const isNear = (/** @type {Mark} */ { tick }) => Math.abs(tick - pointed) < ticksNear;
-    const marks = (this.#status?.marks ?? []).filter(isNear).map(({ tick, label }) => `${label}, at tick ${tick}`);
+    const isNear = (/** @type {Mark} */ mark) => mark.tick - ticksNear < pointed && pointed < lastOf(mark) + ticksNear;
+    const marks = (this.#status?.marks ?? []).filter(isNear).map(inWords);
     return [`tick ${xs[index]}`, ...values, ...marks].join("\n");
   }
 }

@@ -101,7 +101,12 @@ export class Colouring {
             .filter(([name]) => counts.has(name))
             .map(([name, colour]) => swatch(colour, `${counts.get(name)} ${name}`));
     const more = swatches.splice(MOST_SWATCHES).length;
-    const scale = this.#low > this.#high ? [] : ramp(this.vars[0], onScale, [[brief(this.#low)], [brief(this.#high)]]);
-    return [...swatches, ...(more ? [make("div", "faint", `and ${more} more`)] : []), ...scale];
+    return [...swatches, ...(more ? [make("div", "faint", `and ${more} more`)] : []), ...this.#scale()];
+  }
+
+  #scale() {
+    const [name, low, high] = [this.vars[0], this.#low, this.#high];
+    if (low === high) return [swatch(onScale(0), `${name}: ${brief(low)}`)];
+    return low > high ? [] : ramp(name, onScale, [[brief(low)], [brief(high)]]);
   }
 }

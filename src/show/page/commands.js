@@ -74,10 +74,13 @@ export class Commands {
     const { camera, showing } = this;
     const viewpoint = showing.scene.cameras[Number(page.camera.value)];
     camera.aspect = showing.world.aspect;
+    camera.anchor = [0, 0, 0];
+    camera.isDirected = viewpoint !== undefined;
     if (viewpoint) camera.adopt(viewpoint);
     else camera.overview(showing.scene);
     page.follow.value = viewpoint?.follow ? "camera" : "none";
     if (!viewpoint && !showing.scene.anchored) this.follow("all");
+    if (viewpoint?.follow) showing.refresh();
     this.redraw();
   }
 
@@ -85,6 +88,7 @@ export class Commands {
   follow(what) {
     const { camera } = this;
     page.follow.value = what;
+    camera.isDirected = false;
     if (what !== "none") [camera.anchor, camera.target] = [camera.focus, [0, 0, 0]];
     this.redraw();
   }
@@ -143,7 +147,8 @@ export class Commands {
     presentChoices(showing.scene);
     if (control === page.camera) return this.aim();
     if (control === page.follow) return this.follow(page.follow.value);
-    if ([page.cut, page.depth, page.cutaway, page.opening].some((it) => it === control)) return this.redraw();
+    if ([page.cut, page.depth, page.cutaway, page.opening, page.water].some((it) => it === control))
+      return this.redraw();
     if (control === page.scent) showing.world.scent.top = -Infinity;
     if (control === page.histogram || control === page.together) showing.panels.plots.arrange();
     showing.refresh();

@@ -18,6 +18,7 @@ export const page = {
   undo: byId("undo", HTMLButtonElement),
   reset: byId("reset", HTMLButtonElement),
   restart: byId("restart", HTMLButtonElement),
+  scale: part("scale"),
   reading: part("reading"),
   show: part("show"),
   actor: part("actor"),
@@ -45,6 +46,7 @@ export const page = {
   colour: select("colour"),
   trails: select("trails"),
   wind: select("wind"),
+  water: select("water"),
   scent: select("scent"),
   layer: select("layer"),
   links: select("links"),
@@ -94,9 +96,10 @@ export function presentScene(scene, { mode, charts }) {
 const show = (control, isShown) => control.parentElement?.toggleAttribute("hidden", !isShown);
 
 /** @param {Scene} scene */
-export function presentChoices({ kinds, scents, layers, linked, planar, windy }) {
+export function presentChoices({ kinds, scents, layers, linked, planar, windy, watery }) {
   const hasCut = !planar && (scents[Number(page.scent.value)] ?? layers[Number(page.layer.value)]) !== undefined;
   show(page.wind, windy);
+  show(page.water, watery);
   show(page.scent, scents.length > 0);
   show(page.layer, layers.length > 0);
   show(page.links, linked);
@@ -124,7 +127,7 @@ export function presentStatus({ mode, problem, notes, changes, canUndo, canResta
 export function presentScale({ label, pixels }) {
   const rule = make("div");
   rule.style.width = `${pixels}px`;
-  part("scale").replaceChildren(label, rule);
+  page.scale.replaceChildren(label, rule);
 }
 
 /** @param {{view: string, run: string | null}} commands @param {boolean} isCopied */

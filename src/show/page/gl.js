@@ -5,24 +5,14 @@
 
 const PREAMBLE = "#version 300 es\nprecision highp float;\nprecision highp sampler3D;\n";
 
-/** Where the light comes from, and a point as its shadow falls on the floor. */
-export const SUNLIGHT = `
-  const vec3 SUN = vec3(-0.42, -0.33, 0.85);
-  vec3 shadowOf(vec3 point) { return point - SUN * point.z / SUN.z; }`;
-
-/** For a fragment shader. Shadows are blended by their minimum, so they do not add up. */
-export const SHADOW = `
-  uniform float isShadow;
-  uniform vec3 stage, ground, shade;
-  vec4 shadow(vec3 place, float depth) {
-    if (any(lessThan(place.xy, vec2(0))) || any(greaterThan(place.xy, stage.xy))) discard;
-    return vec4(mix(ground, shade, depth), 1);
-  }`;
-
-/** Whether a point is beyond the cutaway plane. */
+/** Whether a point is beyond the cutaway plane. A shader may take it in twice. */
 export const CUTAWAY = `
+  #ifndef CUTAWAY
+  #define CUTAWAY
   uniform vec3 cutWay; uniform float cutAt;
-  bool isCutAway(vec3 point) { return dot(point, cutWay) > cutAt; }`;
+  bool isCutAway(vec3 point) { return dot(point, cutWay) > cutAt; }
+  #endif
+`;
 
 export class Program {
   /** @type {Map<string, {place: WebGLUniformLocation | null, type: number}>} */

@@ -4,6 +4,7 @@ import { brief, ramp, swatch } from "./dom.js";
 import { Program } from "./gl.js";
 import { theme } from "./theme.js";
 import { mix, vec } from "./vec.js";
+import { WATER } from "./water.js";
 
 /** @import { Uniforms } from "./gl.js" */
 /** @import { Cells, Layer, Vec } from "./types.js" */
@@ -22,9 +23,9 @@ const VERTEX = `
     gl_Position = view * vec4(place, 1);
   }`;
 
-const FRAGMENT = `
+const FRAGMENT = `${WATER}
   uniform highp isampler2D shades;
-  uniform vec3 low, size, counts, axis, eye, above, below; uniform float background, density;
+  uniform vec3 low, size, counts, axis, above, below; uniform float background, density;
   in vec3 place; out vec4 pixel;
   void main() {
     // A face shows the cell that is behind it.
@@ -37,7 +38,8 @@ const FRAGMENT = `
     if (density > 0.) shade -= background;
     if (shade == 0.) discard;
     float light = density > 0. ? dot(axis, vec3(0.6, 0.78, 1)) : 1.;
-    pixel = vec4(light * (shade > 0. ? above : below), 1) * abs(shade) * (density > 0. ? density : ${COVER} / 127.);
+    vec3 colour = throughWater(light * (shade > 0. ? above : below), place);
+    pixel = vec4(colour, 1) * abs(shade) * (density > 0. ? density : ${COVER} / 127.);
   }`;
 
 export class LayerCells {

@@ -1,6 +1,8 @@
 // Draws the floor, and solids of stone and of glass.
 
-import { Batch, CUTAWAY, Program, SHADOW, SUNLIGHT } from "./gl.js";
+import { Batch, CUTAWAY, Program } from "./gl.js";
+import { SHADOW, SUNLIGHT } from "./shadow.js";
+import { WATER } from "./water.js";
 
 /** @import { Layout, Uniforms } from "./gl.js" */
 /** @import { Meshes, Scene, Solids, Vec } from "./types.js" */
@@ -45,11 +47,11 @@ const FACETS = [
      vec3 cells = (place + voxelShift) / voxel, width = fwidth(cells) + 1e-6;
      vec3 lines = (1. - min(abs(cells - round(cells)) / width, 1.)) * (1. - smoothstep(0.05, 0.25, width));
      lines *= (1. - normal) * (1. - isMesh);
-     pixel = vec4(lit * (1. - 0.1 * max(lines.x, max(lines.y, lines.z))), 1) * opacity;
+     vec3 colour = lit * (1. - 0.1 * max(lines.x, max(lines.y, lines.z))) * mix(1., ripple(place), normal.z);
      if (isCutAway(own)) discard;
      // The inside of a solid shows only through a cut, and in one flat colour it looks like the cut's face.
-     if (!gl_FrontFacing && cutWay != vec3(0) && isMesh == 0.) pixel = vec4(section, 1) * opacity;
-     if (isShadow > 0.) pixel = shadow(place, 0.45 + 0.4 * opacity);
+     if (!gl_FrontFacing && cutWay != vec3(0) && isMesh == 0.) colour = section;
+     pixel = isShadow > 0. ? shadow(place, 0.45 + 0.4 * opacity) : vec4(throughWater(colour, place), 1) * opacity;
    }`,
 ];
 
@@ -60,11 +62,11 @@ const EDGES = [
      place = gl_VertexID == 0 ? start : end;
      gl_Position = view * vec4(place, 1);
    }`,
-  `${CUTAWAY}
+  `${CUTAWAY} ${WATER}
    flat in vec3 lit; in vec3 place; out vec4 pixel;
    void main() {
      if (isCutAway(place)) discard;
-     pixel = vec4(lit, 1) * 0.2;
+     pixel = vec4(throughWater(lit, place), 1) * 0.2;
    }`,
 ];
 

@@ -5,23 +5,23 @@ import { isLight, setLight } from "./theme.js";
 
 /** @import { Camera } from "./camera.js" */
 
-const { camera, follow, colour, trails, wind, links, layer, scent, cut, depth, cutaway, opening, histogram } = page;
+const { camera, follow, colour, trails, wind, water, links, layer, scent, cut, depth, cutaway, opening } = page;
 /** The camera is first, since choosing one sets what is followed. */
-const CONTROLS = [camera, follow, colour, trails, wind, links, layer, scent, cut, depth, cutaway, opening, histogram];
-CONTROLS.push(page.pick);
+const CONTROLS = [camera, follow, colour, trails, wind, water, links, layer, scent, cut, depth, cutaway, opening];
+CONTROLS.push(page.histogram, page.pick);
 
 /** Only what is not as it starts. @param {Camera} view */
 export function writeSettings(view) {
   const settings = new URLSearchParams();
   for (const control of CONTROLS) {
     const isMoved = "options" in control ? control.selectedIndex > 0 : control.value !== control.defaultValue;
-    if (isMoved || control === follow) settings.set(control.id, control.value);
+    if (control === follow ? !view.isDirected : isMoved) settings.set(control.id, control.value);
   }
   const hidden = kindBoxes().filter((box) => !box.checked);
   if (hidden.length) settings.set("hide", hidden.map(({ name }) => name).join(" "));
   if (page.together.checked) settings.set("charts", "together");
   if (isLight()) settings.set("theme", "light");
-  settings.set("eye", view.numbers.map((number) => Number(number.toPrecision(6))).join(" "));
+  if (!view.isDirected) settings.set("eye", view.numbers.map((number) => Number(number.toPrecision(6))).join(" "));
   return String(settings);
 }
 

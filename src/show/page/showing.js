@@ -1,5 +1,6 @@
 // One reading of a scene on show: it turns the player's frames into the picture and the panels.
 
+import { lensBetween } from "./camera.js";
 import { Colouring } from "./colouring.js";
 import { kindBoxes, page, presentScale, presentTime } from "./controls.js";
 import { Crowd } from "./crowd.js";
@@ -43,6 +44,8 @@ export class Showing {
   #sincePanels = 0;
   #wasPlaying = false;
   #beats = 0;
+  /** The time that the waves show, in seconds. */
+  #waveTime = 0;
   /** @type {Node[]} */
   #legend = [];
 
@@ -105,6 +108,11 @@ export class Showing {
     const [now, next] = player.held;
     if (!now) return;
     const crowd = this.crowd?.frame === now.frame && this.crowd.next === next?.frame ? this.crowd : this.#load();
+    // In a run that plays faster than life the waves would flicker, so until it pauses they keep the clock's time.
+    const isHurried = player.isPlaying && player.speed * this.scene.dt > 1;
+    const waveTime = isHurried ? this.#waveTime + seconds : player.time * this.scene.dt;
+    this.isStale ||= waveTime !== this.#waveTime && !isHurried && now.frame.water !== null;
+    this.#waveTime = waveTime;
     if (player.blend !== crowd.blend || this.isStale) {
       if (player.isPlaying) this.#beats = (this.#beats + Math.min(seconds, 0.07) * BEATS_A_SECOND) % 1;
       crowd.blend = player.blend;
@@ -126,9 +134,11 @@ export class Showing {
   savePicture() {
     if (!this.crowd) return;
     const name = `${this.scene.title}-${this.player.tick}`;
+    this.#fillPanels(this.crowd);
     this.#draw(this.crowd);
-    if (page.lens.hidden) savePicture(page.world, scaleBar(this.camera, page.world.clientHeight), name);
-    else savePicture(page.lens, null, name);
+    if (page.lens.hidden)
+      savePicture(page.world, [page.scale, page.actorLegend, page.layerLegend, page.scentLegend], name);
+    else savePicture(page.lens, [], name);
   }
 
   get #scent() {
@@ -163,6 +173,7 @@ export class Showing {
     const [{ vars, by }, plotted] = [this.colouring, this.panels.plots.needs];
     return {
       actor: this.picked,
+      camera: this.camera.isDirected ? Number(page.camera.value) : null,
       point: this.#point(),
       wanted: {
         vars: [...vars, ...plotted.vars],
@@ -205,6 +216,13 @@ export class Showing {
     }[page.follow.value];
   }
 
+  /** That of the chosen camera, between the two frames. @param {Crowd} crowd */
+  #directedLens({ frame, next, blend }) {
+    const [chosen, { cameras, period }] = [Number(page.camera.value), this.scene];
+    const lens = this.camera.isDirected ? frame.lenses[chosen] : null;
+    return lens && lensBetween(lens, next?.lenses[chosen] ?? lens, blend, cameras[chosen].follow ? period : null);
+  }
+
   /** @param {Crowd} crowd */
   #draw(crowd) {
     const { scene, world, camera } = this;
@@ -215,6 +233,8 @@ export class Showing {
     const [followed, seat] = [this.#followed(), crowd.find(this.picked)];
     camera.aspect = world.aspect;
     camera.anchor = (followed && crowd.centre(followed)) ?? camera.anchor;
+    const lens = this.#directedLens(crowd);
+    if (lens) camera.adopt(lens);
     const radius = seat ? Math.max(0.9 * crowd.length(seat), (0.025 * camera.distance) / camera.zoom) : 0;
     world.halo.fill(
       seat ? halo(crowd.position(seat), radius, camera.axes, crowd.frame.actor?.noticed ?? []) : new Float32Array(),
@@ -227,6 +247,9 @@ export class Showing {
       layer: scene.layers[this.#layer],
       slice: this.#slice,
       cutaway: this.#cutaway,
+      water: page.water.value === "none" ? null : crowd.frame.water,
+      waveTime: this.#waveTime,
+      isOverview: page.camera.value === "overview",
     });
     presentScale(scaleBar(camera, page.world.clientHeight));
   }

@@ -13,6 +13,7 @@
  * @property {Vec} size
  * @property {boolean} anchored
  * @property {boolean} windy
+ * @property {boolean} watery
  * @property {Kind[]} kinds
  * @property {{name: string, colour: Vec}[]} scents
  * @property {Layer[]} layers
@@ -36,7 +37,8 @@
 /** Its colours are those of values above zero and below. @typedef {{name: string, colours: Vec[], boolean: boolean}} Layer */
 
 /** @typedef {{id?: number, kinds?: number[]}} Followed */
-/** @typedef {{name: string, at: Vec, towards: Vec, angle: number, follow: Followed | null}} Viewpoint */
+/** @typedef {{at: Vec, towards: Vec, angle: number}} Lens */
+/** As it starts. One that follows has offsets from its subject. @typedef {Lens & {name: string, follow: Followed | null}} Viewpoint */
 
 /**
  * @typedef {object} Status
@@ -58,7 +60,7 @@
  */
 
 /** @typedef {{key: string, sort: "number" | "integer" | "boolean", ends: [number, number]}} Slider */
-/** @typedef {{tick: number, sort: "event" | "fork", label: string}} Mark */
+/** @typedef {{tick: number, sort: "event" | "fork", label: string, stretch?: {last: number, isUnbroken: boolean}}} Mark */
 /** @typedef {{axis: number, at: number}} Slice */
 /** @typedef {{every: number, ticks: number[], lines: {name: string, values: (number | null)[]}[]}} Series */
 
@@ -79,6 +81,8 @@
  * @property {(Cells | null)[]} layers
  * @property {Uint32Array} links Two ids to a link.
  * @property {Float32Array} wind Two ends to a line, each a place and how far along its streak it is.
+ * @property {Water | null} water
+ * @property {(Lens | null)[]} lenses One for each of the scene's cameras. That which was asked for is known.
  * @property {number | null} [asked] The id that was picked when the frame was asked for.
  * @property {Insight | null} [actor]
  * @property {Death | null} [death]
@@ -99,6 +103,8 @@
  * @property {{names: string[], numbers: Float32Array} | undefined} states
  */
 
+/** A sine, in radians a metre and radians a second. @typedef {{way: [number, number], number: number, pace: number, share: number}} Train */
+/** @typedef {{level: number, colour: Vec, visibility: number, trains: Train[]}} Water */
 /** @typedef {{low: Vec, size: Vec, counts: Vec, top: number, levels: Uint8Array}} Plume */
 /** Shades run from -127 to 127. `ends` has the least value and the greatest, each with its shade.
  * @typedef {{low: Vec, size: Vec, counts: Vec, shades: Int8Array, background: number, density: number, ends: number[][]}} Cells */
@@ -124,6 +130,6 @@
 /** @typedef {{tick: number, kind: number | null, cause: {sort: "taken", id: number, kind: number} | {sort: "own" | "track"}}} Death */
 /** @typedef {{range: number, halfAngle: number, pitch: number, cells: [number, number, [number, Vec] | null][]}} Eye */
 /** Three bytes to a pixel, in base64. @typedef {{range: number, width: number, colours: string}} Photograph */
-/** @typedef {{actor: number | null, point: Vec | null, wanted: {vars: string[], speeds: boolean, scents: number[], layers: number[], links: boolean, states: boolean, wind: boolean}}} Needs */
+/** @typedef {{actor: number | null, camera: number | null, point: Vec | null, wanted: {vars: string[], speeds: boolean, scents: number[], layers: number[], links: boolean, states: boolean, wind: boolean}}} Needs */
 
 export {};

@@ -7,23 +7,24 @@ import { Scenery } from "./scenery.js";
 import { Scent } from "./scent.js";
 import { theme } from "./theme.js";
 import { vec } from "./vec.js";
+import { Sea, WATER, waterUniforms } from "./water.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Layout } from "./gl.js" */
-/** @import { Layer, Scene, Slice, Vec } from "./types.js" */
+/** @import { Layer, Scene, Slice, Vec, Water } from "./types.js" */
 
 const LINES = [
   `uniform mat4 view; uniform float lineLight; in vec3 place; in vec4 colour; out vec4 ink; out vec3 own;
    void main() {
-     ink = vec4(colour.rgb * lineLight / 255., 1) * colour.a;
+     ink = vec4(colour.rgb * lineLight / 255., colour.a);
      own = place;
      gl_Position = view * vec4(place, 1);
    }`,
-  `${CUTAWAY}
+  `${CUTAWAY} ${WATER}
    in vec4 ink; in vec3 own; out vec4 pixel;
    void main() {
      if (isCutAway(own)) discard;
-     pixel = ink;
+     pixel = vec4(throughWater(ink.rgb, own), 1) * ink.a;
    }`,
 ];
 
@@ -33,7 +34,18 @@ const INK = [
   ["colour", 4],
 ];
 
-/** @typedef {{blend: number, beats: number, scent: Vec | undefined, layer: Layer | undefined, slice: Slice | null, cutaway: {way: Vec, at: number}}} Moment */
+/**
+ * @typedef {object} Moment
+ * @property {number} blend
+ * @property {number} beats
+ * @property {Vec | undefined} scent
+ * @property {Layer | undefined} layer
+ * @property {Slice | null} slice
+ * @property {{way: Vec, at: number}} cutaway
+ * @property {Water | null} water
+ * @property {number} waveTime In seconds.
+ * @property {boolean} isOverview
+ */
 
 export class World {
   /** @param {HTMLCanvasElement} canvas */
@@ -43,6 +55,7 @@ export class World {
     this.canvas = canvas;
     this.gl = gl;
     this.scenery = new Scenery(gl);
+    this.sea = new Sea(gl);
     this.actors = new Actors(gl);
     this.scent = new Scent(gl);
     this.layer = new LayerCells(gl);
@@ -61,12 +74,13 @@ export class World {
   }
 
   /** @param {Scene} scene @param {Camera} camera @param {Moment} moment */
-  draw(scene, camera, { blend, beats, scent, layer, slice, cutaway }) {
+  draw(scene, camera, { blend, beats, scent, layer, slice, cutaway, water, waveTime, isOverview }) {
     const { gl, scenery, actors } = this;
     this.#begin();
     const shared = {
       view: camera.matrix(),
       ...themeUniforms(),
+      ...(water ? waterUniforms(water, waveTime, scene, camera, isOverview) : { hasWater: 0, isSubmerged: 0 }),
       cutWay: cutaway.way,
       cutAt: cutaway.at,
       eye: camera.eye,
@@ -81,7 +95,8 @@ export class World {
       beats,
     };
     gl.disable(gl.DEPTH_TEST);
-    scenery.drawFloor(shared, scene, camera.focus);
+    if (water) this.sea.draw(shared, camera);
+    else scenery.drawFloor(shared, scene, camera.focus);
     if (scene.anchored && !scene.planar) {
       const shadows = { ...shared, isShadow: 1 };
       gl.blendEquation(gl.MIN);
@@ -107,7 +122,7 @@ export class World {
     this.trails.draw(gl.LINES);
     scenery.drawGlass(shared);
     gl.disable(gl.DEPTH_TEST);
-    this.lines.use({ ...shared, cutWay: [0, 0, 0], cutAt: 1 });
+    this.lines.use({ ...shared, cutWay: [0, 0, 0], cutAt: 1, hasWater: 0 });
     this.halo.draw(gl.LINES);
   }
 
@@ -127,8 +142,8 @@ export class World {
 const shares = (bytes) => vec((channel) => bytes[channel] / 255);
 
 function themeUniforms() {
-  const { ground, grid, rim, shade, peak, figures, lines } = theme();
-  const colours = Object.entries({ ground, grid, rimColour: rim, shade, peak });
+  const { sky, ground, grid, rim, shade, peak, figures, lines } = theme();
+  const colours = Object.entries({ sky, ground, grid, rimColour: rim, shade, peak });
   const uniforms = Object.fromEntries(colours.map(([name, colour]) => [name, shares(colour)]));
   return { ...uniforms, figureLight: figures, lineLight: lines };
 }

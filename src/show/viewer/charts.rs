@@ -1,8 +1,8 @@
 //! The metrics and the probes at a bounded number of ticks, and the marks of events and forks.
 
+use super::firings::{Firings, Stretch};
 use crate::base::diagnostic::Error;
 use crate::record::Tables;
-use crate::runtime::Simulation;
 use crate::scene::Trigger;
 use crate::show::Playhead;
 use crate::show::moment::Moment;
@@ -26,10 +26,8 @@ pub struct Charts {
     recorded: BTreeMap<u64, Vec<Option<f64>>>,
     /// They were filled from tables, and passing a tick adds nothing.
     are_whole: bool,
-    /// For each event that has been seen to fire for the first time, the tick.
-    firings: BTreeMap<usize, u64>,
-    /// The tick that was last watched, and how many events had fired by then.
-    watched: Option<(u64, usize)>,
+    /// By the place of each event that has been seen to fire.
+    firings: BTreeMap<usize, Firings>,
 }
 
 impl Charts {
@@ -45,7 +43,6 @@ impl Charts {
             recorded: BTreeMap::new(),
             are_whole: false,
             firings: BTreeMap::new(),
-            watched: None,
         };
         match &mut playhead.source {
             Source::Rerun(rerun) if rerun.may_end_early() => charts.every = 1,
@@ -81,8 +78,8 @@ impl Charts {
 
     /// A line has a point at each of its ends, wherever that falls.
     pub fn watch(&mut self, moment: &Moment<'_>, is_an_end: bool) {
-        if let Some(simulation) = moment.simulation {
-            self.note_firings(simulation);
+        for event in moment.simulation.iter().flat_map(|it| it.events_just_fired()) {
+            self.firings.entry(*event).or_default().note(moment.tick);
         }
         let is_due = is_an_end || moment.tick.is_multiple_of(self.every);
         if self.are_whole || !is_due || self.rows.contains_key(&moment.tick) {
@@ -100,8 +97,7 @@ impl Charts {
     pub fn forget_after(&mut self, tick: u64) {
         self.rows.retain(|known, _| *known <= tick);
         self.recorded.retain(|known, _| *known <= tick);
-        self.firings.retain(|_, known| *known <= tick);
-        self.watched = None;
+        self.firings.values_mut().for_each(|firings| firings.forget_after(tick));
     }
 
     /// The same for a change at this tick, which a metric may read.
@@ -122,32 +118,30 @@ impl Charts {
         json!({ "every": every, "ticks": ticks, "lines": lines.collect::<Vec<_>>() })
     }
 
-    /// An event with a condition is marked where it first fires, once that tick has been passed.
+    /// An event with a condition is marked wherever it has fired in the ticks that have been passed.
     pub fn marks(&self, playhead: &Playhead) -> serde_json::Value {
         let events = playhead.model().scene.events.iter().enumerate();
-        let events = events.filter_map(|(index, event)| {
-            let tick = match event.trigger {
-                Trigger::At(tick) => tick,
-                Trigger::When { .. } => *self.firings.get(&index)?,
+        let events = events.flat_map(|(index, event)| {
+            let stretches = match event.trigger {
+                Trigger::At(tick) => vec![Stretch::at(tick)],
+                Trigger::When { .. } => {
+                    self.firings.get(&index).map_or_else(Vec::new, |it| it.stretches.clone())
+                }
             };
             let label = event.name.clone().unwrap_or_else(|| format!("event {index}"));
-            Some(json!({ "tick": tick, "sort": "event", "label": label }))
+            stretches.into_iter().map(move |Stretch { first, last, is_unbroken }| {
+                let mut mark = json!({ "tick": first, "sort": "event", "label": label });
+                if last > first {
+                    mark["stretch"] = json!({ "last": last, "isUnbroken": is_unbroken });
+                }
+                mark
+            })
         });
         let forks = playhead.interventions().iter().map(|fork| {
             let label = described(fork).join(", ");
             json!({ "tick": fork.tick, "sort": "fork", "label": label })
         });
         events.chain(forks).collect()
-    }
-
-    fn note_firings(&mut self, simulation: &Simulation) {
-        let (tick, fired) = (simulation.now(), simulation.fired_events());
-        let before = match self.watched.replace((tick, fired.len())) {
-            _ if tick == 0 => 0,
-            Some((previous, count)) if previous + 1 == tick => count,
-            _ => return,
-        };
-        self.firings.extend(fired.iter().skip(before).map(|event| (*event, tick)));
     }
 
     fn row(&self, measure: impl Fn(usize) -> Option<f64>) -> Vec<Option<f64>> {

@@ -69,6 +69,7 @@ pub fn describe(model: &Model, stage: &Stage) -> Value {
         "anchored": stage.is_anchored,
         "kinds": kinds.collect::<Vec<_>>(),
         "windy": scene.wind.usual_speed() > 0.0 || !scene.wind.openings.vents.is_empty(),
+        "watery": scene.water.is_some(),
         "scents": scents.collect::<Vec<_>>(),
         "layers": layers.collect::<Vec<_>>(),
         "histograms": histograms(model),

@@ -2,10 +2,12 @@
 //!
 //! The page keeps the time and holds three frames. Neither side's memory grows with the length of a run.
 
+mod cameras;
 mod charts;
 mod command;
 mod deaths;
 mod description;
+mod firings;
 mod histograms;
 mod http;
 mod inspection;
@@ -23,6 +25,7 @@ pub use command::Invocation;
 pub use http::Server;
 pub use state::ViewerState;
 
+pub(super) use cameras::lens;
 pub(super) use charts::Charts;
 pub(super) use deaths::deaths;
 pub(super) use description::{describe, status};

@@ -15,6 +15,7 @@ use crate::show::moment::{Group, Moment};
 use crate::show::plottable::charted;
 use crate::show::poses::Stage;
 use crate::show::streaks::streaks;
+use crate::show::waves::trains;
 use crate::space::Bounds;
 use glam::{DVec3, Vec3};
 use serde::Deserialize;
@@ -177,6 +178,15 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         (1..streak.len()).flat_map(move |at| [end(at - 1), end(at)])
     });
     let wind = packet.floats(ends.flat_map(|end| end.to_array()));
+    // An event may set a param that the water reads.
+    let water = moment.model.scene.water.map(|water| {
+        json!({
+            "level": water.level - stage.bounds.low.z,
+            "colour": water.colour,
+            "visibility": water.visibility,
+            "trains": trains(&water).collect::<Vec<_>>(),
+        })
+    });
     packet.head = json!({
         "tick": moment.tick,
         "seed": moment.seed.to_string(),
@@ -191,6 +201,7 @@ pub fn frame_packet(moment: &Moment<'_>, stage: &Stage, wanted: &Wanted) -> Pack
         "layers": layers,
         "links": links,
         "wind": wind,
+        "water": water,
     });
     packet
 }

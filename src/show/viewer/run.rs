@@ -1,5 +1,6 @@
 //! The run that is on show: its frames, and what has been learnt of it on the way to them.
 
+use super::cameras::Cameras;
 use super::charts::Charts;
 use super::deaths::Search;
 use super::inspection::inspect;
@@ -25,6 +26,8 @@ pub struct FrameQuestion {
     tick: u64,
     /// The id of one to look into.
     actor: Option<u32>,
+    /// Which of the scene's cameras the page looks through.
+    camera: Option<usize>,
     /// Where the pointer is, from the stage's low corner.
     point: Option<DVec3>,
     /// The key of the solids that the page has. Any others come with the frame.
@@ -39,6 +42,7 @@ pub struct Run {
     pub charts: Charts,
     /// The last fault or refusal, as the terminal would show it.
     pub problem: String,
+    cameras: Cameras,
     /// By the id of each actor that has been picked.
     searches: BTreeMap<u32, Search>,
 }
@@ -49,13 +53,15 @@ impl Run {
         let stage = Stage::of(&playhead.moment());
         let last = playhead.last();
         let charts = Charts::new(&mut playhead, 0, last)?;
-        Ok(Self { playhead, stage, charts, problem: String::new(), searches: BTreeMap::new() })
+        let cameras = Cameras::new(&playhead);
+        let (problem, searches) = Default::default();
+        Ok(Self { playhead, stage, charts, problem, cameras, searches })
     }
 
     /// Its head is null if no tick can be shown.
     pub fn frame(&mut self, question: FrameQuestion) -> Packet {
-        let FrameQuestion { tick, actor, point, solids, mut wanted } = question;
-        if let Err(error) = self.approach(tick, actor) {
+        let FrameQuestion { tick, actor, camera, point, solids, mut wanted } = question;
+        if let Err(error) = self.approach(tick, actor, camera) {
             self.problem = error.to_string();
             self.charts.forget_after(self.playhead.last());
             self.searches.clear();
@@ -79,6 +85,7 @@ impl Run {
         }
         let search = actor.and_then(|id| self.searches.get(&id));
         packet.head["actor"] = actor.and_then(|id| inspect(moment.simulation?, id)).into();
+        packet.head["lenses"] = self.cameras.lenses(&moment, &self.stage);
         packet.head["death"] = json!(search.and_then(|it| it.death_by(moment.tick)));
         packet.head["reading"] =
             point.map(|it| reading(&moment, it + self.stage.bounds.low)).into();
@@ -111,15 +118,38 @@ impl Run {
 
     fn forget_from(&mut self, tick: u64) {
         self.charts.forget_from(tick);
+        self.cameras.forget_from(tick);
         self.searches.clear();
         self.problem.clear();
     }
 
-    /// Goes to a tick, by way of the actor's death if it is dead by then. It may stop short.
-    fn approach(&mut self, tick: u64, actor: Option<u32>) -> Result<(), Error> {
+    /// Goes to a tick, by way of those that the camera needs. It may stop short.
+    fn approach(
+        &mut self,
+        tick: u64,
+        actor: Option<u32>,
+        camera: Option<usize>,
+    ) -> Result<(), Error> {
         let start = Instant::now();
+        let Some(camera) = camera else { return self.wind(tick, actor, start) };
+        let watch = |moment: &Moment<'_>| {
+            self.charts.watch(moment, false);
+            start.elapsed() < ANSWER_WITHIN
+        };
+        if self.cameras.catch_up(camera, &mut self.playhead, tick, watch)? {
+            self.wind(tick, actor, start)?;
+        }
+        if self.cameras.finds_need(camera, &self.playhead.moment()) {
+            return self.approach(tick, actor, Some(camera));
+        }
+        Ok(())
+    }
+
+    /// Goes to a tick, by way of the actor's death if it is dead by then. It may stop short.
+    fn wind(&mut self, tick: u64, actor: Option<u32>, start: Instant) -> Result<(), Error> {
         let mut watch = |moment: &Moment<'_>| {
             self.charts.watch(moment, false);
+            self.cameras.watch(moment, moment.tick.checked_sub(1));
             start.elapsed() < ANSWER_WITHIN
         };
         let (Some(id), Source::Rerun(rerun)) = (actor, &mut self.playhead.source) else {
