@@ -142,6 +142,10 @@ impl Command {
             words += &format!(", and {unmet} did not meet the scene's expectations");
         }
         words += &format!(".\nThe table is {}.", self.out.join("results.csv").display());
+        if let Some(first) = &tally.first_warned {
+            let message = format!("run {} is the first with a warning: {}", first.run, first.words);
+            output.warning(&Problem { message, hint: self.replay(first), location: None });
+        }
         if let Some(first) = &tally.first_unmet {
             let message = format!("run {} left an expectation unmet: {}", first.run, first.words);
             output.warning(&Problem { message, hint: self.replay(first), location: None });

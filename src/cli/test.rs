@@ -107,7 +107,7 @@ impl Command {
             Some(FailedRun { seed, tick, actor, setting, replay })
         };
         let trial = Trial { scene, options: &self.settings.options(), seeds: self.seeds };
-        let Passed { snapshot, seeds, claims, chances } = match trial.run()? {
+        let Passed { snapshot, seeds, claims, chances, warnings } = match trial.run()? {
             Verdict::Passed(passed) => passed,
             Verdict::Failed(it) => {
                 report.fail(
@@ -118,6 +118,7 @@ impl Command {
                 return Ok(report);
             }
         };
+        warnings.iter().for_each(|problem| output.warning(problem));
         report =
             Report { seeds, claims, likely: chances.iter().map(Likely::of).collect(), ..report };
         if let Some(complaint) = chances.iter().find_map(|chance| chance.complaint.as_ref()) {

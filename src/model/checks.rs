@@ -82,6 +82,7 @@ impl Model {
             let may_move = kind.speed.is_some()
                 || kind.from.is_some()
                 || kind.physique.is_some()
+                || kind.gait.drift > 0.0
                 || request(&["move", "push", "hop"]).is_some();
             let name = &kind.name.text;
             let message =
@@ -89,7 +90,7 @@ impl Model {
             let hint = format!(
                 "set `actors.{name}.speed`, or use `move!`; to turn on the spot, set it to 0"
             );
-            (kind.count > 0 && !may_move).then(|| Diagnostic::new(span, message, hint))
+            (!may_move).then(|| Diagnostic::new(span, message, hint))
         })
     }
 

@@ -278,8 +278,8 @@ impl Model {
                 "give what it sets a param of its own",
             )
         } else if layout(self) != layout(&changed) {
-            let hint = "keep the type and the range: for a number write `1.0` and not `1`, and give a drawn param a draw";
-            ("this event would change the type of a value", hint)
+            let hint = "a value that is to take fractions must start the run as `1.0`, not `1`; a drawn param must be given a draw";
+            ("this would change the type or the range of a value during the run", hint)
         } else {
             return Ok(changed);
         };

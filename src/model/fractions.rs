@@ -50,7 +50,7 @@ impl Model {
             Ok(self)
         } else {
             Self::check(
-                self.scene.with_fractions(self.scene.sources.clone(), &[], keys)?,
+                self.scene.changed_with_numbers(self.scene.sources.clone(), &[], keys)?,
                 self.specs,
             )
         }

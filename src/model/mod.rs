@@ -96,7 +96,8 @@ impl Model {
     fn changed_from(&self, sources: Sources, changes: &[Change]) -> Result<Self, Error> {
         let seed = (self.seed != self.scene.run.seed).then(|| Change::of_seed(self.seed));
         let changes = [seed.as_slice(), changes].concat();
-        let scene = self.scene.with_fractions(sources, &changes, self.numbers_set_by(&changes))?;
+        let scene =
+            self.scene.changed_with_numbers(sources, &changes, self.numbers_set_by(&changes))?;
         let changed = Self::check(scene, self.specs.clone())?;
         Ok(Self {
             forks: self.forks.clone(),
@@ -155,7 +156,7 @@ impl Model {
             let fractional = fractions::fractional_params(&scene, &vocabulary);
             if !fractional.is_empty() {
                 return Self::typed(
-                    scene.with_fractions(scene.sources.clone(), &[], fractional)?,
+                    scene.changed_with_numbers(scene.sources.clone(), &[], fractional)?,
                     specs,
                 );
             }

@@ -140,11 +140,11 @@ impl Scene {
 
     /// The same, where `sources` has the texts of the changes after this scene's own.
     pub fn changed_from(&self, sources: Sources, changes: &[Change]) -> Result<Self, Error> {
-        self.with_fractions(sources, changes, Vec::new())
+        self.changed_with_numbers(sources, changes, Vec::new())
     }
 
     /// The same, where the params and vars with these keys are numbers even if they are written as integers.
-    pub fn with_fractions(
+    pub fn changed_with_numbers(
         &self,
         sources: Sources,
         changes: &[Change],

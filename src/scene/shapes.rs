@@ -40,16 +40,25 @@ impl Reader<'_> {
         }
     }
 
-    /// Whether it has a number such as `90deg`, or is a param that has. Dividing by one gives degrees.
+    /// Whether it has an angle such as `90deg`, or a param that is one, and nothing that could turn that
+    /// into degrees or into a plain number.
     pub fn is_in_radians(&self, data: &Data) -> bool {
-        match data {
-            Data::Text(text, _) => {
-                let is_param = self.angles.iter().any(|it| it == text.trim_matches([' ', '-']));
-                is_param || has_factor_in_degrees(text)
-            }
-            Data::List(items) => items.iter().any(|item| self.is_in_radians(&item.data)),
-            _ => false,
-        }
+        let Data::Text(text, _) = data else {
+            return matches!(data, Data::List(items) if items.iter().any(|it| self.is_in_radians(&it.data)));
+        };
+        let is_angle = |word: &str| {
+            let is_literal =
+                word.starts_with(|it: char| it.is_ascii_digit()) && word.ends_with("deg");
+            is_literal || self.angles.iter().any(|it| it == word)
+        };
+        let converts = |word: &str| {
+            ["pi", "sin", "cos", "tan", "if"].contains(&word)
+                || word.starts_with("57.")
+                || word.starts_with("3.14")
+        };
+        let divides_by_one =
+            text.split('/').skip(1).filter_map(|it| words(it).next()).any(is_angle);
+        words(text).any(is_angle) && !words(text).any(converts) && !divides_by_one
     }
 
     pub fn pose(&mut self, table: &Table<'_>) -> Pose {
@@ -163,12 +172,8 @@ fn is_list(entry: &Entry<'_>) -> bool {
     matches!(entry.item.data, Data::List(_))
 }
 
-fn has_factor_in_degrees(text: &str) -> bool {
-    let numbers = text.match_indices("deg").filter_map(|(at, _)| {
-        let rest = text[..at].trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
-        let is_in_a_name = rest.ends_with(|it: char| it.is_alphabetic() || it == '_');
-        (rest.len() < at && !is_in_a_name).then(|| rest.trim_end().ends_with('/'))
-    });
-    let are_divisors: Vec<_> = numbers.collect();
-    !are_divisors.is_empty() && !are_divisors.contains(&true)
+/// Its names and numbers.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_' && it != '.')
+        .filter(|it| !it.is_empty())
 }

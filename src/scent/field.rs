@@ -261,6 +261,14 @@ impl ScentField {
         self.whole.owners.as_ref().map_or_else(Ranks::default, |owners| owners.ranks.clone())
     }
 
+    /// The greatest concentration, on all ranks.
+    pub fn peak(&self) -> f32 {
+        // As whole numbers, the bits of concentrations are in order.
+        let of_chunks =
+            self.whole.scented().filter_map(|(_, layers)| values(layers).map(f32::to_bits).max());
+        f32::from_bits(self.ranks().reduce(of_chunks.max().unwrap_or(0), u32::max))
+    }
+
     /// It reads every voxel that holds scent.
     pub fn ledger(&self) -> Ledger {
         let mut sum = ExactSum::default();

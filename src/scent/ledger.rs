@@ -89,7 +89,9 @@ impl Overflow {
             Self::Concentration => {
                 "give each source a smaller amount or rate, and not a negative one"
             }
-            Self::SubSteps => "lower the diffusivity, the wind or dt, or use larger voxels",
+            Self::SubSteps => {
+                "lower the diffusivity, the wind, dt or the decay of a scent that reacts, or use larger voxels"
+            }
         }
     }
 }

@@ -13,8 +13,11 @@ const SLOW_SPREAD: f32 = 0.05;
 
 /// The most decay between two releases. How far a steady source reaches is then within about 1%.
 const DECAY_IN_A_LEG: f64 = 0.05;
-/// A scent that would need more legs for its decay barely leaves the source's voxel.
-const MOST_LEGS_FOR_DECAY: f64 = 64.0;
+/// Decay needs no legs so short that a voxel gives a neighbour under this share. The error that
+/// they would spare is under 1% of the source's voxel.
+const LEAST_SPREAD_IN_A_LEG: f64 = 0.02;
+/// With more, a puff would be all but gone within the tick.
+const MOST_LEGS_FOR_PUFFS: f64 = 256.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Physics {
@@ -53,8 +56,15 @@ impl Physics {
 
     /// Into how many legs so many seconds are cut, for a source to be steady. `None` is past the limit.
     pub fn legs_for_a_source(&self, world: &World, seconds: f64) -> Option<u32> {
-        let for_decay = (self.decay * seconds / DECAY_IN_A_LEG).ceil().min(MOST_LEGS_FOR_DECAY);
+        let spread = self.diffusivity * seconds / world.voxel / world.voxel;
+        let for_decay =
+            (self.decay * seconds / DECAY_IN_A_LEG).min(spread / LEAST_SPREAD_IN_A_LEG).ceil();
         Some(self.sub_steps(world, seconds)?.max(for_decay as u32))
+    }
+
+    /// The same for puffs to be as old as they should, since each is given off at one end of its leg.
+    pub fn legs_for_puffs(&self, seconds: f64) -> u32 {
+        (self.decay * seconds / DECAY_IN_A_LEG).ceil().min(MOST_LEGS_FOR_PUFFS) as u32
     }
 
     /// The share of a leg's emission that is given off before the leg, with the rest after it. It is

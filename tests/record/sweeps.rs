@@ -237,3 +237,21 @@ fn a_wrong_command_is_refused_before_anything_is_written() {
         assert!(!home.path("a").exists());
     }
 }
+
+#[test]
+fn a_sweep_and_a_test_pass_on_what_the_ticks_warn_of() {
+    let home = Home::new();
+    home.write(
+        "vat.toml",
+        "params.k = 2\nworld.size = [1, 1]\nrun.ticks = 2\nscents.a.reaction = '-k * a'\n\
+         sources = [{ scent = 'a', at = [0.5, 0.5], rate = 1 }]",
+    );
+    for (line, is_warned) in [
+        ("sweep vat.toml --vary params.k=2,3 --out slow", false),
+        ("sweep vat.toml --vary params.k=2,1000 --out fast", true),
+        ("test vat.toml --seeds 2", false),
+        ("test vat.toml --seeds 2 --set params.k=1000", true),
+    ] {
+        assert_eq!(home.ask(line).2.contains("too fast"), is_warned, "{line}");
+    }
+}

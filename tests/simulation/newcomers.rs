@@ -51,6 +51,7 @@ fn a_kind_that_steers_with_no_speed_is_warned_of() {
     let steers = "A = steer!([1, 0]).tick.A";
     assert!(said("", steers)[0].contains("set `actors.cow.speed`"));
     assert!(said(", speed = 0", steers).is_empty());
+    assert!(said(", drift = 1", steers).is_empty());
     assert!(said("", "A = move!([1, 1]).tick.steer!([1, 0]).tick.A").is_empty());
 }
 
@@ -115,17 +116,17 @@ fn a_number_can_be_set_to_a_whole_one_during_a_run() {
 fn radians_are_not_taken_for_the_degrees_of_a_solid() {
     let scene = |rotate: &str| {
         format!(
-            "params = {{ turn = '90deg', same = 'turn' }}
+            "params = {{ turn = '90deg', same = 'turn', tilt = '90deg * 180 / pi' }}
              world.size = [9, 9]
              solids = [{{ shape = 'box', at = [4.5, 4.5], size = [7, 1], rotate = '{rotate}' }}]
              layers.air.initial = 'position.x > 0'
              metrics.is_upright = 'not field(air, [4.5, 2]) and field(air, [2, 4.5])'"
         )
     };
-    for rotate in ["90deg", "turn", "-same"] {
+    for rotate in ["90deg", "turn", "-same", "turn / 2"] {
         assert!(refusal(&scene(rotate), "").contains("`rotate` is in degrees"), "{rotate}");
     }
-    for rotate in ["90", "turn / 1deg", "90deg / 1deg"] {
+    for rotate in ["90", "turn / 1deg", "90deg / 1deg", "tilt"] {
         assert_eq!(metric(&after(0, &scene(rotate), ""), "is_upright"), 1.0, "{rotate}");
     }
 }

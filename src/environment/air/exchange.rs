@@ -1,5 +1,6 @@
 //! What actors take from scents and layers, and give to them.
 
+use super::lines::{Line, along};
 use super::overflowed;
 use crate::base::diagnostic::Error;
 use crate::base::ranks::Audience;
@@ -7,10 +8,9 @@ use crate::environment::{Environment, Handle, Requests, View};
 use crate::lang::VoxelField;
 use crate::scene::Scene;
 use crate::scent::{Airborne, Overflow, Release};
-use crate::space::World;
+
 use glam::{DVec3, IVec3};
 use serde::{Deserialize, Serialize};
-use std::convert::Infallible;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Exchange {
@@ -72,7 +72,12 @@ impl Environment {
         self.mark(requests)?;
         let gifts = giving.into_iter().map(|exchange| self.gift(exchange));
         let (to_filaments, to_voxels) = gifts.partition(|gift| self.is_in_filaments(gift.scent));
-        self.route_to_voxels(to_voxels).iter().try_for_each(|gift| self.give(scene, gift))?;
+        let to_voxels = self.route_along(to_voxels, |gift: &Gift| Line {
+            id: gift.id,
+            start: gift.start,
+            end: gift.end,
+        });
+        to_voxels.iter().try_for_each(|gift| self.give(scene, gift))?;
         let ranks = self.ranks.clone();
         let give = |lot: Vec<_>| lot.iter().try_for_each(|gift| self.give(scene, gift));
         ranks.in_order::<Gift, _, _>(to_filaments, |gift| gift.id, Audience::Everyone, give)?;
@@ -88,26 +93,6 @@ impl Environment {
         let end = self.view().in_air(self.view().position(actor));
         let start = if kind == ExchangeKind::Lay { from } else { end };
         Gift { id: self.view().id(actor), scent, start, end, moles }
-    }
-
-    /// The gifts of all ranks that reach a voxel of this one's, in the order of their ids.
-    fn route_to_voxels(&self, gifts: Vec<Gift>) -> Vec<Gift> {
-        if self.ranks.is_alone() {
-            return gifts;
-        }
-        let mut lists = self.ranks.lists();
-        let mut owners = Vec::new();
-        for gift in gifts {
-            let Ok(()) = along::<Infallible>(&self.world, gift.start, gift.end, |voxel, _| {
-                let owner = self.view().owner_of_voxel(voxel);
-                owners.extend((!owners.contains(&owner)).then_some(owner));
-                Ok(())
-            });
-            owners.drain(..).for_each(|owner| lists[owner].push(gift));
-        }
-        let mut gifts = self.ranks.send(lists).concat();
-        gifts.sort_by_key(|gift| gift.id);
-        gifts
     }
 
     fn give(&mut self, scene: &Scene, gift: &Gift) -> Result<(), Error> {
@@ -218,25 +203,4 @@ impl View<'_> {
         let found = intakes.binary_search_by_key(&(self.id(actor), scent), |(taker, _)| *taker);
         found.ok().map(|index| intakes[index].1)
     }
-}
-
-/// Visits the voxels on the short line between two points, with the shares of it that are
-/// behind as it enters and leaves each.
-fn along<E>(
-    world: &World,
-    start: DVec3,
-    end: DVec3,
-    mut visit: impl FnMut(IVec3, [f64; 2]) -> Result<(), E>,
-) -> Result<(), E> {
-    let first = world.voxel_at(start);
-    let mut done = 0.0;
-    for (step, exit) in world.voxels_along(start, world.offset(start, end)) {
-        let reached = exit.clamp(done, 1.0);
-        visit(first.saturating_add(step), [done, reached])?;
-        done = reached;
-        if done >= 1.0 {
-            break;
-        }
-    }
-    Ok(())
 }

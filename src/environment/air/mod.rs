@@ -1,6 +1,7 @@
 //! The scents of a scene, their sources, and the winds that carry them.
 
 pub mod exchange;
+mod lines;
 mod sources;
 mod winds;
 
@@ -10,7 +11,7 @@ use crate::base::limits;
 use crate::base::math::{Key, Stream};
 use crate::base::pool::Pool;
 use crate::base::ranks::Ranks;
-use crate::scene::{Scene, Scent, Source};
+use crate::scene::{Scene, Scent};
 use crate::scent::{Airborne, Filaments, Overflow, ScentField, Step};
 use crate::space::{Owners, Solids};
 use crate::wind::Flow;
@@ -165,26 +166,33 @@ impl Environment {
     ) -> Result<(), Overflow> {
         let Scent { physics, shedding, .. } = &scene.scents[scent];
         let mut legs = flow.legs(&self.world, spell.seconds).ok_or(Overflow::SubSteps)?;
-        let is_lasting = |it: &Source| it.rate > 0.0 || it.concentration.is_some();
+        let sources = || scene.emitters.iter().filter(|it| it.scent == scent);
         if shedding.is_some() {
             // Each filament cuts its own way into legs.
             legs = 1;
-        } else if scene.emitters.iter().any(|it| it.scent == scent && is_lasting(it)) {
+        } else if sources().any(|it| it.rate > 0.0 || it.concentration.is_some()) {
             let for_sources = physics.legs_for_a_source(&self.world, spell.seconds);
             legs = legs.max(for_sources.ok_or(Overflow::SubSteps)?);
+            if sources().any(|it| it.puffs.is_some()) {
+                legs = legs.max(physics.legs_for_puffs(spell.seconds));
+            }
         }
-        // Sources emit in each leg, or their scent would come in pulses, and a wind would string it out in beads.
-        for leg in spell.parts(legs) {
-            let [early, late] = leg.split(physics.early_share(leg.seconds));
-            // A filament knows when in the leg it was shed.
-            self.release_rates(scene, scent, if shedding.is_some() { leg } else { early })?;
+        // Sources emit between the legs, or their scent would come in pulses, and a wind would string it out in beads.
+        let halves = |leg: Interval| leg.split(physics.early_share(leg.seconds));
+        let mut legs = spell.parts(legs).peekable();
+        // A filament knows when in the spell it was shed.
+        let first = legs.peek().filter(|_| shedding.is_none()).map_or(spell, |leg| halves(*leg)[0]);
+        self.release_rates(scene, scent, first)?;
+        while let Some(leg) = legs.next() {
             let Self { air, solids, seed, level, .. } = self;
             let seconds = leg.seconds;
             match &mut air.scents[scent] {
                 Airborne::Voxels(field) => {
                     air.voxel_updates +=
                         field.step(physics, flow, seconds, solids, pool, *level)?;
-                    self.release_rates(scene, scent, late)?;
+                    let late = halves(leg)[1];
+                    let between = legs.peek().map_or(late, |next| late.joined(halves(*next)[0]));
+                    self.release_rates(scene, scent, between)?;
                 }
                 Airborne::Filaments(filaments) => {
                     let growth = shedding.map_or(0.0, |shedding| shedding.growth);

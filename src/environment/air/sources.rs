@@ -1,5 +1,6 @@
 //! What a scene's sources give off.
 
+use super::lines::{Line, along};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::math::{Key, Stream};
 use crate::base::ranks::Audience;
@@ -21,6 +22,8 @@ pub struct Interval {
 /// Where a source is now, or one of its carriers.
 struct Nozzle {
     point: DVec3,
+    /// Where a carrier was when the time in question began.
+    start: DVec3,
     /// The voxels of air in its box, or else the point's own.
     voxels: Vec<IVec3>,
     is_box: bool,
@@ -51,6 +54,11 @@ impl Interval {
             Self { start: middle, seconds: self.seconds - seconds, ..self },
         ]
     }
+
+    /// With one that follows on from it.
+    pub(super) fn joined(self, next: Self) -> Self {
+        Self { start: self.start, end: next.end, seconds: self.seconds + next.seconds }
+    }
 }
 
 impl Environment {
@@ -60,9 +68,10 @@ impl Environment {
         self.each_nozzle(
             scene,
             scent,
+            None,
             |it| it.amount > 0.0,
             |airborne, solids, source, nozzle| {
-                nozzle.give(airborne, solids, shedding, source.amount, nozzle.key, 0.0)
+                nozzle.give(airborne, solids, shedding, source.amount, nozzle.key, (0.0, 0.0))
             },
         )
     }
@@ -77,14 +86,12 @@ impl Environment {
         self.each_nozzle(
             scene,
             scent,
+            Some(leg),
             |it| it.rate > 0.0,
             |airborne, solids, source, nozzle| {
-                let moles = |part: Interval| {
-                    let puffed = |puffs: Puffs| puffs.released(nozzle.key, part.start, part.end);
-                    source.rate * source.puffs.map_or(part.seconds, puffed)
-                };
+                let moles = |part| nozzle.moles(source, part);
                 let Some(Shedding { per_second, .. }) = shedding else {
-                    return nozzle.give(airborne, solids, None, moles(leg), nozzle.key, 0.0);
+                    return nozzle.give(airborne, solids, None, moles(leg), nozzle.key, (0.0, 0.0));
                 };
                 // One falls anywhere in each slot of time, so that no tick keeps step with them.
                 for slot in
@@ -94,7 +101,15 @@ impl Environment {
                     let time = (slot as f64 + key.fine_unit()) / per_second;
                     if (leg.start..leg.end).contains(&time) {
                         let moles = moles(Interval::of_tick(slot, 1.0 / per_second));
-                        nozzle.give(airborne, solids, shedding, moles, key, time - leg.start)?;
+                        let delay = time - leg.start;
+                        nozzle.give(
+                            airborne,
+                            solids,
+                            shedding,
+                            moles,
+                            key,
+                            (delay, delay / leg.seconds),
+                        )?;
                     }
                 }
                 Ok(())
@@ -106,6 +121,7 @@ impl Environment {
         self.each_nozzle(
             scene,
             scent,
+            None,
             |it| it.concentration.is_some(),
             |airborne, solids, source, nozzle| {
                 let (Airborne::Voxels(field), Some(level)) = (airborne, source.concentration)
@@ -118,11 +134,45 @@ impl Environment {
         )
     }
 
-    /// A voxel rounds after each deposit, so carriers come in the order of their ids.
+    /// The most that a source is about to add to a voxel in one of so many legs, against the scent's
+    /// greatest concentration. It is 0 for filaments.
+    pub fn rise_from_sources(
+        &mut self,
+        scene: &Scene,
+        scent: usize,
+        time: Interval,
+        legs: f64,
+    ) -> f64 {
+        if scene.emitters.iter().all(|it| it.scent != scent) {
+            return 0.0;
+        }
+        let Airborne::Voxels(field) = &self.air.scents[scent] else { return 0.0 };
+        let peak = f64::from(field.peak());
+        let volume = self.world.voxel * self.world.voxel * self.world.voxel;
+        let mut most = 0.0_f64;
+        let looked = self.each_nozzle(
+            scene,
+            scent,
+            None,
+            |_| true,
+            |_, _, source, nozzle| {
+                let given =
+                    nozzle.moles(source, time) / (nozzle.voxels.len() as f64 * volume * legs);
+                most = most.max(source.concentration.map_or(given, |held| held - peak));
+                Ok(())
+            },
+        );
+        looked.expect("looking changes nothing");
+        self.ranks.reduce(most, f64::max) / peak.max(f64::MIN_POSITIVE)
+    }
+
+    /// A voxel rounds after each deposit, so carriers come in the order of their ids. Without a time
+    /// within the tick, each is where the tick leaves it.
     fn each_nozzle(
         &mut self,
         scene: &Scene,
         scent: usize,
+        time: Option<Interval>,
         counts: impl Fn(&Source) -> bool,
         mut visit: impl FnMut(&mut Airborne, &Solids, &Source, &Nozzle) -> Result<(), Overflow>,
     ) -> Result<(), Overflow> {
@@ -132,6 +182,7 @@ impl Environment {
             let key = Key::new(self.seed, Stream::Puffs).with(number);
             let mut nozzle = Nozzle {
                 point: DVec3::ZERO,
+                start: DVec3::ZERO,
                 voxels: vec![IVec3::ZERO],
                 is_box: false,
                 carrier: None,
@@ -140,31 +191,34 @@ impl Environment {
             match source.from {
                 Emitter::Place { at, size, .. } => {
                     let voxels = size.map_or_else(Vec::new, |bounds| air_in(bounds, &self.solids));
-                    nozzle.move_to(at, &self.solids);
+                    nozzle.move_along(at, at, &self.solids);
                     if !voxels.is_empty() {
                         nozzle = Nozzle { voxels, is_box: true, ..nozzle };
                     }
                     visit(&mut self.air.scents[scent], &self.solids, source, &nozzle)?;
                 }
                 Emitter::Carriers(target) => {
-                    let mut carriers = self.carriers(target);
-                    let view = self.view();
+                    let left = |seconds: f64| (self.now + 1) as f64 - seconds / scene.dt;
+                    // Nobody moves in the warm-up.
+                    let shares_left = time.filter(|it| it.start >= 0.0).map_or([0.0; 2], |it| {
+                        [it.start, it.end].map(|it| left(it).clamp(0.0, 1.0))
+                    });
+                    let mut carriers = self.lines_of(target, shares_left);
                     let mut ranks = self.ranks.clone();
                     // A voxel hears only of those that are in it, but filaments are numbered on all ranks alike.
                     if matches!(self.air.scents[scent], Airborne::Voxels(_)) {
-                        carriers = ranks
-                            .route(carriers, |it| view.owner_of_voxel(view.world().voxel_at(it.1)));
+                        carriers = self.route_along(carriers, |line| *line);
                         ranks = Default::default();
                     }
-                    carriers.sort_unstable_by_key(|(id, _)| *id);
+                    carriers.sort_unstable_by_key(|line| line.id);
                     ranks.in_order(
                         carriers,
-                        |(id, _)| *id,
+                        |line| line.id,
                         Audience::Everyone,
                         |lot| {
-                            lot.into_iter().try_for_each(|(id, point)| {
+                            lot.into_iter().try_for_each(|Line { id, start, end }| {
                                 (nozzle.carrier, nozzle.key) = (Some(id), key.with(id.into()));
-                                nozzle.move_to(point, &self.solids);
+                                nozzle.move_along(start, end, &self.solids);
                                 visit(&mut self.air.scents[scent], &self.solids, source, &nozzle)
                             })
                         },
@@ -174,26 +228,22 @@ impl Environment {
         }
         Ok(())
     }
-
-    fn carriers(&self, target: u32) -> Vec<(u32, DVec3)> {
-        let mut carriers = Vec::new();
-        for kind in self.vocabulary.kinds_of(target) {
-            let population = &self.populations[*kind as usize];
-            let rows = 0..population.living;
-            let place = |row| self.view().in_air(population.positions.get(row));
-            carriers.extend(rows.map(|row| (population.ids[row], place(row))));
-        }
-        carriers
-    }
 }
 
 impl Nozzle {
-    fn move_to(&mut self, point: DVec3, solids: &Solids) {
-        self.point = point;
-        self.voxels[0] = solids.world().voxel_at(point);
+    fn move_along(&mut self, start: DVec3, end: DVec3, solids: &Solids) {
+        (self.start, self.point) = (start, end);
+        self.voxels[0] = solids.world().voxel_at(end);
     }
 
-    /// A box shares the moles among its voxels, or sheds a filament from a point drawn with `key`.
+    /// What it gives off in some time, by its source's `rate`.
+    fn moles(&self, source: &Source, time: Interval) -> f64 {
+        let puffed = |puffs: Puffs| puffs.released(self.key, time.start, time.end);
+        source.rate * source.puffs.map_or(time.seconds, puffed)
+    }
+
+    /// A box shares the moles among its voxels, or sheds a filament from a point drawn with `key`. A
+    /// filament comes after a delay, when a carrier has gone some share of its way.
     fn give(
         &self,
         airborne: &mut Airborne,
@@ -201,9 +251,15 @@ impl Nozzle {
         shedding: Option<Shedding>,
         moles: f64,
         key: Key,
-        delay: f64,
+        (delay, share): (f64, f64),
     ) -> Result<(), Overflow> {
+        let world = solids.world();
         match airborne {
+            Airborne::Voxels(field) if self.start != self.point => {
+                along(world, self.start, self.point, |voxel, [from, to]| {
+                    field.deposit(solids, voxel, moles * (to - from), self.carrier)
+                })
+            }
             Airborne::Voxels(field) => {
                 let each = moles / self.voxels.len() as f64;
                 self.voxels
@@ -211,12 +267,13 @@ impl Nozzle {
                     .try_for_each(|voxel| field.deposit(solids, *voxel, each, self.carrier))
             }
             Airborne::Filaments(filaments) => {
-                let mut position = self.point;
+                let mut position =
+                    world.wrap(self.start + world.offset(self.start, self.point) * share);
                 if self.is_box {
                     let voxel = self.voxels[key.with(3).below(self.voxels.len())];
-                    for axis in 0..solids.world().axes() {
+                    for axis in 0..world.axes() {
                         let within = key.with(axis as u64).open_unit();
-                        position[axis] = (f64::from(voxel[axis]) + within) * solids.world().voxel;
+                        position[axis] = (f64::from(voxel[axis]) + within) * world.voxel;
                     }
                 }
                 let width = shedding.expect("it is a scent in filaments").width;

@@ -32,6 +32,8 @@ pub struct Entry {
     pub expectations_met: Option<bool>,
     /// The first expectation that was not.
     pub unmet: Option<String>,
+    /// The first that the ticks gave cause for.
+    pub warning: Option<String>,
     /// Metrics, then probes.
     pub measures: Map<String, Value>,
 }

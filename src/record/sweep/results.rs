@@ -41,6 +41,8 @@ pub struct Tally {
     pub first_failure: Option<FailedRun>,
     #[serde(skip)]
     pub first_unmet: Option<FailedRun>,
+    #[serde(skip)]
+    pub first_warned: Option<FailedRun>,
 }
 
 /// What went wrong in a run, and what it takes to do that run again.
@@ -155,6 +157,7 @@ impl Results {
         };
         tally.first_failure = tally.first_failure.take().or_else(|| entry.error.map(setback));
         tally.first_unmet = tally.first_unmet.take().or_else(|| entry.unmet.map(setback));
+        tally.first_warned = tally.first_warned.take().or_else(|| entry.warning.map(setback));
     }
 
     fn headings(&self, measures: &[(String, Sort)]) -> Vec<Heading> {

@@ -77,6 +77,7 @@ impl Runner {
         entry.state_hash = Some(summary.state_hash);
         entry.unmet = simulation.unmet_expectations().first().map(|it| self.on_one_line(it));
         entry.expectations_met = Some(entry.unmet.is_none());
+        entry.warning = simulation.late_warnings().first().map(|it| self.on_one_line(it));
         for (name, value) in summary.metrics.into_iter().chain(summary.probes) {
             add_measure(entry, name, value);
         }

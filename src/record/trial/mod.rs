@@ -7,7 +7,7 @@ mod snapshot;
 pub use sequential::SequentialTest;
 pub use snapshot::{Comparison, Snapshot};
 
-use crate::base::diagnostic::{Diagnostic, Error, ErrorKind, Sources};
+use crate::base::diagnostic::{Diagnostic, Error, ErrorKind, Problem, Sources};
 use crate::base::limits;
 use crate::model::Model;
 use crate::runtime::{Options, Simulation};
@@ -39,6 +39,8 @@ pub struct Passed {
     pub claims: usize,
     /// For each of `expect.likely`.
     pub chances: Vec<Chance>,
+    /// Those of the first run whose ticks gave cause for any.
+    pub warnings: Vec<Problem>,
 }
 
 pub struct Chance {
@@ -64,6 +66,7 @@ struct Results {
     recorded: Value,
     claims: usize,
     likely: Vec<bool>,
+    warnings: Vec<Problem>,
 }
 
 /// Runs are judged in the order of their seeds, whichever ends first, so the threads change no verdict.
@@ -75,6 +78,7 @@ struct Progress {
     recorded: Map<String, Value>,
     claims: usize,
     tests: Vec<SequentialTest>,
+    warnings: Vec<Problem>,
     failure: Option<Failure>,
 }
 
@@ -102,7 +106,7 @@ impl Trial<'_> {
             }
         });
         self.options.interrupt.check()?;
-        let Progress { judged, recorded, claims, tests, failure, .. } =
+        let Progress { judged, recorded, claims, tests, warnings, failure, .. } =
             std::mem::take(&mut *lock());
         let sure_to_load = if expect.ranges.is_empty() { 1 } else { 2 };
         match failure {
@@ -114,6 +118,7 @@ impl Trial<'_> {
                 snapshot: Snapshot::new(self.scene, recorded),
                 seeds: judged,
                 claims,
+                warnings,
                 chances: tests
                     .into_iter()
                     .enumerate()
@@ -143,6 +148,7 @@ impl Trial<'_> {
             recorded: snapshot::results_of(&simulation, setting.changes()),
             claims: simulation.monitored_claims().unwrap_or(0),
             likely: simulation.likely_outcomes(),
+            warnings: simulation.late_warnings(),
         })
     }
 
@@ -190,6 +196,9 @@ impl Progress {
             }
             self.tests.iter_mut().zip(results.likely).for_each(|(test, holds)| test.add(holds));
             self.claims = results.claims;
+            if self.warnings.is_empty() {
+                self.warnings = results.warnings;
+            }
             self.judged += 1;
         }
     }

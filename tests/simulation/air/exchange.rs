@@ -84,3 +84,21 @@ fn a_crowd_that_trades_scent_in_wind_keeps_the_books_and_reaches_one_hash() {
         assert_eq!(hash(Options::new().threads(threads).vectors(vectors)), expected);
     }
 }
+
+#[test]
+fn a_carried_source_leaves_an_even_trail_at_any_speed() {
+    for form in ["", ", filaments = { per_second = 400, width = 0.3 }"] {
+        let scene = format!(
+            "world = {{ size = [30, 3], boundary = 'wrap' }}
+             scents.exhaust = {{ diffusivity = 0{form} }}
+             sources = [{{ scent = 'exhaust', carried_by = 'bus', rate = 1 }}]
+             actors.bus = {{ at = [22, 1.5], heading = [1, 0], speed = 5 }}
+             metrics.least = 'min(field(exhaust, [x + 24.5, 1.5]) for x in 0..15)'
+             metrics.most = 'max(field(exhaust, [x + 24.5, 1.5]) for x in 0..15)'
+             metrics.all = 'total(exhaust)'"
+        );
+        let ran = after(4, &scene, "");
+        let [least, most, all] = ["least", "most", "all"].map(|name| metric(&ran, name));
+        assert!(least > 0.95 * most && (all - 4.0).abs() < 1e-4, "{least} to {most}, {all}");
+    }
+}

@@ -71,6 +71,34 @@ fn what_is_made_and_what_is_lost_balance_however_each_is_written() {
 }
 
 #[test]
+fn a_source_that_starts_late_or_puffs_is_kept_in_step_too() {
+    let opens = "rate = 0.0 }]\nevents = [{ at = 3, set = { sources.0.rate = 1 } }]";
+    for (ticks, uptake, source, expected) in [
+        (4, 20, opens, 0.05),
+        (4, 2, opens, 0.5 * (1.0 - f64::exp(-2.0))),
+        (11, 10, "rate = 0.1, puffs = { interval = 10, duration = 1 } }]", 0.1),
+        (21, 2, "rate = 0.05, puffs = { interval = 20 } }]", f64::exp(-2.0)),
+    ] {
+        let scene = format!(
+            "world.size = [1, 1]
+             scents.a.reaction = '-{uptake} * a'
+             metrics.held = 'total(a)'
+             sources = [{{ scent = 'a', at = [0.5, 0.5], {source}"
+        );
+        assert_close(&[metric(&run(ticks, &scene, ""), "held")], &[expected], 0.02);
+    }
+}
+
+#[test]
+fn a_puff_decays_from_its_own_moment_within_the_tick() {
+    let scene = "world.size = [1, 1]
+        scents.a = { diffusivity = 0, decay = 2 }
+        sources = [{ scent = 'a', at = [0.5, 0.5], rate = '1 / 9.5', puffs = { interval = 9.5 } }]
+        metrics.held = 'total(a)'";
+    assert_close(&[metric(&run(10, scene, ""), "held")], &[f64::exp(-1.0)], 0.03);
+}
+
+#[test]
 fn a_reaction_too_fast_to_keep_in_step_is_warned_of() {
     let warnings = fed(2, "reaction = '-200 * a'", 1.0).warnings();
     assert!(warnings.len() == 1 && warnings[0].message.contains("too fast"), "{warnings:?}");

@@ -26,6 +26,8 @@ use tile::{Estimate, Task};
 const ONE_STEP_ERROR: f32 = 0.01;
 /// The most decay in a round. A balance of reaction and decay is then within 0.4%.
 const DECAY_IN_A_ROUND: f64 = 0.2;
+/// About the most that a source adds in a round, as a share of the scent's greatest concentration.
+const RISE_IN_A_ROUND: f64 = 0.5;
 /// With rounds this many times too long, a balance of a source and a reaction is off by 2%.
 const MOST_PARTS_LACKING: u32 = 5;
 /// If a voxel is sure to keep less of its scent than this, its reactions do not wait for diffusion.
@@ -82,9 +84,10 @@ impl Reactions {
         };
         let involved = || (0..scene.scents.len()).filter(|scent| self.involve(*scent));
 
+        let whole = Interval::of_tick(tick, scene.dt);
         let mut rounds = 1;
         for scent in involved() {
-            let fewest = fewest_rounds(scene, scent, tick);
+            let fewest = self.fewest_rounds(scene, environment, scent, whole);
             rounds = rounds
                 .max(fewest.ok_or_else(|| overflowed(scene, scent, now, Overflow::SubSteps))?);
         }
@@ -101,7 +104,7 @@ impl Reactions {
             rounds = rounds.saturating_mul(parts).min(limits::REACTION_ROUNDS);
         };
 
-        for round in Interval::of_tick(tick, scene.dt).parts(rounds) {
+        for round in whole.parts(rounds) {
             let Opening { early, late, .. } =
                 first.take().map_or_else(|| open(environment, rounds), Ok)?;
             early.add_to(scene, environment)?;
@@ -116,11 +119,32 @@ impl Reactions {
                 held.map_err(|overflow| overflowed(scene, scent, now, overflow))?;
             }
             environment.outdate_voxels();
-            if round.end < (tick + 1) as f64 * scene.dt {
+            if round.end < whole.end {
                 environment.fetch_voxels()?;
             }
         }
         Ok(())
+    }
+
+    /// The rounds that a scent needs whatever the rates are. `None` is past the limit.
+    fn fewest_rounds(
+        &self,
+        scene: &Scene,
+        environment: &mut Environment,
+        scent: usize,
+        tick: Interval,
+    ) -> Option<u32> {
+        let physics = &scene.scents[scent].physics;
+        let for_wind = scene.wind_of(scent).usual_speed() * scene.dt / scene.world.voxel;
+        let for_decay = physics.decay * scene.dt / DECAY_IN_A_ROUND;
+        // The rates of now say little of those that there will be once a source has raised the scent.
+        let legs = for_wind.max(physics.sub_steps(&scene.world, scene.dt)?.into());
+        let for_sources =
+            (environment.rise_from_sources(scene, scent, tick, legs) / RISE_IN_A_ROUND).floor();
+        let capped = for_wind.max(for_decay).max(for_sources).min(limits::REACTION_ROUNDS.into());
+        let reacts = self.scents.iter().any(|(own, _)| *own == scent);
+        let rounds = if reacts { capped.max(for_decay) } else { capped }.ceil();
+        (rounds <= f64::from(limits::SUB_STEPS)).then_some(rounds as u32)
     }
 
     fn too_fast(&self, tick: u64) -> Diagnostic {
@@ -188,18 +212,6 @@ impl Reactions {
 fn worst_of(mut all: Vec<Estimate>, more: Vec<Estimate>) -> Vec<Estimate> {
     all.iter_mut().zip(more).for_each(|(all, more)| all.include(more));
     all
-}
-
-/// The rounds that a scent needs whatever the rates are. `None` is past the limit.
-fn fewest_rounds(scene: &Scene, scent: usize, tick: i64) -> Option<u32> {
-    let most = f64::from(limits::REACTION_ROUNDS);
-    // How fast a source's scent reacts cannot be seen until there is some.
-    let is_new =
-        tick == -(scene.run.warmup as i64) && scene.emitters.iter().any(|it| it.scent == scent);
-    let voxels_crossed = scene.wind_of(scent).usual_speed() * scene.dt / scene.world.voxel;
-    let for_decay = scene.scents[scent].physics.decay * scene.dt / DECAY_IN_A_ROUND;
-    let rounds = (if is_new { most } else { voxels_crossed.min(most) }).max(for_decay).ceil();
-    (rounds <= f64::from(limits::SUB_STEPS)).then_some(rounds as u32)
 }
 
 /// The least share of a voxel's scent that is still in it after so many seconds. It is zero if anything

@@ -79,7 +79,8 @@ impl Reactions {
         let room = if kept.is_some() { self.scents.len() * TILES_PER_TASK } else { 0 };
         task.late.reserve(room.saturating_sub(task.late.len()));
         for ((scent, _), gain) in self.scents.iter().zip(&task.gain) {
-            let late: Numbers = std::array::from_fn(|lane| only(!is_alone[lane], gain[lane]));
+            let mut late = [0.0; TILE];
+            (0..TILE).for_each(|lane| late[lane] = only(!is_alone[lane], gain[lane]));
             if has_any(&late) {
                 task.late.push((tile, *scent, late));
             }
@@ -92,50 +93,53 @@ impl Reactions {
         Ok(())
     }
 
-    /// After the scents have moved, and the `late` gains have been added.
+    /// After the scents have moved, and the late gains have been added.
     #[inline(always)]
     pub(super) fn close_tile(
         &self,
         worker: &mut Worker<'_>,
         tile: IVec3,
         seconds: f64,
-        late: &ByTile<'_>,
+        late_gains: &ByTile<'_>,
         task: &mut Task,
     ) -> Result<(), Diagnostic> {
+        let late_gain_of =
+            |scent| late_gains.get(&(tile, scent)).map_or(&[0.0; TILE], |gains| *gains);
         let air = self.load(worker, tile, task)?;
         worker.run(tile)?;
         task.at_once
             .reserve((self.scents.len() * TILES_PER_TASK).saturating_sub(task.at_once.len()));
         let first = task.at_once.len();
-        let late = |scent: usize| late.get(&(tile, scent)).map_or(&[0.0; TILE], |gains| *gains);
         let (mut has_waited, mut reacts, mut is_hard) = ([0; TILE], [0; TILE], [0; TILE]);
         for (at, (scent, _)) in self.scents.iter().enumerate() {
-            let (start, late, rates) = (&mut task.start[at], late(*scent), &worker.outputs[at]);
+            let (held, late, rates) = (&task.start[at], late_gain_of(*scent), &worker.outputs[at]);
             let mut correction = [0.0; TILE];
             for lane in 0..TILE {
-                let gain = possible(start[lane], rates[lane]) * seconds as f32;
+                let gain = possible(held[lane], rates[lane]) * seconds as f32;
                 correction[lane] = 0.5 * (gain - late[lane]);
                 has_waited[lane] |= mask(late[lane] != 0.0);
                 reacts[lane] |= mask(gain != 0.0);
-                is_hard[lane] |= mask(!is_close(start[lane], start[lane], correction[lane]));
-                // Should it go on alone, that is from the middle of the round.
-                start[lane] = larger(start[lane] - 0.5 * late[lane], 0.0);
+                is_hard[lane] |= mask(!is_close(held[lane], held[lane], correction[lane]));
             }
             task.at_once.push((tile, *scent, correction));
         }
-        let is_alone: Lanes =
-            std::array::from_fn(|it| air[it] & (is_hard[it] | reacts[it] & !has_waited[it]));
-        if any(&is_alone) {
-            self.react_alone(worker, tile, 0.5 * seconds, &is_alone, task)?;
-            for ((_, scent, change), gain) in task.at_once[first..].iter_mut().zip(&task.gain) {
-                let late = late(*scent);
-                for lane in 0..TILE {
-                    change[lane] = if is_alone[lane] == 0 {
-                        change[lane]
-                    } else {
-                        gain[lane] - 0.5 * late[lane]
-                    };
-                }
+        let mut is_alone = air;
+        (0..TILE)
+            .for_each(|lane| is_alone[lane] &= is_hard[lane] | (reacts[lane] & !has_waited[lane]));
+        if !any(&is_alone) {
+            return Ok(());
+        }
+        // These give back half of any late gain, and go on alone from the middle of the round.
+        for ((scent, _), start) in self.scents.iter().zip(&mut task.start) {
+            let late = late_gain_of(*scent);
+            (0..TILE).for_each(|lane| start[lane] = larger(start[lane] - 0.5 * late[lane], 0.0));
+        }
+        self.react_alone(worker, tile, 0.5 * seconds, &is_alone, task)?;
+        for ((_, scent, change), gain) in task.at_once[first..].iter_mut().zip(&task.gain) {
+            let late = late_gain_of(*scent);
+            for lane in 0..TILE {
+                change[lane] =
+                    if is_alone[lane] == 0 { change[lane] } else { gain[lane] - 0.5 * late[lane] };
             }
         }
         Ok(())
@@ -195,7 +199,8 @@ impl Reactions {
         let seconds = seconds as f32;
         worker.counted().copy_from_slice(voxels);
         for ((_, place), start) in self.scents.iter().zip(&*start) {
-            worker.scratch.input_mut(*place, 0)[..TILE].copy_from_slice(&start.map(f32::to_bits));
+            let input = &mut worker.scratch.input_mut(*place, 0)[..TILE];
+            (0..TILE).for_each(|lane| input[lane] = start[lane].to_bits());
         }
         worker.run(tile)?;
         for (at, (_, place)) in self.scents.iter().enumerate() {
