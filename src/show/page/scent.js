@@ -70,7 +70,10 @@ export class Scent {
     const { gl } = this;
     this.plume = plume;
     if (!plume) return;
-    this.top = Math.max(plume.top, Math.min(this.top, plume.top + 1));
+    // The scale ends at the power of ten nearest the peak, or a source's own voxel could dim all the rest.
+    const isNearTheTop = plume.levels.some((level) => level > 255 * (1 - 0.5 / SENT_DECADES));
+    const nearest = isNearTheTop ? plume.top : plume.top - 1;
+    this.top = Math.max(nearest, Math.min(this.top, nearest + 1));
     gl.texImage3D(gl.TEXTURE_3D, 0, gl.R8, ...plume.counts, 0, gl.RED, gl.UNSIGNED_BYTE, plume.levels);
   }
 
