@@ -154,9 +154,9 @@ impl Report {
                 total.as_ref().map_or("no finite total".into(), |it| format!("{it} in all")),
             )
         }));
-        rows.extend(summary.links.iter().map(|(name, count)| {
-            (name.clone(), format!("{count} link{}", if *count == 1 { "" } else { "s" }))
-        }));
+        rows.extend(
+            summary.links.iter().map(|(name, count)| (name.clone(), counted(*count, "link"))),
+        );
         for (name, counts) in
             summary.signals.iter().filter(|(_, it)| it.unread + it.reached_nobody > 0)
         {

@@ -13,15 +13,17 @@ fn key_of(change: &Change) -> Key {
     change.keys().into_iter().map(String::from).collect()
 }
 
+/// That of the scene's own param that a change names.
+fn type_of_param(change: &Change, vocabulary: &Vocabulary) -> Option<Type> {
+    let ["params", name] = change.keys()[..] else { return None };
+    vocabulary.settings.iter().find(|it| it.0 == name).map(|it| it.1)
+}
+
 /// Those of the scene's own params that are integers, and that an event gives a number.
 pub(super) fn fractional_params(scene: &Scene, vocabulary: &Vocabulary) -> Vec<Key> {
-    let is_integer = |change: &Change| {
-        let mut settings = vocabulary.settings.iter();
-        settings.any(|(name, ty, _)| change.keys() == ["params", name] && *ty == Type::Integer)
-    };
     let changes = scene.events.iter().flat_map(|event| &event.changes);
     let widening = changes.filter(|(change, formula)| {
-        is_integer(change)
+        type_of_param(change, vocabulary) == Some(Type::Integer)
             && formula.as_ref().and_then(|it| type_of(it, scene, vocabulary)) == Some(Type::Number)
     });
     widening.map(|(change, _)| key_of(change)).collect()
@@ -62,10 +64,9 @@ impl Model {
 
     /// That of the param or the var that a change names, if it is an integer or a number.
     fn type_set_by(&self, change: &Change) -> Option<Type> {
-        if let ["params", name] = change.keys()[..] {
-            return self.vocabulary.settings.iter().find(|it| it.0 == name).map(|it| it.1);
-        }
-        let ["actors", kind, _, name] = change.keys()[..] else { return None };
+        let ["actors", kind, _, name] = change.keys()[..] else {
+            return type_of_param(change, &self.vocabulary);
+        };
         let program =
             &self.programs[self.scene.kinds.iter().position(|it| it.name.text == kind)?];
         match program.params.iter().find(|(known, _)| known == name) {

@@ -56,7 +56,7 @@ impl Physics {
 
     /// Into how many legs so many seconds are cut, for a source to be steady. `None` is past the limit.
     pub fn legs_for_a_source(&self, world: &World, seconds: f64) -> Option<u32> {
-        let spread = self.diffusivity * seconds / world.voxel / world.voxel;
+        let spread = self.spread(world, seconds);
         let for_decay =
             (self.decay * seconds / DECAY_IN_A_LEG).min(spread / LEAST_SPREAD_IN_A_LEG).ceil();
         Some(self.sub_steps(world, seconds)?.max(for_decay as u32))
@@ -77,7 +77,12 @@ impl Physics {
 
     /// The most that diffusion takes from a voxel in `seconds`, as a share.
     pub fn load(&self, world: &World, seconds: f64) -> f64 {
-        2.0 * world.axes() as f64 * (self.diffusivity * seconds / world.voxel / world.voxel)
+        2.0 * world.axes() as f64 * self.spread(world, seconds)
+    }
+
+    /// The same through one face.
+    fn spread(&self, world: &World, seconds: f64) -> f64 {
+        self.diffusivity * seconds / world.voxel / world.voxel
     }
 
     pub(super) fn rates(&self, world: &World, seconds: f64) -> Rates {

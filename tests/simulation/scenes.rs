@@ -143,7 +143,10 @@ fn a_solid_is_never_turned_by_radians_that_were_meant_as_degrees() {
     };
     for rotate in ["'90deg'", "'2 * 22.5deg'", "[0, '-30deg', 0]"] {
         let error = load(rotate).err().unwrap().to_string();
-        assert!(error.contains("`rotate` is in degrees"), "{error}");
+        assert!(
+            error.contains("`rotate` is in degrees, and `deg` has turned this into radians"),
+            "{error}"
+        );
     }
     for rotate in ["90", "'turn / 1deg'", "'a2deg'"] {
         load(rotate).unwrap();

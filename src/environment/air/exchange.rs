@@ -8,7 +8,6 @@ use crate::environment::{Environment, Handle, Requests, View};
 use crate::lang::VoxelField;
 use crate::scene::Scene;
 use crate::scent::{Airborne, Overflow, Release};
-
 use glam::{DVec3, IVec3};
 use serde::{Deserialize, Serialize};
 
@@ -48,10 +47,8 @@ struct Claim {
 /// What an actor gives, evenly along a line.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Gift {
-    id: u32,
+    line: Line,
     scent: u32,
-    start: DVec3,
-    end: DVec3,
     moles: f32,
 }
 
@@ -72,15 +69,16 @@ impl Environment {
         self.mark(requests)?;
         let gifts = giving.into_iter().map(|exchange| self.gift(exchange));
         let (to_filaments, to_voxels) = gifts.partition(|gift| self.is_in_filaments(gift.scent));
-        let to_voxels = self.route_along(to_voxels, |gift: &Gift| Line {
-            id: gift.id,
-            start: gift.start,
-            end: gift.end,
-        });
+        let to_voxels = self.route_along(to_voxels, |gift: &Gift| gift.line);
         to_voxels.iter().try_for_each(|gift| self.give(scene, gift))?;
         let ranks = self.ranks.clone();
         let give = |lot: Vec<_>| lot.iter().try_for_each(|gift| self.give(scene, gift));
-        ranks.in_order::<Gift, _, _>(to_filaments, |gift| gift.id, Audience::Everyone, give)?;
+        ranks.in_order::<Gift, _, _>(
+            to_filaments,
+            |gift| gift.line.id,
+            Audience::Everyone,
+            give,
+        )?;
         self.outdate_voxels();
         Ok(())
     }
@@ -92,7 +90,7 @@ impl Environment {
     fn gift(&self, &Exchange { actor, from, scent, kind, moles }: &Exchange) -> Gift {
         let end = self.view().in_air(self.view().position(actor));
         let start = if kind == ExchangeKind::Lay { from } else { end };
-        Gift { id: self.view().id(actor), scent, start, end, moles }
+        Gift { line: Line { id: self.view().id(actor), start, end }, scent, moles }
     }
 
     fn give(&mut self, scene: &Scene, gift: &Gift) -> Result<(), Error> {
@@ -101,11 +99,11 @@ impl Environment {
             VoxelField::Scent(scent) => (self.give_off(scene, gift))
                 .map_err(|overflow| overflowed(scene, scent as usize, self.now, overflow)),
         };
-        given.inspect_err(|_| self.ranks.blame(gift.id))
+        given.inspect_err(|_| self.ranks.blame(gift.line.id))
     }
 
     fn add_to_layer(&mut self, layer: usize, gift: &Gift) -> Result<(), Error> {
-        let added = along(&self.world, gift.start, gift.end, |voxel, [from, to]| {
+        let added = along(&self.world, gift.line.start, gift.line.end, |voxel, [from, to]| {
             self.layers[layer].add(&self.solids, voxel, f64::from(gift.moles) * (to - from))
         });
         added.map_err(|excess| self.layer_fault(layer, excess))
@@ -176,7 +174,7 @@ impl Environment {
     fn give_off(
         &mut self,
         scene: &Scene,
-        &Gift { id, scent, start, end, moles }: &Gift,
+        &Gift { line: Line { id, start, end }, scent, moles }: &Gift,
     ) -> Result<(), Overflow> {
         let Self { air, solids, world, .. } = self;
         let scent = scent as usize;

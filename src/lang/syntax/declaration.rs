@@ -5,7 +5,7 @@ use super::token::Class;
 use super::tree::{Declaration, Name};
 use crate::base::diagnostic::{Diagnostic, suggest};
 
-/// `input` is no keyword, so a spec may have it for a name too.
+/// `input` and `require` are no keywords, so a spec may have them for names too.
 pub const OPENINGS: [&str; 10] =
     ["use", "param", "var", "input", "enum", "signal", "sensor", "fn", "assert", "require"];
 

@@ -22,9 +22,7 @@ pub struct ScentTexture {
 impl ScentTexture {
     /// `None` if there is no scent.
     pub fn of(field: &ScentField, world: World, most_cells: usize) -> Option<Self> {
-        let mut peak = 0f32;
-        field.for_each_voxel(|_, concentration| peak = peak.max(concentration));
-        let top = Some(libm::log10f(peak).ceil()).filter(|top| top.is_finite())?;
+        let top = Some(libm::log10f(field.peak()).ceil()).filter(|top| top.is_finite())?;
         let faintest = libm::exp10f(top - DECADES);
         let mut low = IVec3::MAX;
         let mut high = IVec3::MIN;
